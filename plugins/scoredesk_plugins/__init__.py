@@ -1,0 +1,1 @@
+"""The built-in plugins. They use only `scoredesk.sdk`, as anyone else's would."""

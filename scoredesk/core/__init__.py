@@ -1,0 +1,1 @@
+"""Values and arithmetic. No Qt, files or plugins."""
