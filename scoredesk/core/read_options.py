@@ -1,0 +1,58 @@
+"""The choices made in reading a data file. A project saves them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from scoredesk.core.errors import ScoreDeskError
+
+
+def _option(explanation: str, default: object = None) -> Any:
+    return field(default=default, metadata={"help": explanation})
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a data file. Whatever is left empty is worked out from the file."""
+
+    sheet: str | None = _option("The sheet of a workbook, or the file in a zip archive.")
+    encoding: str | None = _option("The text encoding, such as utf-8, gbk, big5 or cp1252.")
+    separator: str | None = _option("The character between columns, or 'tab'.")
+    decimal: str | None = _option("The decimal mark, '.' or ',', where a column leaves it open.")
+    header_row: int | None = _option("The row with the column names, from 1; 0 if there is none.")
+    day_first: bool | None = _option("Whether 01/02/2024 is 1 February rather than January 2.")
+    value_labels: bool | None = _option("Whether SPSS and Stata labels replace their codes.")
+    text_columns: tuple[str, ...] = _option("Columns to keep as text, exactly as written.", ())
+
+    def __post_init__(self) -> None:
+        names = self.text_columns
+        object.__setattr__(self, "text_columns", (names,) if type(names) is str else tuple(names))
+        if self.separator in ("tab", r"\t"):
+            object.__setattr__(self, "separator", "\t")
+        separator = self.separator or ","
+        if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+            raise ScoreDeskError(f"The separator is one character or 'tab', not {separator!r}.")
+        if self.decimal not in (None, ".", ","):
+            raise ScoreDeskError(f"The decimal mark is '.' or ',', not {self.decimal!r}.")
+        if self.header_row is not None and self.header_row < 0:
+            raise ScoreDeskError("The header row counts from 1, or is 0 if there is none.")
+
+
+class AmbiguousFile(ScoreDeskError):
+    """A file that can be read in several ways: set `option` to one of the values of `choices`."""
+
+    def __init__(self, question: str, option: str, choices: Mapping[str, object]) -> None:
+        super().__init__(question, option, choices)
+        self.question = question
+        self.option = option
+        self.choices = dict(choices)
+
+    def __str__(self) -> str:
+        answers = (f"{self._flag(value)} ({label})" for label, value in self.choices.items())
+        return f"{self.question} Use {' or '.join(answers)}."
+
+    def _flag(self, value: object) -> str:
+        name = self.option.replace("_", "-")
+        if isinstance(value, bool):
+            return f"--{name}" if value else f"--no-{name}"
+        return f"--{name} {value!r}"

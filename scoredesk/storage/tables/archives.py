@@ -1,0 +1,78 @@
+"""Unpacking in memory, so that no copy of the data is left on disk."""
+
+import bz2
+import gzip
+import lzma
+import zipfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePosixPath
+from typing import IO, Any
+
+import pyarrow as pa
+
+from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.read_options import AmbiguousFile
+from scoredesk.storage.tables.cells import Opener
+
+STREAMS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+# Real tables pack 3 to 30 times.
+MOST_GROWTH = 200
+ALWAYS_ALLOWED = 100_000_000
+
+
+def is_workbook(source: Opener) -> bool:
+    """Whether a zip file is a workbook. One that unpacks to far too much is refused."""
+    with source() as file, zipfile.ZipFile(file) as archive:
+        _check_growth(sum(member.file_size for member in archive.infolist()), file.size())
+        return not {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist())
+
+
+def unzip(
+    source: Opener, wanted: str | None, suffixes: tuple[str, ...]
+) -> tuple[Opener, str, tuple[str, ...]]:
+    """The data file in a zip archive, its name, and the names of all such files there."""
+    with source() as file, zipfile.ZipFile(file) as archive:
+        names = tuple(
+            name
+            for name in archive.namelist()
+            if name.lower().endswith(suffixes) and not PurePosixPath(name).name.startswith(".")
+        )
+        # A .txt beside a table is its read-me.
+        likely = [name for name in names if not name.lower().endswith(".txt")] or names
+        if not names:
+            raise ScoreDeskError("The archive holds no data file.")
+        if len(names) > 1 and wanted is not None:
+            if wanted not in names:
+                raise not_found("file in the archive named", wanted, names)
+            likely = [wanted]
+        if len(likely) > 1:
+            choices = {PurePosixPath(name).as_posix(): name for name in likely}
+            raise AmbiguousFile("Which file in the archive holds the data?", "sheet", choices)
+        try:
+            member = archive.open(likely[0])
+        except RuntimeError as error:
+            raise ScoreDeskError("It needs a password or another unzip program.") from error
+        with member:
+            return _in_memory(member, file.size()), likely[0], names
+
+
+def expand(source: Opener, suffix: str) -> Opener:
+    with source() as file, STREAMS[suffix](file) as stream:
+        return _in_memory(stream, file.size())
+
+
+def _in_memory(stream: IO[bytes], packed: int) -> Opener:
+    unpacked = bytearray()
+    while block := stream.read(1 << 22):
+        unpacked += block
+        _check_growth(len(unpacked), packed)
+    return partial(pa.BufferReader, unpacked)
+
+
+def _check_growth(unpacked: int, packed: int) -> None:
+    if unpacked > max(ALWAYS_ALLOWED, MOST_GROWTH * packed):
+        raise ScoreDeskError(
+            f"It unpacks to over {MOST_GROWTH} times its size. If you trust it, unpack it yourself."
+        )

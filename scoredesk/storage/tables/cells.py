@@ -1,0 +1,32 @@
+"""What a format's reader hands over: the cells as the file holds them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from scoredesk.core.read_options import ReadOptions
+
+Arrow: TypeAlias = Any
+"""A pyarrow array, chunked or not; pyarrow has no type hints."""
+
+Opener: TypeAlias = Callable[[], Any]
+"""Opens a file's bytes afresh, as a pyarrow file."""
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Columns under the file's own headers, which may be blank or repeated."""
+
+    headers: list[str]
+    columns: list[Arrow]
+    options: ReadOptions
+    notices: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    special: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    descriptions: Mapping[str, str] = field(default_factory=dict)
+    # The decimal mark of the columns that were parsed as they were read.
+    decimal_seen: str | None = None
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,108 @@
+"""Dates as people write them: `2015-11-27`, `11/27/2015`, `Dec-2011`, `2011年12月`, `27NOV15`."""
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from scoredesk.core.read_options import AmbiguousFile
+from scoredesk.storage.tables.cells import Arrow
+from scoredesk.storage.tables.reading import Reading
+
+# Spelled out, because strptime's month names follow the locale, which Qt changes.
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july"),
+    *("august", "september", "october", "november", "december"),
+)
+_MONTH_NUMBERS = {
+    spelling: number
+    for number, month in enumerate(_MONTHS, 1)
+    for spelling in (month, month[:3], month[:4], str(number), f"{number:02}")
+}
+_PARTS = {
+    "year": r"(?P<year>[12]\d{3}|9999)",
+    "yy": r"(?P<year>[12]\d{3}|9999|\d\d)",
+    "month": r"(?P<month>\d\d?)",
+    "name": "(?P<month>" + "|".join(filter(str.isalpha, _MONTH_NUMBERS)) + r")\.?",
+    "day": r"(?P<day>\d\d?)(?:st|nd|rd|th)?",
+    "time": r"(?:(?:t|:|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
+    r"[ \x{202f}]?(?P<half>[ap]m)? ?(?:z|utc|[-+]\d\d(?::?\d\d)?)?)?",
+}
+
+
+def _form(template: str) -> str:
+    return f"^{template.format(**_PARTS)}$"
+
+
+_CLEAR_FORMS = [
+    _form("{year}[-/.]{month}[-/.]{day}{time}"),
+    _form("{year}[-/]{month}"),
+    _form("{month}[-/]{year}"),
+    _form("{year} ?年 ?{month} ?月(?: ?{day} ?[日号]{time})?"),
+    _form(r"{day}\.?[-/ ]?{name}[-/, ]*{yy}{time}"),
+    _form("{name}[-/ ]{day}[-/, ]+{yy}{time}"),
+    _form("{name}[-/ ]?{yy}"),
+    _form("{year}[-/ ]{name}(?:[-/ ]{day}{time})?"),
+]
+_BY_DAY_FIRST = {
+    True: _form("{day}[-/.]{month}[-/.]{yy}{time}"),
+    False: _form("{month}[-/.]{day}[-/.]{yy}{time}"),
+}
+_LAST_SHORT_YEAR = 44
+TIMESTAMP = pa.timestamp("us")
+
+
+def are_dates(text: Arrow) -> Arrow:
+    any_form = "|".join([*_CLEAR_FORMS, _BY_DAY_FIRST[True]])
+    return pc.match_substring_regex(pc.ascii_lower(text), any_form)
+
+
+def read_dates(name: str, text: Arrow, day_first: bool | None) -> Reading:
+    """Timestamps, with null for what is no date. `day_first` decides what the column does not."""
+    lower = pc.ascii_lower(text)
+    clear = pc.coalesce(*(_stamps(lower, form) for form in _CLEAR_FORMS))
+    read = {first: _stamps(lower, form) for first, form in _BY_DAY_FIRST.items()}
+    shown = [
+        first
+        for first in read
+        if pc.and_(read[first].is_valid(), read[not first].is_null()).true_count
+    ]
+    unclear = text.filter(pc.not_equal(read[True], read[False]))
+    order = shown[0] if len(shown) == 1 else day_first
+    doubt = None
+    if len(unclear) and order is None:
+        doubt = AmbiguousFile(
+            f"Column {name!r} has {unclear[0].as_py()!r}. Does the day or the month come first?",
+            "day_first",
+            {"day first": True, "month first": False},
+        )
+    values = pc.coalesce(clear, read[bool(order)], read[not order])
+    notices = (f"{name!r} mixes day-first and month-first dates.",) if len(shown) > 1 else ()
+    return Reading(values, notices, frozenset(("day_first", first) for first in shown), doubt)
+
+
+def _stamps(text: Arrow, form: str) -> Arrow:
+    """The values written in one form. A time zone is dropped: the date stays as written."""
+    matches = pc.match_substring_regex(text, form).fill_null(False)
+    if not matches.true_count:
+        return pa.nulls(len(text), TIMESTAMP)
+    found = pc.extract_regex(text.filter(matches), form)
+
+    def part(name: str, absent: str) -> Arrow:
+        if name not in found.type.names:
+            return pa.repeat(absent, len(found))
+        return pc.if_else(pc.equal(found.field(name), ""), absent, found.field(name))
+
+    def whole(name: str, absent: str = "0") -> "pd.Series[int]":
+        return pd.Series(part(name, absent).cast(pa.int64()).to_numpy())
+
+    year, hour = whole("year"), whole("hour")
+    year += 1900 * (year < 100) + 100 * (year <= _LAST_SHORT_YEAR)
+    half = part("half", "").to_pandas()
+    hour = hour.where(half == "", hour % 12 + 12 * (half == "pm"))
+    month = part("month", "").to_pandas().map(_MONTH_NUMBERS)
+    days = pd.DataFrame({"year": year, "month": month, "day": whole("day", "1")})
+    seconds = 3600 * hour + 60 * whole("minute")
+    micros = (1e6 * (seconds + part("second", "0").cast(pa.float64()).to_numpy())).round()
+    midnight = pd.to_datetime(days, errors="coerce").dt.as_unit("us")
+    stamps = pa.array(midnight + micros.to_numpy("int64").view("timedelta64[us]"), TIMESTAMP)
+    return pc.replace_with_mask(pa.nulls(len(text), TIMESTAMP), matches, stamps)

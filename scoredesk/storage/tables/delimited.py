@@ -1,0 +1,217 @@
+"""CSV and its relatives."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import islice, zip_longest
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.csv
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.read_options import ReadOptions
+from scoredesk.storage.tables import blanks, layout, numbers
+from scoredesk.storage.tables.cells import Arrow, Cells, Opener, counted
+
+# A tie goes to the first: commas also turn up inside numbers and names.
+_SEPARATORS = "\t;|,"
+_BLOCK = 1 << 17
+
+csv.field_size_limit(2**31 - 1)
+
+
+def read_delimited(source: Opener, options: ReadOptions) -> Cells:
+    encoding = options.encoding or _encoding(source)
+    try:
+        codec = codecs.lookup(encoding).name
+    except LookupError:
+        raise ScoreDeskError(f"There is no encoding {encoding!r}.") from None
+    try:
+        if codec not in ("utf-8", "utf-8-sig"):
+            source = _as_utf8(source, encoding)
+        return _read_utf8(source, replace(options, encoding=encoding))
+    except UnicodeError as error:
+        raise ScoreDeskError(f"It is not all {encoding} text: set --encoding.") from error
+
+
+def _encoding(source: Opener) -> str:
+    import chardet
+
+    with source() as file:
+        first = file.read(_BLOCK)
+        file.seek(0)
+        # Plain ASCII says nothing, and a first accent may come after a million rows.
+        blocks = iter(partial(file.read, _BLOCK), b"")
+        telling = next((block for block in blocks if not block.isascii()), first)
+    found = chardet.detect(telling, compat_names=False, prefer_superset=not telling.isascii())
+    if found["encoding"] is None:
+        raise ScoreDeskError("It is not a table in a format that ScoreDesk reads.")
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+
+
+def _text(source: Opener, encoding: str = "utf-8-sig") -> io.TextIOWrapper:
+    return io.TextIOWrapper(source(), encoding, newline="")
+
+
+def _as_utf8(source: Opener, encoding: str) -> Opener:
+    converted = bytearray()
+    with _text(source, encoding) as text:
+        while block := text.read(_BLOCK):
+            converted += block.encode()
+    return partial(pa.BufferReader, converted)
+
+
+def _read_utf8(source: Opener, options: ReadOptions) -> Cells:
+    with _text(source) as text:
+        lines = list(islice(text, layout.HEAD_ROWS + (options.header_row or 0)))
+    if re.match(r"\s*(<[!?]|<html|<table|%PDF|\{\s*\"|\[\s*\{)", "".join(lines[:3]), re.IGNORECASE):
+        raise ScoreDeskError("It holds HTML, XML, JSON or PDF: save the table as CSV or xlsx.")
+    separator = options.separator or _separator(lines)
+    reader = _rows(lines, separator)
+    head, line_ends = [], [0]
+    for row in reader:
+        head.append(row)
+        line_ends.append(reader.line_num)
+    header_row = layout.find_header(head, options.header_row)
+    options = replace(options, separator=separator, header_row=header_row)
+    width = len(head[header_row - 1]) if header_row else max(map(len, head))
+    skip = line_ends[header_row]
+
+    # Each block costs a chunk per column, so a wide file needs large blocks.
+    block_size = min(max(1 << 22, 500 * max(map(len, lines))), 1 << 29)
+    parse = partial(_parse, separator=separator, width=width, block_size=block_size)
+    mark, fractions = (None, []) if options.text_columns else _fractions(head[header_row:], width)
+    notices: tuple[str, ...] = ()
+    # The quickest way first: fractions parsed on the fly, then all as text, then row by row.
+    columns = parse(source, skip, fractions=fractions, mark=mark) if mark else None
+    if columns is None:
+        mark, columns = None, parse(source, skip)
+    if columns is None or any(map(_has_loose_quotes, columns)):
+        even, notices = _even_rows(source, separator, skip, width)
+        mark, columns = None, parse(even, 0)
+    if columns is None:
+        raise ScoreDeskError("It has no rows of data, or a row too long to read.")
+    cells = layout.tidy(head, columns, options)
+    return replace(cells, notices=cells.notices + notices, decimal_seen=mark)
+
+
+def _rows(lines: Any, separator: str, *, strict: bool = False) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that splits the most lines evenly. `csv.Sniffer` is misled by titles and `1,5`."""
+
+    def evenness(separator: str) -> tuple[int, bool]:
+        widths = [len(row) for row in _rows(lines, separator) if len(row) > 1]
+        if not widths:
+            return 0, False
+        usual, count = Counter(widths).most_common(1)[0]
+        return (len(widths) if separator != "," else count), widths[0] == usual
+
+    best = max(_SEPARATORS, key=evenness)
+    filled = [line.strip() for line in lines if line.strip()]
+    lone_column = len(filled) > 1 and "," not in filled[0]
+    if lone_column and numbers.are_numbers(pa.array(filled[1:])).false_count == 0:
+        return "\t"
+    return best
+
+
+def _fractions(rows: list[list[str]], width: int) -> tuple[str | None, list[int]]:
+    """The decimal mark, and the columns whose first rows are beyond doubt plain fractions."""
+    first_cells = islice(zip_longest(*rows[:50], fillvalue=""), width)
+    samples = ["\n".join(filter(None, column)) + "\n" for column in first_cells]
+    for mark in ".,":
+        plain = re.compile(rf"(-?\d+([{mark}]\d+)?([eE][-+]?\d+)?\n)+")
+        sure = re.compile(rf"(?m)(^-?0|\d{{4}})[{mark}]|[{mark}](\d\d?$|\d{{4}})")
+        found = [at for at, s in enumerate(samples) if plain.fullmatch(s) and sure.search(s)]
+        if found:
+            return mark, found
+    return None, []
+
+
+def _parse(
+    source: Opener,
+    skip: int,
+    *,
+    separator: str,
+    width: int,
+    block_size: int,
+    fractions: list[int] | None = None,
+    mark: str | None = None,
+) -> list[Arrow] | None:
+    """The columns, or None if a row does not fit. Whole numbers stay text: they may be codes."""
+    types = {str(at): pa.string() for at in range(width)}
+    types |= {str(at): pa.float64() for at in fractions or ()}
+    with suppress(pa.ArrowInvalid):
+        table = pa.csv.read_csv(
+            source(),
+            pa.csv.ReadOptions(column_names=list(types), skip_rows=skip, block_size=block_size),
+            pa.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            pa.csv.ConvertOptions(
+                column_types=types, null_values=blanks.SPELLINGS, decimal_point=mark or "."
+            ),
+        )
+        return list(table.columns)
+    return None
+
+
+def _has_loose_quotes(column: Arrow) -> bool:
+    """A line break may be a stray quote that swallowed rows; pyarrow misses one after a space."""
+    if column.type != pa.string():
+        return False
+    texts = (chunk.buffers()[2].to_pybytes() for chunk in column.chunks)
+    return any(b"\n" in text or b"\r" in text or b' "' in text for text in texts)
+
+
+def _even_rows(
+    source: Opener, separator: str, skip: int, width: int
+) -> tuple[Opener, tuple[str, ...]]:
+    """The rows written again at the header's width, with a notice of those that were short."""
+    even = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
+    writer = csv.writer(even, delimiter=separator)
+    short = []
+    for line, row in _checked_rows(source, separator, skip):
+        if any(cell.strip() for cell in row[width:]):
+            raise ScoreDeskError(
+                f"Line {line:,} has {len(row):,} values, but the header has {width:,}. "
+                f"Put quotes around values that contain {separator!r}, or set --header-row."
+            )
+        if len(row) < width:
+            short.append(line)
+        writer.writerow(row[:width] + [""] * (width - len(row)))
+    notices: tuple[str, ...] = ()
+    if short:
+        rows = counted(len(short), "row")
+        notices = (f"Filled {rows} with blanks for lack of values, first on line {short[0]:,}.",)
+    return partial(pa.BufferReader, even.detach().getvalue()), notices
+
+
+def _checked_rows(source: Opener, separator: str, skip: int) -> Iterator[tuple[int, list[str]]]:
+    """Each row with its line number. A row of several lines must be properly quoted."""
+    held: list[str] = []
+
+    def lines() -> Iterator[str]:
+        with _text(source) as text:
+            for line in islice(text, skip, None):
+                held.append(line)
+                yield line
+
+    number = skip + 1
+    for row in _rows(lines(), separator):
+        if len(held) > 1:
+            try:
+                next(_rows(held, separator, strict=True))
+            except csv.Error as error:
+                raise ScoreDeskError(f"A quote on line {number:,} is never closed.") from error
+        if len(row) > 1 or "".join(row).strip():
+            yield number, row
+        number += len(held)
+        held.clear()

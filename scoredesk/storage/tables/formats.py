@@ -1,0 +1,86 @@
+"""From a path to its cells: tell the format, and call its reader."""
+
+import csv
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path, PurePath
+
+import pyarrow as pa
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.read_options import ReadOptions
+from scoredesk.storage.tables import archives, statistical
+from scoredesk.storage.tables.cells import Cells, Opener
+from scoredesk.storage.tables.delimited import read_delimited
+from scoredesk.storage.tables.workbooks import read_workbook
+
+SUFFIXES = (
+    *(".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+    *(".parquet", ".feather", ".arrow", *statistical.READERS, ".zip", *archives.STREAMS),
+)
+
+_DAMAGE = (pa.ArrowException, OSError, EOFError, csv.Error)
+_ARCHIVE_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+
+
+def read_cells(path: Path, options: ReadOptions) -> Cells:
+    try:
+        if path.is_dir():
+            raise ScoreDeskError("It is a folder, not a data file.")
+        if not path.is_file():
+            raise ScoreDeskError("There is no such file.")
+        return _read(partial(pa.OSFile, str(path)), path.name, options, unpack=True)
+    except PermissionError as error:
+        raise ScoreDeskError("Permission is denied, or another program has locked it.") from error
+    except MemoryError:
+        raise  # pyarrow's is also an ArrowException
+    except (*_DAMAGE, *_ARCHIVE_DAMAGE) as error:
+        raise ScoreDeskError(f"It is damaged or cut short ({error}).") from error
+
+
+def _read(source: Opener, name: str, options: ReadOptions, *, unpack: bool) -> Cells:
+    # The first bytes outrank the suffix: many an ".xls" export is text.
+    with source() as file:
+        start = file.read(8)
+    suffix = PurePath(name).suffix.lower()
+    if not start:
+        raise ScoreDeskError("The file is empty.")
+    zipped = start.startswith(b"PK\x03\x04")
+    if start.startswith(b"\xd0\xcf\x11\xe0") or (zipped and archives.is_workbook(source)):
+        return read_workbook(source, options)
+    if zipped or suffix in archives.STREAMS:
+        if not unpack:
+            raise ScoreDeskError("It holds another archive: unpack it first.")
+        if zipped:
+            inner, name, members = archives.unzip(source, options.sheet, SUFFIXES)
+        else:
+            inner, name, members = archives.expand(source, suffix), PurePath(name).stem, ()
+        if len(members) < 2:
+            return _read(inner, name, options, unpack=False)
+        cells = _read(inner, name, replace(options, sheet=None), unpack=False)
+        return replace(cells, options=replace(cells.options, sheet=name), sheets=members)
+    if suffix in statistical.READERS:
+        return statistical.read_statistical(source, suffix, options)
+    if start.startswith(b"PAR1") or suffix == ".parquet":
+        import pyarrow.parquet
+
+        return _columnar(source, lambda file: pyarrow.parquet.ParquetFile(file).read(), options)
+    if start.startswith(b"ARROW1") or suffix in (".feather", ".arrow"):
+        return _columnar(source, lambda file: pa.ipc.open_file(file).read_all(), options)
+    if suffix in (".xlsx", ".xlsm", ".xlsb", ".ods", ".zip"):
+        raise ScoreDeskError(f"It is damaged, or not a {suffix} file.")
+    return read_delimited(source, options)
+
+
+def _columnar(source: Opener, read: Callable[[object], pa.Table], options: ReadOptions) -> Cells:
+    with source() as file:
+        table = read(file)
+    # pandas stores an unnamed index as a column.
+    table = table.select(
+        [at for at, name in enumerate(table.column_names) if not name.startswith("__index_level_")]
+    )
+    return Cells(table.column_names, table.columns, options)

@@ -1,0 +1,133 @@
+"""Finding the table in a grid made for people: titles above it, totals below, gaps inside."""
+
+import re
+from itertools import zip_longest
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.read_options import AmbiguousFile, ReadOptions
+from scoredesk.storage.tables import blanks, dates, numbers
+from scoredesk.storage.tables.cells import Arrow, Cells, counted
+
+HEAD_ROWS = 100
+
+_CODE = re.compile(r"[A-Za-z]{0,3}_?\d+")
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合计|总计|合計|總計)\s*[:：]?")
+_REMARK = re.compile(r"\w\s+\S|[:：]|^[#*(]")
+_MOST_FOOTER_ROWS = 10
+
+
+def find_header(head: list[list[str]], given: int | None) -> int:
+    """The number, from 1, of the row of column names among a file's first rows."""
+    filled = [sum(1 for cell in row if cell.strip()) for row in head]
+    if not any(filled):
+        raise ScoreDeskError("The file is empty.")
+    if given is not None:
+        if given > len(head) or (given and not filled[given - 1]):
+            raise ScoreDeskError(f"Row {given:,} is empty, so it cannot be the header.")
+        return given
+    used = [at for at, count in enumerate(filled) if count]
+    usual = sorted(filled[at] for at in used)[len(used) * 3 // 4]
+    rows = [at for at in used if 2 * filled[at] > usual or at == used[-1]]
+    words, values = _words_and_values([head[at] for at in rows])
+    # Only columns of numbers or dates can tell a name from data.
+    half = len(rows) // 2
+    telling = values[half:].sum(axis=0) > words[half:].sum(axis=0)
+    if len(rows) < 2 or not telling.any():
+        return rows[0] + 1
+    named = words[:, telling].sum(axis=1)
+    place = 0
+    for below in range(1, min(len(rows) - 1, 20)):
+        if 2 * named[below] <= telling.sum():
+            continue
+        above = [cell.strip() for cell in head[rows[place]] if cell.strip()]
+        codes = 4 * sum(1 for cell in above if _CODE.fullmatch(cell)) >= 3 * len(above)
+        all_names = not values[below].any() and words[below].sum() == filled[rows[below]]
+        adjacent = below == place + 1 and named[below] == telling.sum()
+        fuller = len(above) < filled[rows[below]] and named[place] < named[below]
+        if all_names and ((codes and adjacent) or (fuller and not values[:below].all())):
+            place = below
+    row = rows[place]
+    if not named[place]:
+        raise AmbiguousFile(
+            f"Row {row + 1} starts {listed(head[row], 3)}. Are these column names or data?",
+            "header_row",
+            {"column names": row + 1, "data": 0},
+        )
+    return row + 1
+
+
+def _words_and_values(rows: list[list[str]]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which cells hold words, and which numbers or dates, in the first 200 columns."""
+    columns = list(zip_longest(*(row[:200] for row in rows), fillvalue=""))
+    text = blanks.trimmed(pa.array([cell for column in columns for cell in column]))
+    filled = np.asarray(blanks.without_blanks(text, among_numbers=True).is_valid())
+    values = np.asarray(pc.or_(numbers.are_numbers(text), dates.are_dates(text)))
+    return (filled & ~values).reshape(-1, len(rows)).T, values.reshape(-1, len(rows)).T
+
+
+def tidy(head: list[list[str]], columns: list[Arrow], options: ReadOptions) -> Cells:
+    """The columns under their headers, without the rows that are not data."""
+    header_row = options.header_row or 0
+    headers = head[header_row - 1] if header_row else [""] * len(columns)
+    notices = []
+    if any(cell.strip() for row in head[: max(header_row - 1, 0)] for cell in row):
+        notices.append(f"Skipped {counted(header_row - 1, 'row')} above the header.")
+    keep = np.ones(len(columns[0]), dtype=bool)
+    for what, cells in (("empty row", [""] * len(columns)), ("repeated header", headers)):
+        found = _rows_like(cells, columns)
+        if found := [row for row in found.tolist() if keep[row]]:
+            keep[found] = False
+            notices.append(f"Skipped {counted(len(found), what)}.")
+    for row in np.flatnonzero(keep)[:0:-1][:_MOST_FOOTER_ROWS]:
+        label = _footer(columns, int(row))
+        if label is None:
+            break
+        keep[row] = False
+        notices.append(f"Skipped the row {label!r} below the table.")
+    if not keep.all():
+        mask = pa.array(keep)
+        columns = [column.filter(mask) for column in columns]
+    used = [
+        at
+        for at, column in enumerate(columns)
+        if headers[at].strip() or len(_rows_like([""], [column])) < len(column)
+    ]
+    return Cells([headers[at] for at in used], [columns[at] for at in used], options, (*notices,))
+
+
+def _rows_like(cells: list[str], columns: list[Arrow]) -> NDArray[np.intp]:
+    """The rows that equal `cells`. Most files are cleared by their first column."""
+    rows = np.arange(len(columns[0]))
+    for cell, column in zip(cells, columns, strict=True):
+        left = column if len(rows) == len(column) else column.take(rows)
+        if pa.types.is_string(left.type):
+            same = pc.equal(blanks.trimmed(left).fill_null(""), cell.strip())
+        elif cell.strip():
+            return rows[:0]
+        else:
+            same = left.is_null()
+        rows = rows[np.asarray(same, dtype=bool)]
+        if not len(rows):
+            break
+    return rows
+
+
+def _footer(columns: list[Arrow], row: int) -> str | None:
+    """The label of a row of totals or a footnote; None for a row of data."""
+    cells = [column[row].as_py() for column in columns]
+    filled = [at for at, cell in enumerate(cells) if cell is not None and str(cell).strip()]
+    label = cells[filled[0]]
+    if not isinstance(label, str):
+        return None
+    remark = len(filled) == 1 and len(columns) > 2 and _REMARK.search(label)
+    if not (remark or _TOTAL.fullmatch(label.strip())):
+        return None
+    if remark and dates.are_dates(pa.array([label]))[0].as_py():
+        return None
+    # A label that other rows share is a level.
+    return label.strip() if pc.sum(pc.equal(columns[filled[0]], label)).as_py() == 1 else None

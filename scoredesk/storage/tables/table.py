@@ -1,0 +1,196 @@
+"""From a file's cells to a clean table."""
+
+import os
+import warnings
+from collections import Counter
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from scoredesk.core.arrays import Floats
+from scoredesk.core.errors import ScoreDeskError, listed, not_found
+from scoredesk.core.read_options import AmbiguousFile, ReadOptions
+from scoredesk.storage.tables.cells import Arrow, Cells
+from scoredesk.storage.tables.columns import read_column
+from scoredesk.storage.tables.formats import read_cells
+from scoredesk.storage.tables.reading import Reading
+
+_WORK_IT_OUT = ReadOptions()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A data file, and what was understood in reading it."""
+
+    frame: pd.DataFrame
+    # As resolved: reading the file with them again gives the same frame.
+    options: ReadOptions
+    notices: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    # By column: the special codes and the descriptions that the file itself declares.
+    special: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    descriptions: Mapping[str, str] = field(default_factory=dict)
+
+
+def read_table(path: str | os.PathLike[str], **overrides: Any) -> pd.DataFrame:
+    """Read a data file, however it was saved, into a clean table.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A local CSV or TSV, Excel or OpenDocument, Parquet, Feather, SAS, SPSS or Stata file,
+        which may be zipped or gzipped.
+    **overrides
+        Any of the following. Each is otherwise worked out from the file.
+
+        sheet : str
+            The sheet of a workbook, or the file in a zip archive.
+        encoding : str
+            The text encoding, such as ``"gbk"``.
+        separator : str
+            The character between columns.
+        decimal : {".", ","}
+            The decimal mark, for columns whose own values leave it open.
+        header_row : int
+            The row with the column names, counted from 1; 0 if there is none.
+        day_first : bool
+            The order in ``01/02/2024``, for columns whose own values leave it open.
+        value_labels : bool
+            Whether SPSS and Stata labels replace their codes.
+        text_columns : sequence of str
+            Columns to keep as text, exactly as written.
+
+    Returns
+    -------
+    DataFrame of shape (n_rows, n_columns)
+        With a RangeIndex and unique names. A column is int64, float64, bool, str or datetime64.
+        ``83.7%`` is 0.837, and codes such as ``007`` stay text.
+
+    Raises
+    ------
+    AmbiguousFile
+        If nothing in the file settles a value such as ``1,250``. Its ``option`` names the
+        keyword to give.
+    ScoreDeskError
+        If the file is missing, empty or damaged.
+
+    Warns
+    -----
+    UserWarning
+        For each repair, such as a title skipped or a stray word among numbers read as blank.
+
+    Examples
+    --------
+    >>> import scoredesk as sd
+    >>> loans = sd.read_table("loans.xlsx", sheet="2024", text_columns=["branch"])  # doctest: +SKIP
+    """
+    known = [option.name for option in fields(ReadOptions)]
+    for name in overrides.keys() - known:
+        raise not_found("reading option", name, known)
+    table = load_table(path, ReadOptions(**overrides))
+    for notice in table.notices:
+        warnings.warn(notice, stacklevel=2)
+    return table.frame
+
+
+def load_table(path: str | os.PathLike[str], options: ReadOptions = _WORK_IT_OUT) -> Table:
+    """As `read_table`, with the choices made and the repairs as part of the result."""
+    try:
+        return _clean(read_cells(Path(path).expanduser(), options))
+    except AmbiguousFile:
+        raise
+    except (ScoreDeskError, MemoryError) as error:
+        cause = "It does not fit in memory." if isinstance(error, MemoryError) else str(error)
+        message = f"Cannot read {os.fspath(path)}: {cause[0].lower()}{cause[1:]}"
+        raise ScoreDeskError(" ".join(message.splitlines())) from error
+
+
+def _clean(cells: Cells) -> Table:
+    """Uses up `cells`: each column is let go once it is read, which halves the peak memory."""
+    if not cells.columns or not len(cells.columns[0]):
+        raise ScoreDeskError("It has no rows of data.")
+    names, notices = _unique_names(cells.headers)
+    for name in set(cells.options.text_columns).difference(names):
+        raise not_found("column", name, names)
+
+    def read(at: int, options: ReadOptions = cells.options) -> Reading:
+        reading = read_column(names[at], cells.columns[at], options)
+        if reading.doubt is None:
+            cells.columns[at] = None
+        return replace(reading, values=_for_pandas(reading.values))
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        readings = list(pool.map(read, range(len(names))))
+    options = _settled(cells, readings)
+    readings = [read(at, options) if one.doubt else one for at, one in enumerate(readings)]
+    columns = {name: reading.values for name, reading in zip(names, readings, strict=True)}
+    notices += tuple(notice for reading in readings for notice in reading.notices)
+    frame = pd.DataFrame(columns, copy=False)
+    return Table(
+        frame, options, cells.notices + notices, cells.sheets, cells.special, cells.descriptions
+    )
+
+
+def _for_pandas(values: Arrow) -> Any:
+    if pa.types.is_string(values.type) or pa.types.is_large_string(values.type):
+        return pd.array(values, dtype="str")
+    array = values.to_numpy(zero_copy_only=False)
+    # Whole numbers are int64 in every format, though Excel and SAS know only floats.
+    if array.dtype.kind == "f" and all(map(_whole, (array[:100], array))):
+        return array.astype(np.int64)
+    return array if array.flags.writeable else array.copy()
+
+
+def _whole(values: Floats) -> bool:
+    return bool(((np.abs(values) < 2**53) & (np.trunc(values) == values)).all())
+
+
+def _unique_names(headers: list[str]) -> tuple[list[str], tuple[str, ...]]:
+    written = [" ".join(header.replace("\ufeff", "").split()) for header in headers]
+    taken, seen = set(written), Counter[str]()
+    names, made_up = [], []
+    for place, header in enumerate(written, 1):
+        name = stem = header or f"Column {place}"
+        seen[stem] += 1
+        if not header or seen[stem] > 1:
+            while name in taken:
+                seen[stem] = max(seen[stem] + (name != stem), 2)
+                name = f"{stem} ({seen[stem]})"
+            taken.add(name)
+            made_up.append(name)
+        names.append(name)
+    return names, (f"Named blank or repeated headers {listed(made_up, 3)}.",) if made_up else ()
+
+
+def _settled(cells: Cells, readings: list[Reading]) -> ReadOptions:
+    """The options, with what one column leaves open decided by the others or by the separator."""
+    options = cells.options
+    shown = {pair for reading in readings for pair in reading.shows}
+    if cells.decimal_seen:
+        shown.add(("decimal", cells.decimal_seen))
+    for option in ("decimal", "day_first"):
+        if getattr(options, option) is not None:
+            continue
+        answers: list[Any] = [value for key, value in shown if key == option]
+        doubts = [one for one in readings if one.doubt and one.doubt.option == option]
+        if doubts and option == "decimal" and len(answers) != 1:
+            answers = _implied_decimal(options.separator, doubts)
+        if len(answers) == 1:
+            options = replace(options, **{option: answers[0]})
+        elif doubts and doubts[0].doubt:
+            raise doubts[0].doubt
+    return options
+
+
+def _implied_decimal(separator: str | None, doubts: list[Reading]) -> list[str]:
+    if separator == ",":
+        return ["."]
+    # Semicolons are there to free the comma for decimals, but say less about `1.250`.
+    commas = all("," in reading.doubtful_cell for reading in doubts)
+    return [","] if separator == ";" and commas else []
