@@ -1,0 +1,78 @@
+"""A variable's bins together with their totals and how they came about."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from scoredesk.core.bins import Bins
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.limits import Method, Trend
+from scoredesk.core.tally import Tally
+from scoredesk.core.target import Kind
+from scoredesk.core.totals import Totals
+
+
+class Flag(StrEnum):
+    EMPTY = "empty"
+    SMALL = "small"
+    FEW_EVENTS = "few events"
+    PURE = "pure"
+    AGAINST_TREND = "against trend"
+
+
+@dataclass(frozen=True)
+class Binning:
+    """`method` proposed the bins, keeping `trend` and `min_share`, with `proof` of how good
+    they are. After a hand edit those limits only raise flags.
+    """
+
+    bins: Bins
+    tally: Tally
+    method: Method
+    trend: Trend
+    min_share: float
+    proof: str = ""
+    notices: tuple[str, ...] = ()
+    hand_edited: bool = False
+
+    def __post_init__(self) -> None:
+        if len(self.tally.sums[0]) != self.bins.size:
+            raise ScoreDeskError("The totals do not match the bins.")
+
+    def edited(self, bins: Bins, totals: Totals) -> "Binning":
+        tally = totals.tally(bins)
+        return replace(self, bins=bins, tally=tally, proof="", notices=(), hand_edited=True)
+
+    @property
+    def occupied(self) -> list[int]:
+        """The bins worth listing: every interval or group, and the others that hold rows."""
+        return [i for i, count in enumerate(self.tally.count) if count or i < self.bins.regular]
+
+    @property
+    def flags(self) -> list[tuple[Flag, ...]]:
+        """What is wrong with each bin."""
+        tally = self.tally
+        filled = tally.count > 0
+        regular = np.arange(len(filled)) < self.bins.regular
+        few_events = tally.row_counts[min(1, len(tally.row_counts) - 1)] < (
+            self.method.limits.min_events if tally.kind is Kind.BINARY else -np.inf
+        )
+        raised = {
+            Flag.EMPTY: regular & ~filled,
+            Flag.SMALL: regular & filled & (tally.share < self.min_share * (1 - 1e-9)),
+            Flag.FEW_EVENTS: regular & filled & few_events & ~tally.pure,
+            Flag.PURE: tally.pure,
+            Flag.AGAINST_TREND: np.isin(np.arange(len(filled)), self._against_trend()),
+        }
+        return [tuple(flag for flag in raised if raised[flag][i]) for i in range(len(filled))]
+
+    def _against_trend(self) -> list[int]:
+        filled = np.flatnonzero(self.tally.count[: self.bins.regular])
+        if self.trend.directions is None or not self.bins.numeric or len(filled) < 2:
+            return []
+        first, last = self.trend.directions
+        means = self.tally.mean[filled]
+        turn = np.argmax(first * means)
+        wanted = np.where(np.arange(len(filled) - 1) < turn, first, last)
+        return [int(index) for index in filled[1:][wanted * np.diff(means) < 0]]

@@ -1,0 +1,120 @@
+"""A variable's bins, and the one function that assigns rows to them."""
+
+import json
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from scoredesk.core.arrays import Ints
+from scoredesk.core.codes import Code, code_name
+from scoredesk.core.decimals import write_number
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.values import Values
+
+MISSING = "(missing)"
+UNSEEN = "(unseen)"
+
+
+@dataclass(frozen=True)
+class Bins:
+    """Intervals [a, b) between `cuts`, or `groups` of categories; then the values kept apart.
+
+    Those *extras* are, in order: each special code, the blanks, and for categories any level
+    not in a group. `homes` holds the bin number of each. The intervals or groups are the
+    *regular* bins, numbered from 0; a higher number is a bin that holds only extras.
+    """
+
+    cuts: tuple[float, ...] = ()
+    groups: tuple[tuple[str, ...], ...] | None = None
+    special: tuple[Code, ...] = ()
+    homes: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        self._check()
+        extras = len(self.special) + (1 if self.numeric else 2)
+        homes = self.homes or range(self.regular, self.regular + extras)
+        if len(homes) != extras or min(homes) < 0:
+            raise ScoreDeskError("Each special code and the blanks need exactly one bin.")
+        # Bins of extras are numbered in order of appearance, so equal bins compare equal.
+        own = list(dict.fromkeys(home for home in homes if home >= self.regular))
+        numbered = (h if h < self.regular else self.regular + own.index(h) for h in homes)
+        object.__setattr__(self, "homes", tuple(numbered))
+
+    def _check(self) -> None:
+        edges = (-math.inf, *self.cuts, math.inf)
+        if not all(left < right for left, right in pairwise(edges)):
+            raise ScoreDeskError("Cuts must be finite numbers that rise from left to right.")
+        if any(isinstance(code, str) == self.numeric for code in self.special):
+            raise ScoreDeskError("Special codes must be of the same type as their variable.")
+        members = [*self.special, *(level for group in self.groups or () for level in group)]
+        if len(set(members)) != len(members):
+            raise ScoreDeskError("A category or special code cannot be in two bins.")
+        if self.groups is not None and (self.cuts or not all(self.groups)):
+            raise ScoreDeskError("Categories are binned in groups of one or more, without cuts.")
+
+    @property
+    def numeric(self) -> bool:
+        return self.groups is None
+
+    @property
+    def regular(self) -> int:
+        """How many intervals or groups there are."""
+        return len(self.cuts) + 1 if self.groups is None else len(self.groups)
+
+    @property
+    def size(self) -> int:
+        return max(self.regular, max(self.homes) + 1)
+
+    @property
+    def missing_bin(self) -> int:
+        return self.homes[len(self.special)]
+
+    @property
+    def extra_names(self) -> tuple[str, ...]:
+        special = (f"(special {code_name(code)})" for code in self.special)
+        return (*special, MISSING, UNSEEN)[: len(self.homes)]
+
+    def extras_in(self, index: int) -> list[int]:
+        return [extra for extra, home in enumerate(self.homes) if home == index]
+
+    def bounds(self, index: int) -> tuple[float, float]:
+        edges = (-math.inf, *self.cuts, math.inf)
+        return edges[index], edges[index + 1]
+
+    def label(self, index: int) -> str:
+        parts = [self.extra_names[extra] for extra in self.extras_in(index)]
+        if index >= self.regular:
+            return " + ".join(parts)
+        if self.groups is not None:
+            return " + ".join([" | ".join(map(_plain, self.groups[index])), *parts])
+        low, high = map(write_number, self.bounds(index))
+        return " + ".join([f"{'[' if index else '('}{low}, {high})", *parts])
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.label(index) for index in range(self.size)]
+
+    def assign(self, values: Values) -> Ints:
+        """Each row's bin number. A value is tested as missing, then special, then regular."""
+        special_bins = dict(zip(self.special, self.homes, strict=False))
+        if self.groups is not None and values.levels is not None:
+            known = {level: at for at, group in enumerate(self.groups) for level in group}
+            per_level = [
+                special_bins.get(level, known.get(level, self.homes[-1])) for level in values.levels
+            ]
+            return values.per_row(per_level, blank=self.missing_bin)
+        if self.groups is not None or values.levels is not None:
+            raise TypeError("Intervals take numbers, and groups take categories.")
+        found = np.searchsorted(self.cuts, values.numbers, side="right").astype(np.int64)
+        for code, home in special_bins.items():
+            found[values.numbers == code] = home
+        found[np.isnan(values.numbers)] = self.missing_bin
+        return found
+
+
+def _plain(level: str) -> str:
+    """Quote a level that could be mistaken for two, or for the missing or a special bin."""
+    mistakable = "|" in level or " + (" in level or level.startswith(("(", '"'))
+    return json.dumps(level, ensure_ascii=False) if mistakable else level

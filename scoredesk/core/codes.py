@@ -1,0 +1,61 @@
+"""Special codes: values, such as -9 for "no record", that get a bin of their own."""
+
+import csv
+import math
+from collections.abc import Iterable
+from contextlib import suppress
+from numbers import Real
+from typing import TypeAlias
+
+from scoredesk.core.decimals import read_number, write_number
+from scoredesk.core.errors import ScoreDeskError
+
+Code: TypeAlias = float | str
+
+
+def as_codes(given: object) -> tuple[Code, ...]:
+    """One code or several, without repeats. NaN is left out: blanks always have their own bin."""
+    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    codes = [float(code) if isinstance(code, Real) else str(code) for code in several]
+    if any(isinstance(code, float) and math.isinf(code) for code in codes):
+        raise ScoreDeskError("Infinity cannot be a special code: it falls into the outer bin.")
+    return tuple(dict.fromkeys(code for code in codes if code == code))
+
+
+def code_name(code: Code) -> str:
+    return code if isinstance(code, str) else write_number(code)
+
+
+def codes_for(codes: Iterable[Code], *, numeric: bool) -> tuple[Code, ...]:
+    """The codes as a column of numbers, or one of categories, would hold them."""
+    if not numeric:
+        return as_codes(map(code_name, codes))
+    numbers = []
+    for code in codes:
+        with suppress(ScoreDeskError):
+            numbers.append(read_number(code) if isinstance(code, str) else code)
+    return as_codes(numbers)
+
+
+def read_codes(text: str) -> tuple[Code, ...]:
+    """Codes typed as a list: `-7, -8, -9`, or `-7 -8`, or `unknown, "not asked, phone"`."""
+    codes: list[Code] = []
+    separator = ";" if ";" in text else ","
+    line = " ".join(text.split())
+    for item in next(csv.reader([line], delimiter=separator, skipinitialspace=True), []):
+        try:
+            # 007 is a level's name; on a column of numbers it still means 7.
+            codes += [word if _padded(word) else read_number(word) for word in item.split()]
+        except ScoreDeskError:
+            codes.append(item.strip())
+    return as_codes(codes)
+
+
+def write_codes(codes: Iterable[Code]) -> str:
+    names = [code_name(code) for code in codes]
+    separator = "; " if any(";" in name for name in names) else ", "
+    return separator.join(f'"{name}"' if separator[0] in name else name for name in names)
+
+
+def _padded(word: str) -> bool:
+    return len(word) > 1 and word[0] == "0" and word.isdigit()

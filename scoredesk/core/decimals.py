@@ -1,0 +1,49 @@
+"""Cuts as short decimals: choosing, writing and reading them."""
+
+import math
+import re
+import sys
+
+from scoredesk.core.errors import ScoreDeskError
+
+_LARGEST = sys.float_info.max
+_PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+
+
+def shortest_decimal(left: float, right: float) -> float:
+    """The decimal of fewest digits above `left` and not above `right`, nearest their middle."""
+    if left < 0 <= right:
+        return 0.0
+    if left == -math.inf:
+        left = max(2 * right, -_LARGEST)
+    if right == math.inf:
+        right = min(2 * left or 1.0, _LARGEST)
+    middle = left / 2 + right / 2
+    coarsest = -math.floor(math.log10(max(abs(left), abs(right))))
+    if coarsest > -308:  # rounding could overflow
+        for digits in range(coarsest - 1, coarsest + 17):
+            # The middle may round onto `left` when `right` is just as short.
+            for candidate in (round(middle, digits), round(right, digits)):
+                if left < candidate <= right:
+                    return candidate
+    return right
+
+
+def write_number(number: float) -> str:
+    """The shortest text that reads back as exactly this number."""
+    return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def read_number(text: str) -> float:
+    """A finite number as someone typed it, with either decimal mark."""
+    typed = re.sub(r"[\s_']", "", text).replace("−", "-")
+    if _THOUSANDS.fullmatch(typed):
+        if typed.count(",") == 1 and "." not in typed:
+            whole, decimal = typed.replace(",", ""), typed.replace(",", ".")
+            raise ScoreDeskError(f"{typed} could be {whole} or {decimal}: type one of those.")
+        typed = typed.replace(",", "")
+    typed = typed.replace(",", ".")
+    if not _PLAIN.fullmatch(typed) or not math.isfinite(float(typed)):
+        raise ScoreDeskError(f"{text.strip()!r} is not a number.")
+    return float(typed) + 0.0

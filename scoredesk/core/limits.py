@@ -1,0 +1,101 @@
+"""The limits that automatic bins keep."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from itertools import groupby
+from numbers import Integral, Real
+
+from scoredesk.core.errors import ScoreDeskError, not_found
+
+DEFAULT_MAX_BINS = 8
+MOST_BINS = 1000
+
+OptionValue = bool | int | float | str
+
+
+class Trend(StrEnum):
+    """The shape of the event rate, or the target's mean, from bin to bin."""
+
+    AUTO = "auto"
+    MONOTONIC = "monotonic"
+    ASCENDING = "ascending"
+    DESCENDING = "descending"
+    PEAK = "peak"
+    VALLEY = "valley"
+    NONE = "none"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Trend":
+        raise not_found("trend", str(value), [trend.value for trend in cls])
+
+    @property
+    def directions(self) -> tuple[int, int] | None:
+        """For a definite shape, whether it rises (1) or falls (-1) at first and at last."""
+        return _DIRECTIONS.get(self)
+
+    def allows(self, steps: Sequence[int]) -> bool:
+        """Whether rises (1), falls (-1) and ties (0) between bins make this definite shape.
+
+        A peak or a valley may lack either of its sides.
+        """
+        if self.directions is None:
+            return True
+        first, last = self.directions
+        return [step for step, _ in groupby(steps)] in ([], [first], [last], [first, last])
+
+
+_DIRECTIONS = {
+    Trend.ASCENDING: (1, 1),
+    Trend.DESCENDING: (-1, -1),
+    Trend.PEAK: (1, -1),
+    Trend.VALLEY: (-1, 1),
+}
+
+
+@dataclass(frozen=True)
+class Limits:
+    """None leaves a limit to its default.
+
+    `max_bins` counts intervals or groups, not the missing and special bins. `min_share` is a
+    share of the whole training sample, by weight. `min_events` counts rows.
+    """
+
+    max_bins: int | None = None
+    min_share: float | None = None
+    min_events: int = 1
+    trend: Trend = Trend.AUTO
+
+    def __post_init__(self) -> None:
+        bins, share, events = self.max_bins, self.min_share, self.min_events
+        if bins is not None and not (isinstance(bins, Integral) and 1 <= bins <= MOST_BINS):
+            raise ScoreDeskError(
+                f"The most bins must be a whole number from 1 to {MOST_BINS}, not {bins!r}."
+            )
+        if share is not None and not (isinstance(share, Real) and 0 <= share <= 1):
+            raise ScoreDeskError(
+                f"The least share must be from 0 to 1 (0.05 for 5%), not {share!r}."
+            )
+        if not (isinstance(events, Integral) and events >= 1):
+            raise ScoreDeskError(
+                f"The least events must be a whole number of 1 or more, not {events!r}."
+            )
+
+    @property
+    def all_given(self) -> bool:
+        """Whether exactly these limits apply, with no pooling of rare levels."""
+        return None not in (self.max_bins, self.min_share) and self.trend is not Trend.AUTO
+
+
+@dataclass(frozen=True)
+class Method:
+    """A binner, its limits and its own options."""
+
+    binner: str = "dp"
+    limits: Limits = Limits()
+    options: dict[str, OptionValue] = field(default_factory=dict)
+
+
+def default_min_share(rarer_class_rows: float) -> float:
+    """Enough for about 40 rows of the rarer class in an average bin, kept within 1% to 5%."""
+    return min(max(40 / rarer_class_rows, 0.01), 0.05)

@@ -1,0 +1,132 @@
+"""The project: an immutable value that holds every decision and no rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from scoredesk.core.binning import Binning
+from scoredesk.core.codes import Code
+from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.limits import Method
+from scoredesk.core.read_options import ReadOptions
+from scoredesk.core.samples import Split
+from scoredesk.core.target import Target
+
+
+class Role(StrEnum):
+    PREDICTOR = "predictor"
+    TARGET = "target"
+    WEIGHT = "weight"
+    DATE = "date"
+    IGNORED = "ignored"
+
+
+class ColumnType(StrEnum):
+    NUMBER = "number"
+    CATEGORY = "category"
+    DATE = "date"
+
+
+@dataclass(frozen=True)
+class DataSource:
+    """`path` is absolute in memory and relative in the file; None for data that has no file."""
+
+    path: str | None
+    fingerprint: str
+    rows: int
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One column. `special` and `method` are None where the project's own apply.
+
+    `reason` says why it is ignored. `stale` marks bins counted under earlier settings, and
+    `failure` says why the last attempt to bin it failed.
+    """
+
+    type: ColumnType
+    role: Role = Role.PREDICTOR
+    reason: str = ""
+    included: bool = True
+    special: tuple[Code, ...] | None = None
+    method: Method | None = None
+    binning: Binning | None = None
+    stale: bool = False
+    failure: str = ""
+
+    @property
+    def hand_edited(self) -> bool:
+        return self.binning is not None and self.binning.hand_edited
+
+    @property
+    def current(self) -> Binning | None:
+        """The binning, unless it is waiting to be recounted."""
+        return None if self.stale else self.binning
+
+
+@dataclass(frozen=True)
+class Project:
+    """`test_opened` is the time at which the analyst unsealed the test sample."""
+
+    data: DataSource
+    target: Target | None = None
+    split: Split = field(default_factory=Split)
+    test_opened: str | None = None
+    special: tuple[Code, ...] = ()
+    method: Method = field(default_factory=Method)
+    variables: dict[str, Variable] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.target is not None and self.variable(self.target.column).role is not Role.TARGET:
+            raise ScoreDeskError(f"The target {self.target.column!r} has another role.")
+
+    def variable(self, name: str) -> Variable:
+        if name not in self.variables:
+            raise not_found("column", name, self.variables)
+        return self.variables[name]
+
+    def with_variables(self, changed: dict[str, Variable]) -> "Project":
+        return replace(self, variables=self.variables | changed)
+
+    def with_role(self, role: Role) -> list[str]:
+        return [name for name, variable in self.variables.items() if variable.role is role]
+
+    @property
+    def predictors(self) -> list[str]:
+        return self.with_role(Role.PREDICTOR)
+
+    @property
+    def weight(self) -> str | None:
+        return next(iter(self.with_role(Role.WEIGHT)), None)
+
+    @property
+    def date(self) -> str | None:
+        return next(iter(self.with_role(Role.DATE)), None)
+
+    def special_for(self, name: str) -> tuple[Code, ...]:
+        own = self.variables[name].special
+        return self.special if own is None else own
+
+    def method_for(self, name: str) -> Method:
+        return self.variables[name].method or self.method
+
+    @property
+    def pending(self) -> list[str]:
+        """The predictors that are waiting to be binned or recounted."""
+        if self.target is None:
+            return []
+        return [
+            name
+            for name, variable in self.variables.items()
+            if variable.role is Role.PREDICTOR and not variable.current and not variable.failure
+        ]
+
+    def ranked(self, names: Iterable[str]) -> list[str]:
+        """Strongest first; variables without bins last."""
+
+        def weakness(name: str) -> float:
+            binning = self.variables[name].current
+            return -binning.tally.strength if binning else 1.0
+
+        return sorted(names, key=weakness)

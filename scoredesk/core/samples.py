@@ -1,0 +1,107 @@
+"""Dividing rows into the training, validation and test samples."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+
+import numpy as np
+
+from scoredesk.core.arrays import Ints
+from scoredesk.core.decimals import read_number, write_number
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.outcome import Outcome
+from scoredesk.core.target import Kind
+
+
+class Sample(IntEnum):
+    TRAINING = 0
+    VALIDATION = 1
+    TEST = 2
+    SET_ASIDE = 3
+
+
+class SplitBy(StrEnum):
+    STRATIFIED = "stratified"
+    RANDOM = "random"
+    DATE = "date"
+    COLUMN = "column"
+
+
+@dataclass(frozen=True)
+class Split:
+    """How rows are held out of training.
+
+    A stratified or random split uses the shares and the seed. By date, rows from
+    `validation_from` and `test_from` (ISO dates) on are held out; by column, the rows with one
+    of `validation_values` or `test_values`.
+    """
+
+    by: SplitBy = SplitBy.STRATIFIED
+    validation: float = 0.0
+    test: float = 0.2
+    seed: int = 1
+    column: str | None = None
+    validation_from: str | None = None
+    test_from: str | None = None
+    validation_values: tuple[str, ...] = ()
+    test_values: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not (self.validation >= 0 and self.test >= 0 and self.validation + self.test < 1):
+            raise ScoreDeskError("The validation and test samples must leave rows to train on.")
+        if self.seed < 0:
+            raise ScoreDeskError("The seed must be a whole number of 0 or more.")
+        if (self.by in (SplitBy.DATE, SplitBy.COLUMN)) != (self.column is not None):
+            raise ScoreDeskError("A split by date or by column needs a column, and no other does.")
+        if set(self.validation_values) & set(self.test_values):
+            raise ScoreDeskError("A value cannot mark both the validation and the test sample.")
+        if self.validation_from and self.test_from and self.validation_from >= self.test_from:
+            raise ScoreDeskError("The validation sample must start before the test sample.")
+
+    @property
+    def shares(self) -> str:
+        """As typed: `80/20`, `60/20/20` or `100`."""
+        parts = [1 - self.validation - self.test, self.validation, self.test]
+        shown = parts if self.validation else [part for part in parts if part]
+        return "/".join(write_number(round(100 * part, 6)) for part in shown)
+
+
+def read_shares(text: str) -> tuple[float, float]:
+    """The validation and test shares in `80/20`, `60/20/20` or `100`."""
+    try:
+        parts = [read_number(part) for part in text.replace("%", "").split("/")]
+    except ScoreDeskError:
+        parts = []
+    if not 1 <= len(parts) <= 3 or abs(sum(parts) - 100) > 1e-6 or min(parts) < 0:
+        raise ScoreDeskError(
+            f"A split is shares that add up to 100, such as 80/20 or 60/20/20, not {text!r}."
+        )
+    return parts[1] / 100 if len(parts) == 3 else 0.0, parts[-1] / 100 if len(parts) > 1 else 0.0
+
+
+def shuffled_strata(outcome: Outcome, seed: int, *, stratified: bool = True) -> list[Ints]:
+    """The usable rows in seeded order: by class, by tenth of a continuous target, or as one."""
+    # NumPy keeps the raw stream, unlike its shuffles, the same in every version.
+    order = np.argsort(np.random.PCG64(seed).random_raw(len(outcome.y)))
+    order = order[outcome.usable[order]]
+    y = outcome.y[order]
+    if not stratified or not len(order):
+        return [order]
+    if outcome.kind is Kind.CONTINUOUS:
+        tenths = np.array_split(np.argsort(y, kind="stable"), min(10, len(y) // 10 or 1))
+        return [order[np.sort(tenth)] for tenth in tenths]
+    return [order[y == value] for value in np.unique(y)]
+
+
+def draw_samples(split: Split, outcome: Outcome) -> Ints:
+    """Each row's `Sample` under a stratified or random split."""
+    samples = np.where(outcome.usable, Sample.TRAINING, Sample.SET_ASIDE)
+    if not split.validation and not split.test:
+        return samples
+    for rows in shuffled_strata(outcome, split.seed, stratified=split.by is SplitBy.STRATIFIED):
+        # Test rows come first, so that adding a validation sample never unseals one.
+        most = max(len(rows) - 1, 0)
+        test = min(round(len(rows) * split.test), most)
+        held = min(round(len(rows) * (split.test + split.validation)), most)
+        samples[rows[:test]] = Sample.TEST
+        samples[rows[test:held]] = Sample.VALIDATION
+    return samples

@@ -1,0 +1,104 @@
+"""Changes to a project's set-up. Each returns a new project, with outdated bins marked stale."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from scoredesk.core.codes import Code
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.project import ColumnType, Project, Role, Variable
+from scoredesk.core.samples import Split
+from scoredesk.core.target import Target
+
+_NEEDED_TYPE = {Role.WEIGHT: ColumnType.NUMBER, Role.DATE: ColumnType.DATE}
+
+
+def set_target(project: Project, target: Target) -> Project:
+    if target == project.target:
+        return project
+    # A former target most likely tells the new one's answer.
+    former = {
+        name: replace(project.variables[name], role=Role.IGNORED, reason="was the target")
+        for name in project.with_role(Role.TARGET)
+    }
+    chosen = replace(project.variable(target.column), role=Role.TARGET, reason="")
+    variables = project.variables | former | {target.column: chosen}
+    return outdate(replace(project, target=target, variables=variables))
+
+
+def set_role(project: Project, name: str, role: Role) -> Project:
+    """Give a column any role but the target's, which `set_target` gives."""
+    variable = project.variable(name)
+    if role is variable.role:
+        return project
+    if role is Role.TARGET:
+        raise ScoreDeskError("A target needs its kind and event: use set_target.")
+    if variable.type is not _NEEDED_TYPE.get(role, variable.type):
+        raise ScoreDeskError(f"{name!r} cannot be the {role}: it is not a {_NEEDED_TYPE[role]}.")
+    if role is Role.PREDICTOR and variable.type is ColumnType.DATE:
+        raise ScoreDeskError(
+            f"{name!r} is a date, and new applicants' dates will lie past every bin. "
+            "Add a column such as the months since that date."
+        )
+    changed = {
+        other: replace(project.variables[other], role=Role.IGNORED, reason=f"was the {role}")
+        for other in (project.with_role(role) if role in _NEEDED_TYPE else ())
+    }
+    changed[name] = replace(variable, role=role, reason="")
+    target = None if variable.role is Role.TARGET else project.target
+    result = replace(project, target=target, variables=project.variables | changed)
+    return (
+        result if (target, result.weight) == (project.target, project.weight) else outdate(result)
+    )
+
+
+def set_type(project: Project, name: str, column_type: ColumnType) -> Project:
+    """Treat a column's numbers as categories, or as numbers again. Its bins go."""
+    variable = project.variable(name)
+    if variable.type is column_type:
+        return project
+    if variable.role in _NEEDED_TYPE:
+        raise ScoreDeskError(f"{name!r} is the {variable.role}, so it must stay a {variable.type}.")
+    changed = replace(variable, type=column_type, binning=None, stale=False, failure="")
+    return project.with_variables({name: changed})
+
+
+def set_split(project: Project, split: Split) -> Project:
+    if split == project.split:
+        return project
+    if split.column is not None and project.variable(split.column).role is Role.PREDICTOR:
+        marker = replace(
+            project.variables[split.column], role=Role.IGNORED, reason="divides the samples"
+        )
+        project = project.with_variables({split.column: marker})
+    return outdate(replace(project, split=split))
+
+
+def set_special(project: Project, codes: tuple[Code, ...]) -> Project:
+    """Set the special codes of every column that has none of its own."""
+    if codes == project.special:
+        return project
+    following = [name for name, variable in project.variables.items() if variable.special is None]
+    return outdate(replace(project, special=codes), following)
+
+
+def set_own_special(project: Project, name: str, codes: tuple[Code, ...] | None) -> Project:
+    """Set one column's special codes; None returns it to the project's."""
+    changed = project.with_variables({name: replace(project.variable(name), special=codes)})
+    same = changed.special_for(name) == project.special_for(name)
+    return changed if same else outdate(changed, [name])
+
+
+def set_included(project: Project, names: Iterable[str], included: bool) -> Project:
+    return project.with_variables(
+        {name: replace(project.variable(name), included=included) for name in names}
+    )
+
+
+def outdate(project: Project, names: Iterable[str] | None = None) -> Project:
+    """Mark bins to be found again or, where they were made by hand, counted again."""
+
+    def outdated(variable: Variable) -> Variable:
+        return replace(variable, stale=variable.binning is not None, failure="")
+
+    chosen = project.variables if names is None else names
+    return project.with_variables({name: outdated(project.variables[name]) for name in chosen})

@@ -1,0 +1,92 @@
+"""Sorting a variable into its distinct values with running totals."""
+
+import numpy as np
+
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.jit import kernel
+from scoredesk.core.outcome import Outcome
+from scoredesk.core.target import Kind
+
+
+def running_totals(x: Floats, outcome: Outcome) -> tuple[Floats, Floats, Floats]:
+    """The n distinct values, then sums and row counts (see `Tally`) that are n + 2 wide.
+
+    Column i totals the values before the i-th; the last column adds the blanks.
+    """
+    if outcome.kind is Kind.BINARY and outcome.weights is None:
+        # Sorting each class apart is several times quicker than carrying the target along.
+        events, others = (x[rows] for rows in outcome.rows_by_class)
+        events.sort()
+        others.sort()
+        values, sums = np.empty(len(x)), np.empty((3, len(x) + 2))
+        distinct = _merge_classes(events, others, values, sums)
+        values, sums = _trimmed(values, distinct), _trimmed(sums, distinct + 2)
+        return values, sums, sums
+
+    blank = np.isnan(x)
+    present = np.flatnonzero(~blank)  # NumPy's quick argsort gives up at a NaN
+    order = np.concatenate([present[np.argsort(x[present])], np.flatnonzero(blank)])
+    ordered = x[order[: len(present)]]
+    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])[: len(present)])
+    ends = np.append(starts, [len(present), len(x)])
+    y = outcome.y[order]
+    weights = np.ones(len(x)) if outcome.weights is None else outcome.weights[order]
+    if outcome.kind is Kind.CONTINUOUS:
+        y -= outcome.mean  # or the sum of squares would cancel
+        sums = np.zeros((3, len(ends)))
+        for line, terms in zip(sums, (weights, weights * y, weights * y * y), strict=True):
+            line[:] = np.append(0, np.cumsum(terms))[ends]
+        rows = sums[:1] if outcome.weights is None else ends[np.newaxis].astype(np.float64)
+        return ordered[starts], sums, rows
+    lines = (2 - y if outcome.kind is Kind.BINARY else 1 + y).astype(np.int64)
+    shape = (1 + (len(outcome.classes) or 2), len(ends))
+    sums = _add_classes(lines, weights, ends, np.empty(shape))
+    if outcome.weights is None:
+        return ordered[starts], sums, sums
+    return ordered[starts], sums, _add_classes(lines, np.ones(len(x)), ends, np.empty(shape))
+
+
+def _trimmed(array: Floats, width: int) -> Floats:
+    return array if array.shape[-1] == width else array[..., :width].copy()
+
+
+@kernel
+def _merge_classes(events: Floats, others: Floats, values: Floats, sums: Floats) -> int:
+    event_end, other_end = len(events), len(others)
+    while event_end and np.isnan(events[event_end - 1]):
+        event_end -= 1
+    while other_end and np.isnan(others[other_end - 1]):
+        other_end -= 1
+    event = other = distinct = 0
+    previous = np.nan
+    for row in range(event_end + other_end):
+        next_event = events[event] if event < event_end else np.inf
+        next_other = others[other] if other < other_end else np.nan
+        is_other = next_other <= next_event
+        value = next_other if is_other else next_event
+        # Written for every row and kept only for a new value: a branch here would mispredict.
+        values[distinct] = value
+        sums[0, distinct], sums[1, distinct], sums[2, distinct] = row, event, other
+        distinct += value != previous
+        previous = value
+        other += is_other
+        event += not is_other
+    for column, (event, other) in enumerate(((event_end, other_end), (len(events), len(others)))):
+        sums[0, distinct + column] = event + other
+        sums[1, distinct + column] = event
+        sums[2, distinct + column] = other
+    return distinct
+
+
+@kernel
+def _add_classes(lines: Ints, weights: Floats, ends: Ints, sums: Floats) -> Floats:
+    so_far = np.zeros(len(sums))
+    row = 0
+    for column in range(len(ends)):
+        while row < ends[column]:
+            so_far[0] += weights[row]
+            so_far[lines[row]] += weights[row]
+            row += 1
+        for line in range(len(sums)):
+            sums[line, column] = so_far[line]
+    return sums

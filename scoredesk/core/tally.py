@@ -1,0 +1,103 @@
+"""The totals of each bin, and the statistics that follow from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from scoredesk.core.arrays import Bools, Floats, ratio
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.target import Kind
+
+Table = tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Additive totals, one column a bin. The first line of `sums` is the weight; the others are
+
+    - for a binary target, the weights of events and of non-events;
+    - for several classes, the weight of each;
+    - for a continuous target, the weighted sum and sum of squares of (target - `centre`).
+
+    With weights, `rows` counts rows in the same layout (for a continuous target, one line).
+    """
+
+    kind: Kind
+    sums: Table
+    rows: Table | None = None
+    centre: float = 0.0
+
+    def __post_init__(self) -> None:
+        lines = (*self.sums, *(self.rows or ()))
+        if len(self.sums) < 3 or len({len(line) for line in lines}) != 1:
+            raise ScoreDeskError("The totals of the bins are incomplete.")
+
+    @cached_property
+    def matrix(self) -> Floats:
+        return np.array(self.sums, dtype=np.float64)
+
+    @cached_property
+    def row_counts(self) -> Floats:
+        return self.matrix if self.rows is None else np.array(self.rows, dtype=np.float64)
+
+    @property
+    def count(self) -> Floats:
+        """Each bin's rows, or their weight."""
+        return self.matrix[0]  # type: ignore[no-any-return]
+
+    @property
+    def share(self) -> Floats:
+        return ratio(self.count, self.count.sum())
+
+    @property
+    def mean(self) -> Floats:
+        """Each bin's event rate or target mean; NaN for an empty bin."""
+        return ratio(self.matrix[1], self.count) + self.centre
+
+    @property
+    def overall_mean(self) -> float:
+        return float(ratio(self.matrix[1].sum(), self.count.sum())) + self.centre
+
+    @property
+    def pure(self) -> Bools:
+        """The bins with rows but no event, or no non-event."""
+        if self.kind is not Kind.BINARY:
+            return np.zeros(len(self.count), dtype=np.bool_)
+        return np.asarray((self.matrix[1] == 0) != (self.matrix[2] == 0))
+
+    @cached_property
+    def class_shares(self) -> Floats:
+        """Each bin's share of all events and of all non-events, smoothed where it is pure."""
+        cells = self.matrix[1:]
+        # One average row, divided in the sample's own proportion, adds the same share to both.
+        one_row = 1 / float(self.row_counts[0].sum())
+        return ratio(cells, cells.sum(axis=1, keepdims=True)) + self.pure * one_row
+
+    @cached_property
+    def woe(self) -> Floats:
+        """ln(share of non-events / share of events); 0 for an empty bin."""
+        events, non_events = self.class_shares
+        return np.nan_to_num(np.log(ratio(non_events, events)))
+
+    @cached_property
+    def contribution(self) -> Floats:
+        """Each bin's part of `strength`."""
+        if self.kind is Kind.BINARY:
+            events, non_events = self.class_shares
+            return np.asarray((non_events - events) * self.woe)
+        totals = self.matrix.sum(axis=1)
+        if self.kind is Kind.CONTINUOUS:
+            between = self.count * (self.mean - self.overall_mean) ** 2
+            return np.nan_to_num(ratio(between, totals[2] - totals[1] ** 2 / totals[0]))
+        cells = self.matrix[1:]
+        lift = ratio(cells, np.outer(totals[1:], self.share))
+        return np.asarray((cells * np.log(np.where(cells > 0, lift, 1))).sum(axis=0) / totals[0])
+
+    @cached_property
+    def strength(self) -> float:
+        """What the binners maximise: IV, mutual information, or the share of variance explained."""
+        return float(self.contribution.sum())
+
+
+STRENGTH_NAMES = {Kind.BINARY: "IV", Kind.MULTICLASS: "MI", Kind.CONTINUOUS: "R²"}

@@ -1,0 +1,65 @@
+"""What is predicted, and how a target column is read."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import StrEnum
+
+from scoredesk.core.codes import code_name
+from scoredesk.core.decimals import read_number
+from scoredesk.core.errors import ScoreDeskError, not_found
+
+MOST_CLASSES = 50
+
+# Names that mean the bad outcome wherever they appear as one of a target's two values.
+_EVENT_NAMES = {"1", "true", "bad", "default", "defaulted", "charged off", "是", "坏", "违约"}
+_NON_EVENT_NAMES = {"good", "fully paid", "好"}
+
+
+class Kind(StrEnum):
+    BINARY = "binary"
+    MULTICLASS = "multiclass"
+    CONTINUOUS = "continuous"
+
+
+@dataclass(frozen=True)
+class Target:
+    """Rows whose target is blank or `excluded` are set aside. `events` is for a binary target."""
+
+    column: str
+    kind: Kind = Kind.BINARY
+    events: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
+
+
+def match_levels(wanted: Iterable[str], levels: Sequence[str], column: str) -> tuple[str, ...]:
+    """The levels that typed values mean, allowing for letter case and 1.0 for 1."""
+    exact = set(levels)
+    by_spelling = {_spelling(level): level for level in levels}
+    matched = []
+    for name in wanted:
+        level = name if name in exact else by_spelling.get(_spelling(name))
+        if level is None:
+            raise not_found(f"{column!r} value", name, levels)
+        matched.append(level)
+    return tuple(dict.fromkeys(matched))
+
+
+def evident_event(levels: Sequence[str]) -> str | None:
+    """Of a target's two values, the one whose name marks it as the bad outcome, if any."""
+    if len(levels) != 2:
+        return None
+    for level, other in (levels, levels[::-1]):
+        # In a column of 1 and 2, either could be the event.
+        if level == "1" and other != "0":
+            continue
+        if level.casefold() in _EVENT_NAMES or other.casefold() in _NON_EVENT_NAMES:
+            return level
+    return None
+
+
+def _spelling(name: str) -> str:
+    with suppress(ScoreDeskError):
+        return code_name(read_number(name))
+    folded = name.strip().casefold()
+    return {"true": "1", "false": "0"}.get(folded, folded)

@@ -1,0 +1,97 @@
+"""A variable sorted once, so that any bin's totals are a subtraction at any row count."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.bins import Bins
+from scoredesk.core.codes import Code, codes_for
+from scoredesk.core.decimals import shortest_decimal
+from scoredesk.core.outcome import Outcome
+from scoredesk.core.sorting import running_totals
+from scoredesk.core.tally import Table, Tally
+from scoredesk.core.target import Kind
+from scoredesk.core.values import Values
+
+
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """A variable's n distinct regular values, with running totals laid out as in `Tally`.
+
+    Column i of `sums` and `rows`, for i up to n, totals the values before the i-th. The
+    columns after that run on through each special code, and then the blanks.
+    """
+
+    kind: Kind
+    values: Floats
+    levels: tuple[str, ...] | None
+    special: tuple[Code, ...]
+    sums: Floats
+    rows: Floats
+    weighted: bool
+    centre: float
+
+    def positions(self, cuts: Sequence[float] | Floats) -> Ints:
+        """How many distinct values lie below each cut."""
+        return self.values.searchsorted(cuts)
+
+    def cut_at(self, position: int) -> float:
+        """The shortest decimal that has `position` distinct values below it."""
+        return shortest_decimal(*self.values[position - 1 : position + 1].tolist())
+
+    def tally(self, bins: Bins) -> Tally:
+        distinct = len(self.values)
+        extras = np.arange(distinct, self.sums.shape[1])
+        if self.levels is None:
+            edges = np.concatenate(([0], self.positions(bins.cuts), extras))
+            homes = np.array([*range(bins.regular), *bins.homes])
+        else:
+            edges = np.arange(self.sums.shape[1])
+            homes = np.append(bins.assign(self._each_level), bins.homes[:-1])
+
+        def by_bin(running: Floats) -> Table:
+            parts = running[:, edges[1:]] - running[:, edges[:-1]]
+            return tuple(tuple(np.bincount(homes, line, bins.size).tolist()) for line in parts)
+
+        rows = by_bin(self.rows) if self.weighted else None
+        return Tally(self.kind, by_bin(self.sums), rows, self.centre)
+
+    @cached_property
+    def _each_level(self) -> Values:
+        return Values(np.arange(len(self.values), dtype=np.float64), self.levels)
+
+
+def count_values(column: Values, outcome: Outcome, special: Sequence[Code] = ()) -> Totals:
+    """Sort a column's rows, all of them usable, into `Totals`."""
+    values, sums, rows = running_totals(column.numbers, outcome)
+    codes = codes_for(special, numeric=column.levels is None) if special else ()
+    if column.levels is None:
+        numbers = [float(code) for code in codes]
+    else:
+        position = {level: index for index, level in enumerate(column.levels)}
+        # Numeric codes given for every column would only clutter a column of words.
+        codes = tuple(code for code in codes if code in position or code in special)
+        numbers = [position.get(str(code), -1) for code in codes]
+    if codes:
+        is_code = values == np.array(numbers)[:, np.newaxis]
+        regular = np.flatnonzero(~is_code.any(axis=0))
+        absent = len(values) + 1
+        apart = [int(found.argmax()) if found.any() else absent for found in is_code]
+        order = np.concatenate((regular, apart, [len(values)]))
+        values, sums = values[regular], reordered(sums, order)
+        rows = sums[: len(rows)] if outcome.weights is None else reordered(rows, order)
+    levels = None if column.levels is None else tuple(column.levels[int(at)] for at in values)
+    centre = outcome.mean if outcome.kind is Kind.CONTINUOUS else 0.0
+    weighted = outcome.weights is not None
+    return Totals(outcome.kind, values, levels, codes, sums, rows, weighted, centre)
+
+
+def reordered(running: Floats, order: Ints) -> Floats:
+    """Running totals with their steps in another order. One past the last step is an empty one."""
+    steps = np.diff(running, append=running[:, -1:])
+    result = np.zeros((len(running), len(order) + 1))
+    np.cumsum(steps[:, order], axis=1, out=result[:, 1:])
+    return result
