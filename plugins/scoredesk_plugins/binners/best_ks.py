@@ -1,0 +1,140 @@
+"""The top-down greedy binner."""
+
+from bisect import insort
+from itertools import pairwise, product
+
+import numpy as np
+
+from scoredesk.sdk import (
+    Binner,
+    Bools,
+    Floats,
+    Ints,
+    Kind,
+    Option,
+    Problem,
+    Proposal,
+    best_over_trends,
+    hookimpl,
+    kernel,
+)
+
+_CRITERIA = ("ks", "gini", "entropy")
+_KS, _GINI, _ENTROPY = range(3)
+_TIE = 1e-11
+
+
+class BestKsBinner(Binner):
+    id = "best-ks"
+    name = "Best KS"
+    description = "Splits at the largest KS, again and again while the limits allow."
+    options = (
+        Option(
+            "criterion",
+            "ks",
+            "Split by",
+            "What places the cut within a bin: KS, Gini impurity or information gain.",
+            choices=_CRITERIA,
+        ),
+    )
+
+    def propose(self, problem: Problem, criterion: str) -> Proposal:
+        return best_over_trends(problem, lambda one: _split(one, _CRITERIA.index(criterion)))
+
+
+def _split(problem: Problem, criterion: int) -> Ints:
+    """Each bin offers its best allowed cut, and the one that adds most to the objective is made."""
+    continuous = problem.kind is Kind.CONTINUOUS
+    if continuous and criterion == _ENTROPY:
+        criterion = _GINI  # for a mean, both come to the fall in squared error
+    sums = problem.sums[:2] if continuous else problem.sums
+    positions: list[int] = []
+    offers: dict[tuple[object, ...], int] = {}
+    while len(positions) + 1 < problem.max_bins:
+        means = problem.means(positions).tolist()
+        best, to_beat = 0, problem.strength(positions)
+        for index, (start, end) in enumerate(pairwise([0, *positions, problem.size])):
+            shapes = _allowed_shapes(problem, means, index)
+            around = [np.nan, *means, np.nan][index : index + 3 : 2]
+            key = (start, end, shapes.tobytes(), *(() if shapes.all() else around))
+            if key not in offers:
+                low, high = problem.first_end(start), problem.last_start(end)
+                offers[key] = _best_cut(
+                    sums, start, low, high, end, criterion, shapes, around[0], around[1]
+                )
+            if offers[key]:
+                strength = problem.strength(sorted([*positions, offers[key]]))
+                if strength > to_beat + _TIE:
+                    best, to_beat = offers[key], strength
+        if not best:
+            break
+        insort(positions, best)
+    return np.array(positions, dtype=np.int64)
+
+
+def _allowed_shapes(problem: Problem, means: list[float], index: int) -> Bools:
+    """Which falls, ties and rises keep the trend: into this bin, across its cut, and out of it."""
+    if problem.trend.directions is None:
+        return np.ones((3, 3, 3), dtype=np.bool_)
+    steps = [_step(left, right) for left, right in pairwise(means)]
+    before, after = steps[: max(index - 1, 0)], steps[index + 1 :]
+    inner = slice(index == 0, 2 + (index < len(steps)))
+    shapes = np.zeros((3, 3, 3), dtype=np.bool_)
+    for shape in product((-1, 1), repeat=3):
+        shapes[tuple(step + 1 for step in shape)] = problem.trend.allows(
+            [*before, *shape[inner], *after]
+        )
+    return shapes
+
+
+@kernel
+def _step(left: float, right: float) -> int:
+    """-1, 0 or 1 for a fall, tie or rise. Beside no bin (NaN) it is a rise, which is ignored."""
+    if abs(right - left) <= _TIE * (abs(left) + abs(right)):
+        return 0
+    return -1 if right < left else 1
+
+
+@kernel
+def _best_cut(
+    sums: Floats,
+    start: int,
+    low: int,
+    high: int,
+    end: int,
+    criterion: int,
+    shapes: Bools,
+    before: float,
+    after: float,
+) -> int:
+    """The leftmost best position from `low` to `high` in a bin, or 0 if none is allowed."""
+    weight = sums[0, end] - sums[0, start]
+    best, best_score = 0, 0.0
+    for cut in range(low, high + 1):
+        left_weight = sums[0, cut] - sums[0, start]
+        right_weight = weight - left_weight
+        score = 0.0
+        for line in range(1, len(sums)):
+            total, left = sums[line, end] - sums[line, start], sums[line, cut] - sums[line, start]
+            surplus = left - total * left_weight / weight
+            if criterion == _GINI:
+                score += surplus**2 / (left_weight * right_weight)
+            elif criterion == _ENTROPY:
+                for cell, side in ((left, left_weight), (total - left, right_weight)):
+                    if cell > 0:
+                        score += cell * np.log(cell * weight / (side * total))
+            elif len(sums) == 2:  # a mean has no classes: the KS of its running surplus
+                score = abs(surplus)
+            elif 0 < total < weight:  # this class against the rest
+                score = max(score, abs(surplus) * weight / (total * (weight - total)))
+        if score > best_score * (1 + _TIE):
+            left = (sums[1, cut] - sums[1, start]) / left_weight
+            right = (sums[1, end] - sums[1, cut]) / right_weight
+            if shapes[_step(before, left) + 1, _step(left, right) + 1, _step(right, after) + 1]:
+                best, best_score = cut, score
+    return best
+
+
+@hookimpl
+def scoredesk_binners() -> list[Binner]:
+    return [BestKsBinner()]

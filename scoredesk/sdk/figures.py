@@ -1,0 +1,57 @@
+"""Numbers that an evaluator hands to the host, with how to show and explain them."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+from scoredesk.core.arrays import Floats
+
+
+class Style(StrEnum):
+    """How a number is written. `PERCENT` and `POINTS` take a fraction: 0.412 is 41.2% or 41.2."""
+
+    COUNT = "count"
+    PERCENT = "percent"
+    POINTS = "points"
+    DECIMAL = "decimal"
+    AMOUNT = "amount"
+
+    def write(self, number: float | None) -> str:
+        if number is None or math.isnan(number):
+            return "–"
+        if self is Style.COUNT and abs(number - round(number)) < 1e-6:
+            return f"{number:,.0f}"
+        if self is Style.PERCENT:
+            return f"{number:z.2%}" if 0 < abs(number) < 0.01 else f"{number:z.1%}"
+        if self is Style.POINTS:
+            return f"{100 * number:z.1f}"
+        if self is Style.DECIMAL:
+            return f"{number:z,.4f}"
+        return f"{number:z,.0f}" if abs(number) >= 1000 else f"{number:z.4g}"
+
+
+@dataclass(frozen=True)
+class Metric:
+    """One figure. `value` is None where it is undefined, and `note` then says why."""
+
+    key: str
+    title: str
+    value: float | None
+    style: Style = Style.DECIMAL
+    help: str = ""
+    note: str = ""
+
+    @property
+    def text(self) -> str:
+        return "undefined" if self.value is None else self.style.write(self.value)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A figure for each row of a table; NaN where there is none."""
+
+    key: str
+    title: str
+    values: Floats
+    style: Style = Style.DECIMAL
+    help: str = ""

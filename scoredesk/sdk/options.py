@@ -1,0 +1,57 @@
+"""Options that a plugin declares once, for the form, the command line and the checks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+
+from scoredesk.core.decimals import read_number, write_number
+from scoredesk.core.errors import ScoreDeskError, listed, not_found
+from scoredesk.core.limits import OptionValue
+
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Option:
+    """A setting whose type is that of its default: bool, int, float or str.
+
+    `name` is the keyword that the plugin receives. Numbers lie from `low` to `high`; text may
+    be limited to `choices`.
+    """
+
+    name: str
+    default: OptionValue
+    title: str
+    help: str = ""
+    low: float = -1e12
+    high: float = 1e12
+    choices: tuple[str, ...] = ()
+
+    def checked(self, value: object) -> OptionValue:
+        """The value, typed or passed, in this option's type."""
+        if isinstance(self.default, bool):
+            if str(value).casefold() in _TRUTH:
+                return _TRUTH[str(value).casefold()]
+            wanted = "true or false"
+        elif isinstance(self.default, str):
+            if not self.choices or value in self.choices:
+                return str(value)
+            wanted = f"one of {listed(self.choices)}"
+        else:
+            number = float(value) if isinstance(value, Real) else read_number(str(value))
+            whole = isinstance(self.default, int)
+            if self.low <= number <= self.high and (number.is_integer() or not whole):
+                return int(number) if whole else number
+            span = f"from {write_number(self.low)} to {write_number(self.high)}"
+            wanted = f"a {'whole ' * whole}number {span}"
+        raise ScoreDeskError(f"The option {self.name} must be {wanted}, not {value!r}.")
+
+
+def checked_options(
+    declared: Sequence[Option], given: Mapping[str, object], owner: str
+) -> dict[str, OptionValue]:
+    """A checked value, or the default, for every declared option."""
+    names = [option.name for option in declared]
+    for name in given.keys() - names:
+        raise not_found(f"{owner} option", name, names)
+    return {o.name: o.checked(given[o.name]) if o.name in given else o.default for o in declared}

@@ -1,0 +1,92 @@
+"""What a binner is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.limits import Trend
+from scoredesk.core.tally import Tally
+from scoredesk.core.target import Kind
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """One variable's training rows, without blanks and special codes, and the limits to keep.
+
+    `values` holds the n distinct values in rising order; categories arrive ranked, as 0 to
+    n - 1. A *position* p is the place before `values[p]`, and the cut there is `values[p]`.
+
+    `sums[:, p]` totals the values before position p, so that `sums[:, j] - sums[:, i]` totals
+    the bin from i to j. Its first line is the weight. The others are the weights of events and
+    non-events; or of each class; or the sum and the sum of squares of the centred target.
+    `rows` counts rows in the same layout. The last column of both, past n, is the whole
+    sample, blanks and special codes included. Treat all three arrays as read-only.
+    """
+
+    kind: Kind
+    values: Floats
+    sums: Floats
+    rows: Floats
+    max_bins: int
+    min_share: float
+    min_events: int
+    trend: Trend
+
+    @property
+    def size(self) -> int:
+        """The number of distinct values, which is also the last position."""
+        return len(self.values)
+
+    @cached_property
+    def needs(self) -> Floats:
+        """The least of each line of `measures` that a bin must hold."""
+        # The slack keeps a bin of exactly the least share, whatever the weights' rounding.
+        weight = max(self.min_share * (1 - 1e-10), 1e-300) * self.sums[0, -1]
+        return np.array([weight, self.min_events, 1] if self.kind is Kind.BINARY else [weight])
+
+    @cached_property
+    def measures(self) -> Floats:
+        """Running weight and, for a binary target, running event rows and non-event rows."""
+        if self.kind is not Kind.BINARY:
+            return self.sums[:1]
+        return self.sums if self.rows is self.sums else np.vstack([self.sums[0], self.rows[1:]])
+
+    def first_end(self, start: int) -> int:
+        """The first position at which a bin from `start` is large enough; past n if none is."""
+        pairs = zip(self.measures, self.needs, strict=True)
+        return max(start + 1, *(int(line.searchsorted(line[start] + need)) for line, need in pairs))
+
+    def last_start(self, end: int) -> int:
+        """The last position from which a bin to `end` is large enough; -1 if none is."""
+        pairs = zip(self.measures, self.needs, strict=True)
+        ends = (int(line.searchsorted(line[end] - need, "right")) for line, need in pairs)
+        return min(end, *ends) - 1
+
+    def means(self, positions: Sequence[int] | Ints) -> Floats:
+        """The event rate, or centred mean, of each bin that cuts at these positions make."""
+        parts = np.diff(self.sums[:2, [0, *positions, self.size]])
+        return np.asarray(parts[1] / parts[0])
+
+    def strength(self, positions: Sequence[int] | Ints) -> float:
+        """The objective of cuts at these positions, with all other rows as one further bin."""
+        edges = [0, *positions, self.size, -1]
+        sums, rows = (np.diff(running[:, edges]).tolist() for running in (self.sums, self.rows))
+        return Tally(self.kind, sums, rows).strength
+
+    def quantiles(self, parts: int) -> Ints:
+        """The positions that come nearest to making so many parts of equal weight."""
+        weight = self.sums[0, : self.size + 1]
+        wanted = weight[-1] * np.arange(1, parts) / parts
+        above = weight.searchsorted(wanted)
+        below_is_nearer = 2 * wanted * (1 - 1e-12) <= weight[above - 1] + weight[above]
+        return np.unique(np.clip(above - below_is_nearer, 1, self.size - 1))
+
+    def on_grid(self, positions: Ints) -> "Problem":
+        """The same problem with cuts allowed only at these positions."""
+        columns = np.concatenate(([0], positions, [self.size, -1]))
+        sums = self.sums.take(columns, axis=1)
+        rows = sums if self.rows is self.sums else self.rows.take(columns, axis=1)
+        return replace(self, values=self.values[columns[:-2]], sums=sums, rows=rows)
