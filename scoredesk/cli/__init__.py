@@ -1,0 +1,56 @@
+"""The `scoredesk` command. Each command's module imports the heavy libraries only to run."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module, metadata
+from typing import NoReturn
+
+from scoredesk.core.errors import ScoreDeskError
+
+_COMMANDS = ("bin", "plugins")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ScoreDeskError(f"{message}. See `{self.prog} --help`.")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command. A user's mistake exits 2 with one line that names the cause."""
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a Windows pipe may lack a character
+    if not given or given[0] not in (*_COMMANDS, "open", "-h", "--help", "--version"):
+        given.insert(0, "open")
+    try:
+        parsed = _parser().parse_args(given)
+        status = int(parsed.run(parsed) or 0)
+        sys.stdout.flush()
+    except ScoreDeskError as error:
+        print("scoredesk:", *str(error).split(), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as under `| head`; Python would fail again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="scoredesk",
+        usage="scoredesk [DATA | PROJECT]\n       scoredesk COMMAND ...",
+        description="Exact binning and scorecards. Without a command, it opens the window.",
+    )
+    parser.add_argument("--version", action="version", version=metadata.version("scoredesk"))
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="scoredesk")
+    for name in ("open", *_COMMANDS):
+        module = import_module(f"scoredesk.cli.{name}")
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser

@@ -1,0 +1,184 @@
+"""Bin every predictor of a data file, and optionally save the result as a project."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scoredesk.cli.output import print_json, print_table, show_progress, tell
+from scoredesk.cli.reading import add_read_arguments, read_options
+from scoredesk.cli.splitting import add_split_arguments, split_from
+from scoredesk.core.codes import read_codes
+from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.limits import Limits, Method, Trend
+from scoredesk.core.target import Kind
+
+if TYPE_CHECKING:
+    from scoredesk.core.project import Project
+    from scoredesk.workflow.binned import BinnedVariable
+    from scoredesk.workflow.dataset import Dataset
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("data", type=Path, metavar="DATA", help="the data file")
+    add("-o", "--output", type=Path, metavar="PROJECT", help="save a .scoredesk project")
+    add("--force", action="store_true", help="overwrite a project that holds hand-edited bins")
+    add("--json", action="store_true", help="print one JSON object")
+
+    add = parser.add_argument_group("columns").add_argument
+    add("--target", required=True, metavar="COL")
+    add("--event", action="append", default=[], metavar="VALUE", help="a bad outcome; repeatable")
+    add(
+        "--exclude",
+        action="append",
+        default=[],
+        metavar="VALUE",
+        help="a target value to set aside",
+    )
+    add("--kind", choices=list(map(str, Kind)), help="the kind of target (default: by its values)")
+    add("--weight", metavar="COL")
+    add("--ignore", action="append", default=[], metavar="COL", help="leave out a column")
+    add("--keep", action="append", default=[], metavar="COL", help="bin a column that is ignored")
+    add("--categorical", action="append", default=[], metavar="COL", help="group these numbers")
+    add("--special", default="", metavar="V,V", help="codes with a bin each: --special=-7,-8")
+
+    add = parser.add_argument_group("binning").add_argument
+    add("--binner", default="dp", metavar="ID", help="see `scoredesk plugins` (default: dp)")
+    add("--max-bins", type=int, metavar="N", help="the most intervals or groups (default: 8)")
+    add("--min-share", type=float, metavar="F", help="the least share (default: 0.01 to 0.05)")
+    add("--min-events", type=int, default=1, metavar="N", help="the least event rows in a bin")
+    add("--trend", default="auto", choices=list(map(str, Trend)))
+    add("--option", action="append", default=[], metavar="NAME=VALUE", help="a binner's own option")
+    add_split_arguments(parser)
+    add_read_arguments(parser)
+
+
+def run(arguments: Namespace) -> None:
+    from scoredesk.core.project import Role
+    from scoredesk.core.samples import Sample
+    from scoredesk.registry import installed
+    from scoredesk.storage.project_file import save_project
+    from scoredesk.workflow.binned import BinnedVariable
+    from scoredesk.workflow.binning import bin_pending
+
+    if arguments.output is not None and not arguments.force:
+        _protect_hand_edits(arguments.output)
+    for failure in installed().failures:
+        tell(f"The plugin {failure.origin} failed to load. {failure.cause}")
+    project, dataset = _set_up(arguments)
+    project = bin_pending(project, dataset, installed(), show_progress)
+    division = dataset.division(project)
+
+    sizes = {sample.name.lower(): division.sizes[sample] for sample in Sample}
+    tell("Rows: " + ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in sizes.items() if n))
+    ignored = {name: project.variables[name].reason for name in project.with_role(Role.IGNORED)}
+    failed = {name: v.failure for name, v in project.variables.items() if v.failure}
+    binned = [
+        BinnedVariable(name, binning, division.outcome.classes)
+        for name in project.ranked(project.predictors)
+        if (binning := project.variables[name].binning)
+    ]
+    if not binned:
+        raise ScoreDeskError(next(iter(failed.values()), "There is no predictor to bin."))
+    for name, reason in ignored.items():
+        tell(f"{name}: ignored ({reason or 'as asked'}).")
+    for name, cause in failed.items():
+        tell(f"{name}: not binned. {cause}")
+    for variable in binned:
+        for notice in variable.notices:
+            tell(f"{variable.name}: {notice}")
+    if arguments.output is not None:
+        save_project(project, arguments.output)
+        tell(f"Saved {arguments.output}")
+    if arguments.json:
+        described = [_as_json(variable) for variable in binned]
+        print_json({"rows": sizes, "variables": described, "ignored": ignored, "failed": failed})
+    else:
+        for variable in binned:
+            _print(variable)
+
+
+def _set_up(arguments: Namespace) -> "tuple[Project, Dataset]":
+    from scoredesk.core import settings
+    from scoredesk.core.project import ColumnType, Role
+    from scoredesk.storage.sources import open_source
+    from scoredesk.workflow.dataset import Dataset
+    from scoredesk.workflow.projects import choose_target, new_project
+
+    limits = Limits(
+        arguments.max_bins, arguments.min_share, arguments.min_events, Trend(arguments.trend)
+    )
+    options = dict(option.partition("=")[::2] for option in arguments.option)
+    table, source = open_source(arguments.data, read_options(arguments))
+    for notice in table.notices:
+        tell(notice)
+    frame, name = table.frame, arguments.target
+    if name not in frame.columns:
+        raise not_found("column", name, frame.columns)
+    kind = arguments.kind and Kind(arguments.kind)
+    target = choose_target(name, frame[name], kind, arguments.event, arguments.exclude, "--event")
+
+    project = new_project(frame, source, table.special)
+    project = replace(project, method=Method(arguments.binner, limits, options))
+    project = settings.set_target(project, target)
+    roles = dict.fromkeys(arguments.keep, Role.PREDICTOR)
+    roles |= dict.fromkeys(arguments.ignore, Role.IGNORED)
+    if arguments.weight is not None:
+        roles[arguments.weight] = Role.WEIGHT
+    if name in roles:
+        raise ScoreDeskError(f"{name!r} is the target, so it cannot also be {roles[name]}.")
+    for column in arguments.categorical:
+        project = settings.set_type(project, column, ColumnType.CATEGORY)
+    for column, role in roles.items():
+        project = settings.set_role(project, column, role)
+    project = settings.set_special(project, read_codes(arguments.special))
+    return settings.set_split(project, split_from(arguments, project, frame)), Dataset(frame)
+
+
+def _protect_hand_edits(path: Path) -> None:
+    from scoredesk.storage.project_file import is_project, load_project
+
+    if is_project(path) and path.exists():
+        edited = sum(variable.hand_edited for variable in load_project(path).variables.values())
+        if edited:
+            raise ScoreDeskError(
+                f"{path} holds hand-edited bins ({edited:,}). Choose another name, or add --force."
+            )
+
+
+def _as_json(variable: "BinnedVariable") -> dict[str, object]:
+    binning = variable.binning
+    flags = binning.flags
+    rows = variable.table.to_dict("records")
+    return {
+        "name": variable.name,
+        **{metric.key: metric.value for metric in variable.view.metrics},
+        **({"cuts": variable.cuts} if binning.bins.numeric else {"groups": variable.groups}),
+        "trend": binning.trend,
+        "proof": binning.proof,
+        "notices": variable.notices,
+        "bins": [row | {"flags": flags[i]} for row, i in zip(rows, binning.occupied, strict=True)],
+    }
+
+
+def _print(variable: "BinnedVariable") -> None:
+    from textwrap import shorten
+
+    from scoredesk.sdk import Style
+
+    binning, view = variable.binning, variable.view
+    figures = [f"{metric.title} {metric.text}" for metric in view.metrics]
+    print_table([variable.name, *figures, binning.proof], [])
+    flags = binning.flags
+    rows = [
+        [
+            shorten(binning.bins.label(index), 70, placeholder=" ..."),
+            Style.COUNT.write(binning.tally.count[index]),
+            *(column.style.write(column.values[index]) for column in view.columns),
+            ", ".join(flags[index]),
+        ]
+        for index in binning.occupied
+    ]
+    print_table(["Bin", "Count", *(column.title for column in view.columns), ""], rows)
+    print()

@@ -1,0 +1,23 @@
+"""Open the window, on a data file or project if one is given."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from scoredesk.core.errors import ScoreDeskError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("path", nargs="?", type=Path, metavar="DATA | PROJECT")
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.path is not None and not arguments.path.exists():
+        raise ScoreDeskError(f"There is no file or command {str(arguments.path)!r}.")
+
+    from scoredesk.gui.system import check_qt_can_start
+
+    check_qt_can_start()
+
+    from scoredesk.gui.application import run_window
+
+    return run_window(arguments.path)

@@ -1,0 +1,75 @@
+"""Binning a project's variables."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from scoredesk.core import edits
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.limits import Method
+from scoredesk.core.project import Project, Variable
+from scoredesk.core.totals import Totals
+from scoredesk.registry import Registry
+from scoredesk.workflow.dataset import Dataset
+from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
+from scoredesk.workflow.propose import check_method, propose
+
+
+def bin_variables(
+    project: Project,
+    dataset: Dataset,
+    names: Sequence[str],
+    registry: Registry,
+    *,
+    replace_hand_edits: bool = False,
+    progress: Progress = no_progress,
+) -> dict[str, Variable]:
+    """Bin each variable by its method. Hand-made bins are only recounted, unless told otherwise.
+
+    A variable that fails keeps what it had, with the cause in `failure`, and the rest go on.
+    """
+    division = dataset.division(project)
+
+    def one(name: str) -> Variable:
+        variable = project.variables[name]
+        try:
+            totals = dataset.count(project, name, division)
+            if variable.hand_edited and not replace_hand_edits:
+                return recounted(variable, totals)
+            binning = propose(totals, project.method_for(name), registry)
+        except ScoreDeskError as error:
+            return replace(variable, failure=str(error))
+        return replace(variable, binning=binning, stale=False, failure="")
+
+    return dict(zip(names, map_on_cores(one, names, progress), strict=True))
+
+
+def bin_pending(
+    project: Project, dataset: Dataset, registry: Registry, progress: Progress = no_progress
+) -> Project:
+    """Bring every predictor up to date."""
+    check_project_method(project, project.method, dataset, registry)
+    found = bin_variables(project, dataset, project.pending, registry, progress=progress)
+    return project.with_variables(found)
+
+
+def check_project_method(
+    project: Project, method: Method, dataset: Dataset, registry: Registry
+) -> None:
+    training = dataset.division(project).training
+    check_method(method, training.kind, float(training.y.sum()), registry)
+
+
+def recounted(variable: Variable, totals: Totals) -> Variable:
+    """The same bins, counted on other rows or under other special codes."""
+    assert variable.binning is not None
+    bins = edits.with_contents(variable.binning.bins, totals.special, totals.levels or ())
+    binning = replace(variable.binning, bins=bins, tally=totals.tally(bins))
+    return replace(variable, binning=binning, stale=False, failure="")
+
+
+def with_method(project: Project, method: Method, names: Iterable[str] | None = None) -> Project:
+    """Give some variables a method of their own or, with None, make it everyone's."""
+    own: Method | None = None if method == project.method or names is None else method
+    chosen = project.variables if names is None else names
+    changed = project.with_variables({n: replace(project.variables[n], method=own) for n in chosen})
+    return replace(changed, method=method) if names is None else changed

@@ -1,0 +1,102 @@
+"""What a column looks like, and what it is likely to be for."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scoredesk.core.arrays import Floats
+from scoredesk.core.decimals import write_number
+from scoredesk.core.project import ColumnType, Role, Variable
+from scoredesk.core.values import Values, as_values, holds_numbers, level_name
+
+_BARS = 24
+# With fewer rows, a column in which every value differs proves nothing.
+_ROWS_TO_JUDGE = 30
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|key|uuid|guid)$|^id[\W_]|^(index|no\.?)$)|[a-z](Id|ID)$|编号|序号|账号"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """`bars` is a histogram, or the commonest values; `summary` says the same in a few words."""
+
+    rows: int
+    blanks: int
+    distinct: int
+    bars: Floats
+    summary: str
+
+
+def column_type(column: "pd.Series[Any]") -> ColumnType:
+    if column.dtype.kind == "M":
+        return ColumnType.DATE
+    return ColumnType.NUMBER if holds_numbers(column) else ColumnType.CATEGORY
+
+
+def profile(column: "pd.Series[Any]", kind: ColumnType) -> Profile:
+    if kind is ColumnType.DATE:
+        present = column.dropna()
+        values = Values(np.asarray(present.astype("int64"), dtype=np.float64))
+    else:
+        values = as_values(column, numeric=kind is ColumnType.NUMBER)
+    numbers = values.numbers[~np.isnan(values.numbers)]
+    distinct, counts = np.unique(numbers, return_counts=True)
+    bars = counts.astype(np.float64)
+    if not len(distinct):
+        summary = ""
+    elif values.levels is not None:
+        commonest = np.argsort(-counts, kind="stable")[:_BARS]
+        bars = bars[commonest]
+        summary = ", ".join(values.levels[int(at)] for at in distinct[commonest[:6]])
+    elif kind is ColumnType.DATE:
+        summary = f"{level_name(present.min())} to {level_name(present.max())}"
+    else:
+        summary = " to ".join(write_number(float(f"{end:.6g}")) for end in distinct[[0, -1]])
+    if values.levels is None and len(distinct) > _BARS:
+        # Outliers go to the end bars, or they would squeeze all the rest into one.
+        finite = np.flatnonzero(np.isfinite(distinct))
+        ends = np.cumsum(counts).searchsorted([0.01 * len(numbers), 0.99 * len(numbers)])
+        low, high = distinct[np.clip(ends, finite[0], finite[-1])] / 2
+        steps = (np.clip(distinct / 2, low, high) - low) / (high - low or 1)
+        bars = np.bincount((steps * (_BARS - 0.5)).astype(int), counts, _BARS).astype(np.float64)
+    return Profile(len(column), len(column) - len(numbers), len(distinct), bars, summary)
+
+
+def first_look(name: str, column: "pd.Series[Any]") -> Variable:
+    """A column's type, and whether to ignore it by default."""
+    kind = column_type(column)
+    reason = _reason_to_ignore(name, column, kind)
+    return Variable(kind, Role.IGNORED if reason else Role.PREDICTOR, reason)
+
+
+def _reason_to_ignore(name: str, column: "pd.Series[Any]", kind: ColumnType) -> str:
+    if kind is ColumnType.DATE:
+        return "a date"
+    values = as_values(column, numeric=kind is ColumnType.NUMBER)
+    numbers = values.numbers[~np.isnan(values.numbers)]
+    if not len(numbers):
+        return "all blank"
+    # One value among blanks is a flag, and may well predict.
+    if len(numbers) == len(column) and numbers.min() == numbers.max():
+        return "constant"
+    if len(numbers) < _ROWS_TO_JUDGE:
+        return ""
+    named_as_id = bool(_ID_NAME.search(name))
+    if values.levels is not None:
+        if len(values.levels) <= max(len(numbers) / 2, _ROWS_TO_JUDGE - 1):
+            return ""
+        wordy = np.mean([" " in level for level in values.levels[:: len(numbers) // 1000 + 1]])
+        return "free text" if wordy > 0.3 and not named_as_id else "an ID"
+    if (numbers[:100] != np.floor(numbers[:100])).any() or np.isinf(numbers).any():
+        return ""
+    distinct = np.unique(numbers)
+    if named_as_id and len(distinct) > len(numbers) / 2:
+        return "an ID"
+    # Amounts can all differ too, but they do not count up in steps of one or run to ten digits.
+    counts_up = distinct[-1] - distinct[0] < 1.5 * len(distinct)
+    long_code = distinct[0] >= 1e9 and distinct[-1] < 2 * distinct[0]
+    return "an ID" if len(distinct) == len(numbers) and (counts_up or long_code) else ""
