@@ -1,0 +1,31 @@
+"""The editor's columns, figures and chart for several classes."""
+
+from collections.abc import Sequence
+
+from scoredesk.sdk import BinChart, BinView, Column, Metric, Style, Tally, ratio
+
+
+def describe_bins(tally: Tally, classes: Sequence[str]) -> BinView:
+    cells = tally.matrix[1:]
+    names = classes or [f"Class {number}" for number in range(1, len(cells) + 1)]
+    shares = tuple(
+        Column(f"share_{name}", name, share, Style.PERCENT, "This class's share of the bin's rows.")
+        for name, share in zip(names, ratio(cells, tally.count), strict=True)
+    )
+    part = Column("mi", "MI", tally.contribution, help="The bin's part of the mutual information.")
+    metrics = (
+        Metric(
+            "mi",
+            "MI",
+            tally.strength,
+            help="Mutual information, in nats: how much knowing the bin says about the class.",
+        ),
+        Metric(
+            "accuracy",
+            "Accuracy",
+            float(cells.max(axis=0).sum() / cells.sum()),
+            Style.PERCENT,
+            "The share of rows that are in their bin's most frequent class.",
+        ),
+    )
+    return BinView((*shares, part), metrics, (BinChart("Class shares", shares),))
