@@ -8,6 +8,8 @@ from scoredesk.core.binning import Binning
 from scoredesk.core.codes import Code
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.limits import Method
+from scoredesk.core.model import Model
+from scoredesk.core.model_settings import Policy, Scaling, Selection
 from scoredesk.core.read_options import ReadOptions
 from scoredesk.core.samples import Split
 from scoredesk.core.target import Target
@@ -76,6 +78,10 @@ class Project:
     special: tuple[Code, ...] = ()
     method: Method = field(default_factory=Method)
     variables: dict[str, Variable] = field(default_factory=dict)
+    selection: Selection = field(default_factory=Selection)
+    scaling: Scaling = field(default_factory=Scaling)
+    policy: Policy = field(default_factory=Policy)
+    model: Model | None = None
 
     def __post_init__(self) -> None:
         if self.target is not None and self.variable(self.target.column).role is not Role.TARGET:

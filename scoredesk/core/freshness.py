@@ -1,0 +1,64 @@
+"""Whether a project's model still follows from the project. Found by comparing, never stored."""
+
+from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.model import Basis, Model, Status
+from scoredesk.core.project import Project
+from scoredesk.core.scorecard import Scorecard, make_scorecard
+
+_CHANGES = {
+    "fingerprint": "the data has changed",
+    "target": "the target has changed",
+    "weight": "the weights have changed",
+    "split": "the samples have changed",
+    "date": "the date column has changed",
+    "selection": "the selection settings have changed",
+}
+
+
+def basis_of(project: Project) -> Basis:
+    return Basis(
+        project.data.fingerprint,
+        project.target,
+        project.weight,
+        project.date,
+        project.split,
+        project.selection,
+    )
+
+
+def out_of_date(project: Project) -> str:
+    """Why the model is out of date, as a clause; empty if it is current, or there is none."""
+    model = project.model
+    if model is None:
+        return ""
+    now = basis_of(project)
+    for field, change in _CHANGES.items():
+        if getattr(now, field) != getattr(model.basis, field):
+            return change
+    judged = {verdict.name: verdict for verdict in model.verdicts}
+    if changed := sorted(judged.keys() ^ set(project.predictors)):
+        return f"the role of {listed(changed, 3)} has changed"
+    marked, edited = [], []
+    for name, verdict in judged.items():
+        variable = project.variables[name]
+        if variable.included == (verdict.status is Status.EXCLUDED):
+            marked.append(name)
+        if (variable.current and variable.current.bins) != verdict.bins:
+            edited.append(name)
+    if edited:
+        return f"the bins of {listed(edited, 3)} have changed"
+    return f"the choice to include {listed(marked, 3)} has changed" if marked else ""
+
+
+def current_model(project: Project) -> Model:
+    """The model, for whatever must never use one that is out of date."""
+    if project.model is None:
+        raise ScoreDeskError("There is no model yet: fit one first.")
+    if why := out_of_date(project):
+        raise ScoreDeskError(f"The model is out of date, because {why}: fit it again.")
+    return project.model
+
+
+def current_card(project: Project) -> Scorecard:
+    """The current model's card. A change of scaling needs no new fit."""
+    return make_scorecard(current_model(project), project.scaling)

@@ -1,0 +1,104 @@
+"""The analyst's choices for selecting variables, scaling points and approving applicants."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.target import Kind
+
+MOST_DECIMALS = 6
+
+# An IV of 0.02 is the customary floor; the other two are the same effect in their own measure.
+_MIN_STRENGTH = {Kind.BINARY: 0.02, Kind.MULTICLASS: 0.0025, Kind.CONTINUOUS: 0.005}
+
+
+def _check(what: str, value: float | None, low: float = -math.inf, high: float = math.inf) -> None:
+    if value is None or (isinstance(value, Real) and math.isfinite(value) and low <= value <= high):
+        return
+    limits = f" from {low:g} to {high:g}" if high < math.inf else f" of {low:g} or more"
+    wanted = f"a number{limits}" if low > -math.inf else "a finite number"
+    raise ScoreDeskError(f"The {what} must be {wanted}, not {value!r}.")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which variables may enter the model. Those in `forced` pass every limit.
+
+    `min_strength` is IV, mutual information or R², by the kind of target; None is that kind's
+    default. A variable enters at a p-value up to `entry` and stays up to `stay`.
+    """
+
+    min_strength: float | None = None
+    max_missing: float = 0.95
+    max_psi: float = 0.25
+    max_correlation: float = 0.8
+    entry: float = 0.05
+    stay: float = 0.05
+    max_variables: int | None = None
+    allow_separation: bool = False
+    forced: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        _check("least strength", self.min_strength, 0)
+        _check("most missing share", self.max_missing, 0, 1)
+        _check("most PSI", self.max_psi, 0)
+        _check("most correlation", self.max_correlation, 0, 1)
+        _check("p-value to enter", self.entry, 0, 1)
+        _check("p-value to stay", self.stay, 0, 1)
+        most = self.max_variables
+        if most is not None and not (isinstance(most, Integral) and most >= 1):
+            raise ScoreDeskError(
+                f"The most variables must be a whole number of 1 or more, not {most!r}."
+            )
+        object.__setattr__(self, "forced", tuple(sorted(set(self.forced))))
+
+    def least_strength(self, kind: Kind) -> float:
+        return _MIN_STRENGTH[kind] if self.min_strength is None else self.min_strength
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """`base_points` at `base_odds` good to one bad, and `pdo` more points to double the odds.
+
+    `population_rate` is the true event rate, where the sample's own was raised by sampling.
+    """
+
+    base_points: float = 600.0
+    base_odds: float = 50.0
+    pdo: float = 20.0
+    decimals: int = 0
+    population_rate: float | None = None
+
+    def __post_init__(self) -> None:
+        _check("base points", self.base_points, -1e6, 1e6)
+        _check("base odds", self.base_odds, 1e-6, 1e6)
+        _check("points to double the odds", self.pdo, 1e-3, 1e6)
+        _check("population's event rate", self.population_rate, 1e-6, 1 - 1e-6)
+        if not (isinstance(self.decimals, Integral) and 0 <= self.decimals <= MOST_DECIMALS):
+            raise ScoreDeskError(
+                f"Points have from 0 to {MOST_DECIMALS} decimals, not {self.decimals!r}."
+            )
+
+    @property
+    def factor(self) -> float:
+        return self.pdo / math.log(2)
+
+    @property
+    def offset(self) -> float:
+        """The score at even odds: score = offset + factor * ln(odds of good to bad)."""
+        return self.base_points - self.factor * math.log(self.base_odds)
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Approve from a score of `cutoff` up; an approved good earns `gain`, a bad costs `loss`."""
+
+    cutoff: float | None = None
+    gain: float = 1.0
+    loss: float = 5.0
+
+    def __post_init__(self) -> None:
+        _check("cut-off", self.cutoff)
+        _check("gain on a good", self.gain, 0)
+        _check("loss on a bad", self.loss, 0)

@@ -1,0 +1,81 @@
+"""The population stability index (PSI): how far rows have moved between bins or score bands."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoredesk.core.arrays import Bools, Floats, Ints, ratio
+from scoredesk.core.tally import Tally
+from scoredesk.core.target import Kind
+
+# The customary edges between "stable", "some shift" and "large shift".
+SOME_SHIFT, LARGE_SHIFT = 0.1, 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """The weight and the number of rows in each band."""
+
+    weight: Floats
+    rows: Floats
+
+    @property
+    def share(self) -> Floats:
+        return ratio(self.weight, self.weight.sum())
+
+
+def spread(bands: Ints, size: int, weights: Floats | None = None) -> Spread:
+    rows = np.bincount(bands, minlength=size).astype(np.float64)
+    return Spread(rows if weights is None else np.bincount(bands, weights, size) + 0.0, rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Shift:
+    """One variable or the score, in the training sample (`expected`) and in other rows."""
+
+    name: str
+    labels: tuple[str, ...]
+    expected: Spread
+    actual: Spread
+
+    @property
+    def _tally(self) -> Tally:
+        # PSI is the IV of belonging to one sample or the other, and is smoothed in the same way.
+        def lines(one: Floats, other: Floats) -> tuple[tuple[float, ...], ...]:
+            return tuple(one + other), tuple(one), tuple(other)
+
+        rows = lines(self.expected.rows, self.actual.rows)
+        return Tally(Kind.BINARY, lines(self.expected.weight, self.actual.weight), rows)
+
+    @property
+    def contribution(self) -> Floats:
+        return self._tally.contribution
+
+    @property
+    def smoothed(self) -> Bools:
+        """The bands that are empty on one side only."""
+        return self._tally.pure
+
+    @property
+    def psi(self) -> float:
+        return self._tally.strength
+
+    @property
+    def reading(self) -> str:
+        psi = self.psi
+        return (
+            "stable" if psi < SOME_SHIFT else "some shift" if psi < LARGE_SHIFT else "large shift"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    """The training sample against the `rows` rows of the sample or file called `against`.
+
+    `score` is over the score bands, or the predictions of a model that has no card.
+    """
+
+    against: str
+    rows: int
+    score: Shift
+    variables: tuple[Shift, ...]
