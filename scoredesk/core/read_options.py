@@ -25,7 +25,7 @@ class ReadOptions:
     text_columns: tuple[str, ...] = _option("Columns to keep as text, exactly as written.", ())
 
     def __post_init__(self) -> None:
-        names = self.text_columns
+        names: Any = self.text_columns
         object.__setattr__(self, "text_columns", (names,) if type(names) is str else tuple(names))
         if self.separator in ("tab", r"\t"):
             object.__setattr__(self, "separator", "\t")

@@ -17,12 +17,18 @@ _AMONG_NUMBERS = (
 
 SPELLINGS = sorted({form for word in _EVERYWHERE + _AMONG_NUMBERS for form in (word, word.lower())})
 
+_SPELLINGS = pa.array(SPELLINGS)
 _LOWER_EVERYWHERE = pa.array([word.lower() for word in _EVERYWHERE])
 _LOWER_AMONG_NUMBERS = pa.array([word.lower() for word in _EVERYWHERE + _AMONG_NUMBERS])
 
 
 def trimmed(text: Arrow) -> Arrow:
     return pc.utf8_trim(text, " \t\r\n\u00a0\u202f\u3000\u200b\ufeff\x1a")
+
+
+def without_usual_blanks(text: Arrow) -> Arrow:
+    """A quicker `without_blanks` for numbers, which knows only the exact `SPELLINGS`."""
+    return pc.if_else(pc.is_in(text, _SPELLINGS), None, text)
 
 
 def without_blanks(text: Arrow, *, among_numbers: bool) -> Arrow:

@@ -28,5 +28,9 @@ class Cells:
     decimal_seen: str | None = None
 
 
+def header_name(header: str) -> str:
+    return " ".join(header.replace("\ufeff", "").split())
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

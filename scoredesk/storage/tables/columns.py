@@ -16,6 +16,7 @@ from scoredesk.storage.tables.cells import Arrow, counted
 from scoredesk.storage.tables.levels import read_levels
 from scoredesk.storage.tables.reading import Reading
 
+_SAMPLE = 100
 _EXACT_IN_A_FLOAT = 2**53
 # Words among numbers are strays only if the numbers are too many to be levels themselves.
 _FEW_LEVELS = 10
@@ -47,33 +48,46 @@ def read_column(name: str, cells: Arrow, options: ReadOptions) -> Reading:
     if pa.types.is_integer(kind) and _fit_floats(cells):
         return Reading(cells.cast(pa.int64()))
     text = cells if kind == pa.string() else cells.cast(pa.large_string())
-    whole = _plain_whole_numbers(text)
-    return _read_text(name, text, options) if whole is None else Reading(whole)
+    return _plain_numbers(text) or _read_text(name, text, options)
 
 
 def _fit_floats(whole: Arrow) -> bool:
     return all(abs(end or 0) <= _EXACT_IN_A_FLOAT for end in pc.min_max(whole).as_py().values())
 
 
-def _plain_whole_numbers(text: Arrow) -> Arrow | None:
-    """A shortcut for the commonest column of all."""
+def _plain_numbers(text: Arrow) -> Reading | None:
+    """A shortcut for the commonest columns of all, which `_read_text` would read the same."""
     with suppress(pa.ArrowInvalid):
-        text[:100].cast(pa.int64())  # fails sooner
-        whole = text.cast(pa.int64())
+        start = blanks.without_usual_blanks(text[:_SAMPLE])
+        if mark := numbers.plain_mark(start.to_pylist()):
+            text = blanks.without_usual_blanks(text)
+            if mark == ",":
+                # Turning points into junk makes the cast refuse thousands.
+                text = pc.replace_substring(pc.replace_substring(text, ".", "_"), ",", ".")
+            return Reading(text.cast(pa.float64()), shows=frozenset([("decimal", mark)]))
+        start.cast(pa.int64())  # fails sooner
+        whole = _whole_numbers(text, has_blanks=start.null_count > 0)
         # Only 0 itself may start with a zero: 007 and 0x1F are codes.
         zeros = pc.sum(pc.starts_with(text, "0")), pc.sum(pc.equal(text, "0"))
-        if zeros[0] == zeros[1] and _fit_floats(whole):
-            return whole
+        if zeros[0] == zeros[1] and whole.null_count < len(whole) and _fit_floats(whole):
+            return Reading(whole)
     return None
+
+
+def _whole_numbers(text: Arrow, *, has_blanks: bool) -> Arrow:
+    if not has_blanks:
+        with suppress(pa.ArrowInvalid):
+            return text.cast(pa.int64())
+    return blanks.without_usual_blanks(text).cast(pa.int64())
 
 
 def _read_text(name: str, text: Arrow, options: ReadOptions) -> Reading:
     """Work on the distinct cells, then spread the result over the rows."""
-    encoded = text.cast(pa.large_string()).fill_null("").dictionary_encode()
+    encoded = (text.fill_null("") if text.null_count else text).dictionary_encode()
     if isinstance(encoded, pa.ChunkedArray):
         encoded = encoded.combine_chunks()
     counts = np.bincount(encoded.indices.to_numpy())
-    distinct = blanks.trimmed(encoded.dictionary)
+    distinct = blanks.trimmed(encoded.dictionary.cast(pa.large_string()))
     reading = _read_distinct(name, distinct, counts, options)
     return replace(reading, values=reading.values.take(encoded.indices))
 
@@ -84,7 +98,7 @@ def _read_distinct(name: str, text: Arrow, counts: Ints, options: ReadOptions) -
     if words.null_count == len(words):
         return Reading(pa.nulls(len(words), pa.float64()))
     lower = pc.ascii_lower(present)
-    if set(lower.drop_null()[:100].to_pylist()) <= {"true", "false"} and (
+    if set(lower.drop_null()[:_SAMPLE].to_pylist()) <= {"true", "false"} and (
         truth := _truth_values(lower)
     ):
         return truth

@@ -18,7 +18,7 @@ import pyarrow.csv
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.read_options import ReadOptions
 from scoredesk.storage.tables import blanks, layout, numbers
-from scoredesk.storage.tables.cells import Arrow, Cells, Opener, counted
+from scoredesk.storage.tables.cells import Arrow, Cells, Opener, counted, header_name
 
 # A tie goes to the first: commas also turn up inside numbers and names.
 _SEPARATORS = "\t;|,"
@@ -30,11 +30,11 @@ csv.field_size_limit(2**31 - 1)
 def read_delimited(source: Opener, options: ReadOptions) -> Cells:
     encoding = options.encoding or _encoding(source)
     try:
-        codec = codecs.lookup(encoding).name
+        "".encode(encoding)  # also refuses codecs that are not for text
     except LookupError:
         raise ScoreDeskError(f"There is no encoding {encoding!r}.") from None
     try:
-        if codec not in ("utf-8", "utf-8-sig"):
+        if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
             source = _as_utf8(source, encoding)
         return _read_utf8(source, replace(options, encoding=encoding))
     except UnicodeError as error:
@@ -50,7 +50,12 @@ def _encoding(source: Opener) -> str:
         # Plain ASCII says nothing, and a first accent may come after a million rows.
         blocks = iter(partial(file.read, _BLOCK), b"")
         telling = next((block for block in blocks if not block.isascii()), first)
-    found = chardet.detect(telling, compat_names=False, prefer_superset=not telling.isascii())
+    found = chardet.detect(
+        telling,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        compat_names=False,
+        prefer_superset=not telling.isascii(),
+    )
     if found["encoding"] is None:
         raise ScoreDeskError("It is not a table in a format that ScoreDesk reads.")
     return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
@@ -81,13 +86,14 @@ def _read_utf8(source: Opener, options: ReadOptions) -> Cells:
         line_ends.append(reader.line_num)
     header_row = layout.find_header(head, options.header_row)
     options = replace(options, separator=separator, header_row=header_row)
-    width = len(head[header_row - 1]) if header_row else max(map(len, head))
+    headers = head[header_row - 1] if header_row else [""] * max(map(len, head))
+    width = len(headers)
     skip = line_ends[header_row]
 
     # Each block costs a chunk per column, so a wide file needs large blocks.
-    block_size = min(max(1 << 22, 500 * max(map(len, lines))), 1 << 29)
+    block_size = min(max(1 << 21, 500 * max(map(len, lines))), 1 << 29)
     parse = partial(_parse, separator=separator, width=width, block_size=block_size)
-    mark, fractions = (None, []) if options.text_columns else _fractions(head[header_row:], width)
+    mark, fractions = _fractions(headers, head[header_row:], options.text_columns)
     notices: tuple[str, ...] = ()
     # The quickest way first: fractions parsed on the fly, then all as text, then row by row.
     columns = parse(source, skip, fractions=fractions, mark=mark) if mark else None
@@ -95,7 +101,7 @@ def _read_utf8(source: Opener, options: ReadOptions) -> Cells:
         mark, columns = None, parse(source, skip)
     if columns is None or any(map(_has_loose_quotes, columns)):
         even, notices = _even_rows(source, separator, skip, width)
-        mark, columns = None, parse(even, 0)
+        mark, columns = None, parse(even, 0, multiline=True)
     if columns is None:
         raise ScoreDeskError("It has no rows of data, or a row too long to read.")
     cells = layout.tidy(head, columns, options)
@@ -124,17 +130,18 @@ def _separator(lines: list[str]) -> str:
     return best
 
 
-def _fractions(rows: list[list[str]], width: int) -> tuple[str | None, list[int]]:
-    """The decimal mark, and the columns whose first rows are beyond doubt plain fractions."""
-    first_cells = islice(zip_longest(*rows[:50], fillvalue=""), width)
-    samples = ["\n".join(filter(None, column)) + "\n" for column in first_cells]
-    for mark in ".,":
-        plain = re.compile(rf"(-?\d+([{mark}]\d+)?([eE][-+]?\d+)?\n)+")
-        sure = re.compile(rf"(?m)(^-?0|\d{{4}})[{mark}]|[{mark}](\d\d?$|\d{{4}})")
-        found = [at for at, s in enumerate(samples) if plain.fullmatch(s) and sure.search(s)]
-        if found:
-            return mark, found
-    return None, []
+def _fractions(
+    headers: list[str], rows: list[list[str]], text_columns: tuple[str, ...]
+) -> tuple[str | None, list[int]]:
+    """The decimal mark, and the columns that start with plain fractions written with it."""
+    by_mark: dict[str, list[int]] = {}
+    first_cells = zip_longest(*rows, fillvalue="")
+    for at, (header, cells) in enumerate(zip(headers, first_cells, strict=False)):
+        # A blank or repeated header has yet to get the rest of its name.
+        as_text = any(name.startswith(header_name(header)) for name in text_columns)
+        if not as_text and (mark := numbers.plain_mark(cells)):
+            by_mark.setdefault(mark, []).append(at)
+    return next(iter(by_mark.items())) if len(by_mark) == 1 else (None, [])
 
 
 def _parse(
@@ -146,6 +153,7 @@ def _parse(
     block_size: int,
     fractions: list[int] | None = None,
     mark: str | None = None,
+    multiline: bool = False,
 ) -> list[Arrow] | None:
     """The columns, or None if a row does not fit. Whole numbers stay text: they may be codes."""
     types = {str(at): pa.string() for at in range(width)}
@@ -154,7 +162,7 @@ def _parse(
         table = pa.csv.read_csv(
             source(),
             pa.csv.ReadOptions(column_names=list(types), skip_rows=skip, block_size=block_size),
-            pa.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            pa.csv.ParseOptions(delimiter=separator, newlines_in_values=multiline),
             pa.csv.ConvertOptions(
                 column_types=types, null_values=blanks.SPELLINGS, decimal_point=mark or "."
             ),

@@ -15,7 +15,11 @@ MOST_LEVELS = 100_000
 def level_key(text: Arrow) -> Arrow:
     """What the spellings of one level have in common, once trimmed."""
     single_spaced = pc.replace_substring_regex(text, "[\\s\u00a0\u3000]+", " ")
-    return pc.utf8_lower(pc.utf8_normalize(single_spaced, "NFKC"))
+    key = pc.utf8_lower(pc.utf8_normalize(single_spaced, "NFKC"))
+    # Word processors curl apostrophes and lengthen dashes; people end a word with a full stop.
+    for typed, plain in (("[‘’]", "'"), ("[–—]", "-"), (r"(\pL)\.$", r"\1")):
+        key = pc.replace_substring_regex(key, typed, plain)
+    return key
 
 
 def read_levels(name: str, text: Arrow, counts: Ints) -> Reading:

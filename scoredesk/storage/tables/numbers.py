@@ -1,9 +1,13 @@
 """Numbers as people write them: `1.250,75`, `$1,250`, `(300)`, `83.70%`."""
 
+import re
+from collections.abc import Iterable
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from scoredesk.core.read_options import AmbiguousFile
+from scoredesk.storage.tables import blanks
 from scoredesk.storage.tables.cells import Arrow
 from scoredesk.storage.tables.reading import Reading
 
@@ -12,8 +16,9 @@ _GAP = "[ \u00a0\u202f\u2009]"
 
 
 def _digits(mark: str, group: str) -> str:
-    # Groups of two are Indian: 12,34,567.
-    grouped = rf"[1-9]\d{{0,2}}(?:(?:[{group}'’]|{_GAP})\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
+    grouped = rf"[1-9]\d{{0,2}}(?:(?:[{group}'’]|{_GAP})\d{{3}})+"
+    if group == ",":
+        grouped += r"|[1-9]\d?(?:,\d\d)+,\d{3}"  # Indian: 12,34,567
     return rf"(?:(?:{grouped}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
 
 
@@ -25,6 +30,19 @@ def _written(digits: str) -> str:
 
 
 _WITH_MARK = {".": _written(_digits(".", ",")), ",": _written(_digits(",", "."))}
+
+
+_BLANKS = frozenset([*blanks.SPELLINGS, None])
+_PLAIN = {mark: re.compile(rf"(-?\d+([{mark}]\d+)?([eE][-+]?\d+)?\n)+") for mark in ".,"}
+_NO_THOUSANDS = re.compile(r"(?m)(^-?0|\d{4})[.,]|[.,](\d\d?$|\d{4})")
+
+
+def plain_mark(cells: Iterable[str | None]) -> str | None:
+    """The decimal mark, if these few cells are beyond doubt plain fractions."""
+    sample = "".join(f"{cell}\n" for cell in cells if cell not in _BLANKS)
+    mark = "," if "," in sample else "."
+    sure = mark in sample and _PLAIN[mark].fullmatch(sample) and _NO_THOUSANDS.search(sample)
+    return mark if sure else None
 
 
 def are_numbers(text: Arrow) -> Arrow:

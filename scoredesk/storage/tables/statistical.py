@@ -70,7 +70,7 @@ def read_statistical(source: Opener, suffix: str, options: ReadOptions) -> Cells
 
 def _within(values: Floats, ranges: list[Mapping[str, float]]) -> list[float]:
     """Each single code that SPSS declares missing, and the values found in a declared range."""
-    codes = set()
+    codes: set[float] = set()
     for span in ranges:
         low, high = span["lo"], span["hi"]
         inside = np.unique(values[(values >= low) & (values <= high)]).tolist()

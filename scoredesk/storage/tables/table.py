@@ -16,7 +16,7 @@ import pyarrow as pa
 from scoredesk.core.arrays import Floats
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.read_options import AmbiguousFile, ReadOptions
-from scoredesk.storage.tables.cells import Arrow, Cells
+from scoredesk.storage.tables.cells import Arrow, Cells, header_name
 from scoredesk.storage.tables.columns import read_column
 from scoredesk.storage.tables.formats import read_cells
 from scoredesk.storage.tables.reading import Reading
@@ -152,7 +152,7 @@ def _whole(values: Floats) -> bool:
 
 
 def _unique_names(headers: list[str]) -> tuple[list[str], tuple[str, ...]]:
-    written = [" ".join(header.replace("\ufeff", "").split()) for header in headers]
+    written = [header_name(header) for header in headers]
     taken, seen = set(written), Counter[str]()
     names, made_up = [], []
     for place, header in enumerate(written, 1):
