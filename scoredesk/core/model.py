@@ -180,3 +180,7 @@ def check_columns(needed: list[str], present: list[str]) -> None:
         raise ScoreDeskError(f"The model needs {listed(absent)}, which the data does not have.")
     if repeated := [name for name in needed if present.count(name) > 1]:
         raise ScoreDeskError(f"The data has more than one column named {listed(repeated)}.")
+
+
+def write_p_value(p_value: float | None) -> str:
+    return "–" if p_value is None else "<0.0001" if p_value < 1e-4 else f"{p_value:.4f}"

@@ -1,0 +1,194 @@
+"""Select variables, fit the model and save it into the project."""
+
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from scoredesk.cli.output import print_json, print_table, show_progress, tell
+from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.model_settings import Policy, Scaling, Selection
+from scoredesk.core.target import Kind
+
+if TYPE_CHECKING:
+    from scoredesk.core.model import Estimate, Model
+    from scoredesk.core.project import Project
+    from scoredesk.core.scorecard import Scorecard
+
+Settings = TypeVar("Settings", Selection, Scaling, Policy)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "The project keeps each setting given; the defaults are a new project's."
+    parser.add_argument("project", type=Path, metavar="PROJECT", help="a .scoredesk project")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--reset", action="store_true", help="start from the default settings")
+
+    add = parser.add_argument_group("selection").add_argument
+    for flag, does in (
+        ("--force-in", "keep a variable whatever its figures"),
+        ("--force-out", "leave a variable out"),
+        ("--automatic", "leave a forced variable to the selection again"),
+    ):
+        add(flag, action="append", default=[], metavar="COL", help=f"{does}; repeatable")
+    add("--all", action="store_true", help="force in every variable that is not forced out")
+    add(
+        "--min-iv",
+        "--min-strength",
+        dest="min_strength",
+        type=float,
+        metavar="X",
+        help="the least IV, mutual information or R² (default: 0.02, 0.0025, 0.005)",
+    )
+    add("--max-missing", type=float, metavar="F", help="the most blanks (default: 0.95)")
+    add("--max-psi", type=float, metavar="X", help="the most drift (default: 0.25)")
+    add("--max-correlation", type=float, metavar="R", help="between two variables (default: 0.8)")
+    add("--entry", type=float, metavar="P", help="the p-value to enter (default: 0.05)")
+    add("--stay", type=float, metavar="P", help="the p-value to stay (default: 0.05)")
+    add("--max-variables", type=int, metavar="N")
+    add("--allow-separation", action=BooleanOptionalAction, help="keep such variables, penalised")
+
+    add = parser.add_argument_group("points").add_argument
+    add("--base-points", type=float, metavar="N", help="the score at the base odds (default: 600)")
+    add("--base-odds", type=float, metavar="N", help="goods to one bad (default: 50)")
+    add("--pdo", type=float, metavar="N", help="points to double the odds (default: 20)")
+    add("--decimals", type=int, metavar="N", help="decimal places of the points (default: 0)")
+    add("--population-rate", type=float, metavar="F", help="the true event rate, if oversampled")
+    add("--cutoff", type=float, metavar="SCORE", help="approve from this score up")
+
+
+def run(arguments: Namespace) -> None:
+    from scoredesk.core.freshness import current_card, current_model
+    from scoredesk.registry import installed
+    from scoredesk.storage.project_file import load_project, save_project
+    from scoredesk.storage.sources import project_frame
+    from scoredesk.workflow.binning import bin_pending
+    from scoredesk.workflow.dataset import Dataset
+    from scoredesk.workflow.fit import fit_model
+
+    project = _with_settings(load_project(arguments.project), arguments)
+    dataset = Dataset(project_frame(project))
+    if project.pending:
+        project = bin_pending(project, dataset, installed(), show_progress)
+    project = fit_model(project, dataset, show_progress)
+    model = current_model(project)
+    if not model.terms:
+        why = "".join(f" {one.name}: {one.reason}" for one in model.verdicts[:1])
+        raise ScoreDeskError(f"No variable was selected, so nothing is saved.{why} See --force-in.")
+    card = current_card(project) if model.kind is Kind.BINARY else None
+    save_project(project, arguments.project)
+    if arguments.json:
+        print_json(_as_json(model, card))
+    else:
+        _print(model, card)
+    for notice in model.notices:
+        tell(notice)
+    tell(f"Saved {arguments.project}")
+
+
+def _with_settings(project: "Project", arguments: Namespace) -> "Project":
+    from scoredesk.core.forcing import Use, set_use
+
+    def updated(settings: Settings) -> Settings:
+        given = {field.name: getattr(arguments, field.name, None) for field in fields(settings)}
+        changes = {name: value for name, value in given.items() if value is not None}
+        return replace(type(settings)() if arguments.reset else settings, **changes)  # type: ignore[arg-type]
+
+    if both := sorted(set(arguments.force_in) & set(arguments.force_out)):
+        raise ScoreDeskError(f"{listed(both)} cannot be forced both in and out.")
+    project = replace(
+        project,
+        selection=updated(project.selection),
+        scaling=updated(project.scaling),
+        policy=updated(project.policy),
+    )
+    if arguments.all:
+        included = [name for name in project.predictors if project.variables[name].included]
+        project = set_use(project, included, Use.IN)
+    project = set_use(project, arguments.automatic, Use.AUTOMATIC)
+    return set_use(set_use(project, arguments.force_in, Use.IN), arguments.force_out, Use.OUT)
+
+
+def _as_json(model: "Model", card: "Scorecard | None") -> dict[str, object]:
+    from dataclasses import asdict
+
+    def figures(estimate: "Estimate") -> dict[str, object]:
+        return {
+            "coefficient": estimate.value,
+            "std_error": estimate.error,
+            "p_value": estimate.p_value,
+        }
+
+    variables = []
+    for at, term in enumerate(model.terms):
+        bins = [
+            {"bin": label, "count": count, "effects": effects}
+            | (
+                {"woe": term.encoding[i], "points": card.characteristics[at].points[i]}
+                if card
+                else {}
+            )
+            for i, (label, count, effects) in enumerate(
+                zip(term.bins.labels, term.tally.sums[0], term.effects.T.tolist(), strict=True)
+            )
+        ]
+        estimate = figures(term.estimate) if term.estimate else {}
+        variables.append({"name": term.name, **estimate, "vif": term.vif, "bins": bins})
+    return {
+        "kind": model.kind,
+        "rows": model.rows,
+        "classes": model.classes,
+        "intercepts": list(map(figures, model.intercepts)),
+        "variables": variables,
+        "dropped": [
+            {"name": one.name, "status": one.status, "reason": one.reason, "leak": one.leak}
+            for one in model.verdicts
+            if not one.kept
+        ],
+        "scaling": card and asdict(card.scaling),
+        "notices": model.notices,
+    }
+
+
+def _print(model: "Model", card: "Scorecard | None") -> None:
+    from textwrap import shorten
+
+    from scoredesk.core.model import METHOD_NAMES, write_p_value
+    from scoredesk.core.tally import STRENGTH_NAMES
+    from scoredesk.sdk import Style
+
+    def figures(estimate: "Estimate | None") -> list[str]:
+        if estimate is None or model.kind is Kind.MULTICLASS:
+            return []
+        return [
+            *map(Style.DECIMAL.write, (estimate.value, estimate.error)),
+            write_p_value(estimate.p_value),
+        ]
+
+    print(f"{METHOD_NAMES[model.kind]}, on {model.rows:,} training rows\n")
+    header = ["Variable", STRENGTH_NAMES[model.kind], "Coefficient", "Std error", "p-value", "VIF"]
+    rows = [
+        [term.name, Style.DECIMAL.write(term.tally.strength), *figures(term.estimate)]
+        + ([f"{term.vif:.2f}"] if term.vif else [])
+        for term in model.terms
+    ]
+    if intercept := figures(model.intercepts[0]):
+        rows.insert(0, ["(intercept)", "", *intercept, ""])
+    print_table(header[: len(rows[0])], rows)
+    if dropped := [[one.name, one.status, one.reason] for one in model.verdicts if not one.kept]:
+        print()
+        print_table(["Left out", "Why", ""], dropped, left=3)
+    if card is not None:
+        print()
+        rows = [
+            [
+                "" if index else one.name,
+                shorten(one.bins.label(index), 70, placeholder=" ..."),
+                Style.COUNT.write(one.term.tally.count[index]),
+                Style.DECIMAL.write(one.term.encoding[index]),
+                card.write(points),
+            ]
+            for one in card.characteristics
+            for index, points in enumerate(one.points)
+        ]
+        print_table(["Variable", "Bin", "Count", "WoE", "Points"], rows, left=2)

@@ -1,0 +1,106 @@
+"""The training rows as a regression sees them.
+
+Only each row's bin numbers are kept, a quarter of the memory of its WoE values. Those are spread
+out a block at a time, while the block is in the processor's cache.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.jit import kernel
+from scoredesk.core.outcome import Outcome
+from scoredesk.core.tally import Tally
+from scoredesk.core.target import Kind
+from scoredesk.workflow.ranking import _first_component
+
+Codes: TypeAlias = NDArray[np.uint16]
+
+_BLOCK_ROWS = 4096
+
+
+def encode(tally: Tally) -> Floats:
+    """A number for each bin: its WoE or its mean, with the neutral one for an empty bin.
+
+    Several classes are fitted on bin indicators; their number only serves to find correlations.
+    """
+    if tally.kind is Kind.BINARY:
+        return tally.woe
+    filled = tally.count > 0
+    if tally.kind is Kind.CONTINUOUS:
+        return np.where(filled, tally.mean, tally.overall_mean)
+    position = np.zeros(len(filled))
+    position[filled] = _first_component(tally.matrix[:, filled])
+    return position
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """`codes` has a line of bin numbers for each variable. Column 0 is the intercept's."""
+
+    names: Sequence[str]
+    tallies: Sequence[Tally]
+    codes: Sequence[Codes]
+    outcome: Outcome
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Rescaled to a mean of 1, so that tests count rows whatever the weights' scale."""
+        given = self.outcome.weights
+        return np.ones(len(self.outcome.y)) if given is None else given / given.mean()
+
+    @cached_property
+    def centres(self) -> Floats:
+        return np.array([0.0, *(encode(tally) @ tally.share for tally in self.tallies)])
+
+    @cached_property
+    def table(self) -> Floats:
+        """Each column's value in each bin, centred to keep the equations well conditioned."""
+        widest = max((len(tally.count) for tally in self.tallies), default=1)
+        table = np.zeros((len(self.names) + 1, widest))
+        table[0] = 1
+        for at, tally in enumerate(self.tallies, 1):
+            table[at, : len(tally.count)] = encode(tally) - self.centres[at]
+        return table
+
+    @cached_property
+    def _lines(self) -> Codes:
+        return np.array([np.zeros(len(self.outcome.y), np.uint16), *self.codes])
+
+    def total(self, columns: Ints, part: Callable[[Floats, slice], Floats]) -> Floats:
+        """The sum of `part(block, rows)`, where a block has a line for each column."""
+        size = len(self.outcome.y)
+        blocks = (slice(at, min(at + _BLOCK_ROWS, size)) for at in range(0, size, _BLOCK_ROWS))
+        parts = (
+            part(_spread(self._lines, self.table, columns, rows.start, rows.stop), rows)
+            for rows in blocks
+        )
+        return sum(parts, start=np.zeros(()))
+
+    @cached_property
+    def correlation(self) -> Floats:
+        """Between the variables, by weight; 0 for one that is constant."""
+
+        def part(block: Floats, rows: slice) -> Floats:
+            block *= np.sqrt(self.weights[rows])
+            return block @ block.T
+
+        products = self.total(np.arange(1, len(self.table)), part)
+        size = np.sqrt(np.diag(products))
+        size = np.where(size > 0, size, np.inf)
+        return np.asarray(np.clip(products / size / size[:, np.newaxis], -1, 1))
+
+
+@kernel
+def _spread(lines: Codes, table: Floats, columns: Ints, start: int, stop: int) -> Floats:
+    block = np.empty((len(columns), stop - start))
+    for at, column in enumerate(columns):
+        codes, values, line = lines[column, start:stop], table[column], block[at]
+        for row in range(len(line)):
+            line[row] = values[codes[row]]
+    return block

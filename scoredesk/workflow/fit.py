@@ -1,0 +1,196 @@
+"""Fitting a project's model: screening, selection, then the regression of its kind."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from scoredesk.core.arrays import Floats
+from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.freshness import basis_of
+from scoredesk.core.model import Estimate, Model, Status, Term, Verdict
+from scoredesk.core.project import Project
+from scoredesk.core.tally import Table
+from scoredesk.core.target import Kind
+from scoredesk.workflow.dataset import Dataset
+from scoredesk.workflow.design import Design, encode
+from scoredesk.workflow.multinomial import fit_multinomial
+from scoredesk.workflow.parallel import Progress, no_progress
+from scoredesk.workflow.regression import PRIOR_SPREAD, Regression, inverse
+from scoredesk.workflow.screening import screen
+from scoredesk.workflow.stepwise import Refusal, Stepwise, crowding
+
+HIGH_VIF = 5.0
+
+
+def fit_model(project: Project, dataset: Dataset, progress: Progress = no_progress) -> Project:
+    """The project with a model fitted on its training rows.
+
+    Where no variable is selected, the model predicts the base rate or the mean, and says so.
+    """
+    if waiting := project.pending:
+        raise ScoreDeskError(f"Bin the predictors first: {listed(waiting, 3)} must be binned.")
+    screening = screen(project, dataset, lambda done, total: progress(done, 3 * total))
+    design = screening.design([verdict.name for verdict in screening.verdicts if verdict.kept])
+    passes = 0
+
+    def tick() -> None:
+        # Nobody knows how many passes it will take, so each covers a share of what is left.
+        nonlocal passes
+        passes += 1
+        progress(round(100 - 66 * 0.97**passes - 0.6), 100)
+
+    fit = _fit_classes if design.outcome.kind is Kind.MULTICLASS else _fit_stepwise
+    model, refusals = fit(project, design, tick)
+    verdicts = {verdict.name: verdict for verdict in screening.verdicts}
+    for column, (status, reason) in refusals.items():
+        name = design.names[column - 1]
+        verdicts[name] = replace(verdicts[name], status=status, reason=reason)
+    places = [design.names.index(name) for name in model.names]
+    model = replace(
+        model,
+        verdicts=tuple(verdicts.values()),
+        psi_between=screening.psi_between,
+        correlation=_table(design.correlation[np.ix_(places, places)]),
+    )
+    progress(100, 100)
+    return replace(project, model=replace(model, notices=(*model.notices, *_notices(model))))
+
+
+def _fit_stepwise(
+    project: Project, design: Design, tick: Callable[[], None]
+) -> tuple[Model, dict[int, Refusal]]:
+    search = Stepwise(Regression(design, tick), project.selection)
+    point = search.run()
+    regression, columns, size = search.regression, point.columns, len(point.columns)
+    deviance = point.deviance - float(regression.penalty(columns) @ point.beta**2)
+    # The columns were centred, which moves only the intercept.
+    uncentre = np.eye(size)
+    uncentre[0, 1:] = -design.centres[columns[1:]]
+    beta = uncentre @ point.beta
+    covariance = uncentre @ inverse(point.information) @ uncentre.T
+    errors = np.sqrt(np.diag(covariance) * regression.dispersion(deviance, size))
+    p_values = regression.p_value((beta / errors) ** 2, size)
+    estimates = [Estimate(*row) for row in np.column_stack((beta, errors, p_values)).tolist()]
+    places = columns[1:] - 1
+    vifs = np.diag(np.linalg.inv(design.correlation[np.ix_(places, places)])).tolist()
+    terms = [
+        _term(project, design, at, estimate=estimate, vif=vif)
+        for at, estimate, vif in zip(places, estimates[1:], vifs, strict=True)
+    ]
+    notices = []
+    if search.separating:
+        notices.append(
+            f"Separation: {listed(design.names[at - 1] for at in search.separating)} can tell "
+            "events from non-events without error, in all rows or in some bins. A normal prior "
+            f"(standard deviation {PRIOR_SPREAD:g}) keeps the coefficients finite; do not rely on "
+            "their p-values."
+        )
+    model = _model(project, design, estimates[:1], terms, deviance, regression.null[1])
+    return replace(model, steps=tuple(search.steps), notices=tuple(notices)), search.refusals
+
+
+def _fit_classes(
+    project: Project, design: Design, tick: Callable[[], None]
+) -> tuple[Model, dict[int, Refusal]]:
+    """There is no one sign or test to select by, so the strongest go in and their twins stay out."""
+    limits = project.selection
+    chosen = [column for column, name in enumerate(design.names, 1) if name in limits.forced]
+    refusals = {}
+    for column in sorted(set(range(1, len(design.names) + 1)).difference(chosen)):
+        if refusal := crowding(design, limits, chosen, column):
+            refusals[column] = refusal
+        else:
+            chosen.append(column)
+    places = [column - 1 for column in chosen]
+    intercepts, effects, deviance = fit_multinomial(design, places, tick)
+    terms = [
+        _term(project, design, at, class_effects=_table(lines))
+        for at, lines in zip(places, effects, strict=True)
+    ]
+    classes = design.outcome.classes
+    weights = np.bincount(design.outcome.y.astype(np.int64), design.weights, len(classes))
+    null = -2 * weights @ np.log(np.where(weights > 0, weights / weights.sum(), 1))
+    estimates = list(map(Estimate, intercepts.tolist()))
+    model = _model(project, design, estimates, terms, deviance, float(null))
+    if absent := [name for name, weight in zip(classes, weights, strict=True) if not weight]:
+        notice = f"No training row is of class {listed(absent)}, so it is never predicted."
+        model = replace(model, notices=(notice,))
+    return model, refusals
+
+
+def _term(
+    project: Project,
+    design: Design,
+    at: int,
+    estimate: Estimate | None = None,
+    class_effects: Table = (),
+    vif: float | None = None,
+) -> Term:
+    binning = project.variables[design.names[at]].binning
+    assert binning is not None
+    encoding = tuple(encode(binning.tally).tolist()) if estimate else ()
+    return Term(
+        design.names[at], binning.bins, binning.tally, encoding, estimate, class_effects, vif
+    )
+
+
+def _model(
+    project: Project,
+    design: Design,
+    intercepts: list[Estimate],
+    terms: list[Term],
+    deviance: float,
+    null_deviance: float,
+) -> Model:
+    outcome = design.outcome
+    return Model(
+        outcome.kind,
+        basis_of(project),
+        tuple(intercepts),
+        tuple(terms),
+        len(outcome.y),
+        outcome.mean,
+        deviance,
+        null_deviance,
+        outcome.classes,
+    )
+
+
+def _notices(model: Model) -> list[str]:
+    notices = [notice for verdict in model.verdicts for notice in _of_verdict(model, verdict)]
+    if not model.terms:
+        notices.append("No variable was selected, so every row gets the same prediction.")
+    for at, term in enumerate(model.terms):
+        links = np.abs(model.correlation[at]) * (np.arange(len(model.terms)) != at)
+        nearest = int(links.argmax())
+        twin = f"{model.names[nearest]!r} (correlation {model.correlation[at][nearest]:.2f})"
+        if term.wrong_sign:
+            notices.append(
+                f"Wrong sign: {term.name!r} is forced in, and its effect runs against its own "
+                f"bins. It overlaps most with {twin}."
+            )
+        if term.vif is not None and term.vif > HIGH_VIF:
+            notices.append(
+                f"Collinearity: {term.name!r} has a VIF of {term.vif:,.1f}. "
+                f"It overlaps most with {twin}."
+            )
+    return notices
+
+
+def _of_verdict(model: Model, verdict: Verdict) -> list[str]:
+    name, status = verdict.name, verdict.status
+    if verdict.kept and verdict.leak:
+        return [
+            f"Likely leakage: {name!r} is in the model. {verdict.leak} "
+            "Force it out unless it is known before the outcome."
+        ]
+    if name in model.basis.selection.forced and not verdict.kept and status is not Status.EXCLUDED:
+        return [f"{name!r} is forced in, but cannot be used. {verdict.reason}"]
+    if status is Status.SEPARATES and verdict.leak:
+        return [f"Separation: {name!r} is left out, and may leak the target. {verdict.leak}"]
+    return []
+
+
+def _table(matrix: Floats) -> Table:
+    return tuple(map(tuple, matrix.tolist()))

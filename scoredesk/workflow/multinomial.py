@@ -1,0 +1,67 @@
+"""Multinomial logistic regression on bin indicators."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy import optimize, sparse
+from scipy.special import log_softmax
+
+from scoredesk.core.arrays import Floats
+from scoredesk.workflow.design import Design
+
+# The intercept of a class that has no training rows: a probability of next to nothing.
+_ABSENT = -40.0
+
+
+def fit_multinomial(
+    design: Design, chosen: Sequence[int], tick: Callable[[], None]
+) -> tuple[Floats, list[Floats], float]:
+    """The intercepts, each chosen variable's effects (classes by bins), and the deviance.
+
+    Nearly always some class is absent from some bin, and the plain likelihood then has no
+    maximum. So each effect has a standard normal prior, which also leaves an empty bin neutral.
+    """
+    present, y = np.unique(design.outcome.y.astype(np.int64), return_inverse=True)
+    weights, rows = design.weights, np.arange(len(y))
+    starts = np.cumsum([1, *(len(design.tallies[at].count) for at in chosen)])
+    columns = [np.zeros(len(y), np.int32)]
+    columns += [
+        design.codes[at] + np.int32(start) for at, start in zip(chosen, starts, strict=False)
+    ]
+    cells = np.column_stack(columns).ravel()
+    indicators = sparse.csr_array(
+        (np.ones(len(cells)), cells, np.arange(0, len(cells) + 1, len(columns))),
+        shape=(len(y), starts[-1]),
+    )
+    class_weights = np.bincount(y, weights)
+    shares = class_weights / len(y)
+    bin_weights = indicators.T @ weights
+    # Each variable's indicators add up to the intercept's. Centring them, and searching in units
+    # of the standard error, takes a fraction of the rounds.
+    centre = bin_weights[1:] / len(y)
+    unit = 1 / np.sqrt(1 + np.outer(bin_weights, shares * (1 - shares)))
+
+    def effects_at(point: Floats) -> Floats:
+        effects: Floats = point.reshape(unit.shape) * unit
+        effects[0] += np.log(shares) - centre @ effects[1:]
+        return effects
+
+    def objective(point: Floats) -> tuple[float, Floats]:
+        tick()
+        effects = effects_at(point)
+        logs = log_softmax(indicators @ effects, axis=1)
+        errors = np.exp(logs)
+        errors[rows, y] -= 1
+        gradient = indicators.T @ (errors * weights[:, np.newaxis])
+        gradient[1:] += effects[1:] - np.outer(centre, gradient[0])
+        return (effects[1:] ** 2).sum() / 2 - weights @ logs[rows, y], (gradient * unit).ravel()
+
+    options = {"maxiter": 2000, "ftol": 1e-14, "gtol": 1e-5}
+    found = optimize.minimize(
+        objective, np.zeros(unit.size), jac=True, method="L-BFGS-B", options=options
+    )
+    effects = np.zeros((len(design.outcome.classes), starts[-1]))
+    effects[:, 0] = _ABSENT
+    effects[present] = effects_at(found.x).T
+    deviance = 2 * found.fun - (effects[:, 1:] ** 2).sum()
+    return effects[:, 0], np.split(effects, starts, axis=1)[1:-1], float(deviance)

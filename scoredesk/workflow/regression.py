@@ -1,0 +1,143 @@
+"""Weighted logistic regression and least squares, by Newton's method on a `Design`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import chdtrc, fdtrc
+
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.target import Kind
+from scoredesk.workflow.design import Design
+
+# Under separation, each coefficient gets a normal prior with this standard deviation.
+PRIOR_SPREAD = 2.5
+# No step moves one variable's part of the log-odds further: a longer one can overshoot so far
+# that no curvature is left to come back by.
+_LONGEST_STEP = 5.0
+_MOST_ROUNDS = 200
+
+
+class Separation(Exception):
+    """The likelihood has no maximum: the coefficients of `columns` grow without end."""
+
+    def __init__(self, columns: list[int]) -> None:
+        self.columns = columns
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """Coefficients for some columns, with the deviance there and the likelihood's derivatives."""
+
+    columns: Ints
+    beta: Floats
+    deviance: float
+    gradient: Floats
+    information: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """`tick` is called before each pass over the rows, and may cancel the fit."""
+
+    design: Design
+    tick: Callable[[], None]
+    penalised: bool = False
+
+    @property
+    def logistic(self) -> bool:
+        return self.design.outcome.kind is Kind.BINARY
+
+    @cached_property
+    def null(self) -> tuple[float, float]:
+        """The intercept and the deviance of the model without variables."""
+        outcome = self.design.outcome
+        mean = outcome.mean
+        if not self.logistic:
+            return mean, float(self.design.weights @ (outcome.y - mean) ** 2)
+        entropy = -mean * np.log(mean) - (1 - mean) * np.log1p(-mean)
+        return float(np.log(mean / (1 - mean))), float(2 * len(outcome.y) * entropy)
+
+    def penalty(self, columns: Ints) -> Floats:
+        return np.asarray((columns > 0) * self.penalised / PRIOR_SPREAD**2)
+
+    def at(self, columns: Ints, beta: Floats) -> Point:
+        self.tick()
+        y, weights, size = self.design.outcome.y, self.design.weights, len(columns)
+
+        def part(block: Floats, rows: slice) -> Floats:
+            linear, weight = beta @ block, weights[rows]
+            if self.logistic:
+                # One exponential, which cannot overflow, gives the loss and both derivatives.
+                small = np.exp(-np.abs(linear))
+                large = 1 / (1 + small)
+                error = y[rows] - 0.5 - np.copysign(large - 0.5, linear)
+                loss = 2 * (np.log1p(small) + np.maximum(linear, 0) - y[rows] * linear)
+                root = np.sqrt(weight * small) * large
+            else:
+                error = y[rows] - linear
+                loss, root = error**2, np.sqrt(weight)
+            gradient = block @ (weight * error)
+            block *= root
+            return np.concatenate(([weight @ loss], gradient, (block @ block.T).ravel()))
+
+        sums, penalty = self.design.total(columns, part), self.penalty(columns)
+        return Point(
+            columns,
+            beta,
+            float(sums[0] + penalty @ beta**2),
+            sums[1 : size + 1] - penalty * beta,
+            sums[size + 1 :].reshape(size, size) + np.diag(penalty),
+        )
+
+    def fit(self, columns: Ints, start: Floats) -> Point:
+        """The maximum of the likelihood. Raises `Separation` where there is none."""
+        point = self.at(columns, start)
+        for _ in range(_MOST_ROUNDS):
+            step = inverse(point.information) @ point.gradient
+            if not self.logistic:
+                return self.at(columns, point.beta + step)
+            gain, reach = point.gradient @ step, self._reach(columns, step)
+            if gain < 1e-14:
+                return replace(point, beta=point.beta + step)
+            # A long step that gains next to nothing is heading for infinity.
+            if gain < 1e-5 and reach.max() > 0.3 and not self.penalised:
+                moving = (reach > 0.05 * reach[1:].max()) & (columns > 0)
+                raise Separation(columns[moving].tolist())
+            step = self.shortened(columns, step)
+            no_worse = point.deviance * (1 + 1e-9)
+            while (trial := self.at(columns, point.beta + step)).deviance > no_worse:
+                step /= 2
+            point = trial
+        raise ScoreDeskError(f"The regression did not converge in {_MOST_ROUNDS} rounds.")
+
+    def shortened(self, columns: Ints, step: Floats) -> Floats:
+        longest = self._reach(columns, step).max() if self.logistic else 0
+        return step * _LONGEST_STEP / max(longest, _LONGEST_STEP)
+
+    def _reach(self, columns: Ints, step: Floats) -> Floats:
+        return np.asarray(np.abs(step) * np.abs(self.design.table[columns]).max(axis=1))
+
+    def dispersion(self, deviance: Floats | float, size: int) -> Floats:
+        """What scales the inverse information to a covariance, for `size` coefficients."""
+        if self.logistic:
+            return np.ones(())
+        # A perfect fit leaves only rounding errors, which nothing should seem to explain.
+        floor = 1e-13 * self.null[1]
+        return np.asarray(np.maximum(deviance, floor) / max(len(self.design.weights) - size, 1))
+
+    def p_value(self, statistic: Floats, size: int) -> Floats:
+        """Of a squared z, or of a squared t in a model of `size` coefficients."""
+        if self.logistic:
+            return np.asarray(chdtrc(1, statistic))
+        spare = len(self.design.weights) - size
+        return np.asarray(fdtrc(1, spare, statistic)) if spare > 0 else np.ones_like(statistic)
+
+
+def inverse(matrix: Floats) -> Floats:
+    """Of a symmetric matrix whose rows may differ in scale by many powers of ten."""
+    size = np.sqrt(np.diag(matrix))
+    scale = np.outer(size, size)
+    return np.asarray(np.linalg.inv(matrix / scale) / scale)

@@ -1,0 +1,150 @@
+"""Judging each predictor on its own: strength, blanks, stability and signs of leakage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import chdtrc
+
+from scoredesk.core.arrays import Bools, Floats, Ints
+from scoredesk.core.binning import Binning
+from scoredesk.core.model import Status, Verdict
+from scoredesk.core.model_settings import Selection
+from scoredesk.core.project import Project
+from scoredesk.core.samples import Sample, SplitBy
+from scoredesk.core.stability import Shift, spread
+from scoredesk.core.tally import STRENGTH_NAMES
+from scoredesk.core.values import level_name
+from scoredesk.sdk import Style
+from scoredesk.workflow.dataset import Dataset
+from scoredesk.workflow.design import Codes, Design, encode
+from scoredesk.workflow.leakage import likely_leaks
+from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
+
+
+@dataclass(frozen=True, eq=False)
+class Screening:
+    """A verdict for each predictor, strongest first; one that passes counts as kept so far."""
+
+    verdicts: list[Verdict]
+    psi_between: str
+    _design: Design
+
+    @property
+    def varying(self) -> Sequence[str]:
+        """The predictors whose bins tell rows apart."""
+        return self._design.names
+
+    def design(self, names: Sequence[str]) -> Design:
+        every = self._design
+        places = [every.names.index(name) for name in names]
+        tallies, codes = [every.tallies[at] for at in places], [every.codes[at] for at in places]
+        return Design(names, tallies, codes, every.outcome)
+
+
+def screen(project: Project, dataset: Dataset, progress: Progress = no_progress) -> Screening:
+    """Hold every predictor against the project's limits. No test row is looked at."""
+    division = dataset.division(project)
+    names = project.ranked(project.predictors)
+    binned = {name: found for name in names if (found := project.variables[name].current)}
+    psi_between, periods = _periods(project, dataset)
+    leaks = likely_leaks(binned)
+    weights, training = division.training.weights, division.training_rows
+
+    def judge(name: str) -> tuple[Verdict, Codes | None]:
+        variable, binning = project.variables[name], binned.get(name)
+        verdict, codes = Verdict(name, Status.NOT_BINNED, variable.failure), None
+        if binning is not None:
+            column = dataset.predictor(project, name)
+            bins = binning.bins.assign(column)
+            blank = (
+                np.isnan(column.numbers) if training is None else np.isnan(column.numbers)[training]
+            )
+            missing = float(
+                blank.mean() if weights is None else weights[blank].sum() / weights.sum()
+            )
+            shift = _shift(name, binning, bins, periods, division.outcome.weights)
+            status, reason = _against_limits(name, binning, missing, shift, project.selection)
+            verdict = Verdict(
+                name,
+                status,
+                f"{reason} between {psi_between}." if status is Status.UNSTABLE else reason,
+                binning.bins,
+                binning.tally.strength,
+                missing,
+                shift and shift.psi,
+                leaks.get(name, ""),
+            )
+            if status is not Status.CONSTANT:
+                codes = (
+                    bins.astype(np.uint16) if training is None else bins.astype(np.uint16)[training]
+                )
+        if not variable.included:
+            verdict = replace(verdict, status=Status.EXCLUDED, reason="Left out by the analyst.")
+        return verdict, codes
+
+    judged = map_on_cores(judge, names, progress)
+    varying = {verdict.name: codes for verdict, codes in judged if codes is not None}
+    tallies = [binned[name].tally for name in varying]
+    design = Design(list(varying), tallies, list(varying.values()), division.training)
+    return Screening([verdict for verdict, _ in judged], psi_between, design)
+
+
+def _against_limits(
+    name: str, binning: Binning, missing: float, shift: Shift | None, limits: Selection
+) -> tuple[Status, str]:
+    tally = binning.tally
+    least = limits.least_strength(tally.kind)
+    if tally.strength < 1e-12 or not np.ptp(encode(tally)[tally.count > 0]):
+        several = (tally.count > 0).sum() > 1
+        return Status.CONSTANT, "Its bins do not differ." if several else "It has only one bin."
+    if name in limits.forced:
+        return Status.FORCED, "Forced in by the analyst."
+    if tally.strength < least:
+        return Status.WEAK, f"{STRENGTH_NAMES[tally.kind]} {tally.strength:.4f} is under {least:g}."
+    if missing > limits.max_missing:
+        share, most = Style.PERCENT.write(missing), Style.PERCENT.write(limits.max_missing)
+        return Status.MISSING, f"{share} of its values are blank, over {most}."
+    if shift is not None and shift.psi > limits.max_psi and _beyond_chance(shift):
+        return Status.UNSTABLE, f"PSI {shift.psi:.3f} is over {limits.max_psi:g}"
+    return Status.SELECTED, ""
+
+
+def _periods(project: Project, dataset: Dataset) -> tuple[str, tuple[Ints, Ints] | None]:
+    """The rows to measure stability between: two halves in time, or else two samples."""
+    division = dataset.division(project)
+    rows = division.rows(Sample.TRAINING)
+    column = project.split.column if project.split.by is SplitBy.DATE else project.date
+    if column is not None:
+        dates = dataset.frame[column].iloc[rows]
+        middle = dates.quantile(0.5, interpolation="higher")
+        before: Bools = (dates < middle).to_numpy()
+        if before.any():
+            when = f"the training rows before and from {column} {level_name(middle)}"
+            return when, (rows[before], rows[(dates >= middle).to_numpy()])
+    if division.sizes[Sample.VALIDATION]:
+        return "the training and validation samples", (rows, division.rows(Sample.VALIDATION))
+    return "", None
+
+
+def _shift(
+    name: str,
+    binning: Binning,
+    bins: Ints,
+    periods: tuple[Ints, Ints] | None,
+    weights: Floats | None,
+) -> Shift | None:
+    if periods is None:
+        return None
+    spreads = (
+        spread(bins[rows], binning.bins.size, None if weights is None else weights[rows])
+        for rows in periods
+    )
+    return Shift(name, (), *spreads)
+
+
+def _beyond_chance(shift: Shift) -> bool:
+    """A few dozen rows give a large PSI by chance alone."""
+    one, other = shift.expected.rows, shift.actual.rows
+    statistic = shift.psi / (1 / one.sum() + 1 / other.sum())
+    return bool(chdtrc(np.count_nonzero(one + other) - 1, statistic) < 0.01)
