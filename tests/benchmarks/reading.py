@@ -55,4 +55,6 @@ def run() -> list[dict]:
 if __name__ == "__main__":
     for row in run():
         ratio = row["peer_seconds"] / row["ours"]
-        print(f"{row['job']}: {row['ours']:.2f} s, {ratio:.1f}x {row['peer']}")
+        print(
+            f"{row['job']}: {row['ours']:.2f} s against {row['peer_seconds']:.2f} s, {ratio:.1f}x"
+        )

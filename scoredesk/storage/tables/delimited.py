@@ -44,21 +44,28 @@ def read_delimited(source: Opener, options: ReadOptions) -> Cells:
 def _encoding(source: Opener) -> str:
     import chardet
 
-    with source() as file:
-        first = file.read(_BLOCK)
-        file.seek(0)
-        # Plain ASCII says nothing, and a first accent may come after a million rows.
-        blocks = iter(partial(file.read, _BLOCK), b"")
-        telling = next((block for block in blocks if not block.isascii()), first)
     found = chardet.detect(
-        telling,
+        _telling_bytes(source),
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         compat_names=False,
-        prefer_superset=not telling.isascii(),
+        prefer_superset=True,
     )
     if found["encoding"] is None:
         raise ScoreDeskError("It is not a table in a format that ScoreDesk reads.")
-    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+    return found["encoding"]
+
+
+def _telling_bytes(source: Opener) -> bytes:
+    """The first cells beyond ASCII. They may come late, and among numbers chardet misses them."""
+    with io.BufferedReader(source()) as file:
+        # Whole lines, so that no character is cut in two.
+        while block := file.read(_BLOCK) + file.readline():
+            if b"\0" in block:
+                return block  # UTF-16 or binary, which cannot be split by the byte
+            if not block.isascii():
+                cells = dict.fromkeys(re.split(rb"[,;\t\r\n]", block))
+                return b"".join(cell + b" " for cell in cells if not cell.isascii())
+    return b""  # which chardet calls UTF-8
 
 
 def _text(source: Opener, encoding: str = "utf-8-sig") -> io.TextIOWrapper:

@@ -40,6 +40,7 @@ def read_statistical(source: Opener, suffix: str, options: ReadOptions) -> Cells
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise ScoreDeskError(f"It is damaged, or needs --encoding ({error}).") from error
     columns, special, notices, labelled = [], {}, [], []
+    headers = [name or "" for name in data]
     for name in list(data):
         values = data.pop(name)
         codes: list[float] = []
@@ -65,7 +66,7 @@ def read_statistical(source: Opener, suffix: str, options: ReadOptions) -> Cells
     if labelled and options.value_labels is None:
         notices.append(f"Read the labels of {listed(labelled)} in place of the codes.")
     descriptions = {name: text for name, text in about.column_names_to_labels.items() if text}
-    return Cells(about.column_names, columns, options, (*notices,), (), special, descriptions)
+    return Cells(headers, columns, options, (*notices,), (), special, descriptions)
 
 
 def _within(values: Floats, ranges: list[Mapping[str, float]]) -> list[float]:

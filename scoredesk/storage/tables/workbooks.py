@@ -33,7 +33,7 @@ def read_workbook(source: Opener, options: ReadOptions) -> Cells:
     except calamine.PasswordError as error:
         raise ScoreDeskError("It has a password: save a copy without one.") from error
     except calamine.CalamineError as error:
-        raise ScoreDeskError(f"It is damaged, or not a workbook ({error}).") from error
+        raise ScoreDeskError(f"It is damaged, too large, or not a workbook ({error}).") from error
     if not sheets:
         raise ScoreDeskError("The sheet is empty.")
     # The first sheet, unless it is a mere cover or key beside the data.

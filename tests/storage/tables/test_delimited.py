@@ -95,6 +95,21 @@ def test_a_first_accent_far_down(load, encoding):
     assert load(text.encode(encoding)).frame["job"].iloc[-1] == "employé de café"
 
 
+@pytest.mark.parametrize(
+    ("header", "encoding"),
+    [
+        ("年龄,收入,违约", "gbk"),
+        ("年齡,收入,違約", "big5"),
+        ("âge,revenu,défaut", "cp1252"),
+        ("id,revenu,impayé", "cp1252"),
+        ("возраст,доход,дефолт", "cp1251"),
+    ],
+)
+def test_a_header_above_nothing_but_numbers(load, header, encoding):
+    content = (header + "\n12,3456.5,1" * 20_000).encode(encoding)
+    assert list(load(content).frame) == header.split(",")
+
+
 @pytest.mark.parametrize("shift", range(3))
 def test_long_utf8_is_known_wherever_the_sample_ends(load, shift):
     frame = load("x" * (shift + 1) + ",n\n" + ("四川" * 30 + ",1\n") * 2000).frame

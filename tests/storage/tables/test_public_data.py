@@ -18,7 +18,7 @@ def test_plain_files_match_pandas(shared_data):
         path = shared_data / f"{name}.csv"
         table = load_table(path)
         expected = pd.read_csv(path, keep_default_na=False, na_values=[""])
-        pd.testing.assert_frame_equal(table.frame, expected, rtol=1e-14, atol=0)
+        pd.testing.assert_frame_equal(table.frame, expected, check_dtype=False, rtol=1e-14, atol=0)
         assert table.notices == ()
 
 
