@@ -92,7 +92,7 @@ def _with_settings(project: "Project", arguments: Namespace) -> "Project":
     def updated(settings: Settings) -> Settings:
         given = {field.name: getattr(arguments, field.name, None) for field in fields(settings)}
         changes = {name: value for name, value in given.items() if value is not None}
-        return replace(type(settings)() if arguments.reset else settings, **changes)  # type: ignore[arg-type]
+        return replace(type(settings)() if arguments.reset else settings, **changes)
 
     if both := sorted(set(arguments.force_in) & set(arguments.force_out)):
         raise ScoreDeskError(f"{listed(both)} cannot be forced both in and out.")

@@ -108,7 +108,7 @@ class Term:
         """What each bin adds to the log-odds or the prediction: a line for each intercept."""
         if self.estimate is None:
             return np.array(self.class_effects)
-        return self.estimate.value * np.array([self.encoding])
+        return np.array([self.encoding], dtype=np.float64) * self.estimate.value
 
     @property
     def wrong_sign(self) -> bool:

@@ -23,10 +23,14 @@ class Spread:
     def share(self) -> Floats:
         return ratio(self.weight, self.weight.sum())
 
+    def __add__(self, other: "Spread") -> "Spread":
+        return Spread(self.weight + other.weight, self.rows + other.rows)
+
 
 def spread(bands: Ints, size: int, weights: Floats | None = None) -> Spread:
     rows = np.bincount(bands, minlength=size).astype(np.float64)
-    return Spread(rows if weights is None else np.bincount(bands, weights, size) + 0.0, rows)
+    weight = rows if weights is None else np.bincount(bands, weights, size).astype(np.float64)
+    return Spread(weight, rows)
 
 
 @dataclass(frozen=True, eq=False)

@@ -93,7 +93,7 @@ def _fit_stepwise(
 def _fit_classes(
     project: Project, design: Design, tick: Callable[[], None]
 ) -> tuple[Model, dict[int, Refusal]]:
-    """There is no one sign or test to select by, so the strongest go in and their twins stay out."""
+    """With no one sign or test to select by, the strongest go in and their twins stay out."""
     limits = project.selection
     chosen = [column for column, name in enumerate(design.names, 1) if name in limits.forced]
     refusals = {}

@@ -1,6 +1,7 @@
 """Spotting predictors that seem to be recorded after the outcome."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,9 +21,10 @@ def likely_leaks(binned: Mapping[str, Binning]) -> dict[str, str]:
     """Why each suspect is too good to be true. Only the analyst can tell whether it leaks."""
     shares = {name: _explained(binning.tally) for name, binning in binned.items()}
     ranked = sorted(shares.values(), reverse=True)
+    # Each is held against the next, as long as a few more follow to show what is ordinary.
     gaps = [
         share
-        for share, below in zip(ranked[:_FEW], ranked[1 : 1 - _FEW], strict=False)
+        for share, below in pairwise(ranked[: 1 - _FEW][: _FEW + 1])
         if share >= max(_LARGE_SHARE, _GAP * below)
     ]
     found = {}
@@ -56,7 +58,5 @@ def _too_sure(binning: Binning) -> str:
     certain = (tally.mean >= 0.98) & (events >= 0.2) & (events > 50 * non_events)
     for index in np.flatnonzero(certain & (tally.row_counts[0] >= _LEAST_ROWS)):
         rate, share = map(Style.PERCENT.write, (tally.mean[index], events[index]))
-        return (
-            f"The bin {binning.bins.label(index)} is {rate} events, and holds {share} of them all."
-        )
+        return f"The bin {binning.bins.label(int(index))} is {rate} events, and holds {share} of them all."
     return ""

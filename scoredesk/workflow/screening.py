@@ -72,7 +72,7 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
                 binning.bins,
                 binning.tally.strength,
                 missing,
-                shift and shift.psi,
+                shift.psi if shift else None,
                 leaks.get(name, ""),
             )
             if status is not Status.CONSTANT:

@@ -163,7 +163,7 @@ class Stepwise:
         return _Outlook(beta, statistic, p_value, tolerance, make_up)
 
     def _move(self, around: Point, chosen: list[int], tried: set[frozenset[int]]) -> Step | None:
-        """Change `chosen` by one: out with a wrong sign or the weakest, or else in with the best."""
+        """Change `chosen` by one: out with a wrong sign or a failed test, else in with the best."""
         outlook = self._outlook(around, chosen)
         # Rounded, so that of two equal variables the order of the rows never picks one.
         strength = np.log1p(outlook.statistic).round(8)
