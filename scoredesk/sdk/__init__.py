@@ -1,41 +1,68 @@
 """All that a plugin imports."""
 
 from scoredesk.core.arrays import Bools, Floats, Ints, ratio
+from scoredesk.core.decimals import shortest_decimal, write_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.jit import kernel
 from scoredesk.core.limits import Trend
+from scoredesk.core.outcome import Outcome
+from scoredesk.core.sorting import running_totals
 from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
 from scoredesk.sdk.bin_view import BinChart, BinView
 from scoredesk.sdk.binner import Binner, Proposal
+from scoredesk.sdk.charts import Axis, Chart, Heat, Mark, Marker, Series
+from scoredesk.sdk.comparison import Comparison, Entry
+from scoredesk.sdk.evaluation import Evaluation, Predictions, Rating, Threshold
 from scoredesk.sdk.evaluator import Evaluator
-from scoredesk.sdk.figures import Column, Metric, Style
+from scoredesk.sdk.figures import Column, Figure, Metric, Style
 from scoredesk.sdk.hookspecs import hookimpl
 from scoredesk.sdk.options import Option
 from scoredesk.sdk.problem import Problem
+from scoredesk.sdk.tables import Table, column_rows, metric_rows
 from scoredesk.sdk.trends import best_over_trends, candidate_trends
 
 __all__ = [
+    "Axis",
     "BinChart",
     "BinView",
     "Binner",
     "Bools",
+    "Chart",
     "Column",
+    "Comparison",
+    "Entry",
+    "Evaluation",
     "Evaluator",
+    "Figure",
     "Floats",
+    "Heat",
     "Ints",
     "Kind",
+    "Mark",
+    "Marker",
     "Metric",
     "Option",
+    "Outcome",
+    "Predictions",
     "Problem",
     "Proposal",
+    "Rating",
     "ScoreDeskError",
+    "Series",
     "Style",
+    "Table",
     "Tally",
+    "Threshold",
     "Trend",
     "best_over_trends",
     "candidate_trends",
+    "column_rows",
     "hookimpl",
     "kernel",
+    "metric_rows",
     "ratio",
+    "running_totals",
+    "shortest_decimal",
+    "write_number",
 ]

@@ -2,20 +2,37 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Any
 
-from scoredesk.core.tally import Tally
+from scoredesk.core.tally import STRENGTH_NAMES, Tally
 from scoredesk.core.target import Kind
 from scoredesk.sdk.bin_view import BinView
+from scoredesk.sdk.evaluation import Evaluation, Predictions
+from scoredesk.sdk.figures import Metric
+from scoredesk.sdk.options import Option
 
 
 class Evaluator(ABC):
-    """Describes results for one kind of target. It returns data, and the host draws it."""
+    """Describes results for one kind of target. It returns data, and the host draws it.
+
+    `test_name` titles the table of what `paired_test` returns.
+    """
 
     id: str
     name: str
     kind: Kind
     description: str = ""
+    options: tuple[Option, ...] = ()
+    test_name: str = "Paired test"
 
     @abstractmethod
+    def evaluate(self, predictions: Predictions, **options: Any) -> Evaluation:
+        """Judge one set of predictions. Each of `options` arrives checked, as a keyword."""
+
+    def paired_test(self, first: Predictions, second: Predictions) -> tuple[Metric, ...]:
+        """Whether two models differ on the same rows. By default there is no test."""
+        return ()
+
     def describe_bins(self, tally: Tally, classes: Sequence[str]) -> BinView:
         """Describe one variable's bins. This runs at every step of a drag, so keep it quick."""
+        return BinView((), (Metric("strength", STRENGTH_NAMES[tally.kind], tally.strength),), ())

@@ -55,3 +55,19 @@ class Column:
     values: Floats
     style: Style = Style.DECIMAL
     help: str = ""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """What a metric is, declared once, before it has a value."""
+
+    key: str
+    title: str
+    style: Style = Style.DECIMAL
+    help: str = ""
+
+    def of(self, value: float | Floats | None, why_undefined: str = "") -> Metric:
+        """The metric with this value. None, NaN and infinity are undefined, for that reason."""
+        if value is None or not math.isfinite(value):
+            return Metric(self.key, self.title, None, self.style, self.help, why_undefined)
+        return Metric(self.key, self.title, float(value), self.style, self.help)

@@ -1,15 +1,21 @@
 """The evaluator for several classes."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from scoredesk.sdk import BinView, Evaluator, Kind, Tally, hookimpl
+from scoredesk.sdk import BinView, Evaluation, Evaluator, Kind, Predictions, Tally, hookimpl
 from scoredesk_plugins.evaluators.multiclass.bins import describe_bins
+from scoredesk_plugins.evaluators.multiclass.judge import judge
 
 
 class MulticlassEvaluator(Evaluator):
     id = "multiclass"
     name = "Multiclass"
     kind = Kind.MULTICLASS
+    description = "The confusion heat map, F1 by class and overall, and one-against-rest ROC."
+
+    def evaluate(self, predictions: Predictions, **options: Any) -> Evaluation:
+        return judge(predictions)
 
     def describe_bins(self, tally: Tally, classes: Sequence[str]) -> BinView:
         return describe_bins(tally, classes)

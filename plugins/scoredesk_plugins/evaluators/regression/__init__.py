@@ -1,15 +1,21 @@
 """The evaluator for a continuous target."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from scoredesk.sdk import BinView, Evaluator, Kind, Tally, hookimpl
+from scoredesk.sdk import BinView, Evaluation, Evaluator, Kind, Predictions, Tally, hookimpl
 from scoredesk_plugins.evaluators.regression.bins import describe_bins
+from scoredesk_plugins.evaluators.regression.judge import judge
 
 
 class RegressionEvaluator(Evaluator):
     id = "regression"
     name = "Regression"
     kind = Kind.CONTINUOUS
+    description = "Errors, R², AIC and BIC, predicted against actual, and residuals."
+
+    def evaluate(self, predictions: Predictions, **options: Any) -> Evaluation:
+        return judge(predictions)
 
     def describe_bins(self, tally: Tally, classes: Sequence[str]) -> BinView:
         return describe_bins(tally)

@@ -1,0 +1,38 @@
+"""The customary scales by which KS, Gini and AUC are read."""
+
+from bisect import bisect_right
+
+from scoredesk.sdk import Rating
+
+_NONE = "no discrimination"
+_JOINT = (_NONE, "very poor", "acceptable", "very good", "possibly overfitted")
+_KS_ALONE = (
+    _NONE,
+    "barely acceptable",
+    "good",
+    "very good",
+    "excellent, and rare",
+    "abnormal: look for a fault such as leakage",
+)
+
+# A value on an edge takes the higher band; adding this to an edge keeps it in the lower one.
+_OVER = 1e-11
+_SCALES = (
+    ("KS alone", "ks", (0.2, 0.41, 0.51, 0.61, 0.75 + _OVER), _KS_ALONE),
+    ("Joint scale", "gini", (_OVER, 0.4, 0.6, 0.8), _JOINT),
+    ("Joint scale", "ks", (0.2, 0.3, 0.5, 0.75 + _OVER), _JOINT),
+    ("Joint scale", "auc", (0.5 + _OVER, 0.7, 0.8, 0.9), _JOINT),
+    ("AUC alone", "auc", (0.5 + _OVER, 0.6, 0.7), (_NONE, "weak", "moderate", "robust")),
+)
+
+
+def rate(**metrics: float) -> tuple[Rating, ...]:
+    """Read `ks`, `gini` and `auc`, all fractions, on every scale."""
+    return tuple(
+        Rating(scale, key, readings[bisect_right(edges, round(metrics[key], 12))])
+        for scale, key, edges, readings in _SCALES
+    )
+
+
+def too_good(ratings: tuple[Rating, ...]) -> bool:
+    return any(rating.reading == _JOINT[-1] for rating in ratings)

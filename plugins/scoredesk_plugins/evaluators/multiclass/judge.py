@@ -1,0 +1,140 @@
+"""Judging predicted classes, or class probabilities."""
+
+import numpy as np
+
+from scoredesk.sdk import (
+    Axis,
+    Chart,
+    Column,
+    Evaluation,
+    Figure,
+    Floats,
+    Heat,
+    Kind,
+    Metric,
+    Outcome,
+    Predictions,
+    Series,
+    Style,
+    Table,
+    column_rows,
+    metric_rows,
+    ratio,
+)
+from scoredesk_plugins.evaluators.ranking import Ranking, rank
+
+ACCURACY = Figure("accuracy", "Accuracy", Style.PERCENT, "The share of rows classed rightly.")
+MACRO_F1 = Figure("macro_f1", "Macro F1", help="The plain mean of the classes' F1.")
+WEIGHTED_F1 = Figure("weighted_f1", "Weighted F1", help="The classes' F1, weighted by their size.")
+MICRO_F1 = Figure("micro_f1", "Micro F1", help="F1 of the pooled counts. It equals the accuracy.")
+MACRO_AUC = Figure(
+    "macro_auc", "Macro AUC", help="The mean one-against-rest AUC of the classes that have rows."
+)
+
+_UNDEFINED = {
+    "precision": "This class is never predicted.",
+    "recall": "No row is of this class.",
+    "f1": "No row is of this class, and it is never predicted.",
+    "auc": "It needs rows of this class and of another.",
+}
+
+
+def judge(predictions: Predictions) -> Evaluation:
+    actual, predicted, known = predictions.actual, predictions.predicted, predictions.known
+    classes, size = actual.classes, len(actual.classes)
+    labels = predicted if predicted.ndim == 1 else predicted.argmax(axis=1)
+    cells = (actual.y * size + labels).astype(np.int64)
+    matrix = np.bincount(cells, actual.weights, size * size).reshape(size, size).astype(np.float64)
+    support = matrix.sum(axis=1)
+    usual = np.zeros_like(matrix)
+    usual[:, np.bincount(known.y.astype(np.int64), known.weights).argmax()] = support
+
+    columns = _class_columns(matrix)
+    charts = _heat_maps(matrix, classes)
+    one_class = "There is only one class." if np.count_nonzero(support) < 2 else ""
+    auc, chance = MACRO_AUC.of(None, one_class or "It needs class probabilities."), None
+    if predicted.ndim == 2 and not one_class:
+        rankings = [
+            rank(predicted[:, at], Outcome(Kind.BINARY, (actual.y == at) * 1.0, actual.weights))
+            for at in range(size)
+        ]
+        areas = np.array([ranking.auc for ranking in rankings])
+        columns.append(Column("auc", "AUC", areas, help="This class against all the others."))
+        charts.insert(1, _roc(rankings, classes))
+        auc, chance = MACRO_AUC.of(np.nanmean(areas)), MACRO_AUC.of(0.5)
+    by_class = column_rows(classes, columns, _UNDEFINED)
+    return Evaluation(
+        (*_metrics(matrix), auc),
+        tuple(charts),
+        (metric_rows("classes", "Classes", "Class", by_class), _matrix_table(matrix, classes)),
+        headline=("accuracy", "macro_f1", "weighted_f1"),
+        baselines={"most frequent class": (*_metrics(usual), chance or auc)},
+        notices=(one_class,) if one_class else (),
+    )
+
+
+def _f1(matrix: Floats) -> Floats:
+    return ratio(2 * matrix.diagonal(), matrix.sum(axis=0) + matrix.sum(axis=1))
+
+
+def _metrics(matrix: Floats) -> tuple[Metric, ...]:
+    f1, accuracy = _f1(matrix), matrix.trace() / matrix.sum()
+    return (
+        ACCURACY.of(accuracy),
+        MACRO_F1.of(float(np.nanmean(f1))),
+        WEIGHTED_F1.of(np.nansum(f1 * matrix.sum(axis=1)) / matrix.sum()),
+        MICRO_F1.of(accuracy),
+    )
+
+
+def _class_columns(matrix: Floats) -> list[Column]:
+    right, support, called = matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)
+    precision, recall = ratio(right, called), ratio(right, support)
+    return [
+        Column("actual", "Actual", support, Style.COUNT, "The rows of this class."),
+        Column("predicted", "Predicted", called, Style.COUNT, "The rows predicted to be of it."),
+        Column("precision", "Precision", precision, Style.PERCENT, "Right, of those predicted."),
+        Column("recall", "Recall", recall, Style.PERCENT, "Found, of the rows of this class."),
+        Column("f1", "F1", _f1(matrix), help="The harmonic mean of precision and recall."),
+    ]
+
+
+def _matrix_table(matrix: Floats, classes: tuple[str, ...]) -> Table:
+    columns = [
+        Column(name, name, counts, Style.COUNT, "Rows of the row's class, predicted as this one.")
+        for name, counts in zip(classes, matrix.T, strict=True)
+    ]
+    rows = column_rows(classes, columns)
+    return metric_rows("confusion", "Confusion matrix", "Actual \\ predicted", rows)
+
+
+def _heat_maps(matrix: Floats, classes: tuple[str, ...]) -> list[Chart]:
+    x, y = Axis("Predicted class", labels=classes), Axis("Actual class", labels=classes)
+    shares = ratio(matrix, matrix.sum(axis=1, keepdims=True))
+    heats = {
+        "counts": Heat("Rows", matrix, Style.COUNT),
+        "shares": Heat("Share of the actual class", shares, Style.PERCENT),
+    }
+    explanation = "Right predictions lie on the diagonal."
+    return [
+        Chart(f"confusion_{name}", f"Confusion in {name}", x, y, heat=heat, help=explanation)
+        for name, heat in heats.items()
+    ]
+
+
+def _roc(rankings: list[Ranking], classes: tuple[str, ...]) -> Chart:
+    series = []
+    for colour, (name, ranking) in enumerate(zip(classes, rankings, strict=True)):
+        if ranking.both_classes:
+            kept = ranking.thinned()
+            x, y = (running[kept] / running[-1] for running in (ranking.others, ranking.events))
+            series.append(Series(name, x, y, colour=colour))
+    ends = np.array([0.0, 1.0])
+    return Chart(
+        "roc",
+        "ROC, one against the rest",
+        Axis("Other classes flagged", Style.PERCENT, (0, 1)),
+        Axis("This class flagged", Style.PERCENT, (0, 1)),
+        (*series, Series("Baseline", ends, ends, colour=None)),
+        help="How well each class's probability tells it from all the others.",
+    )
