@@ -4,6 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from scoredesk.api.estimators import ScorecardClassifier as ScorecardClassifier
+    from scoredesk.api.estimators import WoeEncoder as WoeEncoder
+    from scoredesk.api.saved import SavedProject as SavedProject
+    from scoredesk.api.saved import open_project as open_project
     from scoredesk.core.errors import ScoreDeskError as ScoreDeskError
     from scoredesk.storage.tables import read_table as read_table
     from scoredesk.workflow.api import bin_frame as bin_frame
@@ -13,9 +17,13 @@ if TYPE_CHECKING:
 # Imported on first use, so that `import scoredesk` loads neither pandas nor numba.
 _HOMES = {
     "BinnedVariable": "workflow.binned",
+    "SavedProject": "api.saved",
     "ScoreDeskError": "core.errors",
+    "ScorecardClassifier": "api.estimators",
+    "WoeEncoder": "api.estimators",
     "bin_frame": "workflow.api",
     "bin_variable": "workflow.api",
+    "open_project": "api.saved",
     "read_table": "storage.tables",
 }
 

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from scoredesk.core.errors import ScoreDeskError
 
-_COMMANDS = ("bin", "fit", "plugins")
+_COMMANDS = ("bin", "fit", "score", "plugins")
 
 
 class _Parser(argparse.ArgumentParser):

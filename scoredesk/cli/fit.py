@@ -1,12 +1,12 @@
 """Select variables, fit the model and save it into the project."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from scoredesk.cli.output import print_json, print_table, show_progress, tell
-from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.model_settings import Policy, Scaling, Selection
 from scoredesk.core.target import Kind
 
@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from scoredesk.core.model import Estimate, Model
     from scoredesk.core.project import Project
     from scoredesk.core.scorecard import Scorecard
-
-Settings = TypeVar("Settings", Selection, Scaling, Policy)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -55,6 +53,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--decimals", type=int, metavar="N", help="decimal places of the points (default: 0)")
     add("--population-rate", type=float, metavar="F", help="the true event rate, if oversampled")
     add("--cutoff", type=float, metavar="SCORE", help="approve from this score up")
+    add("--gain", type=float, metavar="X", help="the profit on an approved good (default: 1)")
+    add("--loss", type=float, metavar="X", help="the loss on an approved bad (default: 5)")
 
 
 def run(arguments: Namespace) -> None:
@@ -87,26 +87,16 @@ def run(arguments: Namespace) -> None:
 
 
 def _with_settings(project: "Project", arguments: Namespace) -> "Project":
-    from scoredesk.core.forcing import Use, set_use
+    from scoredesk.core.forcing import SETTINGS, with_choices
 
-    def updated(settings: Settings) -> Settings:
-        given = {field.name: getattr(arguments, field.name, None) for field in fields(settings)}
-        changes = {name: value for name, value in given.items() if value is not None}
-        return replace(type(settings)() if arguments.reset else settings, **changes)
-
-    if both := sorted(set(arguments.force_in) & set(arguments.force_out)):
-        raise ScoreDeskError(f"{listed(both)} cannot be forced both in and out.")
-    project = replace(
-        project,
-        selection=updated(project.selection),
-        scaling=updated(project.scaling),
-        policy=updated(project.policy),
-    )
+    if arguments.reset:
+        project = replace(project, selection=Selection(), scaling=Scaling(), policy=Policy())
     if arguments.all:
         included = [name for name in project.predictors if project.variables[name].included]
-        project = set_use(project, included, Use.IN)
-    project = set_use(project, arguments.automatic, Use.AUTOMATIC)
-    return set_use(set_use(project, arguments.force_in, Use.IN), arguments.force_out, Use.OUT)
+        project = with_choices(project, force_in=included)
+    names = (*SETTINGS, "force_in", "force_out", "automatic")
+    given = {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
+    return with_choices(project, **given)
 
 
 def _as_json(model: "Model", card: "Scorecard | None") -> dict[str, object]:

@@ -1,12 +1,22 @@
-"""The analyst's word on a variable: leave it to the selection, or force it in or out."""
+"""The analyst's word on the model: forcing variables in or out, and changing its settings."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import fields, replace
 from enum import StrEnum
+from typing import Any
 
-from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.errors import ScoreDeskError, listed, not_found
+from scoredesk.core.model_settings import Policy, Scaling, Selection
 from scoredesk.core.project import Project, Role
 from scoredesk.core.settings import set_included
+
+# Each setting's name, and the field of the project that holds it.
+SETTINGS = {
+    field.name: group.__name__.lower()
+    for group in (Selection, Scaling, Policy)
+    for field in fields(group)
+    if field.name != "forced"
+}
 
 
 class Use(StrEnum):
@@ -30,3 +40,25 @@ def set_use(project: Project, names: Iterable[str], use: Use) -> Project:
     forced = set(project.selection.forced).difference(chosen).union(chosen if use is Use.IN else ())
     selection = replace(project.selection, forced=tuple(forced))
     return replace(set_included(project, chosen, use is not Use.OUT), selection=selection)
+
+
+def with_choices(
+    project: Project,
+    force_in: Iterable[str] = (),
+    force_out: Iterable[str] = (),
+    automatic: Iterable[str] = (),
+    **settings: Any,
+) -> Project:
+    """Force variables, and change any fields of the selection, scaling and policy by name."""
+    uses = {Use.AUTOMATIC: automatic, Use.IN: force_in, Use.OUT: force_out}
+    names = {use: [given] if isinstance(given, str) else list(given) for use, given in uses.items()}
+    if both := sorted(set(names[Use.IN]) & set(names[Use.OUT])):
+        raise ScoreDeskError(f"{listed(both)} cannot be forced both in and out.")
+    for name, value in settings.items():
+        if name not in SETTINGS:
+            raise not_found("setting", name, SETTINGS)
+        changed = replace(getattr(project, SETTINGS[name]), **{name: value})
+        project = replace(project, **{SETTINGS[name]: changed})
+    for use, chosen in names.items():
+        project = set_use(project, chosen, use)
+    return project

@@ -58,5 +58,6 @@ def _too_sure(binning: Binning) -> str:
     certain = (tally.mean >= 0.98) & (events >= 0.2) & (events > 50 * non_events)
     for index in np.flatnonzero(certain & (tally.row_counts[0] >= _LEAST_ROWS)):
         rate, share = map(Style.PERCENT.write, (tally.mean[index], events[index]))
-        return f"The bin {binning.bins.label(int(index))} is {rate} events, and holds {share} of them all."
+        label = binning.bins.label(int(index))
+        return f"The bin {label} is {rate} events, and holds {share} of them all."
     return ""

@@ -100,11 +100,11 @@ def _against_limits(
         return Status.CONSTANT, "Its bins do not differ." if several else "It has only one bin."
     if name in limits.forced:
         return Status.FORCED, "Forced in by the analyst."
-    if tally.strength < least:
-        return Status.WEAK, f"{STRENGTH_NAMES[tally.kind]} {tally.strength:.4f} is under {least:g}."
     if missing > limits.max_missing:
         share, most = Style.PERCENT.write(missing), Style.PERCENT.write(limits.max_missing)
         return Status.MISSING, f"{share} of its values are blank, over {most}."
+    if tally.strength < least:
+        return Status.WEAK, f"{STRENGTH_NAMES[tally.kind]} {tally.strength:.4f} is under {least:g}."
     if shift is not None and shift.psi > limits.max_psi and _beyond_chance(shift):
         return Status.UNSTABLE, f"PSI {shift.psi:.3f} is over {limits.max_psi:g}"
     return Status.SELECTED, ""

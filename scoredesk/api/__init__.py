@@ -1,0 +1,1 @@
+"""Calls that join the jobs to files, for the window, the command line and Python users."""

@@ -1,0 +1,163 @@
+"""A saved project, from Python."""
+
+import os
+import warnings
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from scoredesk.api.files import ScoredFile, conformer_for, file_stability, score_file
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.forcing import with_choices
+from scoredesk.core.freshness import current_card, current_model, out_of_date
+from scoredesk.core.model import check_columns
+from scoredesk.core.project import Project
+from scoredesk.core.read_options import ReadOptions
+from scoredesk.registry import installed
+from scoredesk.storage.project_file import load_project, save_project
+from scoredesk.storage.sources import project_frame
+from scoredesk.workflow import model_tables
+from scoredesk.workflow.binning import bin_pending
+from scoredesk.workflow.dataset import Dataset
+from scoredesk.workflow.fit import fit_model
+from scoredesk.workflow.review import review_model, stability_against
+from scoredesk.workflow.scoring import Extras, Scorer
+
+Location = str | os.PathLike[str]
+
+
+def open_project(path: Location) -> "SavedProject":
+    """Open a `.scoredesk` file. Its data is read only to fit or review, never to score.
+
+    Examples
+    --------
+    >>> import scoredesk as sd
+    >>> project = sd.open_project("loans.scoredesk").fit(pdo=40)  # doctest: +SKIP
+    >>> project.score(sd.read_table("applicants.csv"), reasons=3)  # doctest: +SKIP
+    """
+    location = Path(path).expanduser()
+    return SavedProject(location, load_project(location))
+
+
+@dataclass(frozen=True, repr=False)
+class SavedProject:
+    """A project and the file that it came from. `fit` returns a new one; only `save` writes."""
+
+    path: Path
+    project: Project
+
+    @property
+    def out_of_date(self) -> str:
+        """Why the model must be fitted again; empty if it need not."""
+        return out_of_date(self.project)
+
+    def fit(self, **choices: Any) -> "SavedProject":
+        """Select variables and fit the model. Its notices come as warnings.
+
+        The keywords are the flags of `scoredesk fit`: `force_in`, `force_out` and `automatic`
+        (lists of names), `min_strength`, `max_missing`, `max_psi`, `max_correlation`, `entry`,
+        `stay`, `max_variables`, `allow_separation`, `base_points`, `base_odds`, `pdo`, `decimals`,
+        `population_rate`, `cutoff`, `gain` and `loss`.
+        """
+        project, dataset = with_choices(self.project, **choices), self._dataset()
+        if project.pending:
+            project = bin_pending(project, dataset, installed())
+        project = fit_model(project, dataset)
+        warn_of(current_model(project).notices)
+        return replace(self, project=project)
+
+    def save(self, path: Location | None = None) -> None:
+        save_project(self.project, self.path if path is None else Path(path).expanduser())
+
+    @property
+    def selection(self) -> pd.DataFrame:
+        """A row for each predictor: status, reason, strength, missing, psi, leak."""
+        return model_tables.selection(current_model(self.project))
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """A row for the intercept and each variable: coefficient, std_error, p_value, vif."""
+        return model_tables.coefficients(current_model(self.project))
+
+    @property
+    def card(self) -> pd.DataFrame:
+        """A row for each bin: variable, bin, count, event_rate, woe, points."""
+        return model_tables.card(current_card(self.project))
+
+    def bands(self) -> pd.DataFrame:
+        """A row for each score band of each open sample: rows, share, bad and predicted rate."""
+        current_card(self.project)
+        return model_tables.bands(review_model(self.project, self._dataset()))
+
+    def cutoffs(self) -> pd.DataFrame:
+        """A row for each score of each open sample: what approving from there up would bring."""
+        current_card(self.project)
+        review = review_model(self.project, self._dataset())
+        return model_tables.cutoffs(review, self.project.policy)
+
+    def score(
+        self, frame: pd.DataFrame, *, points: bool = False, reasons: int = 0, decision: bool = False
+    ) -> pd.DataFrame:
+        """Score rows that have the model's columns. Unseen values and new blanks are warned of.
+
+        Returns, on `frame`'s index, `score` and `probability`, then on request `decision`,
+        `points_<variable>` and `reason_1`... For another kind of target it returns `prediction`,
+        and `probability_<class>` for each class.
+        """
+        scorer = Scorer(self.project, Extras(points, reasons, decision))
+        conformed, repairs = self._conformed(frame)
+        columns = scorer.columns(conformed)
+        warn_of((*repairs, *scorer.notices))
+        return pd.DataFrame(columns, index=frame.index, copy=False)
+
+    def score_file(
+        self,
+        data: Location,
+        output: Location,
+        *,
+        points: bool = False,
+        reasons: int = 0,
+        decision: bool = False,
+        **reading: Any,
+    ) -> ScoredFile:
+        """As `scoredesk score`. `reading` takes the overrides of `read_table`."""
+        paths = Path(data).expanduser(), Path(output).expanduser()
+        extras = Extras(points, reasons, decision)
+        return score_file(self.project, *paths, extras, ReadOptions(**reading))
+
+    def stability(
+        self, data: pd.DataFrame | Location | None = None, **reading: Any
+    ) -> pd.DataFrame:
+        """The PSI of the score and each variable: in a frame or file, or in each open sample."""
+        project, dataset = self.project, self._dataset()
+        if data is None:
+            found = list(review_model(project, dataset).stability.values())
+        elif isinstance(data, pd.DataFrame):
+            found = [stability_against(project, dataset, "New rows", [self._conformed(data)[0]])]
+        else:
+            options = ReadOptions(**reading)
+            found = [file_stability(project, dataset, Path(data).expanduser(), options)]
+        return model_tables.stability(found)
+
+    def _conformed(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+        if not isinstance(frame, pd.DataFrame):
+            raise ScoreDeskError(f"Expected a DataFrame, not a {type(frame).__name__}.")
+        model, named = current_model(self.project), frame.rename(columns=str)
+        check_columns(model.names, list(named.columns))
+        conformer = conformer_for(model, self.project.data.options)
+        return conformer.from_frame(named).reindex(range(len(frame))), conformer.notices
+
+    def _dataset(self) -> Dataset:
+        return Dataset(project_frame(self.project))
+
+    def __repr__(self) -> str:
+        model = self.project.model
+        state = "no model" if model is None else f"a model of {len(model.terms)} variables"
+        return f"<{self.path.name}: {state}{', out of date' * bool(self.out_of_date)}>"
+
+
+def warn_of(notices: tuple[str, ...]) -> None:
+    for notice in notices:
+        warnings.warn(notice, stacklevel=3)

@@ -1,0 +1,59 @@
+"""Score a data file: its own columns, plus score and probability."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from scoredesk.cli.output import print_table, show_progress, tell
+from scoredesk.cli.reading import add_read_arguments, read_options
+from scoredesk.core.errors import ScoreDeskError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("project", type=Path, metavar="PROJECT", help="a .scoredesk project with a model")
+    add("data", type=Path, metavar="DATA", help="the rows to score")
+    add("-o", "--output", type=Path, metavar="OUT", help="a .csv, .tsv or .parquet file")
+    add("--points", action="store_true", help="add each variable's points")
+    add(
+        "--reasons",
+        type=int,
+        nargs="?",
+        const=3,
+        default=0,
+        metavar="N",
+        help="add the N variables that cost the most points (3 if N is not given)",
+    )
+    add("--decision", action="store_true", help="add approve or decline, by the project's cut-off")
+    add("--psi", action="store_true", help="print the file's PSI against the training sample")
+    add_read_arguments(parser)
+
+
+def run(arguments: Namespace) -> None:
+    from scoredesk.api.files import file_stability, score_file
+    from scoredesk.storage.project_file import load_project
+    from scoredesk.storage.sources import project_frame
+    from scoredesk.workflow.dataset import Dataset
+    from scoredesk.workflow.scoring import Extras
+
+    if arguments.output is None and not arguments.psi:
+        raise ScoreDeskError("Give -o OUT for the scores, or --psi for the stability alone.")
+    project, options = load_project(arguments.project), read_options(arguments)
+    if arguments.output is not None:
+        extras = Extras(arguments.points, arguments.reasons, arguments.decision)
+        scored = score_file(
+            project, arguments.data, arguments.output, extras, options, show_progress
+        )
+        for notice in scored.notices:
+            tell(notice)
+        tell(
+            f"Scored {scored.rows:,} {'row' if scored.rows == 1 else 'rows'} into {arguments.output}"
+        )
+    if arguments.psi:
+        dataset = Dataset(project_frame(project))
+        found = file_stability(project, dataset, arguments.data, options, show_progress)
+        shifts = (found.score, *found.variables)
+        rows = [
+            [one.name, one.reading, f"{one.psi:.4f}", "smoothed" * bool(one.smoothed.any())]
+            for one in shifts
+        ]
+        print_table(["Variable", "Reading", "PSI", ""], rows, left=2)

@@ -1,0 +1,82 @@
+"""Made-up loans, and short ways from a frame to a fitted project."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from scoredesk.core import settings
+from scoredesk.core.bins import Bins
+from scoredesk.core.forcing import with_choices
+from scoredesk.core.project import DataSource, Role
+from scoredesk.core.read_options import ReadOptions
+from scoredesk.core.samples import Split
+from scoredesk.registry import installed
+from scoredesk.storage.project_file import save_project
+from scoredesk.storage.sources import open_source
+from scoredesk.workflow.binning import bin_pending
+from scoredesk.workflow.dataset import Dataset
+from scoredesk.workflow.fit import fit_model
+from scoredesk.workflow.projects import choose_target, new_project
+
+ALL_ROWS = Split(test=0.0)
+
+
+def loans(rows=3000, seed=0):
+    random = np.random.default_rng(seed)
+    age, debt = random.integers(18, 80, rows), random.gamma(3, 0.1, rows).round(3)
+    home = random.choice(["own", "rent", "owner's flat"], rows)
+    blank = random.random(rows) < 0.1
+    risk = -1.3 - 0.04 * (age - 45) + 3 * np.where(blank, 0.3, debt - 0.3) + 0.8 * (home == "rent")
+    return pd.DataFrame(
+        {
+            "age": age,
+            "debt": np.where(blank, np.nan, debt),
+            "home": home,
+            "noise": random.integers(0, 2, rows),
+            "bad": (random.random(rows) < 1 / (1 + np.exp(-risk))).astype(int),
+        }
+    )
+
+
+def binned(frame, target="bad", *, kind=None, weight=None, split=ALL_ROWS, source=None):
+    project = new_project(frame, source or DataSource(None, "", len(frame)))
+    project = settings.set_target(project, choose_target(target, frame[target], kind))
+    if weight:
+        project = settings.set_role(project, weight, Role.WEIGHT)
+    dataset = Dataset(frame)
+    return bin_pending(settings.set_split(project, split), dataset, installed()), dataset
+
+
+def by_hand(project, dataset, name, **bins):
+    """Give a variable these cuts or groups."""
+    variable = project.variables[name]
+    edited = variable.binning.edited(Bins(**bins), dataset.totals(project, name))
+    return project.with_variables({name: replace(variable, binning=edited)})
+
+
+def fit(project, dataset, **choices):
+    return fit_model(with_choices(project, **choices), dataset)
+
+
+def fitted(frame, target="bad", **setup):
+    return fit_model(*binned(frame, target, **setup))
+
+
+def saved(folder, frame, target="bad", *, with_model=True, **setup):
+    """The path of a project on this frame, saved with its data."""
+    frame.to_csv(folder / "data.csv", index=False)
+    table, source = open_source(folder / "data.csv", ReadOptions())
+    project, dataset = binned(table.frame, target, source=source, **setup)
+    save_project(fit_model(project, dataset) if with_model else project, folder / "p.scoredesk")
+    return folder / "p.scoredesk"
+
+
+def encoded(model, frame):
+    """The regression's columns, for another library to fit."""
+    columns = {term.name: np.array(term.encoding)[term.assign(frame)] for term in model.terms}
+    return pd.DataFrame({"const": 1.0, **columns}, index=frame.index)
+
+
+def verdict(project, name):
+    return next(one for one in project.model.verdicts if one.name == name)

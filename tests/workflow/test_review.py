@@ -1,0 +1,102 @@
+"""Score bands, cut-offs and PSI, against counting by hand."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from scoredesk.core.forcing import with_choices
+from scoredesk.core.freshness import current_card
+from scoredesk.core.model_settings import Policy
+from scoredesk.core.samples import Sample, Split
+from scoredesk.core.stability import Shift, Spread
+from scoredesk.workflow.fit import fit_model
+from scoredesk.workflow.review import review_model, stability_against
+from tests.modelling import binned, loans
+
+
+@pytest.fixture(scope="module")
+def work():
+    frame = loans().assign(w=np.random.default_rng(0).integers(1, 5, 3000))
+    project, dataset = binned(frame, weight="w", split=Split(validation=0.2))
+    project = fit_model(project, dataset)
+    scores = current_card(project).score(frame).total
+    return project, dataset, frame.assign(score=scores, part=dataset.division(project).samples)
+
+
+def shift(expected, actual):
+    return Shift("", (), *(Spread(*[np.array(counts, float)] * 2) for counts in (expected, actual)))
+
+
+def test_psi_keeps_an_empty_band():
+    found = shift([2, 48, 50], [0, 50, 50])
+    first = 0.02 * np.log((0.02 + 1 / 200) / (1 / 200))
+    assert found.psi == pytest.approx(first + 0.02 * np.log(50 / 48))
+    assert found.smoothed.tolist() == [True, False, False]
+    assert shift([10, 0, 30], [20, 0, 60]).psi == 0
+
+
+def test_the_test_sample_is_left_out_until_it_is_opened(work):
+    project, dataset, _ = work
+    sealed = review_model(project, dataset)
+    assert Sample.TEST not in {*sealed.bands, *sealed.cutoffs, *sealed.stability}
+    assert Sample.TEST in review_model(replace(project, test_opened="now"), dataset).stability
+
+
+def test_cutoffs_agree_with_counting(work):
+    project, dataset, frame = work
+    rows, policy = frame[frame.part == Sample.VALIDATION], Policy(gain=2, loss=7)
+    cutoffs = review_model(project, dataset).cutoffs[Sample.VALIDATION]
+    profits = {}
+    for cutoff in sorted(set(rows.score)):
+        approved, found = rows[rows.score >= cutoff], cutoffs.at(cutoff, policy)
+        profits[cutoff] = (approved.w * np.where(approved.bad, -7, 2)).sum()
+        assert found.approval_rate == pytest.approx(approved.w.sum() / rows.w.sum())
+        assert found.bad_rate == pytest.approx(np.average(approved.bad, weights=approved.w))
+        assert found.profit == profits[cutoff]
+    assert cutoffs.best(policy) == max(profits, key=profits.get)
+    nobody = cutoffs.at(9999, policy)
+    assert (nobody.approval_rate, nobody.profit, nobody.bads_declined) == (0, 0, 1)
+    assert np.isnan(nobody.bad_rate)
+
+
+def test_bands_and_psi_agree_with_counting(work):
+    project, dataset, frame = work
+    review = review_model(project, dataset)
+    edges = [-np.inf, *(float(label[1:].split(",")[0]) for label in review.labels[1:]), np.inf]
+    frame = frame.assign(band=pd.cut(frame.score, edges, right=False), bads=frame.w * frame.bad)
+    sums = frame.groupby(["part", "band"])[["w", "bads"]].sum()
+    expected, actual = (sums.w[part] / sums.w[part].sum() for part in (0, 1))
+    assert review.bands[Sample.TRAINING].share == pytest.approx([0.1] * 10, abs=0.02)
+    assert review.bands[Sample.VALIDATION].bad_rate == pytest.approx(
+        (sums.bads / sums.w)[1].tolist()
+    )
+    psi = ((actual - expected) * np.log(actual / expected)).sum()
+    assert review.stability[Sample.VALIDATION].score.psi == pytest.approx(psi)
+
+
+def test_a_population_rate_restates_the_bad_rate(work):
+    project, dataset, _ = work
+    review = review_model(with_choices(project, population_rate=0.02), dataset)
+    assert review.cutoffs[Sample.TRAINING].bad_rate[0] == pytest.approx(0.02)
+    bands = review.bands[Sample.TRAINING]
+    assert bands.share @ bands.predicted_rate == pytest.approx(0.02, abs=0.001)
+
+
+def test_new_rows_in_parts_show_which_variable_moved(work):
+    project, dataset, _ = work
+    new = loans(2000, 1).drop(columns="bad").assign(age=lambda rows: rows.age + 20)
+    whole = stability_against(project, dataset, "new", [new])
+    parts = stability_against(project, dataset, "new", [new[:700], new[700:]])
+    assert (parts.rows, parts.score.psi) == (2000, whole.score.psi)
+    readings = {one.name: one.reading for one in whole.variables}
+    assert readings == {"age": "large shift", "debt": "stable", "home": "stable"}
+
+
+@pytest.mark.parametrize("target", ["age", "home"])
+def test_other_kinds_have_stability_but_no_bands(target):
+    project, dataset = binned(loans(), target, split=Split(validation=0.3))
+    review = review_model(fit_model(project, dataset), dataset)
+    assert review.stability[Sample.VALIDATION].score.reading == "stable"
+    assert not review.bands
