@@ -32,6 +32,7 @@ def run(arguments: Namespace) -> None:
     from scoredesk.api.files import file_stability, score_file
     from scoredesk.storage.project_file import load_project
     from scoredesk.storage.sources import project_frame
+    from scoredesk.storage.tables.cells import counted
     from scoredesk.workflow.dataset import Dataset
     from scoredesk.workflow.scoring import Extras
 
@@ -45,9 +46,7 @@ def run(arguments: Namespace) -> None:
         )
         for notice in scored.notices:
             tell(notice)
-        tell(
-            f"Scored {scored.rows:,} {'row' if scored.rows == 1 else 'rows'} into {arguments.output}"
-        )
+        tell(f"Scored {counted(scored.rows, 'row')} into {arguments.output}")
     if arguments.psi:
         dataset = Dataset(project_frame(project))
         found = file_stability(project, dataset, arguments.data, options, show_progress)

@@ -44,7 +44,8 @@ class Conformer:
     @property
     def notices(self) -> list[str]:
         return [
-            f"{name!r}: read {counted(count, 'cell')} {how}, such as {listed(self._examples[name, how])}."
+            f"{name!r}: read {counted(count, 'cell')} {how}, "
+            f"such as {listed(self._examples[name, how])}."
             for (name, how), count in self._counts.items()
         ]
 

@@ -17,11 +17,13 @@ from scoredesk.core.jit import kernel
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
+from scoredesk.workflow.parallel import map_on_cores
 from scoredesk.workflow.ranking import _first_component
 
 Codes: TypeAlias = NDArray[np.uint16]
 
-_BLOCK_ROWS = 4096
+_BLOCK_ROWS = 8192
+_SPAN_ROWS = 8 * _BLOCK_ROWS
 
 
 def encode(tally: Tally) -> Floats:
@@ -74,13 +76,20 @@ class Design:
 
     def total(self, columns: Ints, part: Callable[[Floats, slice], Floats]) -> Floats:
         """The sum of `part(block, rows)`, where a block has a line for each column."""
-        size = len(self.outcome.y)
-        blocks = (slice(at, min(at + _BLOCK_ROWS, size)) for at in range(0, size, _BLOCK_ROWS))
-        parts = (
-            part(_spread(self._lines, self.table, columns, rows.start, rows.stop), rows)
-            for rows in blocks
-        )
-        return sum(parts, start=np.zeros(()))
+        lines, table, size = self._lines, self.table, len(self.outcome.y)
+
+        def span(first: int) -> Floats:
+            total = np.zeros(())
+            for start in range(first, min(first + _SPAN_ROWS, size), _BLOCK_ROWS):
+                stop = min(start + _BLOCK_ROWS, size)
+                total = total + part(
+                    _spread(lines, table, columns, start, stop), slice(start, stop)
+                )
+            return total
+
+        # Spans are fixed and added in order, so the sum is the same on any number of cores.
+        firsts = range(0, size, _SPAN_ROWS)
+        return span(0) if len(firsts) == 1 else np.sum(map_on_cores(span, firsts), axis=0)
 
     @cached_property
     def correlation(self) -> Floats:

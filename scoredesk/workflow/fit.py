@@ -12,6 +12,7 @@ from scoredesk.core.model import Estimate, Model, Status, Term, Verdict
 from scoredesk.core.project import Project
 from scoredesk.core.tally import Table
 from scoredesk.core.target import Kind
+from scoredesk.workflow.blas import one_blas_thread
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.design import Design, encode
 from scoredesk.workflow.multinomial import fit_multinomial
@@ -41,7 +42,8 @@ def fit_model(project: Project, dataset: Dataset, progress: Progress = no_progre
         progress(round(100 - 66 * 0.97**passes - 0.6), 100)
 
     fit = _fit_classes if design.outcome.kind is Kind.MULTICLASS else _fit_stepwise
-    model, refusals = fit(project, design, tick)
+    with one_blas_thread():
+        model, refusals = fit(project, design, tick)
     verdicts = {verdict.name: verdict for verdict in screening.verdicts}
     for column, (status, reason) in refusals.items():
         name = design.names[column - 1]
