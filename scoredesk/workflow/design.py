@@ -92,14 +92,21 @@ class Design:
         return span(0) if len(firsts) == 1 else np.sum(map_on_cores(span, firsts), axis=0)
 
     @cached_property
-    def correlation(self) -> Floats:
-        """Between the variables, by weight; 0 for one that is constant."""
+    def products(self) -> Floats:
+        """Weighted sums of products: of each pair of columns, then of each with y less its mean."""
+        weights, y, mean = self.weights, self.outcome.y, self.outcome.mean
 
         def part(block: Floats, rows: slice) -> Floats:
-            block *= np.sqrt(self.weights[rows])
-            return block @ block.T
+            with_y = block @ (weights[rows] * (y[rows] - mean))
+            block *= np.sqrt(weights[rows])
+            return np.vstack((block @ block.T, with_y))
 
-        products = self.total(np.arange(1, len(self.table)), part)
+        return self.total(np.arange(len(self.table)), part)
+
+    @cached_property
+    def correlation(self) -> Floats:
+        """Between the variables, by weight; 0 for one that is constant."""
+        products = self.products[1:-1, 1:]
         size = np.sqrt(np.diag(products))
         size = np.where(size > 0, size, np.inf)
         return np.asarray(np.clip(products / size / size[:, np.newaxis], -1, 1))

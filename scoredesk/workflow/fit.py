@@ -88,7 +88,7 @@ def _fit_stepwise(
             f"(standard deviation {PRIOR_SPREAD:g}) keeps the coefficients finite; do not rely on "
             "their p-values."
         )
-    model = _model(project, design, estimates[:1], terms, deviance, regression.null[1])
+    model = _model(project, design, estimates[:1], terms, deviance, regression.null.deviance)
     return replace(model, steps=tuple(search.steps), notices=tuple(notices)), search.refusals
 
 

@@ -51,14 +51,18 @@ class Regression:
         return self.design.outcome.kind is Kind.BINARY
 
     @cached_property
-    def null(self) -> tuple[float, float]:
-        """The intercept and the deviance of the model without variables."""
-        outcome = self.design.outcome
-        mean = outcome.mean
-        if not self.logistic:
-            return mean, float(self.design.weights @ (outcome.y - mean) ** 2)
-        entropy = -mean * np.log(mean) - (1 - mean) * np.log1p(-mean)
-        return float(np.log(mean / (1 - mean))), float(2 * len(outcome.y) * entropy)
+    def null(self) -> Point:
+        """The model without variables, with the derivatives for all columns."""
+        design, mean = self.design, self.design.outcome.mean
+        columns = np.arange(len(design.table))
+        if self.logistic:
+            intercept, curvature = np.log(mean / (1 - mean)), mean * (1 - mean)
+            deviance = -2 * len(design.weights) * (mean * intercept + np.log1p(-mean))
+        else:
+            intercept, curvature = mean, 1.0
+            deviance = design.weights @ (design.outcome.y - mean) ** 2
+        beta, products = np.where(columns, 0.0, intercept), design.products
+        return Point(columns, beta, float(deviance), products[-1], curvature * products[:-1])
 
     def penalty(self, columns: Ints) -> Floats:
         return np.asarray((columns > 0) * self.penalised / PRIOR_SPREAD**2)
@@ -100,7 +104,7 @@ class Regression:
             if not self.logistic:
                 return self.at(columns, point.beta + step)
             gain, reach = point.gradient @ step, self._reach(columns, step)
-            if gain < 1e-14:
+            if gain < 1e-15 * len(self.design.weights) and reach.max() < 1e-5:
                 return replace(point, beta=point.beta + step)
             # A long step that gains next to nothing is heading for infinity.
             if gain < 1e-5 and reach.max() > 0.3 and not self.penalised:
@@ -125,7 +129,7 @@ class Regression:
         if self.logistic:
             return np.ones(())
         # A perfect fit leaves only rounding errors, which nothing should seem to explain.
-        floor = 1e-13 * self.null[1]
+        floor = 1e-13 * self.null.deviance
         return np.asarray(np.maximum(deviance, floor) / max(len(self.design.weights) - size, 1))
 
     def p_value(self, statistic: Floats, size: int) -> Floats:

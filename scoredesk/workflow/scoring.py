@@ -48,9 +48,9 @@ class Scorer:
             raise ScoreDeskError("Points, reasons and decisions need a binary target's scorecard.")
         if extras.decision and self._cutoff is None:
             raise ScoreDeskError("A decision needs a cut-off: set one first.")
-        self._had_blanks = {one.name for one in self.model.verdicts if one.missing}
-        self._counts = defaultdict[str, Counter[str]](Counter)
-        self._unseen = defaultdict[str, list[str]](list)
+        self._had_blanks: set[str] = {one.name for one in self.model.verdicts if one.missing}
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._unseen: dict[str, list[str]] = defaultdict(list)
 
     def columns(self, frame: pd.DataFrame) -> dict[str, Any]:
         """The new columns for some rows, by name."""
@@ -134,5 +134,5 @@ class Scorer:
         return notices
 
 
-def _named(places: Ints, names: list[str]) -> pd.Categorical:
+def _named(places: Ints, names: list[str]) -> "pd.Categorical[str]":
     return pd.Categorical.from_codes(places, pd.Index(names))

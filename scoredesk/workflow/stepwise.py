@@ -81,9 +81,7 @@ class Stepwise:
         data, and for least squares where that is exact, several are made between fits. Either
         way it ends only when the exact fit itself calls for no further move.
         """
-        beta = np.zeros(len(self._every))
-        beta[0] = self.regression.null[0]
-        around = self.regression.at(self._every, beta)
+        around = self.regression.null
         for column in self._forced:
             twins = self._collinearity(self._outlook(around, self.chosen), self.chosen, column)
             if twins:

@@ -94,7 +94,9 @@ def test_longley(shared_data):
     outcome = Outcome(Kind.CONTINUOUS, frame.pop("y").to_numpy(float))
     regression, point = fit_on_raw_values(frame, outcome)
     assert point.deviance == pytest.approx(836424.055505915, rel=1e-10)
-    assert 1 - point.deviance / regression.null[1] == pytest.approx(0.995479004577296, rel=1e-12)
+    assert 1 - point.deviance / regression.null.deviance == pytest.approx(
+        0.995479004577296, rel=1e-12
+    )
 
 
 def test_least_squares_agrees_with_statsmodels():
