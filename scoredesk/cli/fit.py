@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the least IV, mutual information or R² (default: 0.02, 0.0025, 0.005)",
     )
     add("--max-missing", type=float, metavar="F", help="the most blanks (default: 0.95)")
-    add("--max-psi", type=float, metavar="X", help="the most drift (default: 0.25)")
+    add("--max-psi", type=float, metavar="X", help="the most drift (default: only flagged)")
     add("--max-correlation", type=float, metavar="R", help="between two variables (default: 0.8)")
     add("--entry", type=float, metavar="P", help="the p-value to enter (default: 0.05)")
     add("--stay", type=float, metavar="P", help="the p-value to stay (default: 0.05)")

@@ -26,12 +26,13 @@ class Selection:
     """Which variables may enter the model. Those in `forced` pass every limit.
 
     `min_strength` is IV, mutual information or R², by the kind of target; None is that kind's
-    default. A variable enters at a p-value up to `entry` and stays up to `stay`.
+    default. Without `max_psi`, drift is only flagged. A variable enters at a p-value up to `entry`
+    and stays up to `stay`.
     """
 
     min_strength: float | None = None
     max_missing: float = 0.95
-    max_psi: float = 0.25
+    max_psi: float | None = None
     max_correlation: float = 0.8
     entry: float = 0.05
     stay: float = 0.05

@@ -10,6 +10,7 @@ from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.freshness import basis_of
 from scoredesk.core.model import Estimate, Model, Status, Term, Verdict
 from scoredesk.core.project import Project
+from scoredesk.core.stability import LARGE_SHIFT
 from scoredesk.core.tally import Table
 from scoredesk.core.target import Kind
 from scoredesk.workflow.blas import one_blas_thread
@@ -163,6 +164,12 @@ def _notices(model: Model) -> list[str]:
     notices = [notice for verdict in model.verdicts for notice in _of_verdict(model, verdict)]
     if not model.terms:
         notices.append("No variable was selected, so every row gets the same prediction.")
+    drifting = [one.name for one in model.verdicts if one.kept and (one.psi or 0) >= LARGE_SHIFT]
+    if drifting:
+        notices.append(
+            f"Drift: the PSI of {listed(drifting)} is {LARGE_SHIFT:g} or more between "
+            f"{model.psi_between}. A limit on PSI would leave such variables out."
+        )
     for at, term in enumerate(model.terms):
         links = np.abs(model.correlation[at]) * (np.arange(len(model.terms)) != at)
         nearest = int(links.argmax())

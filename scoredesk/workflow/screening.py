@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import chdtrc
 
 from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.binning import Binning
@@ -105,7 +104,7 @@ def _against_limits(
         return Status.MISSING, f"{share} of its values are blank, over {most}."
     if tally.strength < least:
         return Status.WEAK, f"{STRENGTH_NAMES[tally.kind]} {tally.strength:.4f} is under {least:g}."
-    if shift is not None and shift.psi > limits.max_psi and _beyond_chance(shift):
+    if shift and limits.max_psi is not None and shift.psi > limits.max_psi:
         return Status.UNSTABLE, f"PSI {shift.psi:.3f} is over {limits.max_psi:g}"
     return Status.SELECTED, ""
 
@@ -141,10 +140,3 @@ def _shift(
         for rows in periods
     )
     return Shift(name, (), *spreads)
-
-
-def _beyond_chance(shift: Shift) -> bool:
-    """A few dozen rows give a large PSI by chance alone."""
-    one, other = shift.expected.rows, shift.actual.rows
-    statistic = shift.psi / (1 / one.sum() + 1 / other.sum())
-    return bool(chdtrc(np.count_nonzero(one + other) - 1, statistic) < 0.01)

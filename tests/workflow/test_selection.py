@@ -96,10 +96,12 @@ def test_each_limit_gives_its_reason():
     assert verdict(weak, "home").status is Status.WEAK
 
 
-def test_a_variable_that_drifts_within_the_training_period_is_dropped():
+def test_a_variable_that_drifts_within_the_training_period_is_flagged_or_dropped():
     frame = loans().assign(day=pd.date_range("2015-01-01", periods=3000))
     frame.loc[:1199, "debt"] = np.nan
-    project = fitted(frame, split=Split(SplitBy.DATE, column="day", test_from="2022-01-01"))
+    work = binned(frame, split=Split(SplitBy.DATE, column="day", test_from="2022-01-01"))
+    assert fit(*work).model.notices[0].startswith("Drift: the PSI of 'debt' is")
+    project = fit(*work, max_psi=0.25)
     assert verdict(project, "debt").status is Status.UNSTABLE
     assert verdict(project, "age").psi < 0.05
     assert project.model.psi_between.endswith("day 2018-07-02")
