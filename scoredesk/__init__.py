@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from scoredesk.workflow.api import bin_frame as bin_frame
     from scoredesk.workflow.api import bin_variable as bin_variable
     from scoredesk.workflow.binned import BinnedVariable as BinnedVariable
+    from scoredesk.workflow.evaluation.api import compare as compare
+    from scoredesk.workflow.evaluation.api import evaluate as evaluate
 
 # Imported on first use, so that `import scoredesk` loads neither pandas nor numba.
 _HOMES = {
@@ -24,6 +26,8 @@ _HOMES = {
     "bin_frame": "workflow.api",
     "bin_variable": "workflow.api",
     "open_project": "api.saved",
+    "compare": "workflow.evaluation.api",
+    "evaluate": "workflow.evaluation.api",
     "read_table": "storage.tables",
 }
 

@@ -101,11 +101,15 @@ class Comparison:
     def table(self) -> Table:
         """A row for each entry, and then for each sample's baselines."""
         rows = [(entry.name, entry.metrics) for entry in self.entries]
-        samples = {entry.sample: entry for entry in reversed(self.entries)}
-        for sample in dict.fromkeys(entry.sample for entry in self.entries):
-            entry, where = samples[sample], f" · {sample}" * (len(samples) > 1)
-            for name, metrics in entry.evaluation.baselines.items():
-                rows.append((f"Baseline: {name}{where}", entry.size + metrics))
+        firsts: dict[str, Entry] = {}
+        baselines: dict[tuple[str, tuple[Metric, ...]], str] = {}
+        for entry in self.entries:
+            if firsts.setdefault(entry.sample, entry) is entry:
+                for name, metrics in entry.evaluation.baselines.items():
+                    # A cross-validation's baseline is its training sample's: list it once.
+                    baselines.setdefault((name, entry.size + metrics), entry.sample)
+        for (name, metrics), sample in baselines.items():
+            rows.append((f"Baseline: {name}" + f" · {sample}" * (len(firsts) > 1), metrics))
         return metric_rows("metrics", "Side by side", "Predictions", rows)
 
     @property

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from numbers import Integral
 
 from scoredesk.core.arrays import Floats
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.outcome import Outcome
 from scoredesk.sdk.charts import Chart
 from scoredesk.sdk.figures import Metric
@@ -25,6 +27,11 @@ class Predictions:
     higher_is_safer: bool = False
     predictors: int | None = None
     training: Outcome | None = None
+
+    def __post_init__(self) -> None:
+        count = self.predictors
+        if count is not None and not (isinstance(count, Integral) and count >= 0):
+            raise ScoreDeskError(f"The predictors are a whole number of 0 or more, not {count!r}.")
 
     @property
     def known(self) -> Outcome:

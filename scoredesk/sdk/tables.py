@@ -20,6 +20,15 @@ class Table:
     help: str = ""
 
     @property
+    def keys(self) -> list[str]:
+        """For programs: each column's metric's key or, where it has no one metric, its title."""
+        found = []
+        for title, *cells in zip(self.header, *self.rows, strict=True):
+            keys = {cell.key for cell in cells if isinstance(cell, Metric)}
+            found.append(keys.pop() if len(keys) == 1 else str(title))
+        return found
+
+    @property
     def texts(self) -> list[list[str]]:
         """The rows as they are shown."""
         return [[cell if isinstance(cell, str) else cell.text for cell in row] for row in self.rows]

@@ -69,7 +69,7 @@ def _metrics(
     terms = math.nan if predictors is None else predictors + 1
     adjusted = 1 - (1 - r2) * (rows - 1) / (rows - terms) if rows > terms else math.nan
     deviance = rows * (math.log(2 * math.pi * mse) + 1) if mse else math.nan
-    unknown = "The number of predictors is not given." * (predictors is None)
+    unknown = "The number of predictors is not known." * (predictors is None)
     too_few = "There are too few rows for so many predictors." if variance else _CONSTANT
     exact = "The predictions are exact, so the likelihood has no bound."
     return (

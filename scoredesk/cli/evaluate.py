@@ -1,0 +1,213 @@
+"""Judge a project's model, or predictions held in a data file's columns."""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scoredesk.cli.output import print_json, print_table, show_progress, tell
+from scoredesk.cli.reading import add_read_arguments, read_options
+from scoredesk.core.decimals import read_number
+from scoredesk.core.errors import ScoreDeskError, not_found
+
+if TYPE_CHECKING:
+    from scoredesk.core.target import Kind
+    from scoredesk.sdk import Comparison, Entry, Metric, Table
+    from scoredesk.workflow.evaluation.cases import Columns
+    from scoredesk.workflow.evaluation.judging import Judge
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", type=Path, metavar="PROJECT | DATA", help="a project, or a data file")
+    add("--json", action="store_true", help="print one JSON object")
+
+    add = parser.add_argument_group("a project").add_argument
+    add("--open-test", action="store_true", help="unseal the test sample; the project records it")
+    add("--folds", type=int, metavar="K", help="cross-validate, binning afresh in each fold")
+    add("--leave-one-out", action="store_true", help="cross-validate with a fold for each row")
+
+    add = parser.add_argument_group("predictions in columns").add_argument
+    add("--actual", metavar="COL", help="what happened (for a project, its target)")
+    add("--predicted", action="append", default=[], metavar="COL", help="repeat it to compare")
+    add("--event", action="append", default=[], metavar="VALUE", help="a bad outcome; repeatable")
+    add("--weight", metavar="COL")
+    add(
+        "--higher-is-safer",
+        action="append",
+        nargs="?",
+        default=[],
+        metavar="COL",
+        help="the predictions, or this column of them, are points",
+    )
+    add("--predictors", type=int, metavar="N", help="for adjusted R², AIC and BIC")
+    add("--skip-blanks", action="store_true", help="leave out rows with a blank prediction")
+
+    add = parser.add_argument_group("the evaluator").add_argument
+    add("--kind", metavar="ID", help="see `scoredesk plugins` (default: by the actual values)")
+    add(
+        "--threshold",
+        metavar="X",
+        help="a number, or the best for ks, f-beta or profit "
+        "(default: 0.5 for a data file's probabilities, and otherwise ks)",
+    )
+    add("--beta", type=float, metavar="X", help="for F-beta (default: 1)")
+    add("--option", action="append", default=[], metavar="NAME=VALUE", help="such as fn_value=-8")
+    add_read_arguments(parser)
+
+
+def run(arguments: Namespace) -> None:
+    from scoredesk.storage.project_file import is_project
+    from scoredesk.workflow.evaluation.cases import Columns
+
+    names, safer = tuple(arguments.predicted), tuple(arguments.higher_is_safer)
+    columns = Columns(
+        names, names if None in safer else safer, arguments.predictors, arguments.skip_blanks
+    )
+    judged = _project if is_project(arguments.source) else _data
+    comparison = judged(arguments, columns)
+    if arguments.json:
+        print_json(_as_json(comparison))
+    else:
+        _print(comparison)
+    for notice in comparison.notices:
+        tell(notice)
+
+
+def _data(arguments: Namespace, columns: "Columns") -> "Comparison":
+    from scoredesk.core.target import Kind
+    from scoredesk.core.values import as_values
+    from scoredesk.storage.tables import load_table
+    from scoredesk.workflow.dataset import Dataset
+    from scoredesk.workflow.evaluation.cases import make_cases
+    from scoredesk.workflow.evaluation.reading import read_actual
+    from scoredesk.workflow.projects import likely_kind
+
+    _refuse(arguments, ("open_test", "folds", "leave_one_out"), "needs a project")
+    if arguments.actual is None or not columns.names:
+        raise ScoreDeskError("For a data file, name its columns with --actual and --predicted.")
+    table = load_table(arguments.source, read_options(arguments))
+    for notice in table.notices:
+        tell(notice)
+    frame, name = table.frame, arguments.actual
+    if name not in frame.columns:
+        raise not_found("column", name, frame.columns)
+    kind = Kind.BINARY if arguments.event else likely_kind(as_values(frame[name]))
+    judge, weights = _judge(arguments, kind), Dataset(frame).weights(arguments.weight)
+    kind = judge.evaluator.kind
+    actual = read_actual(name, frame[name], kind, arguments.event, weights, "--event")
+    comparison = judge.compare(make_cases(columns.read(frame, actual), None, columns.skip_blanks))
+    return _at_threshold(comparison.at(0.5, "Probability"), arguments)
+
+
+def _project(arguments: Namespace, columns: "Columns") -> "Comparison":
+    from scoredesk.core.freshness import current_model
+    from scoredesk.registry import installed
+    from scoredesk.storage.project_file import load_project, save_project
+    from scoredesk.storage.sources import project_frame
+    from scoredesk.workflow.dataset import Dataset
+    from scoredesk.workflow.evaluation.cross_validation import cross_validate
+    from scoredesk.workflow.evaluation.project import evaluate_project, open_test, sealed_rows
+
+    _refuse(arguments, ("actual", "event", "weight"), "is for a data file: a project has its own")
+    if arguments.folds is not None and arguments.leave_one_out:
+        raise ScoreDeskError("Choose either --folds or --leave-one-out.")
+    project = load_project(arguments.source)
+    dataset = Dataset(project_frame(project))
+    division = dataset.division(project)
+    judge, sealed = _judge(arguments, division.outcome.kind), sealed_rows(project, division)
+    folded = arguments.folds is not None or arguments.leave_one_out
+    model = project.model is not None or not (folded or columns.names)
+    if model:
+        current_model(project)  # before the folds, which take time
+    if arguments.open_test and not (model or columns.names):
+        raise ScoreDeskError("There is no model to open the test sample for: fit one first.")
+    extra = []
+    if folded:
+        extra.append(cross_validate(project, dataset, installed(), arguments.folds, show_progress))
+    if sealed and arguments.open_test:
+        project = open_test(project)
+    found = evaluate_project(project, dataset, judge, model=model, columns=columns, extra=extra)
+    comparison = _at_threshold(found, arguments)
+    if sealed and arguments.open_test:
+        # Before anything is shown, so that the test sample is never seen without a record.
+        save_project(project, arguments.source)
+        tell(f"The test sample is now open, and {arguments.source} records that.")
+    elif sealed:
+        tell(f"The test sample ({sealed:,} rows) is sealed. Add --open-test for the final verdict.")
+    return comparison
+
+
+def _refuse(arguments: Namespace, names: tuple[str, ...], why: str) -> None:
+    for name in names:
+        if getattr(arguments, name):
+            raise ScoreDeskError(f"--{name.replace('_', '-')} {why}.")
+
+
+def _judge(arguments: Namespace, kind: "Kind") -> "Judge":
+    from scoredesk.registry import installed
+    from scoredesk.workflow.evaluation.judging import Judge, find_evaluator
+
+    options = dict(option.partition("=")[::2] for option in arguments.option)
+    if arguments.beta is not None:
+        options["beta"] = arguments.beta
+    return Judge(find_evaluator(installed(), arguments.kind or kind), options)
+
+
+def _at_threshold(comparison: "Comparison", arguments: Namespace) -> "Comparison":
+    from scoredesk.workflow.evaluation.judging import at_threshold
+
+    wanted = arguments.threshold
+    with suppress(ScoreDeskError):
+        wanted = wanted and read_number(wanted)
+    return at_threshold(comparison, wanted)
+
+
+def _as_json(comparison: "Comparison") -> dict[str, object]:
+    def values(metrics: "tuple[Metric, ...]") -> dict[str, float | None]:
+        return {metric.key: metric.value for metric in metrics}
+
+    def rows(table: "Table | None") -> list[dict[str, object]]:
+        return [dict(zip(table.keys, row, strict=True)) for row in table.values] if table else []
+
+    def described(entry: "Entry") -> dict[str, object]:
+        evaluation = entry.evaluation
+        return {
+            "name": entry.name,
+            "sample": entry.sample,
+            "metrics": values(entry.metrics),
+            "undefined": {m.key: m.note for m in entry.metrics if m.value is None},
+            "baselines": {name: values(found) for name, found in evaluation.baselines.items()},
+            "ratings": [vars(rating) for rating in evaluation.ratings],
+            "tables": {table.key: rows(table) for table in evaluation.tables},
+            "folds": rows(entry.spread),
+        }
+
+    results = [described(entry) for entry in comparison.entries]
+    return {
+        "metrics": results[0]["metrics"],
+        "results": results,
+        "tests": rows(comparison.tests),
+        "notices": comparison.notices,
+    }
+
+
+def _print(comparison: "Comparison") -> None:
+    def show(title: str, table: "Table") -> None:
+        print_table([title], [])
+        words = all(isinstance(cell, str) for row in table.rows for cell in row)
+        print_table(table.header, table.texts, len(table.header) if words else 1)
+        print()
+
+    for table in comparison.tables:
+        show(table.title, table.transposed if table.key in ("metrics", "folds") else table)
+    for entry in comparison.entries:
+        threshold = entry.evaluation.threshold
+        for table in entry.evaluation.tables:
+            rule = f". {threshold.rule}" if threshold and table is threshold.matrix else ""
+            show(f"{table.title}: {entry.name}{rule}", table)
+    undefined = (m for entry in comparison.entries for m in entry.metrics if m.value is None)
+    for line in dict.fromkeys(
+        f"{metric.title} is undefined. {metric.note}" for metric in undefined
+    ):
+        tell(line)

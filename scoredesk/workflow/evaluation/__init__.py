@@ -1,0 +1,1 @@
+"""Judging predictions: from arrays, from columns, from a project, and across folds."""

@@ -1,0 +1,183 @@
+"""The Python API's evaluating calls."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import pandas as pd
+
+from scoredesk.core.limits import OptionValue
+from scoredesk.registry import installed
+from scoredesk.sdk import Chart, Comparison, Table
+from scoredesk.workflow.api import _names
+from scoredesk.workflow.evaluation.cases import make_cases
+from scoredesk.workflow.evaluation.judging import Judge, at_threshold, find_evaluator
+from scoredesk.workflow.evaluation.reading import read_actual, read_predictions
+
+
+@dataclass(frozen=True, repr=False)
+class Compared:
+    """Several models on the same rows. `comparison` holds all of it as plain data."""
+
+    comparison: Comparison
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each model and each baseline, and a column for each metric."""
+        return _frame(self.comparison.table)
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """By key: `metrics` and, where there are any, `ratings` and the paired `tests`."""
+        return {table.key: _frame(table) for table in self.comparison.tables}
+
+    @property
+    def charts(self) -> dict[str, Chart]:
+        return {chart.key: chart for chart in self.comparison.charts}
+
+    @property
+    def notices(self) -> list[str]:
+        return self.comparison.notices
+
+    def __getitem__(self, name: str) -> "Evaluated":
+        entry = {entry.name: entry for entry in self.comparison.entries}[name]
+        return Evaluated(Comparison((entry,), notes=self.comparison.notes))
+
+    def at(self, threshold: float | str) -> Self:
+        """At another threshold, or the best for `ks`, `f-beta` or `profit`: a quick look-up."""
+        return replace(self, comparison=at_threshold(self.comparison, threshold))
+
+    def __repr__(self) -> str:
+        table = self.comparison.table.transposed
+        shown = pd.DataFrame(table.texts, columns=["", *table.header[1:]])
+        return "\n".join((shown.to_string(index=False), *self.notices))
+
+
+class Evaluated(Compared):
+    """One model, judged."""
+
+    @property
+    def metrics(self) -> dict[str, float | None]:
+        """Rates are fractions. An undefined metric is None, and `undefined` says why."""
+        return {metric.key: metric.value for metric in self.comparison.entries[0].metrics}
+
+    @property
+    def undefined(self) -> dict[str, str]:
+        return {m.key: m.note for m in self.comparison.entries[0].metrics if m.value is None}
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """By key: `metrics`, and such as `ratings`, `confusion`, `deciles` and `classes`."""
+        own = self.comparison.entries[0].evaluation.tables
+        return super().tables | {table.key: _frame(table) for table in own}
+
+
+def evaluate(
+    actual: Any,
+    predicted: Any,
+    kind: str = "classification",
+    weights: Any = None,
+    threshold: float | str = 0.5,
+    beta: float = 1.0,
+    predictors: int | None = None,
+    *,
+    event: Any = None,
+    higher_is_safer: bool = False,
+    skip_blanks: bool = False,
+    **options: OptionValue,
+) -> Evaluated:
+    """Judge predictions against what happened.
+
+    Parameters
+    ----------
+    actual : array, list or Series of shape (n,)
+        For `classification`, 0/1 or bool unless `event` is given. Rows are matched by position,
+        and those with a blank are left out, with a notice.
+    predicted : array, list or Series of shape (n,), or array or DataFrame of shape (n, classes)
+        Probabilities, scores or labels; for `multiclass`, labels or class probabilities (columns
+        named after the classes, or in the classes' rising order); for `regression`, values.
+    kind : str
+        `classification`, `multiclass`, `regression`, or a plugin's id.
+    weights : array, list or Series of shape (n,), optional
+        Zero or more. Only counts and profit depend on their scale.
+    threshold : float or str
+        A row is flagged at or above it. `ks`, `f-beta` and `profit` choose the best for that.
+    beta : float
+        For F-beta. Over 1 favours recall.
+    predictors : int, optional
+        The model's number of predictors, which adjusted R², AIC and BIC need.
+    event : value or list of values, optional
+        The values of `actual` that are the bad outcome.
+    higher_is_safer : bool
+        The predictions are points. A row is then flagged at or below the threshold.
+    skip_blanks : bool
+        Leave out rows with a blank prediction, instead of refusing them.
+    **options
+        The evaluator's own, such as the profit from each cell: `tp_value`, `fn_value`,
+        `fp_value` and `tn_value`.
+
+    Raises
+    ------
+    ScoreDeskError
+        A `ValueError` that names the cause: blank predictions, labels that do not match,
+        unequal lengths. With a single class, the metrics that need two are None.
+
+    Examples
+    --------
+    >>> evaluate([1, 0, 1, 0], [0.9, 0.7, 0.4, 0.2]).metrics["auc"]
+    0.75
+    """
+    name = str(getattr(predicted, "name", None) or "predicted")
+    compared = compare(
+        actual,
+        {name: predicted},
+        kind,
+        weights,
+        threshold,
+        beta,
+        predictors,
+        event=event,
+        higher_is_safer=[name] * higher_is_safer,
+        skip_blanks=skip_blanks,
+        **options,
+    )
+    return Evaluated(compared.comparison)
+
+
+def compare(
+    actual: Any,
+    predicted: Mapping[Any, Any] | pd.DataFrame,
+    kind: str = "classification",
+    weights: Any = None,
+    threshold: float | str = 0.5,
+    beta: float = 1.0,
+    predictors: int | None = None,
+    *,
+    event: Any = None,
+    higher_is_safer: bool | Collection[str] = False,
+    skip_blanks: bool = False,
+    **options: OptionValue,
+) -> Compared:
+    """Judge several models on the same rows, with DeLong's test between each pair.
+
+    `predicted` maps each model's name to what `evaluate` takes, or has a column for each model.
+    `higher_is_safer` may name the models that give points. `threshold` applies to the models on
+    the first one's scale; the others stand at their best KS. The rest is as for `evaluate`.
+    """
+    evaluator = find_evaluator(installed(), kind)
+    if any(option.name == "beta" for option in evaluator.options):
+        options["beta"] = beta
+    truth = read_actual("actual", actual, evaluator.kind, _names(event), weights)
+    models = {}
+    for label, given in predicted.items():
+        safer = higher_is_safer if isinstance(higher_is_safer, bool) else label in higher_is_safer
+        found = read_predictions(truth, str(label), given, safer)
+        models[str(label)] = replace(found, predictors=predictors)
+    comparison = Judge(evaluator, options).compare(make_cases(models, None, skip_blanks))
+    return Compared(at_threshold(comparison, threshold))
+
+
+def _frame(table: Table) -> pd.DataFrame:
+    rows = [[float("nan") if cell in (None, "") else cell for cell in row] for row in table.values]
+    labels = pd.Index([row[0] for row in rows], name=table.header[0])
+    return pd.DataFrame([row[1:] for row in rows], labels, table.keys[1:])
