@@ -137,7 +137,8 @@ def _set_up(arguments: Namespace) -> "tuple[Project, Dataset]":
 
 
 def _protect_hand_edits(path: Path) -> None:
-    from scoredesk.storage.project_file import is_project, load_project
+    from scoredesk.storage import is_project
+    from scoredesk.storage.project_file import load_project
 
     if is_project(path) and path.exists():
         edited = sum(variable.hand_edited for variable in load_project(path).variables.values())

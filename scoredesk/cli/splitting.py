@@ -1,7 +1,6 @@
 """The flags that divide rows into samples."""
 
 from argparse import ArgumentParser, Namespace
-from datetime import date
 from typing import TYPE_CHECKING
 
 from scoredesk.core.errors import ScoreDeskError
@@ -20,16 +19,16 @@ def add_split_arguments(parser: ArgumentParser) -> None:
     add("--no-stratify", action="store_true", help="draw the samples regardless of the target")
     add("--split-by", metavar="COL", help="divide by this column's dates or values instead")
     for sample in ("validation", "test"):
-        add(f"--{sample}-from", type=date.fromisoformat, metavar="YYYY-MM-DD")
+        add(f"--{sample}-from", default="", metavar="YYYY-MM-DD")
         add(f"--{sample}-value", action="append", default=[], metavar="VALUE", help="repeatable")
 
 
 def split_from(arguments: Namespace, project: "Project", frame: "pd.DataFrame") -> "Split":
-    from scoredesk.core.samples import Split, SplitBy, read_shares
+    from scoredesk.core.samples import Split, SplitBy, read_shares, read_start
     from scoredesk.core.target import match_levels
     from scoredesk.core.values import as_values
 
-    starts = [day and day.isoformat() for day in (arguments.validation_from, arguments.test_from)]
+    starts = [read_start(day) for day in (arguments.validation_from, arguments.test_from)]
     marks = [arguments.validation_value, arguments.test_value]
     if any(starts) + any(marks) + (arguments.split is not None) > 1:
         raise ScoreDeskError("Divide the rows in one way: by shares, by dates or by values.")

@@ -1,6 +1,9 @@
 """Dividing rows into the training, validation and test samples."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from enum import IntEnum, StrEnum
 
 import numpy as np
@@ -76,6 +79,17 @@ def read_shares(text: str) -> tuple[float, float]:
             f"A split is shares that add up to 100, such as 80/20 or 60/20/20, not {text!r}."
         )
     return parts[1] / 100 if len(parts) == 3 else 0.0, parts[-1] / 100 if len(parts) > 1 else 0.0
+
+
+def read_start(text: str) -> str | None:
+    """The ISO date in `2011-07-01`, `2011/7` or `from 2011`; None for no text."""
+    typed = text.strip().removeprefix("from").strip()
+    if not typed:
+        return None
+    if parts := re.fullmatch(r"(\d{4})(?:[-/.](\d\d?))?(?:[-/.](\d\d?))?", typed):
+        with suppress(ValueError):
+            return date(*(int(part or 1) for part in parts.groups())).isoformat()
+    raise ScoreDeskError(f"Write the date as year-month-day, such as 2011-07-01, not {typed!r}.")
 
 
 def shuffled_strata(outcome: Outcome, seed: int, *, stratified: bool = True) -> list[Ints]:

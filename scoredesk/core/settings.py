@@ -1,6 +1,6 @@
 """Changes to a project's set-up. Each returns a new project, with outdated bins marked stale."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from scoredesk.core.codes import Code
@@ -9,6 +9,7 @@ from scoredesk.core.project import ColumnType, Project, Role, Variable
 from scoredesk.core.samples import Split
 from scoredesk.core.target import Target
 
+_DIVIDES = "divides the samples"
 _NEEDED_TYPE = {Role.WEIGHT: ColumnType.NUMBER, Role.DATE: ColumnType.DATE}
 
 
@@ -51,6 +52,21 @@ def set_role(project: Project, name: str, role: Role) -> Project:
     )
 
 
+def set_roles(project: Project, names: Sequence[str], role: Role) -> Project:
+    """`set_role` for many columns, in time that grows only with their number."""
+    plain = (Role.PREDICTOR, Role.IGNORED)
+    switched = []
+    for name in names:
+        variable = project.variable(name)
+        if role in plain and variable.role in plain and variable.type is not ColumnType.DATE:
+            switched.append(name)
+        else:
+            project = set_role(project, name, role)
+    return project.with_variables(
+        {name: replace(project.variables[name], role=role, reason="") for name in switched}
+    )
+
+
 def set_type(project: Project, name: str, column_type: ColumnType) -> Project:
     """Treat a column's numbers as categories, or as numbers again. Its bins go."""
     variable = project.variable(name)
@@ -65,10 +81,11 @@ def set_type(project: Project, name: str, column_type: ColumnType) -> Project:
 def set_split(project: Project, split: Split) -> Project:
     if split == project.split:
         return project
+    for name, variable in project.variables.items():
+        if variable.reason == _DIVIDES and name != split.column:
+            project = set_role(project, name, Role.PREDICTOR)
     if split.column is not None and project.variable(split.column).role is Role.PREDICTOR:
-        marker = replace(
-            project.variables[split.column], role=Role.IGNORED, reason="divides the samples"
-        )
+        marker = replace(project.variables[split.column], role=Role.IGNORED, reason=_DIVIDES)
         project = project.with_variables({split.column: marker})
     return outdate(replace(project, split=split))
 

@@ -1,5 +1,6 @@
 """What is predicted, and how a target column is read."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -56,6 +57,13 @@ def evident_event(levels: Sequence[str]) -> str | None:
         if level.casefold() in _EVENT_NAMES or other.casefold() in _NON_EVENT_NAMES:
             return level
     return None
+
+
+def telling_events(levels: Sequence[str]) -> list[str]:
+    """The values that name a bad outcome, such as "Late policy: Charged Off", unless all do."""
+    words = re.compile(rf"(?<!not )(?<!non-)(?<!no )\b({'|'.join(_EVENT_NAMES)})\b", re.IGNORECASE)
+    found = [level for level in levels if words.search(level)]
+    return found if len(found) < len(levels) else []
 
 
 def _spelling(name: str) -> str:

@@ -1,5 +1,6 @@
 """A variable sorted once, so that any bin's totals are a subtraction at any row count."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -58,6 +59,12 @@ class Totals:
 
         rows = by_bin(self.rows) if self.weighted else None
         return Tally(self.kind, by_bin(self.sums), rows, self.centre)
+
+    def of_level(self, level: str) -> Floats:
+        """One category's sums; zeros if no row has it."""
+        levels = self.levels or ()
+        at = bisect_left(levels, level)
+        return np.asarray(self.sums[:, at + (levels[at : at + 1] == (level,))] - self.sums[:, at])
 
     @cached_property
     def _each_level(self) -> Values:

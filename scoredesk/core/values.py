@@ -52,7 +52,7 @@ def as_values(column: Any, *, numeric: bool | None = None) -> Values:
     dtype = getattr(column, "dtype", None)
     if numeric is not False and isinstance(dtype, np.dtype) and dtype.kind in "fiu":
         if isinstance(column, np.ma.MaskedArray):
-            column = column.astype(np.float64).filled(np.nan)
+            column = np.ma.filled(column.astype(np.float64), np.nan)
         return Values(np.ascontiguousarray(column, dtype=np.float64))
     series = column if isinstance(column, pd.Series) else pd.Series(column)
     if numeric is None and series.dtype.kind in "mM":

@@ -11,9 +11,9 @@ import msgspec
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.project import Project
+from scoredesk.storage import PROJECT_SUFFIX, is_project
 from scoredesk.storage.atomic import replacing
 
-SUFFIX = ".scoredesk"
 VERSION = 1
 
 _FORMAT = "scoredesk project"
@@ -27,13 +27,11 @@ class _Header:
     version: int
 
 
-def is_project(path: Path) -> bool:
-    return path.suffix.casefold() == SUFFIX
-
-
 def save_project(project: Project, path: Path) -> None:
     if not is_project(path):
-        raise ScoreDeskError(f"A project file's name must end in {SUFFIX}, unlike {path.name!r}.")
+        raise ScoreDeskError(
+            f"A project file's name must end in {PROJECT_SUFFIX}, unlike {path.name!r}."
+        )
     data = project.data.path
     if data is not None:
         with suppress(ValueError):  # on another Windows drive, only the absolute path will do

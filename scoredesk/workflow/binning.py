@@ -9,7 +9,7 @@ from scoredesk.core.limits import Method
 from scoredesk.core.project import Project, Variable
 from scoredesk.core.totals import Totals
 from scoredesk.registry import Registry
-from scoredesk.workflow.dataset import Dataset
+from scoredesk.workflow.dataset import Dataset, division_key
 from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
 from scoredesk.workflow.propose import check_method, propose
 
@@ -73,3 +73,23 @@ def with_method(project: Project, method: Method, names: Iterable[str] | None = 
     chosen = project.variables if names is None else names
     changed = project.with_variables({n: replace(project.variables[n], method=own) for n in chosen})
     return replace(changed, method=method) if names is None else changed
+
+
+def merge_found(now: Project, before: Project, found: dict[str, Variable]) -> Project:
+    """Adopt bins found for an earlier snapshot, except where their inputs have changed since."""
+    if division_key(now) != division_key(before):
+        return now
+
+    def inputs(project: Project, name: str) -> object:
+        variable = project.variables[name]
+        return variable.type, variable.binning, project.special_for(name)
+
+    return now.with_variables(
+        {
+            name: replace(
+                now.variables[name], binning=new.binning, stale=new.stale, failure=new.failure
+            )
+            for name, new in found.items()
+            if inputs(now, name) == inputs(before, name)
+        }
+    )

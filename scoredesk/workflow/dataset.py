@@ -37,6 +37,14 @@ class Division:
         return dict(zip(Sample, np.bincount(self.samples, minlength=4).tolist(), strict=True))
 
     @cached_property
+    def means(self) -> dict[Sample, float]:
+        """The event rate or target mean of each sample that has rows."""
+        held = [
+            sample for sample in Sample if self.sizes[sample] and sample is not Sample.SET_ASIDE
+        ]
+        return {sample: self.outcome.take(self.rows(sample)).mean for sample in held}
+
+    @cached_property
     def training_rows(self) -> Ints | None:
         """None where every row trains, which spares a copy of each column."""
         every = self.sizes[Sample.TRAINING] == len(self.samples)

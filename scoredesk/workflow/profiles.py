@@ -7,10 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scoredesk.core.arrays import Floats
+from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.decimals import write_number
-from scoredesk.core.project import ColumnType, Role, Variable
+from scoredesk.core.project import ColumnType, Project, Role, Variable
+from scoredesk.core.samples import Sample
+from scoredesk.core.target import Kind
 from scoredesk.core.values import Values, as_values, holds_numbers, level_name
+from scoredesk.workflow.dataset import Division
+from scoredesk.workflow.parallel import Progress, map_on_cores
 
 _BARS = 24
 # With fewer rows, a column in which every value differs proves nothing.
@@ -64,6 +68,36 @@ def profile(column: "pd.Series[Any]", kind: ColumnType) -> Profile:
         steps = (np.clip(distinct / 2, low, high) - low) / (high - low or 1)
         bars = np.bincount((steps * (_BARS - 0.5)).astype(int), counts, _BARS).astype(np.float64)
     return Profile(len(column), len(column) - len(numbers), len(distinct), bars, summary)
+
+
+def profile_columns(
+    project: Project, frame: pd.DataFrame, division: Division | None, progress: Progress
+) -> dict[str, Profile]:
+    """Every column's profile, on the rows that are not sealed."""
+    rows = _unsealed_rows(project, division)
+    names = list(project.variables)
+    found = map_on_cores(
+        lambda name: profile(frame[name].iloc[rows], project.variables[name].type), names, progress
+    )
+    return dict(zip(names, found, strict=True))
+
+
+def target_counts(
+    project: Project, frame: pd.DataFrame, division: Division | None
+) -> dict[str, int]:
+    """How many rows that are not sealed have each value of the target."""
+    if project.target is None or project.target.kind is Kind.CONTINUOUS:
+        return {}
+    column = as_values(frame[project.target.column], numeric=False)
+    levels = column.levels or ()
+    found = column.per_row(range(len(levels)), blank=len(levels))[_unsealed_rows(project, division)]
+    return dict(zip(levels, np.bincount(found, minlength=len(levels)).tolist(), strict=False))
+
+
+def _unsealed_rows(project: Project, division: Division | None) -> Ints | slice:
+    if division is None or project.test_opened is not None:
+        return slice(None)
+    return np.flatnonzero(division.samples != Sample.TEST)
 
 
 def first_look(name: str, column: "pd.Series[Any]") -> Variable:

@@ -1,7 +1,9 @@
 """Starting a project on a table, and choosing its target."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,13 +11,27 @@ import pandas as pd
 from scoredesk.core.codes import Code
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.project import ColumnType, DataSource, Project, Role, Variable
-from scoredesk.core.target import Kind, Target, evident_event, match_levels
+from scoredesk.core.samples import Split, SplitBy
+from scoredesk.core.settings import outdate
+from scoredesk.core.target import (
+    MOST_CLASSES,
+    Kind,
+    Target,
+    evident_event,
+    match_levels,
+    telling_events,
+)
 from scoredesk.core.values import Values, as_values
 from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
-from scoredesk.workflow.profiles import first_look
+from scoredesk.workflow.profiles import column_type, first_look
 
 # A numeric target with more values than this is taken to be continuous.
 _MOST_NUMBERED_CLASSES = 10
+_SAMPLE_COLUMN = re.compile("sample|split|partition|fold|holdout", re.IGNORECASE)
+_SAMPLE_NAMES = {
+    "validation_values": ("validation", "validate", "valid", "val"),
+    "test_values": ("test", "holdout", "oot"),
+}
 
 
 def new_project(
@@ -76,3 +92,68 @@ def choose_target(
             f"Give {how_to_name_event} one or more of {listed(kept)}."
         )
     return Target(name, kind, match_levels(events or [str(event)], kept, name), left_out)
+
+
+def suggest_target(name: str, column: "pd.Series[Any]", kind: Kind | None = None) -> Target:
+    """A target for the window, which shows its guess: failing a telling name, the rarest value."""
+    if column_type(column) is ColumnType.DATE:
+        raise ScoreDeskError(f"{name!r} holds dates, which cannot be the target.")
+    kind = kind or likely_kind(as_values(column))
+    if kind is Kind.CONTINUOUS:
+        as_values(column, numeric=True)  # raises at the first word
+        return Target(name, kind)
+    values = as_values(column, numeric=False)
+    levels = values.levels or ()
+    if len(levels) > MOST_CLASSES:
+        raise ScoreDeskError(
+            f"{name!r} has {len(levels):,} different values; an outcome has at most {MOST_CLASSES}."
+        )
+    events: list[str] = []
+    if kind is Kind.BINARY and len(levels) > 1:
+        counts = np.bincount(values.per_row(range(len(levels)), blank=len(levels)))[: len(levels)]
+        evident = evident_event(levels)
+        events = [evident] if evident else telling_events(levels) or [levels[counts.argmin()]]
+    return choose_target(name, column, kind, events)
+
+
+def suggest_split(project: Project, frame: pd.DataFrame, by: SplitBy, name: str | None) -> Split:
+    """A split of the given way, by the named column or the likeliest, to start from."""
+    if by is SplitBy.DATE:
+        dates = [n for n, variable in project.variables.items() if variable.type is ColumnType.DATE]
+        name = name or project.date or next(iter(dates), None)
+        if name is None or not frame[name].count():
+            raise ScoreDeskError(
+                "An out-of-time sample needs a column of dates, and there is none."
+            )
+        start = frame[name].dropna().sort_values().iloc[int(0.8 * frame[name].count())]
+        return Split(by, column=name, test_from=start.date().isoformat())
+    if by is SplitBy.COLUMN:
+        others = [
+            n for n, variable in project.variables.items() if variable.role is not Role.TARGET
+        ]
+        name = name or next((n for n in others if _SAMPLE_COLUMN.search(n)), None)
+        return Split(by, column=name or others[-1], **_marked_values(frame[name or others[-1]]))
+    return replace(project.split, by=by) if project.split.column is None else Split(by)
+
+
+def _marked_values(column: "pd.Series[Any]") -> dict[str, Any]:
+    levels = as_values(column, numeric=False).levels or ()
+    return {
+        field: tuple(level for level in levels if level.casefold() in names)
+        for field, names in _SAMPLE_NAMES.items()
+    }
+
+
+def on_changed_data(project: Project, frame: pd.DataFrame, source: DataSource) -> Project:
+    """The project on other rows: hand-made bins are to be recounted, and the rest found anew."""
+    lost = [
+        name
+        for name, variable in project.variables.items()
+        if name not in frame.columns and variable.role is not Role.IGNORED
+    ]
+    if lost:
+        raise ScoreDeskError(f"The data no longer has these columns: {listed(lost)}.")
+    variables = {
+        name: project.variables.get(name) or first_look(name, frame[name]) for name in frame.columns
+    }
+    return outdate(replace(project, data=source, variables=variables))

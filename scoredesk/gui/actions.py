@@ -1,0 +1,57 @@
+"""Commands as a table: each gets a menu entry, and may also get a key and a button."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+
+
+@dataclass(frozen=True)
+class Command:
+    """`keys` are as Qt writes them, such as "Ctrl+S". `starts_group` puts a line above it."""
+
+    id: str
+    text: str
+    run: Callable[[], object]
+    keys: tuple[str, ...] = ()
+    tip: str = ""
+    enabled: Callable[[], object] = lambda: True
+    starts_group: bool = False
+
+
+class Actions:
+    """The Qt actions of some commands. Call `refresh` when what enables them may have changed."""
+
+    def __init__(self, owner: QWidget, commands: Sequence[Command]) -> None:
+        self._commands = {command.id: command for command in commands}
+        self._actions = {command.id: _action(owner, command) for command in commands}
+
+    def __getitem__(self, command_id: str) -> QAction:
+        return self._actions[command_id]
+
+    def refresh(self) -> None:
+        for command_id, command in self._commands.items():
+            self[command_id].setEnabled(bool(command.enabled()))
+
+    def fill(self, menu: QMenu, command_ids: Sequence[str] | None = None) -> QMenu:
+        for command_id in self._commands if command_ids is None else command_ids:
+            if self._commands[command_id].starts_group:
+                menu.addSeparator()
+            menu.addAction(self[command_id])
+        return menu
+
+    def button(self, command_id: str, text: str) -> QToolButton:
+        self[command_id].setIconText(text)
+        button = QToolButton()
+        button.setDefaultAction(self[command_id])
+        return button
+
+
+def _action(owner: QWidget, command: Command) -> QAction:
+    action = QAction(command.text, owner)
+    action.setShortcuts([QKeySequence(key) for key in command.keys])
+    key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    action.setToolTip((command.tip or action.iconText()) + (f" ({key})" if key else ""))
+    action.triggered.connect(lambda: command.run())
+    return action

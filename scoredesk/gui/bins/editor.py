@@ -1,0 +1,245 @@
+"""The editor's state, apart from its widgets: the variable, the selection, a drag's preview."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from scoredesk.core import edits
+from scoredesk.core.binning import Binning
+from scoredesk.core.bins import Bins
+from scoredesk.core.decimals import read_number
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.totals import Totals
+from scoredesk.gui.plots.scale import Scale, Spacing, make_scale
+from scoredesk.gui.session import Session
+from scoredesk.sdk import BinView
+
+
+class Editor(QObject):
+    """`binning` is what to show: the project's, or a preview during a drag. `totals` follows
+    from the background, and until then nothing can be edited. `cut` is the selected cut's index.
+    """
+
+    changed = Signal()
+    refused = Signal(str)
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session = session
+        self.name: str | None = None
+        self.binning: Binning | None = None
+        self.view: BinView | None = None
+        self.totals: Totals | None = None
+        self.scale: Scale | None = None
+        self.spacing = Spacing.AUTO
+        self.selection: frozenset[int] = frozenset()
+        self.cut: int | None = None
+        self.drop_target: int | None = None
+
+    @property
+    def bins(self) -> Bins | None:
+        """The bins, if they can be edited now."""
+        return self.binning.bins if self.binning and self.totals else None
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        division = self.session.division
+        return division.outcome.classes if division else ()
+
+    def show_variable(self, name: str | None) -> None:
+        if name != self.name:
+            self.name, self.selection, self.cut = name, frozenset(), None
+            self.refused.emit("")
+        self.refresh()
+
+    def refresh(self) -> None:
+        session, name = self.session, self.name
+        project, dataset = session.project, session.dataset
+        binning = project.variables[name].current if name and session.division else None
+        totals = dataset.cached_totals(project, name) if name and binning else None
+        if name and binning and totals is None:
+            session.tasks.start(
+                "totals", "", lambda _: dataset.totals(project, name), lambda _: self.refresh()
+            )
+        if totals is not self.totals:
+            self.totals = totals
+            self._rescale()
+        if binning is None or (self.binning and binning.bins.size != self.binning.bins.size):
+            self.selection, self.cut = frozenset(), None
+        self._show(binning)
+
+    def set_spacing(self, spacing: Spacing) -> None:
+        self.spacing = spacing
+        self._rescale()
+        self.changed.emit()
+
+    def select(self, chosen: Collection[int] = (), cut: int | None = None) -> None:
+        if (frozenset(chosen), cut) != (self.selection, self.cut):
+            self.selection, self.cut = frozenset(chosen), cut
+            self.changed.emit()
+
+    def aim_at(self, index: int | None) -> None:
+        """Mark the bin that a dragged category or extra would land in."""
+        if index != self.drop_target:
+            self.drop_target = index
+            self.changed.emit()
+
+    def step_cut(self, step: int) -> None:
+        if self.bins and self.bins.cuts:
+            start = (-1 if step > 0 else 0) if self.cut is None else self.cut
+            self.select(cut=(start + step) % len(self.bins.cuts))
+
+    def preview_cut(self, index: int, cut: float) -> None:
+        """Show a cut in another place, without touching the project."""
+        if self.binning and self.totals and cut != self.binning.bins.cuts[index]:
+            moved = edits.move_cut(self.binning.bins, index, cut)
+            self._show(self.binning.edited(moved, self.totals))
+
+    def keep_preview(self) -> None:
+        self._edit("move cut", lambda bins: bins)
+
+    def snapped(self, index: int, place: float, slack: float) -> float | None:
+        """Where a cut may go near a place, without reaching the cuts beside it."""
+        assert self.bins is not None
+        low, high = self.bins.bounds(index)[0], self.bins.bounds(index + 1)[1]
+        return self.scale.snap(place, slack, low, high) if self.scale else None
+
+    def nudge(self, direction: int, stride: float, held: bool) -> None:
+        """Move the selected cut by about `stride` places, or with 0 past just one value."""
+        bins, index, scale = self.bins, self.cut, self.scale
+        if bins is None or index is None or scale is None:
+            return
+        now, totals = bins.cuts[index], scale.totals
+        low, here, high = totals.positions([bins.bounds(index)[0], now, bins.bounds(index + 1)[1]])
+        high = len(totals.values) if index == len(bins.cuts) - 1 else high
+        cut = self.snapped(index, scale.place(now) + direction * stride, stride / 2)
+        if not stride or cut is None or direction * (totals.positions([cut])[0] - here) <= 0:
+            if not low < here + direction < high:
+                return
+            cut = totals.cut_at(int(here + direction))
+        moved = edits.move_cut(bins, index, cut)
+        self._edit("nudge cut", lambda _: moved, same_gesture=held)
+
+    def add_cuts(self, cuts: Sequence[float]) -> None:
+        def change(bins: Bins) -> Bins:
+            for cut in cuts:
+                bins = edits.add_cut(bins, cut)
+            return bins
+
+        if self._edit("split bin", change):
+            self._select_cut(cuts[-1])
+
+    def type_cuts(self, text: str, index: int | None = None) -> bool:
+        """Add the typed cuts or, given an index, move that cut; typing nothing removes it."""
+        try:
+            words = text.replace(", ", ";").replace(";", " ").split()
+            cuts = [
+                read_number(word)
+                for word in (words if index is None else filter(None, [text.strip()]))
+            ]
+        except ScoreDeskError as error:
+            self.refused.emit(str(error))
+            return False
+        if index is None:
+            if cuts:
+                self.add_cuts(cuts)
+        elif not cuts:
+            self._edit("delete cut", lambda bins: edits.remove_cut(bins, index))
+        elif self._edit("type cut", lambda bins: edits.move_cut(bins, index, cuts[0])):
+            self._select_cut(cuts[0])
+        return True
+
+    def split_selected(self) -> None:
+        """Cut the selected interval at its median, or halve the selected group."""
+        bins, totals, scale = self.bins, self.totals, self.scale
+        if bins is None or totals is None or len(self.selection) != 1:
+            return
+        (index,) = self.selection
+        if index >= bins.regular:
+            self.take_out()
+        elif bins.groups is not None:
+            group = bins.groups[index]
+            if len(group) == 1:
+                self.refused.emit("This group holds only one category.")
+            else:
+                self.move_levels(group[len(group) // 2 :], None)
+        elif scale is not None:
+            low, high = bins.bounds(index)
+            weight = totals.sums[0, : len(totals.values) + 1]
+            middle = weight.searchsorted(weight[totals.positions([low, high])].mean())
+            value = totals.values[min(middle, len(totals.values) - 1)] if len(weight) > 1 else 0.0
+            self.split_at(index, scale.place(float(value)), 0.25)
+
+    def split_at(self, index: int, place: float, slack: float) -> None:
+        assert self.bins is not None
+        cut = self.scale.snap(place, slack, *self.bins.bounds(index)) if self.scale else None
+        if cut is None or math.isinf(cut):
+            self.refused.emit("This bin holds only one value, so it cannot be split.")
+        else:
+            self.add_cuts([cut])
+
+    def merge_selected(self) -> None:
+        chosen = self.selection
+        if self._edit("merge bins", lambda bins: edits.merge(bins, chosen)):
+            self.select([min(chosen)])
+
+    def delete_cut(self) -> None:
+        index = self.cut
+        if index is not None:
+            self._edit("delete cut", lambda bins: edits.merge(bins, [index, index + 1]))
+
+    @property
+    def guests(self) -> list[int]:
+        """The extras in the selected bins that share their bin with something else."""
+        bins = self.bins
+        if bins is None:
+            return []
+        shared = [i for i in self.selection if i < bins.regular or len(bins.extras_in(i)) > 1]
+        return [extra for index in shared for extra in bins.extras_in(index)]
+
+    def take_out(self) -> None:
+        self.place(self.guests, None)
+
+    def place(self, extras: Collection[int], into: int | None) -> None:
+        label = "take out" if into is None else "merge bins"
+        self._edit(label, lambda bins: edits.place(bins, extras, into))
+
+    def move_levels(self, levels: Sequence[str], into: int | None) -> None:
+        self._edit("regroup", lambda bins: edits.move_levels(bins, levels, into))
+
+    def _edit(self, label: str, change: Callable[[Bins], Bins], same_gesture: bool = False) -> bool:
+        """Commit changed bins as one undoable step, or say why not."""
+        project, name, bins = self.session.project, self.name, self.bins
+        if name is None or bins is None or self.totals is None:
+            return False
+        try:
+            bins = change(bins)
+        except ScoreDeskError as error:
+            self.refused.emit(str(error))
+            return False
+        self.refused.emit("")
+        variable = project.variables[name]
+        assert variable.binning is not None
+        if bins == variable.binning.bins:
+            self.refresh()
+            return False
+        edited = replace(variable, binning=variable.binning.edited(bins, self.totals), failure="")
+        self.session.commit(label, project.with_variables({name: edited}), name, same_gesture)
+        return True
+
+    def _select_cut(self, cut: float) -> None:
+        assert self.bins is not None
+        self.select(cut=self.bins.cuts.index(cut))
+
+    def _rescale(self) -> None:
+        totals = self.totals
+        self.scale = make_scale(totals, self.spacing) if totals and totals.levels is None else None
+
+    def _show(self, binning: Binning | None) -> None:
+        self.binning, self.view = binning, None
+        if binning is not None:
+            evaluator = self.session.registry.evaluator_for(binning.tally.kind)
+            self.view = evaluator.describe_bins(binning.tally, self.classes)
+        self.changed.emit()

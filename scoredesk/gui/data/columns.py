@@ -1,0 +1,164 @@
+"""A line for each column: its type, role, special codes and what it holds."""
+
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+
+from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtWidgets import QMenu, QStyledItemDelegate, QStyleOptionViewItem
+
+from scoredesk.core import settings
+from scoredesk.core.codes import read_codes, write_codes
+from scoredesk.core.project import ColumnType, Project, Role, Variable
+from scoredesk.gui import theme
+from scoredesk.gui.data.changes import Changes
+from scoredesk.gui.widgets.table import Field, Index, Table
+from scoredesk.sdk import Style
+from scoredesk.workflow.profiles import Profile
+
+_TYPE, _ROLE, _DISTRIBUTION = 1, 2, 5
+
+
+class ColumnsTable(Table):
+    """Its items are column names. `profiles` fills in from the background."""
+
+    def __init__(self, changes: Changes) -> None:
+        super().__init__("Columns", sortable=True)
+        self._changes = changes
+        self.profiles: dict[str, Profile] = {}
+        self.setItemDelegateForColumn(_DISTRIBUTION, _Bars(self))
+        self.clicked.connect(self._offer_choices)
+        self._fields = self._describe()
+
+    def refresh(self, wanted: str) -> None:
+        names = [name for name in self._project.variables if wanted.casefold() in name.casefold()]
+        self.show_rows(self._fields, names)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_F2):
+            self._offer_choices(self.currentIndex())
+        super().keyPressEvent(event)
+
+    @property
+    def _project(self) -> Project:
+        return self._changes.session.project
+
+    def _variable(self, name: str) -> Variable:
+        return self._project.variables[name]
+
+    def _describe(self) -> list[Field]:
+        variable = self._variable
+
+        def of_profile(text: Callable[[Profile], str]) -> Callable[[str], str]:
+            return lambda name: text(self.profiles[name]) if name in self.profiles else ""
+
+        def figure(key: str) -> Callable[[str], int]:
+            return lambda name: getattr(self.profiles.get(name), key, -1)
+
+        def colour(name: str) -> str | None:
+            role = variable(name).role
+            return None if role is Role.PREDICTOR else "muted" if role is Role.IGNORED else "accent"
+
+        def note(name: str) -> str:
+            reason = variable(name).reason
+            return f"Ignored: {reason}" if reason else summary(name)
+
+        summary = of_profile(lambda profile: profile.summary)
+        return [
+            Field("Column", str, 27, colour=colour, key=str.casefold),
+            Field(
+                "Type",
+                lambda name: f"{variable(name).type} ▾",
+                10,
+                help="Numbers are cut into intervals; categories are grouped. Click to change.",
+                key=lambda name: variable(name).type,
+            ),
+            Field(
+                "Role",
+                lambda name: f"{variable(name).role} ▾",
+                10,
+                help="Only predictors are binned. Click to change the selected columns' role.",
+                colour=colour,
+                key=lambda name: variable(name).role,
+            ),
+            Field(
+                "Blanks",
+                of_profile(lambda p: Style.PERCENT.write(p.blanks / p.rows) if p.blanks else "0"),
+                6,
+                True,
+                "The share of rows with no value, leaving out a sealed test sample.",
+                tip=of_profile(lambda profile: f"{profile.blanks:,} of {profile.rows:,} rows"),
+                key=figure("blanks"),
+            ),
+            Field(
+                "Distinct",
+                of_profile(lambda profile: f"{profile.distinct:,}"),
+                8,
+                True,
+                "How many different values there are.",
+                key=figure("distinct"),
+            ),
+            Field(
+                "Distribution",
+                lambda _: "",
+                13,
+                help="A histogram of numbers or dates; for categories, the commonest first.",
+                tip=summary,
+            ),
+            Field(
+                "Special codes",
+                lambda name: write_codes(self._project.special_for(name)),
+                10,
+                help="Double-click to give a column codes of its own. Type the same codes as all "
+                "the others have to follow them again.",
+                colour=lambda name: "muted" if variable(name).special is None else None,
+                editable=lambda _: True,
+                edit=self._set_codes,
+            ),
+            Field("Values", note, colour=lambda n: "warning" if variable(n).reason else "muted"),
+        ]
+
+    def _set_codes(self, name: str, text: str) -> None:
+        def change(project: Project) -> Project:
+            codes = read_codes(text)
+            own = None if codes == project.special else codes
+            return settings.set_own_special(project, name, own)
+
+        self._changes.apply("set special codes", change)
+
+    def _offer_choices(self, index: Index) -> None:
+        if index.column() not in (_TYPE, _ROLE):
+            return
+        name = self.source.items[index.row()]
+        names = self.selected if name in self.selected else [name]
+        variable = self._variable(name)
+        choices: Sequence[StrEnum] = (
+            list(Role) if index.column() == _ROLE else [ColumnType.NUMBER, ColumnType.CATEGORY]
+        )
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for choice in choices:
+            action = menu.addAction(choice.title())
+            action.setCheckable(True)
+            action.setChecked(choice is variable.role or choice is variable.type)
+            action.triggered.connect(lambda _=False, to=choice: self._changes.assign(names, to))
+        menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft() + QPoint(0, 1)))
+
+
+class _Bars(QStyledItemDelegate):
+    def __init__(self, table: ColumnsTable) -> None:
+        super().__init__(table)
+        self._table = table
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        profile = self._table.profiles.get(self._table.source.items[index.row()])
+        if profile is None or not len(profile.bars):
+            return
+        area = QRectF(self._table.visualRect(index)).adjusted(6, 4, -6, -3)
+        width = min(area.width() / len(profile.bars), 14) // 1
+        colour = QColor(theme.colours().non_event)
+        for position, share in enumerate(profile.bars / profile.bars.max()):
+            height = max(share * area.height(), 1) if share else 0
+            left = area.left() + position * width
+            painter.fillRect(QRectF(left, area.bottom() - height, width - 1, height), colour)

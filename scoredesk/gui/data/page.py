@@ -1,0 +1,174 @@
+"""The Data page: the columns and rows on the left, the set-up on the right."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from scoredesk.core import settings
+from scoredesk.core.codes import read_codes, write_codes
+from scoredesk.core.project import ColumnType, Role
+from scoredesk.gui.actions import Command
+from scoredesk.gui.data.changes import Changes
+from scoredesk.gui.data.columns import ColumnsTable
+from scoredesk.gui.data.rows import RowsTable
+from scoredesk.gui.data.samples_form import SamplesForm
+from scoredesk.gui.data.target_form import TargetForm
+from scoredesk.gui.pages import Page
+from scoredesk.gui.session import Session
+from scoredesk.gui.theme import MARGIN, SPACING
+from scoredesk.gui.widgets.banner import Banner
+from scoredesk.gui.widgets.fields import Text, search_box
+from scoredesk.gui.widgets.layout import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    card,
+    column,
+    label,
+    plain_tip,
+    row,
+    side_panel,
+    splitter,
+)
+from scoredesk.workflow.dataset import division_key
+from scoredesk.workflow.parallel import Progress
+from scoredesk.workflow.profiles import Profile, profile_columns, target_counts
+
+
+class DataPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.changes = Changes(session)
+        self._profiled_for: object = None
+        self.columns, self.rows = ColumnsTable(self.changes), RowsTable(session)
+        self.columns.selectionModel().selectionChanged.connect(self._follow_selection)
+        self.search = search_box("Find a column", self.refresh)
+        self.search.setFixedWidth(200)
+        self.target, self.samples = TargetForm(self.changes), SamplesForm(self.changes)
+        self.special = Text(
+            "For all columns, such as -7, -8, -9",
+            lambda text: self.changes.apply(
+                "set special codes", lambda p: settings.set_special(p, read_codes(text))
+            ),
+            'Values that stand for something else, such as "no record". Each gets its own bin.',
+        )
+        self.problem = Banner()
+        self.next_button = button(
+            "Adjust the bins", lambda: session.page_wanted.emit("Bins"), "primary"
+        )
+        self.notices = Banner(closable=True)
+        shown = session.notices[:4]
+        more = len(session.notices) - len(shown)
+        self.notices.show_notice("\n".join(shown) + f"\n… and {more:,} more." * bool(more))
+        self.notices.setToolTip(plain_tip("\n".join(session.notices)))
+
+        facts = ElidedLabel("muted")
+        facts.setText(self._facts())
+        name = label(Path(session.project.data.path or "Data").name[:50], "title")
+        tables: dict[QWidget, int] = {
+            card(column(self.columns, margin=2)): 3,
+            card(column(self.rows, margin=2)): 2,
+        }
+        left = column(
+            row(name, facts, self.search),
+            self.notices,
+            self.changes.banner,
+            splitter(Qt.Orientation.Vertical, tables),
+        )
+        panel = side_panel(
+            self.target,
+            self.problem,
+            4,
+            label("Special codes", "heading"),
+            self.special,
+            4,
+            self.samples,
+            STRETCH,
+            width=300,
+        )
+        self.setLayout(row(left, column(panel, self.next_button), margin=MARGIN, spacing=SPACING))
+
+    def command_table(self) -> list[Command]:
+        def assign(choice: Role | ColumnType) -> None:
+            self.changes.assign(self.columns.selected, choice)
+
+        def selected() -> bool:
+            return self.columns.selectionModel().hasSelection()
+
+        texts: dict[Role | ColumnType, str] = {
+            Role.TARGET: "Use as the &Target",
+            Role.PREDICTOR: "Use as &Predictors",
+            Role.WEIGHT: "Use as the &Weight",
+            Role.DATE: "Use as the &Date",
+            Role.IGNORED: "&Ignore",
+            ColumnType.NUMBER: "Treat as &Numbers",
+            ColumnType.CATEGORY: "Treat as &Categories",
+        }
+        return [
+            Command("find", "&Find a Column", lambda: self.search.setFocus(), ("Ctrl+F",)),
+            *(
+                Command(
+                    f"{type(choice).__name__.lower()}-{choice}",
+                    text,
+                    partial(assign, choice),
+                    enabled=selected,
+                    starts_group=choice is Role.TARGET or choice is ColumnType.NUMBER,
+                )
+                for choice, text in texts.items()
+            ),
+        ]
+
+    def refresh(self) -> None:
+        session = self.session
+        self._profile()
+        self.columns.refresh(self.search.text())
+        self.rows.viewport().update()
+        self.target.refresh()
+        self.samples.refresh()
+        self.special.show_value(write_codes(session.project.special))
+        self.problem.show_error(session.setup_problem)
+        self.next_button.setEnabled(
+            session.project.target is not None and not session.setup_problem
+        )
+
+    def _facts(self) -> str:
+        rows, columns = self.session.dataset.frame.shape
+        options = self.session.project.data.options
+        read = [options.sheet and f"sheet {options.sheet}", options.encoding]
+        return " · ".join(filter(None, [f"{rows:,} rows", f"{columns:,} columns", *read]))
+
+    def _follow_selection(self) -> None:
+        self.commands.refresh()
+        for name in self.columns.selected[:1]:
+            self.rows.show_column(name)
+
+    def _profile(self) -> None:
+        """Describe the columns on the rows that are not sealed, whenever those change."""
+        session = self.session
+        project, dataset, division = session.project, session.dataset, session.division
+        if project.target is not None and division is None and not session.setup_problem:
+            return
+        types = [variable.type for variable in project.variables.values()]
+        key = division_key(project), project.test_opened, types
+        if key == self._profiled_for:
+            return
+        self._profiled_for = key
+
+        def job(progress: Progress) -> dict[str, Profile]:
+            return profile_columns(project, dataset.frame, division, progress)
+
+        def counted(counts: dict[str, int]) -> None:
+            self.target.counts = counts
+            self.target.refresh()
+
+        def profiled(profiles: dict[str, Profile]) -> None:
+            self.columns.profiles = profiles
+            self.columns.resort()
+
+        tasks = session.tasks
+        tasks.start(
+            "counts", "", lambda _: target_counts(project, dataset.frame, division), counted
+        )
+        tasks.start("profiles", "Describing columns", job, profiled)

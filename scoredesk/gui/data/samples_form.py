@@ -1,0 +1,155 @@
+"""Choosing how rows are held out of training, and showing the samples that result."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QAbstractItemView, QWidget
+
+from scoredesk.core import settings
+from scoredesk.core.codes import code_name, read_codes, write_codes
+from scoredesk.core.project import ColumnType
+from scoredesk.core.samples import Sample, Split, SplitBy, read_shares, read_start
+from scoredesk.core.target import Kind, match_levels
+from scoredesk.gui.data.changes import Changes
+from scoredesk.gui.widgets.fields import Choice, Number, Text
+from scoredesk.gui.widgets.layout import column, form, label
+from scoredesk.gui.widgets.table import Field, Table
+from scoredesk.sdk import Style
+from scoredesk.workflow.projects import suggest_split
+
+_WAYS = {
+    SplitBy.STRATIFIED: "Stratified",
+    SplitBy.RANDOM: "Random",
+    SplitBy.DATE: "Out of time",
+    SplitBy.COLUMN: "By a column",
+}
+
+
+class SamplesForm(QWidget):
+    def __init__(self, changes: Changes) -> None:
+        super().__init__()
+        self._changes, self._session = changes, changes.session
+        self.way = Choice(_WAYS, self._suggest, "Bins and models learn from training rows only.")
+        self.shares = Text(
+            "80/20",
+            lambda text: self._set(
+                lambda: dict(zip(("validation", "test"), read_shares(text), strict=True))
+            ),
+            "Training/test, such as 80/20; or 60/20/20 with a validation sample; or 100.",
+        )
+        self.seed = Number(
+            0,
+            999_999_999,
+            lambda: self._set(lambda: {"seed": int(self.seed.value())}),
+            "The same seed always draws the same samples.",
+        )
+        self.column = Choice({}, lambda name: self._suggest(self._split.by, name))
+        self.marks = {
+            sample: Text(
+                "none",
+                lambda text, sample=sample: self._mark(sample, text),  # type: ignore[misc]
+                f"The date from which rows are in the {sample} sample, such as 2011-07-01, or "
+                "the column's values that mark them.",
+            )
+            for sample in ("validation", "test")
+        }
+        self._form = form(
+            {
+                "Split": self.way,
+                "Shares": self.shares,
+                "Seed": self.seed,
+                "Column": self.column,
+                "Validation": self.marks["validation"],
+                "Test": self.marks["test"],
+            }
+        )
+        self.sizes = Table("Samples")
+        self.sizes.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.setLayout(column(label("Samples", "heading"), self._form, self.sizes, spacing=6))
+
+    def refresh(self) -> None:
+        project, split = self._session.project, self._split
+        by_date = split.by is SplitBy.DATE
+        self.way.show_value(split.by)
+        self.shares.show_value(split.shares)
+        self.seed.show_value(split.seed)
+        for field in (self.shares, self.seed):
+            self._form.setRowVisible(field, split.column is None)
+        for other in (self.column, *self.marks.values()):
+            self._form.setRowVisible(other, split.column is not None)
+        if split.column is not None:
+            names = [
+                n for n, v in project.variables.items() if (v.type is ColumnType.DATE) == by_date
+            ]
+            self.column.offer({name: name for name in names})
+            self.column.show_value(split.column)
+            for sample, mark in self.marks.items():
+                start, values = getattr(split, f"{sample}_from"), getattr(split, f"{sample}_values")
+                mark.show_value(f"from {start}" if start else write_codes(values))
+        self._show_sizes()
+
+    @property
+    def _split(self) -> Split:
+        return self._session.project.split
+
+    def _show_sizes(self) -> None:
+        division, project = self._session.division, self._session.project
+        self.sizes.setVisible(division is not None)
+        if division is None:
+            return
+        kind = division.outcome.kind
+
+        def mean(sample: Sample) -> str:
+            if sample is Sample.TEST and project.test_opened is None:
+                return "sealed"
+            if sample is Sample.SET_ASIDE or kind is Kind.MULTICLASS:
+                return ""
+            style = Style.PERCENT if kind is Kind.BINARY else Style.AMOUNT
+            return style.write(division.means[sample])
+
+        fields = [
+            Field(
+                "Sample",
+                lambda sample: sample.name.replace("_", " ").capitalize(),
+                tip=lambda sample: (
+                    "Rows with a blank or excluded target, no weight, or nothing to split by."
+                    if sample is Sample.SET_ASIDE
+                    else ""
+                ),
+            ),
+            Field("Rows", lambda sample: f"{division.sizes[sample]:,}", 8, True),
+            Field(
+                {Kind.BINARY: "Event rate", Kind.CONTINUOUS: "Mean"}.get(kind, ""),
+                mean,
+                8,
+                True,
+                "The test sample stays sealed until you open it on the Evaluate page.",
+            ),
+        ]
+        samples = [sample for sample in Sample if division.sizes[sample]]
+        self.sizes.show_rows(fields, samples)
+        self.sizes.fit_height(len(samples))
+
+    def _set(self, fields: Callable[[], dict[str, Any]]) -> None:
+        self._changes.apply(
+            "change samples", lambda p: settings.set_split(p, replace(p.split, **fields()))
+        )
+
+    def _suggest(self, by: SplitBy, name: str | None = None) -> None:
+        frame = self._session.dataset.frame
+        self._changes.apply(
+            "change samples", lambda p: settings.set_split(p, suggest_split(p, frame, by, name))
+        )
+
+    def _mark(self, sample: str, text: str) -> None:
+        def fields() -> dict[str, Any]:
+            split = self._split
+            if split.by is SplitBy.DATE:
+                return {f"{sample}_from": read_start(text)}
+            assert split.column is not None
+            levels = self._session.dataset.values(split.column, numeric=False).levels or ()
+            wanted = map(code_name, read_codes(text))
+            return {f"{sample}_values": match_levels(wanted, levels, split.column)}
+
+        self._set(fields)

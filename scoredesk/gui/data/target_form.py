@@ -1,0 +1,100 @@
+"""Choosing the target, its kind, and which of its values are events."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QAbstractItemView, QWidget
+
+from scoredesk.core import settings
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.project import Project
+from scoredesk.core.target import Kind, Target
+from scoredesk.gui.data.changes import Changes
+from scoredesk.gui.widgets.fields import Choice
+from scoredesk.gui.widgets.layout import column, form, label
+from scoredesk.gui.widgets.table import Field, Table
+
+_KINDS = {Kind.BINARY: "Event or not", Kind.MULTICLASS: "Classes", Kind.CONTINUOUS: "Amount"}
+_MOST_VISIBLE = 5
+
+
+class TargetForm(QWidget):
+    """`counts` holds the unsealed rows of each target value, and fills in from the background."""
+
+    def __init__(self, changes: Changes) -> None:
+        super().__init__()
+        self._changes = changes
+        self.counts: dict[str, int] = {}
+        self.column = Choice({}, changes.choose_target, "What is predicted.", searchable=True)
+        editor = self.column.lineEdit()
+        assert editor is not None
+        editor.setPlaceholderText("Choose the target…")
+        self.kind = Choice(
+            _KINDS,
+            lambda kind: changes.choose_target(self._target.column, kind),
+            "Event or not (binary), several classes, or a continuous amount.",
+        )
+        self.values = Table("Target values")
+        self.values.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self._form = form({"Column": self.column, "Kind": self.kind})
+        self.setLayout(column(label("Target", "heading"), self._form, self.values, spacing=6))
+
+    def refresh(self) -> None:
+        project = self._changes.session.project
+        target = project.target
+        self.column.offer({name: name for name in project.variables})
+        self.column.show_value(target and target.column)
+        self._form.setRowVisible(self.kind, target is not None)
+        self.values.setVisible(target is not None and target.kind is not Kind.CONTINUOUS)
+        if target is None:
+            return
+        self.kind.show_value(target.kind)
+        fields = [
+            Field("Value", str, colour=lambda value: "muted" if value in target.excluded else None),
+            Field(
+                "Rows",
+                lambda value: f"{self.counts.get(value, 0):,}",
+                min(len(f"{project.data.rows:,}"), 9),
+                True,
+                "Rows with this value, leaving out a sealed test sample.",
+            ),
+            Field(
+                "Use",
+                lambda _: "",
+                2,
+                help="Untick a value, such as an indeterminate outcome, to set its rows aside.",
+                checked=lambda value: value not in target.excluded,
+                edit=lambda value, used: self._mark(value, event=False, excluded=not used),
+            ),
+            Field(
+                "Event",
+                lambda _: "",
+                2,
+                help="Tick the bad outcome, or several.",
+                checked=lambda value: value in target.events,
+                edit=lambda value, event: self._mark(value, event=event, excluded=False),
+            ),
+        ]
+        self.values.show_rows(fields[: 3 + (target.kind is Kind.BINARY)], list(self.counts))
+        self.values.fit_height(min(max(len(self.counts), 2), _MOST_VISIBLE))
+
+    @property
+    def _target(self) -> Target:
+        target = self._changes.session.project.target
+        assert target is not None
+        return target
+
+    def _mark(self, value: str, event: bool, excluded: bool) -> None:
+        def change(project: Project) -> Project:
+            target = self._target
+            events = {*target.events} - {value} | ({value} if event else set())
+            left_out = {*target.excluded} - {value} | ({value} if excluded else set())
+            used = self.counts.keys() - left_out
+            if len(used) < 2:
+                raise ScoreDeskError("A target needs at least two values.")
+            if target.kind is Kind.BINARY and len(used) == 2 and len(events) != 1:
+                # Of two values, ticking one unticks the other, and unticking one ticks the other.
+                events = {value} if event else {min(used - {value})}
+            marked = replace(target, events=tuple(sorted(events)), excluded=tuple(sorted(left_out)))
+            return settings.set_target(project, marked)
+
+        self._changes.apply("change event", change)

@@ -1,0 +1,183 @@
+"""Painting the bins over the distribution: levels, cuts, labels and the selection."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPen, QTransform
+
+from scoredesk.core.binning import Binning
+from scoredesk.core.decimals import write_number
+from scoredesk.gui import theme
+from scoredesk.gui.plots.strip import Strip
+from scoredesk.sdk import BinChart, Style
+
+# The chart runs from 0 to 1 upwards: the distribution, then the levels, then the cuts' handles.
+BARS_TOP, LEVELS_BOTTOM, LEVELS_TOP = 0.36, 0.47, 0.84
+
+_CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """`low` and `high` are the levels at the foot and head of their band. `notes` are the
+    counts of bars too tall to draw, by place.
+    """
+
+    binning: Binning
+    strip: Strip
+    chart: BinChart
+    low: float
+    high: float
+    notes: list[tuple[float, str]]
+    selection: frozenset[int]
+    cut: int | None
+    drop_target: int | None
+
+    def height(self, level: float) -> float:
+        share = min(max((level - self.low) / (self.high - self.low), -0.08), 1.08)
+        return LEVELS_BOTTOM + share * (LEVELS_TOP - LEVELS_BOTTOM)
+
+
+class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
+    """One item that paints in pixels, since an item a label would be too slow to drag."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.picture: Picture | None = None
+        self.hovered: int | None = None
+        self.carried: tuple[QPointF, str] | None = None
+        self.handles: dict[int, QRectF] = {}
+        self._to_pixels = QTransform()
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(-1e4, -1, 2e4, 3)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        picture = self.picture
+        if picture is None:
+            return
+        self._to_pixels = painter.worldTransform()
+        painter.setWorldTransform(QTransform())
+        font = QFont(self.getViewWidget().font())
+        font.setPointSizeF(font.pointSizeF() * 0.92)
+        painter.setFont(font)
+        self._paint_spans(painter, picture)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._paint_levels(painter, picture)
+        self._paint_cuts(painter, picture)
+        painter.setPen(QColor(theme.colours().muted))
+        taken = -np.inf
+        for place, text in picture.notes:
+            box = _box(painter, text, self._at(place, BARS_TOP) - QPointF(0, 9))
+            box.moveLeft(max(box.left(), self._at(0, 0).x()))
+            if box.left() > taken:
+                painter.drawText(box, _CENTRE, text)
+                taken = box.right()
+        if self.carried is not None:
+            point, text = self.carried
+            _pill(painter, _box(painter, text, point - QPointF(0, 16)), text, strong=True)
+
+    def _at(self, place: float, height: float) -> QPointF:
+        return self._to_pixels.map(QPointF(place, height))
+
+    def _paint_spans(self, painter: QPainter, picture: Picture) -> None:
+        colours = theme.colours()
+        for span in picture.strip.spans:
+            fill = QColor(colours.muted)
+            fill.setAlpha(16 if span.left >= picture.strip.regular_end else 0)
+            if span.bin in picture.selection or span.bin == picture.drop_target:
+                fill = QColor(colours.accent)
+                fill.setAlpha(70 if span.bin == picture.drop_target else 34)
+            if fill.alpha():
+                area = QRectF(self._at(span.left, 1), self._at(span.right, 0))
+                painter.fillRect(area.adjusted(1, 0, -1, 0), fill)
+        if picture.chart.baseline is not None:
+            height = picture.height(picture.chart.baseline)
+            painter.setPen(QPen(QColor(colours.line), 1))
+            painter.drawLine(QLineF(self._at(0, height), self._at(picture.strip.end, height)))
+
+    def _paint_levels(self, painter: QPainter, picture: Picture) -> None:
+        colours, chart, flags = theme.colours(), picture.chart, picture.binning.flags
+        alone = len(chart.lines) == 1
+        for span in picture.strip.spans:
+            if not picture.binning.tally.count[span.bin]:
+                continue
+            for number, line in enumerate(chart.lines):
+                level = float(line.values[span.bin])
+                left = self._at(span.left, picture.height(level)) + QPointF(2, 0)
+                right = self._at(span.right, picture.height(level)) - QPointF(2, 0)
+                colour = QColor(colours.accent) if alone else theme.series_colour(number)
+                if alone and chart.baseline is not None:
+                    self._paint_band(painter, picture, span.bin, left, right)
+                dash = Qt.PenStyle.DotLine if span.guest else Qt.PenStyle.SolidLine
+                painter.setPen(QPen(colour, 2.5, dash, Qt.PenCapStyle.FlatCap))
+                painter.drawLine(QLineF(left, right))
+            if alone:
+                text = f"{level:z.2f}" if line.style is Style.DECIMAL else line.style.write(level)
+                if span.guest:
+                    text = f"in bin {span.bin + 1}"
+                above = chart.baseline is None or level >= chart.baseline
+                box = _box(painter, text, (left + right) / 2 + QPointF(0, -10 if above else 11))
+                if box.width() - 12 <= right.x() - left.x() + 2:
+                    painter.setPen(QColor(colours.warning if flags[span.bin] else colours.text))
+                    painter.drawText(box, _CENTRE, text)
+
+    def _paint_band(
+        self, painter: QPainter, picture: Picture, index: int, left: QPointF, right: QPointF
+    ) -> None:
+        """Shade the spread around a level or, without one, the level's distance from the base."""
+        chart, colours = picture.chart, theme.colours()
+        level = float(chart.lines[0].values[index])
+        ends = level, chart.baseline or 0.0
+        if chart.spread is not None:
+            ends = level - float(chart.spread[index]), level + float(chart.spread[index])
+        top, bottom = (self._at(0, picture.height(end)).y() for end in ends)
+        fill = QColor(colours.accent)
+        fill.setAlpha(48)
+        painter.fillRect(
+            QRectF(QPointF(left.x(), top), QPointF(right.x(), bottom)).normalized(), fill
+        )
+
+    def _paint_cuts(self, painter: QPainter, picture: Picture) -> None:
+        colours, bins = theme.colours(), picture.binning.bins
+        strong = {picture.cut, self.hovered}
+        ends = [-np.inf, -np.inf]
+        self.handles = {}
+        for index, place in enumerate(picture.strip.borders):
+            top, bottom = self._at(place, 1), self._at(place, 0)
+            x = round(top.x()) + 0.5
+            if bins.numeric:
+                box = _box(painter, write_number(bins.cuts[index]), QPointF(x, 0))
+                box.moveLeft(min(box.left(), self._at(picture.strip.end, 0).x() - box.width()))
+                box.moveLeft(max(box.left(), self._at(0, 0).x()))
+                # Crowded handles take a second line, and then show only when they are chosen.
+                line = next((line for line, end in enumerate(ends) if box.left() > end + 1), None)
+                box.moveTop(top.y() + 1 + (line or 0) * (box.height() + 2))
+                if line is not None:
+                    ends[line] = box.right()
+                if line is not None or index in strong:
+                    self.handles[index] = box
+            colour = QColor(colours.accent if index in strong else colours.muted)
+            painter.setPen(QPen(colour, 2 if index in strong else 1))
+            start = self.handles[index].bottom() if index in self.handles else top.y()
+            painter.drawLine(QLineF(x, start, x, bottom.y()))
+        for index in sorted(self.handles, key=strong.__contains__):
+            _pill(painter, self.handles[index], write_number(bins.cuts[index]), index in strong)
+
+
+def _box(painter: QPainter, text: str, centre: QPointF) -> QRectF:
+    metrics = painter.fontMetrics()
+    box = QRectF(0, 0, metrics.horizontalAdvance(text) + 12, metrics.height() + 2)
+    box.moveCenter(centre)
+    return box
+
+
+def _pill(painter: QPainter, box: QRectF, text: str, strong: bool) -> None:
+    colours = theme.colours()
+    painter.setPen(QColor(colours.accent if strong else colours.muted))
+    painter.setBrush(QColor(colours.accent if strong else colours.surface))
+    painter.drawRoundedRect(box, 4, 4)
+    painter.setPen(QColor(colours.on_accent if strong else colours.text))
+    painter.drawText(box, _CENTRE, text)

@@ -1,0 +1,199 @@
+"""An open project: its data, its history, and the jobs that keep its bins up to date."""
+
+from collections.abc import Callable, Hashable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.history import History, Step
+from scoredesk.core.limits import Method
+from scoredesk.core.project import Project, Variable
+from scoredesk.gui.tasks import Tasks
+from scoredesk.registry import Registry
+from scoredesk.workflow.binning import bin_variables, check_project_method, merge_found, with_method
+from scoredesk.workflow.dataset import Dataset, Division, division_key
+from scoredesk.workflow.parallel import Progress
+
+
+class Session(QObject):
+    """Only the GUI thread commits. Pages read `project` and redraw on `changed`.
+
+    `division` is None until the rows are divided under the present settings; if they cannot
+    be, `setup_problem` says why. `tasks` holds this project's jobs, which end when it closes.
+    """
+
+    changed = Signal()
+    # A line for the status bar.
+    said = Signal(str)
+    # A page's title, to bring it forward.
+    page_wanted = Signal(str)
+    # A variable's name, to show it in the editor.
+    variable_wanted = Signal(str)
+
+    def __init__(
+        self,
+        project: Project,
+        dataset: Dataset,
+        registry: Registry,
+        path: Path | None = None,
+        notices: Sequence[str] = (),
+    ) -> None:
+        super().__init__()
+        self.history = History(project)
+        self.dataset, self.registry, self.path, self.notices = dataset, registry, path, notices
+        self.tasks = Tasks(self)
+        self.division: Division | None = None
+        self.setup_problem = ""
+        self.paused = False
+        self._saved: Project | None = project
+        self._divided_for: Hashable = None
+        self._catch_up()
+
+    @property
+    def project(self) -> Project:
+        return self.history.project
+
+    @property
+    def unsaved(self) -> bool:
+        return self.project is not self._saved
+
+    @property
+    def rebinning(self) -> list[str]:
+        """The keys of the jobs that `rebin` has started."""
+        return [key for key in self.tasks.running if key.startswith("rebin")]
+
+    def mark_saved(self, project: Project | None, path: Path | None) -> None:
+        self._saved, self.path = project, path
+        self.changed.emit()
+
+    def commit(
+        self, label: str, project: Project, variable: str | None = None, same_gesture: bool = False
+    ) -> None:
+        """Make one undoable step. The label reads after "Undo", as in "move cut"."""
+        if project != self.project:
+            self.history.push(Step(project, label, variable), same_gesture=same_gesture)
+            self._announce()
+
+    def undo(self) -> None:
+        if self.history.to_undo:
+            self._travelled("Undid", self.history.undo())
+
+    def redo(self) -> None:
+        if self.history.to_redo:
+            self._travelled("Redid", self.history.redo())
+
+    def rebin(
+        self,
+        label: str,
+        method: Method,
+        names: Sequence[str] | None,
+        replace_hand_edits: bool,
+        failed: Callable[[ScoreDeskError], object],
+    ) -> None:
+        """Bin some variables by a method or, with None, make it the project's and bin them all."""
+        before = self.project
+        chosen = [
+            name
+            for name in (before.predictors if names is None else names)
+            if replace_hand_edits or not before.variables[name].hand_edited
+        ]
+        wanted = with_method(before, method, None if names is None else chosen)
+        dataset, registry = self.dataset, self.registry
+
+        def job(progress: Progress) -> dict[str, Variable]:
+            check_project_method(wanted, method, dataset, registry)
+            found = bin_variables(
+                wanted, dataset, chosen, registry, replace_hand_edits=True, progress=progress
+            )
+            if found and all(variable.failure for variable in found.values()):
+                raise ScoreDeskError(found[chosen[0]].failure)
+            return found
+
+        def done(found: dict[str, Variable]) -> None:
+            merged = merge_found(self.project, before, found)
+            only = chosen[0] if names is not None and len(chosen) == 1 else None
+            self.commit(label, with_method(merged, method, None if names is None else chosen), only)
+            if only is None:
+                kept = len(before.predictors if names is None else names) - len(chosen)
+                failures = sum(bool(variable.failure) for variable in found.values())
+                counts = {
+                    "binned": len(chosen) - failures,
+                    "hand-edited kept": kept,
+                    "failed": failures,
+                }
+                self.said.emit(
+                    "Variables: " + ", ".join(f"{n:,} {what}" for what, n in counts.items() if n)
+                )
+
+        key = f"rebin {chosen[0] if len(chosen) == 1 else ''}"
+        self.tasks.start(key, "Binning", job, done, failed)
+
+    def resume(self) -> None:
+        """Go on binning after the analyst cancelled it."""
+        self.paused = False
+        self._announce()
+
+    def _travelled(self, verb: str, step: Step) -> None:
+        # A run begun in the state just left would commit on top of this one.
+        for key in self.rebinning:
+            self.tasks.drop(key)
+        self._announce()
+        if step.variable is not None:
+            self.variable_wanted.emit(step.variable)
+        self.said.emit(f"{verb} {step.label}" + (f" in {step.variable}" if step.variable else ""))
+
+    def _announce(self) -> None:
+        self._catch_up()
+        self.changed.emit()
+
+    def _catch_up(self) -> None:
+        """Divide the rows if the settings have changed, and then bin whatever is waiting."""
+        project, dataset, registry = self.project, self.dataset, self.registry
+        if division_key(project) != self._divided_for:
+            self._divided_for = division_key(project)
+            self.division, self.setup_problem, self.paused = None, "", False
+            self.tasks.drop("pending")
+            self.tasks.drop("divide")
+            if project.target is not None:
+                self.tasks.start(
+                    "divide", "", lambda _: dataset.division(project), self._divided, self._failed
+                )
+        if self.division is None or self.paused or "pending" in self.tasks.running:
+            return
+        if names := project.pending:
+            self.tasks.start(
+                "pending",
+                "Binning",
+                lambda progress: bin_variables(
+                    project, dataset, names, registry, progress=progress
+                ),
+                lambda found: self._binned(project, found),
+                self._failed,
+                on_cancel=self._pause,
+            )
+
+    def _divided(self, division: Division) -> None:
+        self.division = division
+        self._announce()
+
+    def _binned(self, before: Project, found: dict[str, Variable]) -> None:
+        # After an undo, the present state may have other methods, or its bins already.
+        now = self.project
+        waiting = set(now.pending)
+        wanted = {
+            name: variable
+            for name, variable in found.items()
+            if name in waiting and now.method_for(name) == before.method_for(name)
+        }
+        if wanted:
+            self.history.amend(merge_found(now, before, wanted))
+        self._announce()
+
+    def _failed(self, error: ScoreDeskError) -> None:
+        self.setup_problem = str(error)
+        self._pause()
+
+    def _pause(self) -> None:
+        self.paused = True
+        self.changed.emit()

@@ -1,0 +1,119 @@
+"""Jobs that run off the GUI thread. A job takes a snapshot, owns no QObject and returns a value."""
+
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from scoredesk.core.errors import Cancelled, ScoreDeskError
+from scoredesk.workflow.parallel import Progress
+
+Result = TypeVar("Result")
+
+
+def unexpected(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this."
+    return f"Something unexpected went wrong; your work is intact. {type(error).__name__}: {error}"
+
+
+def wait_for_threads(seconds: float) -> bool:
+    """Wait up to so long for dropped jobs to end, and say whether they have."""
+    ours = [thread for thread in threading.enumerate() if thread.name.startswith("scoredesk")]
+    deadline = time.monotonic() + seconds
+    for thread in ours:
+        thread.join(max(deadline - time.monotonic(), 0))
+    return not any(thread.is_alive() for thread in ours)
+
+
+@dataclass(eq=False)
+class Task:
+    key: str
+    title: str
+    on_cancel: Callable[[], object] | None
+    done: int = 0
+    total: int = 0
+    cancelled: bool = False
+
+    def progress(self, done: int, total: int) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.done, self.total = done, total
+
+
+class Tasks(QObject):
+    """`changed` follows every start and end; `failed` carries errors that no caller handles."""
+
+    changed = Signal()
+    failed = Signal(str)
+    _ended = Signal(object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.running: dict[str, Task] = {}
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        key: str,
+        title: str,
+        job: Callable[[Progress], Result],
+        done: Callable[[Result], object],
+        failed: Callable[[ScoreDeskError], object] | None = None,
+        on_cancel: Callable[[], object] | None = None,
+    ) -> None:
+        """Run a job, dropping any earlier one with the same key.
+
+        The callbacks run on the GUI thread. With a title, the status bar shows the job's progress
+        and lets the user cancel it, which calls `on_cancel`.
+        """
+        self.drop(key)
+        task = self.running[key] = Task(key, title, on_cancel)
+        report = failed or (lambda error: self.failed.emit(str(error)))
+
+        def work() -> None:
+            ending: Callable[[], Any]
+            try:
+                ending = partial(done, job(task.progress))
+            except Cancelled:
+                return
+            except ScoreDeskError as error:
+                ending = partial(report, error)
+            except Exception as error:
+                traceback.print_exc()
+                ending = partial(report, ScoreDeskError(unexpected(error)))
+            with suppress(RuntimeError):  # the window has closed
+                self._ended.emit(task, ending)
+
+        threading.Thread(target=work, name=f"scoredesk {key}", daemon=True).start()
+        self.changed.emit()
+
+    def drop(self, key: str) -> None:
+        """Stop a job at its next step, and ignore its result."""
+        if key in self.running:
+            self.running.pop(key).cancelled = True
+            self.changed.emit()
+
+    def cancel_visible(self) -> None:
+        for task in [task for task in self.running.values() if task.title]:
+            self.drop(task.key)
+            if task.on_cancel is not None:
+                task.on_cancel()
+
+    def stop_all(self) -> None:
+        for key in list(self.running):
+            self.drop(key)
+
+    def _deliver(self, task: Task, ending: Callable[[], object]) -> None:
+        if self.running.get(task.key) is task:
+            del self.running[task.key]
+            try:
+                ending()
+            finally:
+                self.changed.emit()

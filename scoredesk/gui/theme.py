@@ -1,0 +1,178 @@
+"""Colours and spacing, light and dark. Charts redraw when they get a `PaletteChange` event."""
+
+from dataclasses import asdict, dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+MARGIN = 12
+SPACING = 8
+CHOICES = ("system", "light", "dark")
+
+# After Okabe and Ito, whose colours stay distinct under the common kinds of colour blindness.
+_SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c8c8c", "#b8a800")
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    surface: str
+    line: str
+    text: str
+    muted: str
+    accent: str
+    on_accent: str
+    selection: str
+    event: str
+    non_event: str
+    warning: str
+    warning_fill: str
+    error: str
+    error_fill: str
+
+
+LIGHT = Colours(
+    window="#f3f5f8",
+    surface="#ffffff",
+    line="#dce1e8",
+    text="#1b2430",
+    muted="#626d7d",
+    accent="#1763b8",
+    on_accent="#ffffff",
+    selection="#dceafb",
+    event="#dd6b20",
+    non_event="#8db8dd",
+    warning="#8a5300",
+    warning_fill="#fdf3dc",
+    error="#b02418",
+    error_fill="#fde8e6",
+)
+DARK = Colours(
+    window="#171b21",
+    surface="#20252d",
+    line="#363e4a",
+    text="#e4e8ee",
+    muted="#98a3b3",
+    accent="#6cb0f5",
+    on_accent="#0d1722",
+    selection="#28415f",
+    event="#f08c42",
+    non_event="#4479a8",
+    warning="#f0bd5e",
+    warning_fill="#3b3220",
+    error="#ff9186",
+    error_fill="#432623",
+)
+
+_STYLE = """
+QLabel[role="title"] {{ font-size: 14pt; font-weight: 600; }}
+QLabel[role="hero"] {{ font-size: 26pt; font-weight: 600; }}
+QLabel[role="heading"] {{ font-weight: 600; }}
+QLabel[role="figure"] {{ font-size: 13pt; font-weight: 600; }}
+QLabel[role="muted"] {{ color: {muted}; }}
+QLabel[role="warning"] {{ color: {warning}; }}
+QFrame[role="card"] {{ background: {surface}; border: 1px solid {line}; border-radius: 6px; }}
+QFrame[role="bar"] {{ background: {surface}; border-bottom: 1px solid {line}; }}
+QFrame[role="notice"] {{ background: {selection}; border-radius: 5px; }}
+QFrame[role="warning"] {{ border-radius: 5px; }}
+Banner[role="warning"] {{ background: {warning_fill}; }}
+QFrame[role="error"] {{ background: {error_fill}; border-radius: 5px; }}
+QFrame[role="error"] QLabel {{ color: {error}; }}
+QScrollArea, QScrollArea > QWidget > QWidget#content {{ background: transparent; border: 0; }}
+QPushButton {{
+    background: {surface}; border: 1px solid {line}; border-radius: 5px; padding: 5px 12px;
+}}
+QPushButton:hover, QPushButton:focus {{ border-color: {accent}; }}
+QPushButton:pressed {{ background: {selection}; }}
+QPushButton[role="primary"] {{
+    background: {accent}; border-color: {accent}; color: {on_accent}; font-weight: 600;
+}}
+QPushButton[role="primary"]:focus {{ border-color: {text}; }}
+QPushButton[role="link"] {{
+    background: transparent; border: 0; color: {accent}; padding: 3px 0; text-align: left;
+}}
+QPushButton[role="link"]:hover, QPushButton[role="link"]:focus {{ text-decoration: underline; }}
+QPushButton:disabled {{ background: {window}; border-color: {line}; color: {muted}; }}
+QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px 5px; }}
+QToolButton:hover, QToolButton:focus, QToolButton:checked {{ background: {selection}; }}
+QLineEdit {{
+    background: {surface}; border: 1px solid {line}; border-radius: 4px; padding: 3px 4px;
+}}
+QLineEdit:focus {{ border-color: {accent}; }}
+QAbstractSpinBox QLineEdit, QComboBox QLineEdit {{ border: 0; padding: 0; }}
+QTableView QLineEdit {{ padding: 0 2px; border-radius: 0; }}
+QTabBar::tab {{ padding: 8px 16px; border-bottom: 2px solid transparent; color: {muted}; }}
+QTabBar::tab:hover {{ color: {text}; }}
+QTabBar::tab:selected {{ color: {accent}; border-bottom-color: {accent}; }}
+QTabWidget::pane {{ border: 0; }}
+QTableView {{ border: 0; outline: 0; }}
+QHeaderView {{ background: {surface}; }}
+QHeaderView::section, QTableCornerButton::section {{
+    background: {surface}; color: {muted}; border: 0; padding: 3px 4px;
+}}
+QHeaderView::section:horizontal {{ border-bottom: 1px solid {line}; }}
+QScrollBar {{ background: transparent; }}
+QScrollBar:vertical {{ width: 11px; }}
+QScrollBar:horizontal {{ height: 11px; }}
+QScrollBar::handle {{ background: {line}; border-radius: 3px; margin: 2px; }}
+QScrollBar::handle:vertical {{ min-height: 28px; }}
+QScrollBar::handle:horizontal {{ min-width: 28px; }}
+QScrollBar::handle:hover {{ background: {muted}; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
+QSplitter::handle {{ background: transparent; }}
+QProgressBar {{ background: {line}; border: 0; border-radius: 3px; max-height: 6px; }}
+QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
+QStatusBar {{ color: {muted}; }}
+QStatusBar::item {{ border: 0; }}
+QToolTip {{ background: {surface}; color: {text}; border: 1px solid {line}; padding: 4px; }}
+"""
+
+
+def colours() -> Colours:
+    return DARK if QApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def series_colour(index: int) -> QColor:
+    """The colour of a chart's n-th line or class."""
+    colour = QColor(_SERIES[index % len(_SERIES)])
+    return colour.lighter(100 + 35 * (index // len(_SERIES) % 3) + 15 * (colours() is DARK))
+
+
+def apply(choice: str) -> None:
+    """Use one of `CHOICES`."""
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    application.setProperty("theme", choice)
+    repaint()
+
+
+def repaint() -> None:
+    """Set the palette and style sheet for the chosen theme, or else the system's."""
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    system = DARK if application.styleHints().colorScheme() is Qt.ColorScheme.Dark else LIGHT
+    chosen = {"light": LIGHT, "dark": DARK}.get(application.property("theme"), system)
+    palette = QPalette(QColor(chosen.surface), QColor(chosen.window))
+    role = QPalette.ColorRole
+    texts = (role.WindowText, role.Text, role.ButtonText)
+    by_role = dict.fromkeys((*texts, role.HighlightedText, role.ToolTipText), chosen.text) | {
+        role.Base: chosen.surface,
+        role.AlternateBase: chosen.window,
+        role.ToolTipBase: chosen.surface,
+        role.Highlight: chosen.selection,
+        role.Accent: chosen.accent,
+        role.Link: chosen.accent,
+        role.PlaceholderText: chosen.muted,
+    }
+    for which, colour in by_role.items():
+        palette.setColor(which, QColor(colour))
+    faded = QColor(chosen.muted)
+    faded.setAlpha(150)
+    for which in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, which, faded)
+    if not application.styleSheet():
+        application.setStyle("Fusion")
+    application.setPalette(palette)
+    application.setStyleSheet(_STYLE.format(**asdict(chosen)))

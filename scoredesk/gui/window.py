@@ -1,0 +1,183 @@
+"""The main window. It shows before pandas and numba are imported, so it imports neither."""
+
+from functools import partial
+from importlib import metadata
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings, QSize, QTimer
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QStackedWidget, QWidget
+
+from scoredesk.gui import theme
+from scoredesk.gui.actions import Actions, Command
+from scoredesk.gui.files import Files, recent_projects
+from scoredesk.gui.tasks import Tasks
+from scoredesk.gui.welcome import SAMPLE_CREDIT, Welcome
+from scoredesk.gui.widgets.banner import Banner
+from scoredesk.gui.widgets.layout import column
+from scoredesk.gui.widgets.progress import TaskProgress
+
+if TYPE_CHECKING:
+    from scoredesk.gui.session import Session
+    from scoredesk.gui.workspace import Workspace
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.workspace: Workspace | None = None
+        self.tasks = Tasks(self)
+        self.banner = Banner(closable=True)
+        self.files = Files(self)
+        self.welcome = Welcome(self.files)
+        self.progress = TaskProgress()
+        self.commands = Actions(self, self._command_table())
+        self._may_close = False
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.welcome)
+        central = QWidget()
+        central.setLayout(column(self.banner, self._stack, spacing=0))
+        self.setCentralWidget(central)
+        self.statusBar().addPermanentWidget(self.progress)
+        self.statusBar().setSizeGripEnabled(False)
+        self._watch(self.tasks)
+        self._build_menus()
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        self._refresh()
+
+    @property
+    def session(self) -> "Session | None":
+        return self.workspace.session if self.workspace else None
+
+    def show_session(self, session: "Session | None") -> None:
+        """Replace the open project, without asking."""
+        if self.workspace is not None:
+            self.workspace.session.tasks.stop_all()
+            self.progress.forget(self.workspace.session.tasks)
+            self._stack.removeWidget(self.workspace)
+            self.workspace.deleteLater()
+        self.workspace = None
+        self.banner.hide()
+        self._page_menu.menuAction().setVisible(False)
+        self._go_menu.clear()
+        if session is not None:
+            from scoredesk.gui.workspace import Workspace
+
+            self.workspace = Workspace(session, self.commands, self._page_menu, self._go_menu)
+            self._stack.setCurrentIndex(self._stack.addWidget(self.workspace))
+            self.workspace.current.setFocus()
+            session.changed.connect(self._refresh)
+            session.said.connect(self.say)
+            self._watch(session.tasks)
+        self._refresh()
+
+    def say(self, message: str) -> None:
+        self.statusBar().showMessage(message, 8000)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._may_close or self.files.nothing_to_lose():
+            if self.session is not None:
+                self.session.tasks.stop_all()
+            self.tasks.stop_all()
+            event.accept()
+        else:
+            event.ignore()
+            self.files.when_safe_to_leave(self._close_for_good)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        # Later, so that the file manager is not held up by a question about unsaved work.
+        QTimer.singleShot(0, self, partial(self.files.open, paths[0]))
+
+    def _close_for_good(self) -> None:
+        self._may_close = True
+        QTimer.singleShot(0, self, self.close)  # Qt ignores a close from within a close event
+
+    def _watch(self, tasks: Tasks) -> None:
+        tasks.failed.connect(self.banner.show_error)
+        self.progress.watch(tasks)
+
+    def _command_table(self) -> list[Command]:
+        files = self.files
+
+        def is_open() -> bool:
+            return self.session is not None
+
+        return [
+            Command("open", "&Open…", files.ask_to_open, ("Ctrl+O",), "Open data or a project"),
+            Command("sample", "Open the Sa&mple", files.open_sample),
+            Command("save", "&Save", files.save, ("Ctrl+S",), "Save the project", is_open, True),
+            Command("save-as", "Save &As…", files.save_as, ("Ctrl+Shift+S",), enabled=is_open),
+            Command("close", "&Close Project", files.close, ("Ctrl+W",), "", is_open, True),
+            Command("quit", "&Quit", self.close, ("Ctrl+Q",)),
+            Command(
+                "undo",
+                "&Undo",
+                lambda: self.session.undo() if self.session else None,
+                ("Ctrl+Z",),
+                enabled=lambda: self.session and self.session.history.to_undo,
+            ),
+            Command(
+                "redo",
+                "&Redo",
+                lambda: self.session.redo() if self.session else None,
+                ("Ctrl+Shift+Z", "Ctrl+Y"),
+                enabled=lambda: self.session and self.session.history.to_redo,
+            ),
+            Command("cancel", "&Cancel Running Jobs", self.progress.cancel, starts_group=True),
+            Command("about", "&About ScoreDesk", self._about),
+        ]
+
+    def _build_menus(self) -> None:
+        bar, fill = self.menuBar(), self.commands.fill
+        file_menu = fill(bar.addMenu("&File"), ["open", "sample"])
+        recent = file_menu.addMenu("Open &Recent")
+        recent.aboutToShow.connect(partial(self._list_recent, recent))
+        fill(file_menu, ["save", "save-as", "close", "quit"])
+        fill(bar.addMenu("&Edit"), ["undo", "redo", "cancel"])
+        self._page_menu = bar.addMenu("")
+        self._page_menu.menuAction().setVisible(False)
+        view = bar.addMenu("&View")
+        self._go_menu = view.addMenu("&Go to")
+        themes, group = view.addMenu("&Theme"), QActionGroup(self)
+        for choice in theme.CHOICES:
+            action = group.addAction(themes.addAction(choice.title(), partial(_use_theme, choice)))
+            action.setCheckable(True)
+            action.setChecked(choice == QSettings().value("theme", "system"))
+        fill(bar.addMenu("&Help"), ["about"])
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in recent_projects():
+            menu.addAction(str(path).replace("&", "&&"), partial(self.files.open, path))
+        if menu.isEmpty():
+            menu.addAction("No projects yet").setEnabled(False)
+
+    def _refresh(self) -> None:
+        session = self.session
+        self.commands.refresh()
+        self._go_menu.setEnabled(session is not None)
+        undo, redo = (session.history.to_undo, session.history.to_redo) if session else (None, None)
+        self.commands["undo"].setText(f"&Undo {undo.label}" if undo else "&Undo")
+        self.commands["redo"].setText(f"&Redo {redo.label}" if redo else "&Redo")
+        if session is None:
+            self.setWindowTitle("ScoreDesk[*]")
+        else:
+            name = (session.path or Path(session.project.data.path or "Untitled")).name
+            self.setWindowTitle(f"{name}[*] – ScoreDesk")
+        self.setWindowModified(session is not None and session.unsaved)
+
+    def _about(self) -> None:
+        version = metadata.version("scoredesk")
+        QMessageBox.about(self, "About ScoreDesk", f"ScoreDesk {version}\n\n{SAMPLE_CREDIT}")
+
+
+def _use_theme(choice: str) -> None:
+    QSettings().setValue("theme", choice)
+    theme.apply(choice)
