@@ -11,13 +11,14 @@ class BinChart:
     """Levels to draw over the bins: each of `lines` has a value a bin, and names its line.
 
     `baseline` is the level of the whole sample, and `spread` half the height of a band
-    around the first line.
+    around the first line. `stacked` lines are shares of a whole, drawn one on top of another.
     """
 
     title: str
     lines: tuple[Column, ...]
     baseline: float | None = None
     spread: Floats | None = None
+    stacked: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,8 @@ from scoredesk.gui.widgets.table import Field, Table
 from scoredesk.sdk import BinView, Column, Style
 
 _CUT = 2
+_WIDTHS = {Style.PERCENT: 5.5, Style.DECIMAL: 6}
+_SHORT = {Flag.AGAINST_TREND: "trend", Flag.FEW_EVENTS: "events"}
 # With more of the evaluator's columns than this, the table scrolls sideways.
 _COLUMNS_THAT_FIT = 5
 
@@ -90,14 +92,15 @@ class BinTable(Table):
         def figures(column: Column) -> Field:
             texts = [column.style.write(value) for value in column.values.tolist()]
             # From the style and not the values, so that no column jumps during a drag.
-            width = len(f"{tally.count.sum():,.0f}") if column.style is Style.COUNT else 6.5
-            width += 2 * (column.style is Style.AMOUNT or (tally.rows is not None and width != 6.5))
+            width = _WIDTHS.get(column.style, 9)
+            if column.style is Style.COUNT and tally.rows is None:
+                width = len(f"{tally.count.sum():,.0f}") - 0.5
             return Field(column.title, texts.__getitem__, width, True, column.help, colour=dimmed)
 
         cut = Field(
             "Cut",
             lambda index: write_number(bins.cuts[index]) if index < len(bins.cuts) else "",
-            7,
+            6,
             True,
             "Where the interval ends; a value equal to the cut is in the next bin. Double-click "
             "or start typing to change it, and type nothing to delete it.",
@@ -112,10 +115,18 @@ class BinTable(Table):
             Column("share", "Share", tally.share, Style.PERCENT, "Of the whole training sample."),
         )
         return [
-            Field("#", lambda index: str(index + 1), 1.5, True, colour=lambda _: "muted"),
+            Field(
+                "#",
+                lambda at: str(at + 1) * (at < bins.regular),
+                1.5,
+                True,
+                colour=lambda _: "muted",
+            ),
             Field(
                 "Bin",
-                lambda index: bins.label(index)[:400].replace("inf", "∞", 2 * bins.numeric),
+                lambda index: bins.label(index)[:400].replace(
+                    "inf", "∞" if bins.numeric else "inf"
+                ),
                 18 * (len(view.columns) > _COLUMNS_THAT_FIT),
                 colour=dimmed,
             ),
@@ -123,8 +134,9 @@ class BinTable(Table):
             *map(figures, (*own, *view.columns)),
             Field(
                 "Flags",
-                lambda index: ", ".join(flags[index]),
-                11,
+                lambda index: ", ".join(_SHORT.get(flag, flag) for flag in flags[index]),
+                6.5,
+                True,
                 help="Where a bin is small, pure or against the trend. Hand edits stay as made.",
                 tip=lambda index: "\n".join(map(partial(_explain, binning), flags[index])),
                 colour=lambda _: "warning",

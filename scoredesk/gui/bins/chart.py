@@ -31,6 +31,7 @@ class EditorChart(BinPlot):
         self._held_bar: Bar | None = None
         self._grip_offset = 0.0
         self._drawn_for: object = None
+        self._committed: object = None
         self._notes: list[tuple[float, str]] = []
         self.setAccessibleName("Bins chart")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -48,6 +49,9 @@ class EditorChart(BinPlot):
         if binning is None or totals is None or view is None:
             self._let_go()  # the last picture stays for the moment that the next one takes
             return
+        if editor.committed is not self._committed:
+            self._committed = editor.committed
+            self._let_go()  # as after an undo: what the pointer held may be gone
         strip = lay_out(binning, totals, editor.scale)
         drawn_for = totals, editor.scale, binning.bins.groups, self.palette().cacheKey()
         if drawn_for != self._drawn_for:
@@ -87,8 +91,7 @@ class EditorChart(BinPlot):
             if not self._dragging:
                 self._editor.select()
             self._let_go()
-            self._editor.aim_at(None)
-            self._editor.refresh()
+            self._editor.drop_preview()
         elif not self.handle_key(event):
             event.ignore()
 
@@ -203,14 +206,6 @@ class EditorChart(BinPlot):
         QToolTip.showText(event.globalPos(), plain_tip(self._describe(QPointF(event.pos()))), self)
         return True
 
-    def abandon_drag(self) -> None:
-        """The bins have changed under the pointer, as by an undo, so what it held may be gone."""
-        picture, binning = self.layer.picture, self._editor.binning
-        if (
-            self._held_cut is not None and binning and self._held_cut >= len(binning.bins.cuts)
-        ) or (self._held_bar is not None and picture and picture.binning is not binning):
-            self._let_go()
-
     def _let_go(self) -> None:
         self._pressed = self._held_cut = self._held_bar = self.layer.carried = None
         self._dragging = False
@@ -248,7 +243,7 @@ class EditorChart(BinPlot):
         if binning is None or view is None or index is None or self.strip is None:
             return ""
         count = Style.COUNT.write
-        lines = [f"Bin {index + 1}: {binning.bins.label(index)[:200]}"]
+        lines = [binning.bins.label(index)[:200]]
         lines.append(f"Count: {count(binning.tally.count[index])}")
         lines += [f"{c.title}: {c.style.write(c.values[index])}" for c in view.columns[:12]]
         bar = self.strip.bar_at(self.place_at(point))

@@ -18,7 +18,7 @@ from scoredesk.sdk import BinView
 
 
 class Editor(QObject):
-    """`binning` is what to show: the project's, or a preview during a drag. `totals` follows
+    """`binning` is what to show: the `committed` one, or a drag's preview. `totals` follows
     from the background, and until then nothing can be edited. `cut` is the selected cut's index.
     """
 
@@ -30,6 +30,7 @@ class Editor(QObject):
         self.session = session
         self.name: str | None = None
         self.binning: Binning | None = None
+        self.committed: Binning | None = None
         self.view: BinView | None = None
         self.totals: Totals | None = None
         self.scale: Scale | None = None
@@ -68,7 +69,16 @@ class Editor(QObject):
             self._rescale()
         if binning is None or (self.binning and binning.bins.size != self.binning.bins.size):
             self.selection, self.cut = frozenset(), None
-        self._show(binning)
+        # A job that ends elsewhere must not disturb a drag here.
+        if binning is None or binning is not self.committed:
+            self.committed = binning
+            self._show(binning)
+        else:
+            self.changed.emit()
+
+    def drop_preview(self) -> None:
+        self.drop_target = None
+        self._show(self.committed)
 
     def set_spacing(self, spacing: Spacing) -> None:
         self.spacing = spacing
@@ -223,7 +233,7 @@ class Editor(QObject):
         variable = project.variables[name]
         assert variable.binning is not None
         if bins == variable.binning.bins:
-            self.refresh()
+            self.drop_preview()
             return False
         edited = replace(variable, binning=variable.binning.edited(bins, self.totals), failure="")
         self.session.commit(label, project.with_variables({name: edited}), name, same_gesture)

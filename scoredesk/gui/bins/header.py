@@ -9,7 +9,14 @@ from scoredesk.core.target import Kind
 from scoredesk.gui import theme
 from scoredesk.gui.bins.editor import Editor
 from scoredesk.gui.plots.bin_plot import class_colours
+from scoredesk.gui.plots.scale import Spacing
 from scoredesk.gui.widgets.layout import ElidedLabel, clear, column, label, plain_tip, row
+
+_BAR_NAMES = {Kind.BINARY: ("Events", "Non-events"), Kind.CONTINUOUS: ("Rows",)}
+_AXIS_TITLES: dict[Spacing | None, str] = {
+    Spacing.LOG: "Value, on a log scale",
+    Spacing.QUANTILE: "Value, by quantile",
+}
 
 
 class Header(QWidget):
@@ -18,8 +25,10 @@ class Header(QWidget):
         self._editor = editor
         self.title, self.facts = ElidedLabel("title"), ElidedLabel("muted")
         self.figures: dict[str, QLabel] = {}
-        self._figures = row(spacing=14)
-        self.setLayout(row(column(self.title, self.facts, spacing=0), self._figures))
+        self._figures = row(spacing=22)
+        layout = row(column(self.title, self.facts, spacing=0), self._figures, 2)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         editor.changed.connect(self._follow)
 
@@ -59,33 +68,36 @@ class Header(QWidget):
 
 
 class Legend(QWidget):
-    """What the bars' colours mean, on one line."""
+    """What the bars' colours mean, and what runs along the chart, on one line."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self._editor = editor
-        self._names: tuple[str, ...] = ()
-        self._kind = Kind.BINARY
+        self._shown: tuple[Kind, tuple[str, ...], str] = Kind.BINARY, (), ""
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setFixedHeight(self.fontMetrics().height() + 4)
+        self.setFixedHeight(self.fontMetrics().height() + 2)
         editor.changed.connect(self._follow)
 
     def _follow(self) -> None:
-        if self._editor.binning is not None:
-            kind = self._editor.binning.tally.kind
-            names = {Kind.BINARY: ("Events", "Non-events"), Kind.CONTINUOUS: ("Rows",)}
-            if names.get(kind, self._editor.classes) != self._names:
-                self._kind, self._names = kind, names.get(kind, self._editor.classes)
-                self.setToolTip(plain_tip(", ".join(self._names)))
-                self.update()
+        totals, scale = self._editor.totals, self._editor.scale
+        if totals is None:
+            return
+        names = _BAR_NAMES.get(totals.kind, self._editor.classes)
+        along = "" if scale is None else _AXIS_TITLES.get(scale.spacing, "Value")
+        if (totals.kind, names, along) != self._shown:
+            self._shown = totals.kind, names, along
+            self.setToolTip(plain_tip(", ".join(names)))
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        kind, names, along = self._shown
         metrics, left = self.fontMetrics(), 4
-        colours = class_colours(self._kind, len(self._names))
         with QPainter(self) as painter:
             painter.setPen(QColor(theme.colours().muted))
-            for name, colour in zip(self._names, colours, strict=False):
+            for name, colour in zip(names, class_colours(kind, len(names)), strict=False):
                 text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, 150)
                 painter.fillRect(left, self.height() // 2 - 5, 10, 10, colour)
-                painter.drawText(left + 14, metrics.ascent() + 2, text)
-                left += metrics.horizontalAdvance(text) + 26
+                painter.drawText(left + 14, metrics.ascent() + 1, text)
+                left += metrics.horizontalAdvance(text) + 24
+            start = max((self.width() - metrics.horizontalAdvance(along)) // 2, left + 16)
+            painter.drawText(start, metrics.ascent() + 1, along)

@@ -138,7 +138,7 @@ class BinsPage(Page):
             spacing=4,
         )
         halves: dict[QWidget, int] = {
-            card(top): 13,
+            card(top): 12,
             card(column(self.table, self.refusal, margin=2)): 10,
         }
         whole = QWidget()
@@ -173,7 +173,6 @@ class BinsPage(Page):
             self.category_search.clear()
         self.variables.mark_current(name)
         self.editor.show_variable(name)
-        self.chart.abandon_drag()
         session, binning = self.session, self.editor.binning
         project = session.project
         self._centre.setCurrentIndex(binning is not None)
@@ -258,6 +257,6 @@ class BinsPage(Page):
             extras = [extra for index in editor.selection for extra in bins.extras_in(index)]
             into = menu.addMenu("Merge &Into")
             for index in sorted(set(range(bins.size)) - editor.selection)[:40]:
-                text = f"{index + 1}   {bins.label(index)[:50]}".replace("&", "&&")
+                text = bins.label(index)[:50].replace("&", "&&")
                 into.addAction(text, partial(editor.place, extras, index))
         menu.popup(point)

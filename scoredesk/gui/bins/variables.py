@@ -39,6 +39,7 @@ class VariableList(QWidget):
         self.filter = Choice({name: name for name in _FILTERS}, lambda _: self.refresh())
         self.filter.setAccessibleName("Show")
         self.table = Table("Variables", sortable=True)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         header = self.table.horizontalHeader()
         header.setSortIndicatorClearable(False)
         header.setSortIndicator(_STRENGTH, Qt.SortOrder.DescendingOrder)

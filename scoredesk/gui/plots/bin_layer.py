@@ -10,11 +10,11 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen, QTransform
 from scoredesk.core.binning import Binning
 from scoredesk.core.decimals import write_number
 from scoredesk.gui import theme
-from scoredesk.gui.plots.strip import Strip
+from scoredesk.gui.plots.strip import Span, Strip
 from scoredesk.sdk import BinChart, Style
 
 # The chart runs from 0 to 1 upwards: the distribution, then the levels, then the cuts' handles.
-BARS_TOP, LEVELS_BOTTOM, LEVELS_TOP = 0.36, 0.47, 0.84
+BARS_TOP, LEVELS_BOTTOM, LEVELS_TOP = 0.35, 0.45, 0.81
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
@@ -93,6 +93,10 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
             if fill.alpha():
                 area = QRectF(self._at(span.left, 1), self._at(span.right, 0))
                 painter.fillRect(area.adjusted(1, 0, -1, 0), fill)
+            if not picture.binning.bins.numeric and span.left < picture.strip.regular_end:
+                top = self._at((span.left + span.right) / 2, 1) + QPointF(0, 10)
+                painter.setPen(QColor(colours.muted))
+                painter.drawText(_box(painter, "000", top), _CENTRE, str(span.bin + 1))
         if picture.chart.baseline is not None:
             height = picture.height(picture.chart.baseline)
             painter.setPen(QPen(QColor(colours.line), 1))
@@ -100,9 +104,12 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
 
     def _paint_levels(self, painter: QPainter, picture: Picture) -> None:
         colours, chart, flags = theme.colours(), picture.chart, picture.binning.flags
-        alone = len(chart.lines) == 1
+        alone, regular = len(chart.lines) == 1, picture.binning.bins.regular
         for span in picture.strip.spans:
             if not picture.binning.tally.count[span.bin]:
+                continue
+            if chart.stacked:
+                self._paint_stack(painter, picture, span)
                 continue
             for number, line in enumerate(chart.lines):
                 level = float(line.values[span.bin])
@@ -117,12 +124,21 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
             if alone:
                 text = f"{level:z.2f}" if line.style is Style.DECIMAL else line.style.write(level)
                 if span.guest:
-                    text = f"in bin {span.bin + 1}"
+                    text = f"in bin {span.bin + 1}" if span.bin < regular else "merged"
                 above = chart.baseline is None or level >= chart.baseline
                 box = _box(painter, text, (left + right) / 2 + QPointF(0, -10 if above else 11))
                 if box.width() - 12 <= right.x() - left.x() + 2:
                     painter.setPen(QColor(colours.warning if flags[span.bin] else colours.text))
                     painter.drawText(box, _CENTRE, text)
+
+    def _paint_stack(self, painter: QPainter, picture: Picture, span: Span) -> None:
+        below = 0.0
+        for number, line in enumerate(picture.chart.lines):
+            above = below + float(line.values[span.bin])
+            corner = self._at(span.left, picture.height(above))
+            area = QRectF(corner, self._at(span.right, picture.height(below)))
+            painter.fillRect(area.adjusted(2, 0, -2, 0), theme.series_colour(number))
+            below = above
 
     def _paint_band(
         self, painter: QPainter, picture: Picture, index: int, left: QPointF, right: QPointF

@@ -1,21 +1,17 @@
 """The editor's chart: the distribution by class below, and each bin's level above."""
 
-import html
-
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
 
 from scoredesk.core.arrays import Floats
 from scoredesk.core.target import Kind
 from scoredesk.gui import theme
-from scoredesk.gui.plots.bin_layer import BARS_TOP, BinLayer, Picture
-from scoredesk.gui.plots.scale import Scale, Spacing, multiples, round_step
+from scoredesk.gui.plots.bin_layer import BARS_TOP, LEVELS_BOTTOM, LEVELS_TOP, BinLayer, Picture
+from scoredesk.gui.plots.scale import Scale, multiples, round_step
 from scoredesk.gui.plots.strip import Strip
 from scoredesk.sdk import BinChart, Style
-
-_SPACING_NOTES = {Spacing.LOG: "log scale", Spacing.QUANTILE: "quantile scale"}
 
 
 def class_colours(kind: Kind, count: int) -> list[QColor]:
@@ -27,6 +23,8 @@ def class_colours(kind: Kind, count: int) -> list[QColor]:
 
 
 def level_range(chart: BinChart, filled: Floats) -> tuple[float, float]:
+    if chart.stacked:
+        return 0.0, 1.0
     spread = 0 if chart.spread is None else chart.spread[filled > 0]
     levels = [line.values[filled > 0] + sign * spread for line in chart.lines for sign in (-1, 1)]
     every = np.concatenate([*levels, [] if chart.baseline is None else [chart.baseline]])
@@ -36,7 +34,7 @@ def level_range(chart: BinChart, filled: Floats) -> tuple[float, float]:
 
 
 class BinPlot(pg.PlotWidget):  # type: ignore[misc]
-    """It only draws; `bins.chart.BinChart` adds the gestures."""
+    """It only draws; `bins.chart.EditorChart` adds the gestures."""
 
     def __init__(self) -> None:
         super().__init__(enableMenu=False)
@@ -50,8 +48,10 @@ class BinPlot(pg.PlotWidget):  # type: ignore[misc]
         self.box.setMouseEnabled(False, False)
         self.hideButtons()
         self.getPlotItem().layout.setContentsMargins(0, 2, 8, 0)
-        self.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("0") * 6 + 24)
-        self.getAxis("bottom").setHeight(self.fontMetrics().height() * 2 + 8)
+        self.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("0") * 5 + 26)
+        self.getAxis("bottom").setHeight(self.fontMetrics().height() + 6)
+        for side in ("left", "bottom"):
+            self.getAxis(side).setStyle(tickLength=3, hideOverlappingLabels=False)
         self.setMinimumHeight(190)
         self.box.sigResized.connect(self._draw_axes)
         self._use_theme()
@@ -103,6 +103,20 @@ class BinPlot(pg.PlotWidget):  # type: ignore[misc]
         if axes:
             self._draw_axes()
 
+    def drawForeground(self, painter: QPainter, _: QRectF) -> None:
+        """Each band's title, upright beside its part of the axis."""
+        picture = self.layer.picture
+        if picture is None:
+            return
+        rows = "Rows" if picture.binning.tally.rows is None else "Weight"
+        painter.setPen(QColor(theme.colours().muted))
+        painter.setFont(self.font())
+        painter.rotate(-90)
+        middles = {rows: BARS_TOP / 2, picture.chart.title: (LEVELS_BOTTOM + LEVELS_TOP) / 2}
+        for title, height in middles.items():
+            box = QRectF(-self.point_at(0, height).y() - 100, 0, 200, self.fontMetrics().height())
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, title)
+
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() is QEvent.Type.PaletteChange and "layer" in vars(self):
@@ -120,38 +134,30 @@ class BinPlot(pg.PlotWidget):  # type: ignore[misc]
             return
         picture, scale = self._frame_of
         style = picture.chart.lines[0].style
-        lines = max(self.box.height() // 90, 2)
+        lines = max(self.box.height() / 60, 3)
         levels = multiples(
             round_step((picture.high - picture.low) / lines), picture.low, picture.high
         )
-        counts = multiples(round_step(self._tallest / 2.5), 0, self._tallest)
+        counts = multiples(round_step(self._tallest / 3), 0, self._tallest)
         left = [(BARS_TOP * count / self._tallest, _short(count)) for count in counts]
         for level in levels:
             text = f"{_short(100 * level)}%" if style is Style.PERCENT else _short(level)
             left.append((picture.height(level), text))
         self.getAxis("left").setTicks([left, []])
-        rows = "Rows" if picture.binning.tally.rows is None else "Weight"
-        self.getAxis("left").setLabel(
-            f"{rows}&nbsp;&nbsp;|&nbsp;&nbsp;{html.escape(picture.chart.title)}"
-        )
 
         strip, metrics = picture.strip, self.fontMetrics()
         pixels = self.box.width() / strip.end
-        bottom, title = [], "Category"
+        bottom = []
         if scale is not None:
             room = metrics.horizontalAdvance("0") * (8 if scale.spacing else 4)
             ticks = scale.ticks(int(strip.regular_end * pixels / room))
             bottom = [(place, _short(value)) for place, value in ticks if place < strip.regular_end]
-            title = ", ".join(
-                filter(None, ["Value", _SPACING_NOTES.get(scale.spacing or Spacing.AUTO)])
-            )
         for bar in strip.bars:
             if scale is None or bar.extra is not None:
                 width = int((bar.right - bar.left) * pixels) - 2
                 name = metrics.elidedText(bar.name, Qt.TextElideMode.ElideRight, width)
                 bottom.append(((bar.left + bar.right) / 2, name if len(name.rstrip("…")) else ""))
         self.getAxis("bottom").setTicks([bottom, []])
-        self.getAxis("bottom").setLabel(title)
 
 
 def _short(number: float) -> str:

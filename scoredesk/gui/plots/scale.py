@@ -107,25 +107,32 @@ def make_scale(totals: Totals, spacing: Spacing) -> Scale:
     spread = np.unique(np.clip(quantiles(np.linspace(0.02, 0.98, 49)), low, high))
     if len(spread) < 8:
         spread = np.clip(sample, low, high)
+    unit = np.quantile(np.abs(np.append(spread[spread != 0], high - low)), 0.1)
+    landmarks = np.array([low, *np.quantile(spread, [0.1, 0.8]), high])
+    # Like a logarithm far from zero, but it also takes zero and negative values.
+    logs = np.asinh(landmarks / unit)
     if spacing is Spacing.AUTO:
-        crowded = np.ptp(np.quantile(spread, [0.1, 0.8])) < 0.25 * (high - low)
-        spacing = Spacing.LOG if crowded and not (whole and high - low <= _BARS) else Spacing.LINEAR
+        # The plainest scale on which the middle rows get a fair part of the width.
+        if _middle_share(landmarks) >= 0.25 or (whole and high - low <= _BARS):
+            spacing = Spacing.LINEAR
+        else:
+            spacing = Spacing.LOG if _middle_share(logs) >= 0.25 else Spacing.QUANTILE
     if spacing is Spacing.LINEAR:
         step = max(round_step((high - low) / _BARS / 1.3), whole)
         edges = multiples(step, low - step * 0.999999, high + step)
     else:
+        edges = np.append(low, unit * np.sinh(np.linspace(logs[0], logs[-1], _BARS + 1)[1:]))
         if spacing is Spacing.QUANTILE:
             edges = quantiles(np.linspace(_TAIL, 1 - _TAIL, _BARS + 1))
-        else:
-            # Like a logarithm far from zero, but it also takes zero and negative values.
-            unit = np.quantile(np.abs(np.append(spread[spread != 0], high - low)), 0.1)
-            edges = unit * np.sinh(np.linspace(np.asinh(low / unit), np.asinh(high / unit), _BARS))
-            edges[0] = low
         edges = np.append(np.round(edges), high + 1) if whole else edges
     edges = np.unique(edges)
     if len(edges) < 4:  # nearly every row has the same value, or they differ in the last digits
         edges, spacing = np.unique(np.clip(sample[::4], -_HUGE, _HUGE)), Spacing.QUANTILE
     return Scale(totals, edges, spacing)
+
+
+def _middle_share(landmarks: Floats) -> float:
+    return float((landmarks[2] - landmarks[1]) / (landmarks[3] - landmarks[0] or 1))
 
 
 def round_step(least: float) -> float:

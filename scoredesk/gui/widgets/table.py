@@ -58,6 +58,7 @@ class TableModel(QAbstractTableModel):
         super().__init__(parent)
         self.fields: Sequence[Field] = ()
         self.items: Sequence[Any] = ()
+        self._header = parent.horizontalHeader()
         self._bold = QFont()
         self._bold.setWeight(QFont.Weight.DemiBold)
         self._by_role: dict[int, Callable[[Field, Any], Any]] = {
@@ -106,7 +107,13 @@ class TableModel(QAbstractTableModel):
             return _RIGHT if field.numeric else _LEFT
         if role == _Role.ToolTipRole:
             return plain_tip(field.help or field.title)
-        return field.title if role == _Role.DisplayRole else None
+        if role != _Role.DisplayRole:
+            return None
+        # Qt's own arrow would lie on top of a title that is aligned right.
+        if section != self._header.sortIndicatorSection():
+            return field.title
+        arrow = "↓" if self._header.sortIndicatorOrder().value else "↑"
+        return f"{arrow} {field.title}" if field.numeric else f"{field.title} {arrow}"
 
 
 class Table(QTableView):
@@ -137,9 +144,9 @@ class Table(QTableView):
         header.setTextElideMode(Qt.TextElideMode.ElideRight)
         header.setSectionsClickable(sortable)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        header.setSortIndicatorShown(sortable)
         header.setSortIndicatorClearable(True)
         header.sortIndicatorChanged.connect(lambda: self.resort())
+        header.sortIndicatorChanged.connect(lambda: header.viewport().update())
 
     def show_rows(self, fields: Sequence[Field], items: Sequence[Any]) -> None:
         source = self.source

@@ -28,4 +28,4 @@ def describe_bins(tally: Tally, classes: Sequence[str]) -> BinView:
             "The share of rows that are in their bin's most frequent class.",
         ),
     )
-    return BinView((*shares, part), metrics, (BinChart("Class shares", shares),))
+    return BinView((*shares, part), metrics, (BinChart("Class shares", shares, stacked=True),))
