@@ -57,7 +57,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from scoredesk.storage.project_file import is_project
+    from scoredesk.storage import is_project
     from scoredesk.workflow.evaluation.cases import Columns
 
     names, safer = tuple(arguments.predicted), tuple(arguments.higher_is_safer)
@@ -79,8 +79,7 @@ def _data(arguments: Namespace, columns: "Columns") -> "Comparison":
     from scoredesk.core.values import as_values
     from scoredesk.storage.tables import load_table
     from scoredesk.workflow.dataset import Dataset
-    from scoredesk.workflow.evaluation.cases import make_cases
-    from scoredesk.workflow.evaluation.reading import read_actual
+    from scoredesk.workflow.evaluation.columns import evaluate_columns
     from scoredesk.workflow.projects import likely_kind
 
     _refuse(arguments, ("open_test", "folds", "leave_one_out"), "needs a project")
@@ -93,10 +92,8 @@ def _data(arguments: Namespace, columns: "Columns") -> "Comparison":
     if name not in frame.columns:
         raise not_found("column", name, frame.columns)
     kind = Kind.BINARY if arguments.event else likely_kind(as_values(frame[name]))
-    judge, weights = _judge(arguments, kind), Dataset(frame).weights(arguments.weight)
-    kind = judge.evaluator.kind
-    actual = read_actual(name, frame[name], kind, arguments.event, weights, "--event")
-    comparison = judge.compare(make_cases(columns.read(frame, actual), None, columns.skip_blanks))
+    judge, events = _judge(arguments, kind), arguments.event
+    comparison = evaluate_columns(Dataset(frame), name, columns, judge, events, arguments.weight)
     return _at_threshold(comparison.at(0.5, "Probability"), arguments)
 
 

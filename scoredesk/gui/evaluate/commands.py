@@ -1,0 +1,59 @@
+"""The Evaluate page's menu."""
+
+from typing import TYPE_CHECKING
+
+from scoredesk.gui.actions import Command
+from scoredesk.workflow.evaluation.project import sealed_rows
+
+if TYPE_CHECKING:
+    from scoredesk.gui.evaluate.page import EvaluatePage
+
+
+def evaluate_commands(page: "EvaluatePage") -> list[Command]:
+    def shown() -> bool:
+        return page.comparison is not None
+
+    def charted() -> bool:
+        return shown() and bool(page.charts.cards)
+
+    def sealed() -> int:
+        division = page.session.division
+        return 0 if division is None else sealed_rows(page.session.project, division)
+
+    def jump(title: str, key: str) -> Command:
+        return Command(
+            f"best-{title}",
+            f"Threshold at Best {title[0].upper()}{title[1:]}",
+            lambda: page.verdict.jump(title),
+            (key,),
+            enabled=lambda: shown() and page.verdict.can_jump(title),
+            starts_group=title == "KS",
+        )
+
+    return [
+        Command("fit", "&Fit the Model", page.fit, enabled=page.can_learn),
+        Command(
+            "cross-validate", "Cross-&validate", page.cross_validate, ("F6",), "", page.can_learn
+        ),
+        Command("open-test", "&Open the Test Sample…", page.open_test, enabled=sealed),
+        jump("KS", "Ctrl+K"),
+        jump("F-beta", "Ctrl+B"),
+        jump("profit", "Ctrl+P"),
+        Command(
+            "copy-table",
+            "Copy &Table",
+            page.copy_table,
+            ("Ctrl+Shift+T",),
+            "Copy the table for a spreadsheet",
+            shown,
+            starts_group=True,
+        ),
+        Command(
+            "copy-chart",
+            "Copy &Chart",
+            lambda: page.charts.current.copy(),
+            ("Ctrl+Shift+C",),
+            enabled=charted,
+        ),
+        Command("save-chart", "&Save Chart…", lambda: page.charts.current.save(), enabled=charted),
+    ]

@@ -1,0 +1,255 @@
+"""The Evaluate page. Evaluating runs off the GUI thread; moving the threshold is a look-up."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from scoredesk.core.freshness import basis_of, out_of_date
+from scoredesk.core.project import Project
+from scoredesk.core.target import Kind
+from scoredesk.gui.actions import Command
+from scoredesk.gui.evaluate.charts import ChartGrid
+from scoredesk.gui.evaluate.commands import evaluate_commands
+from scoredesk.gui.evaluate.seal import ask_to_open_test
+from scoredesk.gui.evaluate.sources import Sources
+from scoredesk.gui.evaluate.tables import TableTabs
+from scoredesk.gui.evaluate.verdict import Verdict
+from scoredesk.gui.pages import Page
+from scoredesk.gui.session import Session
+from scoredesk.gui.theme import SPACING
+from scoredesk.gui.widgets.banner import Banner, Placeholder
+from scoredesk.gui.widgets.layout import column, plain_tip, row, splitter
+from scoredesk.sdk import Comparison
+from scoredesk.workflow.evaluation.cases import Case
+from scoredesk.workflow.evaluation.columns import evaluate_columns
+from scoredesk.workflow.evaluation.cross_validation import cross_validate
+from scoredesk.workflow.evaluation.judging import Judge
+from scoredesk.workflow.evaluation.project import (
+    evaluate_project,
+    with_policy,
+)
+from scoredesk.workflow.fit import fit_model
+
+_MOST_NOTICES = 3
+
+
+class EvaluatePage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.comparison: Comparison | None = None
+        self._focus_name = self._next_table = ""
+        self._thresholds: dict[str, float] = {}
+        self._options: dict[str, dict[str, object]] = {}
+        self._folded: tuple[object, Case] | None = None
+        self._asked: object = None
+        self._judged: object = None
+
+        self.sources, self.verdict = Sources(self, session, self.commands), Verdict(self)
+        self.notices, self.placeholder = Banner(), Placeholder()
+        self.charts = ChartGrid()
+        self.tables = TableTabs(self.commands.button("copy-table", "Copy"))
+        middle = splitter(Qt.Orientation.Vertical, {self.charts: 65, self.tables: 35})
+        self._results = QWidget()
+        self._results.setLayout(row(column(self.notices, middle), self.verdict.panel))
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.placeholder)
+        self._stack.addWidget(self._results)
+        self.setLayout(row(self.sources.panel, self._stack, margin=SPACING))
+
+        self.sources.changed.connect(self.refresh)
+        self.verdict.focus_chosen.connect(self._focus_on)
+        self.verdict.threshold_chosen.connect(self._move_threshold)
+        self.verdict.option_chosen.connect(self._set_option)
+        self.charts.threshold_dragged.connect(self._dragged)
+        self.charts.said.connect(session.said)
+        self.charts.failed.connect(self.notices.show_error)
+
+    def command_table(self) -> list[Command]:
+        return evaluate_commands(self)
+
+    def refresh(self) -> None:
+        session, sources, project = self.session, self.sources, self.session.project
+        sources.refresh()
+        for widget in (sources.fit, sources.cross_validate):
+            widget.setEnabled(self.can_learn())
+        if self._folded and self._folded[0] != _learning(project):
+            self._folded = None
+            sources.fold_problem.show_notice("The bins or settings have changed: run it again.")
+        judge = Judge(sources.evaluator, self._options.get(sources.evaluator.id, {}))
+        judge, columns, dataset = with_policy(judge, project), sources.columns, session.dataset
+        self.verdict.show_options(judge.evaluator.options, judge.options)
+        model = sources.has_model and sources.model.isChecked()
+        if obstacle := self._obstacle(model or bool(columns.names)):
+            self._asked = None
+            session.tasks.drop("evaluate")
+            self._show_nothing(*obstacle)
+            return
+
+        job: partial[Comparison]
+        if project.target is None:
+            binary = judge.evaluator.kind is Kind.BINARY
+            events = [str(sources.event_value)] if binary else []
+            actual, weight = str(sources.actual), project.weight
+            job = partial(evaluate_columns, dataset, actual, columns, judge, events, weight)
+        else:
+            job = partial(
+                evaluate_project,
+                project,
+                dataset,
+                judge,
+                model=model,
+                columns=columns,
+                samples=sources.samples,
+                extra=[self._folded[1]] if self._folded else [],
+            )
+        # A typed threshold belongs to the outcome and the model for which it was chosen.
+        judged = project.target, project.model, sources.actual, sources.event_value
+        if judged != self._judged:
+            self._judged, self._thresholds = judged, {}
+            self._show_nothing("Evaluating…")
+        if (job.args, job.keywords) != self._asked:
+            self._asked = job.args, job.keywords
+            if self.comparison is None:
+                self._show_nothing("Evaluating…")
+            session.tasks.start(
+                "evaluate",
+                "Evaluating",
+                lambda progress: job(progress=progress),
+                self._evaluated,
+                lambda error: self._show_nothing("This cannot be evaluated", str(error)),
+                partial(self._show_nothing, "Cancelled", "", "Evaluate again", self._again),
+            )
+
+    def _obstacle(self, any_chosen: bool) -> tuple[str, str] | None:
+        """Why there is nothing to evaluate, and what to do about it."""
+        session, sources, project = self.session, self.sources, self.session.project
+        if project.target is None:
+            if sources.actual is None:
+                return "Nothing to evaluate yet", (
+                    "To judge predictions that the data already holds, choose the column of "
+                    "actual values on the left.\nTo build a model, choose a target on the Data "
+                    "page."
+                )
+            if sources.evaluator.kind is Kind.BINARY and sources.event_value is None:
+                return "Which value is the event?", "Choose the bad outcome on the left."
+        elif session.division is None:
+            return (
+                "The rows cannot be divided" if session.setup_problem else "Dividing the rows…"
+            ), session.setup_problem
+        elif self._folded:
+            return None
+        if any_chosen:
+            none = project.target is not None and not sources.samples
+            return ("No sample is ticked", "Tick one on the left.") if none else None
+        if project.target is None or sources.has_model:
+            return "No predictions are ticked", "Tick one or more on the left."
+        if why := out_of_date(project):
+            return "The model is out of date", f"Fit it again, because {why}."
+        return "There is no model yet", "Fit one, cross-validate, or tick a column of predictions."
+
+    def _again(self) -> None:
+        self._asked = None
+        self.refresh()
+
+    def _show_nothing(
+        self, title: str, text: str = "", action: str = "", run: Callable[[], object] | None = None
+    ) -> None:
+        self.comparison = None
+        self.placeholder.say(title, text, action, run)
+        self._stack.setCurrentWidget(self.placeholder)
+        self.commands.refresh()
+
+    def _evaluated(self, comparison: Comparison) -> None:
+        for scale, value in self._thresholds.items():
+            comparison = comparison.at(value, scale)
+        self.comparison = comparison
+        self._stack.setCurrentWidget(self._results)
+        self._draw()
+        self.tables.bring_forward(self._next_table)
+        self._next_table = ""
+        self.commands.refresh()
+
+    @property
+    def _focus(self) -> int:
+        names = [entry.name for entry in self.comparison.entries] if self.comparison else []
+        return names.index(self._focus_name) if self._focus_name in names else 0
+
+    def _draw(self) -> None:
+        comparison = self.comparison
+        assert comparison is not None
+        evaluation = comparison.entries[self._focus].evaluation
+        matrix = evaluation.threshold and evaluation.threshold.matrix
+        own = [table for table in evaluation.tables if table is not matrix]
+        self.verdict.show_entry(comparison, self._focus)
+        self.tables.show_tables([*comparison.tables, *own])
+        self.charts.show_charts(comparison.charts)
+        notices = comparison.notices
+        shown = notices[:_MOST_NOTICES]
+        if len(notices) > len(shown):
+            shown[-1] += f" (Point here for {len(notices) - len(shown)} more.)"
+        self.notices.show_warning("\n".join(shown))
+        self.notices.setToolTip(plain_tip("\n".join(notices)))
+
+    def _focus_on(self, name: str) -> None:
+        self._focus_name = name
+        self._draw()
+        self.commands.refresh()
+
+    def _dragged(self, threshold: float, colour: int) -> None:
+        """Dragging along an entry's curve brings that entry into focus."""
+        assert self.comparison is not None
+        entries = self.comparison.entries
+        if len(entries) > 1:
+            self._focus_name = entries[colour if colour >= 0 else self._focus].name
+        self._move_threshold(threshold)
+
+    def _move_threshold(self, threshold: float) -> None:
+        if self.comparison and (scale := self.comparison.entries[self._focus].scale):
+            self._thresholds[scale] = threshold
+            self.comparison = self.comparison.at(threshold, scale)
+            self._draw()
+
+    def _set_option(self, name: str, value: object) -> None:
+        evaluator = self.sources.evaluator.id
+        self._options[evaluator] = {**self._options.get(evaluator, {}), name: value}
+        self.refresh()
+
+    def copy_table(self) -> None:
+        self.tables.view.copy()
+        self.session.said.emit("Copied the table")
+
+    def can_learn(self) -> bool:
+        return self.session.division is not None and not self.session.project.pending
+
+    def fit(self) -> None:
+        session, project = self.session, self.session.project
+
+        def done(fitted: Project) -> None:
+            session.commit("fit model", replace(session.project, model=fitted.model))
+
+        session.tasks.start("fit", "Fitting", partial(fit_model, project, session.dataset), done)
+
+    def cross_validate(self) -> None:
+        session, sources, project = self.session, self.sources, self.session.project
+        folds = int(sources.folds.value()) if sources.method.value else None
+        job = partial(cross_validate, project, session.dataset, session.registry, folds)
+
+        def done(case: Case) -> None:
+            self._folded, self._focus_name = (_learning(project), case), case.name
+            self._next_table = "folds"
+            self.refresh()
+
+        sources.fold_problem.hide()
+        session.tasks.start("folds", "Cross-validating", job, done, sources.fold_problem.show_error)
+
+    def open_test(self) -> None:
+        if ask_to_open_test(self, self.session):
+            self._focus_name = "Test"
+
+
+def _learning(project: Project) -> object:
+    """All that a cross-validation depends on."""
+    return basis_of(project), project.variables, project.method, project.special

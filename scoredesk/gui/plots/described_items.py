@@ -1,0 +1,202 @@
+"""The parts from which a described chart is drawn. They paint their own text, so it stays text."""
+
+import html
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
+from PySide6.QtWidgets import QApplication
+
+from scoredesk.gui import theme
+from scoredesk.sdk import Axis, Floats, Heat, Mark, Series, Style
+
+_DASHES = (
+    Qt.PenStyle.SolidLine,
+    Qt.PenStyle.DashLine,
+    Qt.PenStyle.DotLine,
+    Qt.PenStyle.DashDotLine,
+    Qt.PenStyle.DashDotDotLine,
+)
+_SHADES = 8
+_SWATCH = 20
+_MOST_LEGEND_LINES = 4
+
+
+def colour_of(position: int | None, alpha: float = 1.0) -> QColor:
+    colour = QColor(theme.colours().muted) if position is None else theme.series_colour(position)
+    colour.setAlphaF(alpha)
+    return colour
+
+
+def pen_of(series: Series) -> QPen:
+    reference = series.colour is None
+    style = _DASHES[1 if reference else series.dash % len(_DASHES)]
+    return QPen(colour_of(series.colour), 1 if reference else 1.8, style, Qt.PenCapStyle.FlatCap)
+
+
+class SeriesItem(pg.GraphicsObject):  # type: ignore[misc]
+    """Painted in pixels, so that a saved SVG holds plain lines that any program shows alike."""
+
+    def __init__(self, series: Series) -> None:
+        super().__init__()
+        self._series = series
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(self.viewRect() or QRectF())
+
+    def viewTransformChanged(self) -> None:
+        super().viewTransformChanged()
+        self.prepareGeometryChange()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        series, to_pixels = self._series, painter.transform()
+        painter.resetTransform()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        x = series.x * to_pixels.m11() + to_pixels.dx()
+        y = series.y * to_pixels.m22() + to_pixels.dy()
+        painter.setPen(Qt.PenStyle.NoPen)
+        if series.mark is Mark.AREA:
+            painter.setBrush(colour_of(series.colour, 0.25))
+            zero = np.pad(y, 1, constant_values=to_pixels.dy())
+            painter.drawPolygon(_polygon(np.pad(x, 1, "edge"), zero))
+        if series.mark in (Mark.POINTS, Mark.JOINED):
+            few = len(x) <= 100
+            radius, shades = 3.5 if few else 2.2, _shades(series, 1.0 if few else 0.4)
+            for shade in np.unique(shades):
+                painter.setBrush(colour_of(series.colour, float(shade)))
+                for point in map(QPointF, x[shades == shade], y[shades == shade]):
+                    painter.drawEllipse(point, radius, radius)
+        if series.mark is not Mark.POINTS:
+            painter.setPen(pen_of(series))
+            painter.drawPolyline(_polygon(x, y))
+
+
+def _polygon(x: Floats, y: Floats) -> QPolygonF:
+    polygon: QPolygonF = pg.functions.arrayToQPolygonF(x, y)
+    return polygon
+
+
+def _shades(series: Series, plain: float) -> Floats:
+    """Each point's opacity, by the logarithm of the rows that it stands for."""
+    if series.counts is None or not np.ptp(series.counts):
+        return np.full(len(series.x), plain)
+    size = np.log(series.counts / series.counts.min())
+    return np.asarray(0.25 + 0.75 * np.round(size / size.max() * _SHADES) / _SHADES)
+
+
+class Ticks(pg.AxisItem):  # type: ignore[misc]
+    """An axis that writes its ticks in its description's style."""
+
+    number_style = Style.AMOUNT
+
+    def describe(self, axis: Axis) -> None:
+        colours = theme.colours()
+        self.number_style = axis.style
+        self.enableAutoSIPrefix(False)
+        self.setPen(colours.line)
+        self.setTickPen(colours.muted)
+        self.setTextPen(colours.muted)
+        self.setGrid(False if axis.labels else 40)
+        self.setStyle(maxTickLevel=0, tickLength=0)
+        self.setTickDensity(1.4)
+        self.setLabel(html.escape(axis.title), color=colours.text)
+        names = [name if len(name) <= 14 else f"{name[:13]}…" for name in axis.labels]
+        self.setTicks([list(enumerate(names))] if names else None)
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        factor = 100 if self.number_style in (Style.PERCENT, Style.POINTS) else 1
+        unit = "%" if self.number_style is Style.PERCENT else ""
+        # Rounded to the spacing, or a tick at zero may read 1e-17.
+        ticks = (round(value / spacing) * spacing * factor for value in values)
+        return [f"{tick:z,.12g}{unit}" for tick in ticks]
+
+
+class Legend(pg.GraphicsWidget):  # type: ignore[misc]
+    """Names that flow in lines under the plot, where they hide no data."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._series: Sequence[Series] = ()
+        self._caption = ""
+        self._places: list[tuple[QPointF, Series, str]] = []
+        self._metrics = QFontMetricsF(QApplication.font())
+
+    @property
+    def names(self) -> list[str]:
+        return [series.name for series in self._series]
+
+    def describe(self, series: Sequence[Series], caption: str = "") -> None:
+        self._series, self._caption = [one for one in series if one.name], caption
+        self._flow()
+
+    def resizeEvent(self, event: object) -> None:
+        self._flow()
+
+    def _flow(self) -> None:
+        room, line = max(self.size().width(), 120), self._metrics.height() + 1
+        x = y = 0.0
+        self._places = []
+        for series in self._series:
+            name = self._metrics.elidedText(series.name, Qt.TextElideMode.ElideMiddle, room - 30)
+            width = _SWATCH + 14 + self._metrics.horizontalAdvance(name)
+            if x and x + width > room + 8:
+                x, y = 0, y + line
+            if y >= _MOST_LEGEND_LINES * line:  # the read-out names the rest
+                break
+            self._places.append((QPointF(x, y + line / 2), series, name))
+            x += width
+        self.setFixedHeight(min(y + line, _MOST_LEGEND_LINES * line))
+        self.update()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(QApplication.font())
+        drop = self._metrics.ascent() - self._metrics.height() / 2
+        for at, series, name in self._places:
+            if series.mark is Mark.POINTS:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(colour_of(series.colour))
+                painter.drawEllipse(at + QPointF(_SWATCH - 8, 0), 3.5, 3.5)
+            else:
+                painter.setPen(pen_of(series))
+                painter.drawLine(at, at + QPointF(_SWATCH - 4, 0))
+            painter.setPen(QColor(theme.colours().text))
+            painter.drawText(at + QPointF(_SWATCH, drop), name)
+        painter.setPen(QColor(theme.colours().muted))
+        painter.drawText(QPointF(0, self._metrics.ascent()), self._caption)
+
+
+class HeatCells(pg.GraphicsObject):  # type: ignore[misc]
+    """Cells centred on whole positions, each with its figure where there is room for them all."""
+
+    def __init__(self, heat: Heat) -> None:
+        super().__init__()
+        self._heat = heat
+        self._depth = np.nan_to_num(heat.values / (np.nanmax(np.abs(heat.values)) or 1))
+
+    def boundingRect(self) -> QRectF:
+        rows, columns = self._heat.values.shape
+        return QRectF(-0.5, -0.5, columns, rows)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        to_pixels, colours, heat = painter.transform(), theme.colours(), self._heat
+        painter.resetTransform()
+        filled = [(int(row), int(column)) for row, column in np.argwhere(self._depth)]
+        texts = [heat.style.write(heat.values[cell]) for cell in filled]
+        size = to_pixels.mapRect(QRectF(0, 0, 1, 1))
+        font = QApplication.font()
+        metrics = QFontMetricsF(font)
+        widest = max(map(metrics.horizontalAdvance, texts), default=1)
+        fit = min(1, (size.width() - 3) / widest, size.height() / metrics.ascent())
+        font.setPointSizeF(font.pointSizeF() * max(fit, 0.1))
+        painter.setFont(font)
+        for (row, column), text in zip(filled, texts, strict=True):
+            box = to_pixels.mapRect(QRectF(column - 0.5, row - 0.5, 1, 1)).adjusted(0, 0, -1, -1)
+            depth, fill = abs(float(self._depth[row, column])), QColor(colours.accent)
+            fill.setAlphaF(0.08 + 0.92 * depth)
+            painter.fillRect(box, fill)
+            if fit > 0.6:
+                painter.setPen(QColor(colours.on_accent if depth > 0.6 else colours.text))
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
