@@ -3,8 +3,6 @@
 import math
 from dataclasses import replace
 
-import numpy as np
-
 from scoredesk.sdk import Binner, Ints, Kind, Problem, Proposal, candidate_trends, hookimpl
 from scoredesk_plugins.binners import hull_search
 
@@ -66,21 +64,12 @@ def _search(
         problem.measures,
         problem.needs,
         _OBJECTIVES[problem.kind],
-        _pure_price(problem),
         max(min(problem.max_bins, problem.size, int(room)), 1),
         first,
         last,
         to_beat,
         budget,
     )
-
-
-def _pure_price(problem: Problem) -> float:
-    """One more than the largest WoE that a bin with both classes could have."""
-    if problem.kind is not Kind.BINARY or problem.rows is problem.sums:
-        return 1 + math.log(problem.rows[0, -1])
-    steps = np.diff(problem.sums[1:])
-    return 1 + math.log(problem.sums[0, -1] / steps[steps > 0].min())
 
 
 @hookimpl

@@ -14,9 +14,13 @@ monotonic trend, cuts that share a block also keep their order, so one block can
 otherwise blocks start too narrow to hold two cuts.
 """
 
+from typing import TypeVar
+
 import numpy as np
 
 from scoredesk.sdk import Floats, Ints, kernel
+
+Array = TypeVar("Array", Floats, Ints)
 
 IV, SQUARED_ERROR, INFORMATION = 0, 1, 2
 
@@ -34,7 +38,6 @@ def search(
     measures: Floats,
     needs: Floats,
     objective: int,
-    pure_price: float,
     max_bins: int,
     first: int,
     last: int,
@@ -43,8 +46,7 @@ def search(
 ) -> tuple[Ints, float]:
     """The best cut positions and their value, for the arrays of a `Problem`.
 
-    `first` and `last` are the trend's directions, or 0 for no trend. `pure_price` is no less
-    than the IV, per unit of share, of any bin with both classes. The value is -inf if nothing
+    `first` and `last` are the trend's directions, or 0 for no trend. The value is -inf if nothing
     exceeds `to_beat`, and NaN if more than `budget` pairs of vertices would have to be tried.
     """
     size = sums.shape[1] - 2
@@ -61,9 +63,11 @@ def search(
             start = high + 1 if monotonic else _first_end(measures, needs, start)
     starts[blocks] = high + 1
     starts = starts[: blocks + 1]
+    # `np.sign`, because numba would compile the callee again for each literal.
     lower = _hulls(sums, starts if not monotonic or first > 0 else starts[:0], np.sign(1))
     upper_matters = first < 0 if monotonic else objective != INFORMATION
     upper = _hulls(sums, starts if upper_matters else starts[:0], np.sign(-1))
+    extremes = _extreme_rates(sums, measures, needs, objective, monotonic)
 
     while True:
         budget -= (len(lower) + len(upper)) ** 2 / 2
@@ -71,7 +75,7 @@ def search(
             return starts[:0], np.nan
         vertices, slopes = _vertex_table(sums, measures, needs, starts, lower, upper)
         edges, value = _best_chain(
-            sums, vertices, slopes, objective, pure_price, max_bins, first, last
+            sums, vertices, slopes, objective, extremes, max_bins, first, last
         )
         if value <= to_beat + _TIE:
             return starts[:0], -np.inf
@@ -113,6 +117,46 @@ def _last_start(measures: Floats, needs: Floats, end: int) -> int:
             fits &= measures[line, end] >= measures[line, middle] + needs[line]
         low, high = (middle, high) if fits else (low, middle)
     return low
+
+
+@kernel
+def _extreme_rates(
+    sums: Floats, measures: Floats, needs: Floats, objective: int, rough: bool
+) -> Floats:
+    """Bounds on the rate of any bin that keeps the limits; `rough` ones cost no search."""
+    size = sums.shape[1] - 2
+    extremes = np.empty(2)
+    extremes[0], extremes[1] = -np.inf, np.inf
+    if objective == IV:
+        extremes[0], extremes[1] = 1e-15, 1 - 1e-15
+    if rough or objective == INFORMATION or _first_end(measures, needs, 0) > size:
+        return extremes
+    # How many starts leave room for a bin to each end.
+    room = np.arange(size + 1)
+    for line in range(len(needs)):
+        start = 0
+        for end in range(size + 1):
+            while start < end and measures[line, end] >= measures[line, start] + needs[line]:
+                start += 1
+            room[end] = min(room[end], start)
+    x, y = sums[0], sums[1]
+    for which in range(2):
+        # Dinkelbach's method: move to the rate of the bin furthest beyond this one, until none is.
+        side, rate, gain = 2 * which - 1, _rate(sums, 0, size), 1.0
+        while gain > 0:
+            start, lowest, lowest_at, furthest, found = 0, np.inf, 0, 0.0, rate
+            for end in range(1, size + 1):
+                while start < room[end]:
+                    height = side * (y[start] - rate * x[start])
+                    if height < lowest:
+                        lowest, lowest_at = height, start
+                    start += 1
+                beyond = side * (y[end] - rate * x[end]) - lowest
+                if beyond > furthest:
+                    furthest, found = beyond, (y[end] - y[lowest_at]) / (x[end] - x[lowest_at])
+            gain, rate = side * (found - rate), found
+        extremes[which] = rate
+    return extremes
 
 
 @kernel
@@ -223,16 +267,22 @@ def _rate(sums: Floats, start: int, end: int) -> float:
 
 
 @kernel
-def _bin_value(sums: Floats, start: int, end: int, objective: int, pure_price: float) -> float:
+def _bin_value(sums: Floats, start: int, end: int, objective: int, extremes: Floats) -> float:
+    """A bin's part of the objective.
+
+    Past the `extremes` of rate that a true bin can have, it goes on along the tangent. That is
+    still convex, and keeps a relaxed bin of a few like rows from seeming priceless.
+    """
+    weight, total = sums[0, end] - sums[0, start], sums[1, end] - sums[1, start]
+    rate = min(max(total / weight, extremes[0]), extremes[1])
     if objective == IV:
-        bad = (sums[1, end] - sums[1, start]) / sums[1, -1]
-        good = (sums[2, end] - sums[2, start]) / sums[2, -1]
-        if bad == 0 or good == 0:  # only a relaxed bin can be
-            return float((bad + good) * pure_price)
-        return float((good - bad) * np.log(good / bad))
-    weight = sums[0, end] - sums[0, start]
+        bad, good = total / sums[1, -1], (sums[2, end] - sums[2, start]) / sums[2, -1]
+        if rate == total / weight:
+            return float((good - bad) * np.log(good / bad))
+        odds = (1 - rate) / rate * sums[1, -1] / sums[2, -1]
+        return float((good - bad) * np.log(odds) + good * (1 - 1 / odds) + bad * (1 - odds))
     if objective == SQUARED_ERROR:
-        return float((sums[1, end] - sums[1, start]) ** 2 / weight / sums[2, -1])
+        return float(rate * (2 * total - rate * weight) / sums[2, -1])
     value = 0.0
     for line in range(1, len(sums)):
         cell = sums[line, end] - sums[line, start]
@@ -247,7 +297,7 @@ def _best_chain(
     vertices: Ints,
     slopes: Floats,
     objective: int,
-    pure_price: float,
+    extremes: Floats,
     max_bins: int,
     first: int,
     last: int,
@@ -297,7 +347,7 @@ def _best_chain(
                 bin_values[slot] = bin_values[slot - 1]
                 slot -= 1
             bin_keys[slot], bin_states[slot] = key, state
-            bin_values[slot] = _bin_value(sums, start, end, objective, pure_price) - _BIN_PRICE
+            bin_values[slot] = _bin_value(sums, start, end, objective, extremes) - _BIN_PRICE
             found += 1
 
         states = first_state[j]
@@ -330,7 +380,7 @@ def _best_chain(
 
 
 @kernel
-def _doubled(array: "np.ndarray") -> "np.ndarray":
+def _doubled(array: Array) -> Array:
     grown = np.empty(2 * len(array), dtype=array.dtype)
     for index in range(len(array)):
         grown[index] = array[index]
