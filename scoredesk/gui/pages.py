@@ -12,6 +12,7 @@ from scoredesk.gui.session import Session
 PAGES = {
     "Data": "scoredesk.gui.data.page:DataPage",
     "Bins": "scoredesk.gui.bins.page:BinsPage",
+    "Model": "scoredesk.gui.model.page:ModelPage",
     "Evaluate": "scoredesk.gui.evaluate.page:EvaluatePage",
 }
 
