@@ -33,8 +33,12 @@ class Characteristic:
 
     @cached_property
     def best(self) -> float:
-        """The most points that any training row got: reasons are measured from here."""
-        return float(np.array(self.points)[self.term.tally.count > 0].max())
+        """The most points of a bin with 1% of the training rows: reasons are measured from here.
+
+        A handful of lucky rows would otherwise make their variable everyone's first reason.
+        """
+        share = self.term.tally.share
+        return float(np.array(self.points)[share >= min(0.01, share.max())].max())
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from scoredesk.workflow.screening import screen
 from scoredesk.workflow.stepwise import Refusal, Stepwise, crowding
 
 HIGH_VIF = 5.0
+_FEW_ROWS = 20
 
 
 def fit_model(project: Project, dataset: Dataset, progress: Progress = no_progress) -> Project:
@@ -174,6 +175,12 @@ def _notices(model: Model) -> list[str]:
         links = np.abs(model.correlation[at]) * (np.arange(len(model.terms)) != at)
         nearest = int(links.argmax())
         twin = f"{model.names[nearest]!r} (correlation {model.correlation[at][nearest]:.2f})"
+        safest = int(term.effects[0].argmin())
+        if model.kind is Kind.BINARY and 0 < (rows := term.tally.row_counts[0, safest]) < _FEW_ROWS:
+            notices.append(
+                f"Thin evidence: {term.name!r} gives its most points to {term.bins.label(safest)}, "
+                f"which has only {rows:.0f} of the training rows. Consider merging that bin."
+            )
         if term.wrong_sign:
             notices.append(
                 f"Wrong sign: {term.name!r} is forced in, and its effect runs against its own "

@@ -104,3 +104,12 @@ def test_taking_an_edit_back_or_rescaling_leaves_the_model_current(project):
     edited = by_hand(project, dataset, "age", cuts=(40.0,))
     assert out_of_date(by_hand(edited, dataset, "age", cuts=cuts)) == ""
     assert out_of_date(replace(with_choices(project, pdo=40, cutoff=500), test_opened="now")) == ""
+
+
+def test_a_few_lucky_rows_are_flagged_and_set_no_standard_for_reasons():
+    frame = loans()
+    frame.loc[frame.index[frame.bad == 0][:12], "age"] = np.nan
+    project = fitted(frame)
+    age = next(one for one in current_card(project).characteristics if one.name == "age")
+    assert age.points[age.bins.missing_bin] > age.best == max(age.points[:-1])
+    assert "'age' gives its most points to (missing), which has only 12" in project.model.notices[0]
