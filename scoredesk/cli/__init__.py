@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from scoredesk.core.errors import ScoreDeskError
 
-_COMMANDS = ("bin", "fit", "evaluate", "score", "plugins")
+_COMMANDS = ("bin", "fit", "evaluate", "score", "export", "plugins")
 
 
 class _Parser(argparse.ArgumentParser):

@@ -1,0 +1,1 @@
+"""Writers for SQL, Python, PMML, Excel and HTML. They render; they compute no statistic."""

@@ -1,0 +1,72 @@
+"""A card as ordered rules, which the SQL, Python and PMML writers each spell in their own way."""
+
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import TypeAlias
+
+import pandas as pd
+
+from scoredesk.core.arrays import Floats
+from scoredesk.core.codes import Code
+from scoredesk.core.scorecard import Characteristic, Scorecard
+from scoredesk.sdk.conventions import takes_numbers
+
+# Runs an export on rows whose columns hold floats or text, and gives their scores.
+Runner: TypeAlias = Callable[[pd.DataFrame], Floats]
+
+
+@dataclass(frozen=True)
+class Rules:
+    """One variable's points. The first that applies wins: `missing`, `equal`, `below`, `other`."""
+
+    name: str
+    numbers: bool
+    missing: float
+    equal: tuple[tuple[tuple[Code, ...], float], ...]
+    below: tuple[tuple[float, float], ...]
+    other: float
+    best: float
+
+
+def card_rules(card: Scorecard) -> list[Rules]:
+    return [_rules(one) for one in card.characteristics]
+
+
+def _rules(one: Characteristic) -> Rules:
+    bins, points, numbers = one.bins, one.points, takes_numbers(one.bins)
+    special = (
+        ((code,), points[home]) for code, home in zip(bins.special, bins.homes, strict=False)
+    )
+    equal: list[tuple[Sequence[Code], float]] = [
+        *special,
+        *zip(bins.groups or (), points, strict=False),
+    ]
+    return Rules(
+        one.name,
+        numbers,
+        points[bins.missing_bin],
+        tuple((tuple(map(float, some) if numbers else some), earned) for some, earned in equal),
+        tuple(zip(bins.cuts, points, strict=False)),
+        points[len(bins.cuts) if bins.numeric else bins.homes[-1]],
+        one.best,
+    )
+
+
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    """`score`, or `score_2` where the data has a `score` of its own in any letter case."""
+    folded = {one.casefold() for one in taken}
+    choices = (f"{name}_{number}" if number > 1 else name for number in count(1))
+    return next(choice for choice in choices if choice not in folded)
+
+
+def commented(notes: Sequence[str], mark: str) -> str:
+    """Notes as line comments, out of which no text can break."""
+    lines = []
+    for note in notes:
+        plain = "".join(letter if letter.isprintable() else " " for letter in note)
+        indent = "  " * plain.startswith("- ")
+        lines += textwrap.wrap(plain, 96, subsequent_indent=indent, break_on_hyphens=False) or [""]
+    # In Spark, a backslash at the end of a comment would carry it over the next line.
+    return "".join(f"{mark} {line}".rstrip() + " " * line.endswith("\\") + "\n" for line in lines)

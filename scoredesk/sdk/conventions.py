@@ -1,0 +1,80 @@
+"""What every report and export states: the conventions, and the input that a card expects."""
+
+import math
+from contextlib import suppress
+
+from scoredesk.core.bins import Bins
+from scoredesk.core.decimals import write_number
+from scoredesk.core.errors import listed
+from scoredesk.core.scorecard import Scorecard
+from scoredesk.core.target import Kind, Target
+
+INPUT_RULES = (
+    "Each column must be present, under exactly the name given.",
+    "A number is plain: no thousands separator, percent or currency sign, or unit, and a point "
+    "as the decimal mark. Hold it as an integer, a decimal or a 64-bit float. A 32-bit float "
+    "can fall on the wrong side of a cut.",
+    "Text is compared exactly, so letter case and spaces count. Any text that the card does not "
+    "list scores as unseen.",
+    "A missing value is null, NaN or empty text. Words such as NA, N/A or NULL must be turned "
+    "into one of those first.",
+    "ScoreDesk cleans the files that it reads. The exported code does not repeat that cleaning.",
+)
+
+_STRENGTHS = {
+    Kind.BINARY: "With G and B a bin's shares of all non-events and all events in the training "
+    "sample, missing and special rows included, WoE = ln(G / B) and IV = sum of (G - B) * WoE. A "
+    "bin that lacks either gets one average row, divided in the sample's own proportion.",
+    Kind.MULTICLASS: "A variable's strength is the mutual information (MI), in nats, between its "
+    "bins and the classes in the training sample.",
+    Kind.CONTINUOUS: "A variable's strength is the share of the target's variance (R²) that its "
+    "bins' means explain in the training sample.",
+}
+
+
+def takes_numbers(bins: Bins) -> bool:
+    """Whether a column holds numbers: it has intervals, or categories that are all numbers."""
+    if bins.groups is None:
+        return True
+    levels = [*(level for group in bins.groups for level in group), *map(str, bins.special)]
+    with suppress(ValueError):
+        return bool(levels) and all(
+            math.isfinite(float(level)) and write_number(float(level)) == level for level in levels
+        )
+    return False
+
+
+def conventions(target: Target) -> list[str]:
+    outcome = f"The target is {target.column!r}."
+    if target.kind is Kind.BINARY:
+        outcome = f"The event is the bad outcome: {target.column!r} is {listed(target.events, 50)}."
+    return [
+        outcome,
+        _STRENGTHS[target.kind],
+        "Intervals are [a, b): a value on a cut belongs to the bin above it. The outer two are "
+        "unbounded, and infinities fall into them.",
+        "A value is tested as missing, then as a special code, then by interval or group.",
+        "An empty bin, an unseen category, or a blank where training had none, is neutral unless "
+        "it was placed in another bin.",
+        "Bins and models are learnt from the training rows alone.",
+    ]
+
+
+def scale_conventions(card: Scorecard) -> list[str]:
+    scaling = card.scaling
+    base, odds, pdo = map(write_number, (scaling.base_points, scaling.base_odds, scaling.pdo))
+    low, high = map(card.write, card.range)
+    stated = [
+        f"A score is exactly the sum of the points on the card, from {low} to {high}. Higher is "
+        f"safer: {base} points stand for odds of {odds} good to one bad, and {pdo} more double "
+        "the odds.",
+        f"The event's probability is 1 / (1 + {odds} * 2^((score - {base}) / {pdo})).",
+        "The reasons for a score are the variables that fell furthest short of their best points. "
+        "A tie goes to the earlier on the card.",
+    ]
+    if scaling.population_rate is not None:
+        stated.append(
+            f"The points are corrected to a population event rate of {scaling.population_rate:g}, "
+            f"which added {card.correction:.6f} to the log-odds of the event."
+        )
+    return stated

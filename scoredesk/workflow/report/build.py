@@ -1,0 +1,100 @@
+"""A project's whole report."""
+
+from datetime import datetime
+from importlib import metadata
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.freshness import current_card, current_model
+from scoredesk.core.model import METHOD_NAMES
+from scoredesk.core.project import Project
+from scoredesk.core.target import Kind
+from scoredesk.sdk.conventions import conventions
+from scoredesk.sdk.report import Block, Bullets, Facts, Notice, Report, Section
+from scoredesk.workflow.dataset import Dataset
+from scoredesk.workflow.evaluation.project import evaluate_project, sealed_rows
+from scoredesk.workflow.parallel import Progress, no_progress
+from scoredesk.workflow.report import results
+from scoredesk.workflow.report.cases import cases_sections
+from scoredesk.workflow.report.data import data_name, data_section
+from scoredesk.workflow.report.model import card_section, coefficients_section, selection_section
+from scoredesk.workflow.report.variables import bins_sections
+from scoredesk.workflow.review import review_model
+
+_WEIGHTS = (
+    "Counts, shares and rates are weighted. Tests, intervals and standard errors take the weights "
+    "as frequencies, rescaled to a mean of 1."
+)
+
+
+def stamp(project: Project) -> str:
+    version, now = metadata.version("scoredesk"), datetime.now().astimezone()
+    return f"Made by ScoreDesk {version} from {data_name(project)} on {now:%Y-%m-%d at %H:%M %z}."
+
+
+def build_report(
+    project: Project,
+    dataset: Dataset | None,
+    *,
+    bins_only: bool = False,
+    progress: Progress = no_progress,
+) -> Report:
+    """A model that is out of date is refused, unless the report is to hold the bins only.
+
+    Without the data, the parts that need rows are left out, and the report says so.
+    """
+    target = project.target
+    if target is None:
+        raise ScoreDeskError("Choose a target first.")
+    model = None if bins_only or project.model is None else current_model(project)
+    card = current_card(project) if model and model.kind is Kind.BINARY and model.terms else None
+    classes = model.classes if model else ()
+    if dataset is not None:
+        classes = dataset.division(project).outcome.classes
+    facts = {
+        "Target": f"{target.column} ({target.kind})",
+        "Candidates": f"{len(project.predictors):,} variables",
+    }
+    stated = (*conventions(target), *([_WEIGHTS] if project.weight else []))
+    sections = [
+        data_section(project, dataset),
+        Section("Conventions", "How to read this report.", (Bullets("", stated),)),
+    ]
+    findings: list[Block] = []
+    if model is None:
+        facts["Model"] = "none has been fitted" if project.model is None else "not in this report"
+    else:
+        facts["Model"] = f"{METHOD_NAMES[model.kind]}, with {len(model.terms):,} of them"
+        sections += [selection_section(model), coefficients_section(model)]
+    if card is not None:
+        facts["Scores"] = " to ".join(map(card.write, card.range)) + "; higher is safer"
+        sections.append(card_section(card))
+    if model is not None and model.terms and dataset is not None:
+        comparison = evaluate_project(project, dataset, progress=progress)
+        review = review_model(project, dataset, progress)
+        findings.append(results.headline(comparison))
+        sections.append(results.evaluation_section(comparison, card is not None))
+        sections += [results.bands_section(project, review)] if card else []
+        sections.append(results.stability_section(review))
+        for found in review.stability.values():
+            facts[f"PSI, {found.against.lower()}"] = f"{found.score.psi:.4f}, {found.score.reading}"
+    sections += cases_sections(card) if card else []
+    sections += bins_sections(project, model.names if model else (), classes, progress)
+    findings += map(Notice, [*_gaps(project, dataset), *(model.notices if model else ())])
+    summary = Section("Summary", "", (Facts(tuple(facts.items())), *findings))
+    kind = "Scorecard" if card else "Model" if model else "Binning"
+    return Report(f"{kind} report: {target.column}", stamp(project), (summary, *sections))
+
+
+def _gaps(project: Project, dataset: Dataset | None) -> list[str]:
+    gaps = []
+    if dataset is None:
+        gaps.append(
+            "The data was not available, so samples, evaluation and stability are left out."
+        )
+    elif sealed := sealed_rows(project, dataset.division(project)):
+        gaps.append(
+            f"The test sample is sealed: its {sealed:,} rows are in no figure or chart here."
+        )
+    if waiting := len(project.pending):
+        gaps.append(f"Variables left out because their bins are not up to date: {waiting:,}.")
+    return gaps

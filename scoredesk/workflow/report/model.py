@@ -1,0 +1,129 @@
+"""The report's account of the selection, the coefficients and the card."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from scoredesk.core.model import METHOD_NAMES, Estimate, Model
+from scoredesk.core.scorecard import Scorecard
+from scoredesk.core.tally import STRENGTH_NAMES
+from scoredesk.core.target import Kind
+from scoredesk.sdk import Axis, Chart, Column, Heat, Style
+from scoredesk.sdk.conventions import scale_conventions
+from scoredesk.sdk.report import Bars, Block, Bullets, Exact, Facts, Notice, PValue, Section
+from scoredesk.sdk.tables import Cell
+from scoredesk.workflow import model_tables
+from scoredesk.workflow.report.cells import COUNT, DECIMAL, RATE, figure, points, table
+
+_MOST_CORRELATED = 25
+
+
+def selection_section(model: Model) -> Section:
+    chosen, strength = model.basis.selection, STRENGTH_NAMES[model.kind]
+    limits = {
+        f"Least {strength}": f"{chosen.least_strength(model.kind):g}",
+        "Most missing": f"{chosen.max_missing:.0%}",
+        "Most PSI": "only flagged" if chosen.max_psi is None else f"{chosen.max_psi:g}",
+        "PSI between": model.psi_between,
+        "Most correlation": f"{chosen.max_correlation:g}",
+        "p-value to enter, stay": "" if model.classes else f"{chosen.entry:g}, {chosen.stay:g}",
+        "Most variables": str(chosen.max_variables or ""),
+    }
+    verdicts = (
+        (
+            one.name,
+            figure(DECIMAL, one.strength),
+            figure(RATE, one.missing),
+            figure(DECIMAL, one.psi) if model.psi_between else "",
+            str(one.status),
+            " ".join(filter(None, (one.reason, one.leak and f"Possible leakage: {one.leak}"))),
+        )
+        for one in model.verdicts
+    )
+    blocks: list[Block] = [
+        Facts(tuple((name, text) for name, text in limits.items() if text)),
+        table("Candidates", ("Variable", strength, "Missing", "PSI", "Outcome", "Why"), verdicts),
+    ]
+    if steps := [
+        (
+            str(number),
+            step.name,
+            "entered" if step.entered else "left" + ", with the wrong sign" * step.wrong_sign,
+            PValue("p_value", "p-value", step.p_value),
+        )
+        for number, step in enumerate(model.steps, 1)
+    ]:
+        blocks.append(table("Steps", ("Step", "Variable", "Move", "p-value"), steps))
+    if len(model.correlation) > 1:
+        names = Axis("", labels=tuple(model.names[:_MOST_CORRELATED]))
+        values = np.array(model.correlation)[:_MOST_CORRELATED, :_MOST_CORRELATED]
+        which = "variables" if len(values) == len(model.terms) else f"first {len(values)} variables"
+        about = f"Between the model's {which}, as they enter the regression."
+        heat = Heat("Correlation", values, Style.DECIMAL)
+        blocks.append(Chart("correlation", "Correlation", names, names, heat=heat, help=about))
+    summary = "Why each candidate is in the model or out of it."
+    return Section("Selection", summary, tuple(blocks))
+
+
+def coefficients_section(model: Model) -> Section:
+    explained = "R²" if model.kind is Kind.CONTINUOUS else "McFadden's R²"
+    facts = (
+        ("Method", METHOD_NAMES[model.kind]),
+        ("Training rows", f"{model.rows:,}"),
+        (explained, Style.DECIMAL.write(model.explained)),
+    )
+    if model.classes:
+        effects = model_tables.coefficients(model)
+        rows = [(*row[0], *map(DECIMAL.of, row[1:])) for row in effects.itertuples()]
+        about = "Each bin's effect on each class's log-probability, under a standard normal prior."
+        estimates = table("Effects", ("Variable", "Bin", *model.classes), rows, about)
+    else:
+        terms = [(term.name, term.estimate, term.vif) for term in model.terms]
+        rows = [
+            (name, *_estimate(one), Exact("vif", "VIF", vif, decimals=2) if vif else "")
+            for name, one, vif in [(model_tables.INTERCEPT, model.intercepts[0], None), *terms]
+            if one is not None
+        ]
+        about = (
+            "On WoE, the right sign is negative. "
+            * (model.kind is Kind.BINARY)
+            + "The bins were chosen on the same rows, so the p-values are too small: judge the "
+            "model on held-out rows."
+        )
+        header = ("Variable", "Coefficient", "Std error", "p-value", "VIF")
+        estimates = table("Estimates", header, rows, about)
+    blocks = (Facts(facts), *map(Notice, model.notices), estimates)
+    return Section("Coefficients", "The regression, fitted on the training sample.", blocks)
+
+
+def _estimate(one: Estimate) -> Iterator[Cell]:
+    yield DECIMAL.of(one.value)
+    yield figure(DECIMAL, one.error)
+    yield "–" if one.p_value is None else PValue("p_value", "p-value", one.p_value)
+
+
+def card_section(card: Scorecard) -> Section:
+    rows = (
+        (
+            one.name,
+            one.bins.label(at),
+            COUNT.of(one.term.tally.count[at]),
+            figure(RATE, one.term.tally.mean[at]),
+            DECIMAL.of(one.term.encoding[at]),
+            points(card, earned),
+        )
+        for one in card.characteristics
+        for at, earned in enumerate(one.points)
+    )
+    header = ("Variable", "Bin", "Count", "Event rate", "WoE", "Points")
+    reach = np.array([np.ptp(one.points) for one in card.characteristics])
+    blocks = (
+        Bullets("Scale", tuple(scale_conventions(card))),
+        table("Points", header, rows, "The intercept is shared equally among the variables."),
+        Bars(
+            "How far each variable can move a score",
+            tuple(card.names),
+            Column("reach", "Most points less fewest", reach, Style.AMOUNT),
+        ),
+    )
+    return Section("Scorecard", "The points for each bin.", blocks)

@@ -1,0 +1,139 @@
+"""The report's evaluation, score bands, cut-off and stability, on the samples that are open."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from scoredesk.core.bands import Review
+from scoredesk.core.project import Project
+from scoredesk.core.stability import LARGE_SHIFT, SOME_SHIFT, Shift
+from scoredesk.sdk import BinChart, Column, Comparison, Style, Table, metric_rows
+from scoredesk.sdk.report import Bars, Block, Bullets, Notice, Section
+from scoredesk.sdk.tables import Cell
+from scoredesk.workflow.report.cells import AMOUNT, COUNT, DECIMAL, RATE, SHARE, figure, table
+
+
+def headline(comparison: Comparison) -> Table:
+    rows = [
+        (entry.name, [*entry.size, *map(entry.evaluation.metric, entry.evaluation.headline)])
+        for entry in comparison.entries
+    ]
+    return metric_rows("headline", "Performance", "Sample", rows)
+
+
+def evaluation_section(comparison: Comparison, has_card: bool) -> Section:
+    first = comparison.entries[0]
+    blocks: list[Block] = [*map(Notice, comparison.notices)]
+    if has_card:
+        blocks.append(
+            "These figures judge the regression's own probabilities, before rounding to points and "
+            "before any correction for oversampling."
+        )
+    rule = (
+        first.evaluation.threshold
+        and f"{first.evaluation.threshold.rule}, the training sample's best."
+    )
+    side_by_side = comparison.table.transposed
+    blocks.append(
+        replace(side_by_side, header=("Metric", *side_by_side.header[1:]), help=rule or "")
+    )
+    blocks += [*comparison.tables[1:], *comparison.charts]
+    blocks += [
+        replace(one, title=f"{one.title}: {entry.name}")
+        for entry in comparison.entries
+        for one in entry.evaluation.tables
+    ]
+    if meanings := [f"{one.title}: {one.help}" for one in first.evaluation.metrics if one.help]:
+        blocks.append(Bullets("What the metrics mean", tuple(meanings)))
+    summary = "How well the model predicts, on each open sample and beside its baseline."
+    return Section("Evaluation", summary, tuple(blocks))
+
+
+def bands_section(project: Project, review: Review) -> Section:
+    policy, blocks = project.policy, list[Block]()
+    if project.scaling.population_rate is not None:
+        blocks.append("Shares, rates and profit are restated to the population's event rate.")
+    rates = tuple(
+        Column(sample.name, sample.name.capitalize(), bands.bad_rate, Style.PERCENT)
+        for sample, bands in review.bands.items()
+    )
+    share = Column(
+        "share", "Share of training rows", next(iter(review.bands.values())).share, Style.PERCENT
+    )
+    blocks.append(
+        Bars("Event rate by score band", review.labels, share, BinChart("Event rate", rates))
+    )
+    for sample, bands in review.bands.items():
+        rows = (
+            (
+                label,
+                COUNT.of(bands.rows[at]),
+                SHARE.of(bands.share[at]),
+                figure(RATE, bands.bad_rate[at]),
+                figure(RATE, bands.predicted_rate[at]),
+            )
+            for at, label in enumerate(review.labels)
+        )
+        header = ("Score", "Rows", "Share", "Event rate", "Predicted")
+        blocks.append(table(f"Score bands: {sample.name.capitalize()}", header, rows))
+    cutoff = review.cutoff(policy)
+    decisions = {sample: counted.at(cutoff, policy) for sample, counted in review.cutoffs.items()}
+    lines = (
+        (
+            sample.name.capitalize(),
+            *(
+                figure(RATE, rate)
+                for rate in (one.approval_rate, one.bad_rate, one.bads_declined, one.goods_declined)
+            ),
+            figure(AMOUNT, one.profit_each),
+        )
+        for sample, one in decisions.items()
+    )
+    titles = ("Approved", "Bad rate if approved", "Bads declined", "Goods declined", "Profit each")
+    about = (
+        "No cut-off was set; this is the training sample's most profitable. "
+        * (policy.cutoff is None)
+        + f"An approved good earns {policy.gain:g}, and an approved bad costs {policy.loss:g}."
+    )
+    blocks.append(
+        table(f"Approving from a score of {cutoff:.12g}", ("Sample", *titles), lines, about)
+    )
+    summary = "The card's scores against outcomes, in the training sample's tenths."
+    return Section("Score bands and cut-off", summary, tuple(blocks))
+
+
+def stability_section(review: Review) -> Section:
+    found = list(review.stability.values())
+    summary = "How far the rows have moved from the training sample, by the PSI."
+    if not found:
+        alone = "No held-out sample is open, so there is none to set against the training sample."
+        return Section("Stability", summary, (alone,))
+
+    def cells(shift: Shift) -> tuple[Cell, Cell]:
+        return DECIMAL.of(shift.psi), shift.reading + " (smoothed)" * bool(shift.smoothed.any())
+
+    shifts = zip(*((one.score, *one.variables) for one in found), strict=True)
+    rows = ((some[0].name, *(cell for shift in some for cell in cells(shift))) for some in shifts)
+    header = ("Variable", *(title for one in found for title in (f"PSI: {one.against}", "Reading")))
+    about = (
+        "PSI = sum of (a - e) * ln(a / e), for shares e in training and a in the other sample. "
+        f"Under {SOME_SHIFT} is stable, and from {LARGE_SHIFT} a large shift. A band that is empty "
+        "on one side is kept, and smoothed."
+    )
+    score = found[0].score
+    lines = tuple(
+        Column(one.against, one.against, one.score.actual.share, Style.PERCENT) for one in found
+    )
+    expected = Column(
+        "training", "Training sample", np.asarray(score.expected.share), Style.PERCENT
+    )
+    chart = Bars(
+        f"{score.name}: share in each band",
+        score.labels,
+        expected,
+        BinChart("Share", lines),
+        one_scale=True,
+    )
+    return Section(
+        "Stability", summary, (table("Population stability index", header, rows, about), chart)
+    )
