@@ -137,18 +137,21 @@ class Comparison:
 
     @cached_property
     def charts(self) -> tuple[Chart, ...]:
-        """Like charts overlaid, with entry i in colour i. Heat maps stay apart."""
+        """Like charts overlaid, with entry i in colour i. Heat maps and busy charts stay apart."""
         if len(self.entries) == 1:
             return self.entries[0].charts
-        groups: dict[tuple[object, ...], dict[int, Chart]] = {}
+        groups: dict[tuple[str, str, int | None], dict[int, Chart]] = {}
         for index, entry in enumerate(self.entries):
             for chart in entry.charts:
-                apart = index if chart.heat else None
+                busy = sum(series.colour is not None for series in chart.series) > 2
+                apart = index if chart.heat or busy else None
                 groups.setdefault((chart.key, chart.x.title, apart), {})[index] = chart
         keys = [group[0] for group in groups]
         merged = []
-        for (key, _, _), charts in sorted(groups.items(), key=lambda item: keys.index(item[0][0])):
-            chart = self._overlaid(charts)
+        for (key, _, apart), charts in sorted(
+            groups.items(), key=lambda item: keys.index(item[0][0])
+        ):
+            chart = self._overlaid(charts) if apart is None else charts[apart]
             if keys.count(key) > 1:
                 names = ", ".join(self.entries[index].name for index in charts)
                 chart = replace(chart, key=f"{key}: {names}", title=f"{chart.title}: {names}")
@@ -158,15 +161,13 @@ class Comparison:
     def _overlaid(self, charts: dict[int, Chart]) -> Chart:
         drawn: list[Series] = []
         references: dict[str, list[tuple[str, Series]]] = {}
-        for order, (index, chart) in enumerate(charts.items()):
+        for index, chart in charts.items():
             entry = self.entries[index]
             own = [series for series in chart.series if series.colour is not None]
             for at, series in enumerate(own):
                 name = entry.name if len(own) == 1 else f"{entry.name}: {series.name}"
-                # Two patterns can be told apart within a colour; more series keep their colours.
-                colour, dash = (index, at) if len(own) <= 2 else (series.colour, order)
                 mark = Mark.LINE if series.mark is Mark.AREA else series.mark
-                drawn.append(replace(series, name=name, mark=mark, colour=colour, dash=dash))
+                drawn.append(replace(series, name=name, mark=mark, colour=index, dash=at))
             for series in chart.series:
                 if series.colour is None:
                     references.setdefault(series.name, []).append((entry.sample, series))

@@ -102,9 +102,31 @@ class Ranking:
 
 def rank(scores: Floats, actual: Outcome, higher_is_safer: bool = False) -> Ranking:
     sign = 1 if higher_is_safer else -1
-    keys, sums, _ = running_totals(scores if higher_is_safer else -scores, actual)
-    flagged, events, others = sums[:, :-1]
+    keys = scores if higher_is_safer else -scores
+    if actual.weights is None:
+        keys, sums, _ = running_totals(keys, actual)
+    else:
+        # Twice as quick as the binners' totals, which also count rows and set blanks apart.
+        order, sums = np.argsort(keys), np.empty((3, len(keys) + 1))
+        keys = keys.take(order)
+        signed = np.copysign(actual.weights, actual.y - 0.5).take(order)
+        keys = keys[: _add_up(keys, signed, sums)]
+    flagged, events, others = sums[:, : len(keys) + 1]
     return Ranking(sign, keys, flagged, events, others, len(scores))
+
+
+@kernel
+def _add_up(keys: Floats, signed: Floats, sums: Floats) -> int:
+    """Total the weights (negative for non-events) by sorted key, moving distinct keys forward."""
+    sums[:, 0] = events = others = 0.0
+    distinct = 0
+    for row in range(len(keys)):
+        events += max(signed[row], 0.0)
+        others += max(-signed[row], 0.0)
+        distinct += row == 0 or keys[row] != keys[distinct - 1]
+        keys[distinct - 1] = keys[row]
+        sums[0, distinct], sums[1, distinct], sums[2, distinct] = events + others, events, others
+    return distinct
 
 
 @kernel

@@ -51,7 +51,7 @@ class EvaluatePage(Page):
         self.notices, self.placeholder = Banner(), Placeholder()
         self.charts = ChartGrid()
         self.tables = TableTabs(self.commands.button("copy-table", "Copy"))
-        middle = splitter(Qt.Orientation.Vertical, {self.charts: 65, self.tables: 35})
+        middle = splitter(Qt.Orientation.Vertical, {self.charts: 68, self.tables: 32})
         self._results = QWidget()
         self._results.setLayout(row(column(self.notices, middle), self.verdict.panel))
         self._stack = QStackedWidget()

@@ -206,6 +206,8 @@ class Sources(QObject):
     ) -> Field:
         def tick(name: str, on: bool) -> None:
             names[:] = [other for other in names if other != name] + [name] * on
+            if on and name not in self._ticked:
+                self._ticked.append(name)
             self.changed.emit()
 
         return Field(title, text, width, help=help, checked=names.__contains__, edit=tick)

@@ -36,6 +36,7 @@ class Figures(QWidget):
         self._across, self._large = across, large
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setHorizontalSpacing(4)
         self._grid.setVerticalSpacing(0 if large else 3)
         self.labels: dict[str, tuple[QLabel, QLabel, QLabel | None]] = {}
 
@@ -58,6 +59,7 @@ class Figures(QWidget):
         title, value = label(role="" if self._large else "muted"), ElidedLabel()
         value.setProperty("role", "figure" if self._large else "")
         value.setAlignment(_RIGHT)
+        title.setIndent(10 * bool(place))
         line *= 1 + self._large
         self._grid.addWidget(title, line, 2 * place)
         self._grid.addWidget(value, line, 2 * place + 1)

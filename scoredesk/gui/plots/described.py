@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QBuffer, QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
@@ -21,6 +21,7 @@ from scoredesk.storage.atomic import replacing
 
 _Cache = QGraphicsItem.CacheMode
 _READ_OUT_REACH = 60
+_EXPORT = QRect(0, 0, 640, 480)
 
 
 class DescribedChart(pg.GraphicsView):  # type: ignore[misc]
@@ -38,8 +39,9 @@ class DescribedChart(pg.GraphicsView):  # type: ignore[misc]
         self.plot.hideButtons()
         self.plot.layout.setContentsMargins(2, 6, 16, 4)
         self.legend = Legend()
-        self.plot.layout.addItem(self.legend, 4, 1)
+        self.plot.layout.addItem(self.legend, 4, 0, 1, 2)
         self.setCentralItem(self.plot)
+        self.setAntialiasing(True)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.MinimalViewportUpdate)
         self.read_out = label()
         self._tip = card(column(self.read_out, margin=5))
@@ -64,8 +66,8 @@ class DescribedChart(pg.GraphicsView):  # type: ignore[misc]
         return point
 
     def image(self) -> QImage:
-        """The chart under its title, at twice the size at which it is shown."""
-        image = QImage(self.size() * 2, QImage.Format.Format_RGB32)
+        """The chart under its title, sharp enough to print."""
+        image = QImage(_EXPORT.size() * 2, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(2)
         self._paint_on(image)
         return image
@@ -74,8 +76,8 @@ class DescribedChart(pg.GraphicsView):  # type: ignore[misc]
         drawing, written = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11), QBuffer()
         drawing.setOutputDevice(written)
         drawing.setResolution(self.logicalDpiX())
-        drawing.setSize(self.size())
-        drawing.setViewBox(self.rect())
+        drawing.setSize(_EXPORT.size())
+        drawing.setViewBox(_EXPORT)
         drawing.setTitle(self.accessibleName())
         self._paint_on(drawing)
         return bytes(written.data().data())
@@ -140,7 +142,9 @@ class DescribedChart(pg.GraphicsView):  # type: ignore[misc]
         heat, caption = chart.heat, ""
         if heat is not None:
             self._still.append(HeatCells(heat))
-            caption = f"{heat.title}: deepest at {heat.style.write(np.nanmax(heat.values))}"
+            caption = (
+                f"Colour: {heat.title.lower()}, up to {heat.style.write(np.nanmax(heat.values))}"
+            )
         self.legend.describe(chart.series, caption)
         self._markers = [
             pg.InfiniteLine(pen=pg.mkPen(colours.text, width=1.5))
@@ -171,16 +175,22 @@ class DescribedChart(pg.GraphicsView):  # type: ignore[misc]
 
     def _paint_on(self, device: QPaintDevice) -> None:
         assert self.chart is not None
-        colours, area = theme.colours(), QRectF(self.rect())
+        colours, area, shown = theme.colours(), QRectF(_EXPORT), self.plot.geometry()
         self._cache(_Cache.NoCache)
         self.plot.setTitle(html.escape(self.chart.title), color=colours.text, bold=True)
-        self.plot.layout.activate()
+        self._lay_out(area)
         self.scene().prepareForPaint()
         with QPainter(device) as painter:
             painter.fillRect(area, QColor(colours.surface))
             self.scene().render(painter, area, area)
         self.plot.setTitle(None)
+        self._lay_out(shown)
         self._cache(_Cache.DeviceCoordinateCache)
+
+    def _lay_out(self, area: QRectF) -> None:
+        self.plot.setGeometry(area)
+        for _ in range(2):  # the legend's height follows from the width that it is given
+            self.plot.layout.activate()
 
     def _nearest(
         self, candidates: list[Series], at: QPointF, upright: float = 1.0

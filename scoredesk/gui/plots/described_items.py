@@ -1,6 +1,7 @@
 """The parts from which a described chart is drawn. They paint their own text, so it stays text."""
 
 import html
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,9 +20,10 @@ _DASHES = (
     Qt.PenStyle.DashDotLine,
     Qt.PenStyle.DashDotDotLine,
 )
+_LARGE = ((1e-9, "bn"), (1e-6, "M"), (1e-3, "k"))
 _SHADES = 8
-_SWATCH = 20
-_MOST_LEGEND_LINES = 4
+_SWATCH, _INDENT, _GAP = 20, 4.0, 6.0
+_MOST_LEGEND_LINES = 5
 
 
 def colour_of(position: int | None, alpha: float = 1.0) -> QColor:
@@ -99,18 +101,25 @@ class Ticks(pg.AxisItem):  # type: ignore[misc]
         self.setTickPen(colours.muted)
         self.setTextPen(colours.muted)
         self.setGrid(False if axis.labels else 40)
-        self.setStyle(maxTickLevel=0, tickLength=0)
-        self.setTickDensity(1.4)
+        self.setStyle(maxTickLevel=0, tickLength=0, hideOverlappingLabels=False)
         self.setLabel(html.escape(axis.title), color=colours.text)
         names = [name if len(name) <= 14 else f"{name[:13]}…" for name in axis.labels]
         self.setTicks([list(enumerate(names))] if names else None)
 
+    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
+        """The least round step that leaves each label room."""
+        room = 52 if self.orientation == "bottom" else 34
+        least = abs(high - low) * room / max(size, room) or 1.0
+        power = 10.0 ** math.floor(math.log10(least))
+        return [(next(power * step for step in (1, 2, 5, 10) if power * step >= least), 0)]
+
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        factor = 100 if self.number_style in (Style.PERCENT, Style.POINTS) else 1
-        unit = "%" if self.number_style is Style.PERCENT else ""
+        units = {Style.PERCENT: (100.0, "%"), Style.POINTS: (100.0, "")}
+        large = next((unit for unit in _LARGE if spacing * unit[0] >= 0.5), (1.0, ""))
+        factor, unit = units.get(self.number_style, large)
         # Rounded to the spacing, or a tick at zero may read 1e-17.
         ticks = (round(value / spacing) * spacing * factor for value in values)
-        return [f"{tick:z,.12g}{unit}" for tick in ticks]
+        return [f"{tick:z,.12g}{unit if tick or unit == '%' else ''}" for tick in ticks]
 
 
 class Legend(pg.GraphicsWidget):  # type: ignore[misc]
@@ -136,18 +145,18 @@ class Legend(pg.GraphicsWidget):  # type: ignore[misc]
 
     def _flow(self) -> None:
         room, line = max(self.size().width(), 120), self._metrics.height() + 1
-        x = y = 0.0
+        x, y = _INDENT, _GAP
         self._places = []
         for series in self._series:
-            name = self._metrics.elidedText(series.name, Qt.TextElideMode.ElideMiddle, room - 30)
-            width = _SWATCH + 14 + self._metrics.horizontalAdvance(name)
-            if x and x + width > room + 8:
-                x, y = 0, y + line
+            name = self._metrics.elidedText(series.name, Qt.TextElideMode.ElideMiddle, room - 40)
+            width = _SWATCH + 10 + self._metrics.horizontalAdvance(name)
+            if x > _INDENT and x + width > room + 14:
+                x, y = _INDENT, y + line
             if y >= _MOST_LEGEND_LINES * line:  # the read-out names the rest
                 break
             self._places.append((QPointF(x, y + line / 2), series, name))
             x += width
-        self.setFixedHeight(min(y + line, _MOST_LEGEND_LINES * line))
+        self.setFixedHeight(min(y + line, _GAP + _MOST_LEGEND_LINES * line))
         self.update()
 
     def paint(self, painter: QPainter, *_: object) -> None:
@@ -165,7 +174,7 @@ class Legend(pg.GraphicsWidget):  # type: ignore[misc]
             painter.setPen(QColor(theme.colours().text))
             painter.drawText(at + QPointF(_SWATCH, drop), name)
         painter.setPen(QColor(theme.colours().muted))
-        painter.drawText(QPointF(0, self._metrics.ascent()), self._caption)
+        painter.drawText(QPointF(_INDENT, _GAP + self._metrics.ascent()), self._caption)
 
 
 class HeatCells(pg.GraphicsObject):  # type: ignore[misc]

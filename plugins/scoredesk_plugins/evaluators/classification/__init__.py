@@ -28,10 +28,10 @@ class ClassificationEvaluator(Evaluator):
     test_name = "DeLong's test"
     options = (
         Option("beta", 1.0, "Beta", "F-beta weighs recall this many times precision.", 0.001, 1000),
-        Option("tp_value", 0.0, "Event flagged", "The profit from a true positive."),
-        Option("fn_value", -5.0, "Event passed", "The profit from a false negative."),
-        Option("fp_value", 0.0, "Non-event flagged", "The profit from a false positive."),
-        Option("tn_value", 1.0, "Non-event passed", "The profit from a true negative."),
+        Option("tp_value", 0.0, "Profit per TP", "A true positive: an event that is flagged."),
+        Option("fn_value", -5.0, "Profit per FN", "A false negative: an event that is passed."),
+        Option("fp_value", 0.0, "Profit per FP", "A false positive: a non-event that is flagged."),
+        Option("tn_value", 1.0, "Profit per TN", "A true negative: a non-event that is passed."),
     )
 
     def evaluate(self, predictions: Predictions, **options: Any) -> Evaluation:

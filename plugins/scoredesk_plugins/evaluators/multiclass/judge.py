@@ -11,6 +11,7 @@ from scoredesk.sdk import (
     Floats,
     Heat,
     Kind,
+    Mark,
     Metric,
     Outcome,
     Predictions,
@@ -50,7 +51,7 @@ def judge(predictions: Predictions) -> Evaluation:
     usual[:, np.bincount(known.y.astype(np.int64), known.weights).argmax()] = support
 
     columns = _class_columns(matrix)
-    charts = _heat_maps(matrix, classes)
+    charts = [*_heat_maps(matrix, classes), _f1_chart(matrix, classes)]
     one_class = "There is only one class." if np.count_nonzero(support) < 2 else ""
     auc, chance = MACRO_AUC.of(None, one_class or "It needs class probabilities."), None
     if predicted.ndim == 2 and not one_class:
@@ -122,6 +123,14 @@ def _heat_maps(matrix: Floats, classes: tuple[str, ...]) -> list[Chart]:
     ]
 
 
+def _f1_chart(matrix: Floats, classes: tuple[str, ...]) -> Chart:
+    f1 = _f1(matrix)
+    known = np.flatnonzero(~np.isnan(f1))
+    x, y = Axis("Class", labels=classes), Axis("F1", Style.DECIMAL, (0, 1))
+    points = Series("Model", known.astype(np.float64), f1[known], Mark.POINTS)
+    return Chart("f1", "F1 by class", x, y, (points,), help="Where the model is strong or weak.")
+
+
 def _roc(rankings: list[Ranking], classes: tuple[str, ...]) -> Chart:
     series = []
     for colour, (name, ranking) in enumerate(zip(classes, rankings, strict=True)):
@@ -132,7 +141,7 @@ def _roc(rankings: list[Ranking], classes: tuple[str, ...]) -> Chart:
     ends = np.array([0.0, 1.0])
     return Chart(
         "roc",
-        "ROC, one against the rest",
+        "One-against-rest ROC",
         Axis("Other classes flagged", Style.PERCENT, (0, 1)),
         Axis("This class flagged", Style.PERCENT, (0, 1)),
         (*series, Series("Baseline", ends, ends, colour=None)),

@@ -1,0 +1,112 @@
+import doctest
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import scoredesk as sd
+from scoredesk.workflow.evaluation import api
+
+Y, P = [1, 0, 1, 0], [0.9, 0.7, 0.4, 0.2]
+
+
+def test_the_docstring_example():
+    assert doctest.testmod(api) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("actual", "event"),
+    [
+        (np.array(Y, dtype=bool), None),
+        (pd.Series(Y, index=[40, 7, 7, 12], dtype="Int64"), None),
+        (["bad", "good", "bad", "good"], None),
+        (pd.Categorical(["x", "y", "z", "y"]), ["x", "z"]),
+        ([0, 1, 0, 1], 0),
+        ([2, 1, 2, 1], 2),
+    ],
+)
+def test_actual_values_in_any_form(actual, event):
+    assert sd.evaluate(actual, pd.Series(P), event=event).metrics["auc"] == 0.75
+
+
+@pytest.mark.parametrize(
+    ("names", "event"),
+    [((0, 1), None), ((False, True), None), (("ok", "no"), "no"), ((2, 1), 1), ((1, 0), 0)],
+)
+def test_predicted_labels_in_any_form(names, event):
+    actual, predicted = ([names[at] for at in rows] for rows in ([1, 1, 1, 0, 0], [1, 1, 0, 0, 0]))
+    metrics = sd.evaluate(actual, predicted, event=event).metrics
+    assert (metrics["precision"], metrics["recall"]) == (1, 2 / 3)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "keywords", "cause"),
+    [
+        ((Y, [0.9, None, 0.4, np.nan]), {}, r"blank in row 2 \(2 in all\)"),
+        ((Y, [0.9, np.inf, 0.4, 0.2]), {}, "infinite or too large in row 2"),
+        ((Y, P[:3]), {}, "4 actual values but 3 predictions"),
+        ((Y, 0.5), {}, "4 actual values but 1 predictions"),
+        ((Y, np.column_stack((P, P))), {}, "one column"),
+        ((Y, ["yes", "no", "yes", "no"]), {}, "labels do not match.*'no', 'yes'.*'0', '1'"),
+        ((Y * 2, [*map(str, P), "0.1", "n/a", "0.3", "0.5"]), {}, "numbers, but has 'n/a'"),
+        ((["a", "b", "a", "b"], P), {}, "Which value .* is the event"),
+        ((["a", "b", "a", "b"], P), {"event": "c"}, "no 'actual' value 'c'"),
+        ((["a"] * 4, P), {}, "only one value"),
+        (([], []), {}, "no row has"),
+        (([np.nan] * 4, P), {}, "no row has"),
+        ((Y, P), {"weights": [1, -1, 1, 1]}, "row 2 is negative"),
+        ((Y, P), {"weights": [1, 1]}, "2 weights"),
+        ((Y, P), {"weights": [0] * 4}, "no row has"),
+        ((Y, P), {"threshold": np.nan}, "finite"),
+        ((Y, P), {"threshold": "best"}, "no best threshold"),
+        ((Y, P), {"beta": 0}, "beta must be"),
+        ((Y, P), {"tp_valu": 1}, "Did you mean 'tp_value'"),
+        ((Y, P, "regresion"), {}, "Did you mean 'regression'"),
+        ((Y, P, "regression"), {"predictors": -1}, "whole number"),
+        ((P, [1, 2, None, 4], "regression"), {}, "blank in row 3"),
+        (([1, 2, np.inf, 4], P, "regression"), {}, "infinite"),
+        ((list("abca"), [1, 2, 3, 1], "multiclass"), {}, "labels do not match"),
+        ((list("abca"), list("abCa"), "multiclass"), {}, "labels do not match.*'C'"),
+        ((list("abca"), ["a", None, "c", "a"], "multiclass"), {}, "blank in row 2"),
+    ],
+)
+def test_bad_input_gets_a_named_cause(arguments, keywords, cause):
+    with pytest.raises(sd.ScoreDeskError, match=cause):
+        sd.evaluate(*arguments, **keywords)
+
+
+def test_rows_without_an_outcome_or_weight_are_left_out_and_counted():
+    found = sd.evaluate([*Y, np.nan, 1], [*P, np.nan, 0.0], weights=[1] * 5 + [0])
+    assert (found.metrics["rows"], found.metrics["auc"]) == (4, 0.75)
+    assert found.notices == ["Rows with no actual value or no weight are left out: 2."]
+
+
+def test_skipping_blanks_keeps_compared_models_on_the_same_rows():
+    models = pd.DataFrame({"a": [*P, np.nan, 0.0], "b": [*P, 0.0, np.nan]})
+    found = sd.compare([*Y, 1, 1], models, skip_blanks=True)
+    assert found.table["rows"].tolist() == [4, 4, 4]
+    assert found["a"].metrics["auc"] == found["b"].metrics["auc"] == 0.75
+    assert len(found.notices) == 2
+
+
+def test_models_share_charts_and_a_threshold_where_their_scales_agree():
+    models = {"a": P, "b": P[::-1], "points": [500, 520, 510, 530]}
+    found = sd.compare(Y, models, threshold=0.8, higher_is_safer=["points"])
+    assert found.table["threshold"].tolist()[:3] == [0.8, 0.8, 510]
+    roc = found.charts["roc"]
+    assert [(s.name, s.colour) for s in roc.series] == [
+        *zip(models, range(3), strict=True),
+        ("Baseline", None),
+    ]
+    assert [marker.colour for marker in roc.markers] == [0, 1, 2]
+    assert {"distribution: a, b", "distribution: points"} <= found.charts.keys()
+    assert found.notices[0].startswith("b: The AUC is under 0.5")
+    assert "Baseline: most frequent class" in repr(found)
+
+
+def test_the_callers_arrays_are_left_alone():
+    y, p, w = np.array(Y, dtype=float), np.array(P), np.arange(1.0, 5)
+    for array in (y, p, w):
+        array.flags.writeable = False
+    for safer, auc in ((False, 9 / 12), (True, 3 / 12)):
+        assert sd.evaluate(y, p, weights=w, higher_is_safer=safer).metrics["auc"] == auc
