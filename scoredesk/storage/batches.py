@@ -3,10 +3,9 @@
 CSV and Parquet are streamed. The other formats cannot be, so they are read whole.
 """
 
-import io
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,11 +13,10 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 import pyarrow.parquet
 
-from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.read_options import AmbiguousFile, ReadOptions
-from scoredesk.storage.tables import archives, delimited, formats, layout
+from scoredesk.core.read_options import ReadOptions
+from scoredesk.storage.tables import archives, delimited, formats
 from scoredesk.storage.tables.cells import Arrow, Opener
-from scoredesk.storage.tables.table import _unique_names
+from scoredesk.storage.tables.table import unique_names
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 
@@ -43,30 +41,18 @@ class Batches:
 
     @property
     def names(self) -> list[str]:
-        return _unique_names(self.headers)[0]
+        return unique_names(self.headers)[0]
 
 
 def open_batches(path: Path, options: ReadOptions) -> Batches:
-    with _blaming(path):
+    with formats.naming_faults(path):
         found = _open(path, options)
 
     def parts() -> Iterator[Batch]:
-        with _blaming(path):
+        with formats.naming_faults(path):
             yield from found.parts
 
     return replace(found, parts=parts())
-
-
-@contextmanager
-def _blaming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except AmbiguousFile:
-        raise
-    except (UnicodeError, LookupError) as error:
-        raise ScoreDeskError(f"Cannot read {path}: set --encoding ({error}).") from error
-    except (ScoreDeskError, *formats._DAMAGE, *formats._ARCHIVE_DAMAGE) as error:
-        raise ScoreDeskError(f"Cannot read {path}: {error}") from error
 
 
 def _open(path: Path, options: ReadOptions) -> Batches:
@@ -114,60 +100,41 @@ def _delimited(path: Path, suffix: str, options: ReadOptions) -> Batches:
         opened.append(pa.OSFile(str(path)))
         return archives.STREAMS[suffix](opened[-1]) if suffix in archives.STREAMS else opened[-1]
 
-    encoding = options.encoding or delimited._encoding(unpacked)
+    encoding, size = delimited.find_encoding(unpacked, options), path.stat().st_size
 
     def source() -> Any:
         return pa.transcoding_input_stream(unpacked(), encoding, "utf-8")
 
-    with delimited._text(source) as text:
-        lines = list(islice(text, layout.HEAD_ROWS + (options.header_row or 0)))
-    separator = options.separator or delimited._separator(lines)
-    reader = delimited._rows(lines, separator)
-    head, line_ends = [], [0]
-    for row in reader:
-        head.append(row)
-        line_ends.append(reader.line_num)
-    header_row = layout.find_header(head, options.header_row)
-    headers = head[header_row - 1] if header_row else [""] * max(map(len, head))
-    size = path.stat().st_size
-    parts = (
-        (columns, opened[-1].tell() / size if not opened[-1].closed else 1.0)
-        for columns in _blocks(source, separator, line_ends[header_row], len(headers))
-    )
-    options = replace(options, encoding=encoding, separator=separator, header_row=header_row)
-    return Batches(headers, [pa.string()] * len(headers), options, parts, untyped=True)
+    with delimited.decoding(encoding):
+        head = delimited.read_head(source, replace(options, encoding=encoding))
+
+    def parts() -> Iterator[Batch]:
+        with delimited.decoding(encoding):
+            for columns in _blocks(source, head):
+                yield columns, 1.0 if opened[-1].closed else opened[-1].tell() / size
+
+    types = [pa.string()] * len(head.headers)
+    return Batches(head.headers, types, head.options, parts(), untyped=True)
 
 
-def _blocks(source: Opener, separator: str, skip: int, width: int) -> Iterator[list[Arrow]]:
+def _blocks(source: Opener, head: delimited.Head) -> Iterator[list[Arrow]]:
     """Whole blocks of lines while they are regular, and row by row from the first that is not."""
-    with delimited._text(source) as text:
+    skip, width = head.skip, len(head.headers)
+    with delimited.open_text(source) as text:
         list(islice(text, skip))
         while lines := text.readlines(_BLOCK):
-            # In a file of one column, an empty line is a row with a blank.
-            block = "".join(
-                lines
-                if width > 1
-                else (one.rstrip("\r\n") + "\n" if one.strip() else '""\n' for one in lines)
-            )
-            columns = delimited._parse(
-                lambda: io.BytesIO(block.encode()),  # noqa: B023
-                0,
-                separator=separator,
-                width=width,
-                block_size=1 << 21,
-            )
-            if columns is None or any(map(delimited._has_loose_quotes, columns)):
+            if width == 1:  # where an empty line is a row with a blank
+                lines = [line if line.strip() else '""\n' for line in lines]
+            block = partial(pa.BufferReader, "".join(lines).encode())
+            columns = delimited.parse_columns(block, 0, head=head)
+            if columns is None or any(map(delimited.has_loose_quotes, columns)):
                 break
             skip += len(lines)
             yield columns
         else:
             return
-    rows = delimited._checked_rows(source, separator, skip)
+    short: list[int] = []
+    rows = delimited.even_rows(source, head, skip, short)
     while batch := list(islice(rows, _rows_at_once(width) // 4)):
-        for line, row in batch:
-            if any(cell.strip() for cell in row[width:]):
-                raise ScoreDeskError(
-                    f"Line {line:,} has {len(row):,} values, but the header has {width:,}."
-                )
-        even = (row[:width] + [""] * (width - len(row)) for _, row in batch)
-        yield [pa.array(column, pa.string()) for column in zip(*even, strict=True)]
+        short.clear()  # or it would grow with the file
+        yield [pa.array(column, pa.string()) for column in zip(*batch, strict=True)]

@@ -23,10 +23,10 @@ from scoredesk.core.read_options import ReadOptions
 from scoredesk.core.values import as_values, holds_numbers, level_name
 from scoredesk.storage.tables import blanks, numbers
 from scoredesk.storage.tables.cells import Arrow, Cells, counted
-from scoredesk.storage.tables.columns import _plain_digits, _plain_numbers, read_column
+from scoredesk.storage.tables.columns import plain_digits, plain_numbers, read_column
 from scoredesk.storage.tables.levels import level_key
 from scoredesk.storage.tables.reading import Reading
-from scoredesk.storage.tables.table import _settled
+from scoredesk.storage.tables.table import settled
 
 _EXAMPLES = 3
 
@@ -70,7 +70,7 @@ class Conformer:
             if name not in self._levels
         }
         # A decimal mark, once shown, holds for the rest of the file.
-        self.options = _settled(Cells([], [], self.options), list(readings.values()))
+        self.options = settled(Cells([], [], self.options), list(readings.values()))
         columns: dict[str, Any] = {}
         for name, column in cells.items():
             if name in self._levels:
@@ -172,9 +172,9 @@ def _read_numbers(name: str, cells: Arrow, options: ReadOptions) -> Reading:
             raise ScoreDeskError(f"{name!r} should hold numbers, but holds {kind}.")
         return reading
     text = cells.cast(pa.string())
-    if plain := _plain_numbers(text):
+    if plain := plain_numbers(text):
         return plain
     encoded = _encoded(text)
     distinct = blanks.without_blanks(blanks.trimmed(encoded.dictionary), among_numbers=True)
-    reading = numbers.read_numbers(name, _plain_digits(distinct), options.decimal)
+    reading = numbers.read_numbers(name, plain_digits(distinct), options.decimal)
     return replace(reading, values=pc.take(reading.values, encoded.indices))

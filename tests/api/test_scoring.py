@@ -179,7 +179,7 @@ def test_points_reasons_and_decisions(path):
     ("text", "flags", "cause"),
     [
         ("age,home\n30,own\n", [], "needs 'debt'"),
-        ("age,debt,home\n" + "30,1,own\n" * 200 + "30,1,own,extra\n", [], "Line 202 has 4 values"),
+        ("age,debt,home\n" + "30,1,own\n" * 200 + "30,1,own,extra\n", [], "line 202 has 4 values"),
         ("age,debt,home\n30,1,own\n", ["--decision"], "needs a cut-off"),
         ("age,debt,home\n30,1,own\n", ["-o", "out.xlsx"], "must end in .csv"),
         ("age,debt,home\n30,1,own\n", ["-o", "in.csv"], "is the file to score"),
@@ -224,21 +224,17 @@ def test_an_out_of_date_model_is_refused(path, tmp_path, capsys):
 
 def test_fit_keeps_its_settings_and_scoring_needs_no_data(tmp_path, capsys):
     path = saved(tmp_path, loans(), with_model=False)
-    assert (
-        main(["fit", str(path), "--pdo", "40", "--force-in", "noise", "--force-out", "home"]) == 0
-    )
+    assert main(["fit", str(path), "--pdo", "40", "--force-in", "debt", "--force-out", "home"]) == 0
     assert "Left out by the analyst." in capsys.readouterr().out
     assert main(["fit", str(path), "--json"]) == 0
     printed = json.loads(capsys.readouterr().out)
     assert printed["scaling"]["pdo"] == 40
-    assert [one["name"] for one in printed["dropped"]] == ["home"]
+    assert [one["name"] for one in printed["variables"]] == ["debt", "age"]
     assert main(["score", str(path), str(tmp_path / "data.csv"), "--psi"]) == 0
     assert capsys.readouterr().out.splitlines()[1].split() == ["Score", "stable", "0.0000"]
     (tmp_path / "data.csv").unlink()
     lowest = sum(one["bins"][0]["points"] for one in printed["variables"])
-    assert column(score_text(path, tmp_path, "age,debt,noise\n0,0,0\n"), "score") == [
-        str(int(lowest))
-    ]
+    assert column(score_text(path, tmp_path, "age,debt\n0,0\n"), "score") == [str(int(lowest))]
 
 
 @pytest.mark.parametrize(

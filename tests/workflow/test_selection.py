@@ -38,8 +38,11 @@ def test_statsmodels_finds_no_move_left(monkeypatch, seed, small_work):
         binning = project.variables[left_out.name].binning
         woe = binning.tally.woe[binning.bins.assign(dataset.predictor(project, left_out.name))]
         p_value = float(np.squeeze(peer.score_test(exog_extra=woe[:, None]).pvalue))
+        larger = sm.GLM(frame.bad, x.assign(new=woe), family)
         if left_out.status is Status.WRONG_SIGN:
-            assert sm.GLM(frame.bad, x.assign(new=woe), family).fit().params["new"] > 0
+            assert larger.fit().params["new"] > 0
+        elif left_out.reason.startswith("It was tried"):
+            assert larger.fit(tol=1e-12).pvalues.iloc[1:].max() > 0.05
         elif left_out.status is not Status.CONSTANT:
             assert p_value > 0.05
             assert f"p = {p_value:.3f}" in left_out.reason

@@ -48,14 +48,14 @@ def read_column(name: str, cells: Arrow, options: ReadOptions) -> Reading:
     if pa.types.is_integer(kind) and _fit_floats(cells):
         return Reading(cells.cast(pa.int64()))
     text = cells if kind == pa.string() else cells.cast(pa.large_string())
-    return _plain_numbers(text) or _read_text(name, text, options)
+    return plain_numbers(text) or _read_text(name, text, options)
 
 
 def _fit_floats(whole: Arrow) -> bool:
     return all(abs(end or 0) <= _EXACT_IN_A_FLOAT for end in pc.min_max(whole).as_py().values())
 
 
-def _plain_numbers(text: Arrow) -> Reading | None:
+def plain_numbers(text: Arrow) -> Reading | None:
     """A shortcut for the commonest columns of all, which `_read_text` would read the same."""
     with suppress(pa.ArrowInvalid):
         start = blanks.without_usual_blanks(text[:_SAMPLE])
@@ -104,7 +104,7 @@ def _read_distinct(name: str, text: Arrow, counts: Ints, options: ReadOptions) -
         return truth
     notices: tuple[str, ...] = ()
     if pc.match_substring_regex(present, r"\d").true_count:
-        present = _plain_digits(present)
+        present = plain_digits(present)
         for what, reading in _attempts(name, present, options):
             read = np.asarray(reading.values.is_valid())
             stray = np.asarray(present.is_valid()) & ~read
@@ -132,7 +132,7 @@ def _attempts(name: str, text: Arrow, options: ReadOptions) -> Iterator[tuple[st
         yield "date", dates.read_dates(name, text, options.day_first)
 
 
-def _plain_digits(text: Arrow) -> Arrow:
+def plain_digits(text: Arrow) -> Arrow:
     """Full-width digits, as a Chinese keyboard types them, become plain ones."""
     text = text.cast(pa.string())
     return text if pc.all(pc.string_is_ascii(text)).as_py() else pc.utf8_normalize(text, "NFKC")

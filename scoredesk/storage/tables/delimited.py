@@ -6,8 +6,8 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, zip_longest
 from typing import Any
@@ -27,16 +27,40 @@ _BLOCK = 1 << 17
 csv.field_size_limit(2**31 - 1)
 
 
+@dataclass(frozen=True)
+class Head:
+    """A file's first rows. The data starts after `skip` lines; `options` are as resolved."""
+
+    rows: list[list[str]]
+    headers: list[str]
+    skip: int
+    separator: str
+    options: ReadOptions
+    # Each block costs a chunk per column, so a wide file needs large blocks.
+    block_size: int
+
+
 def read_delimited(source: Opener, options: ReadOptions) -> Cells:
+    encoding = find_encoding(source, options)
+    with decoding(encoding):
+        if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
+            source = _as_utf8(source, encoding)
+        return _read_utf8(source, read_head(source, replace(options, encoding=encoding)))
+
+
+def find_encoding(source: Opener, options: ReadOptions) -> str:
     encoding = options.encoding or _encoding(source)
     try:
         "".encode(encoding)  # also refuses codecs that are not for text
     except LookupError:
         raise ScoreDeskError(f"There is no encoding {encoding!r}.") from None
+    return encoding
+
+
+@contextmanager
+def decoding(encoding: str) -> Iterator[None]:
     try:
-        if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
-            source = _as_utf8(source, encoding)
-        return _read_utf8(source, replace(options, encoding=encoding))
+        yield
     except UnicodeError as error:
         raise ScoreDeskError(f"It is not all {encoding} text: set --encoding.") from error
 
@@ -68,20 +92,20 @@ def _telling_bytes(source: Opener) -> bytes:
     return b""  # which chardet calls UTF-8
 
 
-def _text(source: Opener, encoding: str = "utf-8-sig") -> io.TextIOWrapper:
+def open_text(source: Opener, encoding: str = "utf-8-sig") -> io.TextIOWrapper:
     return io.TextIOWrapper(source(), encoding, newline="")
 
 
 def _as_utf8(source: Opener, encoding: str) -> Opener:
     converted = bytearray()
-    with _text(source, encoding) as text:
+    with open_text(source, encoding) as text:
         while block := text.read(_BLOCK):
             converted += block.encode()
     return partial(pa.BufferReader, converted)
 
 
-def _read_utf8(source: Opener, options: ReadOptions) -> Cells:
-    with _text(source) as text:
+def read_head(source: Opener, options: ReadOptions) -> Head:
+    with open_text(source) as text:
         lines = list(islice(text, layout.HEAD_ROWS + (options.header_row or 0)))
     if re.match(r"\s*(<[!?]|<html|<table|%PDF|\{\s*\"|\[\s*\{)", "".join(lines[:3]), re.IGNORECASE):
         raise ScoreDeskError("It holds HTML, XML, JSON or PDF: save the table as CSV or xlsx.")
@@ -94,24 +118,27 @@ def _read_utf8(source: Opener, options: ReadOptions) -> Cells:
     header_row = layout.find_header(head, options.header_row)
     options = replace(options, separator=separator, header_row=header_row)
     headers = head[header_row - 1] if header_row else [""] * max(map(len, head))
-    width = len(headers)
-    skip = line_ends[header_row]
-
-    # Each block costs a chunk per column, so a wide file needs large blocks.
     block_size = min(max(1 << 21, 500 * max(map(len, lines))), 1 << 29)
-    parse = partial(_parse, separator=separator, width=width, block_size=block_size)
-    mark, fractions = _fractions(headers, head[header_row:], options.text_columns)
+    return Head(head, headers, line_ends[header_row], separator, options, block_size)
+
+
+def _read_utf8(source: Opener, head: Head) -> Cells:
+    options, skip = head.options, head.skip
+    parse = partial(parse_columns, head=head)
+    mark, fractions = _fractions(
+        head.headers, head.rows[options.header_row :], options.text_columns
+    )
     notices: tuple[str, ...] = ()
     # The quickest way first: fractions parsed on the fly, then all as text, then row by row.
     columns = parse(source, skip, fractions=fractions, mark=mark) if mark else None
     if columns is None:
         mark, columns = None, parse(source, skip)
-    if columns is None or any(map(_has_loose_quotes, columns)):
-        even, notices = _even_rows(source, separator, skip, width)
+    if columns is None or any(map(has_loose_quotes, columns)):
+        even, notices = _rewritten(source, head)
         mark, columns = None, parse(even, 0, multiline=True)
     if columns is None:
         raise ScoreDeskError("It has no rows of data, or a row too long to read.")
-    cells = layout.tidy(head, columns, options)
+    cells = layout.tidy(head.rows, columns, options)
     return replace(cells, notices=cells.notices + notices, decimal_seen=mark)
 
 
@@ -151,25 +178,25 @@ def _fractions(
     return next(iter(by_mark.items())) if len(by_mark) == 1 else (None, [])
 
 
-def _parse(
+def parse_columns(
     source: Opener,
     skip: int,
     *,
-    separator: str,
-    width: int,
-    block_size: int,
+    head: Head,
     fractions: list[int] | None = None,
     mark: str | None = None,
     multiline: bool = False,
 ) -> list[Arrow] | None:
     """The columns, or None if a row does not fit. Whole numbers stay text: they may be codes."""
-    types = {str(at): pa.string() for at in range(width)}
+    types = {str(at): pa.string() for at in range(len(head.headers))}
     types |= {str(at): pa.float64() for at in fractions or ()}
     with suppress(pa.ArrowInvalid):
         table = pa.csv.read_csv(
             source(),
-            pa.csv.ReadOptions(column_names=list(types), skip_rows=skip, block_size=block_size),
-            pa.csv.ParseOptions(delimiter=separator, newlines_in_values=multiline),
+            pa.csv.ReadOptions(
+                column_names=list(types), skip_rows=skip, block_size=head.block_size
+            ),
+            pa.csv.ParseOptions(delimiter=head.separator, newlines_in_values=multiline),
             pa.csv.ConvertOptions(
                 column_types=types, null_values=blanks.SPELLINGS, decimal_point=mark or "."
             ),
@@ -178,7 +205,7 @@ def _parse(
     return None
 
 
-def _has_loose_quotes(column: Arrow) -> bool:
+def has_loose_quotes(column: Arrow) -> bool:
     """A line break may be a stray quote that swallowed rows; pyarrow misses one after a space."""
     if column.type != pa.string():
         return False
@@ -186,13 +213,9 @@ def _has_loose_quotes(column: Arrow) -> bool:
     return any(b"\n" in text or b"\r" in text or b' "' in text for text in texts)
 
 
-def _even_rows(
-    source: Opener, separator: str, skip: int, width: int
-) -> tuple[Opener, tuple[str, ...]]:
-    """The rows written again at the header's width, with a notice of those that were short."""
-    even = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
-    writer = csv.writer(even, delimiter=separator)
-    short = []
+def even_rows(source: Opener, head: Head, skip: int, short: list[int]) -> Iterator[list[str]]:
+    """The rows after `skip` lines, at the header's width. `short` gets the lines that were not."""
+    width, separator = len(head.headers), head.separator
     for line, row in _checked_rows(source, separator, skip):
         if any(cell.strip() for cell in row[width:]):
             raise ScoreDeskError(
@@ -201,7 +224,14 @@ def _even_rows(
             )
         if len(row) < width:
             short.append(line)
-        writer.writerow(row[:width] + [""] * (width - len(row)))
+        yield row[:width] + [""] * (width - len(row))
+
+
+def _rewritten(source: Opener, head: Head) -> tuple[Opener, tuple[str, ...]]:
+    """The rows written again at the header's width, with a notice of those that were short."""
+    even = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
+    short: list[int] = []
+    csv.writer(even, delimiter=head.separator).writerows(even_rows(source, head, head.skip, short))
     notices: tuple[str, ...] = ()
     if short:
         rows = counted(len(short), "row")
@@ -214,7 +244,7 @@ def _checked_rows(source: Opener, separator: str, skip: int) -> Iterator[tuple[i
     held: list[str] = []
 
     def lines() -> Iterator[str]:
-        with _text(source) as text:
+        with open_text(source) as text:
             for line in islice(text, skip, None):
                 held.append(line)
                 yield line
@@ -226,6 +256,10 @@ def _checked_rows(source: Opener, separator: str, skip: int) -> Iterator[tuple[i
                 next(_rows(held, separator, strict=True))
             except csv.Error as error:
                 raise ScoreDeskError(f"A quote on line {number:,} is never closed.") from error
+        if f"{separator} " in "".join(held):
+            # Spaces are skipped only for the sake of quotes; otherwise they are part of a cell.
+            spaced = next(csv.reader(held, delimiter=separator))
+            row = spaced if [c.lstrip() for c in spaced] == [c.lstrip() for c in row] else row
         if len(row) > 1 or "".join(row).strip():
             yield number, row
         number += len(held)

@@ -4,7 +4,8 @@ import csv
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
@@ -12,7 +13,7 @@ from pathlib import Path, PurePath
 import pyarrow as pa
 
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.read_options import ReadOptions
+from scoredesk.core.read_options import AmbiguousFile, ReadOptions
 from scoredesk.storage.tables import archives, statistical
 from scoredesk.storage.tables.cells import Cells, Opener
 from scoredesk.storage.tables.delimited import read_delimited
@@ -28,18 +29,34 @@ _ARCHIVE_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
 def read_cells(path: Path, options: ReadOptions) -> Cells:
+    if path.is_dir():
+        raise ScoreDeskError("It is a folder, not a data file.")
+    if not path.is_file():
+        raise ScoreDeskError("There is no such file.")
+    return _read(partial(pa.OSFile, str(path)), path.name, options, unpack=True)
+
+
+@contextmanager
+def naming_faults(path: object) -> Iterator[None]:
+    """Turn whatever goes wrong with a file into one line that names it."""
     try:
-        if path.is_dir():
-            raise ScoreDeskError("It is a folder, not a data file.")
-        if not path.is_file():
-            raise ScoreDeskError("There is no such file.")
-        return _read(partial(pa.OSFile, str(path)), path.name, options, unpack=True)
-    except PermissionError as error:
-        raise ScoreDeskError("Permission is denied, or another program has locked it.") from error
-    except MemoryError:
-        raise  # pyarrow's is also an ArrowException
-    except (*_DAMAGE, *_ARCHIVE_DAMAGE) as error:
-        raise ScoreDeskError(f"It is damaged or cut short ({error}).") from error
+        yield
+    except AmbiguousFile:
+        raise
+    except (ScoreDeskError, MemoryError, *_DAMAGE, *_ARCHIVE_DAMAGE) as error:
+        cause = _cause(error)
+        message = f"Cannot read {path}: {cause[0].lower()}{cause[1:]}"
+        raise ScoreDeskError(" ".join(message.splitlines())) from error
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, PermissionError):
+        return "Permission is denied, or another program has locked it."
+    if isinstance(error, MemoryError):
+        return "It does not fit in memory."
+    if isinstance(error, ScoreDeskError):
+        return str(error)
+    return f"It is damaged or cut short ({error})."
 
 
 def _read(source: Opener, name: str, options: ReadOptions, *, unpack: bool) -> Cells:

@@ -15,10 +15,10 @@ import pyarrow as pa
 
 from scoredesk.core.arrays import Floats
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
-from scoredesk.core.read_options import AmbiguousFile, ReadOptions
+from scoredesk.core.read_options import ReadOptions
 from scoredesk.storage.tables.cells import Arrow, Cells, header_name
 from scoredesk.storage.tables.columns import read_column
-from scoredesk.storage.tables.formats import read_cells
+from scoredesk.storage.tables.formats import naming_faults, read_cells
 from scoredesk.storage.tables.reading import Reading
 
 _WORK_IT_OUT = ReadOptions()
@@ -101,21 +101,15 @@ def read_table(path: str | os.PathLike[str], **overrides: Any) -> pd.DataFrame:
 
 def load_table(path: str | os.PathLike[str], options: ReadOptions = _WORK_IT_OUT) -> Table:
     """As `read_table`, with the choices made and the repairs as part of the result."""
-    try:
+    with naming_faults(os.fspath(path)):
         return _clean(read_cells(Path(path).expanduser(), options))
-    except AmbiguousFile:
-        raise
-    except (ScoreDeskError, MemoryError) as error:
-        cause = "It does not fit in memory." if isinstance(error, MemoryError) else str(error)
-        message = f"Cannot read {os.fspath(path)}: {cause[0].lower()}{cause[1:]}"
-        raise ScoreDeskError(" ".join(message.splitlines())) from error
 
 
 def _clean(cells: Cells) -> Table:
     """Uses up `cells`: each column is let go once it is read, which halves the peak memory."""
     if not cells.columns or not len(cells.columns[0]):
         raise ScoreDeskError("It has no rows of data.")
-    names, notices = _unique_names(cells.headers)
+    names, notices = unique_names(cells.headers)
     for name in set(cells.options.text_columns).difference(names):
         raise not_found("column", name, names)
 
@@ -127,7 +121,7 @@ def _clean(cells: Cells) -> Table:
 
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         readings = list(pool.map(read, range(len(names))))
-    options = _settled(cells, readings)
+    options = settled(cells, readings)
     readings = [read(at, options) if one.doubt else one for at, one in enumerate(readings)]
     columns = {name: reading.values for name, reading in zip(names, readings, strict=True)}
     notices += tuple(notice for reading in readings for notice in reading.notices)
@@ -151,7 +145,7 @@ def _whole(values: Floats) -> bool:
     return bool(((np.abs(values) < 2**53) & (np.trunc(values) == values)).all())
 
 
-def _unique_names(headers: list[str]) -> tuple[list[str], tuple[str, ...]]:
+def unique_names(headers: list[str]) -> tuple[list[str], tuple[str, ...]]:
     written = [header_name(header) for header in headers]
     taken, seen = set(written), Counter[str]()
     names, made_up = [], []
@@ -168,7 +162,7 @@ def _unique_names(headers: list[str]) -> tuple[list[str], tuple[str, ...]]:
     return names, (f"Named blank or repeated headers {listed(made_up, 3)}.",) if made_up else ()
 
 
-def _settled(cells: Cells, readings: list[Reading]) -> ReadOptions:
+def settled(cells: Cells, readings: list[Reading]) -> ReadOptions:
     """The options, with what one column leaves open decided by the others or by the separator."""
     options = cells.options
     shown = {pair for reading in readings for pair in reading.shows}
