@@ -109,7 +109,9 @@ class Design:
         products = self.products[1:-1, 1:]
         size = np.sqrt(np.diag(products))
         size = np.where(size > 0, size, np.inf)
-        return np.asarray(np.clip(products / size / size[:, np.newaxis], -1, 1))
+        found: Floats = np.clip(products / size / size[:, np.newaxis], -1, 1)
+        # Several classes have no better or worse, so the sign would mean nothing.
+        return np.abs(found) if self.outcome.kind is Kind.MULTICLASS else found
 
 
 @kernel

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from scoredesk.core.bands import even_bands
 from scoredesk.core.forcing import with_choices
 from scoredesk.core.freshness import current_card
 from scoredesk.core.model_settings import Policy
@@ -35,6 +36,14 @@ def test_psi_keeps_an_empty_band():
     assert found.psi == pytest.approx(first + 0.02 * np.log(50 / 48))
     assert found.smoothed.tolist() == [True, False, False]
     assert shift([10, 0, 30], [20, 0, 60]).psi == 0
+
+
+def test_bands_are_tenths_by_weight_and_ties_make_fewer():
+    scores = np.arange(100.0)
+    assert even_bands(scores, np.full(100, 0.01), on_scores=True).cuts == tuple(range(10, 100, 10))
+    heavy_top = np.where(scores < 91, 1.0, 91.0)
+    assert even_bands(scores, heavy_top, on_scores=True).cuts == tuple(range(91, 100))
+    assert even_bands(scores // 50, np.ones(100), on_scores=True).cuts == (1,)
 
 
 def test_the_test_sample_is_left_out_until_it_is_opened(work):
@@ -68,7 +77,7 @@ def test_bands_and_psi_agree_with_counting(work):
     frame = frame.assign(band=pd.cut(frame.score, edges, right=False), bads=frame.w * frame.bad)
     sums = frame.groupby(["part", "band"])[["w", "bads"]].sum()
     expected, actual = (sums.w[part] / sums.w[part].sum() for part in (0, 1))
-    assert review.bands[Sample.TRAINING].share == pytest.approx([0.1] * 10, abs=0.02)
+    assert review.bands[Sample.TRAINING].share == pytest.approx(expected.tolist())
     assert review.bands[Sample.VALIDATION].bad_rate == pytest.approx(
         (sums.bads / sums.w)[1].tolist()
     )

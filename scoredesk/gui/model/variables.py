@@ -91,7 +91,7 @@ class VariablesTab(Tab):
             width=6,
         )
         return [
-            Field("Variable", str, 22, bold=lambda name: of(name).kept, key=str.casefold),
+            Field("Variable", str, 27, bold=lambda name: of(name).kept, key=str.casefold),
             strength,
             figure(
                 "Missing", lambda n: of(n).missing, Style.PERCENT, "The share of blanks.", width=6
