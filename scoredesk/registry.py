@@ -27,6 +27,9 @@ class LoadFailure:
     origin: str
     cause: str
 
+    def __str__(self) -> str:
+        return f"The plugin {self.origin} failed to load. {self.cause}"
+
 
 class Registry:
     """Binners and evaluators by id, where each came from, and what failed to load."""

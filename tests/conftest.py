@@ -1,4 +1,6 @@
 import os
+import re
+from importlib import resources
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,8 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+ROOT = Path(__file__).resolve().parents[1]
+SHARED_DATA = ROOT.parent / "shared" / "data"
 
 
 @pytest.fixture(scope="session")
@@ -18,3 +21,19 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the public data sets are not beside this checkout")
     return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def sample_path():
+    return Path(str(resources.files("scoredesk_resources") / "samples" / "german_credit.csv"))
+
+
+@pytest.fixture(scope="session")
+def doc_examples():
+    """The Python examples of a page under docs/."""
+
+    def examples(page):
+        text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+        return re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+
+    return examples

@@ -64,14 +64,11 @@ def run(arguments: Namespace) -> None:
 
     if arguments.output is not None and not arguments.force:
         _protect_hand_edits(arguments.output)
-    for failure in installed().failures:
-        tell(f"The plugin {failure.origin} failed to load. {failure.cause}")
-    project, dataset = _set_up(arguments)
+    project, dataset, notices = _set_up(arguments)
     project = bin_pending(project, dataset, installed(), show_progress)
     division = dataset.division(project)
 
     sizes = {sample.name.lower(): division.sizes[sample] for sample in Sample}
-    tell("Rows: " + ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in sizes.items() if n))
     ignored = {name: project.variables[name].reason for name in project.with_role(Role.IGNORED)}
     failed = {name: v.failure for name, v in project.variables.items() if v.failure}
     binned = [
@@ -81,6 +78,13 @@ def run(arguments: Namespace) -> None:
     ]
     if not binned:
         raise ScoreDeskError(next(iter(failed.values()), "There is no predictor to bin."))
+    if arguments.output is not None:
+        save_project(project, arguments.output)
+
+    # Only now, so that a mistake's one line stands alone.
+    for notice in (*map(str, installed().failures), *notices):
+        tell(notice)
+    tell("Rows: " + ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in sizes.items() if n))
     for name, reason in ignored.items():
         tell(f"{name}: ignored ({reason or 'as asked'}).")
     for name, cause in failed.items():
@@ -89,7 +93,6 @@ def run(arguments: Namespace) -> None:
         for notice in variable.notices:
             tell(f"{variable.name}: {notice}")
     if arguments.output is not None:
-        save_project(project, arguments.output)
         tell(f"Saved {arguments.output}")
     if arguments.json:
         described = [_as_json(variable) for variable in binned]
@@ -99,7 +102,7 @@ def run(arguments: Namespace) -> None:
             _print(variable)
 
 
-def _set_up(arguments: Namespace) -> "tuple[Project, Dataset]":
+def _set_up(arguments: Namespace) -> "tuple[Project, Dataset, tuple[str, ...]]":
     from scoredesk.core import settings
     from scoredesk.core.project import ColumnType, Role
     from scoredesk.storage.sources import open_source
@@ -111,8 +114,6 @@ def _set_up(arguments: Namespace) -> "tuple[Project, Dataset]":
     )
     options = dict(option.partition("=")[::2] for option in arguments.option)
     table, source = open_source(arguments.data, read_options(arguments))
-    for notice in table.notices:
-        tell(notice)
     frame, name = table.frame, arguments.target
     if name not in frame.columns:
         raise not_found("column", name, frame.columns)
@@ -133,7 +134,8 @@ def _set_up(arguments: Namespace) -> "tuple[Project, Dataset]":
     for column, role in roles.items():
         project = settings.set_role(project, column, role)
     project = settings.set_special(project, read_codes(arguments.special))
-    return settings.set_split(project, split_from(arguments, project, frame)), Dataset(frame)
+    project = settings.set_split(project, split_from(arguments, project, frame))
+    return project, Dataset(frame), table.notices
 
 
 def _protect_hand_edits(path: Path) -> None:

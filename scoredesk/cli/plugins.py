@@ -29,4 +29,4 @@ def run(arguments: Namespace) -> None:
         return
     print_table(["kind", "id", "name", "options", "origin"], sorted(rows), left=5)
     for failure in registry.failures:
-        tell(f"{failure.origin} failed to load. {failure.cause}")
+        tell(str(failure))

@@ -10,6 +10,8 @@ from scoredesk.core.errors import ScoreDeskError, not_found
 
 DEFAULT_MAX_BINS = 8
 MOST_BINS = 1000
+# Unless the most bins is given, a further bin must add this much, on the scale of a chi-square.
+BIN_PRICE = 1.0
 
 OptionValue = bool | int | float | str
 

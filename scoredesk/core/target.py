@@ -61,7 +61,8 @@ def evident_event(levels: Sequence[str]) -> str | None:
 
 def telling_events(levels: Sequence[str]) -> list[str]:
     """The values that name a bad outcome, such as "Late policy: Charged Off", unless all do."""
-    words = re.compile(rf"(?<!not )(?<!non-)(?<!no )\b({'|'.join(_EVENT_NAMES)})\b", re.IGNORECASE)
+    names = "|".join(_EVENT_NAMES - {"1", "true"})  # those tell nothing among other values
+    words = re.compile(rf"(?<!not )(?<!non-)(?<!no )\b({names})\b", re.IGNORECASE)
     found = [level for level in levels if words.search(level)]
     return found if len(found) < len(levels) else []
 

@@ -44,4 +44,4 @@ def open_project(path: Path, moved_data: Path | None, progress: Progress) -> Ope
 
 
 def _plugin_notices() -> tuple[str, ...]:
-    return tuple(f"The plugin {f.origin} failed to load. {f.cause}" for f in installed().failures)
+    return tuple(map(str, installed().failures))

@@ -24,6 +24,11 @@ class Problem:
     non-events; or of each class; or the sum and the sum of squares of the centred target.
     `rows` counts rows in the same layout. The last column of both, past n, is the whole
     sample, blanks and special codes included. Treat all three arrays as read-only.
+
+    `bin_price` is the `strength` that a further bin should add to be worth having. It is 0
+    when the analyst has set the most bins. `sizes` is the running weight as the least share
+    sees it, where that differs: a rare value that matters counts as large enough by itself.
+    `first_end` and `last_start` apply all the limits on a bin's size.
     """
 
     kind: Kind
@@ -34,11 +39,21 @@ class Problem:
     min_share: float
     min_events: int
     trend: Trend
+    bin_price: float = 0.0
+    sizes: Floats | None = None
 
     @property
     def size(self) -> int:
         """The number of distinct values, which is also the last position."""
         return len(self.values)
+
+    @property
+    def evidence(self) -> float:
+        """The factor that puts a gain in `strength` on the scale of a chi-square statistic."""
+        rows = self.rows[:, -1].tolist()
+        if self.kind is Kind.BINARY:
+            return float(rows[1] * rows[2] / rows[0])
+        return float(rows[0] * (2 if self.kind is Kind.MULTICLASS else 1))
 
     @cached_property
     def needs(self) -> Floats:
@@ -50,9 +65,11 @@ class Problem:
     @cached_property
     def measures(self) -> Floats:
         """Running weight and, for a binary target, running event rows and non-event rows."""
+        sizes = self.sums[0] if self.sizes is None else self.sizes
         if self.kind is not Kind.BINARY:
-            return self.sums[:1]
-        return self.sums if self.rows is self.sums else np.vstack([self.sums[0], self.rows[1:]])
+            return sizes.reshape(1, -1)
+        plain = self.rows is self.sums and self.sizes is None
+        return self.sums if plain else np.vstack([sizes, self.rows[1:]])
 
     def first_end(self, start: int) -> int:
         """The first position at which a bin from `start` is large enough; past n if none is."""
@@ -89,4 +106,5 @@ class Problem:
         columns = np.concatenate(([0], positions, [self.size, -1]))
         sums = self.sums.take(columns, axis=1)
         rows = sums if self.rows is self.sums else self.rows.take(columns, axis=1)
-        return replace(self, values=self.values[columns[:-2]], sums=sums, rows=rows)
+        sizes = None if self.sizes is None else self.sizes[columns]
+        return replace(self, values=self.values[columns[:-2]], sums=sums, rows=rows, sizes=sizes)

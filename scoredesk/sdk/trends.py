@@ -7,7 +7,6 @@ import numpy as np
 
 from scoredesk.core.arrays import Ints
 from scoredesk.core.limits import Trend
-from scoredesk.core.target import Kind
 from scoredesk.sdk.binner import Proposal
 from scoredesk.sdk.problem import Problem
 
@@ -39,8 +38,7 @@ def _evident_turn(problem: Problem, search: Callable[[Problem], Ints]) -> tuple[
         return ()
     if problem.size > _SHAPE_GRID:
         problem = problem.on_grid(problem.quantiles(_SHAPE_GRID))
-    rows = problem.rows[:, -1]
-    scale = rows[1] * rows[2] / rows[0] if problem.kind is Kind.BINARY else rows[0]
+    problem, scale = replace(problem, bin_price=0.0), problem.evidence
 
     def evidence(trend: Trend) -> float:
         return float(scale * problem.strength(search(replace(problem, trend=trend))))

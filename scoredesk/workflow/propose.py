@@ -8,7 +8,14 @@ from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.binning import Binning
 from scoredesk.core.bins import Bins
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.limits import DEFAULT_MAX_BINS, Limits, Method, Trend, default_min_share
+from scoredesk.core.limits import (
+    BIN_PRICE,
+    DEFAULT_MAX_BINS,
+    Limits,
+    Method,
+    Trend,
+    default_min_share,
+)
 from scoredesk.core.target import Kind
 from scoredesk.core.totals import Totals, reordered
 from scoredesk.registry import PLUGIN_FAULTS, Registry, describe
@@ -53,6 +60,8 @@ def propose(totals: Totals, method: Method, registry: Registry) -> Binning:
             groups[positions.searchsorted(ranks[level], "right")].append(totals.levels[level])
         bins = Bins((), tuple(tuple(group) for group in groups if group), totals.special)
     tally = totals.tally(bins)
+    if problem.sizes is not None and (tally.share[: bins.regular] < problem.min_share).any():
+        notices.append("A rare value differs significantly, so its bin is under the least share.")
     return Binning(bins, tally, method, trend, problem.min_share, proof, tuple(notices))
 
 
@@ -96,19 +105,19 @@ def _set_problem(
     if not totals.weighted and totals.kind is not Kind.CONTINUOUS:
         rows = sums
 
+    sizes = None
     if len(kept):
-        weights = totals.sums[0, kept + 1] - totals.sums[0, kept]
-        min_share = float(weights.min() / totals.sums[0, -1])
-        notices.append(
-            f"A rare value differs significantly, so the least share is lowered to "
-            f"{Style.PERCENT.write(min_share)} for this variable."
-        )
+        extra = np.zeros(sums.shape[1])
+        extra[1 + (kept if totals.levels is None else ranks[kept])] = min_share * sums[0, -1]
+        sizes = sums[0] + np.cumsum(extra)
     if totals.kind is Kind.MULTICLASS:
         trend = Trend.NONE
     max_bins = int(limits.max_bins or DEFAULT_MAX_BINS)
-    problem = Problem(
-        totals.kind, values, sums, rows, max_bins, float(min_share), limits.min_events, trend
-    )
+    least, events = float(min_share), limits.min_events
+    problem = Problem(totals.kind, values, sums, rows, max_bins, least, events, trend, sizes=sizes)
+    if limits.max_bins is None:
+        freedom = len(sums) - 2 if totals.kind is Kind.MULTICLASS else 1
+        problem = replace(problem, bin_price=(BIN_PRICE + freedom - 1) / problem.evidence)
     return problem, ranks, notices
 
 

@@ -52,7 +52,7 @@ def _split(problem: Problem, criterion: int) -> Ints:
     offers: dict[tuple[object, ...], int] = {}
     while len(positions) + 1 < problem.max_bins:
         means = problem.means(positions).tolist()
-        best, to_beat = 0, problem.strength(positions)
+        best, to_beat = 0, problem.strength(positions) + problem.bin_price
         for index, (start, end) in enumerate(pairwise([0, *positions, problem.size])):
             shapes = _allowed_shapes(problem, means, index)
             around = [np.nan, *means, np.nan][index : index + 3 : 2]

@@ -36,13 +36,13 @@ class ChiMergeBinner(Binner):
     )
 
     def propose(self, problem: Problem, significance: float) -> Proposal:
-        least_chi = 0.0
+        least_chi = problem.bin_price * problem.evidence
         if significance < 1:
             from scipy.special import chdtri
 
             classes = np.count_nonzero(problem.sums[1:, problem.size])
             freedom = max(classes - 1, 1) if problem.kind is Kind.MULTICLASS else 1
-            least_chi = float(chdtri(freedom, significance))
+            least_chi = max(least_chi, float(chdtri(freedom, significance)))
 
         # Merging for size takes nearly all the time and is the same under every trend.
         large_enough: dict[int, Ints] = {}

@@ -8,8 +8,8 @@ from scoredesk_plugins.binners import hull_search
 
 # Where no proof is within reach, the recurrence runs on this many quantiles instead.
 _GRID = 1000
-# Pairs of vertices: a few seconds' work, which only a least share near zero ever needs.
-_BUDGET = 5e8
+# Steps of the recurrence: a few seconds' work, which only a least share near zero ever needs.
+_BUDGET = 1.5e9
 
 _OBJECTIVES = {
     Kind.BINARY: hull_search.IV,
@@ -58,13 +58,14 @@ def _search(
     problem: Problem, to_beat: float = -math.inf, budget: float = math.inf
 ) -> tuple[Ints, float]:
     first, last = problem.trend.directions or (0, 0)
-    room = problem.sums[0, problem.size] / max(problem.needs[0], 1e-9 * problem.sums[0, -1])
+    room = problem.measures[0, problem.size] / max(problem.needs[0], 1e-9 * problem.sums[0, -1])
     return hull_search.search(
         problem.sums,
         problem.measures,
         problem.needs,
         _OBJECTIVES[problem.kind],
         max(min(problem.max_bins, problem.size, int(room)), 1),
+        problem.bin_price,
         first,
         last,
         to_beat,

@@ -25,7 +25,7 @@ Array = TypeVar("Array", Floats, Ints)
 IV, SQUARED_ERROR, INFORMATION = 0, 1, 2
 
 # A further bin must gain more than rounding can, and of equal choices the first stands.
-_BIN_PRICE = 1e-12
+_LEAST_PRICE = 1e-12
 _TIE = 1e-13
 
 # Columns of the vertex table.
@@ -39,6 +39,7 @@ def search(
     needs: Floats,
     objective: int,
     max_bins: int,
+    bin_price: float,
     first: int,
     last: int,
     to_beat: float,
@@ -47,7 +48,7 @@ def search(
     """The best cut positions and their value, for the arrays of a `Problem`.
 
     `first` and `last` are the trend's directions, or 0 for no trend. The value is -inf if nothing
-    exceeds `to_beat`, and NaN if more than `budget` pairs of vertices would have to be tried.
+    exceeds `to_beat`, and NaN if it would take more than `budget` steps.
     """
     size = sums.shape[1] - 2
     low, high = _first_end(measures, needs, 0), _last_start(measures, needs, size)
@@ -70,13 +71,14 @@ def search(
     extremes = _extreme_rates(sums, measures, needs, objective, monotonic)
 
     while True:
-        budget -= (len(lower) + len(upper)) ** 2 / 2
-        if budget < 0:
+        if (len(lower) + len(upper)) ** 2 / 2 > budget:
             return starts[:0], np.nan
         vertices, slopes = _vertex_table(sums, measures, needs, starts, lower, upper)
-        edges, value = _best_chain(
-            sums, vertices, slopes, objective, extremes, max_bins, first, last
+        edges, value, budget = _best_chain(
+            sums, vertices, slopes, objective, extremes, max_bins, bin_price, first, last, budget
         )
+        if budget < 0:
+            return starts[:0], np.nan
         if value <= to_beat + _TIE:
             return starts[:0], -np.inf
         proven = True
@@ -299,16 +301,18 @@ def _best_chain(
     objective: int,
     extremes: Floats,
     max_bins: int,
+    bin_price: float,
     first: int,
     last: int,
-) -> tuple[Ints, float]:
-    """The recurrence: the edges of the best relaxed bins, both ends included, and their value.
+    budget: float,
+) -> tuple[Ints, float, float]:
+    """The recurrence: the best relaxed bins' edges, ends included, their value, the budget left.
 
     A *state* of a vertex holds, for every k, the best value of at most k bins that end there with
     a last rate (times the vertex's side) of no more than its key. States that improve on none
     before them are not kept, and without a trend one state a vertex is enough.
     """
-    count, width = len(vertices), max_bins + 1
+    count, width, price = len(vertices), max_bins + 1, bin_price + _LEAST_PRICE
     keys, owners = np.empty(4 * count), np.empty(4 * count, dtype=np.int64)
     values = np.empty(4 * count * width)
     parents = np.empty(4 * count * width, dtype=np.int64)
@@ -334,9 +338,12 @@ def _best_chain(
                 continue
             if first != last and start_side == last and side == first:
                 continue
-            state = first_state[i + 1] - 1
-            while state >= first_state[i] and keys[state] >= start_side * rate:
-                state -= 1
+            state, beyond = first_state[i] - 1, first_state[i + 1]
+            while beyond - state > 1:
+                middle = (state + beyond) // 2
+                state, beyond = (
+                    (middle, beyond) if keys[middle] < start_side * rate else (state, middle)
+                )
             if state < first_state[i]:
                 continue
             # No bin can start here with a rate under the hull's, so those need no ranking.
@@ -347,8 +354,12 @@ def _best_chain(
                 bin_values[slot] = bin_values[slot - 1]
                 slot -= 1
             bin_keys[slot], bin_states[slot] = key, state
-            bin_values[slot] = _bin_value(sums, start, end, objective, extremes) - _BIN_PRICE
+            bin_values[slot] = _bin_value(sums, start, end, objective, extremes) - price
+            budget -= found - slot + width
             found += 1
+        budget -= j
+        if budget < 0:
+            return first_state[:0], np.nan, budget
 
         states = first_state[j]
         if states + found > len(keys):
@@ -376,7 +387,7 @@ def _best_chain(
     while state:
         edges[k] = owners[state]
         state, k = parents[state * width + k], k - 1
-    return edges[k:], best[max_bins]
+    return edges[k:], best[max_bins], budget
 
 
 @kernel

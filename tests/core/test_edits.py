@@ -1,0 +1,96 @@
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scoredesk.core import edits
+from scoredesk.core.bins import Bins
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.outcome import Outcome
+from scoredesk.core.target import Kind
+from scoredesk.core.totals import count_values
+from scoredesk.core.values import as_values
+
+NUMBERS = Bins((10.0, 20.0), special=(-7.0, -8.0))
+GROUPS = Bins(groups=(("a", "b"), ("c",), ("d",)))
+
+
+def test_extras_follow_their_interval():
+    placed = edits.place(NUMBERS, [0], 1)
+    assert placed.labels == [
+        "(-inf, 10)",
+        "[10, 20) + (special -7)",
+        "[20, inf)",
+        "(special -8)",
+        "(missing)",
+    ]
+    assert edits.add_cut(placed, 5).label(2) == "[10, 20) + (special -7)"
+    assert edits.add_cut(placed, 15).label(1) == "[10, 15) + (special -7)"
+    assert edits.remove_cut(placed, 0).label(0) == "(-inf, 20) + (special -7)"
+    assert edits.place(placed, [0], None) == NUMBERS
+
+
+def test_extras_merge_with_each_other():
+    assert edits.merge(NUMBERS, [3, 5]).labels[3:] == ["(special -7) + (missing)", "(special -8)"]
+
+
+def test_a_cut_typed_past_its_neighbour_is_kept():
+    assert edits.move_cut(NUMBERS, 0, 25).cuts == (20, 25)
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (lambda: edits.merge(NUMBERS, [0, 2]), "neighbouring"),
+        (lambda: edits.add_cut(NUMBERS, 10), "already a cut at 10"),
+        (lambda: edits.add_cut(NUMBERS, np.inf), "finite"),
+        (lambda: edits.add_cut(GROUPS, 1), "categories"),
+        (lambda: edits.move_levels(GROUPS, ["e"], 0), "no category 'e'"),
+    ],
+)
+def test_impossible_edits_name_their_cause(edit, cause):
+    with pytest.raises(ScoreDeskError, match=cause):
+        edit()
+
+
+def test_regrouping():
+    assert edits.move_levels(GROUPS, ["c"], 0).groups == (("a", "b", "c"), ("d",))
+    assert edits.move_levels(GROUPS, ["a"], None).groups == (("b",), ("c",), ("d",), ("a",))
+    assert edits.merge(GROUPS, [0, 2]).groups == (("a", "b", "d"), ("c",))
+    assert edits.move_levels(GROUPS, ["a"], 3).labels[3] == "a + (missing)"
+    emptied = edits.move_levels(edits.place(GROUPS, [0], 1), ["c"], 2)
+    assert emptied.labels == ["a | b", "d | c", "(missing)", "(unseen)"]
+
+
+def test_other_special_codes_keep_what_was_placed():
+    changed = edits.with_contents(edits.place(NUMBERS, [1, 2], 2), (-8.0, -9.0), ())
+    assert changed.labels[2:] == ["[20, inf) + (special -8) + (missing)", "(special -9)"]
+    regrouped = edits.with_contents(edits.place(GROUPS, [0], 2), ("c",), ("a", "b", "d", "e"))
+    assert regrouped.labels == ["a | b", "d + (missing)", "e", "(special c)", "(unseen)"]
+
+
+@given(st.booleans(), st.lists(st.tuples(*[st.integers(0, 30)] * 3), max_size=25))
+def test_after_any_edits_the_totals_equal_a_recount(numeric, steps):
+    rng = np.random.default_rng(0)
+    raw = rng.choice([*range(30), -7, -8, np.nan], 400)
+    column, weights = as_values(raw, numeric=numeric), rng.lognormal(size=400)
+    y = (rng.random(400) < 0.3) * 1.0
+    totals = count_values(column, Outcome(Kind.BINARY, y, weights), (-7.0, -8.0))
+    bins = Bins((), None if numeric else (totals.levels,), totals.special)
+    for action, a, b in steps:
+        into = b % (bins.size + 1) if b % (bins.size + 1) < bins.size else None
+        with suppress(ScoreDeskError):
+            if action % 3 == 0:
+                bins = (
+                    edits.add_cut(bins, a) if numeric else edits.move_levels(bins, [str(a)], into)
+                )
+            elif action % 3 == 1:
+                bins = edits.merge(bins, [a % bins.size, b % bins.size])
+            else:
+                bins = edits.place(bins, [a % len(bins.homes)], into)
+    found, tally = bins.assign(column), totals.tally(bins)
+    for line, counted in zip(tally.matrix, (weights, weights * y, weights * (1 - y)), strict=True):
+        np.testing.assert_allclose(line, np.bincount(found, counted, bins.size), atol=1e-9)
+    assert len(set(bins.labels)) == bins.size
