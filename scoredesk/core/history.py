@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from scoredesk.core.change_log import logged
 from scoredesk.core.project import Project
 
 _MOST_STEPS = 500
@@ -34,10 +35,12 @@ class History:
         return self._future[-1] if self._future else None
 
     def push(self, step: Step, *, same_gesture: bool = False) -> None:
-        """Add a step. One that goes on with the last one's gesture replaces it."""
-        last = self._past[-1]
+        """Add a step, and log it. One that goes on with the last one's gesture replaces it."""
+        last, project = self._past[-1], step.project
         if same_gesture and (last.label, last.variable) == (step.label, step.variable):
             self._past.pop()
+            project = replace(project, changes=self.project.changes)
+        step = replace(step, project=logged(self.project, project, step.label))
         self._past = [*self._past[-_MOST_STEPS:], step]
         self._future.clear()
 

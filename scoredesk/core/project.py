@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from scoredesk.core.binning import Binning
+from scoredesk.core.changes import Change
 from scoredesk.core.codes import Code
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.limits import Method
@@ -44,7 +45,7 @@ class Variable:
     """One column. `special` and `method` are None where the project's own apply.
 
     `reason` says why it is ignored. `stale` marks bins counted under earlier settings, and
-    `failure` says why the last attempt to bin it failed.
+    `failure` says why the last attempt to bin it failed. Every re-binning keeps the cuts in `pins`.
     """
 
     type: ColumnType
@@ -56,6 +57,8 @@ class Variable:
     binning: Binning | None = None
     stale: bool = False
     failure: str = ""
+    pins: tuple[float, ...] = ()
+    reviewed: bool = False
 
     @property
     def hand_edited(self) -> bool:
@@ -82,6 +85,7 @@ class Project:
     scaling: Scaling = field(default_factory=Scaling)
     policy: Policy = field(default_factory=Policy)
     model: Model | None = None
+    changes: tuple[Change, ...] = ()
 
     def __post_init__(self) -> None:
         if self.target is not None and self.variable(self.target.column).role is not Role.TARGET:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.read_options import AmbiguousFile, ReadOptions
+from scoredesk.gui.actions import Command
 from scoredesk.gui.widgets.questions import ask
 from scoredesk.storage import PROJECT_SUFFIX, is_project
 from scoredesk.workflow.parallel import Progress
@@ -39,6 +40,25 @@ class Files:
     def __init__(self, window: "MainWindow") -> None:
         self._window = window
         self._one_save_at_a_time = threading.Lock()
+
+    def opening_commands(self) -> list[Command]:
+        """The File menu above Open Recent."""
+        return [
+            Command("open", "&Open…", self.ask_to_open, ("Ctrl+O",), "Open data or a project"),
+            Command("sample", "Open the Sa&mple", self.open_sample),
+        ]
+
+    def project_commands(self) -> list[Command]:
+        """The File menu between Open Recent and Quit."""
+
+        def is_open() -> bool:
+            return self._window.session is not None
+
+        return [
+            Command("save", "&Save", self.save, ("Ctrl+S",), "Save the project", is_open, True),
+            Command("save-as", "Save &As…", self.save_as, ("Ctrl+Shift+S",), enabled=is_open),
+            Command("close", "&Close Project", self.close, ("Ctrl+W",), "", is_open, True),
+        ]
 
     def ask_to_open(self) -> None:
         data = data_file_filter()

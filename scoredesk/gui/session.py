@@ -55,6 +55,11 @@ class Session(QObject):
         return self.history.project
 
     @property
+    def has_data(self) -> bool:
+        """False while the project's data file is not found: `division` then stays None."""
+        return len(self.dataset.frame.columns) > 0
+
+    @property
     def unsaved(self) -> bool:
         return self.project is not self._saved
 

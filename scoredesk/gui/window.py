@@ -104,17 +104,9 @@ class MainWindow(QMainWindow):
         self.progress.watch(tasks)
 
     def _command_table(self) -> list[Command]:
-        files = self.files
-
-        def is_open() -> bool:
-            return self.session is not None
-
         return [
-            Command("open", "&Open…", files.ask_to_open, ("Ctrl+O",), "Open data or a project"),
-            Command("sample", "Open the Sa&mple", files.open_sample),
-            Command("save", "&Save", files.save, ("Ctrl+S",), "Save the project", is_open, True),
-            Command("save-as", "Save &As…", files.save_as, ("Ctrl+Shift+S",), enabled=is_open),
-            Command("close", "&Close Project", files.close, ("Ctrl+W",), "", is_open, True),
+            *self.files.opening_commands(),
+            *self.files.project_commands(),
             Command("quit", "&Quit", self.close, ("Ctrl+Q",)),
             Command(
                 "undo",
@@ -136,10 +128,10 @@ class MainWindow(QMainWindow):
 
     def _build_menus(self) -> None:
         bar, fill = self.menuBar(), self.commands.fill
-        file_menu = fill(bar.addMenu("&File"), ["open", "sample"])
+        file_menu = fill(bar.addMenu("&File"), [c.id for c in self.files.opening_commands()])
         recent = file_menu.addMenu("Open &Recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
-        fill(file_menu, ["save", "save-as", "close", "quit"])
+        fill(file_menu, [*(c.id for c in self.files.project_commands()), "quit"])
         fill(bar.addMenu("&Edit"), ["undo", "redo", "cancel"])
         self._page_menu = bar.addMenu("")
         self._page_menu.menuAction().setVisible(False)

@@ -1,0 +1,48 @@
+"""Keeping the change log: what a step did is found by comparing the projects around it."""
+
+from dataclasses import replace
+
+from scoredesk.core.changes import Change, change_of_bins, now
+from scoredesk.core.decimals import write_number
+from scoredesk.core.project import Project, Variable
+
+# A step that re-bins more variables than this is one entry, apart from hand edits that it replaces.
+_MOST_NAMED = 5
+
+
+def logged(before: Project, after: Project, action: str) -> Project:
+    """`after`, with an entry for each variable whose bins or pins differ from `before`."""
+    touched = [
+        (name, old, new)
+        for name, new in after.variables.items()
+        if (old := before.variables.get(name, new)) is not new
+    ]
+    rebinned = [
+        (change_of_bins(name, action, old.binning, new.binning), old, new)
+        for name, old, new in touched
+        if old.binning and new.binning and old.binning.bins != new.binning.bins
+    ]
+    entries = [
+        entry
+        for entry, old, new in rebinned
+        if len(rebinned) <= _MOST_NAMED or old.hand_edited or new.hand_edited
+    ]
+    if unnamed := len(rebinned) - len(entries):
+        entries.append(Change(now(), "", action, after=f"{unnamed:,} variables have new bins"))
+    named = {entry.variable for entry in entries}
+    entries += [
+        Change(now(), name, action, _pins(old), _pins(new))
+        for name, old, new in touched
+        if old.pins != new.pins and name not in named
+    ]
+    return replace(after, changes=(*after.changes, *entries)) if entries else after
+
+
+def with_reason(project: Project, index: int, reason: str) -> Project:
+    changes = list(project.changes)
+    changes[index] = replace(changes[index], reason=" ".join(reason.split()))
+    return replace(project, changes=tuple(changes))
+
+
+def _pins(variable: Variable) -> str:
+    return f"pinned {', '.join(map(write_number, variable.pins))}" if variable.pins else "no pins"

@@ -1,0 +1,54 @@
+"""The change log's entries: who reads a report can see what was done to the bins, and why."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from scoredesk.core.binning import Binning
+from scoredesk.core.bins import Bins
+from scoredesk.core.decimals import write_number
+
+# A regrouping of thousands of levels must not make each entry as large as the project.
+_LONGEST_TEXT = 300
+
+
+@dataclass(frozen=True)
+class Change:
+    """`time` is ISO 8601 with its offset. `variable` is empty for a step that took in many.
+
+    `before` and `after` describe the bins; `strength` is their IV, or its like, on either side.
+    """
+
+    time: str
+    variable: str
+    action: str
+    before: str = ""
+    after: str = ""
+    strength: tuple[float, float] | None = None
+    reason: str = ""
+
+    @property
+    def local_time(self) -> str:
+        """To the minute, on the clock of whoever made the change."""
+        return self.time[:16].replace("T", " ")
+
+
+def now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+def change_of_bins(variable: str, action: str, before: Binning, after: Binning) -> Change:
+    texts = (_described(before.bins, after.bins), _described(after.bins, before.bins))
+    return Change(now(), variable, action, *texts, (before.tally.strength, after.tally.strength))
+
+
+def _described(bins: Bins, other: Bins) -> str:
+    """The cuts and whatever is placed with them; or the groups that `other` does not have."""
+    if bins.numeric:
+        cuts = ", ".join(map(write_number, bins.cuts)) or "no cuts"
+        shared = {home for home in bins.homes if home < bins.regular or bins.homes.count(home) > 1}
+        parts = [cuts, *map(bins.label, sorted(shared))]
+    else:
+        unchanged = set(other.labels)
+        parts = [label for label in bins.labels if label not in unchanged]
+    text = "; ".join(parts)
+    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
