@@ -47,11 +47,11 @@ def run(arguments: Namespace) -> None:
     project = load_project(arguments.project)
     if arguments.output.exists() and arguments.output.samefile(arguments.project):
         raise ScoreDeskError(f"{arguments.output} is the project itself: choose another name.")
-    dataset, missing = None, ()
+    dataset, missing = None, []
     try:
         dataset = Dataset(project_frame(project))
     except ScoreDeskError as error:
-        missing = (f"Exported without the data. {error}",)
+        missing = [f"Exported without the data. {error}"]
     done = export(project, dataset, request, arguments.output, show_progress)
     if done.checked:
         print(done.checked)

@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
-from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -42,16 +41,11 @@ def write_sql(
     folded = [name.casefold() for name in card.names]
     if alike := [name for name in card.names if folded.count(name.casefold()) > 1]:
         raise ScoreDeskError(f"SQL cannot tell the columns {listed(alike)} apart: rename one.")
-    total: exp.Expr = reduce(
-        lambda left, right: exp.Add(this=left, expression=right),
-        (_case(rules, card, dialect) for rules in card_rules(card)),
-    )
+    total = "\n  + ".join(_case(rules, card, dialect) for rules in card_rules(card))
     if card.scaling.decimals:
-        total = exp.Round(this=total, decimals=exp.Literal.number(card.scaling.decimals))
+        total = f"ROUND({total}, {card.scaling.decimals})"
     score = unused_name("score", columns)
-    query = exp.Select(
-        expressions=[exp.column(exp.Star(), _ALIAS), exp.alias_(total, score, copy=False)]
-    ).from_(_table(table), copy=False)
+    query = f"SELECT\n  {_ALIAS}.*,\n  {total} AS {score}\nFROM {_table(table).sql(dialect)}\n"
     own = [
         "",
         f"This {DIALECTS[dialect]} query gives every column of the table, and {score}. Names are "
@@ -59,7 +53,7 @@ def write_sql(
     ]
     if dialect == "oracle":
         own.append("In SQL*Plus or SQL Developer, run SET DEFINE OFF first.")
-    return commented([*notes, *own], "--") + query.sql(dialect, pretty=True, copy=False) + "\n"
+    return commented([*notes, *own], "--") + query
 
 
 def _table(name: str) -> exp.Table:
@@ -71,7 +65,7 @@ def _table(name: str) -> exp.Table:
     return exp.Table(**dict(zip(("this", "db", "catalog"), names, strict=False)), alias=alias)
 
 
-def _case(rules: Rules, card: Scorecard, dialect: str) -> exp.Expr:
+def _case(rules: Rules, card: Scorecard, dialect: str) -> str:
     # Qualified, because SQLite reads a bare quoted name that it cannot find as text.
     column = exp.column(exp.to_identifier(rules.name, quoted=True), _ALIAS)
 
@@ -79,9 +73,6 @@ def _case(rules: Rules, card: Scorecard, dialect: str) -> exp.Expr:
         return sqlglot.parse_one(pattern, dialect).transform(
             lambda node: column.copy() if node == exp.column("x") else node
         )
-
-    def earned(points: float) -> exp.Expr:
-        return exp.Literal.number(card.write(points))
 
     value = column.copy() if rules.numbers else applied(_EXACT_TEXT.get(dialect, "x"))
     missing: exp.Expr = column.is_(exp.null())
@@ -95,8 +86,10 @@ def _case(rules: Rules, card: Scorecard, dialect: str) -> exp.Expr:
             some = [_literal(one, dialect) for one in values[start : start + _LONGEST_LIST]]
             tests.append((exp.In(this=value.copy(), expressions=some), points))
     tests += [(value < _literal(cut, dialect), points) for cut, points in rules.below]
-    branches = [exp.If(this=test, true=earned(points)) for test, points in tests]
-    return exp.Case(ifs=branches, default=earned(rules.other))
+    branches = (
+        f"    WHEN {test.sql(dialect)} THEN {card.write(points)}\n" for test, points in tests
+    )
+    return f"CASE\n{''.join(branches)}    ELSE {card.write(rules.other)}\n  END"
 
 
 def _literal(value: Code, dialect: str) -> exp.Expr:

@@ -58,7 +58,7 @@ class _Canvas:
         self.root = Element("svg", {"role": "img", "aria-label": title})
         self.width = width
 
-    def add(self, tag: str, text: str | None = None, **attributes: object) -> Element:
+    def add(self, tag: str, text: str | None = None, /, **attributes: object) -> Element:
         written = {
             name.replace("_", "-"): value if isinstance(value, str) else f"{value:.1f}"
             for name, value in attributes.items()
@@ -89,7 +89,7 @@ class _Canvas:
         """Returns where it ends. Labels that would touch are slanted, and thinned if need be."""
         self.add("line", x1=scale.start, x2=scale.end, y1=y, y2=y, stroke=GREY)
         room = (scale.end - scale.start) / (len(scale.ticks) - (not labelled))
-        texts = {tick: shortened(text, 26) for tick, text in scale.ticks.items()}
+        texts = {tick: shortened(text, 22) for tick, text in scale.ticks.items()}
         longest = _LETTER * max(map(width_of, texts.values()))
         if longest < room:
             for tick, text in texts.items():
@@ -169,17 +169,8 @@ def draw_chart(chart: Chart) -> str:
 
 
 def draw_bars(chart: Bars) -> str:
-    canvas, floor, over, bars = _Canvas(chart.title, 720), 150, chart.over, chart.bars
-    places = np.arange(len(chart.labels), dtype=np.float64)
-    stacked = over is not None and over.stacked
-    columns = over.lines if over and stacked else (bars,)
-    lines = [
-        Series(line.title, places, line.values, Mark.JOINED, at)
-        for at, line in enumerate(over.lines if over and not stacked else ())
-    ]
-    if over and lines and over.baseline is not None:
-        ends = np.array([-0.5, len(places) - 0.5])
-        lines.append(Series("Whole sample", ends, np.full(2, over.baseline), colour=None))
+    canvas, floor, over, bars = _Canvas(chart.title, 720), 130, chart.over, chart.bars
+    columns, lines = chart.columns, chart.lines
     tops = np.nan_to_num([column.values for column in columns]).cumsum(axis=0)
     heights = [np.zeros(1), tops[-1], *(line.y for line in lines if chart.one_scale)]
     left = right = _scale(Axis("", columns[0].style), heights, floor, _TOP)
@@ -191,8 +182,8 @@ def draw_bars(chart: Bars) -> str:
     canvas.upright_axis(left, over.title if over and not two_scales else bars.title, x)
     if over and two_scales:
         canvas.upright_axis(right, over.title, x, on_right=True)
-    swatches = [_swatch(one.title, at if stacked else None) for at, one in enumerate(columns)]
-    width = min(0.7 * (x.end - x.start) / len(places), 70)
+    swatches = [_swatch(one.title, at if chart.stacked else None) for at, one in enumerate(columns)]
+    width = min(0.7 * (x.end - x.start) / len(chart.labels), 70)
     for swatch, column, top in zip(swatches, columns, tops, strict=True):
         for at in np.flatnonzero(column.values > 0):
             upper, lower = left(top[at]), left(top[at] - column.values[at])

@@ -26,7 +26,7 @@ _PAGE, _WIDEST = 112, 44
 # A row cannot be tall enough for more, so longer text goes on in the rows below.
 _LONGEST = 900
 _LINE = 15  # points; a row of one line is 20 pixels
-_CHART_ROWS = 17
+_CHART_ROWS = 16
 
 _LOOKS: dict[str, dict[str, object]] = {
     "title": {"bold": True, "font_size": 16},
@@ -119,7 +119,7 @@ def _widths(blocks: Sequence[Block]) -> list[int]:
     """Wide enough for every table on the sheet. A header may wrap; so may long text."""
     wanted = [
         [
-            max(min(width_of(title), 14), *(min(width_of(text), _WIDEST) for text in texts), 6) + 4
+            max(min(width_of(title), 12), *(min(width_of(text), _WIDEST) for text in texts), 5) + 3
             for title, *texts in zip(table.header, *table.texts, strict=True)
         ]
         for table in filter(None, map(_as_table, blocks))
@@ -129,7 +129,7 @@ def _widths(blocks: Sequence[Block]) -> list[int]:
         for block in blocks
         if isinstance(block, Facts)
     ]
-    widths = [max(column) for column in zip_longest(*wanted, fillvalue=0)]
+    widths = [max(column) for column in zip_longest([8], *wanted, fillvalue=0)]
     return [*widths, max(_PAGE - sum(widths), 1)] if sum(widths) < _PAGE else widths
 
 
@@ -240,7 +240,7 @@ class _Sheet:
                 )
             elif text := cell if isinstance(cell, str) else cell.text:
                 self._sheet.write_string(self._row, at, text, self._look(look, numeric[at]))
-                lines = max(lines, _lines(text, self._widths[at] - 2))
+                lines = max(lines, _lines(text, self._widths[at] - 3))
             else:
                 self._sheet.write_blank(self._row, at, None, self._look(look))
         self._advance(lines)
@@ -263,7 +263,7 @@ class _Sheet:
 
     def _keep_together(self, start: int) -> None:
         """In print, start a new page at `start` if the rows from there would run over the edge."""
-        page = 1.36 * 5.25 * sum(self._widths)  # points, once the sheet is fitted to A4's width
+        page = 1.42 * 5.25 * sum(self._widths)  # points, once the sheet is fitted to A4's width
         used = 0.0
         for row in range(self._page_start, self._row):
             used += self._heights.get(row, _LINE)

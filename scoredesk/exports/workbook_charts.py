@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from scoredesk.exports.layout import BAR, GREY, colour, shortened
-from scoredesk.sdk import Axis, Chart, Mark, Style
+from scoredesk.sdk import Axis, Chart, Mark, Series, Style
 from scoredesk.sdk.report import Bars
 
 _DASHES = ("solid", "dash", "round_dot", "dash_dot")
@@ -53,10 +53,12 @@ class Charts:
             **more,
         }
 
-    def _dressed(self, chart: Any, title: str, legend: dict[str, object]) -> Any:
+    def _dressed(self, chart: Any, title: str, names: Sequence[str]) -> Any:
         font = {"size": 11, "bold": True, "color": "#1b2430"}
         chart.set_title({"name": self._text(title), "name_font": font})
-        chart.set_legend({"position": "bottom", "font": _FONT, **legend})
+        unnamed = [at for at, name in enumerate(names) if not name]
+        legend = {"position": "bottom", "font": _FONT, "delete_series": unnamed or None}
+        chart.set_legend(legend if names else {"none": True})
         chart.set_chartarea({"border": {"color": "#dce1e8"}})
         return chart
 
@@ -65,24 +67,7 @@ class Charts:
         drawn = [one for one in described.series if len(one.x)]
         for one in drawn:
             x, y = self._keep(one.x.astype(float).tolist(), one.y.astype(float).tolist())
-            paint, reference = colour(one.colour), one.colour is None
-            line = {
-                "color": paint,
-                "width": 0.75 if reference else 1.5,
-                "dash_type": _DASHES[1 if reference else one.dash % len(_DASHES)],
-            }
-            dotted = one.mark in (Mark.POINTS, Mark.JOINED)
-            chart.add_series(
-                {
-                    "name": self._text(one.name),
-                    "categories": x,
-                    "values": y,
-                    "line": {"none": True} if one.mark is Mark.POINTS else line,
-                    "marker": _dot(paint, 5 if len(one.x) <= 100 else 2)
-                    if dotted
-                    else {"type": "none"},
-                }
-            )
+            chart.add_series({"categories": x, "values": y, **self._styled(one)})
 
         def axis(one: Axis, values: list[Any]) -> dict[str, object]:
             span = dict(zip(("min", "max"), one.span or (), strict=False))
@@ -91,48 +76,51 @@ class Charts:
 
         chart.set_x_axis(axis(described.x, [one.x for one in drawn]))
         chart.set_y_axis(axis(described.y, [one.y for one in drawn]))
-        unnamed = [at for at, one in enumerate(drawn) if not one.name]
-        return self._dressed(chart, described.title, {"delete_series": unnamed} if unnamed else {})
+        return self._dressed(chart, described.title, [one.name for one in drawn])
 
     def bars(self, described: Bars) -> Any:
-        over, bars = described.over, described.bars
-        stacked = over is not None and over.stacked
-        columns = over.lines if over and stacked else (bars,)
-        lines = over.lines if over and not stacked else ()
+        over, columns, lines = described.over, described.columns, described.lines
+        figures = (*(one.values for one in columns), *(one.y for one in lines))
         labels, *ranges = self._keep(
             [shortened(label, 26) for label in described.labels],
-            *(one.values.astype(float).tolist() for one in (*columns, *lines)),
+            *(values.astype(float).tolist() for values in figures),
         )
-        chart = self._book.add_chart(
-            {"type": "column", **({"subtype": "stacked"} if stacked else {})}
-        )
+        stacked = {"subtype": "stacked"} if described.stacked else {}
+        chart = self._book.add_chart({"type": "column", **stacked})
         for at, column in enumerate(columns):
-            fill = {"color": colour(at) if stacked else BAR}
             named = {"name": self._text(column.title), "categories": labels, "values": ranges[at]}
-            chart.add_series({**named, "fill": fill, "gap": 45})
+            chart.add_series(
+                {**named, "fill": {"color": colour(at) if stacked else BAR}, "gap": 45}
+            )
         two_scales = bool(lines) and not described.one_scale
-        title = over.title if over and not two_scales else bars.title
+        title = over.title if over and not two_scales else described.bars.title
         top = {"max": 1} if stacked else {}
         chart.set_y_axis(self._axis(title, columns[0].style, major_gridlines=_GRID, min=0, **top))
         chart.set_x_axis(self._axis("", Style.AMOUNT))
         if over and lines:
             above = self._book.add_chart({"type": "line"})
-            for at, line in enumerate(lines):
-                above.add_series(
-                    {
-                        "name": self._text(line.title),
-                        "categories": labels,
-                        "values": ranges[len(columns) + at],
-                        "line": {"color": colour(at), "width": 1.75},
-                        "marker": _dot(colour(at), 6),
-                        "y2_axis": two_scales,
-                    }
-                )
+            for line, values in zip(lines, ranges[len(columns) :], strict=True):
+                placed = {"categories": labels, "values": values, "y2_axis": two_scales}
+                above.add_series(placed | self._styled(line))
             if two_scales:
-                above.set_y2_axis(self._axis(over.title, lines[0].style, label_position="high"))
+                above.set_y2_axis(
+                    self._axis(over.title, over.lines[0].style, label_position="next_to")
+                )
             chart.combine(above)
-        return self._dressed(chart, described.title, {} if over else {"none": True})
+        names = [*(one.title for one in columns), *(one.name for one in lines)]
+        return self._dressed(chart, described.title, names if over else [])
 
-
-def _dot(paint: str, size: int) -> dict[str, object]:
-    return {"type": "circle", "size": size, "fill": {"color": paint}, "border": {"color": paint}}
+    def _styled(self, one: Series) -> dict[str, object]:
+        paint, reference = colour(one.colour), one.colour is None
+        line = {
+            "color": paint,
+            "width": 0.75 if reference else 1.5,
+            "dash_type": _DASHES[1 if reference else one.dash % len(_DASHES)],
+        }
+        size = 6 if len(one.x) <= 100 else 2
+        dot = {"type": "circle", "size": size, "fill": {"color": paint}, "border": {"color": paint}}
+        return {
+            "name": self._text(one.name),
+            "line": {"none": True} if one.mark is Mark.POINTS else line,
+            "marker": dot if one.mark in (Mark.POINTS, Mark.JOINED) else {"type": "none"},
+        }

@@ -14,6 +14,7 @@ PAGES = {
     "Bins": "scoredesk.gui.bins.page:BinsPage",
     "Model": "scoredesk.gui.model.page:ModelPage",
     "Evaluate": "scoredesk.gui.evaluate.page:EvaluatePage",
+    "Export": "scoredesk.gui.export.page:ExportPage",
 }
 
 

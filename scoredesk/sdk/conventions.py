@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from scoredesk.core.bins import Bins
 from scoredesk.core.decimals import write_number
-from scoredesk.core.errors import listed
 from scoredesk.core.scorecard import Scorecard
 from scoredesk.core.target import Kind, Target
 
@@ -47,7 +46,8 @@ def takes_numbers(bins: Bins) -> bool:
 def conventions(target: Target) -> list[str]:
     outcome = f"The target is {target.column!r}."
     if target.kind is Kind.BINARY:
-        outcome = f"The event is the bad outcome: {target.column!r} is {listed(target.events, 50)}."
+        events = " or ".join(map(repr, target.events))
+        outcome = f"The event is the bad outcome: {target.column!r} is {events}."
     return [
         outcome,
         _STRENGTHS[target.kind],
@@ -69,8 +69,8 @@ def scale_conventions(card: Scorecard) -> list[str]:
         f"safer: {base} points stand for odds of {odds} good to one bad, and {pdo} more double "
         "the odds.",
         f"The event's probability is 1 / (1 + {odds} * 2^((score - {base}) / {pdo})).",
-        "The reasons for a score are the variables that fell furthest short of their best points. "
-        "A tie goes to the earlier on the card.",
+        "The reasons for a score are the variables that fell furthest short of their best points, "
+        "among bins with 1% of the training rows. A tie goes to the earlier on the card.",
     ]
     if scaling.population_rate is not None:
         stated.append(

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy import optimize, sparse
 from scipy.special import log_softmax
 
 from scoredesk.core.arrays import Floats
@@ -21,6 +20,8 @@ def fit_multinomial(
     Nearly always some class is absent from some bin, and the plain likelihood then has no
     maximum. So each effect has a standard normal prior, which also leaves an empty bin neutral.
     """
+    from scipy import optimize, sparse  # slow to import, and no other kind needs them
+
     present, y = np.unique(design.outcome.y.astype(np.int64), return_inverse=True)
     weights, rows = design.weights, np.arange(len(y))
     starts = np.cumsum([1, *(len(design.tallies[at].count) for at in chosen)])

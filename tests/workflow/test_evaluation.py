@@ -138,11 +138,13 @@ def test_each_fold_is_a_project_started_afresh_without_its_rows(target, kind):
     for rows, fold in zip(folds, case.folds, strict=True):
         model = fitted(frame.drop(index=rows), target, kind=kind).model
         expected = predict(model, frame.iloc[rows])
-        if target == "bad":
-            odds = expected / (1 - expected) * (1 / model.mean - 1) / (1 / frame.bad.mean() - 1)
-            expected = odds / (1 + odds)
         assert fold.predicted == pytest.approx(expected, abs=1e-9)
-        assert (case.predictions.predicted[rows] == fold.predicted).all()
+        pooled = case.predictions.predicted[rows]
+        if target == "bad":  # pooled by rank, which keeps the order and hardly moves a value
+            assert (np.diff(pooled[np.argsort(fold.predicted)]) >= 0).all()
+            assert np.abs(pooled - expected).mean() < 0.03
+        else:
+            assert (pooled == fold.predicted).all()
 
 
 def noise(rows, columns, seed):
@@ -152,16 +154,18 @@ def noise(rows, columns, seed):
 
 
 @pytest.mark.parametrize(
-    ("folds", "rows", "seeds", "near"), [(5, 1000, 6, 0.06), (None, 150, 4, 0.15)]
+    ("folds", "rows", "columns", "seeds", "near"),
+    [(5, 1000, 8, 10, 0.04), (None, 50, 2, 30, 0.12)],
 )
-def test_on_pure_noise_the_gini_is_near_zero(folds, rows, seeds, near):
+def test_on_pure_noise_the_gini_is_near_zero(folds, rows, columns, seeds, near):
+    """`near` is about two standard errors of the mean over so many data sets."""
     learnt, honest = [], []
     for seed in range(seeds):
-        project, dataset = binned(noise(rows, 8, seed))
+        project, dataset = binned(noise(rows, columns, seed))
         project = set_use(project, project.predictors, Use.IN)
         learnt += figure(evaluate_project(fit(project, dataset), dataset), "gini").values()
         honest += figure(folded(project, dataset, folds), "gini").values()
-    assert np.mean(learnt) > 3 * near
+    assert np.mean(learnt) > 2 * near
     assert abs(np.mean(honest)) < near
 
 

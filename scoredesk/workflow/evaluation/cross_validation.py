@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from scoredesk.core.arrays import Floats, Ints, ratio
+from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.freshness import current_model
 from scoredesk.core.outcome import Outcome
@@ -19,7 +19,7 @@ from scoredesk.registry import Registry
 from scoredesk.sdk import Predictions
 from scoredesk.workflow.binning import bin_pending
 from scoredesk.workflow.dataset import Dataset, Division
-from scoredesk.workflow.evaluation.cases import Case
+from scoredesk.workflow.evaluation.cases import Case, take
 from scoredesk.workflow.fit import fit_model
 from scoredesk.workflow.parallel import Progress, no_progress
 from scoredesk.workflow.predict import predict_bins
@@ -73,8 +73,9 @@ def cross_validate(
     start = outdate(project.with_variables(left_out))
     read = cache(dataset.values)
 
+    binary, weights = training.kind is Kind.BINARY, training.weights
     pooled = np.empty((len(rows), len(training.classes)) if training.classes else len(rows))
-    judged, empty = [], 0
+    ranks, judged, empty = np.empty(len(rows)), [], 0
     for number, part in enumerate(parts):
 
         def watch(done: int, total: int, number: int = number) -> None:
@@ -84,16 +85,21 @@ def cross_validate(
         samples[rows[part]] = Sample.TEST
         fold = _Fold(dataset, Division(division.outcome, samples), read)
         try:
-            found = _predict_fold(start, fold, rows[part], registry, watch)
+            found = _predict_all(start, fold, rows, registry, watch)
         except ScoreDeskError as error:
             raise ScoreDeskError(f"Fold {number + 1:,} of {len(parts):,}: {error}") from error
-        if training.kind is Kind.BINARY or (training.kind is Kind.MULTICLASS and not folds):
-            found = replace(found, predicted=_at_base_rates(found, training))
-        pooled[part] = found.predicted
+        pooled[part] = found.predicted[part]
+        if binary:
+            ranks[part] = np.interp(pooled[part], *_ranked(found.predicted, weights))
         empty += not found.predictors
-        # Keeping every fold's training rows would take memory in proportion to the folds.
-        judged += [replace(found, training=None)] if folds else []
+        judged += [take(found, part)] if folds else []
     progress(len(parts), len(parts))
+    if binary:
+        # Holding out an event lowers the risk of its own bins. Pooled as they are, events would
+        # come last among rows that are alike, and leave-one-out would give pure noise a Gini far
+        # under zero. So each row takes the pooled probability at its rank in its own fold's model.
+        values, shares = _ranked(pooled, weights)
+        pooled = np.interp(ranks, shares, values)
 
     name = f"{folds}-fold CV" if folds else "Leave-one-out"
     notes = list(_notes(project, folds))
@@ -102,35 +108,25 @@ def cross_validate(
     return Case(name, name, Predictions(training, pooled), tuple(judged), tuple(notes))
 
 
-def _predict_fold(
-    project: Project, fold: Dataset, held: Ints, registry: Registry, progress: Progress
+def _predict_all(
+    project: Project, fold: Dataset, rows: Ints, registry: Registry, progress: Progress
 ) -> Predictions:
+    """Learn from the fold's training rows, and predict these."""
     division = fold.division(project)
     assert project.target is not None
     division.training.check_varies(project.target.column)
     model = current_model(fit_model(bin_pending(project, fold, registry, progress), fold, progress))
-    bins = (term.bins.assign(fold.predictor(project, term.name).take(held)) for term in model.terms)
-    predicted = predict_bins(model, bins, len(held))
-    actual = division.outcome.take(held)
-    return Predictions(actual, predicted, False, len(model.terms), division.training)
+    bins = (term.bins.assign(fold.predictor(project, term.name).take(rows)) for term in model.terms)
+    predicted = predict_bins(model, bins, len(rows))
+    return Predictions(division.outcome.take(rows), predicted, predictors=len(model.terms))
 
 
-def _at_base_rates(fold: Predictions, whole: Outcome) -> Floats:
-    """A fold's probabilities, moved from its own class shares to those of all the folds.
-
-    Holding out an event lowers the event rate of the rest. Pooled as they are, the folds would
-    rank events as safer, and leave-one-out would give a model with no variables a Gini of -1.
-    """
-    binary = whole.kind is Kind.BINARY
-    shares = np.column_stack((1 - fold.predicted, fold.predicted)) if binary else fold.predicted
-    wanted, learnt = (
-        np.bincount(one.y.astype(np.int64), one.weights, shares.shape[1]).astype(np.float64)
-        for one in (whole, fold.known)
-    )
-    moved = shares * np.nan_to_num(ratio(wanted, learnt))
-    # Rounded, so that equal predictions from different folds stay tied.
-    moved = (moved / moved.sum(axis=1, keepdims=True)).round(12)
-    return np.asarray(moved[:, 1] if binary else moved)
+def _ranked(predicted: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    """The distinct predictions, and the middle rank of each as a share of the rows."""
+    values, which = np.unique(predicted, return_inverse=True)
+    counts = np.bincount(which, weights)
+    # Rounded, so that the same rank in different folds stays a tie.
+    return values, ((counts.cumsum() - counts / 2) / counts.sum()).round(12)
 
 
 def _notes(project: Project, folds: int | None) -> Iterator[str]:
@@ -144,3 +140,5 @@ def _notes(project: Project, folds: int | None) -> Iterator[str]:
         yield "Variables forced in or out stay so in every fold. That choice has seen the data."
     if folds is None:
         yield "Leave-one-out has one row in a fold, so its rows are pooled and have no spread."
+        if project.target and project.target.kind is Kind.MULTICLASS:
+            yield "Holding out a row makes its class look rarer, which understates the AUCs."

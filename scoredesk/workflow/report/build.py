@@ -16,7 +16,12 @@ from scoredesk.workflow.parallel import Progress, no_progress
 from scoredesk.workflow.report import results
 from scoredesk.workflow.report.cases import cases_sections
 from scoredesk.workflow.report.data import data_name, data_section
-from scoredesk.workflow.report.model import card_section, coefficients_section, selection_section
+from scoredesk.workflow.report.model import (
+    card_section,
+    coefficients_section,
+    correlation_section,
+    selection_section,
+)
 from scoredesk.workflow.report.variables import bins_sections
 from scoredesk.workflow.review import review_model
 
@@ -65,6 +70,7 @@ def build_report(
     else:
         facts["Model"] = f"{METHOD_NAMES[model.kind]}, with {len(model.terms):,} of them"
         sections += [selection_section(model), coefficients_section(model)]
+        sections += [correlation_section(model)] if len(model.correlation) > 1 else []
     if card is not None:
         facts["Scores"] = " to ".join(map(card.write, card.range)) + "; higher is safer"
         sections.append(card_section(card))
@@ -72,7 +78,7 @@ def build_report(
         comparison = evaluate_project(project, dataset, progress=progress)
         review = review_model(project, dataset, progress)
         findings.append(results.headline(comparison))
-        sections.append(results.evaluation_section(comparison, card is not None))
+        sections += results.evaluation_sections(comparison, card is not None)
         sections += [results.bands_section(project, review)] if card else []
         sections.append(results.stability_section(review))
         for found in review.stability.values():

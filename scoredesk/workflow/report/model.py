@@ -54,15 +54,16 @@ def selection_section(model: Model) -> Section:
         for number, step in enumerate(model.steps, 1)
     ]:
         blocks.append(table("Steps", ("Step", "Variable", "Move", "p-value"), steps))
-    if len(model.correlation) > 1:
-        names = Axis("", labels=tuple(model.names[:_MOST_CORRELATED]))
-        values = np.array(model.correlation)[:_MOST_CORRELATED, :_MOST_CORRELATED]
-        which = "variables" if len(values) == len(model.terms) else f"first {len(values)} variables"
-        about = f"Between the model's {which}, as they enter the regression."
-        heat = Heat("Correlation", values, Style.DECIMAL)
-        blocks.append(Chart("correlation", "Correlation", names, names, heat=heat, help=about))
     summary = "Why each candidate is in the model or out of it."
     return Section("Selection", summary, tuple(blocks))
+
+
+def correlation_section(model: Model) -> Section:
+    names = Axis("", labels=tuple(model.names[:_MOST_CORRELATED]))
+    values = np.array(model.correlation)[:_MOST_CORRELATED, :_MOST_CORRELATED]
+    which = "variables" if len(values) == len(model.terms) else f"first {len(values)} variables"
+    chart = Chart("correlation", "", names, names, heat=Heat("Correlation", values, Style.DECIMAL))
+    return Section("Correlation", f"Between the model's {which}, as they are encoded.", (chart,))
 
 
 def coefficients_section(model: Model) -> Section:
@@ -92,7 +93,7 @@ def coefficients_section(model: Model) -> Section:
         )
         header = ("Variable", "Coefficient", "Std error", "p-value", "VIF")
         estimates = table("Estimates", header, rows, about)
-    blocks = (Facts(facts), *map(Notice, model.notices), estimates)
+    blocks: tuple[Block, ...] = (Facts(facts), *map(Notice, model.notices), estimates)
     return Section("Coefficients", "The regression, fitted on the training sample.", blocks)
 
 
@@ -116,10 +117,11 @@ def card_section(card: Scorecard) -> Section:
         for at, earned in enumerate(one.points)
     )
     header = ("Variable", "Bin", "Count", "Event rate", "WoE", "Points")
+    about = "The intercept is shared equally among the variables. A bin without rows is neutral."
     reach = np.array([np.ptp(one.points) for one in card.characteristics])
     blocks = (
         Bullets("Scale", tuple(scale_conventions(card))),
-        table("Points", header, rows, "The intercept is shared equally among the variables."),
+        table("Points", header, rows, about),
         Bars(
             "How far each variable can move a score",
             tuple(card.names),

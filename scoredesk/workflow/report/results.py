@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from scoredesk.core.bands import Review
 from scoredesk.core.project import Project
 from scoredesk.core.stability import LARGE_SHIFT, SOME_SHIFT, Shift
@@ -21,7 +19,7 @@ def headline(comparison: Comparison) -> Table:
     return metric_rows("headline", "Performance", "Sample", rows)
 
 
-def evaluation_section(comparison: Comparison, has_card: bool) -> Section:
+def evaluation_sections(comparison: Comparison, has_card: bool) -> list[Section]:
     first = comparison.entries[0]
     blocks: list[Block] = [*map(Notice, comparison.notices)]
     if has_card:
@@ -29,24 +27,25 @@ def evaluation_section(comparison: Comparison, has_card: bool) -> Section:
             "These figures judge the regression's own probabilities, before rounding to points and "
             "before any correction for oversampling."
         )
-    rule = (
-        first.evaluation.threshold
-        and f"{first.evaluation.threshold.rule}, the training sample's best."
-    )
-    side_by_side = comparison.table.transposed
-    blocks.append(
-        replace(side_by_side, header=("Metric", *side_by_side.header[1:]), help=rule or "")
-    )
-    blocks += [*comparison.tables[1:], *comparison.charts]
-    blocks += [
+    threshold, side_by_side = first.evaluation.threshold, comparison.table.transposed
+    rule = f"{threshold.rule}, the training sample's best." if threshold else ""
+    blocks.append(replace(side_by_side, header=("Metric", *side_by_side.header[1:]), help=rule))
+    blocks += comparison.tables[1:]
+    if meanings := [f"{one.title}: {one.help}" for one in first.evaluation.metrics if one.help]:
+        blocks.append(Bullets("What the metrics mean", tuple(meanings)))
+    by_sample = tuple(
         replace(one, title=f"{one.title}: {entry.name}")
         for entry in comparison.entries
         for one in entry.evaluation.tables
-    ]
-    if meanings := [f"{one.title}: {one.help}" for one in first.evaluation.metrics if one.help]:
-        blocks.append(Bullets("What the metrics mean", tuple(meanings)))
+    )
     summary = "How well the model predicts, on each open sample and beside its baseline."
-    return Section("Evaluation", summary, tuple(blocks))
+    marked = " A dot or an upright line marks the threshold." * bool(threshold)
+    sections = (
+        Section("Evaluation", summary, tuple(blocks)),
+        Section("Evaluation charts", f"The open samples together.{marked}", comparison.charts),
+        Section("Evaluation tables", "Each open sample in detail.", by_sample),
+    )
+    return [section for section in sections if section.blocks]
 
 
 def bands_section(project: Project, review: Review) -> Section:
@@ -124,9 +123,7 @@ def stability_section(review: Review) -> Section:
     lines = tuple(
         Column(one.against, one.against, one.score.actual.share, Style.PERCENT) for one in found
     )
-    expected = Column(
-        "training", "Training sample", np.asarray(score.expected.share), Style.PERCENT
-    )
+    expected = Column("training", "Training sample", score.expected.share, Style.PERCENT)
     chart = Bars(
         f"{score.name}: share in each band",
         score.labels,

@@ -23,7 +23,8 @@ def bins_sections(
 ) -> list[Section]:
     """The model's variables come first, and then the others from the strongest down."""
     names = list(dict.fromkeys([*in_model, *project.ranked(project.predictors)]))
-    pages, overview, flat, unbinned = [], [], [], []
+    pages, overview = list[Section](), list[tuple[Cell, ...]]()
+    flat, unbinned = [], []
     header: tuple[str, ...] = ()
     titles: list[str] = []
     for at, name in enumerate(names):
@@ -36,8 +37,8 @@ def bins_sections(
         bins = _bin_table(binning, view)
         header, titles = ("Variable", *bins.header), [metric.title for metric in view.metrics]
         flat.append([(name, *row) for row in bins.rows])
-        facts = COUNT.of(len(binning.occupied)), *view.metrics
-        overview.append((name, *facts, "yes" * (name in in_model), _origin(binning)))
+        size = COUNT.of(len(binning.occupied))
+        overview.append((name, size, *view.metrics, "yes" * (name in in_model), _origin(binning)))
         if len(pages) < max(_MOST_PAGES, len(in_model)):
             pages.append(_page(name, binning, view, bins, name in in_model))
 
@@ -98,10 +99,15 @@ def _page(name: str, binning: Binning, view: BinView, bins: Table, in_model: boo
     over = next((_of_bins(chart, shown) for chart in view.charts), None)
     share = Column(SHARE.key, "Share of rows", tally.share[shown], SHARE.style)
     title = f"{over.title if over else STRENGTH_NAMES[tally.kind]} by bin"
-    chart = Bars(title, tuple(map(binning.bins.label, shown)), share, over)
+    labels = tuple(map(binning.bins.label, shown))
+    chart = Bars(title, labels, share, over, apart=len(shown) - binning.bins.regular)
     figures = ", ".join(f"{metric.title} {metric.text}" for metric in view.metrics)
     summary = f"{'In the model. ' * in_model}{figures}. Bins: {_origin(binning)}."
-    blocks = (table("", bins.header, bins.rows), chart, *map(Notice, binning.notices))
+    blocks: tuple[Block, ...] = (
+        table("", bins.header, bins.rows),
+        chart,
+        *map(Notice, binning.notices),
+    )
     return Section(name, summary, blocks)
 
 

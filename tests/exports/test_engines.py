@@ -1,0 +1,119 @@
+"""The exports on real engines. `.ci/engines` starts those and sets SCOREDESK_ENGINES."""
+
+import os
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from scoredesk.exports.pmml import NO_REASON
+from tests.exports.cards import as_csv, exported, trial, tricky
+
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("SCOREDESK_ENGINES"), reason="needs the engines that .ci/engines starts"
+)
+
+
+@pytest.fixture(params=["whole points", "decimal points", "public loans"])
+def case(request):
+    if request.param == "public loans":
+        return request.getfixturevalue("vintages")
+    return tricky(0 if request.param == "whole points" else 3)
+
+
+def client(command, script):
+    done = subprocess.run(command, input=script.encode(), capture_output=True)
+    assert not done.returncode, done.stderr.decode()
+    return [float(line) for line in done.stdout.split()]
+
+
+@pytest.mark.parametrize("number", ["double precision", "numeric"])
+def test_postgresql(case, number, tmp_path):
+    rows, scores = trial(*case)
+    query = exported(tmp_path, *case, "sql", dialect="postgres", table="risk.order").read_text()
+    names = {name: '"' + name.replace('"', '""') + '"' for name in rows.columns}
+    numbers = [names[name] for name in rows.select_dtypes("number")]
+    columns = ", ".join(f"{one} {number if one in numbers else 'text'}" for one in names.values())
+    read = f"SELECT score FROM (\n{query}) scored ORDER BY n;\n"
+    script = (
+        f'BEGIN; CREATE SCHEMA risk; CREATE TABLE risk."order" (n int, {columns});\n'
+        f'COPY risk."order" FROM STDIN (FORMAT csv, HEADER);\n{as_csv(rows)}\\.\n{read}'
+        + "".join(
+            f"UPDATE risk.\"order\" SET {one} = 'NaN' WHERE {one} IS NULL;\n" for one in numbers
+        )
+        + f"{read}ROLLBACK;"
+    )
+    socket = os.environ["SCOREDESK_ENGINES"]
+    command = ["psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "-h", socket, "-U", "postgres"]
+    assert client(command, script) == scores.total.tolist() * 2
+
+
+def test_mysql_dialect_on_mariadb(case, tmp_path):
+    rows, scores = trial(*case)
+    query = exported(tmp_path, *case, "sql", dialect="mysql").read_text()
+
+    def cell(value):
+        if isinstance(value, str):
+            return f"_utf8mb4 X'{value.encode().hex()}'"
+        return "NULL" if pd.isna(value) else f"{value:.17e}"
+
+    numbers = set(rows.select_dtypes("number"))
+    columns = ", ".join(f"`{n}` {'double' if n in numbers else 'text'}" for n in rows.columns)
+    values = (f"({n}, {', '.join(map(cell, row))})" for n, row in enumerate(rows.to_numpy()))
+    script = (
+        "CREATE OR REPLACE DATABASE risk COLLATE utf8mb4_general_ci; USE risk;\n"
+        f"CREATE TABLE applicants (n int, {columns});\n"
+        f"INSERT INTO applicants VALUES {', '.join(values)};\n"
+        f"SELECT score FROM (\n{query}) scored ORDER BY n;"
+    )
+    socket = f"--socket={os.environ['SCOREDESK_ENGINES']}/mariadb"
+    command = ["mariadb", "--no-defaults", "-N", "--default-character-set=utf8mb4", socket]
+    assert client(command, script) == scores.total.tolist()
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    from pyspark.sql import SparkSession
+
+    settings = {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+    }
+    session = SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.mark.parametrize("blank", [None, float("nan")])
+def test_spark(case, blank, spark, tmp_path):
+    import pyarrow as pa
+
+    rows, scores = trial(*case)
+    query = exported(tmp_path, *case, "sql", dialect="spark").read_text()
+    columns = {
+        name: pa.array(c, from_pandas=blank is None or c.dtype.kind != "f")
+        for name, c in rows.items()
+    }
+    table = pa.table({"n": np.arange(len(rows)), **columns})
+    spark.createDataFrame(table).createOrReplaceTempView("applicants")
+    found = spark.sql(query).orderBy("n").select("score").collect()
+    assert [float(row.score) for row in found] == scores.total.tolist()
+
+
+def test_pmml_in_an_independent_evaluator(case, tmp_path):
+    from pypmml import Model
+
+    rows, scores = trial(*case)
+    model = Model.load(str(exported(tmp_path, *case, "pmml")))
+    records = [
+        {k: None if pd.isna(v) else v for k, v in row.items()} for row in rows.to_dict("records")
+    ]
+    found = pd.DataFrame([dict(model.predict(record)) for record in records])
+    assert found["score"].tolist() == scores.total.tolist()
+    assert found["probability"].to_numpy() == pytest.approx(scores.probability, rel=1e-12)
+    names = np.array([*scores.card.names, NO_REASON])
+    reasons = found[["reason_1", "reason_2", "reason_3"]].fillna(NO_REASON)
+    assert reasons.to_numpy().tolist() == names[scores.reasons(3)].tolist()
