@@ -4,11 +4,14 @@ import gc
 import os
 import signal
 import sys
-import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from scoredesk.gui import theme
@@ -17,34 +20,64 @@ from scoredesk.gui.window import MainWindow
 
 
 def run_window(path: Path | None) -> int:
-    application = QApplication(["scoredesk"])
-    application.setOrganizationName("ScoreDesk")
-    application.setApplicationName("ScoreDesk")
-    theme.apply(str(QSettings().value("theme", "system")))
-    application.styleHints().colorSchemeChanged.connect(theme.repaint)
+    """The program: a window, on `path` if given, until the analyst quits."""
+    application = start_application()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # The GUI thread waits this long for the GIL at every callback while a job runs Python code.
-    sys.setswitchinterval(0.0005)
-    collector = _collect_garbage_on_this_thread()
-
-    window = MainWindow()
-
-    def show_error(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
-        traceback.print_exception(error)
-        window.banner.show_error(unexpected(error))
-
-    sys.excepthook = show_error
-    window.show()
-    if path is not None:
-        window.files.open(path)
-    window.tasks.start("warm-up", "", lambda _: _warm_up(), lambda _: gc.freeze())
-    status = application.exec()
-    collector.stop()
+    with guarded(new_window(when_warm=gc.freeze)) as window:
+        window.show()
+        if path is not None:
+            window.files.open(path)
+        status = application.exec()
     if not wait_for_threads(0.5):
         # A job that is compiling, or stuck in a plugin, cannot be interrupted. Nothing is unsaved.
         QSettings().sync()
         os._exit(status)
     return status
+
+
+def start_application() -> QApplication:
+    """The Qt application, named and themed. One that exists already is reused."""
+    existing = QApplication.instance()
+    application = existing if isinstance(existing, QApplication) else QApplication(["scoredesk"])
+    if application.organizationName() != "ScoreDesk":
+        application.setOrganizationName("ScoreDesk")
+        application.setApplicationName("ScoreDesk")
+        application.setWindowIcon(QIcon(str(files("scoredesk_resources") / "icons/scoredesk.svg")))
+        theme.apply(str(QSettings().value("theme", "system")))
+        application.styleHints().colorSchemeChanged.connect(theme.repaint)
+    return application
+
+
+def new_window(when_warm: Callable[[], None] = lambda: None) -> MainWindow:
+    """A main window, not yet shown, that is warming up in the background."""
+    window = MainWindow()
+    window.tasks.start("warm-up", "", lambda _: _warm_up(), lambda _: when_warm())
+    return window
+
+
+@contextmanager
+def guarded(window: MainWindow) -> Iterator[MainWindow]:
+    """Set the interpreter up for as long as `window` runs, and put it back afterwards.
+
+    Unexpected errors go to the window's banner, and garbage is collected on this thread only.
+    """
+
+    def show_error(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
+        window.banner.show_error(unexpected(error))
+
+    hook, interval, collecting = sys.excepthook, sys.getswitchinterval(), gc.isenabled()
+    sys.excepthook = show_error
+    # The GUI thread waits this long for the GIL at every callback while a job runs Python code.
+    sys.setswitchinterval(0.0005)
+    collector = _collect_garbage_on_this_thread()
+    try:
+        yield window
+    finally:
+        collector.stop()
+        sys.excepthook = hook
+        sys.setswitchinterval(interval)
+        if collecting:
+            gc.enable()
 
 
 def _collect_garbage_on_this_thread() -> QTimer:
