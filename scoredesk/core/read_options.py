@@ -1,10 +1,13 @@
 """The choices made in reading a data file. A project saves them."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.errors import ScoreDeskError, listed
+
+TYPE_OPTIONS = ("text_columns", "number_columns", "date_columns")
 
 
 def _option(explanation: str, default: object = None) -> Any:
@@ -23,10 +26,16 @@ class ReadOptions:
     day_first: bool | None = _option("Whether 01/02/2024 is 1 February rather than January 2.")
     value_labels: bool | None = _option("Whether SPSS and Stata labels replace their codes.")
     text_columns: tuple[str, ...] = _option("Columns to keep as text, exactly as written.", ())
+    number_columns: tuple[str, ...] = _option("Columns of numbers: any word is a blank.", ())
+    date_columns: tuple[str, ...] = _option("Columns of dates, also as 45292 or 20240101.", ())
 
     def __post_init__(self) -> None:
-        names: Any = self.text_columns
-        object.__setattr__(self, "text_columns", (names,) if type(names) is str else tuple(names))
+        for option in TYPE_OPTIONS:
+            names = getattr(self, option)
+            object.__setattr__(self, option, (names,) if type(names) is str else tuple(names))
+        typed = Counter(name for option in TYPE_OPTIONS for name in {*getattr(self, option)})
+        if twice := [name for name, count in typed.items() if count > 1]:
+            raise ScoreDeskError(f"A column has one type, but {listed(twice)} is given two.")
         if self.separator in ("tab", r"\t"):
             object.__setattr__(self, "separator", "\t")
         separator = self.separator or ","
@@ -36,6 +45,18 @@ class ReadOptions:
             raise ScoreDeskError(f"The decimal mark is '.' or ',', not {self.decimal!r}.")
         if self.header_row is not None and self.header_row < 0:
             raise ScoreDeskError("The header row counts from 1, or is 0 if there is none.")
+
+
+class Misread(ScoreDeskError):
+    """A file that makes no sense as it was read, and might with another value of `option`."""
+
+    def __init__(self, cause: str, option: str) -> None:
+        super().__init__(cause, option)
+        self.cause = cause
+        self.option = option
+
+    def __str__(self) -> str:
+        return f"{self.cause} See --{self.option.replace('_', '-')}."
 
 
 class AmbiguousFile(ScoreDeskError):

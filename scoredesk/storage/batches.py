@@ -5,7 +5,6 @@ CSV and Parquet are streamed. The other formats cannot be, so they are read whol
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -120,21 +119,20 @@ def _delimited(path: Path, suffix: str, options: ReadOptions) -> Batches:
 def _blocks(source: Opener, head: delimited.Head) -> Iterator[list[Arrow]]:
     """Whole blocks of lines while they are regular, and row by row from the first that is not."""
     skip, width = head.skip, len(head.headers)
+    parser = delimited.Parser(head)
     with delimited.open_text(source) as text:
         list(islice(text, skip))
         while lines := text.readlines(_BLOCK):
             if width == 1:  # where an empty line is a row with a blank
                 lines = [line if line.strip() else '""\n' for line in lines]
-            block = partial(pa.BufferReader, "".join(lines).encode())
-            columns = delimited.parse_columns(block, 0, head=head)
-            if columns is None or any(map(delimited.has_loose_quotes, columns)):
+            table = parser.parse("".join(lines).encode())
+            if table is None:
                 break
             skip += len(lines)
-            yield columns
+            yield table.columns
         else:
             return
     short: list[int] = []
-    rows = delimited.even_rows(source, head, skip, short)
-    while batch := list(islice(rows, _rows_at_once(width) // 4)):
+    for table, _ in delimited.row_by_row(source, head, skip, short):
         short.clear()  # or it would grow with the file
-        yield [pa.array(column, pa.string()) for column in zip(*batch, strict=True)]
+        yield table.columns

@@ -167,7 +167,7 @@ def _read_numbers(name: str, cells: Arrow, options: ReadOptions) -> Reading:
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind):
         return Reading(cells.cast(kind).cast(pa.float64(), safe=False))
     if "string" not in str(kind) or pa.types.is_nested(kind):
-        reading = read_column(name, cells, replace(options, text_columns=()))
+        reading = read_column(name, cells, ReadOptions(number_columns=(name,)))
         if reading.values.type != pa.float64():
             raise ScoreDeskError(f"{name!r} should hold numbers, but holds {kind}.")
         return reading

@@ -13,7 +13,8 @@ import pyarrow as pa
 
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.read_options import AmbiguousFile
-from scoredesk.storage.tables.cells import Opener
+from scoredesk.storage.tables import limits
+from scoredesk.storage.tables.cells import Opener, Watch
 
 STREAMS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
@@ -25,12 +26,16 @@ ALWAYS_ALLOWED = 100_000_000
 def is_workbook(source: Opener) -> bool:
     """Whether a zip file is a workbook. One that unpacks to far too much is refused."""
     with source() as file, zipfile.ZipFile(file) as archive:
-        _check_growth(sum(member.file_size for member in archive.infolist()), file.size())
-        return not {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist())
+        unpacked = sum(member.file_size for member in archive.infolist())
+        _check_growth(unpacked, file.size())
+        workbook = not {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist())
+    if workbook:
+        limits.check_memory(3 * unpacked)  # calamine cannot survive a lack of memory
+    return workbook
 
 
 def unzip(
-    source: Opener, wanted: str | None, suffixes: tuple[str, ...]
+    source: Opener, wanted: str | None, suffixes: tuple[str, ...], watch: Watch
 ) -> tuple[Opener, str, tuple[str, ...]]:
     """The data file in a zip archive, its name, and the names of all such files there."""
     with source() as file, zipfile.ZipFile(file) as archive:
@@ -55,19 +60,23 @@ def unzip(
         except RuntimeError as error:
             raise ScoreDeskError("It needs a password or another unzip program.") from error
         with member:
-            return _in_memory(member, file.size()), likely[0], names
+            return _in_memory(member, file, watch), likely[0], names
 
 
-def expand(source: Opener, suffix: str) -> Opener:
+def expand(source: Opener, suffix: str, watch: Watch) -> Opener:
     with source() as file, STREAMS[suffix](file) as stream:
-        return _in_memory(stream, file.size())
+        return _in_memory(stream, file, watch)
 
 
-def _in_memory(stream: IO[bytes], packed: int) -> Opener:
+def _in_memory(stream: IO[bytes], packed: Any, watch: Watch) -> Opener:
     unpacked = bytearray()
     while block := stream.read(1 << 22):
         unpacked += block
-        _check_growth(len(unpacked), packed)
+        _check_growth(len(unpacked), packed.size())
+        share = packed.tell() / packed.size()
+        # The text, and the table made from it.
+        limits.check_memory(2 * len(unpacked) / share, len(unpacked))
+        watch(share)
     return partial(pa.BufferReader, unpacked)
 
 

@@ -12,6 +12,18 @@ Arrow: TypeAlias = Any
 Opener: TypeAlias = Callable[[], Any]
 """Opens a file's bytes afresh, as a pyarrow file."""
 
+Watch: TypeAlias = Callable[[float], None]
+"""Is told the share of the work that is done. It stops the work by raising."""
+
+
+def unwatched(share: float) -> None:
+    """For callers that show no progress."""
+
+
+def within(watch: Watch, start: float, end: float) -> Watch:
+    """The watch for a step that takes the work from `start` to `end`."""
+    return lambda share: watch(start + share * (end - start))
+
 
 @dataclass(frozen=True)
 class Cells:
@@ -26,6 +38,10 @@ class Cells:
     descriptions: Mapping[str, str] = field(default_factory=dict)
     # The decimal mark of the columns that were parsed as they were read.
     decimal_seen: str | None = None
+    # Whether another sheet might as well have been meant.
+    sheet_in_doubt: bool = False
+    # Whether the cells are a project's own table, which must not be cleaned a second time.
+    clean: bool = False
 
 
 def header_name(header: str) -> str:

@@ -22,9 +22,35 @@ _EXACT_IN_A_FLOAT = 2**53
 _FEW_LEVELS = 10
 _FEW_WORDS = 3
 _STRAY_SHARE = 0.05
+_NEARBY_YEARS = 10
 
 
 def read_column(name: str, cells: Arrow, options: ReadOptions) -> Reading:
+    reading = _read_cells(name, cells, options)
+    values, kind = reading.values, reading.values.type
+    if name in options.number_columns or kind not in (pa.int64(), pa.float64()):
+        return reading
+    if name in options.date_columns:
+        stamps = dates.from_numbers(values)
+        notices = reading.notices
+        if lost := stamps.null_count - values.null_count:
+            shown = values.filter(pc.and_(values.is_valid(), stamps.is_null())).unique()
+            notices += (_blanked(name, "date", lost, shown),)
+        return replace(reading, values=stamps, notices=notices)
+    if dates.is_named_as_date(name) and dates.are_day_numbers(values):
+        stamps = dates.from_numbers(values)
+        number, stamp = (column.drop_null()[0].as_py() for column in (values, stamps))
+        notice = f"{name!r}: read the numbers as dates, such as {number:.0f} as {stamp.date()}."
+        return replace(reading, values=stamps, notices=(*reading.notices, notice))
+    return reading
+
+
+def _blanked(name: str, what: str, cells: int, examples: Arrow) -> str:
+    shown = listed(examples[:4].to_pylist(), 4)
+    return f"{name!r}: read {counted(cells, 'cell')} among the {what}s as blank, such as {shown}."
+
+
+def _read_cells(name: str, cells: Arrow, options: ReadOptions) -> Reading:
     if pa.types.is_dictionary(cells.type):
         cells = cells.cast(cells.type.value_type)
     kind = cells.type
@@ -95,6 +121,8 @@ def _read_text(name: str, text: Arrow, options: ReadOptions) -> Reading:
 def _read_distinct(name: str, text: Arrow, counts: Ints, options: ReadOptions) -> Reading:
     words = blanks.without_blanks(text, among_numbers=False)
     present = blanks.without_blanks(text, among_numbers=True)
+    if name in options.number_columns or name in options.date_columns:
+        return _read_as_told(name, plain_digits(present), counts, options)
     if words.null_count == len(words):
         return Reading(pa.nulls(len(words), pa.float64()))
     lower = pc.ascii_lower(present)
@@ -118,18 +146,45 @@ def _read_distinct(name: str, text: Arrow, counts: Ints, options: ReadOptions) -
             cells, shown = counts[stray].sum(), listed(text.filter(stray)[:4].to_pylist(), 4)
             rare = cells <= _STRAY_SHARE * counts[read | stray].sum()
             if (read.sum() > _FEW_LEVELS or what == "date") and (rare or stray.sum() <= _FEW_WORDS):
-                notice = f"{name!r}: read {counted(cells, 'cell')} among the {what}s as blank"
-                return replace(reading, notices=(*reading.notices, f"{notice}, such as {shown}."))
+                notice = _blanked(name, what, cells, text.filter(stray))
+                return replace(reading, notices=(*reading.notices, notice))
             if counts[read].sum() > cells:
                 notices = (f"{name!r} is read as text, because it has {shown} among its {what}s.",)
     reading = read_levels(name, words, counts)
     return replace(reading, notices=notices + reading.notices)
 
 
+def _read_as_told(name: str, text: Arrow, counts: Ints, options: ReadOptions) -> Reading:
+    what, reading = "number", numbers.read_numbers(name, text, options.decimal)
+    if name in options.date_columns:
+        what, written = "date", dates.read_dates(name, text, options.day_first)
+        stamps = pc.coalesce(written.values, dates.from_numbers(reading.values))
+        reading = replace(written, values=stamps)
+    stray = np.asarray(pc.and_(text.is_valid(), reading.values.is_null()))
+    if not stray.any():
+        return reading
+    notice = _blanked(name, what, counts[stray].sum(), text.filter(stray))
+    return replace(reading, notices=(*reading.notices, notice))
+
+
 def _attempts(name: str, text: Arrow, options: ReadOptions) -> Iterator[tuple[str, Reading]]:
-    yield "number", numbers.read_numbers(name, text, options.decimal)
-    if dates.are_dates(text).true_count:
-        yield "date", dates.read_dates(name, text, options.day_first)
+    as_numbers = numbers.read_numbers(name, text, options.decimal)
+    if as_numbers.values.null_count == text.null_count or not dates.are_dates(text).true_count:
+        yield "number", as_numbers
+        return
+    as_dates = dates.read_dates(name, text, options.day_first)
+    if dates.are_day_numbers(as_numbers.values):
+        # Excel shows a date as its number in each cell that has lost its format.
+        numbered = dates.from_numbers(as_numbers.values)
+        years = [pc.approximate_median(pc.year(one)).as_py() for one in (numbered, as_dates.values)]
+        nearby = None not in years and abs(years[0] - years[1]) <= _NEARBY_YEARS
+        share = pc.count(as_dates.values).as_py() / pc.count(text).as_py()
+        if dates.is_named_as_date(name) or (nearby and share > _STRAY_SHARE):
+            notices = (*as_dates.notices, f"{name!r}: read the numbers in it as dates.")
+            stamps = pc.coalesce(as_dates.values, numbered)
+            yield "date", replace(as_dates, values=stamps, notices=notices)
+    yield "number", as_numbers
+    yield "date", as_dates
 
 
 def plain_digits(text: Arrow) -> Arrow:

@@ -1,5 +1,8 @@
 """Dates as people write them: `2015-11-27`, `11/27/2015`, `Dec-2011`, `2011年12月`, `27NOV15`."""
 
+import re
+
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -49,6 +52,40 @@ _BY_DAY_FIRST = {
 }
 _LAST_SHORT_YEAR = 44
 TIMESTAMP = pa.timestamp("us")
+
+# Excel counts days from here. The others are its numbers for 1910, 1980 and 2080.
+_DAY_ZERO = np.datetime64("1899-12-30", "us")
+_FIRST_DAY, _RECENT_DAY, _LAST_DAY = 3654, 29221, 65746
+_DATE_WORDS = {"date", "dt", "dob", "datum", "fecha", "yyyymm", "yyyymmdd"}
+_AMOUNT_WORDS = {"to", "since", "at", "on", "days", "amount", "amt", "balance", "income", "id"}
+
+
+def is_named_as_date(name: str) -> bool:
+    """As `IssueDate` and `open_dt` are, and `paid_to_date` is not."""
+    words = {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
+    return name.endswith("日期") or bool(words & _DATE_WORDS and not words & _AMOUNT_WORDS)
+
+
+def from_numbers(values: Arrow) -> Arrow:
+    """The dates in Excel's day numbers, `20240131` and `202401`; null for any other number."""
+    numbers = values.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    is_day = (numbers >= _FIRST_DAY) & (numbers < _LAST_DAY)
+    seconds = np.round(np.where(is_day, numbers, 0) * 86_400).astype("timedelta64[s]")
+    whole = np.where((numbers == np.floor(numbers)) & (np.abs(numbers) < 1e8), numbers, 0)
+    packed = np.where(whole < 1e6, 100 * whole + 1, whole).astype(np.int64)
+    year, month, day = packed // 10_000, packed // 100 % 100, packed % 100
+    months = (12 * (year - 1970) + month - 1).astype("datetime64[M]")
+    days = months + (day - 1).astype("timedelta64[D]")
+    is_packed = (year >= 1900) & (year < 2100) & (month >= 1) & (month <= 12)
+    is_packed &= days.astype("datetime64[M]") == months
+    stamps = np.where(is_day, _DAY_ZERO + seconds, days.astype("datetime64[us]"))
+    return pa.array(stamps, TIMESTAMP, mask=~(is_day | is_packed))
+
+
+def are_day_numbers(values: Arrow) -> bool:
+    """Whether numbers are all dates. SAS counts from 1960, which as Excel's gives no recent day."""
+    last = pc.max(values).as_py() or 0
+    return bool(last >= _RECENT_DAY and from_numbers(values).null_count == values.null_count)
 
 
 def are_dates(text: Arrow) -> Arrow:

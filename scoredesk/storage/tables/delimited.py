@@ -4,8 +4,9 @@ import codecs
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,13 +17,14 @@ import pyarrow as pa
 import pyarrow.csv
 
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.read_options import ReadOptions
-from scoredesk.storage.tables import blanks, layout, numbers
-from scoredesk.storage.tables.cells import Arrow, Cells, Opener, counted, header_name
+from scoredesk.core.read_options import Misread, ReadOptions
+from scoredesk.storage.tables import blanks, layout, limits, numbers
+from scoredesk.storage.tables.cells import Arrow, Cells, Opener, Watch, counted, header_name
 
 # A tie goes to the first: commas also turn up inside numbers and names.
 _SEPARATORS = "\t;|,"
 _BLOCK = 1 << 17
+_PIECE = 1 << 22
 
 csv.field_size_limit(2**31 - 1)
 
@@ -40,20 +42,20 @@ class Head:
     block_size: int
 
 
-def read_delimited(source: Opener, options: ReadOptions) -> Cells:
+def read_delimited(source: Opener, options: ReadOptions, watch: Watch) -> Cells:
     encoding = find_encoding(source, options)
     with decoding(encoding):
         if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
-            source = _as_utf8(source, encoding)
-        return _read_utf8(source, read_head(source, replace(options, encoding=encoding)))
+            source = _as_utf8(source, encoding, watch)
+        return _read_utf8(source, read_head(source, replace(options, encoding=encoding)), watch)
 
 
 def find_encoding(source: Opener, options: ReadOptions) -> str:
     encoding = options.encoding or _encoding(source)
     try:
         "".encode(encoding)  # also refuses codecs that are not for text
-    except LookupError:
-        raise ScoreDeskError(f"There is no encoding {encoding!r}.") from None
+    except (LookupError, ValueError):
+        raise Misread(f"There is no encoding {encoding!r}.", "encoding") from None
     return encoding
 
 
@@ -62,7 +64,7 @@ def decoding(encoding: str) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
-        raise ScoreDeskError(f"It is not all {encoding} text: set --encoding.") from error
+        raise Misread(f"It is not all {encoding} text.", "encoding") from error
 
 
 def _encoding(source: Opener) -> str:
@@ -96,11 +98,14 @@ def open_text(source: Opener, encoding: str = "utf-8-sig") -> io.TextIOWrapper:
     return io.TextIOWrapper(source(), encoding, newline="")
 
 
-def _as_utf8(source: Opener, encoding: str) -> Opener:
+def _as_utf8(source: Opener, encoding: str, watch: Watch) -> Opener:
     converted = bytearray()
+    with source() as file:
+        limits.check_memory(2 * file.size())
     with open_text(source, encoding) as text:
         while block := text.read(_BLOCK):
             converted += block.encode()
+            watch(0)
     return partial(pa.BufferReader, converted)
 
 
@@ -118,28 +123,46 @@ def read_head(source: Opener, options: ReadOptions) -> Head:
     header_row = layout.find_header(head, options.header_row)
     options = replace(options, separator=separator, header_row=header_row)
     headers = head[header_row - 1] if header_row else [""] * max(map(len, head))
-    block_size = min(max(1 << 21, 500 * max(map(len, lines))), 1 << 29)
+    limits.check_size(0, len(headers))
+    # A block that fits in the processor's cache is parsed a third quicker than a larger one.
+    block_size = min(max(1 << 18, 500 * max(map(len, lines))), 1 << 29)
     return Head(head, headers, line_ends[header_row], separator, options, block_size)
 
 
-def _read_utf8(source: Opener, head: Head) -> Cells:
-    options, skip = head.options, head.skip
-    parse = partial(parse_columns, head=head)
+def _read_utf8(source: Opener, head: Head, watch: Watch) -> Cells:
+    options = head.options
+    _check_likely_size(source, head)
     mark, fractions = _fractions(
         head.headers, head.rows[options.header_row :], options.text_columns
     )
-    notices: tuple[str, ...] = ()
     # The quickest way first: fractions parsed on the fly, then all as text, then row by row.
-    columns = parse(source, skip, fractions=fractions, mark=mark) if mark else None
+    columns = _in_pieces(source, head, Parser(head, fractions, mark), watch) if mark else None
     if columns is None:
-        mark, columns = None, parse(source, skip)
-    if columns is None or any(map(has_loose_quotes, columns)):
-        even, notices = _rewritten(source, head)
-        mark, columns = None, parse(even, 0, multiline=True)
+        mark, columns = None, _in_pieces(source, head, Parser(head), watch)
+    short: list[int] = []
     if columns is None:
-        raise ScoreDeskError("It has no rows of data, or a row too long to read.")
+        columns = limits.gathered(row_by_row(source, head, head.skip, short), watch)
+    if not columns or not len(columns[0]):
+        raise ScoreDeskError("It has no rows of data.")
     cells = layout.tidy(head.rows, columns, options)
-    return replace(cells, notices=cells.notices + notices, decimal_seen=mark)
+    notices = cells.notices
+    if short:
+        rows = counted(len(short), "row")
+        notices += (f"Filled {rows} with blanks for lack of values, first on line {short[0]:,}.",)
+    return replace(cells, notices=notices, decimal_seen=mark)
+
+
+def _check_likely_size(source: Opener, head: Head) -> None:
+    """Refuse at once a file that, by samples from all over it, is well past the limits."""
+    with source() as file:
+        size, width = file.size(), len(head.headers)
+        if size < 16 * _PIECE:
+            return
+        sample = b"".join(file.read_at(_BLOCK, size * at // 64) for at in range(64))
+    rows: float = sample.count(b"\n")
+    if width > 1:  # cells may hold line breaks
+        rows = min(rows, sample.count(head.separator.encode()) / (width - 1))
+    limits.check_size(0.8 * rows * size / len(sample), width)
 
 
 def _rows(lines: Any, separator: str, *, strict: bool = False) -> Any:
@@ -178,34 +201,32 @@ def _fractions(
     return next(iter(by_mark.items())) if len(by_mark) == 1 else (None, [])
 
 
-def parse_columns(
-    source: Opener,
-    skip: int,
-    *,
-    head: Head,
-    fractions: list[int] | None = None,
-    mark: str | None = None,
-    multiline: bool = False,
-) -> list[Arrow] | None:
-    """The columns, or None if a row does not fit. Whole numbers stay text: they may be codes."""
-    types = {str(at): pa.string() for at in range(len(head.headers))}
-    types |= {str(at): pa.float64() for at in fractions or ()}
-    with suppress(pa.ArrowInvalid):
-        table = pa.csv.read_csv(
-            source(),
+class Parser:
+    """Parses whole lines. Whole numbers stay text: they may be codes."""
+
+    def __init__(self, head: Head, fractions: Sequence[int] = (), mark: str | None = None) -> None:
+        types = {str(at): pa.string() for at in range(len(head.headers))}
+        types |= {str(at): pa.float64() for at in fractions}
+        self._options = (
             pa.csv.ReadOptions(
-                column_names=list(types), skip_rows=skip, block_size=head.block_size
+                column_names=list(types), block_size=head.block_size, use_threads=False
             ),
-            pa.csv.ParseOptions(delimiter=head.separator, newlines_in_values=multiline),
+            pa.csv.ParseOptions(delimiter=head.separator),
             pa.csv.ConvertOptions(
                 column_types=types, null_values=blanks.SPELLINGS, decimal_point=mark or "."
             ),
         )
-        return list(table.columns)
-    return None
+
+    def parse(self, lines: bytes) -> pa.Table | None:
+        """None if a row does not fit, or its quotes need a closer look."""
+        try:
+            table = pa.csv.read_csv(pa.BufferReader(lines), *self._options).combine_chunks()
+        except pa.ArrowInvalid:
+            return None
+        return None if b'"' in lines and any(map(_has_loose_quotes, table.columns)) else table
 
 
-def has_loose_quotes(column: Arrow) -> bool:
+def _has_loose_quotes(column: Arrow) -> bool:
     """A line break may be a stray quote that swallowed rows; pyarrow misses one after a space."""
     if column.type != pa.string():
         return False
@@ -213,38 +234,85 @@ def has_loose_quotes(column: Arrow) -> bool:
     return any(b"\n" in text or b"\r" in text or b' "' in text for text in texts)
 
 
-def even_rows(source: Opener, head: Head, skip: int, short: list[int]) -> Iterator[list[str]]:
+class _Irregular(Exception):
+    """A piece of the file that the parser gave up on."""
+
+
+def _in_pieces(source: Opener, head: Head, parser: Parser, watch: Watch) -> list[Arrow] | None:
+    """The columns, parsed on all cores with only a few pieces of the text in memory at once."""
+    cores = pa.cpu_count()
+
+    def parts() -> Iterator[tuple[pa.Table, float]]:
+        pieces = _pieces(source, head)
+        waiting = deque[tuple[Future[pa.Table | None], float]]()
+        while True:
+            for lines, share in islice(pieces, cores + 1 - len(waiting)):
+                waiting.append((pool.submit(parser.parse, lines), share))
+            if not waiting:
+                return
+            job, share = waiting.popleft()
+            if (table := job.result()) is None:
+                raise _Irregular
+            yield table, share
+
+    with ThreadPoolExecutor(cores, "scoredesk reading") as pool, suppress(_Irregular):
+        return limits.gathered(parts(), watch)
+    return None
+
+
+def _pieces(source: Opener, head: Head) -> Iterator[tuple[bytes, float]]:
+    """Whole lines from under the header, with the share of the file that they reach."""
+    with open_text(source, "utf-8") as text:
+        start = sum(len(line.encode()) for line in islice(text, head.skip))
+    length = max(_PIECE, head.block_size)
+    with source() as file:
+        size = file.size()
+        while start < size:
+            end = start + length
+            while end < size:
+                ahead = file.read_at(_BLOCK, end)
+                if line_end := re.search(rb"[\r\n]+", ahead):
+                    end += line_end.end()
+                    break
+                end += _BLOCK
+            end = min(end, size)
+            yield file.read_at(end - start, start), end / size
+            start = end
+
+
+def row_by_row(
+    source: Opener, head: Head, skip: int, short: list[int]
+) -> Iterator[tuple[pa.Table, float]]:
     """The rows after `skip` lines, at the header's width. `short` gets the lines that were not."""
+    width, file = len(head.headers), source()
+    size = file.size() if file.seekable() else 0
+    rows = _even_rows(file, head, skip, short)
+    while batch := list(islice(rows, max((1 << 17) // width, 100))):
+        columns = [pa.array(column, pa.string()) for column in zip(*batch, strict=True)]
+        share = file.tell() / size if size and not file.closed else 1.0
+        yield pa.table(columns, list(map(str, range(width)))), share
+
+
+def _even_rows(file: Any, head: Head, skip: int, short: list[int]) -> Iterator[list[str]]:
     width, separator = len(head.headers), head.separator
-    for line, row in _checked_rows(source, separator, skip):
+    for line, row in _checked_rows(file, separator, skip):
         if any(cell.strip() for cell in row[width:]):
-            raise ScoreDeskError(
+            raise Misread(
                 f"Line {line:,} has {len(row):,} values, but the header has {width:,}. "
-                f"Put quotes around values that contain {separator!r}, or set --header-row."
+                f"Put quotes around values that contain {separator!r}, or choose another header.",
+                "header_row",
             )
         if len(row) < width:
             short.append(line)
         yield row[:width] + [""] * (width - len(row))
 
 
-def _rewritten(source: Opener, head: Head) -> tuple[Opener, tuple[str, ...]]:
-    """The rows written again at the header's width, with a notice of those that were short."""
-    even = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
-    short: list[int] = []
-    csv.writer(even, delimiter=head.separator).writerows(even_rows(source, head, head.skip, short))
-    notices: tuple[str, ...] = ()
-    if short:
-        rows = counted(len(short), "row")
-        notices = (f"Filled {rows} with blanks for lack of values, first on line {short[0]:,}.",)
-    return partial(pa.BufferReader, even.detach().getvalue()), notices
-
-
-def _checked_rows(source: Opener, separator: str, skip: int) -> Iterator[tuple[int, list[str]]]:
+def _checked_rows(file: Any, separator: str, skip: int) -> Iterator[tuple[int, list[str]]]:
     """Each row with its line number. A row of several lines must be properly quoted."""
     held: list[str] = []
 
     def lines() -> Iterator[str]:
-        with open_text(source) as text:
+        with open_text(lambda: file) as text:
             for line in islice(text, skip, None):
                 held.append(line)
                 yield line

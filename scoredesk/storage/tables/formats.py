@@ -4,7 +4,7 @@ import csv
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -13,9 +13,9 @@ from pathlib import Path, PurePath
 import pyarrow as pa
 
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.read_options import AmbiguousFile, ReadOptions
-from scoredesk.storage.tables import archives, statistical
-from scoredesk.storage.tables.cells import Cells, Opener
+from scoredesk.core.read_options import AmbiguousFile, Misread, ReadOptions
+from scoredesk.storage.tables import archives, columnar, statistical
+from scoredesk.storage.tables.cells import Cells, Opener, Watch, unwatched, within
 from scoredesk.storage.tables.delimited import read_delimited
 from scoredesk.storage.tables.workbooks import read_workbook
 
@@ -24,16 +24,20 @@ SUFFIXES = (
     *(".parquet", ".feather", ".arrow", *statistical.READERS, ".zip", *archives.STREAMS),
 )
 
-_DAMAGE = (pa.ArrowException, OSError, EOFError, csv.Error)
+_DAMAGE = (pa.ArrowException, OSError, EOFError, csv.Error, UnicodeError)
 _ARCHIVE_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
-def read_cells(path: Path, options: ReadOptions) -> Cells:
+def read_cells(origin: Path | bytes, options: ReadOptions, watch: Watch = unwatched) -> Cells:
+    """`origin` is a file, or text such as the clipboard's."""
+    if isinstance(origin, bytes):
+        return read_delimited(partial(pa.BufferReader, origin), options, watch)
+    path = origin
     if path.is_dir():
         raise ScoreDeskError("It is a folder, not a data file.")
     if not path.is_file():
         raise ScoreDeskError("There is no such file.")
-    return _read(partial(pa.OSFile, str(path)), path.name, options, unpack=True)
+    return _read(partial(pa.OSFile, str(path)), path.name, options, watch, unpack=True)
 
 
 @contextmanager
@@ -45,8 +49,10 @@ def naming_faults(path: object) -> Iterator[None]:
         raise
     except (ScoreDeskError, MemoryError, *_DAMAGE, *_ARCHIVE_DAMAGE) as error:
         cause = _cause(error)
-        message = f"Cannot read {path}: {cause[0].lower()}{cause[1:]}"
-        raise ScoreDeskError(" ".join(message.splitlines())) from error
+        message = " ".join(f"Cannot read {path}: {cause[0].lower()}{cause[1:]}".splitlines())
+        if isinstance(error, Misread):
+            raise Misread(message, error.option) from error
+        raise ScoreDeskError(message) from error
 
 
 def _cause(error: Exception) -> str:
@@ -54,12 +60,14 @@ def _cause(error: Exception) -> str:
         return "Permission is denied, or another program has locked it."
     if isinstance(error, MemoryError):
         return "It does not fit in memory."
+    if isinstance(error, Misread):
+        return error.cause
     if isinstance(error, ScoreDeskError):
         return str(error)
     return f"It is damaged or cut short ({error})."
 
 
-def _read(source: Opener, name: str, options: ReadOptions, *, unpack: bool) -> Cells:
+def _read(source: Opener, name: str, options: ReadOptions, watch: Watch, *, unpack: bool) -> Cells:
     # The first bytes outrank the suffix: many an ".xls" export is text.
     with source() as file:
         start = file.read(8)
@@ -68,36 +76,26 @@ def _read(source: Opener, name: str, options: ReadOptions, *, unpack: bool) -> C
         raise ScoreDeskError("The file is empty.")
     zipped = start.startswith(b"PK\x03\x04")
     if start.startswith(b"\xd0\xcf\x11\xe0") or (zipped and archives.is_workbook(source)):
-        return read_workbook(source, options)
+        return read_workbook(source, options, watch)
     if zipped or suffix in archives.STREAMS:
         if not unpack:
             raise ScoreDeskError("It holds another archive: unpack it first.")
+        unpacking, watch = within(watch, 0, 0.5), within(watch, 0.5, 1)
         if zipped:
-            inner, name, members = archives.unzip(source, options.sheet, SUFFIXES)
+            inner, name, members = archives.unzip(source, options.sheet, SUFFIXES, unpacking)
         else:
-            inner, name, members = archives.expand(source, suffix), PurePath(name).stem, ()
+            inner = archives.expand(source, suffix, unpacking)
+            name, members = PurePath(name).stem, ()
         if len(members) < 2:
-            return _read(inner, name, options, unpack=False)
-        cells = _read(inner, name, replace(options, sheet=None), unpack=False)
+            return _read(inner, name, options, watch, unpack=False)
+        cells = _read(inner, name, replace(options, sheet=None), watch, unpack=False)
         return replace(cells, options=replace(cells.options, sheet=name), sheets=members)
     if suffix in statistical.READERS:
-        return statistical.read_statistical(source, suffix, options)
+        return statistical.read_statistical(source, suffix, options, watch)
     if start.startswith(b"PAR1") or suffix == ".parquet":
-        import pyarrow.parquet
-
-        return _columnar(source, lambda file: pyarrow.parquet.ParquetFile(file).read(), options)
+        return columnar.read_parquet(source, options, watch)
     if start.startswith(b"ARROW1") or suffix in (".feather", ".arrow"):
-        return _columnar(source, lambda file: pa.ipc.open_file(file).read_all(), options)
+        return columnar.read_feather(source, options, watch)
     if suffix in (".xlsx", ".xlsm", ".xlsb", ".ods", ".zip"):
         raise ScoreDeskError(f"It is damaged, or not a {suffix} file.")
-    return read_delimited(source, options)
-
-
-def _columnar(source: Opener, read: Callable[[object], pa.Table], options: ReadOptions) -> Cells:
-    with source() as file:
-        table = read(file)
-    # pandas stores an unnamed index as a column.
-    table = table.select(
-        [at for at, name in enumerate(table.column_names) if not name.startswith("__index_level_")]
-    )
-    return Cells(table.column_names, table.columns, options)
+    return read_delimited(source, options, watch)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from scoredesk.core.errors import ScoreDeskError, listed
-from scoredesk.core.read_options import AmbiguousFile, ReadOptions
+from scoredesk.core.read_options import AmbiguousFile, Misread, ReadOptions
 from scoredesk.storage.tables import blanks, dates, numbers
 from scoredesk.storage.tables.cells import Arrow, Cells, counted
 
@@ -30,7 +30,7 @@ def find_header(head: list[list[str]], given: int | None) -> int:
         raise ScoreDeskError("The file is empty.")
     if given is not None:
         if given > len(head) or (given and not _filled(head[given - 1])):
-            raise ScoreDeskError(f"Row {given:,} is empty, so it cannot be the header.")
+            raise Misread(f"Row {given:,} is empty, so it cannot be the header.", "header_row")
         return given
     rows = _table_rows(head)
     words, values = _words_and_values([head[at] for at in rows])

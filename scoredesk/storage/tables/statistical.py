@@ -1,5 +1,6 @@
 """SAS, SPSS and Stata files, with their labels and special missing values."""
 
+import io
 import string
 from collections.abc import Mapping
 from typing import Any
@@ -9,8 +10,9 @@ import pyarrow as pa
 
 from scoredesk.core.arrays import Floats
 from scoredesk.core.errors import ScoreDeskError, listed
-from scoredesk.core.read_options import ReadOptions
-from scoredesk.storage.tables.cells import Arrow, Cells, Opener
+from scoredesk.core.read_options import Misread, ReadOptions
+from scoredesk.storage.tables import limits
+from scoredesk.storage.tables.cells import Arrow, Cells, Opener, Watch, within
 
 READERS = {
     ".sas7bdat": "read_sas7bdat",
@@ -26,22 +28,71 @@ _LETTER_CODES = {
 }
 
 
-def read_statistical(source: Opener, suffix: str, options: ReadOptions) -> Cells:
+# pyreadstat gives each cell as a Python object in a list.
+_BYTES_A_CELL = 40
+_TRANSPORT_ROWS = b"HEADER RECORD*******OBS"
+
+
+class _Watched(io.RawIOBase):
+    """pyreadstat keeps the GIL, so only its reads give the window a turn and a way to cancel."""
+
+    def __init__(self, file: Any, watch: Watch) -> None:
+        self._file, self._watch = file, watch
+        self.stopped_by: Exception | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return int(self._file.seek(offset, whence))
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            self._watch(self._file.tell() / self._file.size())
+        except Exception as error:  # pyreadstat would lose it
+            self.stopped_by = error
+            return 0
+        return int(self._file.readinto(buffer))
+
+
+def _call(source: Opener, suffix: str, watch: Watch, **how: Any) -> tuple[dict[str, Any], Any]:
     import pyreadstat
 
-    # pyreadstat has no such switch for transport files.
-    keep_missing = {} if suffix == ".xpt" else {"user_missing": True}
-    try:
-        with source() as file:
+    with source() as file:
+        watched = _Watched(file, watch)
+        try:
             read = getattr(pyreadstat, READERS[suffix])
-            data, about = read(
-                file, encoding=options.encoding, output_format="dict", **keep_missing
-            )
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise ScoreDeskError(f"It is damaged, or needs --encoding ({error}).") from error
+            data, about = read(io.BufferedReader(watched, 1 << 16), output_format="dict", **how)
+        except UnicodeError as error:
+            raise Misread("Its text is not in the encoding that it names.", "encoding") from error
+        except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, OverflowError) as error:
+            if "encoding" in str(error) or "character set" in str(error):
+                raise Misread(f"Its text cannot be decoded ({error}).", "encoding") from error
+            raise ScoreDeskError(f"It is damaged or cut short ({error}).") from error
+        finally:
+            if watched.stopped_by is not None:
+                raise watched.stopped_by
+    return data, about
+
+
+def read_statistical(source: Opener, suffix: str, options: ReadOptions, watch: Watch) -> Cells:
+    _, about = _call(
+        source, suffix, within(watch, 0, 0), encoding=options.encoding, metadataonly=True
+    )
+    rows, width = about.number_rows or 0, about.number_columns
+    limits.check_size(rows, width)
+    limits.check_memory(_BYTES_A_CELL * rows * width)
+    keep_missing = {} if suffix == ".xpt" else {"user_missing": True}
+    data, about = _call(source, suffix, watch, encoding=options.encoding, **keep_missing)
+    if suffix == ".xpt":
+        _restore_letters(source, data, about)
     columns, special, notices, labelled = [], {}, [], []
     headers = [name or "" for name in data]
     for name in list(data):
+        watch(1)
         values = data.pop(name)
         codes: list[float] = []
         if letters := about.missing_user_values.get(name):
@@ -67,6 +118,22 @@ def read_statistical(source: Opener, suffix: str, options: ReadOptions) -> Cells
         notices.append(f"Read the labels of {listed(labelled)} in place of the codes.")
     descriptions = {name: text for name, text in about.column_names_to_labels.items() if text}
     return Cells(headers, columns, options, (*notices,), (), special, descriptions)
+
+
+def _restore_letters(source: Opener, data: dict[str, Any], about: Any) -> None:
+    """pyreadstat blanks .A to .Z in a transport file. Each is its letter, followed by zeros."""
+    widths = [about.variable_storage_width[name] for name in data]
+    with source() as file:
+        content = file.read()
+    start = content.find(_TRANSPORT_ROWS) + 80
+    rows = np.frombuffer(content, np.uint8, about.number_rows * sum(widths), start)
+    stored = np.split(rows.reshape(about.number_rows, sum(widths)), np.cumsum(widths), axis=1)
+    for name, cells in zip(data, stored, strict=False):
+        if about.readstat_variable_types[name] != "string":
+            lettered = np.isin(cells[:, 0], [*map(ord, _LETTER_CODES)]) & ~cells[:, 1:].any(axis=1)
+            for row in np.flatnonzero(lettered):
+                data[name][row] = chr(cells[row, 0])
+            about.missing_user_values[name] = set(map(chr, cells[lettered, 0]))
 
 
 def _within(values: Floats, ranges: list[Mapping[str, float]]) -> list[float]:

@@ -15,8 +15,8 @@ import pyarrow as pa
 
 from scoredesk.core.arrays import Floats
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
-from scoredesk.core.read_options import ReadOptions
-from scoredesk.storage.tables.cells import Arrow, Cells, header_name
+from scoredesk.core.read_options import TYPE_OPTIONS, Misread, ReadOptions
+from scoredesk.storage.tables.cells import Arrow, Cells, Watch, header_name, unwatched, within
 from scoredesk.storage.tables.columns import read_column
 from scoredesk.storage.tables.formats import naming_faults, read_cells
 from scoredesk.storage.tables.reading import Reading
@@ -36,6 +36,7 @@ class Table:
     # By column: the special codes and the descriptions that the file itself declares.
     special: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     descriptions: Mapping[str, str] = field(default_factory=dict)
+    sheet_in_doubt: bool = False
 
 
 def read_table(path: str | os.PathLike[str], **overrides: Any) -> pd.DataFrame:
@@ -65,6 +66,8 @@ def read_table(path: str | os.PathLike[str], **overrides: Any) -> pd.DataFrame:
             Whether SPSS and Stata labels replace their codes.
         text_columns : sequence of str
             Columns to keep as text, exactly as written.
+        number_columns, date_columns : sequence of str
+            Columns to read as numbers, or as dates; any other cell in them is a blank.
 
     Returns
     -------
@@ -78,7 +81,7 @@ def read_table(path: str | os.PathLike[str], **overrides: Any) -> pd.DataFrame:
         If nothing in the file settles a value such as ``1,250``. Its ``option`` names the
         keyword to give.
     ScoreDeskError
-        If the file is missing, empty or damaged.
+        If the file is missing, empty, damaged or too large.
 
     Warns
     -----
@@ -99,19 +102,28 @@ def read_table(path: str | os.PathLike[str], **overrides: Any) -> pd.DataFrame:
     return table.frame
 
 
-def load_table(path: str | os.PathLike[str], options: ReadOptions = _WORK_IT_OUT) -> Table:
-    """As `read_table`, with the choices made and the repairs as part of the result."""
-    with naming_faults(os.fspath(path)):
-        return _clean(read_cells(Path(path).expanduser(), options))
+def load_table(
+    origin: str | os.PathLike[str] | bytes,
+    options: ReadOptions = _WORK_IT_OUT,
+    watch: Watch = unwatched,
+) -> Table:
+    """As `read_table`, with the choices made and the repairs. Bytes are text that was pasted."""
+    pasted = isinstance(origin, bytes)
+    with naming_faults("the pasted text" if pasted else os.fspath(origin)):
+        source = origin if isinstance(origin, bytes) else Path(origin).expanduser()
+        return _clean(read_cells(source, options, within(watch, 0, 0.7)), within(watch, 0.7, 1))
 
 
-def _clean(cells: Cells) -> Table:
+def _clean(cells: Cells, watch: Watch) -> Table:
     """Uses up `cells`: each column is let go once it is read, which halves the peak memory."""
     if not cells.columns or not len(cells.columns[0]):
         raise ScoreDeskError("It has no rows of data.")
+    if cells.clean:
+        return Table(pa.table(cells.columns, cells.headers).to_pandas(), cells.options)
     names, notices = unique_names(cells.headers)
-    for name in set(cells.options.text_columns).difference(names):
-        raise not_found("column", name, names)
+    for option in TYPE_OPTIONS:
+        for name in set(getattr(cells.options, option)).difference(names):
+            raise Misread(str(not_found("column", name, names)), option)
 
     def read(at: int, options: ReadOptions = cells.options) -> Reading:
         reading = read_column(names[at], cells.columns[at], options)
@@ -119,15 +131,22 @@ def _clean(cells: Cells) -> Table:
             cells.columns[at] = None
         return replace(reading, values=_for_pandas(reading.values))
 
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        readings = list(pool.map(read, range(len(names))))
+    readings = []
+    pool = ThreadPoolExecutor(pa.cpu_count(), "scoredesk reading")
+    try:
+        for reading in pool.map(read, range(len(names))):
+            readings.append(reading)
+            watch(len(readings) / len(names))
+    finally:
+        pool.shutdown(cancel_futures=True)
     options = settled(cells, readings)
     readings = [read(at, options) if one.doubt else one for at, one in enumerate(readings)]
     columns = {name: reading.values for name, reading in zip(names, readings, strict=True)}
     notices += tuple(notice for reading in readings for notice in reading.notices)
     frame = pd.DataFrame(columns, copy=False)
+    declared = cells.special, cells.descriptions
     return Table(
-        frame, options, cells.notices + notices, cells.sheets, cells.special, cells.descriptions
+        frame, options, cells.notices + notices, cells.sheets, *declared, cells.sheet_in_doubt
     )
 
 
