@@ -1,20 +1,16 @@
 """Judge a project's model, or predictions held in a data file's columns."""
 
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scoredesk.cli.output import print_json, print_table, show_progress, tell
 from scoredesk.cli.reading import add_read_arguments, read_options
-from scoredesk.core.decimals import read_number
 from scoredesk.core.errors import ScoreDeskError, not_found
 
 if TYPE_CHECKING:
-    from scoredesk.core.target import Kind
     from scoredesk.sdk import Comparison, Entry, Metric, Table
     from scoredesk.workflow.evaluation.cases import Columns
-    from scoredesk.workflow.evaluation.judging import Judge
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -77,9 +73,11 @@ def run(arguments: Namespace) -> None:
 def _data(arguments: Namespace, columns: "Columns") -> "Comparison":
     from scoredesk.core.target import Kind
     from scoredesk.core.values import as_values
+    from scoredesk.registry import installed
     from scoredesk.storage.tables import load_table
     from scoredesk.workflow.dataset import Dataset
     from scoredesk.workflow.evaluation.columns import evaluate_columns
+    from scoredesk.workflow.evaluation.judging import Judge, at_threshold, find_evaluator
     from scoredesk.workflow.projects import likely_kind
 
     _refuse(arguments, ("open_test", "folds", "leave_one_out"), "needs a project")
@@ -92,47 +90,28 @@ def _data(arguments: Namespace, columns: "Columns") -> "Comparison":
     if name not in frame.columns:
         raise not_found("column", name, frame.columns)
     kind = Kind.BINARY if arguments.event else likely_kind(as_values(frame[name]))
-    judge, events = _judge(arguments, kind), arguments.event
+    judge = Judge(find_evaluator(installed(), arguments.kind or kind), _options(arguments))
+    events = arguments.event
     comparison = evaluate_columns(Dataset(frame), name, columns, judge, events, arguments.weight)
-    return _at_threshold(comparison.at(0.5, "Probability"), arguments)
+    return at_threshold(comparison.at(0.5, "Probability"), arguments.threshold)
 
 
 def _project(arguments: Namespace, columns: "Columns") -> "Comparison":
-    from scoredesk.core.freshness import current_model
-    from scoredesk.registry import installed
-    from scoredesk.storage.project_file import load_project, save_project
-    from scoredesk.storage.sources import project_frame
-    from scoredesk.workflow.dataset import Dataset
-    from scoredesk.workflow.evaluation.cross_validation import cross_validate
-    from scoredesk.workflow.evaluation.project import evaluate_project, open_test, sealed_rows
+    from scoredesk.api.evaluating import judge_project_file
 
     _refuse(arguments, ("actual", "event", "weight"), "is for a data file: a project has its own")
-    if arguments.folds is not None and arguments.leave_one_out:
-        raise ScoreDeskError("Choose either --folds or --leave-one-out.")
-    project = load_project(arguments.source)
-    dataset = Dataset(project_frame(project))
-    division = dataset.division(project)
-    judge, sealed = _judge(arguments, division.outcome.kind), sealed_rows(project, division)
-    folded = arguments.folds is not None or arguments.leave_one_out
-    model = project.model is not None or not (folded or columns.names)
-    if model:
-        current_model(project)  # before the folds, which take time
-    if arguments.open_test and not (model or columns.names):
-        raise ScoreDeskError("There is no model to open the test sample for: fit one first.")
-    extra = []
-    if folded:
-        extra.append(cross_validate(project, dataset, installed(), arguments.folds, show_progress))
-    if sealed and arguments.open_test:
-        project = open_test(project)
-    found = evaluate_project(project, dataset, judge, model=model, columns=columns, extra=extra)
-    comparison = _at_threshold(found, arguments)
-    if sealed and arguments.open_test:
-        # Before anything is shown, so that the test sample is never seen without a record.
-        save_project(project, arguments.source)
-        tell(f"The test sample is now open, and {arguments.source} records that.")
-    elif sealed:
-        tell(f"The test sample ({sealed:,} rows) is sealed. Add --open-test for the final verdict.")
-    return comparison
+    return judge_project_file(
+        arguments.source,
+        columns,
+        folds=arguments.folds,
+        leave_one_out=arguments.leave_one_out,
+        open_test=arguments.open_test,
+        threshold=arguments.threshold,
+        kind=arguments.kind,
+        options=_options(arguments),
+        how_to_open="--open-test",
+        progress=show_progress,
+    )
 
 
 def _refuse(arguments: Namespace, names: tuple[str, ...], why: str) -> None:
@@ -141,23 +120,9 @@ def _refuse(arguments: Namespace, names: tuple[str, ...], why: str) -> None:
             raise ScoreDeskError(f"--{name.replace('_', '-')} {why}.")
 
 
-def _judge(arguments: Namespace, kind: "Kind") -> "Judge":
-    from scoredesk.registry import installed
-    from scoredesk.workflow.evaluation.judging import Judge, find_evaluator
-
+def _options(arguments: Namespace) -> dict[str, object]:
     options = dict(option.partition("=")[::2] for option in arguments.option)
-    if arguments.beta is not None:
-        options["beta"] = arguments.beta
-    return Judge(find_evaluator(installed(), arguments.kind or kind), options)
-
-
-def _at_threshold(comparison: "Comparison", arguments: Namespace) -> "Comparison":
-    from scoredesk.workflow.evaluation.judging import at_threshold
-
-    wanted = arguments.threshold
-    with suppress(ScoreDeskError):
-        wanted = wanted and read_number(wanted)
-    return at_threshold(comparison, wanted)
+    return options if arguments.beta is None else options | {"beta": arguments.beta}
 
 
 def _as_json(comparison: "Comparison") -> dict[str, object]:

@@ -30,6 +30,13 @@ def tick_box(analyst, box):
     analyst.click(box, QPoint(8, box.height() // 2))
 
 
+def press_in_window(analyst, keys):
+    """Offscreen, no window manager makes the window active again after a dialog or list."""
+    analyst.window.activateWindow()
+    analyst.wait_until(analyst.window.isActiveWindow)
+    analyst.press(keys)
+
+
 def show_tab(analyst, title):
     tabs = analyst.page.tables.tabs
     index = [tabs.tabText(at) for at in range(tabs.count())].index(title)
@@ -130,7 +137,8 @@ def test_the_threshold_is_typed_or_jumps_to_the_best(analyst, scored):
         analyst.click(verdict.jumps[title])
         threshold, _ = assert_matrix_is_at_the_threshold(analyst, frame)
         assert threshold == found.at(title).metrics["threshold"]
-    analyst.press("Ctrl+K")
+    analyst.type(verdict.threshold, "0.5")
+    press_in_window(analyst, "Ctrl+K")
     assert float(verdict.threshold.text()) == found.at("ks").metrics["threshold"]
 
 
@@ -168,13 +176,13 @@ def test_charts_draw_read_out_copy_and_save_and_names_stay_text(analyst, scored,
         images.append(QImage(str(tmp_path / name)))
     for image in images:
         assert min(pixels_of(image, theme.series_colour(at)) for at in (0, 1)) > 200
-    words = {*ElementTree.parse(tmp_path / "chart.svg").getroot().itertext()}
-    assert {"ROC", "=<b>x</b>", "Non-events flagged"} <= words
+    words = {*map(str.strip, ElementTree.parse(tmp_path / "chart.svg").getroot().itertext())}
+    assert {"ROC", "=<b>x</b>", "Non-events flagged", "0%", "100%"} <= words
     analyst.will_answer(tmp_path / "chart.gif")
     analyst.click(card.save_button)
     assert "must end in .png or .svg" in page.notices.text
 
-    analyst.press("Ctrl+Shift+T")
+    press_in_window(analyst, "Ctrl+Shift+T")
     copied = [line.split("\t") for line in QApplication.clipboard().text().splitlines()]
     assert [row[0] for row in copied[:3]] == ["Predictions", "risk", "'=<b>x</b>"]
     assert copied[1][1:3] == ["800", page.verdict.headline.labels["gini"][1].text()]
@@ -190,12 +198,12 @@ def test_the_test_sample_opens_only_when_asked_and_undo_does_not_seal_it(analyst
     analyst.click(sources.open_test)
     assert analyst.read(table, "Rows") == ["2,400"] * 2
     analyst.session.commit("change", set_special(analyst.project, (-1.0,)))
-    analyst.press("Ctrl+Z")
+    press_in_window(analyst, "Ctrl+Z")
     analyst.will_answer("Open it")
     analyst.click(sources.open_test)
     assert analyst.read(table, "Rows")[:2] == ["2,400", "600"]
     assert modelled.verdict.focus.currentText() == "Test"
-    analyst.press("Ctrl+Y")
+    press_in_window(analyst, "Ctrl+Y")
     assert analyst.project.special
     analyst.press("Ctrl+S")
     assert load_project(analyst.session.path).test_opened
@@ -226,7 +234,7 @@ def test_from_a_file_through_hand_edited_bins_to_folds(
     def add_cut(text):
         bins = analyst.go_to("Bins")
         analyst.click_cell(bins.variables.table, variable, "Variable")
-        analyst.type(bins.add_cut, text)
+        analyst.type(bins.new_cut, text)
 
     analyst.open(shared_data / f"{name}.csv")
     analyst.choose_target(target)

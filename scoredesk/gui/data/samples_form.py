@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from scoredesk.core import settings
 from scoredesk.core.codes import code_name, read_codes, write_codes
-from scoredesk.core.project import ColumnType
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.project import ColumnType, Role
 from scoredesk.core.samples import Sample, Split, SplitBy, read_shares, read_start
 from scoredesk.core.target import Kind, match_levels
 from scoredesk.gui.data.changes import Changes
+from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Choice, Number, Text
 from scoredesk.gui.widgets.layout import column, form, label
 from scoredesk.gui.widgets.table import Field, Table
@@ -66,7 +68,9 @@ class SamplesForm(QWidget):
         )
         self.sizes = Table("Samples")
         self.sizes.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        self.setLayout(column(label("Samples", "heading"), self._form, self.sizes, spacing=6))
+        self.notice = Banner()
+        heading = label("Samples", "heading")
+        self.setLayout(column(heading, self._form, self.notice, self.sizes, spacing=6))
 
     def refresh(self) -> None:
         project, split = self._session.project, self._split
@@ -80,14 +84,29 @@ class SamplesForm(QWidget):
             self._form.setRowVisible(other, split.column is not None)
         if split.column is not None:
             names = [
-                n for n, v in project.variables.items() if (v.type is ColumnType.DATE) == by_date
+                name
+                for name, variable in project.variables.items()
+                if (variable.type is ColumnType.DATE) == by_date
+                and variable.role is not Role.TARGET
             ]
             self.column.offer({name: name for name in names})
             self.column.show_value(split.column)
             for sample, mark in self.marks.items():
                 start, values = getattr(split, f"{sample}_from"), getattr(split, f"{sample}_values")
                 mark.show_value(f"from {start}" if start else write_codes(values))
+        self.setEnabled(self._session.has_data)
+        self.notice.show_notice(self._nothing_held_out())
         self._show_sizes()
+
+    def _nothing_held_out(self) -> str:
+        division, split = self._session.division, self._split
+        if division is None or split.column is None:
+            return ""
+        if division.sizes[Sample.VALIDATION] or division.sizes[Sample.TEST]:
+            return ""
+        if split.by is SplitBy.DATE:
+            return "No row is held out. Type a date within the data, from which a sample starts."
+        return f"No row is held out. Type the values of {split.column!r} that mark a sample."
 
     @property
     def _split(self) -> Split:
@@ -137,19 +156,32 @@ class SamplesForm(QWidget):
         )
 
     def _suggest(self, by: SplitBy, name: str | None = None) -> None:
-        frame = self._session.dataset.frame
-        self._changes.apply(
-            "change samples", lambda p: settings.set_split(p, suggest_split(p, frame, by, name))
-        )
+        project, frame = self._session.project, self._session.dataset.frame
+        self._set_later(lambda: suggest_split(project, frame, by, name))
 
     def _mark(self, sample: str, text: str) -> None:
-        def fields() -> dict[str, Any]:
-            split = self._split
-            if split.by is SplitBy.DATE:
-                return {f"{sample}_from": read_start(text)}
-            assert split.column is not None
-            levels = self._session.dataset.values(split.column, numeric=False).levels or ()
-            wanted = map(code_name, read_codes(text))
-            return {f"{sample}_values": match_levels(wanted, levels, split.column)}
+        split, dataset = self._split, self._session.dataset
+        if split.by is SplitBy.DATE:
+            self._set(lambda: {f"{sample}_from": read_start(text)})
+            return
 
-        self._set(fields)
+        def marked() -> Split:
+            assert split.column is not None
+            levels = dataset.values(split.column, numeric=False).levels or ()
+            wanted = match_levels(map(code_name, read_codes(text)), levels, split.column)
+            changed: dict[str, Any] = {f"{sample}_values": wanted}
+            return replace(split, **changed)
+
+        self._set_later(marked)
+
+    def _set_later(self, find: Callable[[], Split]) -> None:
+        """For a split that takes a pass over a column to find."""
+
+        def done(split: Split) -> None:
+            self._changes.apply("change samples", lambda p: settings.set_split(p, split))
+
+        def refused(error: ScoreDeskError) -> None:
+            self._changes.banner.show_error(error)
+            self.refresh()
+
+        self._session.tasks.start("samples", "", lambda _: find(), done, refused)

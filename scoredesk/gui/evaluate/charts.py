@@ -96,6 +96,7 @@ class ChartGrid(QWidget):
         self._charts: dict[str, Chart] = {}
         self._made: list[ChartCard] = []
         self._shape = 0, 0
+        self._in_front: int | None = None
         self._layout = QGridLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(SPACING)
@@ -112,8 +113,9 @@ class ChartGrid(QWidget):
         focused = self.focusWidget()
         return next((c for c in self.cards if focused and c.isAncestorOf(focused)), self.cards[0])
 
-    def show_charts(self, charts: Sequence[Chart]) -> None:
-        self._charts = {chart.key: chart for chart in charts}
+    def show_charts(self, charts: Sequence[Chart], in_front: int | None) -> None:
+        """`in_front` is the colour of the series to draw over the others."""
+        self._charts, self._in_front = {chart.key: chart for chart in charts}, in_front
         self.arrange()
 
     def arrange(self) -> None:
@@ -136,6 +138,7 @@ class ChartGrid(QWidget):
         for card in self.cards:
             key = card.wanted if card.wanted in self._charts else next(others)
             card.show_chart(self._charts[key], titles)
+            card.view.bring_forward(self._in_front)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -31,7 +31,7 @@ def evaluate_commands(page: "EvaluatePage") -> list[Command]:
         )
 
     return [
-        Command("fit", "&Fit the Model", page.fit, enabled=page.can_learn),
+        Command("fit", "&Fit the Model", page.fit, ("F5",), "", page.can_learn),
         Command(
             "cross-validate", "Cross-&validate", page.cross_validate, ("F6",), "", page.can_learn
         ),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -27,13 +28,17 @@ from scoredesk.workflow.evaluation.cases import Case
 from scoredesk.workflow.evaluation.columns import evaluate_columns
 from scoredesk.workflow.evaluation.cross_validation import cross_validate
 from scoredesk.workflow.evaluation.judging import Judge
-from scoredesk.workflow.evaluation.project import (
-    evaluate_project,
-    with_policy,
-)
+from scoredesk.workflow.evaluation.project import evaluate_project, with_policy
 from scoredesk.workflow.fit import fit_model
 
 _MOST_NOTICES = 3
+
+
+class _Message(NamedTuple):
+    title: str
+    text: str = ""
+    action: str = ""
+    run: Callable[[], object] | None = None
 
 
 class EvaluatePage(Page):
@@ -123,32 +128,48 @@ class EvaluatePage(Page):
                 partial(self._show_nothing, "Cancelled", "", "Evaluate again", self._again),
             )
 
-    def _obstacle(self, any_chosen: bool) -> tuple[str, str] | None:
+    def _obstacle(self, any_chosen: bool) -> _Message | None:
         """Why there is nothing to evaluate, and what to do about it."""
         session, sources, project = self.session, self.sources, self.session.project
+        to_data = "Go to Data", lambda: session.page_wanted.emit("Data")
+        if not session.has_data:
+            where = f"is no longer at {project.data.path}" if project.data.path else "is missing"
+            why = f"Evaluating needs the project's rows, and its data file {where}."
+            return _Message("The data file was not found", why, *to_data)
         if project.target is None:
             if sources.actual is None:
-                return "Nothing to evaluate yet", (
+                return _Message(
+                    "Nothing to evaluate yet",
                     "To judge predictions that the data already holds, choose the column of "
                     "actual values on the left.\nTo build a model, choose a target on the Data "
-                    "page."
+                    "page.",
                 )
+            if sources.evaluator.kind is Kind.BINARY and not sources.event_box.count():
+                why = f"{sources.actual!r} is blank, or has too many values to name an event."
+                return _Message("Choose another column or evaluator", why)
             if sources.evaluator.kind is Kind.BINARY and sources.event_value is None:
-                return "Which value is the event?", "Choose the bad outcome on the left."
+                return _Message("Which value is the event?", "Choose the bad outcome on the left.")
         elif session.division is None:
-            return (
-                "The rows cannot be divided" if session.setup_problem else "Dividing the rows…"
-            ), session.setup_problem
+            if session.setup_problem:
+                return _Message("The rows cannot be divided", session.setup_problem, *to_data)
+            return _Message("Dividing the rows…")
         elif self._folded:
             return None
         if any_chosen:
             none = project.target is not None and not sources.samples
-            return ("No sample is ticked", "Tick one on the left.") if none else None
+            return _Message("No sample is ticked", "Tick one on the left.") if none else None
         if project.target is None or sources.has_model:
-            return "No predictions are ticked", "Tick one or more on the left."
+            return _Message("No predictions are ticked", "Tick one or more on the left.")
+        if project.pending and session.paused:
+            why = session.setup_problem or "A model needs every variable's bins."
+            return _Message("Binning was stopped", why, "Go on", session.resume)
+        if project.pending:
+            return _Message("Binning…", "A model can be fitted once every variable has its bins.")
+        fit = sources.fit.text(), self.fit
         if why := out_of_date(project):
-            return "The model is out of date", f"Fit it again, because {why}."
-        return "There is no model yet", "Fit one, cross-validate, or tick a column of predictions."
+            return _Message("The model is out of date", f"Fit it again, because {why}.", *fit)
+        advice = "Fit one, cross-validate, or tick a column of predictions."
+        return _Message("There is no model yet", advice, *fit)
 
     def _again(self) -> None:
         self._asked = None
@@ -184,8 +205,10 @@ class EvaluatePage(Page):
         matrix = evaluation.threshold and evaluation.threshold.matrix
         own = [table for table in evaluation.tables if table is not matrix]
         self.verdict.show_entry(comparison, self._focus)
-        self.tables.show_tables([*comparison.tables, *own])
-        self.charts.show_charts(comparison.charts)
+        several = len(comparison.entries) > 1
+        whose = comparison.entries[self._focus].name if several else ""
+        self.tables.show_tables(comparison.tables, own, whose)
+        self.charts.show_charts(comparison.charts, self._focus if several else None)
         notices = comparison.notices
         shown = notices[:_MOST_NOTICES]
         if len(notices) > len(shown):

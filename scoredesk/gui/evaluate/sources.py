@@ -129,10 +129,10 @@ class Sources(QObject):
     def columns(self) -> Columns:
         offered = set(self._candidates())
         names = tuple(name for name in self._ticked if name in offered)
-        count = self.predictors.number
+        count, binary = self.predictors.number, self.evaluator.kind is Kind.BINARY
         return Columns(
             names,
-            tuple(name for name in names if name in self._safer),
+            tuple(name for name in names if binary and name in self._safer),
             None if count is None else int(count),
             self.skip_blanks.isChecked(),
         )
@@ -148,10 +148,12 @@ class Sources(QObject):
     def refresh(self) -> None:
         project, kind, columns = self.session.project, self.evaluator.kind, self.columns
         free = project.target is None
+        self.panel.setVisible(self.session.has_data)
         self.actual_box.offer({name: name for name in project.variables} if free else {})
         self.actual_box.show_value(self.actual)
         self.event_box.offer({level: level for level in self._levels})
         self.event_box.show_value(self.event_value)
+        self.event_box.setEnabled(bool(self._levels))
         self.evaluator_box.offer({id: one.name for id, one in self.evaluators.items()})
         self.evaluator_box.show_value(self.evaluator.id)
         self._form.setRowVisible(self.actual_box, free)

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QFrame, QTabBar, QToolButton
 
 from scoredesk import sdk
-from scoredesk.gui.widgets.layout import STRETCH, column, plain_tip, row
+from scoredesk.gui.widgets.layout import ElidedLabel, column, plain_tip, row
 from scoredesk.gui.widgets.table import Field, Table
 
 _WIDEST = 44
@@ -44,10 +44,17 @@ class TableTabs(QFrame):
         self.tabs.currentChanged.connect(self._show_current)
         self.view = Table("Results")
         self._tables: Sequence[sdk.Table] = ()
-        top = row(self.tabs, STRETCH, copy_button, 4, spacing=0)
+        self._shared, self._owner = 0, ""
+        self.whose = ElidedLabel("muted")
+        self.whose.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        top = row(self.tabs, self.whose, 8, copy_button, 4, spacing=0)
         self.setLayout(column(top, self.view, margin=2, spacing=0))
 
-    def show_tables(self, tables: Sequence[sdk.Table]) -> None:
+    def show_tables(
+        self, shared: Sequence[sdk.Table], own: Sequence[sdk.Table], owner: str
+    ) -> None:
+        """The tables that span the entries, and then those of the one named."""
+        tables, self._shared, self._owner = [*shared, *own], len(shared), owner
         before = [table.key for table in self._tables]
         self._tables, keys = tables, [table.key for table in tables]
         if keys != before:
@@ -67,4 +74,6 @@ class TableTabs(QFrame):
                 self.tabs.setCurrentIndex(at)
 
     def _show_current(self) -> None:
-        show_table(self.view, self._tables[self.tabs.currentIndex()])
+        at = self.tabs.currentIndex()
+        show_table(self.view, self._tables[at])
+        self.whose.setText(self._owner if at >= self._shared else "")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from scoredesk.core.decimals import read_number, write_number
+from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.gui.evaluate.tables import show_table
 from scoredesk.gui.widgets.banner import Banner
@@ -24,6 +24,7 @@ from scoredesk.gui.widgets.layout import (
 )
 from scoredesk.gui.widgets.table import Table
 from scoredesk.sdk import Comparison, Evaluation, Metric, Option, Threshold
+from scoredesk.workflow.evaluation.judging import read_threshold
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -172,11 +173,11 @@ class Verdict(QObject):
 
     def _typed(self, text: str) -> None:
         try:
-            number = read_number(text.removesuffix("%"))
+            number = read_threshold(text)
         except ScoreDeskError as error:
             self.problem.show_error(error)
         else:
-            self.threshold_chosen.emit(round(number / 100, 15) if text.endswith("%") else number)
+            self.threshold_chosen.emit(number)
 
     def _setter(self, option: Option) -> Callable[[str], None]:
         def entered(text: str) -> None:

@@ -16,7 +16,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.gui import theme
 from scoredesk.gui.plots.described_items import HeatCells, Legend, SeriesItem, Ticks, colour_of
 from scoredesk.gui.widgets.layout import card, column, label
-from scoredesk.sdk import Axis, Chart, Series
+from scoredesk.sdk import Axis, Chart, Series, Style
 from scoredesk.storage.atomic import replacing
 
 _Cache = QGraphicsItem.CacheMode
@@ -37,7 +37,7 @@ class DescribedChart(pg.GraphicsView):  # type: ignore[misc]
         self.plot.setMenuEnabled(False)
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
-        self.plot.layout.setContentsMargins(2, 6, 16, 4)
+        self.plot.layout.setContentsMargins(5, 6, 16, 4)
         self.legend = Legend()
         self.plot.layout.addItem(self.legend, 4, 0, 1, 2)
         self.setCentralItem(self.plot)
@@ -52,6 +52,7 @@ class DescribedChart(pg.GraphicsView):  # type: ignore[misc]
         self._markers: list[Any] = []
         self._held: Series | None = None
         self._dragging = False
+        self._in_front: int | None = None
 
     def show_chart(self, chart: Chart) -> None:
         before, self.chart = self.chart, chart
@@ -59,6 +60,16 @@ class DescribedChart(pg.GraphicsView):  # type: ignore[misc]
             self._draw(chart)
         for item, marker in zip(self._markers, chart.markers, strict=True):
             item.setPos(marker.x if marker.y is None else (marker.x, marker.y))
+
+    def bring_forward(self, colour: int | None) -> None:
+        """Draw the series and markers of this colour over the others."""
+        assert self.chart is not None
+        self._in_front = colour
+        for item in self._still:
+            if isinstance(item, SeriesItem):
+                item.setZValue(colour is not None and item.series.colour == colour)
+        for item, marker in zip(self._markers, self.chart.markers, strict=True):
+            item.setZValue(2 + (marker.colour == colour))
 
     def point_at(self, x: float, y: float) -> QPoint:
         """Where a point of the data is in the viewport."""
@@ -160,6 +171,7 @@ class DescribedChart(pg.GraphicsView):  # type: ignore[misc]
         ]
         for item in (*self._still, *self._markers):
             plot.addItem(item, ignoreBounds=True)
+        self.bring_forward(self._in_front)
         plot.invertY(heat is not None)
         plot.setXRange(*_span(chart.x, [series.x for series in chart.series]), padding=0)
         plot.setYRange(*_span(chart.y, [series.y for series in chart.series]), padding=0)
@@ -221,7 +233,7 @@ class DescribedChart(pg.GraphicsView):  # type: ignore[misc]
             if series.thresholds is not None:
                 last = [f"Threshold: {write_number(series.threshold_at(point))}"]
             if series.counts is not None:
-                last = [f"Rows here: {series.counts[point]:,.6g}"]
+                last = [f"Rows here: {Style.COUNT.write(series.counts[point])}"]
         return "\n".join((*first, _written(chart.x, x), _written(chart.y, y), *last))
 
     def _show_read_out(self, text: str, at: QPoint) -> None:
@@ -241,9 +253,15 @@ def _same_but_for_markers(one: Chart, other: Chart) -> bool:
         return chart.key, chart.x, chart.y, chart.heat, markers, series
 
     return outline(one) == outline(other) and all(
-        np.array_equal(a.x, b.x) and np.array_equal(a.y, b.y)
+        np.array_equal(a.x, b.x) and np.array_equal(a.y, b.y) and _same_counts(a, b)
         for a, b in zip(one.series, other.series, strict=True)
     )
+
+
+def _same_counts(one: Series, other: Series) -> bool:
+    if one.counts is None or other.counts is None:
+        return one.counts is other.counts
+    return np.array_equal(one.counts, other.counts)
 
 
 def _span(axis: Axis, values: list[Any]) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QApplication
 
 from scoredesk.gui import theme
+from scoredesk.gui.plots.scale import round_step
 from scoredesk.sdk import Axis, Floats, Heat, Mark, Series, Style
 
 _DASHES = (
@@ -43,7 +44,7 @@ class SeriesItem(pg.GraphicsObject):  # type: ignore[misc]
 
     def __init__(self, series: Series) -> None:
         super().__init__()
-        self._series = series
+        self.series = series
 
     def boundingRect(self) -> QRectF:
         return QRectF(self.viewRect() or QRectF())
@@ -53,7 +54,7 @@ class SeriesItem(pg.GraphicsObject):  # type: ignore[misc]
         self.prepareGeometryChange()
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        series, to_pixels = self._series, painter.transform()
+        series, to_pixels = self.series, painter.transform()
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         x = series.x * to_pixels.m11() + to_pixels.dx()
@@ -92,10 +93,11 @@ class Ticks(pg.AxisItem):  # type: ignore[misc]
     """An axis that writes its ticks in its description's style."""
 
     number_style = Style.AMOUNT
+    _labels: Sequence[str] = ()
 
     def describe(self, axis: Axis) -> None:
         colours = theme.colours()
-        self.number_style = axis.style
+        self.number_style, self._labels = axis.style, axis.labels
         self.enableAutoSIPrefix(False)
         self.setPen(colours.line)
         self.setTickPen(colours.muted)
@@ -103,15 +105,37 @@ class Ticks(pg.AxisItem):  # type: ignore[misc]
         self.setGrid(False if axis.labels else 40)
         self.setStyle(maxTickLevel=0, tickLength=0, hideOverlappingLabels=False)
         self.setLabel(html.escape(axis.title), color=colours.text)
-        names = [name if len(name) <= 14 else f"{name[:13]}…" for name in axis.labels]
-        self.setTicks([list(enumerate(names))] if names else None)
+        self._fit_labels()
+
+    def resizeEvent(self, event: object = None) -> None:
+        super().resizeEvent(event)
+        self._fit_labels()
+
+    def boundingRect(self) -> QRectF:
+        """With room past both ends: pyqtgraph drops a label that reaches outside this."""
+        across, up = (24, 0) if self.orientation == "bottom" else (0, 10)
+        return QRectF(super().boundingRect().adjusted(-across, -up, across, up))
+
+    def _fit_labels(self) -> None:
+        """Shorten the categories' names to their room and, where even that is short, skip some."""
+        if not self._labels:
+            self.setTicks(None)
+            return
+        metrics, level = QFontMetricsF(QApplication.font()), self.orientation == "bottom"
+        size = self.geometry().size()
+        each = max(size.width() if level else size.height(), 1) / len(self._labels)
+        widest = max(map(metrics.horizontalAdvance, self._labels))
+        needed = min(widest, 2 * metrics.height()) if level else metrics.ascent()
+        every = max(math.ceil(needed / each), 1)
+        room = max(every * each - _GAP, needed + 1) if level else 7 * metrics.height()
+        cut = (metrics.elidedText(n, Qt.TextElideMode.ElideMiddle, room) for n in self._labels)
+        self.setTicks([list(enumerate(cut))[::every]])
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         """The least round step that leaves each label room."""
-        room = 52 if self.orientation == "bottom" else 34
-        least = abs(high - low) * room / max(size, room) or 1.0
-        power = 10.0 ** math.floor(math.log10(least))
-        return [(next(power * step for step in (1, 2, 5, 10) if power * step >= least), 0)]
+        across = 42 if self.number_style is Style.PERCENT else 52
+        room = across if self.orientation == "bottom" else 34
+        return [(round_step(abs(high - low) * room / max(size, room) or 1.0), 0)]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         units = {Style.PERCENT: (100.0, "%"), Style.POINTS: (100.0, "")}

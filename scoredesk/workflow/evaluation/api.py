@@ -1,11 +1,13 @@
 """The Python API's evaluating calls."""
 
+import html
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import pandas as pd
 
+from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.limits import OptionValue
 from scoredesk.registry import installed
 from scoredesk.sdk import Chart, Comparison, Table
@@ -28,8 +30,16 @@ class Compared:
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        """By key: `metrics` and, where there are any, `ratings` and the paired `tests`."""
-        return {table.key: _frame(table) for table in self.comparison.tables}
+        """By key: `metrics` and, where there are any, `ratings`, `tests` and `folds`.
+
+        One model alone also has its own, such as `confusion`, `deciles` and `classes`.
+        """
+        return {table.key: _frame(table) for table in self._tables}
+
+    @property
+    def _tables(self) -> list[Table]:
+        first, *others = self.comparison.entries
+        return [*self.comparison.tables, *(() if others else first.evaluation.tables)]
 
     @property
     def charts(self) -> dict[str, Chart]:
@@ -40,8 +50,10 @@ class Compared:
         return self.comparison.notices
 
     def __getitem__(self, name: str) -> "Evaluated":
-        entry = {entry.name: entry for entry in self.comparison.entries}[name]
-        return Evaluated(Comparison((entry,), notes=self.comparison.notes))
+        entries = {entry.name: entry for entry in self.comparison.entries}
+        if str(name) not in entries:
+            raise not_found("result", str(name), entries)
+        return Evaluated(Comparison((entries[str(name)],), notes=self.comparison.notes))
 
     def at(self, threshold: float | str) -> Self:
         """At another threshold, or the best for `ks`, `f-beta` or `profit`: a quick look-up."""
@@ -51,6 +63,15 @@ class Compared:
         table = self.comparison.table.transposed
         shown = pd.DataFrame(table.texts, columns=["", *table.header[1:]])
         return "\n".join((shown.to_string(index=False), *self.notices))
+
+    def _repr_html_(self) -> str:
+        parts = [f"<p>{html.escape(notice)}</p>" for notice in self.notices]
+        for table in self._tables:
+            table = table.transposed if table.key in ("metrics", "folds") else table
+            shown = pd.DataFrame(table.texts, columns=table.header).to_html(index=False, border=0)
+            parts.append(f"<h4>{html.escape(table.title)}</h4>{shown}")
+        # These classes keep a notebook from reading names between dollar signs as mathematics.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
 class Evaluated(Compared):
@@ -64,12 +85,6 @@ class Evaluated(Compared):
     @property
     def undefined(self) -> dict[str, str]:
         return {m.key: m.note for m in self.comparison.entries[0].metrics if m.value is None}
-
-    @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """By key: `metrics`, and such as `ratings`, `confusion`, `deciles` and `classes`."""
-        own = self.comparison.entries[0].evaluation.tables
-        return super().tables | {table.key: _frame(table) for table in own}
 
 
 def evaluate(
@@ -137,7 +152,7 @@ def evaluate(
         beta,
         predictors,
         event=event,
-        higher_is_safer=[name] * higher_is_safer,
+        higher_is_safer=bool(higher_is_safer),
         skip_blanks=skip_blanks,
         **options,
     )
@@ -168,13 +183,28 @@ def compare(
     if any(option.name == "beta" for option in evaluator.options):
         options["beta"] = beta
     truth = read_actual("actual", actual, evaluator.kind, _names(event), weights)
-    models = {}
-    for label, given in predicted.items():
-        safer = higher_is_safer if isinstance(higher_is_safer, bool) else label in higher_is_safer
-        found = read_predictions(truth, str(label), given, safer)
-        models[str(label)] = replace(found, predictors=predictors)
+    if not isinstance(predicted, Mapping | pd.DataFrame):
+        raise ScoreDeskError("Give the models as a dict or a DataFrame, so that each has a name.")
+    given = {str(name): values for name, values in predicted.items()}
+    if len(given) < len(predicted.keys()):
+        raise ScoreDeskError("Two of the models have the same name.")
+    safer = _safer(higher_is_safer, list(given))
+    models = {
+        name: replace(read_predictions(truth, name, values, name in safer), predictors=predictors)
+        for name, values in given.items()
+    }
     comparison = Judge(evaluator, options).compare(make_cases(models, None, skip_blanks))
     return Compared(at_threshold(comparison, threshold))
+
+
+def _safer(wanted: bool | Collection[str], names: list[str]) -> list[str]:
+    if not isinstance(wanted, Collection):
+        return names if wanted else []
+    chosen = [wanted] if isinstance(wanted, str) else list(map(str, wanted))
+    for name in chosen:
+        if name not in names:
+            raise not_found("model", name, names)
+    return chosen
 
 
 def _frame(table: Table) -> pd.DataFrame:

@@ -8,14 +8,15 @@ import pandas as pd
 
 from scoredesk.core.arrays import Bools, Ints
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
+from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
 from scoredesk.sdk import Predictions
 from scoredesk.workflow.evaluation.reading import Actual, read_predictions
 
 ALL_ROWS = "All rows"
 
-# Beyond this, a square would overflow.
-_LARGEST = 1e150
+# Beyond this, a weighted square could overflow.
+_LARGEST = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,7 @@ def make_cases(
         return []
     samples = {ALL_ROWS: None} if samples is None else samples
     outcome = next(iter(models.values())).actual
+    _check_sizes(outcome)
     cases = []
     for sample, within in samples.items():
         rows = outcome.usable if within is None else outcome.usable & within
@@ -99,6 +101,14 @@ def take(predictions: Predictions, rows: Ints | None) -> Predictions:
         return predictions
     actual, predicted = predictions.actual.take(rows), predictions.predicted[rows]
     return replace(predictions, actual=actual, predicted=predicted)
+
+
+def _check_sizes(outcome: Outcome) -> None:
+    heaviest = 0.0 if outcome.weights is None else outcome.weights.max(initial=0)
+    if heaviest and not 1 / _LARGEST < heaviest < _LARGEST:
+        raise ScoreDeskError(f"Weights of {heaviest:.3g} cannot be worked with: rescale them.")
+    if outcome.kind is Kind.CONTINUOUS and (np.abs(outcome.y) >= _LARGEST).any():
+        raise ScoreDeskError("The actual values are too large to square: rescale them.")
 
 
 def _blanks(name: str, predictions: Predictions, rows: Bools, allowed: bool) -> Bools | None:

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
 
+from scoredesk.core.decimals import read_number
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.target import Kind
 from scoredesk.registry import PLUGIN_FAULTS, Registry, describe
@@ -83,18 +84,27 @@ def find_evaluator(registry: Registry, name: str) -> Evaluator:
     return registry.evaluator_for(Kind(name)) if by_kind else registry.evaluator(name)
 
 
+def read_threshold(text: str) -> float:
+    """A number as typed, such as `0.35` or `35%`."""
+    typed = text.strip()
+    number = read_number(typed.removesuffix("%"))
+    return round(number / 100, 15) if typed.endswith("%") else number
+
+
 def at_threshold(comparison: Comparison, wanted: float | str | None) -> Comparison:
     """Move to a number, or to the first entry's best threshold by a name such as `ks`."""
     threshold = comparison.entries[0].evaluation.threshold
     if wanted is None or threshold is None:
         return comparison
     if isinstance(wanted, str):
+        with suppress(ScoreDeskError):
+            return comparison.at(read_threshold(wanted))
         best = {title.casefold(): value for title, value in threshold.best.items()}
         name = wanted.casefold().replace("_", "-")
         if best and name not in best:
             raise not_found("best threshold", wanted, best)
         return comparison.at(best.get(name, threshold.value))
-    if not math.isfinite(wanted):
+    if np.ndim(wanted) or not math.isfinite(wanted):
         raise ScoreDeskError(f"The threshold must be a finite number, not {wanted}.")
     return comparison.at(float(wanted))
 

@@ -68,6 +68,11 @@ def _unweighted(name: str, column: Any, kind: Kind, events: Sequence[str], how: 
         target = replace(target, events=tuple(events))
         with suppress(ScoreDeskError):  # otherwise the one value is the non-event
             target = replace(target, events=match_levels(events, levels, name))
+    elif len(levels) > 2 and not events:
+        raise ScoreDeskError(
+            f"{name!r} has {len(levels):,} values. Give {how} one or more of {listed(levels)}, "
+            "or choose the kind multiclass or regression."
+        )
     else:
         target = choose_target(name, column, kind, events, (), how)
     return Actual(target, read_outcome(target, values, None), tuple({*levels, *target.events}))
@@ -79,15 +84,26 @@ def read_predictions(
     """Predictions for every row, with NaN for a blank."""
     outcome = actual.outcome
     _check_length(actual, given, "predictions")
+    if higher_is_safer and outcome.kind is not Kind.BINARY:
+        raise ScoreDeskError(f'"Higher is safer" is for a binary target, not a {outcome.kind} one.')
     if outcome.kind is Kind.MULTICLASS:
         if np.ndim(given) == 2:
             return _probabilities(outcome, pd.DataFrame(given), isinstance(given, pd.DataFrame))
         return _classes(outcome, name, as_values(given, numeric=False))
+    if np.ndim(given) == 2:
+        table = pd.DataFrame(given)
+        if table.shape[1] != 1:
+            raise ScoreDeskError(
+                f"{name!r} has {table.shape[1]:,} columns, but a {outcome.kind} target takes one"
+                + ": the event's probability" * (outcome.kind is Kind.BINARY)
+                + "."
+            )
+        given = table.iloc[:, 0]
     if outcome.kind is Kind.CONTINUOUS:
         return Predictions(outcome, as_values(given, numeric=True).numbers)
     values = as_values(given)
-    if values.levels is not None and len(values.levels) > len(actual.levels) + 2:
-        values = as_values(given, numeric=True)  # scores with a stray word, which this names
+    if values.levels is not None and _are_scores(values.levels, actual):
+        values = as_values(given, numeric=True)  # this names any stray word
     if values.levels is None and (higher_is_safer or not _numbered_labels(actual, values.numbers)):
         return Predictions(outcome, values.numbers, higher_is_safer)
     return Predictions(outcome, _flags(actual, name, as_values(given, numeric=False)))
@@ -98,6 +114,13 @@ def _check_length(actual: Actual, other: Any, what: str) -> None:
     if not np.ndim(other) or len(other) != rows:
         found = len(other) if np.ndim(other) else 1
         raise ScoreDeskError(f"There are {rows:,} actual values but {found:,} {what}.")
+
+
+def _are_scores(texts: Sequence[str], actual: Actual) -> bool:
+    """Whether text holds too many values to be labels, or else only numbers."""
+    if len(texts) > len(actual.levels) + 2:
+        return True
+    return bool(pd.to_numeric(pd.Series(texts), errors="coerce").notna().all())
 
 
 def _numbered_labels(actual: Actual, numbers: Floats) -> bool:
