@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from importlib import import_module, metadata
 from typing import NoReturn
 
+from scoredesk.cli.plugin_flags import add_plugin_flags
 from scoredesk.core.errors import ScoreDeskError
 
-_COMMANDS = ("bin", "fit", "evaluate", "score", "export", "plugins")
+_COMMANDS = ("bin", "fit", "evaluate", "score", "export", "plugins", "desktop")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -26,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not given or given[0] not in (*_COMMANDS, "open", "-h", "--help", "--version"):
         given.insert(0, "open")
     try:
-        parsed = _parser().parse_args(given)
+        parsed = _parser(given).parse_args(given)
         status = int(parsed.run(parsed) or 0)
         sys.stdout.flush()
     except ScoreDeskError as error:
@@ -40,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(given: Sequence[str]) -> argparse.ArgumentParser:
     parser = _Parser(
         prog="scoredesk",
         usage="scoredesk [DATA | PROJECT]\n       scoredesk COMMAND ...",
@@ -53,4 +54,6 @@ def _parser() -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
+        if name == given[0]:
+            add_plugin_flags(command, name, given[1:])
     return parser

@@ -1,5 +1,6 @@
 """Open the window, on a data file or project if one is given."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -21,3 +22,17 @@ def run(arguments: Namespace) -> int:
     from scoredesk.gui.application import run_window
 
     return run_window(arguments.path)
+
+
+def launch() -> int:
+    """`scoredesk-gui [DATA | PROJECT]`. It may have no console, so the window tells of errors."""
+    from scoredesk.gui.system import check_qt_can_start
+
+    try:
+        check_qt_can_start()
+    except ScoreDeskError as error:
+        raise SystemExit(f"scoredesk: {error}") from error
+
+    from scoredesk.gui.application import run_window
+
+    return run_window(Path(sys.argv[1]) if sys.argv[1:] else None)

@@ -18,14 +18,14 @@ _FEDORA = (
 )
 
 
-def check_qt_can_start() -> None:
+def check_qt_can_start(on_screen: bool = True) -> None:
     """Raise an error that says what to install. Only Linux leaves these libraries to the user."""
     if sys.platform != "linux":
         return
     platform = os.environ.get("QT_QPA_PLATFORM", "").split(":")[0].split(";")[0]
-    if not platform and not os.environ.get("WAYLAND_DISPLAY"):
+    if on_screen and not platform and not os.environ.get("WAYLAND_DISPLAY"):
         platform = "xcb"
-    if platform == "xcb" and not os.environ.get("DISPLAY"):
+    if on_screen and platform == "xcb" and not os.environ.get("DISPLAY"):
         raise ScoreDeskError("There is no display for the window. See `scoredesk --help`.")
     spec = find_spec("PySide6")
     qt = Path(spec.origin).parent / "Qt" if spec and spec.origin else Path()

@@ -1,5 +1,6 @@
 """Options that a plugin declares once, for the form, the command line and the checks."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -26,6 +27,17 @@ class Option:
     low: float = -1e12
     high: float = 1e12
     choices: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-z][a-z0-9_]*", self.name):
+            raise ScoreDeskError(f"An option needs a name like 'least_gain', not {self.name!r}.")
+        if not isinstance(self.default, OptionValue):
+            raise ScoreDeskError(f"The default of {self.name} must be a bool, int, float or str.")
+        if not all(isinstance(text, str) for text in (self.title, self.help, *self.choices)):
+            raise ScoreDeskError(f"The title, help and choices of {self.name} must be text.")
+        if self.choices and not isinstance(self.default, str):
+            raise ScoreDeskError(f"The option {self.name} has choices, so its default is text.")
+        self.checked(self.default)
 
     def checked(self, value: object) -> OptionValue:
         """The value, typed or passed, in this option's type."""

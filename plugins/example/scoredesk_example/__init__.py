@@ -1,0 +1,1 @@
+"""Two plugins for ScoreDesk, to copy from."""

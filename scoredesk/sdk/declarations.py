@@ -1,0 +1,50 @@
+"""What a plugin must declare about itself, checked when it is loaded."""
+
+import re
+from collections.abc import Hashable
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.target import Kind
+from scoredesk.sdk.binner import Binner
+from scoredesk.sdk.evaluator import Evaluator
+from scoredesk.sdk.options import Option
+
+# Options reach the API as keywords, so one that is named like these could never be given there.
+_BINNING_KEYWORDS = (
+    "x y frame target weights binner max_bins min_share min_events trend special event kind "
+    "categorical exclude columns min_gap max_p_value pins"
+)
+_JUDGING_KEYWORDS = (
+    "actual predicted kind weights threshold predictors event higher_is_safer skip_blanks"
+)
+
+
+def check_id(plugin_id: object) -> None:
+    if not (isinstance(plugin_id, str) and re.fullmatch(r"[a-z][a-z0-9_-]*", plugin_id)):
+        raise ScoreDeskError(
+            f"An id is lower-case letters, digits and dashes, like 'my-binner', not {plugin_id!r}."
+        )
+
+
+def check_declaration(plugin: object, base: type) -> None:
+    """Raise unless `plugin` is an object of `base` with a sound id, name and options."""
+    if not isinstance(plugin, base):
+        raise ScoreDeskError(f"Its hook returned {plugin!r}, not a {base.__name__} object.")
+    assert isinstance(plugin, Binner | Evaluator)
+    title = type(plugin).__name__
+    check_id(getattr(plugin, "id", None))
+    name = getattr(plugin, "name", None)
+    if not (name and isinstance(name, str) and isinstance(plugin.description, str)):
+        raise ScoreDeskError(f"{title} needs a name, and text as its description.")
+    if not isinstance(plugin, Hashable):
+        raise ScoreDeskError(f"{title} must be hashable. If it is a dataclass, give eq=False.")
+    if isinstance(plugin, Evaluator) and not isinstance(getattr(plugin, "kind", None), Kind):
+        raise ScoreDeskError(f"{title} needs a kind, such as Kind.BINARY.")
+    options: object = plugin.options
+    if not (isinstance(options, tuple | list) and all(isinstance(o, Option) for o in options)):
+        raise ScoreDeskError(f"The options of {title} must be a tuple of Option: mind the comma.")
+    taken = (_BINNING_KEYWORDS if isinstance(plugin, Binner) else _JUDGING_KEYWORDS).split()
+    for option in plugin.options:
+        if option.name in taken:
+            raise ScoreDeskError(f"{title} cannot call an option {option.name!r}: that is taken.")
+        taken.append(option.name)

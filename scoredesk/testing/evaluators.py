@@ -1,0 +1,182 @@
+"""The conformance suite for evaluators."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.limits import OptionValue
+from scoredesk.core.tally import Tally
+from scoredesk.core.target import Kind
+from scoredesk.sdk import Chart, Evaluation, Evaluator, Metric, Predictions, Style
+from scoredesk.testing.findings import CLASSES, ROWS, Findings, option_sets, outcome_of, require
+from scoredesk.workflow.evaluation.cases import Case
+from scoredesk.workflow.evaluation.judging import Judge
+
+
+def check_evaluator(evaluator: Evaluator, /, **options: OptionValue) -> None:
+    """Run an evaluator on usual and degenerate predictions for its kind of target.
+
+    It must not raise or write to its input. Its metrics must be finite, or undefined with a
+    reason, and must not depend on the order of the rows; its tables and charts must be fit to
+    draw. `options` replace the defaults; each other choice and switch is tried.
+
+    Examples
+    --------
+    >>> from scoredesk.registry import installed
+    >>> check_evaluator(installed().evaluator("regression"))
+    """
+    findings = Findings(evaluator, Evaluator)
+    for chosen in option_sets(evaluator, options):
+        judge = Judge(evaluator, chosen)
+        for title, predictions in _predictions(evaluator.kind):
+            with findings.case(title + f"; the options {chosen}" * bool(chosen)):
+                _check_case(judge, predictions)
+    for title, tally in _tallies(evaluator.kind):
+        with findings.case(title):
+            _check_bins(evaluator, tally)
+    findings.report()
+
+
+def _check_case(judge: Judge, given: Predictions) -> None:
+    rows = np.arange(len(given.predicted))
+    predictions = _read_only(given, rows)
+    evaluation = judge.evaluate(predictions)
+    _check_evaluation(evaluation)
+    shuffled = _read_only(given, np.random.default_rng(1).permutation(rows))
+    require(
+        _agree(evaluation.metrics, judge.evaluate(shuffled).metrics),
+        "Its metrics change from run to run, or with the order of the rows.",
+    )
+    if evaluation.threshold is not None:
+        for value in (evaluation.threshold.value, *evaluation.threshold.best.values(), -1e9, 1e9):
+            _check_evaluation(evaluation.at(value))
+    rival = replace(predictions, predicted=shuffled.predicted)
+    _check_metrics(judge.evaluator.paired_test(predictions, rival))
+    both = judge.compare([Case("One", "Rows", predictions), Case("Other", "Rows", rival)])
+    for chart in both.charts:
+        _check_chart(chart)
+
+
+def _check_evaluation(evaluation: Evaluation) -> None:
+    require(evaluation.metrics, "It returns no metric.")
+    for metrics in (evaluation.metrics, *evaluation.baselines.values()):
+        _check_metrics(metrics)
+    named = {*evaluation.headline, *(rating.metric for rating in evaluation.ratings)}
+    unknown = named - {metric.key for metric in evaluation.metrics}
+    require(not unknown, f"Its headline or ratings name {sorted(unknown)}, which it lacks.")
+    for things in (evaluation.tables, evaluation.charts):
+        _check_keys([thing.key for thing in things])
+    for table in evaluation.tables:
+        cells = [cell for row in table.rows for cell in row]
+        require(
+            all(len(row) == len(table.header) for row in table.rows),
+            f"A row of the table {table.key!r} does not match its header.",
+        )
+        require(
+            all(isinstance(cell, str | Metric) for cell in cells),
+            f"A cell of the table {table.key!r} is neither text nor a Metric.",
+        )
+    for chart in evaluation.charts:
+        _check_chart(chart)
+    notices: object = evaluation.notices
+    require(not isinstance(notices, str), "Its notices must be a tuple of text: mind the comma.")
+
+
+def _check_metrics(metrics: Sequence[Metric]) -> None:
+    _check_keys([metric.key for metric in metrics])
+    for metric in metrics:
+        require(isinstance(metric.style, Style), f"The metric {metric.key!r} has no Style.")
+        require(
+            metric.note if metric.value is None else math.isfinite(metric.value),
+            f"The metric {metric.key!r} must be finite, or else None with a note: use Figure.of.",
+        )
+
+
+def _check_keys(keys: Sequence[str]) -> None:
+    repeated = sorted({key for key in keys if keys.count(key) > 1})
+    require(not repeated, f"The keys {repeated} are repeated.")
+
+
+def _check_chart(chart: Chart) -> None:
+    for series in chart.series:
+        lines = [
+            series.x,
+            series.y,
+            *(v for v in (series.counts, series.thresholds) if v is not None),
+        ]
+        require(
+            all(isinstance(line, np.ndarray) and line.shape == (len(series.x),) for line in lines),
+            f"A series of the chart {chart.key!r} needs NumPy arrays of one length.",
+        )
+        require(
+            np.isfinite([series.x, series.y]).all(),
+            f"A series of the chart {chart.key!r} has a point that is not finite.",
+        )
+    require(
+        chart.heat is None or chart.heat.values.shape == (len(chart.y.labels), len(chart.x.labels)),
+        f"The heat map {chart.key!r} does not match its labels.",
+    )
+
+
+def _check_bins(evaluator: Evaluator, tally: Tally) -> None:
+    view = evaluator.describe_bins(tally, CLASSES if tally.kind is Kind.MULTICLASS else ())
+    require(view.metrics, "describe_bins returns no metric by which to rank variables.")
+    _check_metrics(view.metrics)
+    for column in (*view.columns, *(line for chart in view.charts for line in chart.lines)):
+        require(
+            len(column.values) == len(tally.count),
+            f"The column {column.key!r} of describe_bins needs a value for each bin.",
+        )
+
+
+def _agree(first: Sequence[Metric], second: Sequence[Metric]) -> bool:
+    one, other = (np.array([m.value for m in each], dtype=np.float64) for each in (first, second))
+    return one.shape == other.shape and np.allclose(one, other, 1e-7, 1e-9, equal_nan=True)
+
+
+def _read_only(predictions: Predictions, rows: Ints) -> Predictions:
+    actual, predicted = predictions.actual.take(rows), predictions.predicted[rows]
+    for array in (actual.y, actual.weights, predicted):
+        if array is not None:
+            array.flags.writeable = False
+    return replace(predictions, actual=actual, predicted=predicted)
+
+
+def _predictions(kind: Kind) -> Iterator[tuple[str, Predictions]]:
+    random = np.random.default_rng(0)
+    risk = random.normal(size=ROWS)
+    actual = outcome_of(kind, risk, random)
+    predicted: Floats = 100 + 10 * risk
+    if kind is Kind.BINARY:
+        predicted = 1 / (1 + np.exp(1.3 - 1.7 * risk))
+    elif kind is Kind.MULTICLASS:
+        predicted = np.digitize(risk, [-0.5, 1]).astype(np.float64)
+    usual = Predictions(actual, predicted)
+    yield "usual predictions", usual
+    yield "known training rows", replace(usual, training=actual.take(np.arange(50)), predictors=3)
+    weighted = replace(actual, weights=random.uniform(0.1, 3, ROWS))
+    yield "weighted rows", replace(usual, actual=weighted)
+    yield "tied predictions", replace(usual, predicted=predicted.round(1))
+    yield "one predicted value", replace(usual, predicted=np.full(ROWS, predicted[0]))
+    yield "perfect predictions", replace(usual, predicted=actual.y)
+    yield "one actual value", replace(usual, actual=replace(actual, y=np.zeros(ROWS)))
+    yield "one row", _read_only(usual, np.arange(1))
+    if kind is Kind.BINARY:
+        yield "points", replace(usual, predicted=(600 - 40 * risk).round(), higher_is_safer=True)
+    if kind is Kind.MULTICLASS:
+        odds = np.exp(np.outer(risk, [-1, 0, 1]))
+        yield "class probabilities", replace(usual, predicted=odds / odds.sum(1, keepdims=True))
+
+
+def _tallies(kind: Kind) -> Iterator[tuple[str, Tally]]:
+    lines = {
+        Kind.BINARY: ((5, 20, 0, 0), (45, 30, 10, 0)),
+        Kind.MULTICLASS: ((5, 20, 0, 0), (20, 20, 10, 0), (25, 10, 0, 0)),
+        Kind.CONTINUOUS: ((-50, 40, 10, 0), (90, 70, 10, 0)),
+    }
+    sums = ((50, 50, 10, 0), *lines[kind])
+    yield "bins, one pure and one empty", Tally(kind, sums)
+    yield "one bin", Tally(kind, tuple((line[0], 0) for line in sums))
