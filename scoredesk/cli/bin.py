@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scoredesk.cli.output import print_json, print_table, show_progress, tell
+from scoredesk.cli.output import print_json, print_table, show_progress, show_share, tell
 from scoredesk.cli.reading import add_read_arguments, read_options
 from scoredesk.cli.splitting import add_split_arguments, split_from
 from scoredesk.core.codes import read_codes
@@ -15,6 +15,7 @@ from scoredesk.core.target import Kind
 
 if TYPE_CHECKING:
     from scoredesk.core.project import Project
+    from scoredesk.storage.project_file import ProjectFile
     from scoredesk.workflow.binned import BinnedVariable
     from scoredesk.workflow.dataset import Dataset
 
@@ -23,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("data", type=Path, metavar="DATA", help="the data file")
     add("-o", "--output", type=Path, metavar="PROJECT", help="save a .scoredesk project")
-    add("--force", action="store_true", help="overwrite a project that holds hand-edited bins")
+    add("--force", action="store_true", help="overwrite a project that holds work by hand")
     add("--json", action="store_true", help="print one JSON object")
 
     add = parser.add_argument_group("columns").add_argument
@@ -58,12 +59,10 @@ def run(arguments: Namespace) -> None:
     from scoredesk.core.project import Role
     from scoredesk.core.samples import Sample
     from scoredesk.registry import installed
-    from scoredesk.storage.project_file import save_project
     from scoredesk.workflow.binned import BinnedVariable
     from scoredesk.workflow.binning import bin_pending
 
-    if arguments.output is not None and not arguments.force:
-        _protect_hand_edits(arguments.output)
+    file = arguments.output and _output_file(arguments.output, arguments.force)
     project, dataset, notices = _set_up(arguments)
     project = bin_pending(project, dataset, installed(), show_progress)
     division = dataset.division(project)
@@ -78,8 +77,8 @@ def run(arguments: Namespace) -> None:
     ]
     if not binned:
         raise ScoreDeskError(next(iter(failed.values()), "There is no predictor to bin."))
-    if arguments.output is not None:
-        save_project(project, arguments.output)
+    if file is not None:
+        file.save(project, overwrite=arguments.force)
 
     # Only now, so that a mistake's one line stands alone.
     for notice in (*map(str, installed().failures), *notices):
@@ -113,7 +112,7 @@ def _set_up(arguments: Namespace) -> "tuple[Project, Dataset, tuple[str, ...]]":
         arguments.max_bins, arguments.min_share, arguments.min_events, Trend(arguments.trend)
     )
     options = dict(option.partition("=")[::2] for option in arguments.option)
-    table, source = open_source(arguments.data, read_options(arguments))
+    table, source = open_source(arguments.data, read_options(arguments), show_share)
     frame, name = table.frame, arguments.target
     if name not in frame.columns:
         raise not_found("column", name, frame.columns)
@@ -138,16 +137,20 @@ def _set_up(arguments: Namespace) -> "tuple[Project, Dataset, tuple[str, ...]]":
     return project, Dataset(frame), table.notices
 
 
-def _protect_hand_edits(path: Path) -> None:
-    from scoredesk.storage import is_project
-    from scoredesk.storage.project_file import load_project
+def _output_file(path: Path, force: bool) -> "ProjectFile":
+    """Checked before the work starts: it may replace only what a command could make again."""
+    from scoredesk.storage.project_file import ProjectFile, check_project_name
 
-    if is_project(path) and path.exists():
-        edited = sum(variable.hand_edited for variable in load_project(path).variables.values())
-        if edited:
+    check_project_name(path)
+    file = ProjectFile(path)
+    if path.exists() and not force:
+        variables = file.load().variables.values()
+        if edited := sum(bool(one.hand_edited or one.pins or one.reviewed) for one in variables):
             raise ScoreDeskError(
-                f"{path} holds hand-edited bins ({edited:,}). Choose another name, or add --force."
+                f"{path} holds hand-edited bins, pins or reviews ({edited:,}). "
+                "Choose another name, or add --force."
             )
+    return file
 
 
 def _as_json(variable: "BinnedVariable") -> dict[str, object]:

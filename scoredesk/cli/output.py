@@ -17,6 +17,10 @@ def show_progress(done: int, total: int) -> None:
         print(f"{done:,} of {total:,}" if done < total else " " * 24, end="\r", file=sys.stderr)
 
 
+def show_share(share: float) -> None:
+    show_progress(round(100 * share), 100)
+
+
 def print_json(content: object) -> None:
     print(json.dumps(_without_nan(content), indent=2))
 

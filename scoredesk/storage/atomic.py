@@ -1,31 +1,49 @@
 """Writing a file so that it is either whole and new, or untouched."""
 
+import glob
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from scoredesk.core.errors import ScoreDeskError
 
+# A draft untouched for so long was left by a program that was killed.
+_ABANDONED_SECONDS = 24 * 3600
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a path to write to, and move it over `path` once the block has finished."""
     real = path.resolve()  # write through a link, not over it
-    draft = real.with_name(f".{real.stem[:40]}.{secrets.token_hex(4)}{real.suffix}")
+    draft = real.with_name(f".{real.stem[:40]}.draft-{secrets.token_hex(4)}{real.suffix}")
     try:
         if real.exists() and not os.access(real, os.W_OK):
-            raise PermissionError(0, "The file is read-only")
+            raise OSError(0, "The file is read-only")
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         if real.exists():
             shutil.copymode(real, draft)
         draft.replace(real)
+        _remove_abandoned_drafts(real)
+    except PermissionError as error:
+        raise ScoreDeskError(
+            f"Cannot write {path}: its folder is read-only, or another program, such as Excel, "
+            "has it open."
+        ) from error
     except OSError as error:
         raise ScoreDeskError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _remove_abandoned_drafts(path: Path) -> None:
+    with suppress(OSError):
+        for draft in path.parent.glob(f".{glob.escape(path.stem[:40])}.draft-{'[0-9a-f]' * 8}*"):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()

@@ -1,9 +1,11 @@
 """The project file: versioned JSON with a line for each setting, so that it diffs well."""
 
+import hashlib
 import json
+import math
 import os
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.project import Project
 from scoredesk.storage import PROJECT_SUFFIX, is_project
 from scoredesk.storage.atomic import replacing
+from scoredesk.storage.consistency import check_consistent
 
 VERSION = 1
 
@@ -27,35 +30,96 @@ class _Header:
     version: int
 
 
+class ChangedOnDisk(ScoreDeskError):
+    """Another window or program has saved over the project since it was read."""
+
+
+@dataclass
+class ProjectFile:
+    """A project's file. `stamp` is its digest when last read or written here; None if absent."""
+
+    path: Path
+    stamp: str | None = None
+
+    @classmethod
+    def as_it_is(cls, path: Path) -> "ProjectFile":
+        """For saving over whatever is at `path` now, but not over a later change."""
+        return cls(path, _stamp_of(path))
+
+    def load(self) -> Project:
+        content = _read(self.path)
+        project = _parsed(content, self.path)
+        self.stamp = _stamp(content)
+        return project
+
+    def save(self, project: Project, *, overwrite: bool = False) -> None:
+        """Raises `ChangedOnDisk` rather than lose someone else's work, unless told to overwrite."""
+        check_project_name(self.path)
+        content = project_text(project, self.path.resolve().parent)
+        with replacing(self.path) as draft:
+            draft.write_bytes(content)
+            if not overwrite and _stamp_of(self.path) not in (None, self.stamp):
+                raise ChangedOnDisk(
+                    f"{self.path} has been changed by another window or program since it was "
+                    "opened, so it was not overwritten."
+                )
+        self.stamp = _stamp(content)
+
+
 def save_project(project: Project, path: Path) -> None:
+    """Write over whatever is there. To save a project that was loaded, keep its `ProjectFile`."""
+    ProjectFile(path).save(project, overwrite=True)
+
+
+def load_project(path: Path) -> Project:
+    return ProjectFile(path).load()
+
+
+def check_project_name(path: Path) -> None:
     if not is_project(path):
         raise ScoreDeskError(
             f"A project file's name must end in {PROJECT_SUFFIX}, unlike {path.name!r}."
         )
+
+
+def project_text(project: Project, folder: Path, *, compact: bool = False) -> bytes:
+    """The content of a project file in `folder`. The compact form is quicker to make."""
     data = project.data.path
     if data is not None:
         with suppress(ValueError):  # on another Windows drive, only the absolute path will do
-            data = os.path.relpath(data, path.resolve().parent)
+            data = os.path.relpath(data, folder.resolve())
         project = replace(project, data=replace(project.data, path=Path(data).as_posix()))
-    content = {"format": _FORMAT, "version": VERSION, **msgspec.to_builtins(project)}
-    text = _written(content, "") + "\n"
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+    content: dict[str, Any] = {"format": _FORMAT, "version": VERSION}
+    content |= {field.name: getattr(project, field.name) for field in fields(project)}
+    return (_written(content, "", compact) + "\n").encode(errors="backslashreplace")
 
 
-def load_project(path: Path) -> Project:
+def _stamp(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _stamp_of(path: Path) -> str | None:
+    return _stamp(_read(path)) if path.is_file() else None
+
+
+def _read(path: Path) -> bytes:
     try:
         if path.stat().st_size > _LARGEST_BYTES:
             raise ScoreDeskError(f"{path.name} is over 512 MB, too large to be a project.")
-        content = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise ScoreDeskError(f"Cannot open {path}: {error.strerror}.") from error
+
+
+def _parsed(content: bytes, path: Path) -> Project:
     try:
-        tree = json.loads(content, parse_constant=_refuse_constant)
+        tree = json.loads(content, parse_constant=_finite, parse_float=_finite)
         header = msgspec.convert(tree, _Header)
         readable = header.format == _FORMAT and 1 <= header.version <= VERSION
         project = msgspec.convert(tree, Project) if readable else None
-    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        if project is not None:
+            check_consistent(project)
+    except (ValueError, OverflowError, RecursionError, msgspec.ValidationError) as error:
         raise ScoreDeskError(f"{path.name} is damaged, or is not a project: {error}") from error
     if project is None:
         if header.format == _FORMAT and header.version > VERSION:
@@ -67,16 +131,24 @@ def load_project(path: Path) -> Project:
     return replace(project, data=replace(project.data, path=data))
 
 
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"{name} is not a number")
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text} is not a number")
+    return number
 
 
-def _written(value: Any, indent: str) -> str:
+def _written(value: Any, indent: str, compact: bool) -> str:
     """Indented JSON in which a list of plain values, such as the cuts, stays on one line."""
+    # Piece by piece, as one call for a large project would hold the GIL and stall the window.
+    if is_dataclass(value):
+        value = msgspec.to_builtins(value)
+        if compact:
+            return _encode(value)
     inner = indent + "  "
     if isinstance(value, dict) and value:
-        lines = (f"{inner}{_encode(key)}: {_written(item, inner)}" for key, item in value.items())
+        lines = (f"{inner}{_encode(k)}: {_written(v, inner, compact)}" for k, v in value.items())
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
-    if isinstance(value, tuple | list) and value and isinstance(value[0], tuple | list | dict):
-        return "[\n" + ",\n".join(inner + _written(item, inner) for item in value) + f"\n{indent}]"
+    if isinstance(value, tuple | list) and value and not isinstance(value[0], str | int | float):
+        lines = (inner + _written(item, inner, compact) for item in value)
+        return "[\n" + ",\n".join(lines) + f"\n{indent}]"
     return _encode(value)

@@ -1,44 +1,145 @@
 """Tying a project to its data file."""
 
 import hashlib
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.project import DataSource, Project
 from scoredesk.core.read_options import ReadOptions
 from scoredesk.core.values import as_values, holds_numbers
+from scoredesk.storage.atomic import replacing
 from scoredesk.storage.tables import Table, load_table
+from scoredesk.storage.tables.cells import Arrow, Watch, unwatched
+from scoredesk.storage.tables.columnar import CLEAN
 
 
-def open_source(path: Path, options: ReadOptions) -> tuple[Table, DataSource]:
+def open_source(
+    path: Path, options: ReadOptions, watch: Watch = unwatched
+) -> tuple[Table, DataSource]:
     """Read a data file, and describe it for a project."""
-    table = load_table(path, options)
-    frame = table.frame
-    return table, DataSource(str(path.resolve()), fingerprint(frame), len(frame), table.options)
+    table = load_table(path, options, watch)
+    return table, describe(table, path)
+
+
+def describe(table: Table, path: Path | None) -> DataSource:
+    location = None if path is None else str(path.expanduser().resolve())
+    return DataSource(location, fingerprint(table.frame), len(table.frame), table.options)
+
+
+def reopen_source(
+    project: Project, path: Path, watch: Watch = unwatched
+) -> tuple[Table, DataSource]:
+    """Read a project's data from `path`, where it may have been saved again in another way."""
+    found: list[tuple[Table, DataSource]] = []
+    errors = []
+    for options in _ways_to_read(project.data, path):
+        try:
+            table, source = open_source(path, options, watch)
+        except ScoreDeskError as error:
+            errors.append(error)
+            continue
+        if source.fingerprint == project.data.fingerprint:
+            return table, source
+        found.append((table, source))
+    if not found:
+        raise errors[-1]
+    return max(found, key=lambda pair: len(project.variables.keys() & pair[0].frame.columns))
+
+
+def _ways_to_read(data: DataSource, path: Path) -> Iterator[ReadOptions]:
+    yield data.options
+    same_format = Path(data.path or "").suffix == path.suffix
+    sheet = data.options.sheet if same_format else None
+    afresh = replace(data.options, sheet=sheet, encoding=None, separator=None, header_row=None)
+    if afresh != data.options:
+        yield afresh
 
 
 def project_frame(project: Project) -> pd.DataFrame:
     """A project's data, which must be as it was when the project was saved."""
     if project.data.path is None:
         raise ScoreDeskError("This project has no data file.")
-    table, source = open_source(Path(project.data.path), project.data.options)
+    path = Path(project.data.path)
+    if not path.is_file():
+        raise ScoreDeskError(
+            f"The project's data is no longer at {path}. "
+            "Put it back, or open the project in the window to say where it went."
+        )
+    table, source = reopen_source(project, path)
     if source.fingerprint != project.data.fingerprint:
         raise ScoreDeskError(
-            f"{project.data.path} has changed since the project was saved. "
+            f"{path} has changed since the project was saved. "
             "Open the project in the window to recount its bins."
         )
     return table.frame
 
 
+def with_data_beside(project: Project, frame: pd.DataFrame, path: Path) -> Project:
+    """Write data that has no file beside the project at `path`, and point the project at it."""
+    digest = fingerprint(frame)
+    # Named by its content, so that it never replaces the data of a project saved earlier.
+    data = path.resolve().with_name(f"{path.stem}.data-{digest[-8:]}.parquet")
+    if not data.exists():
+        write_frame(frame, data)
+    model = project.model
+    if model is not None and model.basis.fingerprint == project.data.fingerprint:
+        model = replace(model, basis=replace(model.basis, fingerprint=digest))
+    source = replace(project.data, path=str(data), fingerprint=digest)
+    return replace(project, data=source, model=model)
+
+
+def write_frame(frame: pd.DataFrame, path: Path) -> None:
+    """As Parquet that is read back with exactly these values, none of them cleaned."""
+    import pyarrow.parquet
+
+    columns = {str(name): _stored(column) for name, column in frame.items()}
+    with replacing(path) as draft:
+        pyarrow.parquet.write_table(pa.table(columns, metadata={CLEAN: b"1"}), draft)
+
+
+def _stored(column: "pd.Series[Any]") -> Arrow:
+    """Numbers, dates, truth values or text: whichever gives the same bins as the column."""
+    kind = column.dtype
+    plain = isinstance(kind, np.dtype) and kind.kind in "biuf"
+    if plain or kind.kind == "M" or isinstance(kind, pd.StringDtype):
+        return pa.array(column)
+    values = as_values(column, numeric=holds_numbers(column))
+    numbers = pa.array(values.numbers, from_pandas=True)
+    if values.levels is None:
+        return numbers
+    return pa.array(values.levels, pa.large_string()).take(numbers.cast(pa.int64()))
+
+
 def fingerprint(frame: pd.DataFrame) -> str:
     """A digest of the names and values, the same however the file was saved."""
-    digest = hashlib.sha256()
-    for name, column in frame.items():
-        values = as_values(column, numeric=holds_numbers(column))
-        digest.update("\0".join((str(name), *(values.levels or ()))).encode(errors="replace"))
+    with ThreadPoolExecutor(pa.cpu_count(), "scoredesk reading") as pool:
+        digests = pool.map(_digest, (column for _, column in frame.items()))
+        return f"sha256:{hashlib.sha256(b''.join(digests)).hexdigest()}"
+
+
+def _digest(column: "pd.Series[Any]") -> bytes:
+    digest = hashlib.sha256(f"{column.name}\0".encode(errors="replace"))
+    if holds_numbers(column):
+        numbers = as_values(column, numeric=True).numbers + 0.0
         # One NaN and one zero, whichever bit patterns the reader gave.
-        digest.update(np.where(np.isnan(values.numbers), np.nan, values.numbers + 0.0).data)
-    return f"sha256:{digest.hexdigest()}"
+        numbers[np.isnan(numbers)] = np.nan
+        digest.update(numbers.data)
+    elif column.dtype.kind == "M":
+        digest.update(np.array(column.dt.as_unit("us").astype("int64")).data)
+    else:
+        text = _stored(column).cast(pa.large_string()).fill_null("")
+        if isinstance(text, pa.ChunkedArray):
+            text = text.combine_chunks()
+        digest.update(pc.binary_length(text).to_numpy().data)
+        whole = pa.LargeListArray.from_arrays([0, len(text)], text)
+        digest.update(pc.binary_join(whole, pa.scalar("", pa.large_string()))[0].as_buffer())
+    return digest.digest()

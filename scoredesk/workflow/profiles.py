@@ -9,12 +9,15 @@ import pandas as pd
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.decimals import write_number
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.project import ColumnType, Project, Role, Variable
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values, as_values, holds_numbers, level_name
 from scoredesk.workflow.dataset import Division
 from scoredesk.workflow.parallel import Progress, map_on_cores
+
+MOST_LEVELS = 100_000
 
 _BARS = 24
 # With fewer rows, a column in which every value differs proves nothing.
@@ -42,6 +45,8 @@ def column_type(column: "pd.Series[Any]") -> ColumnType:
 
 
 def profile(column: "pd.Series[Any]", kind: ColumnType) -> Profile:
+    if isinstance(column.dtype, pd.StringDtype) and kind is ColumnType.CATEGORY:
+        return _text_profile(column)
     if kind is ColumnType.DATE:
         present = column.dropna()
         values = Values(np.asarray(present.astype("int64"), dtype=np.float64))
@@ -68,6 +73,15 @@ def profile(column: "pd.Series[Any]", kind: ColumnType) -> Profile:
         steps = (np.clip(distinct / 2, low, high) - low) / (high - low or 1)
         bars = np.bincount((steps * (_BARS - 0.5)).astype(int), counts, _BARS).astype(np.float64)
     return Profile(len(column), len(column) - len(numbers), len(distinct), bars, summary)
+
+
+def _text_profile(column: "pd.Series[Any]") -> Profile:
+    """Without a Python string for each value, as an ID column has millions."""
+    counts = column.value_counts(sort=False)
+    counts = counts[counts.index.str.strip() != ""]
+    commonest = counts.iloc[np.argsort(-counts.to_numpy(np.int64), kind="stable")[:_BARS]]
+    blanks, summary = len(column) - int(counts.sum()), ", ".join(commonest.index[:6])
+    return Profile(len(column), blanks, len(counts), commonest.to_numpy(np.float64), summary)
 
 
 def profile_columns(
@@ -110,6 +124,11 @@ def first_look(name: str, column: "pd.Series[Any]") -> Variable:
 def _reason_to_ignore(name: str, column: "pd.Series[Any]", kind: ColumnType) -> str:
     if kind is ColumnType.DATE:
         return "a date"
+    if kind is ColumnType.CATEGORY and len(column) > MOST_LEVELS:
+        distinct_count = column.nunique()
+        if distinct_count > MOST_LEVELS:
+            every_row = distinct_count > column.count() / 2
+            return _key_or_text(name, column) if every_row else f"over {MOST_LEVELS:,} levels"
     values = as_values(column, numeric=kind is ColumnType.NUMBER)
     numbers = values.numbers[~np.isnan(values.numbers)]
     if not len(numbers):
@@ -119,18 +138,28 @@ def _reason_to_ignore(name: str, column: "pd.Series[Any]", kind: ColumnType) -> 
         return "constant"
     if len(numbers) < _ROWS_TO_JUDGE:
         return ""
-    named_as_id = bool(_ID_NAME.search(name))
     if values.levels is not None:
         if len(values.levels) <= max(len(numbers) / 2, _ROWS_TO_JUDGE - 1):
             return ""
-        wordy = np.mean([" " in level for level in values.levels[:: len(numbers) // 1000 + 1]])
-        return "free text" if wordy > 0.3 and not named_as_id else "an ID"
+        return _key_or_text(name, column)
     if (numbers[:100] != np.floor(numbers[:100])).any() or np.isinf(numbers).any():
         return ""
     distinct = np.unique(numbers)
-    if named_as_id and len(distinct) > len(numbers) / 2:
+    if _ID_NAME.search(name) and len(distinct) > len(numbers) / 2:
         return "an ID"
     # Amounts can all differ too, but they do not count up in steps of one or run to ten digits.
     counts_up = distinct[-1] - distinct[0] < 1.5 * len(distinct)
     long_code = distinct[0] >= 1e9 and distinct[-1] < 2 * distinct[0]
     return "an ID" if len(distinct) == len(numbers) and (counts_up or long_code) else ""
+
+
+def _key_or_text(name: str, column: "pd.Series[Any]") -> str:
+    present = column.dropna()
+    wordy = np.mean([" " in str(cell) for cell in present.iloc[:: len(present) // 1000 + 1]])
+    return "free text" if wordy > 0.3 and not _ID_NAME.search(name) else "an ID"
+
+
+def check_levels(name: str, column: "pd.Series[Any]") -> None:
+    """Refuse to group a column that is past the limit."""
+    if len(column) > MOST_LEVELS and column.nunique() > MOST_LEVELS:
+        raise ScoreDeskError(f"{name!r} has over {MOST_LEVELS:,} levels, which is the limit.")

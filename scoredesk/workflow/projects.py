@@ -1,7 +1,7 @@
 """Starting a project on a table, and choosing its target."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -27,6 +27,7 @@ from scoredesk.workflow.profiles import column_type, first_look
 
 # A numeric target with more values than this is taken to be continuous.
 _MOST_NUMBERED_CLASSES = 10
+_FIXED_ROLES = (Role.TARGET, Role.WEIGHT)
 _SAMPLE_COLUMN = re.compile("sample|split|partition|fold|holdout", re.IGNORECASE)
 _SAMPLE_NAMES = {
     "validation_values": ("validation", "validate", "valid", "val"),
@@ -144,16 +145,31 @@ def _marked_values(column: "pd.Series[Any]") -> dict[str, Any]:
     }
 
 
-def on_changed_data(project: Project, frame: pd.DataFrame, source: DataSource) -> Project:
-    """The project on other rows: hand-made bins are to be recounted, and the rest found anew."""
-    lost = [
-        name
-        for name, variable in project.variables.items()
-        if name not in frame.columns and variable.role is not Role.IGNORED
-    ]
-    if lost:
+def on_changed_data(
+    project: Project, frame: pd.DataFrame, source: DataSource, retyped: Collection[str] = ()
+) -> Project:
+    """The project on other rows: hand-made bins are to be recounted, and the rest found anew.
+
+    A column that is `retyped`, or no longer fits its type, starts afresh if no work rests on it.
+    """
+    needed = {n for n, variable in project.variables.items() if variable.role is not Role.IGNORED}
+    needed |= {project.split.column} if project.split.column else set()
+    if lost := sorted(needed.difference(frame.columns)):
         raise ScoreDeskError(f"The data no longer has these columns: {listed(lost)}.")
-    variables = {
-        name: project.variables.get(name) or first_look(name, frame[name]) for name in frame.columns
-    }
+    variables = {}
+    for name in frame.columns:
+        before, held = project.variables.get(name), column_type(frame[name])
+        # Numbers can be treated as categories.
+        fitting = {held, ColumnType.CATEGORY} if held is ColumnType.NUMBER else {held}
+        if before is not None and before.type in fitting and name not in retyped:
+            variables[name] = before
+        elif before is None:
+            variables[name] = first_look(name, frame[name])
+        elif before.hand_edited or before.role in _FIXED_ROLES or name == project.split.column:
+            raise ScoreDeskError(f"{name!r} was a {before.type}, and is now a {held}.")
+        else:
+            afresh = first_look(name, frame[name])
+            if before.role is Role.IGNORED and before.reason not in ("a date", "all blank"):
+                afresh = replace(afresh, role=Role.IGNORED, reason=before.reason)
+            variables[name] = replace(afresh, included=before.included)
     return outdate(replace(project, data=source, variables=variables))

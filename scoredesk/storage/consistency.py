@@ -1,0 +1,61 @@
+"""Whether the parts of a project file, each valid in itself, belong together."""
+
+from collections.abc import Iterator
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.project import ColumnType, Project, Role
+from scoredesk.core.tally import Tally
+from scoredesk.core.target import Kind
+
+_LINES = {Kind.BINARY: 3, Kind.CONTINUOUS: 3}
+
+
+def check_consistent(project: Project) -> None:
+    for fault in _faults(project):
+        raise ScoreDeskError(fault)
+
+
+def _faults(project: Project) -> Iterator[str]:
+    target, model = project.target, project.model
+    if not project.variables or project.data.rows < 1 or "\0" in (project.data.path or ""):
+        yield "It does not describe any data."
+    if project.with_role(Role.TARGET) != ([target.column] if target else []):
+        yield "Its target and its columns' roles disagree."
+    if project.split.column not in (None, *project.variables):
+        yield f"It is split by {project.split.column!r}, which is not one of its columns."
+    for name, variable in project.variables.items():
+        binning = variable.binning
+        if binning is None:
+            continue
+        if binning.bins.numeric != (variable.type is ColumnType.NUMBER):
+            yield f"The bins of {name!r} do not suit its type."
+        other_kind = target and not variable.stale and binning.tally.kind is not target.kind
+        if other_kind or not _adds_up(binning.tally):
+            yield f"The counts of {name!r} do not add up."
+    for term in model.terms if model else ():
+        if model and (term.tally.kind is not model.kind or not _adds_up(term.tally)):
+            yield f"The model's counts of {term.name!r} do not add up."
+        if model and (term.estimate is None) != (model.kind is Kind.MULTICLASS):
+            yield f"The model has no coefficient for {term.name!r}."
+    if model and model.correlation:
+        sides = {len(model.correlation), *map(len, model.correlation)}
+        if sides != {len(model.terms)}:
+            yield "The model's correlations do not match its variables."
+
+
+def _adds_up(tally: Tally) -> bool:
+    weights, *parts = tally.sums
+    if len(tally.sums) != _LINES.get(tally.kind, len(tally.sums)):
+        return False
+    if tally.rows is not None and len(tally.rows) != (
+        1 if tally.kind is Kind.CONTINUOUS else len(tally.sums)
+    ):
+        return False
+    # Totals are differences of running sums, so they carry the rounding of the largest.
+    slack = 1e-6 * sum(weights)
+    if not slack > 0 or min(weights) < -slack:
+        return False
+    return tally.kind is Kind.CONTINUOUS or all(
+        abs(weight - sum(classes)) <= slack and min(classes) >= -slack
+        for weight, *classes in zip(weights, *parts, strict=True)
+    )

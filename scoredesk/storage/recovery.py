@@ -1,0 +1,69 @@
+"""A copy of unsaved work, in a folder of its own, from which to go on after a crash."""
+
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.project import Project
+from scoredesk.storage.atomic import replacing
+from scoredesk.storage.project_file import ProjectFile, load_project, project_text
+from scoredesk.storage.sources import write_frame
+from scoredesk.storage.tables import load_table
+
+_PROJECT, _ORIGIN, _DATA = "work.scoredesk", "origin.json", "data.parquet"
+
+
+@dataclass(frozen=True)
+class Recovery:
+    """Nothing here makes the folder, so a write that outlasts `discard` leaves nothing behind."""
+
+    folder: Path
+
+    def keep(self, project: Project, file: ProjectFile | None) -> None:
+        """`file` is where the work is saved, if it ever was."""
+        origin = {
+            "name": (file.path if file else Path(project.data.path or "Untitled")).name,
+            "path": file and str(file.path.resolve()),
+            "stamp": file and file.stamp,
+        }
+        text = project_text(project, self.folder, compact=True)
+        for name, content in ((_ORIGIN, json.dumps(origin).encode()), (_PROJECT, text)):
+            with replacing(self.folder / name) as draft:
+                draft.write_bytes(content)
+
+    def keep_data(self, frame: pd.DataFrame) -> None:
+        """For data that has no file of its own."""
+        if not (self.folder / _DATA).exists():
+            write_frame(frame, self.folder / _DATA)
+
+    def discard(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def describe(self) -> "Kept | None":
+        """None if the program ended before it had kept anything."""
+        try:
+            time = (self.folder / _PROJECT).stat().st_mtime
+            origin = json.loads((self.folder / _ORIGIN).read_bytes())
+        except FileNotFoundError:
+            return None
+        except (OSError, ValueError) as error:
+            raise ScoreDeskError(f"Cannot read the unsaved work in {self.folder}.") from error
+        file = origin["path"] and ProjectFile(Path(origin["path"]), origin["stamp"])
+        return Kept(origin["name"], time, file)
+
+    def load(self) -> tuple[Project, pd.DataFrame | None]:
+        """The project, and its data if that has no file of its own."""
+        project, data = load_project(self.folder / _PROJECT), self.folder / _DATA
+        has_data = project.data.path is None and data.exists()
+        return project, load_table(data).frame if has_data else None
+
+
+@dataclass(frozen=True)
+class Kept:
+    name: str
+    time: float
+    file: ProjectFile | None
