@@ -1,31 +1,27 @@
 """Exporting a project: the one call behind the window, the command line and Python."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from scoredesk.api.files import conformer_for
-from scoredesk.core.errors import ScoreDeskError, not_found
-from scoredesk.core.freshness import current_card, current_model
+from scoredesk.api.uncleaned import misread_columns
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.freshness import current_card
 from scoredesk.core.project import Project
 from scoredesk.core.samples import Sample
-from scoredesk.core.scorecard import Scorecard
 from scoredesk.exports import checks
-from scoredesk.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, DIALECTS, FORMATS
+from scoredesk.exports.formats import FORMATS, Request
 from scoredesk.exports.html import write_html
 from scoredesk.exports.pmml import pmml_runner, write_pmml
 from scoredesk.exports.python import python_runner, write_python
 from scoredesk.exports.rules import Runner
 from scoredesk.exports.sql import sql_engine, sql_runner, write_sql
 from scoredesk.exports.workbook import write_workbook
-from scoredesk.sdk.conventions import INPUT_RULES, conventions, scale_conventions, takes_numbers
+from scoredesk.sdk.conventions import INPUT_RULES, conventions, input_type, scale_conventions
 from scoredesk.storage import is_project
 from scoredesk.storage.atomic import replacing
-from scoredesk.storage.batches import open_batches
+from scoredesk.storage.sources import project_frame
 from scoredesk.storage.tables.cells import counted
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.deployment import probe_rows, probes
@@ -33,22 +29,6 @@ from scoredesk.workflow.parallel import Progress, no_progress
 from scoredesk.workflow.report.build import build_report, stamp
 
 _ROWS_AT_ONCE = 50_000
-
-
-@dataclass(frozen=True)
-class Request:
-    """`dialect` and `table` are for SQL. With `bins_only`, a report leaves out the model."""
-
-    format: str
-    dialect: str = DEFAULT_DIALECT
-    table: str = DEFAULT_TABLE
-    bins_only: bool = False
-
-    def __post_init__(self) -> None:
-        if self.format not in FORMATS:
-            raise not_found("format", self.format, FORMATS)
-        if self.dialect not in DIALECTS:
-            raise not_found("SQL dialect", self.dialect, DIALECTS)
 
 
 @dataclass(frozen=True)
@@ -86,14 +66,26 @@ def export(
     return done
 
 
+def export_saved(
+    project: Project, source: Path, request: Request, path: Path, progress: Progress = no_progress
+) -> Exported:
+    """Export the project that was read from `source`, with its data if that can still be had."""
+    if path.exists() and source.exists() and path.samefile(source):
+        raise ScoreDeskError(f"{path} is the project itself: choose another name.")
+    dataset, missing = None, []
+    try:
+        dataset = Dataset(project_frame(project))
+    except ScoreDeskError as error:
+        missing = [f"Exported without the data. {error}"]
+    done = export(project, dataset, request, path, progress)
+    return replace(done, notices=(*missing, *done.notices))
+
+
 def code_for(project: Project, request: Request, findings: tuple[str, ...] = ()) -> str:
     """The text of an export that scores, not yet checked."""
     card = current_card(project)
     assert project.target is not None
-    columns = [
-        f"{one.name!r} ({'number' if takes_numbers(one.bins) else 'text'})"
-        for one in card.characteristics
-    ]
+    columns = [f"{one.name!r} ({input_type(one.bins)})" for one in card.characteristics]
     topics = {
         "Conventions": [*conventions(project.target), *scale_conventions(card)],
         "Expected input": [f"The columns are {', '.join(columns)}.", *INPUT_RULES],
@@ -129,7 +121,7 @@ def _checked_code(
         own = dataset.frame.loc[~sealed, card.names]
         left_out = f" (not the {sealed.sum():,} sealed)" * bool(sealed.any())
         tried = f"the project's {counted(len(own), 'row')}{left_out} and {tried}"
-        warnings = tuple(_as_the_file_holds_them(project, card, own, run, progress))
+        warnings = tuple(misread_columns(project, card, own, run, progress))
     checked = f"{ran}, for {tried}. Every score matched the card."
     # The text that says so is itself the one that is run.
     text = code_for(project, request, (checked, *warnings))
@@ -141,37 +133,3 @@ def _checked_code(
         progress(start, len(own))
         checks.verify(run, card, own.iloc[start : start + _ROWS_AT_ONCE])
     return text, Exported(path, checked, warnings)
-
-
-def _as_the_file_holds_them(
-    project: Project, card: Scorecard, own: pd.DataFrame, run: Runner, progress: Progress
-) -> Iterator[str]:
-    """Feed the export the data file's cells uncleaned, and name each column that goes wrong."""
-    if project.data.path is None:
-        return
-    wrong: dict[str, dict[Any, Any]] = {}
-    try:
-        batches = open_batches(Path(project.data.path), project.data.options)
-        headers = dict(zip(batches.names, batches.headers, strict=True))
-        if not headers.keys() >= {*card.names}:
-            raise ScoreDeskError("Its columns have changed.")
-        conformer = conformer_for(current_model(project), project.data.options)
-        for columns, share in batches.parts:
-            progress(round(100 * share), 100)
-            cells = dict(zip(headers, columns, strict=True))
-            for name in card.names:
-                if name not in wrong:
-                    some = cells[name].unique()
-                    written, meant = some.to_pylist(), conformer.from_cells({name: some})[name]
-                    places = np.flatnonzero(checks.misread(run, card, name, written, meant))
-                    if len(places):
-                        wrong[name] = {written[at]: meant.iloc[at] for at in places}
-    except ScoreDeskError as error:
-        yield f"The values as the data file holds them could not be tried. {error}"
-        return
-    for name in card.names:
-        if headers[name] != name:
-            yield f"{name!r} is headed {headers[name]!r} in the data file: rename it first."
-        if name in wrong:
-            # A value that only sealed rows have is never given as an example.
-            yield checks.describe_misread(name, wrong[name], set(own[name].dropna().unique()))

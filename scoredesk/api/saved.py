@@ -4,7 +4,7 @@ import os
 import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -15,6 +15,7 @@ from scoredesk.core.freshness import current_card, current_model, out_of_date
 from scoredesk.core.model import check_columns
 from scoredesk.core.project import Project
 from scoredesk.core.read_options import ReadOptions
+from scoredesk.exports.formats import typed_request
 from scoredesk.registry import installed
 from scoredesk.storage.project_file import load_project, save_project
 from scoredesk.storage.sources import project_frame
@@ -25,11 +26,14 @@ from scoredesk.workflow.fit import fit_model
 from scoredesk.workflow.review import review_model, stability_against
 from scoredesk.workflow.scoring import Extras, Scorer
 
+if TYPE_CHECKING:
+    from scoredesk.api.exporting import Exported
+
 Location = str | os.PathLike[str]
 
 
 def open_project(path: Location) -> "SavedProject":
-    """Open a `.scoredesk` file. Its data is read only to fit or review, never to score.
+    """Open a `.scoredesk` file. Scoring and exporting the card work without its data.
 
     Examples
     --------
@@ -126,6 +130,24 @@ class SavedProject:
         paths = Path(data).expanduser(), Path(output).expanduser()
         extras = Extras(points, reasons, decision)
         return score_file(self.project, *paths, extras, ReadOptions(**reading))
+
+    def export(
+        self,
+        output: Location,
+        *,
+        format: str | None = None,
+        dialect: str | None = None,
+        table: str | None = None,
+        bins_only: bool = False,
+    ) -> "Exported":
+        """As `scoredesk export`. The result's `checked` says what was run; notices are warnings."""
+        from scoredesk.api.exporting import export_saved  # only here are its libraries needed
+
+        path = Path(output).expanduser()
+        request = typed_request(path, format, dialect, table, bins_only)
+        done = export_saved(self.project, self.path, request, path)
+        warn_of(done.notices)
+        return done
 
     def stability(
         self, data: pd.DataFrame | Location | None = None, **reading: Any

@@ -70,22 +70,28 @@ def misread(
 ) -> Bools:
     """Which cells of one column, fed to the export as `written`, would not score as `meant`."""
     one = card.characteristics[card.names.index(name)]
-    rows = pd.DataFrame(np.nan, range(len(written)), card.names)
-    rows[name] = meant.array
-    inputs, refused = as_inputs(card, rows), np.zeros(len(written), dtype=np.bool_)
+    wrong = np.zeros(len(written), dtype=np.bool_)
     if takes_numbers(one.bins):
-        inputs[name] = numbers = _plain_numbers(written)
-        blank = [str(cell).lower() in ("", "nan") or cell is None for cell in written]
-        refused = np.isnan(numbers) & ~np.array(blank, dtype=np.bool_)
+        given = _plain_numbers(written)
+        for at in np.flatnonzero(np.isnan(given)):
+            wrong[at] = written[at] is not None and str(written[at]).lower() not in ("", "nan")
     else:
-        inputs[name] = _as_input(one, pd.Series(written, dtype=object))
-    return refused | _differ(run(inputs), card.score(rows).total)
+        given = _as_input(one, pd.Series(written, dtype=object))
+    # A cell that needed no cleaning has been run already, among the project's rows.
+    cleaned = np.flatnonzero(np.asarray(given != _as_input(one, meant), dtype=np.bool_))
+    if len(cleaned):
+        rows = pd.DataFrame(np.nan, range(len(cleaned)), card.names)
+        rows[name] = meant.array[cleaned]
+        inputs = as_inputs(card, rows)
+        inputs[name] = given[cleaned]
+        wrong[cleaned] |= _differ(run(inputs), card.score(rows).total)
+    return wrong
 
 
 def describe_misread(name: str, cells: dict[Any, Any], may_show: Collection[Any]) -> str:
     """A warning about a column. `cells` maps what is written to what it means."""
     examples = [
-        f"{written!r} as {'missing' if pd.isna(meant) else _shown(meant)}"
+        f"{_shown(written)} as {'missing' if pd.isna(meant) else _shown(meant)}"
         for written, meant in cells.items()
         if pd.isna(meant) or meant in may_show
     ][:_EXAMPLES]

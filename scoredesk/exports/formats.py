@@ -1,6 +1,9 @@
 """What can be exported. This loads no library, so that `--help` stays quick."""
 
 from dataclasses import dataclass
+from pathlib import Path
+
+from scoredesk.core.errors import ScoreDeskError, not_found
 
 
 @dataclass(frozen=True)
@@ -34,3 +37,45 @@ DIALECTS = {
 }
 DEFAULT_DIALECT = "sqlite"
 DEFAULT_TABLE = "applicants"
+
+# By the names that people know them, too.
+_DIALECT_NAMES = {title.lower().replace(" ", ""): key for key, title in DIALECTS.items()}
+_DIALECT_NAMES["mssql"] = "tsql"
+
+
+@dataclass(frozen=True)
+class Request:
+    """`dialect` and `table` are for SQL. With `bins_only`, a report leaves out the model."""
+
+    format: str
+    dialect: str = DEFAULT_DIALECT
+    table: str = DEFAULT_TABLE
+    bins_only: bool = False
+
+    def __post_init__(self) -> None:
+        if self.format not in FORMATS:
+            raise not_found("format", self.format, FORMATS)
+        if self.dialect not in DIALECTS:
+            raise not_found("SQL dialect", self.dialect, DIALECTS)
+
+
+def typed_request(
+    output: Path, format: str | None, dialect: str | None, table: str | None, bins_only: bool
+) -> Request:
+    """From flags or keywords. Without a format, the output's suffix decides."""
+    by_suffix = {one.suffix: key for key, one in FORMATS.items()}
+    chosen = format or by_suffix.get(output.suffix.lower())
+    if chosen is None:
+        raise ScoreDeskError(f"Give the format of {output.name}: one of {', '.join(FORMATS)}.")
+    spelt = "".join(filter(str.isalpha, dialect or DEFAULT_DIALECT)).lower()
+    request = Request(
+        chosen,
+        _DIALECT_NAMES.get(spelt, spelt),
+        DEFAULT_TABLE if table is None else table,
+        bins_only,
+    )
+    if chosen != "sql" and (dialect or table):
+        raise ScoreDeskError("A dialect and a table are only for the sql format.")
+    if bins_only and FORMATS[chosen].scores:
+        raise ScoreDeskError("Only the html and xlsx formats can hold the bins alone.")
+    return request

@@ -19,6 +19,8 @@ from scoredesk.exports.markup import UNWRITABLE, legible
 from scoredesk.exports.rules import Rules, Runner, card_rules, unused_name
 
 NO_REASON = "(none)"
+# For a thin bin with more than the best points. Evaluators add up a code's losses, and drop a gain.
+_GAIN = "(gain)"
 
 _NAMESPACE = "http://www.dmg.org/PMML-4_4"
 _MOST_REASONS = 4
@@ -56,6 +58,8 @@ def write_pmml(card: Scorecard, notes: Sequence[str]) -> str:
         SubElement(field, "Value", value="NaN" if rules.numbers else "", property="missing")
         SubElement(schema, "MiningField", name=name, invalidValueTreatment="returnInvalid")
         _add_characteristic(characteristics, rules, card)
+    if any(max(one.points) > one.best for one in card.characteristics):
+        _add_last_reason(characteristics)
     SubElement(fields, "DataField", name=target, **_NUMBER)
     SubElement(schema, "MiningField", name=target, usageType="target")
     ElementTree.indent(root)
@@ -76,7 +80,7 @@ def _add_characteristic(parent: Element, rules: Rules, card: Scorecard) -> None:
 
     def attribute(points: float) -> Element:
         # Some evaluators rank even a variable that lost nothing, which is no reason.
-        reason = name if points < rules.best else NO_REASON
+        reason = name if points < rules.best else _GAIN if points > rules.best else NO_REASON
         score = card.write(points)
         return SubElement(characteristic, "Attribute", partialScore=score, reasonCode=reason)
 
@@ -95,6 +99,12 @@ def _add_characteristic(parent: Element, rules: Rules, card: Scorecard) -> None:
     for cut, points in rules.below:
         compare(attribute(points), "lessThan", cut)
     SubElement(attribute(rules.other), "True")
+
+
+def _add_last_reason(parent: Element) -> None:
+    """Worth no points. An evaluator that ran out of reasons would repeat the last real one."""
+    always = SubElement(parent, "Characteristic", reasonCode=NO_REASON, baselineScore="0")
+    SubElement(SubElement(always, "Attribute", partialScore="0"), "True")
 
 
 def _add_outputs(output: Element, card: Scorecard) -> None:

@@ -11,10 +11,13 @@ import pandas as pd
 from scoredesk.core.arrays import Floats
 from scoredesk.core.codes import Code
 from scoredesk.core.scorecard import Characteristic, Scorecard
-from scoredesk.sdk.conventions import takes_numbers
+from scoredesk.sdk.conventions import takes_numbers, takes_truths
 
 # Runs an export on rows whose columns hold floats or text, and gives their scores.
 Runner: TypeAlias = Callable[[pd.DataFrame], Floats]
+
+# How databases, spreadsheets and PMML evaluators turn a truth value into text.
+_TRUTHS = {"True": ("True", "true", "TRUE", "1"), "False": ("False", "false", "FALSE", "0")}
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Rules:
 
     name: str
     numbers: bool
+    truths: bool
     missing: float
     equal: tuple[tuple[tuple[Code, ...], float], ...]
     below: tuple[tuple[float, float], ...]
@@ -39,13 +43,17 @@ def _rules(one: Characteristic) -> Rules:
     special = (
         ((code,), points[home]) for code, home in zip(bins.special, bins.homes, strict=False)
     )
-    equal: list[tuple[Sequence[Code], float]] = [
-        *special,
-        *zip(bins.groups or (), points, strict=False),
-    ]
+    groups: Sequence[Sequence[str]] = bins.groups or ()
+    if truths := takes_truths(bins):
+        groups = [
+            [word for level in group for word in _TRUTHS[level] if word not in bins.special]
+            for group in groups
+        ]
+    equal: list[tuple[Sequence[Code], float]] = [*special, *zip(groups, points, strict=False)]
     return Rules(
         one.name,
         numbers,
+        truths,
         points[bins.missing_bin],
         tuple((tuple(map(float, some) if numbers else some), earned) for some, earned in equal),
         tuple(zip(bins.cuts, points, strict=False)),

@@ -74,7 +74,8 @@ def _case(rules: Rules, card: Scorecard, dialect: str) -> str:
             lambda node: column.copy() if node == exp.column("x") else node
         )
 
-    value = column.copy() if rules.numbers else applied(_EXACT_TEXT.get(dialect, "x"))
+    as_text = "CAST(x AS VARCHAR(200))" if rules.truths else "x"
+    value = column.copy() if rules.numbers else applied(_EXACT_TEXT.get(dialect, as_text))
     missing: exp.Expr = column.is_(exp.null())
     if not rules.numbers:
         missing = exp.Or(this=missing, expression=value.eq(_literal("", dialect)))

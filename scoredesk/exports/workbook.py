@@ -23,6 +23,7 @@ _FIGURES = "Chart data"
 _MOST_ROWS = 1 << 20
 # In digits: the least that a sheet's columns span, and the most that a column of text takes.
 _PAGE, _WIDEST = 112, 44
+_WIDEST_UPRIGHT = 160
 # A row cannot be tall enough for more, so longer text goes on in the rows below.
 _LONGEST = 900
 _LINE = 15  # points; a row of one line is 20 pixels
@@ -143,6 +144,9 @@ class _Sheet:
         for at, width in enumerate(self._widths):
             sheet.set_column(at, at, width)
         sheet.set_paper(9)  # A4
+        self._landscape = sum(self._widths) > _WIDEST_UPRIGHT
+        if self._landscape:
+            sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
         sheet.set_margins(0.5, 0.5, 0.6, 0.7)
         sheet.set_footer("&L&8&A&R&8Page &P of &N")
@@ -263,7 +267,8 @@ class _Sheet:
 
     def _keep_together(self, start: int) -> None:
         """In print, start a new page at `start` if the rows from there would run over the edge."""
-        page = 1.42 * 5.25 * sum(self._widths)  # points, once the sheet is fitted to A4's width
+        # In points, once the sheet is fitted to A4's width.
+        page = (0.64 if self._landscape else 1.42) * 5.25 * sum(self._widths)
         used = 0.0
         for row in range(self._page_start, self._row):
             used += self._heights.get(row, _LINE)

@@ -43,6 +43,18 @@ def takes_numbers(bins: Bins) -> bool:
     return False
 
 
+def takes_truths(bins: Bins) -> bool:
+    """Whether a column's only categories are true and false."""
+    levels = {level for group in bins.groups or () for level in group}
+    return bool(levels) and levels <= {"True", "False"}
+
+
+def input_type(bins: Bins) -> str:
+    if takes_truths(bins):
+        return "true or false, in words, as 1 and 0, or as a boolean"
+    return "number" if takes_numbers(bins) else "text"
+
+
 def conventions(target: Target) -> list[str]:
     outcome = f"The target is {target.column!r}."
     if target.kind is Kind.BINARY:

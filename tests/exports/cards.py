@@ -11,13 +11,14 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from scoredesk.api.exporting import Request, export
+from scoredesk.api.exporting import export
 from scoredesk.core.forcing import with_choices
 from scoredesk.core.freshness import current_card
 from scoredesk.core.project import ColumnType
 from scoredesk.exports.checks import as_inputs
+from scoredesk.exports.formats import Request
 from scoredesk.workflow.deployment import probe_rows, probes
-from tests.modelling import binned, by_hand, fit
+from tests.modelling import binned, by_hand, fit, loans
 
 LEVELS = (
     ("owner's flat", "007", "car, used", "back\\slash\\"),
@@ -66,6 +67,13 @@ def tricky(decimals=0):
         project = by_hand(project, dataset, name, **bins)
     project = fit(project, dataset, force_in=list(frame.columns[:4]), min_strength=0.5)
     return with_choices(project, decimals=decimals), dataset
+
+
+def with_a_flag():
+    """A project and its dataset, with a column of booleans on the card."""
+    frame = loans(600)
+    project, dataset = binned(frame.assign(flag=frame.pop("home") == "rent"))
+    return fit(project, dataset, force_in=["flag"]), dataset
 
 
 def trial(project, dataset):

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from scoredesk.core.freshness import current_card
 from scoredesk.exports.pmml import NO_REASON
-from tests.exports.cards import as_csv, exported, trial, tricky
+from tests.exports.cards import as_csv, exported, trial, tricky, with_a_flag
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("SCOREDESK_ENGINES"), reason="needs the engines that .ci/engines starts"
@@ -28,6 +29,19 @@ def client(command, script):
     return [float(line) for line in done.stdout.split()]
 
 
+def postgresql(script):
+    socket = os.environ["SCOREDESK_ENGINES"]
+    return client(
+        ["psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "-h", socket, "-U", "postgres"], script
+    )
+
+
+def mariadb(script):
+    socket = f"--socket={os.environ['SCOREDESK_ENGINES']}/mariadb"
+    flags = ["--no-defaults", "-N", "--comments", "--default-character-set=utf8mb4"]
+    return client(["mariadb", *flags, socket], script)
+
+
 @pytest.mark.parametrize("number", ["double precision", "numeric"])
 def test_postgresql(case, number, tmp_path):
     rows, scores = trial(*case)
@@ -44,9 +58,7 @@ def test_postgresql(case, number, tmp_path):
         )
         + f"{read}ROLLBACK;"
     )
-    socket = os.environ["SCOREDESK_ENGINES"]
-    command = ["psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "-h", socket, "-U", "postgres"]
-    assert client(command, script) == scores.total.tolist() * 2
+    assert postgresql(script) == scores.total.tolist() * 2
 
 
 def test_mysql_dialect_on_mariadb(case, tmp_path):
@@ -67,9 +79,7 @@ def test_mysql_dialect_on_mariadb(case, tmp_path):
         f"INSERT INTO applicants VALUES {', '.join(values)};\n"
         f"SELECT score FROM (\n{query}) scored ORDER BY n;"
     )
-    socket = f"--socket={os.environ['SCOREDESK_ENGINES']}/mariadb"
-    command = ["mariadb", "--no-defaults", "-N", "--default-character-set=utf8mb4", socket]
-    assert client(command, script) == scores.total.tolist()
+    assert mariadb(script) == scores.total.tolist()
 
 
 @pytest.fixture(scope="module")
@@ -117,3 +127,25 @@ def test_pmml_in_an_independent_evaluator(case, tmp_path):
     names = np.array([*scores.card.names, NO_REASON])
     reasons = found[["reason_1", "reason_2", "reason_3"]].fillna(NO_REASON)
     assert reasons.to_numpy().tolist() == names[scores.reasons(3)].tolist()
+
+
+def test_a_boolean_column_on_each(spark, tmp_path):
+    from pypmml import Model
+
+    case = with_a_flag()
+    rows = pd.DataFrame({"age": 30, "debt": 0.5, "noise": 0, "flag": [False, True]})
+    wanted = current_card(case[0]).score(rows).total.tolist()
+    assert wanted[0] != wanted[1]
+    table = " UNION ALL ".join(
+        f"SELECT 30 AS age, 0.5 AS debt, 0 AS noise, {flag} AS flag" for flag in rows.flag
+    )
+
+    def script(dialect):
+        query = exported(tmp_path, *case, "sql", dialect=dialect).read_text()
+        return f"WITH applicants AS ({table}) SELECT score FROM (\n{query}) scored ORDER BY flag"
+
+    assert postgresql(script("postgres")) == wanted
+    assert mariadb(f"CREATE OR REPLACE DATABASE risk; USE risk; {script('mysql')}") == wanted
+    assert [row.score for row in spark.sql(script("spark")).collect()] == wanted
+    model = Model.load(str(exported(tmp_path, *case, "pmml")))
+    assert [model.predict(row)["score"] for row in rows.to_dict("records")] == wanted

@@ -115,6 +115,7 @@ def test_a_slow_fit_never_overwrites_a_later_edit(analyst, tmp_path, monkeypatch
     QTest.mouseClick(page.fit_button, LEFT)
     edited = by_hand(analyst.project, analyst.session.dataset, "age", cuts=(40.0,))
     analyst.session.commit("cut", edited)
+    edited = analyst.project
     go_on.set()
     analyst.settle()
     assert analyst.project is edited

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QRadioButton, QWidget
 
-from scoredesk.api.exporting import Request
-from scoredesk.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, DIALECTS, FORMATS
+from scoredesk.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, DIALECTS, FORMATS, Request
 from scoredesk.gui.widgets.fields import Choice, Text
 from scoredesk.gui.widgets.layout import column, form, label, plain_tip
 

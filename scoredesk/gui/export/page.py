@@ -8,12 +8,12 @@ from PySide6.QtCore import QSettings, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog
 
-from scoredesk.api.exporting import Exported, Request, export
+from scoredesk.api.exporting import Exported, export
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.freshness import out_of_date
 from scoredesk.core.project import Project
 from scoredesk.core.target import Kind
-from scoredesk.exports.formats import FORMATS
+from scoredesk.exports.formats import FORMATS, Request
 from scoredesk.gui.actions import Command
 from scoredesk.gui.export.options import Options
 from scoredesk.gui.export.preview import Preview
@@ -99,9 +99,10 @@ class ExportPage(Page):
         key, project = self.options.chosen, self.session.project
         self.title.setText(FORMATS[key].title)
         if FORMATS[key].scores:
-            self.facts.setText(
-                "It is run on your rows and on every edge case before it is written."
-            )
+            rows = "on your rows and " * self.session.has_data
+            self.facts.setText(f"It is run {rows}on every edge case before it is written.")
+        elif not self.session.has_data:
+            self.facts.setText("The data was not found, so whatever needs its rows is left out.")
         elif project.model is None or self.options.bins_only.isChecked():
             self.facts.setText("The data, the samples and every variable's bins, without a model.")
         else:
@@ -121,10 +122,10 @@ class ExportPage(Page):
         """Why a format cannot be written now, and which page mends that. Empty if it can."""
         session, project = self.session, self.session.project
         scores, to_model = FORMATS[key].scores, ("Go to Model", "Model")
-        if project.target is None or session.setup_problem:
+        if project.target is None or (session.has_data and session.setup_problem):
             cause = session.setup_problem or "Choose what to predict first."
             return "Nothing to export yet", cause, "Go to Data", "Data"
-        if session.division is None or project.pending:
+        if session.has_data and (session.division is None or project.pending):
             return "The bins are not ready", "Exports wait for them.", "Go to Bins", "Bins"
         if scores and project.target.kind is not Kind.BINARY:
             return "No scorecard", "Scoring code needs a binary target. The reports are available."
@@ -169,7 +170,8 @@ class ExportPage(Page):
             self._write(wanted)
 
     def _write(self, wanted: Mapping[Path, Request]) -> None:
-        project, dataset = self.session.project, self.session.dataset
+        session = self.session
+        project, dataset = session.project, session.dataset if session.has_data else None
         QSettings().setValue("exports", str(next(iter(wanted)).parent))
         written: list[Exported] = []
 

@@ -6,9 +6,9 @@ from typing import TypeAlias
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget
 
-from scoredesk.api.exporting import Request, code_for
+from scoredesk.api.exporting import code_for
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.exports.formats import FORMATS
+from scoredesk.exports.formats import FORMATS, Request
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.banner import Placeholder
 from scoredesk.gui.widgets.table import Field, Table
@@ -47,7 +47,8 @@ class Preview(QStackedWidget):
         self.setCurrentWidget(self.placeholder)
 
     def show_export(self, request: Request) -> None:
-        project, dataset = self._session.project, self._session.dataset
+        session = self._session
+        project, dataset = session.project, session.dataset if session.has_data else None
         if self._asked[0] is project and self._asked[1] == request:
             return
         self.explain("Preparing the preview…")

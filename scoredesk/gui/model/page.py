@@ -68,8 +68,10 @@ class ModelPage(Page):
             def run() -> None:
                 self.variables.use(choice)
 
-            first = choice is Use.AUTOMATIC
-            return Command(choice, text, run, (key,), tip, lambda: self.variables.selected, first)
+            def enabled() -> bool:
+                return bool(self.variables.selected) and self.session.has_data
+
+            return Command(choice, text, run, (key,), tip, enabled, choice is Use.AUTOMATIC)
 
         return [
             Command(
@@ -102,7 +104,7 @@ class ModelPage(Page):
                 "&Compare with a File…",
                 self._compare,
                 tip="The PSI of a file's rows against the training sample",
-                enabled=self._can_score,
+                enabled=lambda: self._can_score() and self.session.has_data,
             ),
             Command(
                 "score",
@@ -166,6 +168,8 @@ class ModelPage(Page):
             raise NotYet(
                 "No target yet", "Choose what to predict, then fit a model here.", *to_data
             )
+        if not session.has_data:
+            return  # each tab shows what the project alone can tell
         if session.setup_problem or not session.project.predictors:
             cause = session.setup_problem or "Give at least one column the role of predictor."
             raise NotYet("Nothing can be fitted", cause, *to_data)
@@ -178,7 +182,7 @@ class ModelPage(Page):
 
     def _can_score(self) -> bool:
         model = self.work.current
-        return bool(model and model.terms and self.work.ready)
+        return bool(model and model.terms and (self.work.ready or not self.session.has_data))
 
     def _compare(self) -> None:
         self.tabs.setCurrentIndex(self._tabs.index(self.stability))

@@ -107,6 +107,8 @@ class SettingsForm(QWidget):
             if name == "min_strength":
                 value = project.selection.least_strength(kind)
             field.show_value(value * 100 if value and _ALL[name].percent else value)
+            # Without the data, a changed selection could not be refitted.
+            field.setEnabled(name in _POINTS or self._work.session.has_data)
         caption = self._selection.labelForField(self.fields["min_strength"])
         assert isinstance(caption, QLabel)
         caption.setText(f"Least {STRENGTH_NAMES[kind]}")

@@ -117,6 +117,7 @@ class Work(QObject):
             return model
         if self.fitting:
             raise NotYet("Fitting…")
+        self._need_data()
         title = "No model yet" if self.session.project.model is None else "The model is out of date"
         raise NotYet(title, "Fit the model to see this.", "Fit model", self.fit)
 
@@ -127,6 +128,7 @@ class Work(QObject):
             raise NotYet("No scorecard", str(error)) from error
 
     def screened(self) -> Screened:
+        self._need_data()
         project, dataset = self.session.project, self.session.dataset
 
         def job(progress: Progress) -> Screened:
@@ -139,11 +141,17 @@ class Work(QObject):
         return self._screened.get((basis_of(project), project.variables), job)
 
     def review(self) -> Review:
+        self._need_data()
         project, dataset = self.session.project, self.session.dataset
         if self.kind is Kind.BINARY:
             self.card(current=True)
         inputs = self.model(current=True), project.scaling, project.test_opened
         return self._review.get(inputs, lambda progress: review_model(project, dataset, progress))
+
+    def _need_data(self) -> None:
+        if not self.session.has_data:
+            still = " The card, scoring a file and the exports do not." * bool(self.current)
+            raise NotYet("The data was not found", f"This needs the project's rows.{still}")
 
     def change(self, label: str, edit: Callable[[Project], Project]) -> None:
         """Commit an edit. If that puts the model out of date, refit it within the same step."""

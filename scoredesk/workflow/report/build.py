@@ -16,6 +16,7 @@ from scoredesk.workflow.parallel import Progress, no_progress
 from scoredesk.workflow.report import results
 from scoredesk.workflow.report.cases import cases_sections
 from scoredesk.workflow.report.data import data_name, data_section
+from scoredesk.workflow.report.history import changes_section
 from scoredesk.workflow.report.model import (
     card_section,
     coefficients_section,
@@ -59,6 +60,8 @@ def build_report(
         "Target": f"{target.column} ({target.kind})",
         "Candidates": f"{len(project.predictors):,} variables",
     }
+    if reviewed := sum(project.variables[name].reviewed for name in project.predictors):
+        facts["Candidates"] += f", of which {reviewed:,} reviewed"
     stated = (*conventions(target), *([_WEIGHTS] if project.weight else []))
     sections = [
         data_section(project, dataset),
@@ -84,6 +87,7 @@ def build_report(
         for found in review.stability.values():
             facts[f"PSI, {found.against.lower()}"] = f"{found.score.psi:.4f}, {found.score.reading}"
     sections += cases_sections(card) if card else []
+    sections.append(changes_section(project, target.kind))
     sections += bins_sections(project, model.names if model else (), classes, progress)
     findings += map(Notice, [*_gaps(project, dataset), *(model.notices if model else ())])
     summary = Section("Summary", "", (Facts(tuple(facts.items())), *findings))

@@ -3,7 +3,7 @@
 from scoredesk.core.bins import MISSING
 from scoredesk.core.codes import Code
 from scoredesk.core.scorecard import Characteristic, Scorecard
-from scoredesk.sdk.conventions import INPUT_RULES, takes_numbers
+from scoredesk.sdk.conventions import INPUT_RULES, input_type, takes_numbers
 from scoredesk.sdk.report import Bullets, Exact, Section
 from scoredesk.sdk.tables import Cell
 from scoredesk.workflow.deployment import Probe, base_applicant, probe_rows, probes
@@ -29,7 +29,7 @@ def cases_sections(card: Scorecard) -> list[Section]:
     applicant = (
         (
             name,
-            "number" if takes_numbers(one.bins) else "text",
+            input_type(one.bins),
             shown(name, base[name]),
             points(card, earned[name][0]),
         )

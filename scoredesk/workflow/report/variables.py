@@ -6,13 +6,13 @@ from dataclasses import replace
 from scoredesk.core.binning import Binning
 from scoredesk.core.project import Project
 from scoredesk.core.tally import STRENGTH_NAMES
-from scoredesk.registry import installed
 from scoredesk.sdk import BinChart, BinView, Column, Figure, Table
 from scoredesk.sdk.report import Bars, Block, Notice, Section
 from scoredesk.sdk.tables import Cell
 from scoredesk.workflow.binned import BinnedVariable
 from scoredesk.workflow.parallel import Progress
 from scoredesk.workflow.report.cells import COUNT, SHARE, figure, table
+from scoredesk.workflow.report.history import binner_name, changes_by_variable, decisions, worked_on
 
 # Beyond so many, a variable that is not in the model has no page and chart of its own.
 _MOST_PAGES = 200
@@ -24,7 +24,8 @@ def bins_sections(
     """The model's variables come first, and then the others from the strongest down."""
     names = list(dict.fromkeys([*in_model, *project.ranked(project.predictors)]))
     pages, overview = list[Section](), list[tuple[Cell, ...]]()
-    flat, unbinned = [], []
+    flat, rest, unbinned = [], [], []
+    logged = changes_by_variable(project)
     header: tuple[str, ...] = ()
     titles: list[str] = []
     for at, name in enumerate(names):
@@ -38,23 +39,28 @@ def bins_sections(
         header, titles = ("Variable", *bins.header), [metric.title for metric in view.metrics]
         flat.append([(name, *row) for row in bins.rows])
         size = COUNT.of(len(binning.occupied))
-        overview.append((name, size, *view.metrics, "yes" * (name in in_model), _origin(binning)))
-        if len(pages) < max(_MOST_PAGES, len(in_model)):
-            pages.append(_page(name, binning, view, bins, name in in_model))
+        marks = "yes" * (name in in_model), "yes" * variable.reviewed
+        overview.append((name, size, *view.metrics, *marks, _origin(binning)))
+        # Whatever the analyst has worked on keeps its page, however weak it is.
+        if len(pages) < max(_MOST_PAGES, len(in_model)) or worked_on(variable) or name in logged:
+            page = _page(name, binning, view, bins)
+            state = "Reviewed" if variable.reviewed else "Not reviewed"
+            summary = f"{'In the model. ' * (name in in_model)}{page.summary} {state}."
+            history = decisions(variable, logged.get(name, []))
+            pages.append(Section(name, summary, (*page.blocks, *history)))
+        else:
+            rest.append(flat[-1])
 
     def listing(title: str, some: list[list[tuple[Cell, ...]]]) -> Table:
         return table(title, header, (row for rows in some for row in rows))
 
     blocks: list[Block] = []
     if overview:
-        blocks.append(
-            table(
-                "Variables", ("Variable", "Bins", *titles, "In the model", "How binned"), overview
-            )
-        )
+        columns = ("Variable", "Bins", *titles, "In the model", "Reviewed", "How binned")
+        blocks.append(table("Variables", columns, overview))
     if unbinned:
         blocks.append(table("Variables without bins", ("Variable", "Why"), unbinned))
-    if rest := flat[len(pages) :]:
+    if rest:
         pages.append(
             Section("Further variables", "The weakest, without charts.", (listing("Bins", rest),))
         )
@@ -85,16 +91,15 @@ def _bin_table(binning: Binning, view: BinView) -> Table:
 def _origin(binning: Binning) -> str:
     if binning.hand_edited:
         return "edited by hand"
-    binner = installed().binners.get(binning.method.binner)
     shaped = binning.bins.numeric and binning.bins.regular > 1 and binning.trend.directions
     parts = (
-        binning.proof or (binner.name if binner else binning.method.binner),
+        binning.proof or binner_name(binning.method),
         str(binning.trend) if shaped else "",
     )
     return ", ".join(filter(None, parts))
 
 
-def _page(name: str, binning: Binning, view: BinView, bins: Table, in_model: bool) -> Section:
+def _page(name: str, binning: Binning, view: BinView, bins: Table) -> Section:
     shown, tally = binning.occupied, binning.tally
     over = next((_of_bins(chart, shown) for chart in view.charts), None)
     share = Column(SHARE.key, "Share of rows", tally.share[shown], SHARE.style)
@@ -102,7 +107,7 @@ def _page(name: str, binning: Binning, view: BinView, bins: Table, in_model: boo
     labels = tuple(map(binning.bins.label, shown))
     chart = Bars(title, labels, share, over, apart=len(shown) - binning.bins.regular)
     figures = ", ".join(f"{metric.title} {metric.text}" for metric in view.metrics)
-    summary = f"{'In the model. ' * in_model}{figures}. Bins: {_origin(binning)}."
+    summary = f"{figures}. Bins: {_origin(binning)}."
     blocks: tuple[Block, ...] = (
         table("", bins.header, bins.rows),
         chart,
