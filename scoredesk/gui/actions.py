@@ -1,6 +1,6 @@
 """Commands as a table: each gets a menu entry, and may also get a key and a button."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtGui import QAction, QKeySequence
@@ -29,6 +29,9 @@ class Actions:
 
     def __getitem__(self, command_id: str) -> QAction:
         return self._actions[command_id]
+
+    def __iter__(self) -> Iterator[Command]:
+        return iter(self._commands.values())
 
     def refresh(self) -> None:
         for command_id, command in self._commands.items():

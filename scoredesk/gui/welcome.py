@@ -1,5 +1,6 @@
 """What the window shows when no project is open."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
@@ -12,17 +13,18 @@ SAMPLE_CREDIT = "Sample: German credit data, H. Hofmann, UCI Statlog (CC BY 4.0)
 
 
 class Welcome(QWidget):
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, show_guide: Callable[[], object]) -> None:
         super().__init__()
         self._files = files
         self.open_button = button("Open data or a project…", files.ask_to_open, "primary")
         self.sample_button = button("Try the German credit sample", files.open_sample)
+        self.guide_button = button("Read the guide", show_guide, "link")
         self._recent = column(spacing=0)
         content = column(
             label("ScoreDesk", "hero"),
             label("Exact bins, adjusted by hand, for scorecards that you can defend.", "muted"),
             12,
-            row(self.open_button, self.sample_button, STRETCH),
+            row(self.open_button, self.sample_button, 8, self.guide_button, STRETCH),
             label("Or drop a CSV, Excel, Parquet, SAS, SPSS or Stata file here.", "muted"),
             12,
             self._recent,

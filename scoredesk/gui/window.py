@@ -1,20 +1,22 @@
 """The main window. It shows before pandas and numba are imported, so it imports neither."""
 
 from functools import partial
-from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings, QSize, QTimer
-from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QStackedWidget, QWidget
+from PySide6.QtCore import QSettings, QTimer, Signal
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
-from scoredesk.gui import theme
+from scoredesk.gui import layouts, theme
 from scoredesk.gui.actions import Actions, Command
+from scoredesk.gui.extras import Extras
 from scoredesk.gui.files import Files, recent_projects
+from scoredesk.gui.tab_order import order_tabs
 from scoredesk.gui.tasks import Tasks
-from scoredesk.gui.welcome import SAMPLE_CREDIT, Welcome
+from scoredesk.gui.welcome import Welcome
 from scoredesk.gui.widgets.banner import Banner
+from scoredesk.gui.widgets.dialog import Dialog
 from scoredesk.gui.widgets.layout import column
 from scoredesk.gui.widgets.progress import TaskProgress
 
@@ -24,13 +26,17 @@ if TYPE_CHECKING:
 
 
 class MainWindow(QMainWindow):
+    plugins_changed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
+        QGuiApplication.setDesktopFileName("scoredesk")  # by which Wayland finds the icon
         self.workspace: Workspace | None = None
         self.tasks = Tasks(self)
         self.banner = Banner(closable=True)
         self.files = Files(self)
-        self.welcome = Welcome(self.files)
+        self.extras = Extras(self)
+        self.welcome = Welcome(self.files, partial(self.extras.show_guide, "guide.md"))
         self.progress = TaskProgress()
         self.commands = Actions(self, self._command_table())
         self._may_close = False
@@ -44,7 +50,7 @@ class MainWindow(QMainWindow):
         self._watch(self.tasks)
         self._build_menus()
         self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        layouts.restore_window(self)
         self._refresh()
 
     @property
@@ -63,13 +69,17 @@ class MainWindow(QMainWindow):
         self._page_menu.menuAction().setVisible(False)
         self._go_menu.clear()
         if session is not None:
+            from scoredesk.gui import default_limits
             from scoredesk.gui.workspace import Workspace
 
+            if default_limits.start_with_defaults(session):
+                self.say(default_limits.IN_USE)
             self.workspace = Workspace(session, self.commands, self._page_menu, self._go_menu)
             self._stack.setCurrentIndex(self._stack.addWidget(self.workspace))
             self.workspace.current.setFocus()
             session.changed.connect(self._refresh)
             session.said.connect(self.say)
+            self.plugins_changed.connect(session.changed)
             self._watch(session.tasks)
         self._refresh()
 
@@ -81,10 +91,17 @@ class MainWindow(QMainWindow):
             if self.session is not None:
                 self.session.tasks.stop_all()
             self.tasks.stop_all()
+            layouts.remember_window(self)
+            for dialog in self.findChildren(Dialog):
+                dialog.close()
             event.accept()
         else:
             event.ignore()
             self.files.when_safe_to_leave(self._close_for_good)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        order_tabs(self)
+        return super().focusNextPrevChild(forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -123,16 +140,19 @@ class MainWindow(QMainWindow):
                 enabled=lambda: self.session and self.session.history.to_redo,
             ),
             Command("cancel", "&Cancel Running Jobs", self.progress.cancel, starts_group=True),
-            Command("about", "&About ScoreDesk", self._about),
+            Command("layout", "&Reset Layout", partial(layouts.reset_layout, self)),
+            *self.extras.edit_commands(),
+            *self.extras.tool_commands(),
+            *self.extras.help_commands(),
         ]
 
     def _build_menus(self) -> None:
         bar, fill = self.menuBar(), self.commands.fill
-        file_menu = fill(bar.addMenu("&File"), [c.id for c in self.files.opening_commands()])
+        file_menu = fill(bar.addMenu("&File"), _ids(self.files.opening_commands()))
         recent = file_menu.addMenu("Open &Recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
-        fill(file_menu, [*(c.id for c in self.files.project_commands()), "quit"])
-        fill(bar.addMenu("&Edit"), ["undo", "redo", "cancel"])
+        fill(file_menu, [*_ids(self.files.project_commands()), "quit"])
+        fill(bar.addMenu("&Edit"), ["undo", "redo", "cancel", *_ids(self.extras.edit_commands())])
         self._page_menu = bar.addMenu("")
         self._page_menu.menuAction().setVisible(False)
         view = bar.addMenu("&View")
@@ -142,7 +162,9 @@ class MainWindow(QMainWindow):
             action = group.addAction(themes.addAction(choice.title(), partial(_use_theme, choice)))
             action.setCheckable(True)
             action.setChecked(choice == QSettings().value("theme", "system"))
-        fill(bar.addMenu("&Help"), ["about"])
+        fill(view, ["layout"])
+        fill(bar.addMenu("&Tools"), _ids(self.extras.tool_commands()))
+        fill(bar.addMenu("&Help"), _ids(self.extras.help_commands()))
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
@@ -165,9 +187,9 @@ class MainWindow(QMainWindow):
             self.setWindowTitle(f"{name}[*] – ScoreDesk")
         self.setWindowModified(session is not None and session.unsaved)
 
-    def _about(self) -> None:
-        version = metadata.version("scoredesk")
-        QMessageBox.about(self, "About ScoreDesk", f"ScoreDesk {version}\n\n{SAMPLE_CREDIT}")
+
+def _ids(commands: list[Command]) -> list[str]:
+    return [command.id for command in commands]
 
 
 def _use_theme(choice: str) -> None:

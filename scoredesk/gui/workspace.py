@@ -7,9 +7,12 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
 from scoredesk.gui.actions import Actions
+from scoredesk.gui.layouts import keep_dividers
 from scoredesk.gui.pages import PAGES, Page
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.layout import STRETCH, column, frame, row
+
+PAGE_KEYS = {title: f"Ctrl+{number}" for number, title in enumerate(PAGES, 1)}
 
 
 class Workspace(QWidget):
@@ -25,10 +28,10 @@ class Workspace(QWidget):
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Pages")
         go_menu.clear()
-        for number, title in enumerate(PAGES, 1):
+        for title, key in PAGE_KEYS.items():
             self.tabs.addTab(title)
             action = go_menu.addAction(title, partial(self.show_page, title))
-            action.setShortcut(QKeySequence(f"Ctrl+{number}"))
+            action.setShortcut(QKeySequence(key))
         buttons = [shared.button(name, name.title()) for name in ("undo", "redo", "save")]
         bar = row(self.tabs, STRETCH, *buttons, spacing=2)
         bar.setContentsMargins(4, 0, 12, 0)
@@ -44,6 +47,7 @@ class Workspace(QWidget):
     def page(self, title: str) -> Page:
         if title not in self._pages:
             self._pages[title] = resolve_name(PAGES[title])(self.session)
+            keep_dividers(self._pages[title], title)
             self._stack.addWidget(self._pages[title])
         return self._pages[title]
 
