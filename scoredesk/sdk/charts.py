@@ -35,7 +35,8 @@ class Series:
     `colour` is a position in the renderer's palette, or None for a grey, dashed reference such
     as the baseline. `dash` is 0 for a solid line and 1, 2... for other patterns. `counts` says
     how many rows each of `POINTS` stands for: draw the fuller ones darker. `thresholds` gives
-    the threshold at each point, along which the chart's marker can be dragged.
+    the threshold at each point, along which the chart's marker can be dragged. Where models
+    share a chart, `part` is the end of the name that the dash stands for, such as `Events`.
     """
 
     name: str
@@ -46,6 +47,7 @@ class Series:
     dash: int = 0
     counts: Floats | None = None
     thresholds: Floats | None = None
+    part: str = ""
 
     def threshold_at(self, point: int) -> float:
         """The shortest decimal that reaches this point and not the next."""

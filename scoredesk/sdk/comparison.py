@@ -165,9 +165,12 @@ class Comparison:
             entry = self.entries[index]
             own = [series for series in chart.series if series.colour is not None]
             for at, series in enumerate(own):
-                name = entry.name if len(own) == 1 else f"{entry.name}: {series.name}"
+                part = series.name if len(own) > 1 else ""
+                name = f"{entry.name}: {part}" if part else entry.name
                 mark = Mark.LINE if series.mark is Mark.AREA else series.mark
-                drawn.append(replace(series, name=name, mark=mark, colour=index, dash=at))
+                drawn.append(
+                    replace(series, name=name, part=part, mark=mark, colour=index, dash=at)
+                )
             for series in chart.series:
                 if series.colour is None:
                     references.setdefault(series.name, []).append((entry.sample, series))

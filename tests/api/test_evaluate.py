@@ -1,11 +1,16 @@
 import doctest
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import scoredesk as sd
+from scoredesk.api.evaluating import evaluate_project
+from scoredesk.core.samples import Split
+from scoredesk.storage.project_file import load_project
 from scoredesk.workflow.evaluation import api
+from tests.modelling import loans, saved
 
 Y, P = [1, 0, 1, 0], [0.9, 0.7, 0.4, 0.2]
 
@@ -116,3 +121,67 @@ def test_the_callers_arrays_are_left_alone():
         array.flags.writeable = False
     for safer, auc in ((False, 9 / 12), (True, 3 / 12)):
         assert sd.evaluate(y, p, weights=w, higher_is_safer=safer).metrics["auc"] == auc
+
+
+@pytest.mark.parametrize("predicted", [np.array([P]).T, pd.DataFrame({"p": P}), list(map(str, P))])
+def test_scores_as_a_table_of_one_column_or_as_text(predicted):
+    assert sd.evaluate(Y, predicted).metrics["auc"] == 0.75
+
+
+@pytest.mark.parametrize("safer", ["ab", ["ab"], {"ab"}])
+def test_higher_is_safer_names_whole_models(safer):
+    found = sd.compare(Y, {"a": P, "ab": P}, higher_is_safer=safer)
+    assert found.table["auc"].tolist() == [0.75, 0.25, 0.5]
+
+
+def test_mistakes_in_comparing_are_named():
+    for predicted, keywords, cause in [
+        ([P, P], {}, "dict or a DataFrame"),
+        ({1: P, "1": P}, {}, "same name"),
+        ({"a": P}, {"higher_is_safer": ["b"]}, "no model 'b'"),
+    ]:
+        with pytest.raises(sd.ScoreDeskError, match=cause):
+            sd.compare(Y, predicted, **keywords)
+    with pytest.raises(sd.ScoreDeskError, match="no result 'b'"):
+        sd.compare(Y, {"a": P})["b"]
+
+
+def test_a_notebook_shows_tables_in_which_names_stay_text():
+    name = "<script>x</script> & $y$"
+
+    def shown(result):
+        root = ElementTree.fromstring(result._repr_html_())
+        assert root.find(".//script") is None
+        rows = [[cell.text for cell in row] for row in root.iter("tr")]
+        return rows, [title.text for title in root.iter("h4")], [p.text for p in root.iter("p")]
+
+    rows, titles, notices = shown(sd.compare(Y, {name: P[::-1], "b": P}))
+    assert rows[0][:3] == ["Predictions", name, "b"]
+    assert ["AUC", "0.2500", "0.7500", "0.5000"] in rows
+    assert titles == ["Side by side", "Ratings", "DeLong's test"]
+    assert notices[0].startswith(f"{name}: The AUC is under 0.5")
+    rows, titles, _ = shown(sd.evaluate([name, "b", "c"], [name, "b", "b"], "multiclass"))
+    assert titles == ["Side by side", "Classes", "Confusion matrix"]
+    assert [name, "1", "0", "0"] in rows
+
+
+def test_a_project_is_judged_with_its_test_sample_sealed_until_asked(tmp_path):
+    path = saved(tmp_path, loans(1000), split=Split())
+    sealed = evaluate_project(path, folds=3)
+    assert sealed.table["rows"].tolist() == [800] * 3
+    assert len(sealed.tables["folds"]) == 4 + 3
+    assert "open_test=True" in sealed.notices[-1]
+    assert load_project(path).test_opened is None
+    assert evaluate_project(path, open_test=True)["Test"].metrics["rows"] == 200
+    assert load_project(path).test_opened
+
+
+def test_the_documented_examples(doc_examples, tmp_path, monkeypatch):
+    saved(tmp_path, loans(1000), split=Split()).rename(tmp_path / "loans.scoredesk")
+    monkeypatch.chdir(tmp_path)
+    examples, names = doc_examples("evaluation.md"), {}
+    for example in examples:
+        exec(example, names)
+    assert len(examples) == 2
+    assert names["result"].metrics["auc"] == 0.75
+    assert list(names["judged"].table.index[:2]) == ["Training", "5-fold CV"]

@@ -28,17 +28,19 @@ def run() -> list[dict]:
         }
         for kind, w in (("", None), ("weighted ", weights))
     ]
-    drag = {
-        "job": "One step of a threshold drag, repainted, 1,000,000 rows",
-        "ours": _drag(pd.DataFrame({"bad": bad, "risk": risk})),
-        "peer": "one frame at 60 Hz",
-        "peer_seconds": FRAME_SECONDS,
-        "target": 1,
-    }
-    return [*rows, drag]
+    frame = pd.DataFrame({"bad": bad, "risk": risk})
+    frame["other"] = (risk + random.random(ROWS)) / 2
+    return rows + [
+        {
+            "job": f"One step of a threshold drag, repainted, 1,000,000 rows, {what}",
+            "ours": _drag(frame, names),
+            "limit": FRAME_SECONDS,
+        }
+        for what, names in (("one model", ["risk"]), ("two models", ["risk", "other"]))
+    ]
 
 
-def _drag(frame):
+def _drag(frame, names):
     """From the mouse event to the repainted window, at 1920x1080 with six charts showing."""
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     from PySide6.QtTest import QTest
@@ -63,7 +65,8 @@ def _drag(frame):
     analyst = Analyst(window)
     page = analyst.go_to("Evaluate")
     analyst.choose(page.sources.actual_box, "bad")
-    analyst.tick(page.sources.table, "risk", "Column")
+    for name in names:
+        analyst.tick(page.sources.table, name, "Column")
     view = page.charts.cards[0].view
     places = [view.point_at(x, 0.7) for x in np.linspace(0.1, 0.9, 40)]
     QTest.mousePress(view.viewport(), LEFT, pos=places[-1])

@@ -75,13 +75,17 @@ def test_many_rows_become_few_points_that_keep_every_row_and_the_outlier():
     random = np.random.default_rng(0)
     y = random.normal(size=300_000)
     predicted = y + random.normal(size=len(y))
-    y[0], predicted[0] = 9, -9
-    charts = sd.evaluate(y, predicted, "regression").charts
-    for key, outlier in (("predicted", (9, -9)), ("residuals", (-9, 18))):
-        cloud = charts[key].series[0]
-        assert len(cloud.x) < 5000
-        assert cloud.counts.sum() == len(y)
-        assert outlier in zip(cloud.x, cloud.y, strict=True)
+    assert not any(key.endswith("_all") for key in sd.evaluate(y, predicted, "regression").charts)
+    y[0], predicted[0] = 900, -9
+    found = sd.evaluate(y, predicted, "regression")
+    left_out = int(found.notices[-1].removesuffix(".").rpartition(" ")[2])
+    assert 1 <= left_out < 30
+    for key, outlier in (("predicted", (900, -9)), ("residuals", (-9, 909))):
+        bulk, whole = (found.charts[name].series[0] for name in (key, f"{key}_all"))
+        assert 2000 < len(bulk.x) < 6000
+        assert bulk.counts.sum() == len(y) - left_out
+        assert whole.counts.sum() == len(y)
+        assert outlier in zip(whole.x, whole.y, strict=True)
 
 
 def test_bins_are_described_by_their_mean_and_spread():

@@ -10,11 +10,16 @@ from PySide6.QtWidgets import QApplication
 from sklearn.metrics import confusion_matrix
 
 import scoredesk as sd
+from scoredesk.core.project import DataSource
 from scoredesk.core.samples import Split
 from scoredesk.core.settings import set_special
 from scoredesk.gui import theme
+from scoredesk.gui.session import Session
+from scoredesk.registry import installed
 from scoredesk.sdk import Style
 from scoredesk.storage.project_file import load_project
+from scoredesk.workflow.dataset import Dataset
+from scoredesk.workflow.projects import new_project
 from tests.gui.analyst import LEFT
 from tests.modelling import loans, saved
 
@@ -209,6 +214,33 @@ def test_the_test_sample_opens_only_when_asked_and_undo_does_not_seal_it(analyst
     assert load_project(analyst.session.path).test_opened
 
 
+@pytest.mark.parametrize("with_target", [True, False])
+def test_a_missing_data_file_is_named(analyst, tmp_path, with_target):
+    project = load_project(saved(tmp_path, loans(300)))
+    if not with_target:
+        project = new_project(loans(300), DataSource(project.data.path, "", 300))
+    analyst.window.show_session(Session(project, Dataset(pd.DataFrame()), installed()))
+    page = analyst.go_to("Evaluate")
+    assert page.placeholder.isVisible()
+    assert "data file was not found" in page.placeholder.text
+    assert "data.csv" in page.placeholder.text
+    assert not page.sources.panel.isVisible()
+    assert not any(page.commands[command.id].isEnabled() for command in page.command_table())
+
+
+def test_the_entry_in_focus_is_drawn_on_top_and_named_beside_its_tables(analyst, scored, tmp_path):
+    scored[0].assign(twin=scored[0].risk).to_csv(tmp_path / "twins.csv", index=False)
+    page = judge_columns(analyst, tmp_path / "twins.csv", "bad", "risk", "twin")
+    show_tab(analyst, "Deciles")
+    for at, name in enumerate(("risk", "twin")):
+        analyst.choose(page.verdict.focus, name)
+        image = page.charts.cards[0].view.grab().toImage()
+        inks = [pixels_of(image, theme.series_colour(colour)) for colour in (at, 1 - at)]
+        assert inks[0] > 3 * inks[1]
+        assert page.tables.whose.text() == name
+    assert page.charts.cards[1].view.legend.names == ["risk", "twin", "Events", "Non-events"]
+
+
 def test_a_cross_validation_can_be_cancelled(analyst, modelled):
     analyst.choose(modelled.sources.method, "Leave-one-out")
     QTest.mouseClick(modelled.sources.cross_validate, LEFT)
@@ -241,7 +273,7 @@ def test_from_a_file_through_hand_edited_bins_to_folds(
     add_cut(cut)
     page = analyst.go_to("Evaluate")
     assert "no model yet" in page.placeholder.text
-    analyst.click(page.sources.fit)
+    analyst.click(page.placeholder.button)
     analyst.click(page.sources.cross_validate)
     assert analyst.read(page.tables.view, "Fold")[:2] == ["Mean", "Std dev"]
     assert float(analyst.read(page.tables.view, metric)[0]) > least

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QAbstractItemView, QWidget
 from scoredesk.core import settings
 from scoredesk.core.codes import code_name, read_codes, write_codes
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.project import ColumnType, Role
+from scoredesk.core.project import ColumnType, Project, Role
 from scoredesk.core.samples import Sample, Split, SplitBy, read_shares, read_start
-from scoredesk.core.target import Kind, match_levels
+from scoredesk.core.target import MOST_CLASSES, Kind, match_levels
 from scoredesk.gui.data.changes import Changes
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Choice, Number, Text
@@ -74,7 +74,6 @@ class SamplesForm(QWidget):
 
     def refresh(self) -> None:
         project, split = self._session.project, self._split
-        by_date = split.by is SplitBy.DATE
         self.way.show_value(split.by)
         self.shares.show_value(split.shares)
         self.seed.show_value(split.seed)
@@ -83,13 +82,7 @@ class SamplesForm(QWidget):
         for other in (self.column, *self.marks.values()):
             self._form.setRowVisible(other, split.column is not None)
         if split.column is not None:
-            names = [
-                name
-                for name, variable in project.variables.items()
-                if (variable.type is ColumnType.DATE) == by_date
-                and variable.role is not Role.TARGET
-            ]
-            self.column.offer({name: name for name in names})
+            self.column.offer({name: name for name in _dividers(project, split.by)})
             self.column.show_value(split.column)
             for sample, mark in self.marks.items():
                 start, values = getattr(split, f"{sample}_from"), getattr(split, f"{sample}_values")
@@ -157,7 +150,21 @@ class SamplesForm(QWidget):
 
     def _suggest(self, by: SplitBy, name: str | None = None) -> None:
         project, frame = self._session.project, self._session.dataset.frame
-        self._set_later(lambda: suggest_split(project, frame, by, name))
+
+        def suggested() -> Split:
+            if by is not SplitBy.COLUMN or name is not None:
+                return suggest_split(project, frame, by, name)
+            # A column that marks samples has few values, which its first rows are enough to tell.
+            few = {
+                one: project.variables[one]
+                for one in _dividers(project, by)
+                if frame[one].head(1000).nunique() <= MOST_CLASSES
+            }
+            if not few:
+                raise ScoreDeskError("No column has few enough values to mark the samples.")
+            return suggest_split(Project(project.data, variables=few), frame, by, None)
+
+        self._set_later(suggested)
 
     def _mark(self, sample: str, text: str) -> None:
         split, dataset = self._split, self._session.dataset
@@ -185,3 +192,13 @@ class SamplesForm(QWidget):
             self.refresh()
 
         self._session.tasks.start("samples", "", lambda _: find(), done, refused)
+
+
+def _dividers(project: Project, by: SplitBy) -> list[str]:
+    """The columns by which rows can be divided in this way."""
+    return [
+        name
+        for name, variable in project.variables.items()
+        if (variable.type is ColumnType.DATE) == (by is SplitBy.DATE)
+        and variable.role is not Role.TARGET
+    ]

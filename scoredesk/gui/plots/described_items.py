@@ -3,6 +3,7 @@
 import html
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -22,7 +23,7 @@ _DASHES = (
     Qt.PenStyle.DashDotDotLine,
 )
 _LARGE = ((1e-9, "bn"), (1e-6, "M"), (1e-3, "k"))
-_SHADES = 8
+_SHADES = 16
 _SWATCH, _INDENT, _GAP = 20, 4.0, 6.0
 _MOST_LEGEND_LINES = 5
 
@@ -82,11 +83,11 @@ def _polygon(x: Floats, y: Floats) -> QPolygonF:
 
 
 def _shades(series: Series, plain: float) -> Floats:
-    """Each point's opacity, by the logarithm of the rows that it stands for."""
+    """Each point's opacity, by the root of the rows that it stands for."""
     if series.counts is None or not np.ptp(series.counts):
         return np.full(len(series.x), plain)
-    size = np.log(series.counts / series.counts.min())
-    return np.asarray(0.25 + 0.75 * np.round(size / size.max() * _SHADES) / _SHADES)
+    size = np.sqrt(series.counts / series.counts.max())
+    return np.asarray(0.14 + 0.86 * np.round(size * _SHADES) / _SHADES)
 
 
 class Ticks(pg.AxisItem):  # type: ignore[misc]
@@ -127,8 +128,8 @@ class Ticks(pg.AxisItem):  # type: ignore[misc]
         widest = max(map(metrics.horizontalAdvance, self._labels))
         needed = min(widest, 2 * metrics.height()) if level else metrics.ascent()
         every = max(math.ceil(needed / each), 1)
-        room = max(every * each - _GAP, needed + 1) if level else 7 * metrics.height()
-        cut = (metrics.elidedText(n, Qt.TextElideMode.ElideMiddle, room) for n in self._labels)
+        room = max(every * each - _GAP, needed + 1) if level else 8 * metrics.height()
+        cut = (metrics.elidedText(n, Qt.TextElideMode.ElideRight, room) for n in self._labels)
         self.setTicks([list(enumerate(cut))[::every]])
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
@@ -146,22 +147,41 @@ class Ticks(pg.AxisItem):  # type: ignore[misc]
         return [f"{tick:z,.12g}{unit if tick or unit == '%' else ''}" for tick in ticks]
 
 
+class _Key(NamedTuple):
+    name: str
+    pen: QPen
+    dot: bool = False
+
+
+def _keys(series: Sequence[Series]) -> list[_Key]:
+    """A key for each named series; but where they come in parts, one a colour and one a dash."""
+    keys, dashes = [], {}
+    for one in series:
+        if one.part:
+            dashes[one.part] = pen_of(one)
+            dashes[one.part].setColor(QColor(theme.colours().text))
+        if one.name and not (one.part and one.dash):
+            name = one.name.removesuffix(f": {one.part}") if one.part else one.name
+            keys.append(_Key(name, pen_of(one), one.mark is Mark.POINTS))
+    return keys + [_Key(*pair) for pair in dashes.items()]
+
+
 class Legend(pg.GraphicsWidget):  # type: ignore[misc]
     """Names that flow in lines under the plot, where they hide no data."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._series: Sequence[Series] = ()
+        self._keys: list[_Key] = []
         self._caption = ""
-        self._places: list[tuple[QPointF, Series, str]] = []
+        self._places: list[tuple[QPointF, _Key]] = []
         self._metrics = QFontMetricsF(QApplication.font())
 
     @property
     def names(self) -> list[str]:
-        return [series.name for series in self._series]
+        return [key.name for key in self._keys]
 
     def describe(self, series: Sequence[Series], caption: str = "") -> None:
-        self._series, self._caption = [one for one in series if one.name], caption
+        self._keys, self._caption = _keys(series), caption
         self._flow()
 
     def resizeEvent(self, event: object) -> None:
@@ -171,14 +191,14 @@ class Legend(pg.GraphicsWidget):  # type: ignore[misc]
         room, line = max(self.size().width(), 120), self._metrics.height() + 1
         x, y = _INDENT, _GAP
         self._places = []
-        for series in self._series:
-            name = self._metrics.elidedText(series.name, Qt.TextElideMode.ElideMiddle, room - 40)
+        for key in self._keys:
+            name = self._metrics.elidedText(key.name, Qt.TextElideMode.ElideMiddle, room - 40)
             width = _SWATCH + 10 + self._metrics.horizontalAdvance(name)
             if x > _INDENT and x + width > room + 14:
                 x, y = _INDENT, y + line
             if y >= _MOST_LEGEND_LINES * line:  # the read-out names the rest
                 break
-            self._places.append((QPointF(x, y + line / 2), series, name))
+            self._places.append((QPointF(x, y + line / 2), key._replace(name=name)))
             x += width
         self.setFixedHeight(min(y + line, _GAP + _MOST_LEGEND_LINES * line))
         self.update()
@@ -187,13 +207,13 @@ class Legend(pg.GraphicsWidget):  # type: ignore[misc]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(QApplication.font())
         drop = self._metrics.ascent() - self._metrics.height() / 2
-        for at, series, name in self._places:
-            if series.mark is Mark.POINTS:
+        for at, (name, pen, dot) in self._places:
+            if dot:
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(colour_of(series.colour))
+                painter.setBrush(pen.color())
                 painter.drawEllipse(at + QPointF(_SWATCH - 8, 0), 3.5, 3.5)
             else:
-                painter.setPen(pen_of(series))
+                painter.setPen(pen)
                 painter.drawLine(at, at + QPointF(_SWATCH - 4, 0))
             painter.setPen(QColor(theme.colours().text))
             painter.drawText(at + QPointF(_SWATCH, drop), name)

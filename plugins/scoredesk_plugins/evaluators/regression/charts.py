@@ -1,47 +1,78 @@
 """Charts of predicted values that stay readable, and quick, at any number of rows."""
 
+from dataclasses import replace
+
 import numpy as np
+from numpy.typing import NDArray
 
 from scoredesk.sdk import Axis, Chart, Floats, Ints, Mark, Outcome, Series, Style
 
 _MOST_POINTS = 3000
 _CELLS = 100
 _BARS = 50
+# The share of rows at each end that may lie out of the bulk, and how many times its width they
+# may stretch a chart before they get charts of their own.
+_TAIL, _MOST_STRETCH = 0.001, 3
+
+_RESIDUAL = Axis("Residual (actual − predicted)")
+_FULLER = "A fuller point stands for more rows."
 
 
-def regression_charts(actual: Outcome, predicted: Floats) -> tuple[Chart, ...]:
-    residuals, weights = actual.y - predicted, actual.weights
-    both = np.array([min(actual.y.min(), predicted.min()), max(actual.y.max(), predicted.max())])
+def regression_charts(actual: Outcome, predicted: Floats) -> tuple[tuple[Chart, ...], int]:
+    """The charts, and how many outlying rows appear only on those titled "with outliers"."""
+    residuals = actual.y - predicted
+    every = _clouds(actual, predicted)
+    near = _near(actual.y) & _near(predicted) & _near(residuals)
+    if near.all():
+        return (*every, _distribution(residuals, actual.weights)), 0
+    rows = np.flatnonzero(near)
+    bulk = actual.take(rows)
+    whole = (replace(c, key=f"{c.key}_all", title=f"{c.title}, with outliers") for c in every)
+    charts = *_clouds(bulk, predicted[rows]), _distribution(residuals[rows], bulk.weights), *whole
+    return charts, len(near) - len(rows)
+
+
+def _near(values: Floats) -> NDArray[np.bool_]:
+    """Which values to chart so that a few far ones do not squeeze the many into a corner."""
+    low, high = np.quantile(values, [_TAIL, 1 - _TAIL])
+    width = high - low
+    if len(values) <= _MOST_POINTS or not 0 < _MOST_STRETCH * width < np.ptp(values):
+        return np.ones(len(values), dtype=bool)
+    return np.asarray((values >= low - width / 4) & (values <= high + width / 4))
+
+
+def _clouds(actual: Outcome, predicted: Floats) -> tuple[Chart, Chart]:
     across = np.array([predicted.min(), predicted.max()])
-    darker = "A darker point stands for more rows."
+    against = _cloud(actual.y, predicted, actual.weights)
+    residuals = _cloud(predicted, actual.y - predicted, actual.weights)
     return (
         Chart(
             "predicted",
             "Predicted against actual",
             Axis("Actual"),
             Axis("Predicted"),
-            (_cloud(actual.y, predicted, weights), Series("Exact", both, both, colour=None)),
-            help=f"Exact predictions lie on the diagonal. {darker}",
+            (against, Series("Exact", across, across, colour=None)),
+            help=f"Exact predictions lie on the diagonal. {_FULLER}",
         ),
         Chart(
             "residuals",
             "Residuals",
             Axis("Predicted"),
-            Axis("Residual (actual − predicted)"),
-            (
-                _cloud(predicted, residuals, weights),
-                Series("Exact", across, np.zeros(2), colour=None),
-            ),
-            help=f"A curve or a funnel shows what the model misses. {darker}",
+            _RESIDUAL,
+            (residuals, Series("Exact", across, np.zeros(2), colour=None)),
+            help=f"A curve or a funnel shows what the model misses. {_FULLER}",
         ),
-        Chart(
-            "residual_distribution",
-            "Distribution of residuals",
-            Axis("Residual (actual − predicted)"),
-            Axis("Share of the rows", Style.PERCENT),
-            (_histogram(residuals, weights),),
-            help="A fair model's residuals centre on zero.",
-        ),
+    )
+
+
+def _distribution(residuals: Floats, weights: Floats | None) -> Chart:
+    return Chart(
+        "residual_distribution",
+        "Distribution of residuals",
+        _RESIDUAL,
+        Axis("Share of the rows", Style.PERCENT),
+        (_histogram(residuals, weights),),
+        help="A fair model's residuals centre on zero.",
     )
 
 

@@ -30,9 +30,12 @@ def judge(predictions: Predictions) -> Evaluation:
         notices.append(f"{_CONSTANT} R² is undefined.")
     elif r2 < -1e-12:
         notices.append("R² is negative: these rows' own mean would predict them better.")
+    charts, outliers = regression_charts(actual, predictions.predicted)
+    if outliers:
+        notices.append(f'Far rows are drawn only on the charts "with outliers": {outliers:,}.')
     return Evaluation(
         metrics,
-        regression_charts(actual, predictions.predicted),
+        charts,
         headline=("r2", "rmse", "mae"),
         baselines={
             "mean": _metrics(actual, known.mean, 0),
