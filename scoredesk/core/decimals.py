@@ -3,6 +3,7 @@
 import math
 import re
 import sys
+from decimal import Decimal
 
 from scoredesk.core.errors import ScoreDeskError
 
@@ -28,6 +29,22 @@ def shortest_decimal(left: float, right: float) -> float:
                 if left < candidate <= right:
                     return candidate
     return right
+
+
+def last_place(number: float) -> float:
+    """The power of ten of a number's last digit that is not zero: 2 for 4200."""
+    return float(Decimal(repr(number)).normalize().as_tuple().exponent) if number else math.inf
+
+
+def round_step(least: float) -> float:
+    """1, 2 or 5 times a power of ten."""
+    power = math.floor(math.log10(max(least, 1e-300)))
+    return next(s for lead in (1, 2, 5, 10) if (s := float(f"{lead}e{power}")) >= least * 0.999)
+
+
+def multiple(step: float, count: int) -> float:
+    # Written out and read back, so that 3 x 0.1 is the 0.3 that the data holds.
+    return float(f"{count * step:.15g}")
 
 
 def write_number(number: float) -> str:

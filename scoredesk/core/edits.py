@@ -1,7 +1,7 @@
 """Hand edits. Each takes bins and returns new ones, exactly as asked and whatever the limits."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from scoredesk.core.bins import Bins
@@ -31,17 +31,6 @@ def move_cut(bins: Bins, index: int, cut: float) -> Bins:
     if bins.bounds(index)[0] < cut < bins.bounds(index + 1)[1]:
         return replace(bins, cuts=(*bins.cuts[:index], float(cut), *bins.cuts[index + 1 :]))
     return add_cut(remove_cut(bins, index), cut)
-
-
-def set_cuts(bins: Bins, cuts: Iterable[float]) -> Bins:
-    """Replace all the cuts. An extra placed in an interval follows that interval's left end."""
-    _need_intervals(bins)
-    new = tuple(sorted({float(cut) for cut in cuts}))
-    homes = (
-        bisect_right(new, bins.bounds(home)[0]) if home < bins.regular else home + len(new) + 1
-        for home in bins.homes
-    )
-    return replace(bins, cuts=new, homes=tuple(homes))
 
 
 def merge(bins: Bins, chosen: Collection[int]) -> Bins:

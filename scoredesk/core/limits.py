@@ -1,5 +1,6 @@
 """The limits that automatic bins keep."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -60,13 +61,16 @@ class Limits:
     """None leaves a limit to its default.
 
     `max_bins` counts intervals or groups, not the missing and special bins. `min_share` is a
-    share of the whole training sample, by weight. `min_events` counts rows.
+    share of the whole training sample, by weight. `min_events` counts rows. Neighbours must
+    differ by `min_gap` in WoE, or in the target's mean, with a p-value of at most `max_p_value`.
     """
 
     max_bins: int | None = None
     min_share: float | None = None
     min_events: int = 1
     trend: Trend = Trend.AUTO
+    min_gap: float | None = None
+    max_p_value: float | None = None
 
     def __post_init__(self) -> None:
         bins, share, events = self.max_bins, self.min_share, self.min_events
@@ -81,6 +85,13 @@ class Limits:
         if not (isinstance(events, Integral) and events >= 1):
             raise ScoreDeskError(
                 f"The least events must be a whole number of 1 or more, not {events!r}."
+            )
+        gap, p_value = self.min_gap, self.max_p_value
+        if gap is not None and not (isinstance(gap, Real) and 0 <= gap < math.inf):
+            raise ScoreDeskError(f"The least gap must be a number of 0 or more, not {gap!r}.")
+        if p_value is not None and not (isinstance(p_value, Real) and 0 < p_value <= 1):
+            raise ScoreDeskError(
+                f"The largest p-value must be above 0 and at most 1, not {p_value!r}."
             )
 
     @property

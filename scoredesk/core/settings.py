@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from scoredesk.core.binning import Binning
 from scoredesk.core.codes import Code
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.project import ColumnType, Project, Role, Variable
@@ -74,7 +75,7 @@ def set_type(project: Project, name: str, column_type: ColumnType) -> Project:
         return project
     if variable.role in _NEEDED_TYPE:
         raise ScoreDeskError(f"{name!r} is the {variable.role}, so it must stay a {variable.type}.")
-    changed = replace(variable, type=column_type, binning=None, stale=False, failure="")
+    changed = replace(variable, type=column_type, binning=None, stale=False, failure="", pins=())
     return project.with_variables({name: changed})
 
 
@@ -109,6 +110,23 @@ def set_included(project: Project, names: Iterable[str], included: bool) -> Proj
     return project.with_variables(
         {name: replace(project.variable(name), included=included) for name in names}
     )
+
+
+def set_reviewed(project: Project, names: Iterable[str], reviewed: bool) -> Project:
+    return project.with_variables(
+        {name: replace(project.variable(name), reviewed=reviewed) for name in names}
+    )
+
+
+def set_pins(project: Project, name: str, pins: Iterable[float]) -> Project:
+    return project.with_variables({name: replace(project.variable(name), pins=tuple(sorted(pins)))})
+
+
+def set_binning(project: Project, name: str, binning: Binning) -> Project:
+    """Adopt bins, together with the method that made them."""
+    own = None if binning.method == project.method else binning.method
+    variable = replace(project.variable(name), binning=binning, method=own, stale=False, failure="")
+    return project.with_variables({name: variable})
 
 
 def outdate(project: Project, names: Iterable[str] | None = None) -> Project:

@@ -64,40 +64,54 @@ class Tally:
         """The bins with rows but no event, or no non-event."""
         if self.kind is not Kind.BINARY:
             return np.zeros(len(self.count), dtype=np.bool_)
-        return np.asarray((self.matrix[1] == 0) != (self.matrix[2] == 0))
-
-    @cached_property
-    def class_shares(self) -> Floats:
-        """Each bin's share of all events and of all non-events, smoothed where it is pure."""
-        cells = self.matrix[1:]
-        # One average row, divided in the sample's own proportion, adds the same share to both.
-        one_row = 1 / float(self.row_counts[0].sum())
-        return ratio(cells, cells.sum(axis=1, keepdims=True)) + self.pure * one_row
+        return _pure(self.matrix)
 
     @cached_property
     def woe(self) -> Floats:
         """ln(share of non-events / share of events); 0 for an empty bin."""
-        events, non_events = self.class_shares
-        return np.nan_to_num(np.log(ratio(non_events, events)))
+        return _woe(*self._class_shares(self.matrix))
 
     @cached_property
     def contribution(self) -> Floats:
         """Each bin's part of `strength`."""
+        return self.worth(self.matrix)
+
+    def part(self, bins: slice) -> "Tally":
+        """Some of the bins, as a sample of their own."""
+        rows = self.rows and tuple(line[bins] for line in self.rows)
+        return Tally(self.kind, tuple(line[bins] for line in self.sums), rows, self.centre)
+
+    def worth(self, sums: Floats) -> Floats:
+        """The part of `strength` that any bins of this sample, laid out like `sums`, would have."""
         if self.kind is Kind.BINARY:
-            events, non_events = self.class_shares
-            return np.asarray((non_events - events) * self.woe)
+            events, non_events = self._class_shares(sums)
+            return np.asarray((non_events - events) * _woe(events, non_events))
         totals = self.matrix.sum(axis=1)
         if self.kind is Kind.CONTINUOUS:
-            between = self.count * (self.mean - self.overall_mean) ** 2
+            between = ratio((sums[1] - sums[0] * totals[1] / totals[0]) ** 2, sums[0])
             return np.nan_to_num(ratio(between, totals[2] - totals[1] ** 2 / totals[0]))
-        cells = self.matrix[1:]
-        lift = ratio(cells, np.outer(totals[1:], self.share))
+        cells = sums[1:]
+        lift = ratio(cells, np.outer(totals[1:], sums[0] / totals[0]))
         return np.asarray((cells * np.log(np.where(cells > 0, lift, 1))).sum(axis=0) / totals[0])
+
+    def _class_shares(self, sums: Floats) -> Floats:
+        """Each bin's share of all events and of all non-events, smoothed where it is pure."""
+        # One average row, divided in the sample's own proportion, adds the same share to both.
+        one_row = 1 / float(self.row_counts[0].sum())
+        return ratio(sums[1:], self.matrix[1:].sum(axis=1, keepdims=True)) + _pure(sums) * one_row
 
     @cached_property
     def strength(self) -> float:
         """What the binners maximise: IV, mutual information, or the share of variance explained."""
         return float(self.contribution.sum())
+
+
+def _pure(sums: Floats) -> Bools:
+    return np.asarray((sums[1] == 0) != (sums[2] == 0))
+
+
+def _woe(events: Floats, non_events: Floats) -> Floats:
+    return np.log(ratio(non_events, events), where=events > 0, out=np.zeros(len(events)))
 
 
 STRENGTH_NAMES = {Kind.BINARY: "IV", Kind.MULTICLASS: "MI", Kind.CONTINUOUS: "R²"}

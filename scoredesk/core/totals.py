@@ -96,6 +96,24 @@ def count_values(column: Values, outcome: Outcome, special: Sequence[Code] = ())
     return Totals(outcome.kind, values, levels, codes, sums, rows, weighted, centre)
 
 
+def tally_by(bins: Ints, size: int, outcome: Outcome) -> Tally:
+    """Total rows whose bins are known, which needs no sorting."""
+    y, weights, centre = outcome.y, outcome.weights, 0.0
+    if outcome.kind is Kind.CONTINUOUS:
+        centre = outcome.mean
+        each = np.ones(len(y)) if weights is None else weights
+        terms = (each, each * (y - centre), each * (y - centre) ** 2)
+        sums = np.array([np.bincount(bins, term, size) for term in terms])
+        rows = np.bincount(bins, minlength=size)[np.newaxis]
+    else:
+        classes = len(outcome.classes) or 2
+        cell = (1 - y if outcome.kind is Kind.BINARY else y).astype(np.int64) * size + bins
+        by_class = (np.bincount(cell, w, classes * size).reshape(-1, size) for w in (weights, None))
+        sums, rows = (np.vstack([cells.sum(axis=0), cells]) for cells in by_class)
+    lines = (tuple(map(tuple, table.astype(np.float64).tolist())) for table in (sums, rows))
+    return Tally(outcome.kind, next(lines), None if weights is None else next(lines), centre)
+
+
 def reordered(running: Floats, order: Ints) -> Floats:
     """Running totals with their steps in another order. One past the last step is an empty one."""
     steps = np.diff(running, append=running[:, -1:])

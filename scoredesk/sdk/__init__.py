@@ -19,6 +19,7 @@ from scoredesk.sdk.figures import Column, Figure, Metric, Style
 from scoredesk.sdk.hookspecs import hookimpl
 from scoredesk.sdk.options import Option
 from scoredesk.sdk.problem import Problem
+from scoredesk.sdk.recurrence import best_among, keeps_limits, most_positions
 from scoredesk.sdk.tables import Table, column_rows, metric_rows
 from scoredesk.sdk.trends import best_over_trends, candidate_trends
 
@@ -55,12 +56,15 @@ __all__ = [
     "Tally",
     "Threshold",
     "Trend",
+    "best_among",
     "best_over_trends",
     "candidate_trends",
     "column_rows",
     "hookimpl",
+    "keeps_limits",
     "kernel",
     "metric_rows",
+    "most_positions",
     "ratio",
     "running_totals",
     "shortest_decimal",

@@ -29,6 +29,10 @@ class Problem:
     when the analyst has set the most bins. `sizes` is the running weight as the least share
     sees it, where that differs: a rare value that matters counts as large enough by itself.
     `first_end` and `last_start` apply all the limits on a bin's size.
+
+    `pins` are positions that must be cuts. Neighbours must differ by `min_gap` in WoE or mean,
+    with a p-value of at most `max_p_value`; with `loose_pins`, neither these nor the trend
+    need hold across a pin. A binner may ignore all four, and the host then chooses among its cuts.
     """
 
     kind: Kind
@@ -41,6 +45,15 @@ class Problem:
     trend: Trend
     bin_price: float = 0.0
     sizes: Floats | None = None
+    pins: tuple[int, ...] = ()
+    loose_pins: bool = False
+    min_gap: float = 0.0
+    max_p_value: float = 1.0
+
+    @property
+    def constrained(self) -> bool:
+        """Whether there are pins, or limits between neighbours."""
+        return bool(self.pins) or self.min_gap > 0 or self.max_p_value < 1
 
     @property
     def size(self) -> int:
@@ -88,22 +101,40 @@ class Problem:
         return np.asarray(parts[1] / parts[0])
 
     def strength(self, positions: Sequence[int] | Ints) -> float:
-        """The objective of cuts at these positions, with all other rows as one further bin."""
+        """The objective of cuts at these positions."""
+        return self.tally(positions).strength
+
+    def net_strength(self, positions: Sequence[int] | Ints) -> float:
+        """The objective less the price of the cuts."""
+        return self.strength(positions) - self.bin_price * len(positions)
+
+    def tally(self, positions: Sequence[int] | Ints) -> Tally:
+        """The bins that cuts at these positions make, with all other rows as one further bin."""
         edges = [0, *positions, self.size, -1]
         sums, rows = (np.diff(running[:, edges]).tolist() for running in (self.sums, self.rows))
-        return Tally(self.kind, sums, rows).strength
+        return Tally(self.kind, sums, rows)
 
     def quantiles(self, parts: int) -> Ints:
         """The positions that come nearest to making so many parts of equal weight."""
         weight = self.sums[0, : self.size + 1]
-        wanted = weight[-1] * np.arange(1, parts) / parts
+        wanted = weight[0] + (weight[-1] - weight[0]) * np.arange(1, parts) / parts
         above = weight.searchsorted(wanted)
         below_is_nearer = 2 * wanted * (1 - 1e-12) <= weight[above - 1] + weight[above]
         return np.unique(np.clip(above - below_is_nearer, 1, self.size - 1))
 
     def on_grid(self, positions: Ints) -> "Problem":
-        """The same problem with cuts allowed only at these positions."""
-        columns = np.concatenate(([0], positions, [self.size, -1]))
+        """The same problem with cuts allowed only at these positions and the pins."""
+        pins: tuple[int, ...] = ()
+        if self.pins:
+            positions = np.union1d(positions, self.pins).astype(np.int64)
+            pins = tuple((positions.searchsorted(self.pins) + 1).tolist())
+        return replace(self._of(np.concatenate(([0], positions, [self.size, -1]))), pins=pins)
+
+    def between(self, start: int, end: int) -> "Problem":
+        """The values from one position to another, without pins. Its sums do not start at 0."""
+        return replace(self._of(np.append(np.arange(start, end + 1), -1)), pins=())
+
+    def _of(self, columns: Ints) -> "Problem":
         sums = self.sums.take(columns, axis=1)
         rows = sums if self.rows is self.sums else self.rows.take(columns, axis=1)
         sizes = None if self.sizes is None else self.sizes[columns]

@@ -11,7 +11,7 @@ from scoredesk.sdk.binner import Proposal
 from scoredesk.sdk.problem import Problem
 
 # A peak or valley must beat the better direction by this much, on the scale of a chi-square.
-_STRONG_EVIDENCE = 25.0
+STRONG_EVIDENCE = 25.0
 # The shape is judged on a coarse grid: that is quick, and a fine one would find peaks in noise.
 _SHAPE_GRID = 32
 
@@ -36,20 +36,20 @@ def best_over_trends(problem: Problem, search: Callable[[Problem], Ints]) -> Pro
 def _evident_turn(problem: Problem, search: Callable[[Problem], Ints]) -> tuple[Trend, ...]:
     if problem.size < 3 or problem.max_bins < 3:
         return ()
+    problem, scale = replace(problem, bin_price=0.0, pins=()), problem.evidence
     if problem.size > _SHAPE_GRID:
         problem = problem.on_grid(problem.quantiles(_SHAPE_GRID))
-    problem, scale = replace(problem, bin_price=0.0), problem.evidence
 
     def evidence(trend: Trend) -> float:
         return float(scale * problem.strength(search(replace(problem, trend=trend))))
 
     # No shape can gain more than the freest bins do, which settles most variables at once.
     ceiling = evidence(Trend.NONE)
-    needed = float(scale * problem.strength([])) + _STRONG_EVIDENCE
+    needed = float(scale * problem.strength([])) + STRONG_EVIDENCE
     for trend in MONOTONIC:
         if ceiling <= needed:
             return ()
-        needed = max(needed, evidence(trend) + _STRONG_EVIDENCE)
+        needed = max(needed, evidence(trend) + STRONG_EVIDENCE)
     if ceiling <= needed:
         return ()
     turns = (Trend.PEAK, Trend.VALLEY)

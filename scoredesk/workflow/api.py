@@ -23,6 +23,7 @@ from scoredesk.registry import installed
 from scoredesk.workflow.binned import BinnedVariable
 from scoredesk.workflow.binning import bin_pending
 from scoredesk.workflow.dataset import Dataset
+from scoredesk.workflow.pins import as_pins
 from scoredesk.workflow.projects import choose_target, new_project
 from scoredesk.workflow.propose import propose
 
@@ -40,6 +41,9 @@ def bin_variable(
     event: Any = None,
     kind: str | None = None,
     min_events: int = 1,
+    min_gap: float | None = None,
+    max_p_value: float | None = None,
+    pins: Iterable[float] = (),
     categorical: bool = False,
     **options: OptionValue,
 ) -> BinnedVariable:
@@ -66,6 +70,10 @@ def bin_variable(
         The values of `y` that are the bad outcome.
     kind : str, optional
         `multiclass` or `continuous`, for a target that is not binary.
+    min_gap, max_p_value : float, optional
+        How far neighbouring bins must differ: in WoE (or the target's mean), and in significance.
+    pins : list of numbers
+        Cuts that must be made. The binner finds the rest.
     categorical : bool
         Group the numbers of `x` as categories instead of cutting them.
     **options
@@ -85,7 +93,7 @@ def bin_variable(
     >>> binned.cuts, round(binned.iv, 3)
     ([4.0], 0.534)
     """
-    method = _method(binner, max_bins, min_share, min_events, trend, options)
+    limits = Limits(max_bins, min_share, min_events, Trend(trend), min_gap, max_p_value)
     column = as_values(x, numeric=False if categorical else None)
     outcome = _outcome(y, event, kind)
     if weights is not None:
@@ -102,7 +110,7 @@ def bin_variable(
     training.check_varies("y")
     totals = count_values(column.take(rows), training, as_codes(special))
     label = getattr(x, "name", None)
-    binning = propose(totals, method, installed())
+    binning = propose(totals, Method(binner, limits, options), installed(), as_pins(pins))
     return BinnedVariable("" if label is None else str(label), binning, outcome.classes)
 
 
@@ -119,6 +127,8 @@ def bin_frame(
     special: Any = (),
     kind: str | None = None,
     min_events: int = 1,
+    min_gap: float | None = None,
+    max_p_value: float | None = None,
     exclude: Any = None,
     columns: Iterable[Hashable] | None = None,
     **options: OptionValue,
@@ -149,10 +159,11 @@ def bin_frame(
     chosen = choose_target(
         str(target), table[str(target)], _kind(kind), _names(event), _names(exclude)
     )
+    limits = Limits(max_bins, min_share, min_events, Trend(trend), min_gap, max_p_value)
     project = replace(
         new_project(table, DataSource(None, "", len(table))),
         split=Split(test=0.0),
-        method=_method(binner, max_bins, min_share, min_events, trend, options),
+        method=Method(binner, limits, options),
     )
     for name in columns or ():
         project = settings.set_role(project, str(name), Role.PREDICTOR)
@@ -181,17 +192,6 @@ def bin_frame(
         else:
             binned[labels[name]] = BinnedVariable(name, variable.binning, classes)
     return binned
-
-
-def _method(
-    binner: str,
-    max_bins: int | None,
-    min_share: float | None,
-    min_events: int,
-    trend: str,
-    options: dict[str, OptionValue],
-) -> Method:
-    return Method(binner, Limits(max_bins, min_share, min_events, Trend(trend)), options)
 
 
 def _kind(kind: str | None) -> Kind | None:

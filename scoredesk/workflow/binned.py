@@ -1,5 +1,6 @@
 """A binned variable as the Python API and the command line present it."""
 
+import html
 from dataclasses import dataclass
 from typing import Any
 
@@ -91,6 +92,12 @@ class BinnedVariable:
     def _need_binary(self, what: str) -> None:
         if self.binning.tally.kind is not Kind.BINARY:
             raise ScoreDeskError(f"{what} needs a binary target: see `strength` and `table`.")
+
+    def _repr_html_(self) -> str:
+        figures = (f"{metric.title} {metric.text}" for metric in self.view.metrics)
+        caption = html.escape(" · ".join(filter(None, [self.name, *figures, self.proof])))
+        table = self.table.to_html(index=False, border=0, float_format="{:z,.4f}".format)
+        return f"<p><b>{caption}</b></p>\n{table}"
 
     def __repr__(self) -> str:
         return f"{self.name}\n{self.table.to_string(index=False)}".lstrip()

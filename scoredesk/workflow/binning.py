@@ -35,7 +35,7 @@ def bin_variables(
             totals = dataset.count(project, name, division)
             if variable.hand_edited and not replace_hand_edits:
                 return recounted(variable, totals)
-            binning = propose(totals, project.method_for(name), registry)
+            binning = propose(totals, project.method_for(name), registry, variable.pins)
         except ScoreDeskError as error:
             return replace(variable, failure=str(error))
         return replace(variable, binning=binning, stale=False, failure="")
@@ -82,7 +82,7 @@ def merge_found(now: Project, before: Project, found: dict[str, Variable]) -> Pr
 
     def inputs(project: Project, name: str) -> object:
         variable = project.variables[name]
-        return variable.type, variable.binning, project.special_for(name)
+        return variable.type, variable.binning, variable.pins, project.special_for(name)
 
     return now.with_variables(
         {

@@ -1,8 +1,10 @@
 """Running one job for many items on all cores, with progress and cancelling."""
 
 import os
+import queue
+import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TypeAlias, TypeVar
 
 Item = TypeVar("Item")
@@ -10,6 +12,8 @@ Result = TypeVar("Result")
 
 # Called with the steps done and the steps in all. It stops the job by raising `Cancelled`.
 Progress: TypeAlias = Callable[[int, int], None]
+
+_SECONDS_BETWEEN_LOOKS = 0.05
 
 
 def no_progress(done: int, total: int) -> None:
@@ -19,14 +23,39 @@ def no_progress(done: int, total: int) -> None:
 def map_on_cores(
     job: Callable[[Item], Result], items: Sequence[Item], progress: Progress = no_progress
 ) -> list[Result]:
-    """`job` of each item, in order. The kernels release the GIL, so threads are enough."""
-    results: list[Result] = []
+    """`job` of each item, in order. The kernels release the GIL, so threads are enough.
+
+    Cancelling waits for no job. An executor would, at the latest on exit, for a plugin that never
+    returns: so these are daemon threads.
+    """
+    results: dict[int, Result] = {}
+    waiting = list(enumerate(items))[::-1]
+    endings: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
+
+    def work() -> None:
+        try:
+            while True:
+                try:
+                    index, item = waiting.pop()
+                except IndexError:
+                    break
+                results[index] = job(item)
+        except BaseException as error:
+            endings.put(error)
+        else:
+            endings.put(None)
+
     progress(0, len(items))
-    pool = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="scoredesk")
+    working = min(os.cpu_count() or 1, len(items))
+    for _ in range(working):
+        threading.Thread(target=work, name="scoredesk worker", daemon=True).start()
     try:
-        for result in pool.map(job, items):
-            results.append(result)
+        while working:
+            with suppress(queue.Empty):
+                if (error := endings.get(timeout=_SECONDS_BETWEEN_LOOKS)) is not None:
+                    raise error
+                working -= 1
             progress(len(results), len(items))
     finally:
-        pool.shutdown(cancel_futures=True)
-    return results
+        waiting.clear()
+    return [results[index] for index in range(len(items))]

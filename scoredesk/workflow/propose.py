@@ -1,28 +1,24 @@
-"""Binning one variable: setting a binner its problem, and checking what it returns."""
+"""Binning one variable: running a binner, checking what it returns, and keeping any pins."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.binning import Binning
-from scoredesk.core.bins import Bins
+from scoredesk.core.decimals import last_place
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.limits import (
-    BIN_PRICE,
-    DEFAULT_MAX_BINS,
-    Limits,
-    Method,
-    Trend,
-    default_min_share,
-)
+from scoredesk.core.limits import Method, Trend
 from scoredesk.core.target import Kind
-from scoredesk.core.totals import Totals, reordered
+from scoredesk.core.totals import Totals
 from scoredesk.registry import PLUGIN_FAULTS, Registry, describe
-from scoredesk.sdk import Binner, Problem, Proposal, Style
+from scoredesk.sdk import Binner, Problem, Proposal
 from scoredesk.sdk.options import checked_options
-from scoredesk.workflow.ranking import rank_levels
-from scoredesk.workflow.rare_values import distinct_rare_values, rare_values
+from scoredesk.sdk.recurrence import best_among, keeps_limits
+from scoredesk.sdk.trends import STRONG_EVIDENCE
+from scoredesk.workflow.pins import pin_conflict, with_nearest_pinned
+from scoredesk.workflow.posing import Posed, Solution, pose
 
 
 def check_method(method: Method, kind: Kind, events: float, registry: Registry) -> None:
@@ -39,86 +35,81 @@ def check_method(method: Method, kind: Kind, events: float, registry: Registry) 
         raise ScoreDeskError(f"Several classes have no one rate to be {limits.trend}.")
 
 
-def propose(totals: Totals, method: Method, registry: Registry) -> Binning:
-    """Bin one variable automatically."""
+def propose(
+    totals: Totals,
+    method: Method,
+    registry: Registry,
+    pins: Sequence[float] = (),
+    *,
+    priced: bool = True,
+) -> Binning:
+    """Bin one variable automatically. Unless `priced`, any gain is worth a further bin."""
     check_method(method, totals.kind, totals.rows[:2, -1][-1], registry)
     binner = registry.binner(method.binner)
-    problem, ranks, notices = _set_problem(totals, method.limits, binner.supervised)
-    positions, trend, proof = np.empty(0, dtype=np.int64), problem.trend, ""
-    if problem.size > 1:
-        proposal = _run(binner, problem, method)
-        positions = _checked_positions(binner, problem, proposal.cuts)
-        trend, proof = proposal.trend or trend, proposal.proof
-    if not len(positions):
-        notices.append(_why_one_bin(problem, totals, binner.supervised))
+    posed = pose(totals, method, binner.supervised, pins)
+    if not priced:
+        posed = replace(posed, problem=replace(posed.problem, bin_price=0.0))
+    solution = solve(posed, lambda problem: _search(binner, problem, method))
+    if totals.levels is None and solution.preferred:
+        # A binner of round numbers must not see its 24 become an equally short 23.
+        places = totals.positions(solution.preferred).tolist()
+        short = (
+            cut
+            for cut, at in zip(solution.preferred, places, strict=True)
+            if at in solution.positions and last_place(cut) >= last_place(totals.cut_at(at))
+        )
+        solution = replace(solution, preferred=tuple(short))
+    return posed.binning(solution)
 
-    if totals.levels is None:
-        bins = Bins(tuple(map(totals.cut_at, positions.tolist())), None, totals.special)
+
+def solve(posed: Posed, search: Callable[[Problem], Solution | None]) -> Solution:
+    """Run a search, which gives None if the pins cannot keep the limits."""
+    problem = posed.problem
+    if problem.size < 2 or problem.max_bins < 2:
+        return Solution(np.empty(0, dtype=np.int64), problem.trend)
+    if problem.pins and posed.supervised and problem.trend is Trend.AUTO:
+        found = _around_pins(problem, search)
     else:
-        groups: list[list[str]] = [[] for _ in range(len(positions) + 1)]
-        for level in np.argsort(ranks, kind="stable").tolist():
-            groups[positions.searchsorted(ranks[level], "right")].append(totals.levels[level])
-        bins = Bins((), tuple(tuple(group) for group in groups if group), totals.special)
-    tally = totals.tally(bins)
-    if problem.sizes is not None and (tally.share[: bins.regular] < problem.min_share).any():
-        notices.append("A rare value differs significantly, so its bin is under the least share.")
-    return Binning(bins, tally, method, trend, problem.min_share, proof, tuple(notices))
+        found = search(problem)
+    if found is None:
+        raise pin_conflict(problem, posed.pins)
+    if not len(found.positions) and problem.bin_price:
+        # The first cut is free: an IV of 0 would hide how weak a variable really is.
+        return search(replace(problem, max_bins=2, bin_price=0.0)) or found
+    return found
 
 
-def _set_problem(
-    totals: Totals, limits: Limits, supervised: bool
-) -> tuple[Problem, Ints, list[str]]:
-    """The problem with its defaults settled, the rank of each category, and notices."""
-    size = len(totals.values)
-    notices = []
-    min_share = limits.min_share
-    kept = np.empty(0, dtype=np.int64)
-    if min_share is None:
-        rows = totals.rows[:, -1]
-        # A continuous target has no rarer class: half the rows stand in for one.
-        classes = rows[:1] / 2 if totals.kind is Kind.CONTINUOUS else rows[1:]
-        min_share = default_min_share(classes[classes > 0].min())
-        if supervised:
-            kept = distinct_rare_values(totals, min_share)
+def _around_pins(problem: Problem, search: Callable[[Problem], Solution | None]) -> Solution | None:
+    """An automatic trend is that of the free bins, and gives way at a pin on strong evidence."""
+    free = search(replace(problem, pins=()))
+    problem = replace(problem, trend=free.trend if free else Trend.NONE)
+    strict = search(problem)
+    if problem.min_gap or problem.max_p_value < 1:
+        return strict or search(replace(problem, trend=Trend.NONE))
+    loose = search(replace(problem, loose_pins=True))
+    if loose is None:
+        return strict
+    if strict is not None:
+        gain = problem.strength(loose.positions) - problem.strength(strict.positions)
+        if gain * problem.evidence <= STRONG_EVIDENCE:
+            return strict
+    notice = f"The {problem.trend} trend holds between the pinned cuts, but not across them."
+    return replace(loose, notices=(*loose.notices, notice))
 
-    values, sums, rows, trend = totals.values, totals.sums, totals.rows, limits.trend
-    columns, ranks = None, np.empty(0, dtype=np.int64)
-    if totals.levels is not None and size:
-        pooled = np.empty(0, dtype=np.int64)
-        if supervised and not limits.all_given:
-            pooled = np.setdiff1d(np.flatnonzero(rare_values(totals, min_share)), kept)
-        if len(pooled) > 1:
-            share = Style.PERCENT.write(min_share)
-            notices.append(f"{len(pooled):,} levels, each under {share} of the rows, are pooled.")
-        ranks = rank_levels(totals, pooled)
-        order = np.append(np.argsort(ranks, kind="stable"), np.arange(size, sums.shape[1] - 1))
-        sums = reordered(sums, order)
-        rows = reordered(rows, order) if totals.weighted else sums[: len(rows)]
-        values = np.arange(ranks.max() + 1, dtype=np.float64)
-        columns = np.concatenate(([0], np.cumsum(np.bincount(ranks)), [-1]))
-        # Ranked categories can only rise, and saying so makes the search quicker.
-        trend = Trend.ASCENDING
-    elif totals.special:
-        columns = np.append(np.arange(size + 1), -1)
-    if columns is not None:
-        sums, rows = sums.take(columns, axis=1), rows.take(columns, axis=1)
-    if not totals.weighted and totals.kind is not Kind.CONTINUOUS:
-        rows = sums
 
-    sizes = None
-    if len(kept):
-        extra = np.zeros(sums.shape[1])
-        extra[1 + (kept if totals.levels is None else ranks[kept])] = min_share * sums[0, -1]
-        sizes = sums[0] + np.cumsum(extra)
-    if totals.kind is Kind.MULTICLASS:
-        trend = Trend.NONE
-    max_bins = int(limits.max_bins or DEFAULT_MAX_BINS)
-    least, events = float(min_share), limits.min_events
-    problem = Problem(totals.kind, values, sums, rows, max_bins, least, events, trend, sizes=sizes)
-    if limits.max_bins is None:
-        freedom = len(sums) - 2 if totals.kind is Kind.MULTICLASS else 1
-        problem = replace(problem, bin_price=(BIN_PRICE + freedom - 1) / problem.evidence)
-    return problem, ranks, notices
+def _search(binner: Binner, problem: Problem, method: Method) -> Solution | None:
+    proposal = _run(binner, problem, method)
+    positions, cuts = _checked_positions(binner, problem, proposal.cuts)
+    found = Solution(positions, proposal.trend or problem.trend, proposal.proof, cuts)
+    if not problem.constrained:
+        return found
+    if not binner.supervised:
+        return replace(found, positions=with_nearest_pinned(problem, positions))
+    problem = replace(problem, trend=found.trend)
+    if keeps_limits(problem, positions):
+        return found
+    kept = best_among(problem, positions)
+    return None if kept is None else replace(found, positions=kept, proof="")
 
 
 def _run(binner: Binner, problem: Problem, method: Method) -> Proposal:
@@ -143,7 +134,10 @@ def _read_only(array: Floats) -> Floats:
     return view
 
 
-def _checked_positions(binner: Binner, problem: Problem, cuts: object) -> Ints:
+def _checked_positions(
+    binner: Binner, problem: Problem, cuts: object
+) -> tuple[Ints, tuple[float, ...]]:
+    """The positions that the cuts divide, and the cuts themselves."""
     try:
         numbers = np.asarray(cuts)
     except ValueError:  # a ragged list
@@ -159,30 +153,4 @@ def _checked_positions(binner: Binner, problem: Problem, cuts: object) -> Ints:
         )
     # No finite cut lies above the largest float.
     finite = [at for at in positions if problem.values[at - 1] < np.finfo(np.float64).max]
-    return np.array(finite, dtype=np.int64)
-
-
-def _why_one_bin(problem: Problem, totals: Totals, supervised: bool) -> str:
-    """Name what stands in the way of any cut."""
-    if not problem.size:
-        return "Every value is blank or special."
-    if len(totals.values) == 1:
-        return "There is only one value, apart from any blanks and special codes."
-    if problem.size == 1:
-        return "Every level is rare, so they form one group."
-    if problem.max_bins == 1:
-        return "The limit is one bin."
-    if supervised:
-        share = f"{Style.PERCENT.write(problem.min_share)} of the rows"
-        events = "an event" if problem.min_events == 1 else f"{problem.min_events:,} events"
-        conflicts = (
-            (replace(problem, kind=Kind.CONTINUOUS), share),
-            (replace(problem, min_share=0.0), f"{events} and a non-event"),
-            (problem, f"{share}, {events} and a non-event"),
-        )
-        for limited, need in conflicts:
-            if limited.first_end(0) > limited.last_start(problem.size):
-                return f"The limits allow no cut: none leaves {need} on each side."
-        if totals.levels is None and problem.trend in (Trend.ASCENDING, Trend.DESCENDING):
-            return f"No cut within the limits keeps the {problem.trend} trend."
-    return "The binner found no cut worth making."
+    return np.array(finite, dtype=np.int64), tuple(map(float, numbers[np.isfinite(numbers)]))

@@ -2,14 +2,30 @@
 
 import math
 from dataclasses import replace
+from itertools import pairwise, product
 
-from scoredesk.sdk import Binner, Ints, Kind, Problem, Proposal, candidate_trends, hookimpl
+import numpy as np
+
+from scoredesk.sdk import (
+    Binner,
+    Ints,
+    Kind,
+    Problem,
+    Proposal,
+    Trend,
+    best_among,
+    candidate_trends,
+    hookimpl,
+    keeps_limits,
+    most_positions,
+)
 from scoredesk_plugins.binners import hull_search
 
 # Where no proof is within reach, the recurrence runs on this many quantiles instead.
 _GRID = 1000
 # Steps of the recurrence: a few seconds' work, which only a least share near zero ever needs.
 _BUDGET = 1.5e9
+_PROVEN = "proven optimal"
 
 _OBJECTIVES = {
     Kind.BINARY: hull_search.IV,
@@ -24,29 +40,83 @@ class ExactBinner(Binner):
     description = "The best bins possible under the limits, over every distinct value."
 
     def propose(self, problem: Problem) -> Proposal:
-        if problem.kind is not Kind.MULTICLASS or problem.size <= _GRID:
-            proposal = _best(problem, _BUDGET)
-            if proposal is not None:
-                return replace(proposal, proof="proven optimal")
-        grid = problem.on_grid(problem.quantiles(_GRID))
-        proposal = _best(grid, math.inf)
-        assert proposal is not None
-        return replace(proposal, proof=f"best on a grid of {grid.size:,}")
+        trends = candidate_trends(problem, lambda coarse: _search(coarse)[0])
+        # With the likelier direction first, the other's upper bound usually rules it out at once.
+        if len(trends) == 2 and _falls(problem):
+            trends = trends[::-1]
+        if problem.constrained:
+            return _best_constrained(problem, trends)
+        best, to_beat, proof = Proposal([]), -math.inf, _PROVEN
+        for trend in trends:
+            positions, value, how_good = _best_free(replace(problem, trend=trend), to_beat)
+            proof = proof if how_good == _PROVEN else how_good
+            if value > to_beat:
+                best, to_beat = Proposal(problem.values[positions], trend), value
+        return replace(best, proof=proof)
 
 
-def _best(problem: Problem, budget: float) -> Proposal | None:
-    trends = candidate_trends(problem, lambda coarse: _search(coarse)[0])
-    # With the likelier direction first, the other's upper bound usually rules it out at once.
-    if len(trends) == 2 and _falls(problem):
-        trends = trends[::-1]
-    best, to_beat = None, -math.inf
+def _best_free(problem: Problem, to_beat: float = -math.inf) -> tuple[Ints, float, str]:
+    """The best positions without pins or limits between neighbours, their value and its proof."""
+    if problem.kind is not Kind.MULTICLASS or problem.size <= _GRID:
+        positions, value = _search(problem, to_beat, _BUDGET)
+        if not math.isnan(value):
+            return positions, value, _PROVEN
+    grid = problem.quantiles(_GRID)
+    positions, value = _search(problem.on_grid(grid), to_beat)
+    return grid[positions - 1], value, _on_grid(len(grid) + 1)
+
+
+def _best_constrained(problem: Problem, trends: tuple[Trend, ...]) -> Proposal:
+    """The hull search, blind to the limits between neighbours and across pins, gives a bound.
+
+    If its cuts keep those limits anyway they are the optimum; if not, the plain recurrence runs.
+    """
+    best, to_beat, proof = Proposal([], trends[0]), -math.inf, _PROVEN
     for trend in trends:
-        positions, value = _search(replace(problem, trend=trend), to_beat, budget)
-        if math.isnan(value):
-            return None
-        if value > to_beat:
-            best, to_beat = Proposal(problem.values[positions], trend), value
-    return best
+        one = replace(problem, trend=trend)
+        bound, how_good = _best_between_pins(one)
+        if one.net_strength(bound) <= to_beat:
+            continue
+        positions: Ints | None = bound
+        if not keeps_limits(one, bound):
+            most = most_positions(one)
+            grid, how_good = np.arange(1, one.size), _PROVEN
+            if one.size > most:
+                grid = np.union1d(one.quantiles(max(most - len(bound), 2)), bound)
+                how_good = _on_grid(len(grid) + 1)
+            positions = best_among(one, grid)
+        proof = proof if how_good == _PROVEN else how_good
+        if positions is not None and one.net_strength(positions) > to_beat:
+            best, to_beat = (
+                Proposal(problem.values[positions], trend),
+                one.net_strength(positions),
+            )
+    return replace(best, proof=proof)
+
+
+def _best_between_pins(problem: Problem) -> tuple[Ints, str]:
+    """Solve each stretch between pins alone, and share out the cuts among them."""
+    spare, proof = problem.max_bins - len(problem.pins) - 1, _PROVEN
+    by_cuts: dict[int, tuple[float, list[int]]] = {0: (0.0, list(problem.pins))}
+    for start, end in pairwise([0, *problem.pins, problem.size]):
+        stretch = problem.between(start, end) if problem.pins else problem
+        options: list[tuple[float, list[int]]] = []
+        most = spare
+        while most >= 0 and (problem.pins or not options):
+            positions, value, how_good = _best_free(replace(stretch, max_bins=most + 1))
+            proof = proof if how_good == _PROVEN else how_good
+            options.append((value, (positions + start).tolist()))
+            most = len(positions) - 1
+        before, by_cuts = by_cuts, {}
+        for (used, (total, cuts)), (value, more) in product(before.items(), options):
+            count = used + len(more)
+            if count <= spare and total + value > by_cuts.get(count, (-math.inf,))[0]:
+                by_cuts[count] = total + value, cuts + more
+    return np.array(sorted(max(by_cuts.values())[1]), dtype=np.int64), proof
+
+
+def _on_grid(size: int) -> str:
+    return f"best on a grid of {size:,}"
 
 
 def _falls(problem: Problem) -> bool:

@@ -6,10 +6,11 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from scoredesk.core.arrays import Floats
+from scoredesk.core.decimals import round_step
 from scoredesk.core.target import Kind
 from scoredesk.gui import theme
 from scoredesk.gui.plots.bin_layer import BARS_TOP, LEVELS_BOTTOM, LEVELS_TOP, BinLayer, Picture
-from scoredesk.gui.plots.scale import Scale, multiples, round_step
+from scoredesk.gui.plots.scale import Scale, multiples
 from scoredesk.gui.plots.strip import Strip
 from scoredesk.sdk import BinChart, Style
 

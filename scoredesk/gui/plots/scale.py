@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints
-from scoredesk.core.decimals import shortest_decimal
+from scoredesk.core.decimals import multiple, round_step, shortest_decimal
 from scoredesk.core.totals import Totals
 
 _BARS = 60
@@ -135,13 +135,6 @@ def _middle_share(landmarks: Floats) -> float:
     return float((landmarks[2] - landmarks[1]) / (landmarks[3] - landmarks[0] or 1))
 
 
-def round_step(least: float) -> float:
-    """1, 2 or 5 times a power of ten."""
-    power = math.floor(math.log10(max(least, 1e-300)))
-    return next(s for lead in (1, 2, 5, 10) if (s := float(f"{lead}e{power}")) >= least * 0.999)
-
-
 def multiples(step: float, low: float, high: float) -> Floats:
     counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-    # Written out and read back, so that 3 x 0.1 is the 0.3 that the data holds.
-    return np.array([float(f"{count * step:.15g}") for count in counts])
+    return np.array([multiple(step, count) for count in counts])

@@ -1,0 +1,112 @@
+"""Taking over another project's bins, as for a new month's file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from scoredesk.core import settings
+from scoredesk.core.changes import Change, now
+from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.project import ColumnType, Project, Role
+from scoredesk.workflow.binning import recounted
+from scoredesk.workflow.dataset import Dataset
+from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
+from scoredesk.workflow.projects import choose_target
+
+
+@dataclass(frozen=True)
+class Copied:
+    """`skipped` says, by variable, why its bins could not be taken."""
+
+    project: Project
+    names: tuple[str, ...]
+    skipped: dict[str, str]
+
+    def __str__(self) -> str:
+        text = f"Copied the bins of {len(self.names):,} variable{'s' * (len(self.names) != 1)}."
+        causes = dict.fromkeys(self.skipped.values())
+        for cause in list(causes)[:3]:
+            names = (name for name, why in self.skipped.items() if why == cause)
+            text += f" Not {listed(names, 5)}: {cause}"
+        return text
+
+
+def copy_bins(
+    project: Project,
+    dataset: Dataset,
+    source: Project,
+    origin: str,
+    names: Sequence[str] | None = None,
+    progress: Progress = no_progress,
+) -> Copied:
+    """Count the source's bins on these rows, with their special codes, limits and pins.
+
+    They become hand edits, so that nothing re-bins them unasked. A project without a target
+    takes the source's, and its weight, date and ignored columns. `origin` goes into the log.
+    """
+    own = {name.strip().casefold(): name for name in project.variables}
+
+    def here(name: str) -> str | None:
+        return name if name in project.variables else own.get(name.strip().casefold())
+
+    if project.target is None:
+        project = _set_up_like(project, dataset, source, {n: here(n) for n in source.variables})
+    division = dataset.division(project)
+    skipped: dict[str, str] = {}
+    wanted = {}
+    for name in source.predictors:
+        theirs, mine = source.variables[name], here(name)
+        if theirs.binning is None or (names is not None and mine not in names):
+            continue
+        if mine is None:
+            skipped[name] = "this data has no such column."
+        elif project.variables[mine].role not in (Role.PREDICTOR, Role.IGNORED):
+            skipped[name] = f"it is the {project.variables[mine].role} here."
+        elif project.variables[mine].type is ColumnType.DATE:
+            skipped[name] = "it holds dates here."
+        else:
+            method, special = source.method_for(name), source.special_for(name)
+            same_kind = theirs.binning.tally.kind is division.outcome.kind
+            wanted[mine] = replace(
+                theirs,
+                binning=replace(theirs.binning, hand_edited=True, proof="", notices=()),
+                special=None if special == project.special else special,
+                method=method if same_kind and method != project.method else None,
+                reviewed=False,
+            )
+    set_up = project.with_variables(wanted)
+
+    def count(name: str) -> None:
+        try:
+            wanted[name] = recounted(wanted[name], dataset.count(set_up, name, division))
+        except ScoreDeskError as error:
+            skipped[name] = str(error)
+
+    map_on_cores(count, list(wanted), progress)
+    taken = {name: variable for name, variable in wanted.items() if name not in skipped}
+    if not taken:
+        why = next(iter(skipped.values()), "it has none for these variables.")
+        raise ScoreDeskError(f"No bins can be copied from {origin}: {why}")
+    entry = Change(now(), "", "copy bins", after=f"{len(taken):,} variables from {origin}")
+    copied = replace(project.with_variables(taken), changes=(*project.changes, entry))
+    return Copied(copied, tuple(taken), skipped)
+
+
+def _set_up_like(
+    project: Project, dataset: Dataset, source: Project, here: dict[str, str | None]
+) -> Project:
+    theirs = source.target
+    column = here.get(theirs.column) if theirs else None
+    if theirs is None or column is None:
+        raise ScoreDeskError("Choose a target first: this data lacks the other project's.")
+    levels = dataset.values(column, numeric=False).levels or ()
+    present = {level.casefold() for level in levels}
+    # A month need not hold every value that the last one did.
+    events = [v for v in theirs.events if v.casefold() in present] or theirs.events
+    excluded = [v for v in theirs.excluded if v.casefold() in present]
+    target = choose_target(column, dataset.frame[column], theirs.kind, events, excluded)
+    project = replace(project, special=source.special, method=source.method)
+    project = settings.set_target(project, target)
+    for role in (Role.IGNORED, Role.WEIGHT, Role.DATE):
+        named = [name for each in source.with_role(role) if (name := here[each])]
+        project = settings.set_roles(project, named, role)
+    return project

@@ -1,0 +1,71 @@
+"""One binned variable of a project, with all that is needed to question it."""
+
+from dataclasses import dataclass, replace
+
+from scoredesk.core.arrays import Ints
+from scoredesk.core.binning import Binning
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.limits import Method
+from scoredesk.core.outcome import Outcome
+from scoredesk.core.project import Project, Role
+from scoredesk.core.totals import Totals, count_values
+from scoredesk.core.values import Values
+from scoredesk.registry import Registry
+from scoredesk.workflow.dataset import Dataset, Division
+from scoredesk.workflow.propose import propose
+
+EXACT = "dp"
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    project: Project
+    dataset: Dataset
+    registry: Registry
+    name: str
+
+    def __post_init__(self) -> None:
+        if (role := self.project.variable(self.name).role) is not Role.PREDICTOR:
+            raise ScoreDeskError(f"{self.name!r} is not a predictor: its role is {role}.")
+
+    @property
+    def binning(self) -> Binning:
+        binning = self.project.variable(self.name).current
+        if binning is None:
+            raise ScoreDeskError(f"{self.name!r} has no bins.")
+        return binning
+
+    @property
+    def method(self) -> Method:
+        return self.project.method_for(self.name)
+
+    @property
+    def exact_method(self) -> Method:
+        """The same limits, for the exact binner."""
+        return replace(self.method, binner=EXACT, options={})
+
+    @property
+    def pins(self) -> tuple[float, ...]:
+        return self.project.variables[self.name].pins
+
+    @property
+    def division(self) -> Division:
+        return self.dataset.division(self.project)
+
+    @property
+    def totals(self) -> Totals:
+        return self.dataset.totals(self.project, self.name)
+
+    def column(self, rows: Ints | None) -> Values:
+        return self.dataset.predictor(self.project, self.name).take(rows)
+
+    def count(self, column: Values, outcome: Outcome) -> Totals:
+        return count_values(column, outcome, self.project.special_for(self.name))
+
+    def rebinned(self, totals: Totals, method: Method | None = None) -> Binning:
+        """What the variable's own binner, or another, makes of some rows, around its pins."""
+        return propose(totals, method or self.method, self.registry, self.pins)
+
+    def seed(self, purpose: int) -> tuple[int, int]:
+        """Follows the project's seed, but repeats neither its split nor another use."""
+        return self.project.split.seed, purpose

@@ -1,0 +1,170 @@
+"""Turning a variable into a binner's problem, and the positions that it finds into bins."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from scoredesk.core.arrays import Ints
+from scoredesk.core.binning import Binning
+from scoredesk.core.bins import Bins
+from scoredesk.core.limits import BIN_PRICE, DEFAULT_MAX_BINS, Method, Trend, default_min_share
+from scoredesk.core.target import Kind
+from scoredesk.core.totals import Totals, reordered
+from scoredesk.sdk import Problem, Style
+from scoredesk.workflow.pins import between_neighbours, check_room, with_pins
+from scoredesk.workflow.ranking import rank_levels
+from scoredesk.workflow.rare_values import distinct_rare_values, rare_values
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """Where to cut. A cut in `preferred` is used as it is, not as its position's shortest."""
+
+    positions: Ints
+    trend: Trend
+    proof: str = ""
+    preferred: tuple[float, ...] = ()
+    notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Posed:
+    """`ranks` holds each category's place among the problem's values."""
+
+    problem: Problem
+    totals: Totals
+    method: Method
+    supervised: bool
+    ranks: Ints
+    pins: tuple[float, ...]
+    notices: tuple[str, ...]
+
+    def binning(self, solution: Solution) -> Binning:
+        problem, totals = self.problem, self.totals
+        notices = [*self.notices, *solution.notices]
+        if not len(solution.positions) and not self.pins:
+            notices.append(_why_one_bin(problem, totals, self.supervised))
+        bins = self._intervals(solution) if totals.levels is None else self._groups(solution)
+        tally = totals.tally(bins)
+        if problem.sizes is not None and (tally.share[: bins.regular] < problem.min_share).any():
+            notices.append(
+                "A rare value differs significantly, so its bin is under the least share."
+            )
+        share = problem.min_share
+        return Binning(
+            bins, tally, self.method, solution.trend, share, solution.proof, tuple(notices)
+        )
+
+    def _intervals(self, solution: Solution) -> Bins:
+        totals = self.totals
+        preferred = dict(
+            zip(totals.positions(solution.preferred).tolist(), solution.preferred, strict=True)
+        )
+        cuts = [
+            preferred[at] if at in preferred else totals.cut_at(at)
+            for at in solution.positions.tolist()
+            if at not in self.problem.pins
+        ]
+        return Bins(tuple(sorted([*cuts, *self.pins])), None, totals.special)
+
+    def _groups(self, solution: Solution) -> Bins:
+        levels, positions = self.totals.levels or (), solution.positions
+        groups: list[list[str]] = [[] for _ in range(len(positions) + 1)]
+        order = np.argsort(self.ranks, kind="stable")
+        homes = positions.searchsorted(self.ranks[order], "right")
+        for level, home in zip(order.tolist(), homes.tolist(), strict=True):
+            groups[home].append(levels[level])
+        return Bins((), tuple(tuple(group) for group in groups if group), self.totals.special)
+
+
+def pose(
+    totals: Totals, method: Method, supervised: bool = True, pins: Sequence[float] = ()
+) -> Posed:
+    """Settle the defaults, set aside blanks and special codes, and rank any categories."""
+    limits = method.limits
+    size = len(totals.values)
+    notices = []
+    min_share = limits.min_share
+    kept = np.empty(0, dtype=np.int64)
+    if min_share is None:
+        rows = totals.rows[:, -1]
+        # A continuous target has no rarer class: half the rows stand in for one.
+        classes = rows[:1] / 2 if totals.kind is Kind.CONTINUOUS else rows[1:]
+        min_share = default_min_share(classes[classes > 0].min())
+        if supervised:
+            kept = distinct_rare_values(totals, min_share)
+
+    values, sums, rows, trend = totals.values, totals.sums, totals.rows, limits.trend
+    columns, ranks = None, np.empty(0, dtype=np.int64)
+    if totals.levels is not None and size:
+        pooled = np.empty(0, dtype=np.int64)
+        if supervised and not limits.all_given:
+            pooled = np.setdiff1d(np.flatnonzero(rare_values(totals, min_share)), kept)
+        if len(pooled) > 1:
+            share = Style.PERCENT.write(min_share)
+            notices.append(f"{len(pooled):,} levels, each under {share} of the rows, are pooled.")
+        ranks = rank_levels(totals, pooled)
+        order = np.append(np.argsort(ranks, kind="stable"), np.arange(size, sums.shape[1] - 1))
+        sums = reordered(sums, order)
+        rows = reordered(rows, order) if totals.weighted else sums[: len(rows)]
+        values = np.arange(ranks.max() + 1, dtype=np.float64)
+        columns = np.concatenate(([0], np.cumsum(np.bincount(ranks)), [-1]))
+        # Ranked categories can only rise, and saying so makes the search quicker.
+        trend = Trend.ASCENDING
+    elif totals.special:
+        columns = np.append(np.arange(size + 1), -1)
+    if columns is not None:
+        sums, rows = sums.take(columns, axis=1), rows.take(columns, axis=1)
+    if not totals.weighted and totals.kind is not Kind.CONTINUOUS:
+        rows = sums
+
+    sizes = None
+    if len(kept):
+        extra = np.zeros(sums.shape[1])
+        extra[1 + (kept if totals.levels is None else ranks[kept])] = min_share * sums[0, -1]
+        sizes = sums[0] + np.cumsum(extra)
+    if totals.kind is Kind.MULTICLASS:
+        trend = Trend.NONE
+    max_bins = int(limits.max_bins or DEFAULT_MAX_BINS)
+    least, events = float(min_share), limits.min_events
+    problem = Problem(totals.kind, values, sums, rows, max_bins, least, events, trend, sizes=sizes)
+    if limits.max_bins is None:
+        freedom = len(sums) - 2 if totals.kind is Kind.MULTICLASS else 1
+        problem = replace(problem, bin_price=(BIN_PRICE + freedom - 1) / problem.evidence)
+    if supervised and (limits.min_gap or limits.max_p_value):
+        gap = 0.0 if totals.kind is Kind.MULTICLASS else limits.min_gap
+        problem = replace(problem, min_gap=gap or 0.0, max_p_value=limits.max_p_value or 1.0)
+    if pins:
+        problem = with_pins(problem, totals, pins)
+        if supervised:
+            notices += check_room(problem, totals, pins, limits)
+    return Posed(problem, totals, method, supervised, ranks, tuple(pins), tuple(notices))
+
+
+def _why_one_bin(problem: Problem, totals: Totals, supervised: bool) -> str:
+    """Name what stands in the way of any cut."""
+    if not problem.size:
+        return "Every value is blank or special."
+    if len(totals.values) == 1:
+        return "There is only one value, apart from any blanks and special codes."
+    if problem.size == 1:
+        return "Every level is rare, so they form one group."
+    if problem.max_bins == 1:
+        return "The limit is one bin."
+    if supervised:
+        share = f"{Style.PERCENT.write(problem.min_share)} of the rows"
+        events = "an event" if problem.min_events == 1 else f"{problem.min_events:,} events"
+        conflicts = (
+            (replace(problem, kind=Kind.CONTINUOUS), share),
+            (replace(problem, min_share=0.0), f"{events} and a non-event"),
+            (problem, f"{share}, {events} and a non-event"),
+        )
+        for limited, need in conflicts:
+            if limited.first_end(0) > limited.last_start(problem.size):
+                return f"The limits allow no cut: none leaves {need} on each side."
+        if problem.constrained:
+            return f"No cut keeps {between_neighbours(problem)}."
+        if totals.levels is None and problem.trend in (Trend.ASCENDING, Trend.DESCENDING):
+            return f"No cut within the limits keeps the {problem.trend} trend."
+    return "The binner found no cut worth making."
