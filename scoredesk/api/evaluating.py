@@ -10,7 +10,7 @@ from scoredesk.core.freshness import current_model
 from scoredesk.core.limits import OptionValue
 from scoredesk.registry import installed
 from scoredesk.sdk import Comparison
-from scoredesk.storage.project_file import load_project, save_project
+from scoredesk.storage.project_file import ProjectFile
 from scoredesk.storage.sources import project_frame
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.evaluation import project as judging
@@ -65,7 +65,8 @@ def judge_project_file(
 ) -> Comparison:
     if folds is not None and leave_one_out:
         raise ScoreDeskError("Choose either a number of folds or leave-one-out.")
-    project, registry = load_project(path), installed()
+    file = ProjectFile(path)
+    project, registry = file.load(), installed()
     dataset = Dataset(project_frame(project))
     division = dataset.division(project)
     judge = Judge(find_evaluator(registry, kind or division.outcome.kind), options)
@@ -88,6 +89,6 @@ def judge_project_file(
     note = f"The test sample ({sealed:,} rows) is sealed. Add {how_to_open} for the final verdict."
     if open_test:
         # Before anything is shown, so that the test sample is never seen without a record.
-        save_project(project, path)
+        file.save(project)
         note = f"The test sample is now open, and {path} records that."
     return replace(found, notes=(*found.notes, note))

@@ -163,6 +163,13 @@ def test_points_blanks_and_wrong_labels_are_named_in_place(analyst, scored):
     assert "labels do not match" in page.placeholder.text
 
 
+def test_a_single_class_is_named(analyst, scored, tmp_path):
+    scored[0].assign(bad=0).to_csv(tmp_path / "good.csv", index=False)
+    page = judge_columns(analyst, tmp_path / "good.csv", "bad", "risk")
+    assert "no row is an event" in page.notices.text
+    assert analyst.read(page.tables.view, "AUC") == ["undefined"] * 2
+
+
 def test_charts_draw_read_out_copy_and_save_and_names_stay_text(analyst, scored, tmp_path):
     page = judge_columns(analyst, scored[1], "bad", "risk", "=<b>x</b>")
     card = page.charts.cards[0]
@@ -224,6 +231,7 @@ def test_a_missing_data_file_is_named(analyst, tmp_path, with_target):
     assert page.placeholder.isVisible()
     assert "data file was not found" in page.placeholder.text
     assert "data.csv" in page.placeholder.text
+    assert page.placeholder.button.text() == "Find the data…"
     assert not page.sources.panel.isVisible()
     assert not any(page.commands[command.id].isEnabled() for command in page.command_table())
 

@@ -135,7 +135,8 @@ class EvaluatePage(Page):
         if not session.has_data:
             where = f"is no longer at {project.data.path}" if project.data.path else "is missing"
             why = f"Evaluating needs the project's rows, and its data file {where}."
-            return _Message("The data file was not found", why, *to_data)
+            find = "Find the data…", session.data_wanted.emit
+            return _Message("The data file was not found", why, *find)
         if project.target is None:
             if sources.actual is None:
                 return _Message(

@@ -234,7 +234,8 @@ class Sources(QObject):
         def look(_: object) -> tuple[Kind, tuple[str, ...]]:
             few = series.nunique() <= MOST_CLASSES
             levels = as_values(series, numeric=False).levels if few else ()
-            return likely_kind(as_values(series)), levels or ()
+            # In a column of zeros alone, the event is still 1.
+            return likely_kind(as_values(series)), ("0", "1") if levels == ("0",) else levels or ()
 
         def done(found: tuple[Kind, tuple[str, ...]]) -> None:
             kind, self._levels = found

@@ -11,8 +11,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QApplication
 
+from scoredesk.core.decimals import round_step
 from scoredesk.gui import theme
-from scoredesk.gui.plots.scale import round_step
 from scoredesk.sdk import Axis, Floats, Heat, Mark, Series, Style
 
 _DASHES = (
