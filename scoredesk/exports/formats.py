@@ -19,7 +19,7 @@ class Format:
 FORMATS = {
     "html": Format("HTML report", ".html", False, "One page for a validator, ready to print."),
     "xlsx": Format("Excel workbook", ".xlsx", False, "The same report, with Excel's own charts."),
-    "sql": Format("SQL query", ".sql", True, "One SELECT that scores a table where it lies."),
+    "sql": Format("SQL query", ".sql", True, "Scores a table inside your database."),
     "python": Format("Python module", ".py", True, "Scores and reasons, with no dependencies."),
     "pmml": Format("PMML scorecard", ".pmml", True, "For decision engines, with reason codes."),
 }

@@ -26,6 +26,7 @@ _PAGE, _WIDEST = 112, 44
 _WIDEST_UPRIGHT = 160
 # A row cannot be tall enough for more, so longer text goes on in the rows below.
 _LONGEST = 900
+_CELL_LIMIT = 32_767
 _LINE = 15  # points; a row of one line is 20 pixels
 _CHART_ROWS = 16
 
@@ -98,10 +99,19 @@ def _pattern(metric: Metric) -> str:
     if isinstance(metric, PValue):
         return '[<0.0001]"<0.0001";0.0000'
     shown = re.fullmatch(r"-?[\d,]+(\.\d+)?(%?)", metric.text)
-    if shown is None or (isinstance(metric, Exact) and metric.decimals is None):
+    if shown is None:
         return "General"
     whole = "0" if isinstance(metric, Exact) else "#,##0"
     return whole + re.sub(r"\d", "0", shown[1] or "") + shown[2]
+
+
+def _fits_a_number(metric: Metric) -> bool:
+    """Excel keeps 15 digits. A test value that needs more is written as text, which keeps all."""
+    if metric.value is None:
+        return False
+    if not isinstance(metric, Exact) or metric.decimals is not None:
+        return True
+    return float(f"{metric.value:.15g}") == metric.value and "e" not in metric.text
 
 
 def _as_table(block: Block) -> Table | None:
@@ -229,16 +239,17 @@ class _Sheet:
     def _table(self, table: Table) -> None:
         numeric = numeric_columns(table)
         self._line(table.header, "header", numeric)
+        longest = _LONGEST if self._section.printable else _CELL_LIMIT
         for row in table.rows:
-            parts = [_pieces(cell) if isinstance(cell, str) else [cell] for cell in row]
+            parts = [_pieces(cell, longest) if isinstance(cell, str) else [cell] for cell in row]
             for line in zip_longest(*parts, fillvalue=""):
                 self._line(line, "cell", numeric)
 
     def _line(self, cells: Sequence[Cell], look: str, numeric: Sequence[bool]) -> None:
         lines = 1
         for at, cell in enumerate(cells):
-            if isinstance(cell, Metric) and cell.value is not None:
-                value = cell.value * (100 if cell.style is Style.POINTS else 1)
+            if isinstance(cell, Metric) and _fits_a_number(cell):
+                value = (cell.value or 0) * (100 if cell.style is Style.POINTS else 1)
                 self._sheet.write_number(
                     self._row, at, value, self._look(look, True, _pattern(cell))
                 )
@@ -247,7 +258,7 @@ class _Sheet:
                 lines = max(lines, _lines(text, self._widths[at] - 3))
             else:
                 self._sheet.write_blank(self._row, at, None, self._look(look))
-        self._advance(lines)
+        self._advance(lines if self._section.printable or look == "header" else min(lines, 3))
 
     def _advance(self, lines: float) -> None:
         if self._row >= _MOST_ROWS:
@@ -281,8 +292,9 @@ class _Sheet:
                 )
 
 
-def _pieces(text: str) -> list[Any]:
-    return [text[at : at + _LONGEST] for at in range(0, len(text), _LONGEST)]
+def _pieces(text: str, longest: int = _LONGEST) -> list[Any]:
+    """Cut after a space where there is one."""
+    return re.findall(rf"(?s).{{1,{longest}}}(?:\Z|(?<= ))|.{{{longest}}}", text)
 
 
 def _lines(text: str, width: float) -> int:

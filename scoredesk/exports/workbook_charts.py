@@ -63,14 +63,21 @@ class Charts:
         return chart
 
     def lines(self, described: Chart) -> Any:
-        chart = self._book.add_chart({"type": "scatter"})
+        labels = [shortened(label, 26) for label in described.x.labels]
+        # Only a line chart can name its positions.
+        chart = self._book.add_chart({"type": "line" if labels else "scatter"})
         drawn = [one for one in described.series if len(one.x)]
         for one in drawn:
-            x, y = self._keep(one.x.astype(float).tolist(), one.y.astype(float).tolist())
+            if labels:
+                heights = np.full(len(labels), np.nan)
+                heights[one.x.astype(int)] = one.y
+                x, y = self._keep(labels, heights.tolist())
+            else:
+                x, y = self._keep(one.x.astype(float).tolist(), one.y.astype(float).tolist())
             chart.add_series({"categories": x, "values": y, **self._styled(one)})
 
         def axis(one: Axis, values: list[Any]) -> dict[str, object]:
-            span = dict(zip(("min", "max"), one.span or (), strict=False))
+            span = {} if one.labels else dict(zip(("min", "max"), one.span or (), strict=False))
             style = one.style if np.ptp(np.concatenate(values)) > 0.06 else Style.AMOUNT
             return self._axis(one.title, style, major_gridlines=_GRID, **span)
 

@@ -7,17 +7,22 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import scoredesk as sd
 from scoredesk.core.freshness import current_card
 from scoredesk.exports.pmml import NO_REASON
 from tests.exports.cards import as_csv, exported, trial, tricky, with_a_flag
+from tests.modelling import binned, fit
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("SCOREDESK_ENGINES"), reason="needs the engines that .ci/engines starts"
 )
 
 
-@pytest.fixture(params=["whole points", "decimal points", "public loans"])
-def case(request):
+@pytest.fixture(params=["whole points", "decimal points", "the sample", "public loans"])
+def case(request, sample_path):
+    if request.param == "the sample":
+        project, dataset = binned(sd.read_table(sample_path), "creditability")
+        return fit(project, dataset), dataset
     if request.param == "public loans":
         return request.getfixturevalue("vintages")
     return tricky(0 if request.param == "whole points" else 3)

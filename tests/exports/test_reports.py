@@ -25,7 +25,7 @@ from scoredesk.exports.workbook import sheet_names
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.report import variables
 from scoredesk.workflow.report.build import build_report
-from tests.exports.cards import LONG, tricky
+from tests.exports.cards import LONG, THIRD, tricky
 from tests.exports.reading import Page, sheet_rows, sheet_text
 from tests.modelling import binned, by_hand, encoded, fit, loans
 
@@ -75,6 +75,26 @@ def test_both_print_the_cards_own_points(hard):
     for rows in (page.rows, sheet_rows(book["Scorecard"])):
         start = rows.index(["Variable", "Bin", "Count", "Event rate", "WoE", "Points"]) + 1
         assert [[*row[:2], float(row[-1])] for row in rows[start : start + len(wanted)]] == wanted
+
+
+def test_the_test_rows_load_with_every_digit_and_score_as_expected(hard):
+    header, *rows = hard[1]["Test rows"].values
+    cases, card = pd.DataFrame(rows, columns=header, dtype=object), current_card(tricky()[0])
+    cases["debt/income"] = cases["debt/income"].astype(float)
+    assert THIRD in set(cases["debt/income"])
+    assert card.score(cases).total.tolist() == cases["Expected score"].tolist()
+
+
+def test_a_long_group_is_whole_in_print_and_one_row_for_programs(tmp_path):
+    frame = loans(1500).assign(zip=lambda rows: (rows.index % 400).map("zip{}".format))
+    project, dataset = binned(frame)
+    project = by_hand(project, dataset, "zip", groups=(tuple(frame.zip.unique()),))
+    book, label = reports(tmp_path, project, dataset)[1], " | ".join(frame.zip.unique())
+    pieces = [row[0] for row in sheet_rows(book["zip"]) if "|" in row[0]]
+    assert len(pieces) > 3
+    assert "".join(pieces) == label
+    assert all(piece.endswith(" ") for piece in pieces[:-1])
+    assert ["zip", label, 1500] in [row[:3] for row in sheet_rows(book["All bins"])]
 
 
 def test_the_page_fetches_and_runs_nothing_and_its_links_lead_somewhere(hard):

@@ -184,6 +184,7 @@ def test_stability_against_a_file(analyst, tmp_path):
     analyst.click_cell(table, home, "Variable")
     assert "100.0%" in analyst.read(page.stability.detail, "Compared")
     assert "Smoothed" in analyst.read(page.stability.detail, "")
+    assert page.stability.chart.legend.names == ["Training", "Compared"]
 
 
 def test_scoring_a_file(analyst, page, tmp_path):

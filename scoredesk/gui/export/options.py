@@ -34,9 +34,12 @@ class Options(QWidget):
                 about.setContentsMargins(22, 0, 0, 0)
                 group.addButton(self.formats[key])
                 layout.addLayout(column(6, self.formats[key], about, spacing=0))
-            layout.addSpacing(8)
-            fields = {"SQL dialect": self.dialect, "SQL table": self.table}
-            layout.addLayout(form(dict(fields)) if scores else column(self.bins_only))
+                if key == "sql":
+                    fields = form({"Dialect": self.dialect, "Table": self.table})
+                    fields.setContentsMargins(22, 4, 0, 2)
+                    layout.addLayout(fields)
+            if not scores:
+                layout.addLayout(column(8, self.bins_only))
         self.formats["html"].setChecked(True)
         group.buttonToggled.connect(lambda _, checked: checked and changed())
         self.setLayout(layout)

@@ -18,11 +18,12 @@ from scoredesk.gui.actions import Command
 from scoredesk.gui.export.options import Options
 from scoredesk.gui.export.preview import Preview
 from scoredesk.gui.model.new_rows import show_lines
+from scoredesk.gui.model.tab import command_button
 from scoredesk.gui.pages import Page
 from scoredesk.gui.session import Session
 from scoredesk.gui.theme import MARGIN
 from scoredesk.gui.widgets.banner import Banner
-from scoredesk.gui.widgets.layout import STRETCH, ElidedLabel, button, card, column, row, side_panel
+from scoredesk.gui.widgets.layout import STRETCH, ElidedLabel, card, column, row, side_panel
 from scoredesk.gui.widgets.questions import ask
 from scoredesk.workflow.parallel import Progress
 
@@ -34,15 +35,12 @@ class ExportPage(Page):
         self._exported: tuple[Project, list[Path]] | None = None
         self.options, self.preview = Options(self._refresh_if_shown), Preview(session)
         self.title, self.facts = ElidedLabel("title"), ElidedLabel("muted")
-        self.result, self.warnings, self.problem = Banner(), Banner(), Banner(closable=True)
+        self.result, self.warnings, self.problem = (Banner(closable=True) for _ in range(3))
         self.buttons = {
-            "folder": button("Show folder", self.commands["folder"].trigger),
-            "all": button("Export all…", self.commands["all"].trigger),
-            "export": button("Export…", self.commands["export"].trigger, "primary"),
+            "folder": command_button(self.commands["folder"], "Show folder"),
+            "all": command_button(self.commands["all"], "Export all…"),
+            "export": command_button(self.commands["export"], "Export…", "primary"),
         }
-        for name, one in self.buttons.items():
-            one.setToolTip(self.commands[name].toolTip())
-            self.commands[name].enabledChanged.connect(one.setEnabled)
         header = row(column(self.title, self.facts, spacing=0), *self.buttons.values())
         header.setStretch(0, 1)
         view = card(column(self.preview, margin=4))
@@ -106,7 +104,8 @@ class ExportPage(Page):
         elif project.model is None or self.options.bins_only.isChecked():
             self.facts.setText("The data, the samples and every variable's bins, without a model.")
         else:
-            self.facts.setText("From the data to the evaluation. Sealed rows stay out of it.")
+            sealed = " Sealed rows stay out of it." * (project.test_opened is None)
+            self.facts.setText(f"From the data to the evaluation.{sealed}")
         if obstacle := self._obstacle(key):
             self.preview.explain(*obstacle)
         else:
@@ -184,11 +183,13 @@ class ExportPage(Page):
             self.problem.show_error(error or "")
             if written:
                 self._exported = project, [one.path for one in written]
-                lines = [f"Wrote {one.path.name}. {one.checked}".strip() for one in written]
+                folder, name = written[0].path.parent, written[0].path.name
+                what = name if len(written) == 1 else f"{len(written)} files"
+                lines = [f"Wrote {what} to {folder}", *(one.checked for one in written)]
                 notices = list(dict.fromkeys(line for one in written for line in one.notices))
-                show_lines(self.result, lines, warning=False)
+                show_lines(self.result, list(filter(None, lines)), warning=False)
                 show_lines(self.warnings, notices, warning=True, most=4)
-                self.session.said.emit(f"Exported to {written[0].path.parent}")
+                self.session.said.emit(f"Exported to {folder}")
             self._refresh_if_shown()
 
         self._exported = None

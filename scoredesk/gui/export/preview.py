@@ -3,12 +3,14 @@
 from collections.abc import Hashable
 from typing import TypeAlias
 
-from PySide6.QtGui import QFontDatabase
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QColor, QFontDatabase, QSyntaxHighlighter
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget
 
 from scoredesk.api.exporting import code_for
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.exports.formats import FORMATS, Request
+from scoredesk.gui import theme
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.banner import Placeholder
 from scoredesk.gui.widgets.table import Field, Table
@@ -25,6 +27,12 @@ _FIELDS = (
 )
 
 
+class _MutedComments(QSyntaxHighlighter):
+    def highlightBlock(self, text: str) -> None:
+        if text.lstrip().startswith(("--", "#", "<Annotation>")):
+            self.setFormat(0, self.currentBlock().length(), QColor(theme.colours().muted))
+
+
 class Preview(QStackedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -35,8 +43,14 @@ class Preview(QStackedWidget):
         self.code.setAccessibleName("The code to be exported")
         self.code.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.code.setFrameShape(QPlainTextEdit.Shape.NoFrame)
+        self._comments = _MutedComments(self.code.document())
         for view in (self.placeholder, self.contents, self.code):
             self.addWidget(view)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.count():
+            self._comments.rehighlight()
 
     def explain(self, title: str, text: str = "", action: str = "", page: str = "") -> None:
         """Say why there is nothing to show, with a button to the page that mends it."""

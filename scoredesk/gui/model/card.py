@@ -4,11 +4,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QScrollArea, QToolTip, QWidget
 
+from scoredesk.core.decimals import round_step
 from scoredesk.core.scorecard import Scorecard
 from scoredesk.gui import theme
 from scoredesk.gui.model.tab import Tab, figure
 from scoredesk.gui.model.work import Work
-from scoredesk.gui.plots.scale import multiples, round_step
+from scoredesk.gui.plots.scale import multiples
 from scoredesk.gui.widgets.layout import column, label, plain_tip, splitter
 from scoredesk.gui.widgets.table import Field, Table
 from scoredesk.sdk import Style

@@ -82,5 +82,7 @@ class _HeatCells(QStyledItemDelegate):
         faint = abs(value) < 0.2 and not option.state & QStyle.StateFlag.State_Selected
         ink = colours.muted if faint else colours.on_accent if abs(value) > 0.7 else colours.text
         painter.setPen(QColor(ink))
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, index.data().replace("0.", "."))
+        # To the right, under the column's number.
+        side = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        painter.drawText(box.adjusted(0, 0, -4, 0), side, index.data().replace("0.", "."))
         painter.restore()

@@ -13,7 +13,7 @@ from scoredesk.core.bands import Cutoffs, Review
 from scoredesk.core.forcing import with_choices
 from scoredesk.core.samples import Sample
 from scoredesk.gui.actions import Actions
-from scoredesk.gui.model.tab import Tab, figure
+from scoredesk.gui.model.tab import Tab, command_button, figure
 from scoredesk.gui.model.work import Work
 from scoredesk.gui.plots.described import DescribedChart
 from scoredesk.gui.widgets.fields import Number
@@ -76,7 +76,12 @@ class CutoffTab(Tab):
             field.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 11)
         forms = [form({title: field}) for title, field in fields.items()]
         top = row(
-            forms[0], commands.button("best", "Most profitable"), STRETCH, forms[1], 8, forms[2]
+            forms[0],
+            command_button(commands["best"], "Most profitable"),
+            STRETCH,
+            forms[1],
+            8,
+            forms[2],
         )
         self.setLayout(column(top, row(self.rates, self.profit), self.table, margin=6))
         self.setFocusProxy(self.cutoff)

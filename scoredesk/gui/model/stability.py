@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView
 
@@ -13,12 +14,13 @@ from scoredesk.core.samples import Sample
 from scoredesk.core.stability import LARGE_SHIFT, SOME_SHIFT, Shift, Stability
 from scoredesk.gui.actions import Actions
 from scoredesk.gui.model.new_rows import choose_data, settled
-from scoredesk.gui.model.tab import Tab, figure
+from scoredesk.gui.model.tab import Tab, command_button, figure
 from scoredesk.gui.model.work import NotYet, Work
+from scoredesk.gui.plots.described import DescribedChart
 from scoredesk.gui.widgets.fields import Choice
-from scoredesk.gui.widgets.layout import STRETCH, column, label, row, splitter
+from scoredesk.gui.widgets.layout import STRETCH, card, column, label, row, splitter
 from scoredesk.gui.widgets.table import Field, Table
-from scoredesk.sdk import Style
+from scoredesk.sdk import Axis, Chart, Mark, Series, Style
 
 _PSI = (
     "Population stability index: Σ (new share − training share) · ln(new share / training share). "
@@ -41,9 +43,13 @@ class StabilityTab(Tab):
         self.table, self.detail = Table("PSI", sortable=True), Table("PSI by bin")
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.selectionModel().selectionChanged.connect(self._show_detail)
-        compare = commands.button("compare", "Compare with a file…")
+        compare = command_button(commands["compare"], "Compare with a file…")
         top = row(label("Training sample against"), self.against, compare, STRETCH)
-        parts = splitter(Qt.Orientation.Horizontal, {self.table: 2, self.detail: 3})
+        self.chart = DescribedChart()
+        bins = splitter(Qt.Orientation.Vertical, {self.chart: 1, self.detail: 1})
+        parts = splitter(
+            Qt.Orientation.Horizontal, {card(column(self.table, margin=2)): 2, bins: 3}
+        )
         self.setLayout(column(top, parts, margin=6))
         self.setFocusProxy(self.table)
 
@@ -154,3 +160,11 @@ class StabilityTab(Tab):
         ]
         filled = (shift.expected.rows + shift.actual.rows).nonzero()[0]
         self.detail.show_rows(fields, filled.tolist())
+        places = np.arange(len(filled), dtype=np.float64)
+        series = tuple(
+            Series(title, places, values[filled], Mark.JOINED, colour)
+            for colour, (title, values) in enumerate(shares.items())
+        )
+        across = Axis(shift.name, labels=tuple(shift.labels[at] for at in filled))
+        up = Axis("Share", Style.PERCENT, (0, max(float(one.y.max()) for one in series)))
+        self.chart.show_chart(Chart("shift", "Share of rows by bin", across, up, series))
