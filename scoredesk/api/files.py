@@ -18,6 +18,7 @@ from scoredesk.core.stability import Stability
 from scoredesk.storage.batches import open_batches
 from scoredesk.storage.conforming import Conformer
 from scoredesk.storage.tables.cells import Arrow
+from scoredesk.storage.tables.table import column_named
 from scoredesk.storage.writing import is_parquet, plain_types, write_parquet, write_text
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.parallel import Progress, no_progress
@@ -47,8 +48,16 @@ class _NewRows:
             options = replace(options, value_labels=trained.value_labels)
         self.batches = open_batches(path, options)
         names, options = self.batches.names, self.batches.options
-        check_columns(model.names, names)
-        self._places = {name: names.index(name) for name in model.names}
+        # A column that was another of the project's cannot stand in for one that is missing.
+        new = [name for name in names if name not in project.variables]
+        found = {name: name if name in names else column_named(name, new) for name in model.names}
+        check_columns(list(found.values()), names)
+        self._places = {name: names.index(header) for name, header in found.items()}
+        self.notices = [
+            f"Read the column {header!r} as {name!r}."
+            for name, header in found.items()
+            if header != name
+        ]
         # A few rows may not show their decimal mark; a file like the project's own shares its.
         if options.decimal is None and options.separator == trained.separator:
             options = replace(options, decimal=trained.decimal)
@@ -102,7 +111,7 @@ def score_file(
         for name, new in names.items()
         if new != name
     ]
-    notices = (*batches.notices, *renamed, *rows.conformer.notices, *scorer.notices)
+    notices = (*batches.notices, *rows.notices, *renamed, *rows.conformer.notices, *scorer.notices)
     return ScoredFile(scorer.rows, tuple(names.values()), notices)
 
 

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -105,7 +106,9 @@ def _set_up(arguments: Namespace) -> "tuple[Project, Dataset, tuple[str, ...]]":
     from scoredesk.core import settings
     from scoredesk.core.project import ColumnType, Role
     from scoredesk.storage.sources import open_source
+    from scoredesk.storage.tables.table import column_named
     from scoredesk.workflow.dataset import Dataset
+    from scoredesk.workflow.profiles import check_levels
     from scoredesk.workflow.projects import choose_target, new_project
 
     limits = Limits(
@@ -113,7 +116,9 @@ def _set_up(arguments: Namespace) -> "tuple[Project, Dataset, tuple[str, ...]]":
     )
     options = dict(option.partition("=")[::2] for option in arguments.option)
     table, source = open_source(arguments.data, read_options(arguments), show_share)
-    frame, name = table.frame, arguments.target
+    frame = table.frame
+    named = partial(column_named, names=list(frame.columns))
+    name = named(arguments.target)
     if name not in frame.columns:
         raise not_found("column", name, frame.columns)
     kind = arguments.kind and Kind(arguments.kind)
@@ -122,16 +127,19 @@ def _set_up(arguments: Namespace) -> "tuple[Project, Dataset, tuple[str, ...]]":
     project = new_project(frame, source, table.special)
     project = replace(project, method=Method(arguments.binner, limits, options))
     project = settings.set_target(project, target)
-    roles = dict.fromkeys(arguments.keep, Role.PREDICTOR)
-    roles |= dict.fromkeys(arguments.ignore, Role.IGNORED)
+    roles = dict.fromkeys(map(named, arguments.keep), Role.PREDICTOR)
+    roles |= dict.fromkeys(map(named, arguments.ignore), Role.IGNORED)
     if arguments.weight is not None:
-        roles[arguments.weight] = Role.WEIGHT
+        roles[named(arguments.weight)] = Role.WEIGHT
     if name in roles:
         raise ScoreDeskError(f"{name!r} is the target, so it cannot also be {roles[name]}.")
-    for column in arguments.categorical:
+    for column in map(named, arguments.categorical):
         project = settings.set_type(project, column, ColumnType.CATEGORY)
     for column, role in roles.items():
         project = settings.set_role(project, column, role)
+    for column in project.predictors:
+        if project.variables[column].type is ColumnType.CATEGORY:
+            check_levels(column, frame[column])
     project = settings.set_special(project, read_codes(arguments.special))
     project = settings.set_split(project, split_from(arguments, project, frame))
     return project, Dataset(frame), table.notices

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import fields
 from typing import Any, get_args
 
-from scoredesk.core.read_options import ReadOptions
+from scoredesk.core.read_options import EXPLANATIONS, ReadOptions
 
 
 def add_read_arguments(parser: ArgumentParser) -> None:
@@ -15,7 +15,7 @@ def add_read_arguments(parser: ArgumentParser) -> None:
             kind = {"action": BooleanOptionalAction}
         elif field.default == ():
             kind = {"action": "extend", "nargs": "+", "metavar": "COL"}
-        explanation = field.metadata["help"].replace("%", "%%")
+        explanation = EXPLANATIONS[field.name].replace("%", "%%")
         group.add_argument(f"--{field.name.replace('_', '-')}", help=explanation, **kind)
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from scoredesk.core.errors import ScoreDeskError, listed
@@ -47,6 +47,9 @@ class ReadOptions:
             raise ScoreDeskError("The header row counts from 1, or is 0 if there is none.")
 
 
+EXPLANATIONS = {option.name: option.metadata["help"] for option in fields(ReadOptions)}
+
+
 class Misread(ScoreDeskError):
     """A file that makes no sense as it was read, and might with another value of `option`."""
 
@@ -71,6 +74,11 @@ class AmbiguousFile(ScoreDeskError):
     def __str__(self) -> str:
         answers = (f"{self._flag(value)} ({label})" for label, value in self.choices.items())
         return f"{self.question} Use {' or '.join(answers)}."
+
+    def caption(self, label: str) -> str:
+        """One of `choices`, as a button says it."""
+        captions = {"decimal": f"It means {label}", "sheet": label}
+        return captions.get(self.option, label.capitalize())
 
     def _flag(self, value: object) -> str:
         name = self.option.replace("_", "-")

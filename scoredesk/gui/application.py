@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from types import TracebackType
@@ -14,9 +15,11 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.gui import theme
 from scoredesk.gui.tasks import unexpected, wait_for_threads
 from scoredesk.gui.window import MainWindow
+from scoredesk.storage import is_project
 
 
 def run_window(path: Path | None) -> int:
@@ -25,14 +28,20 @@ def run_window(path: Path | None) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with guarded(new_window(when_warm=gc.freeze)) as window:
         window.show()
-        if path is not None:
-            window.files.open(path)
+        QTimer.singleShot(0, window, partial(_begin, window, path))
         status = application.exec()
     if not wait_for_threads(0.5):
         # A job that is compiling, or stuck in a plugin, cannot be interrupted. Nothing is unsaved.
         QSettings().sync()
         os._exit(status)
     return status
+
+
+def _begin(window: MainWindow, path: Path | None) -> None:
+    # Opening a project offers that project's unsaved work by itself.
+    recovering = not (path and is_project(path)) and window.files.opener.offer_recovery()
+    if path is not None and not recovering:
+        window.files.open(path)
 
 
 def start_application() -> QApplication:
@@ -63,7 +72,7 @@ def guarded(window: MainWindow) -> Iterator[MainWindow]:
     """
 
     def show_error(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
-        window.banner.show_error(unexpected(error))
+        window.banner.show_error(error if isinstance(error, ScoreDeskError) else unexpected(error))
 
     hook, interval, collecting = sys.excepthook, sys.getswitchinterval(), gc.isenabled()
     sys.excepthook = show_error

@@ -1,51 +1,66 @@
-"""Opening, saving and closing, with the questions that they ask."""
+"""The File menu: opening, saving and closing, with the questions that saving asks."""
 
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 from importlib import resources
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.read_options import AmbiguousFile, ReadOptions
+from scoredesk.core.read_options import ReadOptions
 from scoredesk.gui.actions import Command
+from scoredesk.gui.autosave import Autosave, abandoned
+from scoredesk.gui.opener import Opener
+from scoredesk.gui.places import (
+    choose_file,
+    data_file_filter,
+    last_folder,
+    recent_projects,
+    remember,
+)
 from scoredesk.gui.widgets.questions import ask
 from scoredesk.storage import PROJECT_SUFFIX, is_project
 from scoredesk.workflow.parallel import Progress
 
 if TYPE_CHECKING:
-    from scoredesk.gui.opening import Opened
     from scoredesk.gui.window import MainWindow
+    from scoredesk.storage.project_file import ProjectFile
 
-_MOST_RECENT = 8
+__all__ = ["Files", "data_file_filter", "recent_projects"]
+
 _PROJECTS = f"ScoreDesk projects (*{PROJECT_SUFFIX})"
-
-
-def recent_projects() -> list[Path]:
-    paths: Any = QSettings().value("recent", [], list)
-    return [Path(path) for path in paths]
-
-
-def data_file_filter() -> str:
-    from scoredesk.storage.tables import SUFFIXES
-
-    return f"Data files ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
 
 
 class Files:
     def __init__(self, window: "MainWindow") -> None:
         self._window = window
+        self.autosave = Autosave(window)
+        self.opener = Opener(window, self)
         self._one_save_at_a_time = threading.Lock()
+        self._after_saving: Callable[[], object] | None = None
 
     def opening_commands(self) -> list[Command]:
         """The File menu above Open Recent."""
         return [
             Command("open", "&Open…", self.ask_to_open, ("Ctrl+O",), "Open data or a project"),
+            Command(
+                "import",
+                "&Import with a Preview…",
+                self.ask_to_import,
+                ("Ctrl+Shift+O",),
+                "See how a data file is read, and change that, before opening it",
+            ),
+            Command(
+                "paste",
+                "&Paste a Table",
+                self.paste,
+                ("Ctrl+Shift+V",),
+                "Start a project on cells copied from a spreadsheet, with their header",
+            ),
             Command("sample", "Open the Sa&mple", self.open_sample),
+            Command("recover", "Reco&ver Unsaved Work…", self.ask_to_recover),
         ]
 
     def project_commands(self) -> list[Command]:
@@ -54,34 +69,84 @@ class Files:
         def is_open() -> bool:
             return self._window.session is not None
 
+        def can_read_again() -> bool:
+            return self._window.session is not None and self._window.session.can_read_again
+
         return [
             Command("save", "&Save", self.save, ("Ctrl+S",), "Save the project", is_open, True),
             Command("save-as", "Save &As…", self.save_as, ("Ctrl+Shift+S",), enabled=is_open),
+            Command(
+                "find-data",
+                "&Find the Data…",
+                self.opener.find_data,
+                tip="Point the project at its data in another place, or at a newer extract",
+                enabled=is_open,
+                starts_group=True,
+            ),
+            Command(
+                "import-options",
+                "Import Op&tions…",
+                self.opener.change_options,
+                tip="See how the data was read, and change that",
+                enabled=can_read_again,
+            ),
             Command("close", "&Close Project", self.close, ("Ctrl+W",), "", is_open, True),
         ]
 
     def ask_to_open(self) -> None:
-        data = data_file_filter()
-        both = data.replace("Data files (", f"Data and projects (*{PROJECT_SUFFIX} ")
-        path = self._choose_file("Open", f"{both};;{_PROJECTS};;All files (*)")
+        both = data_file_filter().replace("Data files (", f"Data and projects (*{PROJECT_SUFFIX} ")
+        path = choose_file(self._window, "Open", f"{both};;{_PROJECTS}")
         if path is not None:
             self.open(path)
+
+    def ask_to_import(self) -> None:
+        path = choose_file(self._window, "Import", data_file_filter())
+        if path is not None:
+            self.open(path, preview=True)
+
+    def ask_to_recover(self) -> None:
+        if abandoned():
+            self.opener.offer_recovery()
+        else:
+            self._window.say("There is no unsaved work to recover.")
 
     def open_sample(self) -> None:
         self.open(Path(str(resources.files("scoredesk_resources") / "samples/german_credit.csv")))
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, *, preview: bool = False) -> None:
         """Read a data file or project. What is open stays until that has worked."""
         self._window.banner.hide()
-        self._read(path, ReadOptions(), None)
+        if is_project(path):
+            self.opener.project(path)
+        else:
+            self.opener.data(path, ReadOptions(), preview=preview)
+
+    def paste(self) -> None:
+        """Open the cells on the clipboard, or the file that was copied to it."""
+        self._window.banner.hide()
+        content = QApplication.clipboard().mimeData()
+        files = [url for url in content.urls() if url.isLocalFile()] if content else []
+        text = QApplication.clipboard().text()
+        if files:
+            self.open(Path(files[0].toLocalFile()))
+        elif len(text.strip().splitlines()) < 2:
+            self._window.banner.show_error(
+                "There is no table on the clipboard. Copy the cells, with their header, first."
+            )
+        else:
+            self.opener.data(text.encode(errors="replace"), ReadOptions(encoding="utf-8"))
 
     def close(self) -> None:
-        self.when_safe_to_leave(lambda: self._window.show_session(None))
+        def leave() -> None:
+            self._window.tasks.drop("open")
+            self._window.show_session(None)
+
+        self.when_safe_to_leave(leave)
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         session = self._window.session
-        if session is not None and session.path is not None:
-            self.save_to(session.path, then)
+        if session is not None and session.file is not None:
+            self._write(session.file, then, overwrite=False)
         else:
             self.save_as(then)
 
@@ -89,122 +154,98 @@ class Files:
         session = self._window.session
         assert session is not None
         stem = Path(session.project.data.path or "Untitled").stem
-        dialog = QFileDialog(self._window, "Save the project", _last_folder(), _PROJECTS)
+        dialog = QFileDialog(self._window, "Save the project", last_folder(), _PROJECTS)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(PROJECT_SUFFIX)
         dialog.selectFile(str(session.path or f"{stem}{PROJECT_SUFFIX}"))
-        if dialog.exec():
-            self.save_to(Path(dialog.selectedFiles()[0]), then)
+        chosen = dialog.exec() and Path(dialog.selectedFiles()[0])
         dialog.deleteLater()
+        if not isinstance(chosen, Path):
+            return
+        if not is_project(chosen):  # Qt takes the end of "loans v1.2" for a suffix
+            chosen = chosen.with_name(chosen.name + PROJECT_SUFFIX)
+            if chosen.exists() and not ask(self._window, f"Replace {chosen.name}?", ["Replace"]):
+                return
+        self.save_to(chosen, then)
 
     def save_to(self, path: Path, then: Callable[[], object] | None = None) -> None:
-        from scoredesk.storage.project_file import save_project
+        """Save under a name that the analyst has chosen, over whatever else has that name."""
+        from scoredesk.storage.project_file import ProjectFile
 
-        window, workspace = self._window, self._window.workspace
-        assert workspace is not None
-        workspace.current.finish_typing()
-        session, project = workspace.session, workspace.session.project
-
-        def job(progress: Progress) -> None:
-            with self._one_save_at_a_time:
-                progress(0, 0)  # a later save may have overtaken this one
-                save_project(project, path)
-
-        def done(_: None) -> None:
-            _remember(path)
-            window.banner.hide()
-            window.say(f"Saved {path}")
-            if session is window.session:
-                session.mark_saved(project, path)
-            if then is not None:
-                self.when_safe_to_leave(then)
-
-        window.say("Saving…")
-        window.tasks.start("save", "", job, done)
+        session = self._window.session
+        assert session is not None
+        if session.file is not None and session.file.path.resolve() == path.resolve():
+            self._write(session.file, then, overwrite=False)
+        else:
+            self._write(ProjectFile(path), then, overwrite=True)
 
     def nothing_to_lose(self) -> bool:
         workspace = self._window.workspace
-        if workspace is None:
-            return True
-        workspace.current.finish_typing()
-        return not workspace.session.unsaved and "save" not in self._window.tasks.running
+        if workspace is not None:
+            workspace.current.finish_typing()
+        self.autosave.catch_up()
+        saving = "save" in self._window.tasks.running
+        return workspace is None or not (workspace.session.unsaved or saving)
 
     def when_safe_to_leave(self, leave: Callable[[], object]) -> None:
         """Go on once the open project is saved, or the analyst has chosen to lose its changes."""
         if self.nothing_to_lose():
             leave()
-            return
-        answer = "Save"
-        if "save" not in self._window.tasks.running:
+        elif "save" in self._window.tasks.running:
+            self._after_saving = leave
+        else:
             question = "This project has unsaved changes. Save them?"
-            answer = ask(self._window, question, ["Save", "Discard"]) or ""
-        if answer == "Save":
-            self.save(leave)
-        elif answer == "Discard":
-            leave()
+            answer = ask(self._window, question, ["Save", "Discard"])
+            if answer == "Save":
+                self.save(leave)
+            elif answer == "Discard":
+                self.autosave.give_up()
+                leave()
 
-    def _read(self, path: Path, options: ReadOptions, moved_data: Path | None) -> None:
-        def job(progress: Progress) -> "Opened":
-            from scoredesk.gui import opening
+    def _write(
+        self, file: "ProjectFile", then: Callable[[], object] | None, *, overwrite: bool
+    ) -> None:
+        from scoredesk.storage.project_file import ChangedOnDisk, check_project_name
+        from scoredesk.storage.sources import with_data_beside
 
-            if is_project(path):
-                return opening.open_project(path, moved_data, progress)
-            return opening.open_data(path, options, progress)
+        window, workspace = self._window, self._window.workspace
+        assert workspace is not None
+        workspace.current.finish_typing()
+        session, project = workspace.session, workspace.session.project
+        frame = session.dataset.frame if project.data.path is None and session.has_data else None
+
+        def job(progress: Progress) -> None:
+            check_project_name(file.path)
+            with self._one_save_at_a_time:
+                progress(0, 0)  # a later save may have overtaken this one
+                whole = project if frame is None else with_data_beside(project, frame, file.path)
+                file.save(whole, overwrite=overwrite)
+
+        def done(_: None) -> None:
+            remember(file.path)
+            window.banner.hide()
+            window.say(f"Saved {file.path}")
+            if session is window.session:
+                session.mark_saved(project, file)
+                self.autosave.catch_up()
+            if self._after_saving is not None:
+                self.when_safe_to_leave(self._after_saving)
 
         def failed(error: ScoreDeskError) -> None:
-            if not isinstance(error, AmbiguousFile) or is_project(path):
-                self._window.banner.show_error(str(error))
-            elif answer := ask(self._window, error.question, list(error.choices)):
-                settled: dict[str, Any] = {error.option: error.choices[answer]}
-                self._read(path, replace(options, **settled), None)
-
-        self._window.tasks.start(
-            "open", f"Reading {path.name}", job, lambda opened: self._opened(path, opened), failed
-        )
-
-    def _opened(self, path: Path, opened: "Opened") -> None:
-        from scoredesk.gui.session import Session
-        from scoredesk.registry import installed
-
-        project, dataset, saved = opened.project, opened.dataset, opened.saved
-        if dataset is None:
-            question = f"The data of {path.name} is no longer at {project.data.path}."
-            if ask(self._window, question, ["Find it…"]):
-                moved = self._choose_file("Find the data", f"{data_file_filter()};;All files (*)")
-                if moved is not None:
-                    self._read(path, ReadOptions(), moved)
-            return
-        if saved is not None and saved.data.fingerprint != project.data.fingerprint:
-            question = (
-                f"{project.data.path} has changed since this project was saved. Hand-edited bins "
-                "will be kept and recounted, and the others found anew. The project file "
-                "changes only if you save."
-            )
-            if not ask(self._window, question, ["Use the new data"]):
+            window.say("Not saved")
+            if not isinstance(error, ChangedOnDisk):
+                window.banner.show_error(f"{error} Your work is still here: try Save As.")
                 return
+            question = (
+                f"{file.path.name} has been changed by another window or program since you "
+                "opened it. Overwriting it loses those changes."
+            )
+            answer = ask(window, question, ["Save As…", "Overwrite"])
+            if answer == "Overwrite":
+                self._write(file, self._after_saving, overwrite=True)
+            elif answer:
+                self.save_as(self._after_saving)
 
-        def show() -> None:
-            session = Session(project, dataset, installed(), None, opened.notices)
-            if saved is not None:
-                session.mark_saved(saved, path)
-                _remember(path)
-            self._window.show_session(session)
-
-        self.when_safe_to_leave(show)
-
-    def _choose_file(self, title: str, filters: str) -> Path | None:
-        name = QFileDialog.getOpenFileName(self._window, title, _last_folder(), filters)[0]
-        if not name:
-            return None
-        QSettings().setValue("folder", str(Path(name).parent))
-        return Path(name)
-
-
-def _last_folder() -> str:
-    return str(QSettings().value("folder", ""))
-
-
-def _remember(project: Path) -> None:
-    paths = dict.fromkeys(map(str, [project.resolve(), *recent_projects()]))
-    QSettings().setValue("recent", list(paths)[:_MOST_RECENT])
-    QSettings().setValue("folder", str(project.resolve().parent))
+        self._after_saving = then
+        window.say("Saving…")
+        window.tasks.start("save", "", job, done, failed)

@@ -1,47 +1,127 @@
 """The jobs that read a data file or a project, off the GUI thread."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+import pandas as pd
+
+from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.project import Project
-from scoredesk.core.read_options import ReadOptions
+from scoredesk.core.read_options import AmbiguousFile, ReadOptions
+from scoredesk.gui.session import Session
 from scoredesk.registry import installed
-from scoredesk.storage.project_file import load_project
-from scoredesk.storage.sources import open_source
+from scoredesk.storage.recovery import Recovery
+from scoredesk.storage.sources import describe, reopen_source
+from scoredesk.storage.tables import Table, load_table
+from scoredesk.storage.tables.cells import Watch
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.parallel import Progress
+from scoredesk.workflow.profiles import column_type
 from scoredesk.workflow.projects import new_project, on_changed_data
 
 
 @dataclass(frozen=True)
+class Read:
+    """A table; where there are `doubts`, as read with the first answer to each."""
+
+    table: Table
+    doubts: tuple[AmbiguousFile, ...] = ()
+
+
+@dataclass(frozen=True)
 class Opened:
-    """`saved` is the project as its file has it; without a `dataset`, its data was not found."""
+    """A project and its rows. With a `problem`, there are none.
+
+    `recounted` is the project as it would be on these rows, if they are not its own.
+    """
 
     project: Project
-    dataset: Dataset | None
+    frame: pd.DataFrame = field(default_factory=pd.DataFrame)
     notices: tuple[str, ...] = ()
-    saved: Project | None = None
+    descriptions: Mapping[str, str] = field(default_factory=dict)
+    problem: str = ""
+    recounted: Project | None = None
+
+    def session(self) -> Session:
+        notices = (*self.notices, *_plugin_notices(self.project))
+        session = Session(self.project, Dataset(self.frame), installed(), None, notices)
+        session.descriptions, session.data_problem = self.descriptions, self.problem
+        return session
 
 
-def open_data(path: Path, options: ReadOptions, progress: Progress) -> Opened:
-    table, source = open_source(path, options)
-    project = new_project(table.frame, source, table.special, progress)
-    return Opened(project, Dataset(table.frame), (*table.notices, *_plugin_notices()))
+def read_data(origin: Path | bytes, options: ReadOptions, progress: Progress) -> Read:
+    doubts: list[AmbiguousFile] = []
+    while True:
+        try:
+            return Read(load_table(origin, options, _in_percent(progress)), tuple(doubts))
+        except AmbiguousFile as doubt:
+            doubts.append(doubt)
+            first: dict[str, Any] = {doubt.option: next(iter(doubt.choices.values()))}
+            options = replace(options, **first)
 
 
-def open_project(path: Path, moved_data: Path | None, progress: Progress) -> Opened:
-    saved = load_project(path)
-    data = moved_data or Path(saved.data.path or "")
-    if not data.is_file():
-        return Opened(saved, None)
-    progress(0, 0)
-    table, source = open_source(data, saved.data.options)
-    if source.fingerprint != saved.data.fingerprint:
-        project = on_changed_data(saved, table.frame, source)
+def start_project(table: Table, path: Path | None, progress: Progress) -> Opened:
+    project = new_project(table.frame, describe(table, path), table.special, progress)
+    return Opened(project, table.frame, table.notices, table.descriptions)
+
+
+def find_data(project: Project, path: Path | None, progress: Progress) -> Opened:
+    """The project with its data at `path`, or without data and with the reason."""
+    if path is None:
+        return Opened(project, problem="This project's data was never saved.")
+    if not path.is_file():
+        return Opened(project, problem=f"The data is no longer at {path}.")
+    try:
+        table, source = reopen_source(project, path, _in_percent(progress))
+    except AmbiguousFile as doubt:
+        return Opened(project, problem=f"{path} has changed. {doubt.question}")
+    except ScoreDeskError as error:
+        return Opened(project, problem=str(error))
+    if source.fingerprint == project.data.fingerprint:
+        same = project if source == project.data else replace(project, data=source)
+        return Opened(same, table.frame, (), table.descriptions)
+    try:
+        recounted = on_changed_data(project, table.frame, source)
+    except ScoreDeskError as error:
+        return Opened(project, problem=f"{path} does not fit this project. {error}")
+    return Opened(project, table.frame, table.notices, table.descriptions, recounted=recounted)
+
+
+def read_again(project: Project, before: pd.DataFrame, table: Table, path: Path | None) -> Opened:
+    """The project on its data as read with other options."""
+    source, frame = describe(table, path), table.frame
+    shared = before.columns.intersection(frame.columns)
+    retyped = {name for name in shared if column_type(before[name]) is not column_type(frame[name])}
+    if source.fingerprint == project.data.fingerprint:
+        project = replace(project, data=source)
     else:
-        project = replace(saved, data=source) if moved_data else saved
-    return Opened(project, Dataset(table.frame), _plugin_notices(), saved)
+        project = on_changed_data(project, frame, source, retyped)
+    return Opened(project, frame, table.notices, table.descriptions)
 
 
-def _plugin_notices() -> tuple[str, ...]:
-    return tuple(map(str, installed().failures))
+def recover(recovery: Recovery, progress: Progress) -> Opened:
+    project, frame = recovery.load()
+    if frame is not None:
+        return Opened(project, frame)
+    return find_data(project, data_path(project), progress)
+
+
+def data_path(project: Project) -> Path | None:
+    return None if project.data.path is None else Path(project.data.path)
+
+
+def _in_percent(progress: Progress) -> Watch:
+    return lambda share: progress(round(100 * share), 100)
+
+
+def _plugin_notices(project: Project) -> list[str]:
+    registry = installed()
+    used = {one.binning.method.binner for one in project.variables.values() if one.binning}
+    notices = list(map(str, registry.failures))
+    if missing := sorted(used.difference(registry.binners)):
+        notices.append(
+            f"The binner {listed(missing)} is not installed. Its bins are kept, and can be edited."
+        )
+    return notices

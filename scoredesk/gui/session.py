@@ -1,6 +1,6 @@
 """An open project: its data, its history, and the jobs that keep its bins up to date."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -11,6 +11,7 @@ from scoredesk.core.limits import Method
 from scoredesk.core.project import Project, Variable
 from scoredesk.gui.tasks import Tasks
 from scoredesk.registry import Registry
+from scoredesk.storage.project_file import ProjectFile
 from scoredesk.workflow.binning import bin_variables, check_project_method, merge_found, with_method
 from scoredesk.workflow.dataset import Dataset, Division, division_key
 from scoredesk.workflow.parallel import Progress
@@ -21,6 +22,7 @@ class Session(QObject):
 
     `division` is None until the rows are divided under the present settings; if they cannot
     be, `setup_problem` says why. `tasks` holds this project's jobs, which end when it closes.
+    `saved` is the project as a file has it, or as it came; None if no file has anything of it.
     """
 
     changed = Signal()
@@ -30,6 +32,9 @@ class Session(QObject):
     page_wanted = Signal(str)
     # A variable's name, to show it in the editor.
     variable_wanted = Signal(str)
+    # The analyst wants to say where the data is, or to change how it is read.
+    data_wanted = Signal()
+    import_options_wanted = Signal()
 
     def __init__(
         self,
@@ -41,12 +46,17 @@ class Session(QObject):
     ) -> None:
         super().__init__()
         self.history = History(project)
-        self.dataset, self.registry, self.path, self.notices = dataset, registry, path, notices
+        self.dataset, self.registry, self.notices = dataset, registry, notices
+        self.file = None if path is None else ProjectFile.as_it_is(path)
+        # What the data file says of its columns; why there are no rows; the text that was pasted.
+        self.descriptions: Mapping[str, str] = {}
+        self.data_problem = ""
+        self.pasted: bytes | None = None
         self.tasks = Tasks(self)
         self.division: Division | None = None
         self.setup_problem = ""
         self.paused = False
-        self._saved: Project | None = project
+        self.saved: Project | None = project
         self._divided_for: Hashable = None
         self._catch_up()
 
@@ -60,16 +70,24 @@ class Session(QObject):
         return len(self.dataset.frame.columns) > 0
 
     @property
+    def path(self) -> Path | None:
+        return self.file.path if self.file else None
+
+    @property
+    def can_read_again(self) -> bool:
+        return bool(self.pasted or self.project.data.path)
+
+    @property
     def unsaved(self) -> bool:
-        return self.project is not self._saved
+        return self.project is not self.saved
 
     @property
     def rebinning(self) -> list[str]:
         """The keys of the jobs that `rebin` has started."""
         return [key for key in self.tasks.running if key.startswith("rebin")]
 
-    def mark_saved(self, project: Project | None, path: Path | None) -> None:
-        self._saved, self.path = project, path
+    def mark_saved(self, project: Project | None, file: ProjectFile | None) -> None:
+        self.saved, self.file = project, file
         self.changed.emit()
 
     def commit(
@@ -160,7 +178,7 @@ class Session(QObject):
             self.division, self.setup_problem, self.paused = None, "", False
             self.tasks.drop("pending")
             self.tasks.drop("divide")
-            if project.target is not None:
+            if project.target is not None and self.has_data:
                 self.tasks.start(
                     "divide", "", lambda _: dataset.division(project), self._divided, self._failed
                 )

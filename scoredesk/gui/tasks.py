@@ -2,7 +2,6 @@
 
 import threading
 import time
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,15 +11,20 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from scoredesk.core.errors import Cancelled, ScoreDeskError
+from scoredesk.storage.error_log import log_error
 from scoredesk.workflow.parallel import Progress
 
 Result = TypeVar("Result")
 
 
 def unexpected(error: BaseException) -> str:
+    """Log an error that nobody foresaw, and say what to tell the analyst."""
     if isinstance(error, MemoryError):
         return "There is not enough memory for this."
-    return f"Something unexpected went wrong; your work is intact. {type(error).__name__}: {error}"
+    log = log_error(error)
+    cause = f"{type(error).__name__}: {str(error)[:300]}"
+    where = "" if log is None else f" The details, without any of your data, are in {log}."
+    return f"Something unexpected went wrong ({cause}). Your work is intact.{where}"
 
 
 def wait_for_threads(seconds: float) -> bool:
@@ -85,8 +89,7 @@ class Tasks(QObject):
                 return
             except ScoreDeskError as error:
                 ending = partial(report, error)
-            except Exception as error:
-                traceback.print_exc()
+            except BaseException as error:  # a plugin may call sys.exit
                 ending = partial(report, ScoreDeskError(unexpected(error)))
             with suppress(RuntimeError):  # the window has closed
                 self._ended.emit(task, ending)

@@ -3,6 +3,11 @@
 from pathlib import Path
 
 PROJECT_SUFFIX = ".scoredesk"
+DATA_SUFFIXES = (
+    *(".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+    *(".parquet", ".feather", ".arrow", ".sas7bdat", ".xpt", ".sav", ".zsav", ".dta"),
+    *(".zip", ".gz", ".bz2", ".xz"),
+)
 
 
 def is_project(path: Path) -> bool:

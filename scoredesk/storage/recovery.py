@@ -1,5 +1,6 @@
 """A copy of unsaved work, in a folder of its own, from which to go on after a crash."""
 
+import hashlib
 import json
 import shutil
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from scoredesk.storage.project_file import ProjectFile, load_project, project_te
 from scoredesk.storage.sources import write_frame
 from scoredesk.storage.tables import load_table
 
-_PROJECT, _ORIGIN, _DATA = "work.scoredesk", "origin.json", "data.parquet"
+_PROJECT, _ORIGIN = "work.scoredesk", "origin.json"
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,10 @@ class Recovery:
             with replacing(self.folder / name) as draft:
                 draft.write_bytes(content)
 
-    def keep_data(self, frame: pd.DataFrame) -> None:
+    def keep_data(self, project: Project, frame: pd.DataFrame) -> None:
         """For data that has no file of its own."""
-        if not (self.folder / _DATA).exists():
-            write_frame(frame, self.folder / _DATA)
+        if not self._data_path(project).exists():
+            write_frame(frame, self._data_path(project))
 
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -48,18 +49,23 @@ class Recovery:
         try:
             time = (self.folder / _PROJECT).stat().st_mtime
             origin = json.loads((self.folder / _ORIGIN).read_bytes())
+            file = origin["path"] and ProjectFile(Path(origin["path"]), origin["stamp"])
+            return Kept(origin["name"], time, file)
         except FileNotFoundError:
             return None
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, LookupError, TypeError) as error:
             raise ScoreDeskError(f"Cannot read the unsaved work in {self.folder}.") from error
-        file = origin["path"] and ProjectFile(Path(origin["path"]), origin["stamp"])
-        return Kept(origin["name"], time, file)
 
     def load(self) -> tuple[Project, pd.DataFrame | None]:
         """The project, and its data if that has no file of its own."""
-        project, data = load_project(self.folder / _PROJECT), self.folder / _DATA
-        has_data = project.data.path is None and data.exists()
-        return project, load_table(data).frame if has_data else None
+        project = load_project(self.folder / _PROJECT)
+        data = self._data_path(project)
+        return project, load_table(data).frame if data.exists() else None
+
+    def _data_path(self, project: Project) -> Path:
+        """Named after the data, which may be read anew while the folder stays."""
+        name = hashlib.sha256(repr((project.data.path, project.data.fingerprint)).encode())
+        return self.folder / f"{name.hexdigest()[:16]}.parquet"
 
 
 @dataclass(frozen=True)

@@ -101,12 +101,12 @@ def write_frame(frame: pd.DataFrame, path: Path) -> None:
     """As Parquet that is read back with exactly these values, none of them cleaned."""
     import pyarrow.parquet
 
-    columns = {str(name): _stored(column) for name, column in frame.items()}
+    columns = {str(name): stored(column) for name, column in frame.items()}
     with replacing(path) as draft:
         pyarrow.parquet.write_table(pa.table(columns, metadata={CLEAN: b"1"}), draft)
 
 
-def _stored(column: "pd.Series[Any]") -> Arrow:
+def stored(column: "pd.Series[Any]") -> Arrow:
     """Numbers, dates, truth values or text: whichever gives the same bins as the column."""
     kind = column.dtype
     plain = isinstance(kind, np.dtype) and kind.kind in "biuf"
@@ -136,7 +136,7 @@ def _digest(column: "pd.Series[Any]") -> bytes:
     elif column.dtype.kind == "M":
         digest.update(np.array(column.dt.as_unit("us").astype("int64")).data)
     else:
-        text = _stored(column).cast(pa.large_string()).fill_null("")
+        text = stored(column).cast(pa.large_string()).fill_null("")
         if isinstance(text, pa.ChunkedArray):
             text = text.combine_chunks()
         digest.update(pc.binary_length(text).to_numpy().data)

@@ -81,7 +81,7 @@ def _text_profile(column: "pd.Series[Any]") -> Profile:
     counts = counts[counts.index.str.strip() != ""]
     commonest = counts.iloc[np.argsort(-counts.to_numpy(np.int64), kind="stable")[:_BARS]]
     blanks, summary = len(column) - int(counts.sum()), ", ".join(commonest.index[:6])
-    return Profile(len(column), blanks, len(counts), commonest.to_numpy(np.float64), summary)
+    return Profile(len(column), blanks, len(counts), np.asarray(commonest, np.float64), summary)
 
 
 def profile_columns(

@@ -9,7 +9,7 @@ from scoredesk.core.project import ColumnType, Project, Role
 from scoredesk.core.target import Kind
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.banner import Banner
-from scoredesk.workflow.profiles import column_type
+from scoredesk.workflow.profiles import check_levels, column_type
 from scoredesk.workflow.projects import suggest_target
 
 
@@ -41,6 +41,10 @@ class Changes:
         """Give columns a role or a type."""
 
         def change(project: Project) -> Project:
+            if choice in (Role.PREDICTOR, ColumnType.CATEGORY):
+                for name in names:
+                    if ColumnType.CATEGORY in (choice, project.variables[name].type):
+                        check_levels(name, self.session.dataset.frame[name])
             if isinstance(choice, Role):
                 return settings.set_roles(project, names, choice)
             assert isinstance(choice, ColumnType)

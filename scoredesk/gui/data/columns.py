@@ -1,25 +1,27 @@
 """A line for each column: its type, role, special codes and what it holds."""
 
-from collections.abc import Callable, Sequence
-from enum import StrEnum
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
-from PySide6.QtCore import QPoint, QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter
-from PySide6.QtWidgets import QMenu, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from scoredesk.core import settings
 from scoredesk.core.codes import read_codes, write_codes
 from scoredesk.core.project import ColumnType, Project, Role, Variable
 from scoredesk.gui import theme
+from scoredesk.gui.data.cells import ChoosingTable
 from scoredesk.gui.data.changes import Changes
-from scoredesk.gui.widgets.table import Field, Index, Table
+from scoredesk.gui.widgets.table import Field, Index
 from scoredesk.sdk import Style
 from scoredesk.workflow.profiles import Profile
 
 _TYPE, _ROLE, _DISTRIBUTION = 1, 2, 5
 
 
-class ColumnsTable(Table):
+class ColumnsTable(ChoosingTable):
     """Its items are column names. `profiles` fills in from the background."""
 
     def __init__(self, changes: Changes) -> None:
@@ -27,17 +29,16 @@ class ColumnsTable(Table):
         self._changes = changes
         self.profiles: dict[str, Profile] = {}
         self.setItemDelegateForColumn(_DISTRIBUTION, _Bars(self))
-        self.clicked.connect(self._offer_choices)
         self._fields = self._describe()
 
     def refresh(self, wanted: str) -> None:
-        names = [name for name in self._project.variables if wanted.casefold() in name.casefold()]
+        described, wanted = self._changes.session.descriptions, wanted.casefold()
+        names = [
+            name
+            for name in self._project.variables
+            if wanted in f"{name}\n{described.get(name, '')}".casefold()
+        ]
         self.show_rows(self._fields, names)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_F2):
-            self._offer_choices(self.currentIndex())
-        super().keyPressEvent(event)
 
     @property
     def _project(self) -> Project:
@@ -64,8 +65,10 @@ class ColumnsTable(Table):
             return f"Ignored: {reason}" if reason else summary(name)
 
         summary = of_profile(lambda profile: profile.summary)
+        described = self._changes.session.descriptions
+        label = Field("Label", lambda name: described.get(name, ""), 26)
         return [
-            Field("Column", str, 27, colour=colour, key=str.casefold),
+            Field("Column", str, 16 if described else 27, colour=colour, key=str.casefold),
             Field(
                 "Type",
                 lambda name: f"{variable(name).type} ▾",
@@ -112,9 +115,10 @@ class ColumnsTable(Table):
                 help="Double-click to give a column codes of its own. Type the same codes as all "
                 "the others have to follow them again.",
                 colour=lambda name: "muted" if variable(name).special is None else None,
-                editable=lambda _: True,
+                editable=lambda _: self._changes.session.has_data,
                 edit=self._set_codes,
             ),
+            *([label] if described else []),
             Field("Values", note, colour=lambda n: "warning" if variable(n).reason else "muted"),
         ]
 
@@ -126,23 +130,16 @@ class ColumnsTable(Table):
 
         self._changes.apply("set special codes", change)
 
-    def _offer_choices(self, index: Index) -> None:
-        if index.column() not in (_TYPE, _ROLE):
-            return
-        name = self.source.items[index.row()]
-        names = self.selected if name in self.selected else [name]
-        variable = self._variable(name)
-        choices: Sequence[StrEnum] = (
-            list(Role) if index.column() == _ROLE else [ColumnType.NUMBER, ColumnType.CATEGORY]
-        )
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for choice in choices:
-            action = menu.addAction(choice.title())
-            action.setCheckable(True)
-            action.setChecked(choice is variable.role or choice is variable.type)
-            action.triggered.connect(lambda _=False, to=choice: self._changes.assign(names, to))
-        menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft() + QPoint(0, 1)))
+    def offer_choices(self, index: Index, names: list[str]) -> None:
+        choices: dict[int, list[Any]] = {
+            _ROLE: list(Role),
+            _TYPE: [ColumnType.NUMBER, ColumnType.CATEGORY],
+        }
+        if index.column() in choices and self._changes.session.has_data:
+            variable = self._variable(self.source.items[index.row()])
+            captions = {choice: choice.title() for choice in choices[index.column()]}
+            assign = partial(self._changes.assign, names)
+            self.show_menu(index, captions, [variable.role, variable.type], assign)
 
 
 class _Bars(QStyledItemDelegate):

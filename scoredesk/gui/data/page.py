@@ -18,7 +18,7 @@ from scoredesk.gui.data.target_form import TargetForm
 from scoredesk.gui.pages import Page
 from scoredesk.gui.session import Session
 from scoredesk.gui.theme import MARGIN, SPACING
-from scoredesk.gui.widgets.banner import Banner
+from scoredesk.gui.widgets.banner import Banner, Placeholder
 from scoredesk.gui.widgets.fields import Text, search_box
 from scoredesk.gui.widgets.layout import (
     STRETCH,
@@ -66,13 +66,31 @@ class DataPage(Page):
 
         facts = ElidedLabel("muted")
         facts.setText(self._facts())
-        name = label(Path(session.project.data.path or "Data").name[:50], "title")
+        name = label(
+            Path(session.project.data.path or ("Pasted table" if session.pasted else "Data")).name[
+                :50
+            ],
+            "title",
+        )
+        self.options_button = button("Import options…", session.import_options_wanted.emit, "link")
+        self.options_button.setToolTip("See how the data was read, and change that")
+        self.no_rows = Placeholder()
+        self.no_rows.say(
+            "The rows are not here",
+            session.data_problem,
+            "Find the data…",
+            session.data_wanted.emit,
+        )
         tables: dict[QWidget, int] = {
             card(column(self.columns, margin=2)): 3,
-            card(column(self.rows, margin=2)): 2,
+            card(column(self.rows, self.no_rows, margin=2)): 2,
         }
+        (self.no_rows if session.has_data else self.rows).hide()
+        self.special.setEnabled(session.has_data)
+        if not session.can_read_again:
+            self.options_button.hide()
         left = column(
-            row(name, facts, self.search),
+            row(name, facts, self.options_button, self.search),
             self.notices,
             self.changes.banner,
             splitter(Qt.Orientation.Vertical, tables),
@@ -95,7 +113,7 @@ class DataPage(Page):
             self.changes.assign(self.columns.selected, choice)
 
         def selected() -> bool:
-            return self.columns.selectionModel().hasSelection()
+            return self.session.has_data and self.columns.selectionModel().hasSelection()
 
         texts: dict[Role | ColumnType, str] = {
             Role.TARGET: "Use as the &Target",
@@ -134,8 +152,8 @@ class DataPage(Page):
         )
 
     def _facts(self) -> str:
-        rows, columns = self.session.dataset.frame.shape
-        options = self.session.project.data.options
+        project = self.session.project
+        rows, columns, options = project.data.rows, len(project.variables), project.data.options
         read = [options.sheet and f"sheet {options.sheet}", options.encoding]
         return " · ".join(filter(None, [f"{rows:,} rows", f"{columns:,} columns", *read]))
 
@@ -148,7 +166,8 @@ class DataPage(Page):
         """Describe the columns on the rows that are not sealed, whenever those change."""
         session = self.session
         project, dataset, division = session.project, session.dataset, session.division
-        if project.target is not None and division is None and not session.setup_problem:
+        waiting = project.target is not None and division is None and not session.setup_problem
+        if waiting or not session.has_data:
             return
         types = [variable.type for variable in project.variables.values()]
         key = division_key(project), project.test_opened, types

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 from PySide6.QtWidgets import QAbstractItemView
 
 from scoredesk.core.arrays import Ints
 from scoredesk.core.project import ColumnType, Role
-from scoredesk.core.values import level_name
+from scoredesk.gui.data.cells import cell_text
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.table import Field, Table
+from scoredesk.storage.sources import stored
 
 _ROWS_MEASURED = 5
 
@@ -36,6 +36,8 @@ class RowsTable(Table):
         self.show_rows(fields, range(len(self._frame)))
 
     def show_column(self, name: str) -> None:
+        if name not in self._frame:
+            return
         position = self.horizontalHeader().sectionPosition(self._names.index(name))
         self.horizontalScrollBar().setValue(position)
 
@@ -73,14 +75,11 @@ class RowsTable(Table):
     def _cell(self, name: str, at: int) -> str:
         if name not in self._arrays:
             self._arrays[name] = self._frame[name].array
-        value = self._arrays[name][at]
-        return "" if pd.isna(value) else level_name(value)[:500]
+        return cell_text(self._arrays[name][at])
 
 
 def _sorted_rows(column: "pd.Series[Any]", descending: bool) -> Ints:
     """Blanks last either way. Arrow releases the GIL while it sorts."""
-    cells = pa.array(column, from_pandas=True)
-    if pa.types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
+    cells = stored(column)
     order = pc.array_sort_indices(cells, order="descending" if descending else "ascending")
     return np.asarray(order, dtype=np.int64)

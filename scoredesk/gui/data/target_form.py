@@ -24,7 +24,7 @@ class TargetForm(QWidget):
         super().__init__()
         self._changes = changes
         self.counts: dict[str, int] = {}
-        self.column = Choice({}, changes.choose_target, "What is predicted.", searchable=True)
+        self.column = Choice({}, self._choose, "What is predicted.", searchable=True)
         editor = self.column.lineEdit()
         assert editor is not None
         editor.setPlaceholderText("Choose the target…")
@@ -40,11 +40,14 @@ class TargetForm(QWidget):
 
     def refresh(self) -> None:
         project = self._changes.session.project
-        target = project.target
+        target, has_data = project.target, self._changes.session.has_data
+        self.setEnabled(has_data)
         self.column.offer({name: name for name in project.variables})
         self.column.show_value(target and target.column)
         self._form.setRowVisible(self.kind, target is not None)
-        self.values.setVisible(target is not None and target.kind is not Kind.CONTINUOUS)
+        self.values.setVisible(
+            has_data and target is not None and target.kind is not Kind.CONTINUOUS
+        )
         if target is None:
             return
         self.kind.show_value(target.kind)
@@ -76,6 +79,10 @@ class TargetForm(QWidget):
         ]
         self.values.show_rows(fields[: 3 + (target.kind is Kind.BINARY)], list(self.counts))
         self.values.fit_height(min(max(len(self.counts), 2), _MOST_VISIBLE))
+
+    def _choose(self, name: str) -> None:
+        self.setFocus()  # or Ctrl+Z would undo the typing, not the choice
+        self._changes.choose_target(name)
 
     @property
     def _target(self) -> Target:

@@ -50,6 +50,8 @@ class TaskProgress(QWidget):
             return
         task = shown[-1]
         count = f": {task.done:,} of {task.total:,}" if task.done else "…"
+        if task.done and task.total == 100:
+            count = f": {task.done}%"
         self._title.setText(task.title + count)
         self._bar.setRange(0, task.total if task.done else 0)
         self._bar.setValue(task.done)

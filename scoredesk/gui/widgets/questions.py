@@ -6,13 +6,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 
-def ask(parent: QWidget, question: str, answers: Sequence[str]) -> str | None:
-    """The chosen answer, or None for Cancel. The first is the default."""
+def ask(parent: QWidget, question: str, answers: Sequence[str], neither: str = "") -> str | None:
+    """The chosen answer, or None for Cancel, which `neither` renames. The first is the default."""
     box = QMessageBox(QMessageBox.Icon.Question, "ScoreDesk", question, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     role = QMessageBox.ButtonRole.AcceptRole
     buttons = [box.addButton(answer.replace("&", "&&"), role) for answer in answers]
-    box.addButton(QMessageBox.StandardButton.Cancel)
+    cancel = box.addButton(QMessageBox.StandardButton.Cancel)
+    if neither:
+        cancel.setText(neither)
     box.setDefaultButton(buttons[0])
     box.exec()
     chosen = [

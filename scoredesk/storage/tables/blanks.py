@@ -23,7 +23,7 @@ _LOWER_AMONG_NUMBERS = pa.array([word.lower() for word in _EVERYWHERE + _AMONG_N
 
 
 def trimmed(text: Arrow) -> Arrow:
-    return pc.utf8_trim(text, " \t\r\n\u00a0\u202f\u3000\u200b\ufeff\x1a")
+    return pc.utf8_trim(text, " \t\r\n\u00a0\u202f\u3000\u200b\ufeff\x1a\0")
 
 
 def without_usual_blanks(text: Arrow) -> Arrow:

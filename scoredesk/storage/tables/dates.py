@@ -56,14 +56,19 @@ TIMESTAMP = pa.timestamp("us")
 # Excel counts days from here. The others are its numbers for 1910, 1980 and 2080.
 _DAY_ZERO = np.datetime64("1899-12-30", "us")
 _FIRST_DAY, _RECENT_DAY, _LAST_DAY = 3654, 29221, 65746
-_DATE_WORDS = {"date", "dt", "dob", "datum", "fecha", "yyyymm", "yyyymmdd"}
-_AMOUNT_WORDS = {"to", "since", "at", "on", "days", "amount", "amt", "balance", "income", "id"}
+_DATE_WORDS = {
+    *("date", "dt", "dob", "birthdate", "birthday", "datum", "fecha", "yyyymm", "yyyymmdd"),
+    *("opened", "closed", "created", "updated", "signed", "vintage"),
+}
+_AMOUNT_WORDS = {"to", "since", "at", "days", "amount", "amt", "balance", "income", "limit", "id"}
 
 
 def is_named_as_date(name: str) -> bool:
     """As `IssueDate` and `open_dt` are, and `paid_to_date` is not."""
     words = {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
-    return name.endswith("日期") or bool(words & _DATE_WORDS and not words & _AMOUNT_WORDS)
+    return name.endswith(("日期", "ed_at", "ed_on")) or bool(
+        words & _DATE_WORDS and not words & _AMOUNT_WORDS
+    )
 
 
 def from_numbers(values: Arrow) -> Arrow:

@@ -14,15 +14,11 @@ import pyarrow as pa
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.read_options import AmbiguousFile, Misread, ReadOptions
+from scoredesk.storage import DATA_SUFFIXES
 from scoredesk.storage.tables import archives, columnar, statistical
 from scoredesk.storage.tables.cells import Cells, Opener, Watch, unwatched, within
 from scoredesk.storage.tables.delimited import read_delimited
 from scoredesk.storage.tables.workbooks import read_workbook
-
-SUFFIXES = (
-    *(".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
-    *(".parquet", ".feather", ".arrow", *statistical.READERS, ".zip", *archives.STREAMS),
-)
 
 _DAMAGE = (pa.ArrowException, OSError, EOFError, csv.Error, UnicodeError)
 _ARCHIVE_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError)
@@ -82,7 +78,7 @@ def _read(source: Opener, name: str, options: ReadOptions, watch: Watch, *, unpa
             raise ScoreDeskError("It holds another archive: unpack it first.")
         unpacking, watch = within(watch, 0, 0.5), within(watch, 0.5, 1)
         if zipped:
-            inner, name, members = archives.unzip(source, options.sheet, SUFFIXES, unpacking)
+            inner, name, members = archives.unzip(source, options.sheet, DATA_SUFFIXES, unpacking)
         else:
             inner = archives.expand(source, suffix, unpacking)
             name, members = PurePath(name).stem, ()

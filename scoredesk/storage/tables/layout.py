@@ -155,6 +155,8 @@ def _units(first_rows: list[list[str]], columns: list[Arrow]) -> list[str]:
     rows = [row for row in first_rows[:30] if _filled(row)]
     if len(rows) < 3 or len(columns) < 2:
         return []
+    if not "".join(rows[0]).strip("-–—=+ "):  # a rule, or a dash for each column without a unit
+        return _filled(rows[0])
     words, values = _words_and_values(rows)
     telling = _value_columns(words, values)
     # A single word among numbers is a stray, if the row has other text.

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -179,6 +179,16 @@ def unique_names(headers: list[str]) -> tuple[list[str], tuple[str, ...]]:
             made_up.append(name)
         names.append(name)
     return names, (f"Named blank or repeated headers {listed(made_up, 3)}.",) if made_up else ()
+
+
+def column_named(wanted: str, names: Sequence[str]) -> str:
+    """Failing the name itself, the only one of `names` that differs just in case or spacing."""
+
+    def key(name: str) -> str:
+        return header_name(name.replace("_", " ")).casefold()
+
+    alike = [] if wanted in names else [name for name in names if key(name) == key(wanted)]
+    return alike[0] if len(alike) == 1 else wanted
 
 
 def settled(cells: Cells, readings: list[Reading]) -> ReadOptions:

@@ -16,7 +16,8 @@ import pytest
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.read_options import AmbiguousFile, ReadOptions
-from scoredesk.storage.tables import SUFFIXES, archives, load_table, read_table
+from scoredesk.storage import DATA_SUFFIXES
+from scoredesk.storage.tables import archives, load_table, read_table
 
 CSV = "home,income,age,opened\nrent,1250.75,31,2015-11-27\nown,,45,2016-01-02\n"
 ROWS = [
@@ -170,7 +171,7 @@ def test_mistakes_are_named(load, content, options, message):
         load(content, **options)
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("suffix", DATA_SUFFIXES)
 def test_junk_is_refused_in_one_line(load, suffix):
     with pytest.raises(ScoreDeskError, match=r"\ACannot read [^\n]*\Z"):
         load(bytes(range(256)) * 8, f"data{suffix}")
