@@ -129,9 +129,13 @@ def test_pmml_in_an_independent_evaluator(case, tmp_path):
     found = pd.DataFrame([dict(model.predict(record)) for record in records])
     assert found["score"].tolist() == scores.total.tolist()
     assert found["probability"].to_numpy() == pytest.approx(scores.probability, rel=1e-12)
-    names = np.array([*scores.card.names, NO_REASON])
-    reasons = found[["reason_1", "reason_2", "reason_3"]].fillna(NO_REASON)
-    assert reasons.to_numpy().tolist() == names[scores.reasons(3)].tolist()
+    # This evaluator breaks ties in no fixed order, so each reason is judged by the points lost.
+    card = scores.card
+    lost = [one.best - scores.points(at) for at, one in enumerate(card.characteristics)]
+    lost = np.column_stack([*lost, np.zeros(len(rows))]).round(6)
+    places = found[["reason_1", "reason_2", "reason_3"]].map([*card.names, NO_REASON].index)
+    given, wanted = (np.take_along_axis(lost, at, 1) for at in (places.values, scores.reasons(3)))
+    assert given.tolist() == wanted.tolist()
 
 
 def test_a_boolean_column_on_each(spark, tmp_path):
