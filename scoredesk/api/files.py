@@ -17,7 +17,8 @@ from scoredesk.core.read_options import ReadOptions
 from scoredesk.core.stability import Stability
 from scoredesk.storage.batches import open_batches
 from scoredesk.storage.conforming import Conformer
-from scoredesk.storage.tables.cells import Arrow
+from scoredesk.storage.tables.cells import Arrow, counted
+from scoredesk.storage.tables.layout import footer
 from scoredesk.storage.tables.table import column_named
 from scoredesk.storage.writing import is_parquet, plain_types, write_parquet, write_text
 from scoredesk.workflow.dataset import Dataset
@@ -68,9 +69,23 @@ class _NewRows:
         return frame if self._places else pd.DataFrame(index=range(len(columns[0])))
 
     def read(self, progress: Progress) -> Iterator[tuple[list[Arrow], pd.DataFrame]]:
+        blank, last = 0, None
         for columns, share in self.batches.parts:
-            yield columns, self.frame(columns)
+            frame = self.frame(columns)
+            if len(self._places) > 1:
+                blank += int(frame.isna().all(axis=1).sum())
+            if self.batches.untyped and len(frame):
+                last = footer(columns, len(frame) - 1)
+            yield columns, frame
             progress(round(100 * share), 100)
+        # Scoring keeps every row, also those that reading a table would skip.
+        if blank:
+            self.notices.append(
+                f"Scored {counted(blank, 'row')} with none of the model's values, such as an empty "
+                "row or a row of units, as all blanks."
+            )
+        if last is not None:
+            self.notices.append(f"Scored the last row, {last!r}, though it may be no applicant.")
 
 
 def score_file(

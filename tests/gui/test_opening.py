@@ -221,6 +221,7 @@ def test_a_pasted_table_is_cleaned_like_a_file_and_saved_beside_the_project(anal
     analyst.choose_target("bad")
     assert analyst.project.variables == from_file
     path = data.with_name("pasted.scoredesk")
+    refocus(analyst)
     analyst.will_answer(path)
     analyst.press("Ctrl+S")
     assert not analyst.session.unsaved

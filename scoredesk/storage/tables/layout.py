@@ -102,7 +102,7 @@ def tidy(head: list[list[str]], columns: list[Arrow], options: ReadOptions) -> C
         keep[keep.argmax()] = False
         notices.append(f"Skipped the row of {listed(units, 3)} under the header.")
     for row in np.flatnonzero(keep)[:0:-1][:_MOST_FOOTER_ROWS]:
-        label = _footer(columns, int(row))
+        label = footer(columns, int(row))
         if label is None:
             break
         keep[row] = False
@@ -135,11 +135,11 @@ def _rows_like(cells: list[str], columns: list[Arrow]) -> NDArray[np.intp]:
     return rows
 
 
-def _footer(columns: list[Arrow], row: int) -> str | None:
+def footer(columns: list[Arrow], row: int) -> str | None:
     """The label of a row of totals or a footnote; None for a row of data."""
     cells = [column[row].as_py() for column in columns]
     filled = [at for at, cell in enumerate(cells) if cell is not None and str(cell).strip()]
-    label = cells[filled[0]]
+    label = cells[filled[0]] if filled else None
     if not isinstance(label, str):
         return None
     remark = len(filled) == 1 and len(columns) > 2 and _REMARK.search(label)
