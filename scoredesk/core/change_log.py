@@ -44,5 +44,11 @@ def with_reason(project: Project, index: int, reason: str) -> Project:
     return replace(project, changes=tuple(changes))
 
 
+def with_note(project: Project, variable: str, reason: str) -> Project:
+    """A reason for bins that nobody has changed."""
+    noted = replace(project, changes=(*project.changes, Change(now(), variable, "note")))
+    return with_reason(noted, -1, reason)
+
+
 def _pins(variable: Variable) -> str:
     return f"pinned {', '.join(map(write_number, variable.pins))}" if variable.pins else "no pins"

@@ -1,5 +1,6 @@
 """The target and weights of some rows, as arrays."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -73,6 +74,8 @@ def read_outcome(target: Target, column: Values, weights: Floats | None) -> Outc
                 f"The target {target.column!r} has {len(kept):,} classes ({listed(kept, 3)}); "
                 f"the most is {MOST_CLASSES}."
             )
+        with suppress(ValueError):  # numbered classes go 1, 2, 10
+            kept = sorted(kept, key=float)
         classes = tuple(kept)
         code = {level: index for index, level in enumerate(kept)}
     y = column.per_row([code.get(level, -1) for level in column.levels], blank=-1)

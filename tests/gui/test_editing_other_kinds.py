@@ -45,12 +45,12 @@ def assert_table_follows_the_rows(analyst, target):
         prices = rows.price.groupby(which)
         style, expected = Style.AMOUNT, {"Mean": prices.mean(), "Std dev": prices.std(ddof=0)}
     for title, values in expected.items():
-        assert analyst.read(page.table, title)[: bins.regular] == [*map(style.write, values)]
+        assert analyst.read(page.bench.table, title)[: bins.regular] == [*map(style.write, values)]
 
 
 def test_cuts_are_dragged_added_and_merged(analyst, target):
     page = show(analyst, "size")
-    chart, surface = page.chart, page.chart.viewport()
+    chart, surface = page.bench.chart, page.bench.chart.viewport()
 
     def cuts():
         return analyst.project.variables["size"].binning.bins.cuts
@@ -90,8 +90,8 @@ def test_a_category_is_dragged_to_another_bin(analyst, target):
 def test_every_binner_runs_from_the_form(analyst, target):
     page = show(analyst, "size")
     for id in ("best-ks", "chi-merge", "dp"):
-        analyst.choose(page.form.binner, analyst.session.registry.binners[id].name)
+        analyst.choose(page.panel.form.binner, analyst.session.registry.binners[id].name)
         binning = analyst.project.variables["size"].binning
-        assert (binning.method.binner, page.problem.text) == (id, "")
+        assert (binning.method.binner, page.panel.problem.text) == (id, "")
         assert len(binning.bins.cuts) > 1
         assert_table_follows_the_rows(analyst, target)

@@ -274,7 +274,7 @@ def test_from_a_file_through_hand_edited_bins_to_folds(
     def add_cut(text):
         bins = analyst.go_to("Bins")
         analyst.click_cell(bins.variables.table, variable, "Variable")
-        analyst.type(bins.new_cut, text)
+        analyst.type(bins.bench.new_cut, text)
 
     analyst.open(shared_data / f"{name}.csv")
     analyst.choose_target(target)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView
 
 from scoredesk.core.binning import Binning, Flag
@@ -59,6 +59,10 @@ class BinTable(Table):
         else:
             super().keyPressEvent(event)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow()
+
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self._show_menu(event.globalPos())
 
@@ -72,7 +76,7 @@ class BinTable(Table):
     def _follow(self) -> None:
         editor = self._editor
         binning, view = editor.binning, editor.view
-        if binning is None or view is None:
+        if binning is None or view is None or not self.isVisible():
             return
         self._following = True
         occupied = binning.occupied
@@ -104,7 +108,8 @@ class BinTable(Table):
             True,
             "Where the interval ends; a value equal to the cut is in the next bin. Double-click "
             "or start typing to change it, and type nothing to delete it.",
-            colour=lambda _: "accent",
+            colour=lambda index: None if editor.cut_is_pinned(index) else "accent",
+            tip=lambda index: "Pinned: every re-binning keeps it." * editor.cut_is_pinned(index),
             bold=lambda index: index == editor.cut,
             editable=lambda index: index < bins.regular,
             edit=lambda i, text: editor.type_cuts(text, i if i < len(bins.cuts) else None),

@@ -146,6 +146,13 @@ class CategoryTable(Table):
         fields = [
             Field("Category", name, colour=colour, bold=heading),
             Field("Count", partial(figure, mean=False), 6, True, "Training rows.", bold=heading),
-            Field(mean, partial(figure, mean=True), 6, True, "Of the target.", bold=heading),
+            Field(
+                mean,
+                partial(figure, mean=True),
+                6 if mean == "Rate" else 8,
+                True,
+                "Of the target.",
+                bold=heading,
+            ),
         ]
         self.show_rows(fields[: 2 + (totals.kind is not Kind.MULTICLASS)], items)

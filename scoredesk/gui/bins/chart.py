@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from scoredesk.gui.bins.editor import Editor
+from scoredesk.gui.bins.evidence import Evidence
+from scoredesk.gui.bins.pointing import Pointing
 from scoredesk.gui.plots.bin_layer import Picture
 from scoredesk.gui.plots.bin_plot import BinPlot, level_range
 from scoredesk.gui.plots.strip import Bar, Strip, lay_out
@@ -21,8 +23,15 @@ _Key, _Modifier = Qt.Key, Qt.KeyboardModifier
 class EditorChart(BinPlot):
     """A drag previews as it goes, commits on release, and is given up with Escape."""
 
-    def __init__(self, editor: Editor, show_menu: Callable[[QPoint], object]) -> None:
+    # A line on what the pointer, or the selected cut, is worth.
+    pointed = Signal(str)
+
+    def __init__(
+        self, editor: Editor, evidence: Evidence, show_menu: Callable[[QPoint], object]
+    ) -> None:
         super().__init__()
+        self._evidence, self._pointing = evidence, Pointing(editor, evidence)
+        self._pointer: QPointF | None = None
         self._editor, self._show_menu = editor, show_menu
         self.shown = 0
         self._pressed: QPointF | None = None
@@ -58,15 +67,17 @@ class EditorChart(BinPlot):
             self._drawn_for = drawn_for
             gaps = editor.scale is None or editor.scale.spacing is None
             self._notes = self.draw_distribution(strip, totals.kind, gaps)
-        chart = view.charts[min(self.shown, len(view.charts) - 1)]
-        low, high = level_range(chart, binning.tally.count)
+        shown = min(self.shown, len(view.charts) - 1)
+        chart, overlay = view.charts[shown], self._evidence.overlay(shown)
+        low, high = level_range(chart, binning.tally.count, overlay)
         # A steady axis lets the eye follow the two levels that a drag changes.
         steady = self._dragging and last is not None and last.low <= low and high <= last.high
         if self._dragging and last is not None:
             low, high = min(low, last.low), max(high, last.high)
         chosen = editor.selection, editor.cut, editor.drop_target
-        picture = Picture(binning, strip, chart, low, high, self._notes, *chosen)
+        picture = Picture(binning, strip, chart, low, high, self._notes, *chosen, overlay)
         self.draw_bins(picture, editor.scale, axes=not steady)
+        self._point()
 
     def bin_at(self, point: QPointF) -> int | None:
         inside = self.strip is not None and self.viewport().rect().contains(point.toPoint())
@@ -84,6 +95,7 @@ class EditorChart(BinPlot):
         return True
 
     def nudge(self, direction: int, factor: int = 1, held: bool = False) -> None:
+        self._pointer = None  # the keys have taken over from wherever it rests
         self._editor.nudge(direction, factor * _NUDGE * self.places_per_pixel, held)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -135,6 +147,9 @@ class EditorChart(BinPlot):
         if not self._dragging:
             return
         if self._held_cut is not None:
+            if editor.bins and not editor.may_lose([editor.bins.cuts[self._held_cut]]):
+                self._let_go()
+                return
             place = self.place_at(point) + self._grip_offset
             cut = editor.snapped(self._held_cut, place, _SNAP * self.places_per_pixel)
             if cut is not None:
@@ -157,6 +172,7 @@ class EditorChart(BinPlot):
         into = self.bin_at(event.position())
         self._let_go()
         editor.aim_at(None)
+        self._pointer = event.position()
         if dragged and cut is not None:
             editor.keep_preview()
         elif dragged and bar is not None and bar.extra is not None:
@@ -192,8 +208,8 @@ class EditorChart(BinPlot):
         event.ignore()
 
     def leaveEvent(self, event: QEvent) -> None:
-        self.layer.hovered = None
-        self.layer.update()
+        self.layer.hovered = self._pointer = None
+        self._point()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -225,13 +241,30 @@ class EditorChart(BinPlot):
         cut, bar = self._cut_at(point), self.strip.bar_at(self.place_at(point))
         shape = Qt.CursorShape.ArrowCursor
         if cut is not None and self._editor.scale is not None:
-            shape = Qt.CursorShape.SplitHCursor
+            shape = shape if self._editor.cut_is_pinned(cut) else Qt.CursorShape.SplitHCursor
         elif bar is not None and (bar.levels or bar.extra is not None):
             shape = Qt.CursorShape.OpenHandCursor
         self.viewport().setCursor(shape)
-        if cut != self.layer.hovered:
-            self.layer.hovered = cut
-            self.layer.update()
+        self._pointer = point
+        self._point()
+
+    def _point(self) -> None:
+        """Show the worth of the cut that is held, pointed at or selected, or else of a new one."""
+        strip, editor, pointer = self.strip, self._editor, self._pointer
+        curve, text, self.layer.hovered = None, "", None
+        if strip is not None:
+            place = -1.0 if pointer is None or self._dragging else self.place_at(pointer)
+            if pointer is not None and not self._dragging:
+                self.layer.hovered = self._cut_at(pointer)
+            cuts = self._held_cut, self.layer.hovered, editor.cut
+            cut = next((at for at in cuts if at is not None and at < len(strip.borders)), None)
+            if cut is not None:
+                curve, text = self._pointing.at_cut(cut, self._dragging)
+            elif 0 <= place <= strip.regular_end:
+                curve, text = self._pointing.at_place(place)
+        self.layer.curve = curve
+        self.layer.update()
+        self.pointed.emit(text)
 
     def _select_range(self, ends: list[int]) -> None:
         bins = self._editor.bins

@@ -3,12 +3,19 @@
 from typing import TYPE_CHECKING
 
 from scoredesk.gui.actions import Command
+from scoredesk.gui.bins.evidence import Layer
+from scoredesk.gui.bins.panel import LAYER_NAMES
+from scoredesk.gui.bins.workbench import TABS
 
 if TYPE_CHECKING:
     from scoredesk.gui.bins.page import BinsPage
 
 
 def bins_commands(page: "BinsPage") -> list[Command]:
+    return [*_editing_commands(page), *_evidence_commands(page)]
+
+
+def _editing_commands(page: "BinsPage") -> list[Command]:
     def has_bins() -> object:
         return page.editor.bins
 
@@ -26,6 +33,27 @@ def bins_commands(page: "BinsPage") -> list[Command]:
         Command("previous", "&Previous Variable", lambda: page.variables.step(-1), ("PgUp", "K")),
         Command("find", "&Find a Variable", lambda: page.variables.search.setFocus(), ("Ctrl+F",)),
         Command("include", "Include or E&xclude", lambda: page.variables.toggle_included(), ("X",)),
+        Command(
+            "reviewed",
+            "Mark Re&viewed and Go On",
+            lambda: page.variables.toggle_reviewed(go_on=True),
+            ("V",),
+        ),
+        Command(
+            "gallery",
+            "Gallery",
+            lambda: page.toggle_overview("gallery"),
+            ("Ctrl+G",),
+            "Show every listed variable as a small chart",
+        ),
+        Command(
+            "compare",
+            "Compare Binners on All Variables",
+            lambda: page.toggle_overview("compare"),
+            ("Ctrl+B",),
+            "Run every binner on every listed variable",
+            is_divided,
+        ),
         Command(
             "split",
             "&Split Bin",
@@ -54,13 +82,13 @@ def bins_commands(page: "BinsPage") -> list[Command]:
         Command(
             "add-cut",
             "&Add a Cut…",
-            lambda: page.new_cut.setFocus(),
+            lambda: page.bench.new_cut.setFocus(),
             ("A",),
             enabled=lambda: has_bins() and page.editor.scale,
             starts_group=True,
         ),
         Command(
-            "type-cut", "&Type the Cut", lambda: page.table.type_cut(), ("T",), "", cut_selected
+            "type-cut", "&Type the Cut", lambda: page.bench.type_cut(), ("T",), "", cut_selected
         ),
         Command(
             "delete-cut",
@@ -69,6 +97,14 @@ def bins_commands(page: "BinsPage") -> list[Command]:
             ("Del", "Backspace"),
             "Remove the selected cut, merging the bins beside it",
             lambda: has_bins() and page.editor.cut is not None,
+        ),
+        Command(
+            "pin",
+            "Pin or Unpin the Cut",
+            lambda: page.editor.toggle_pin(),
+            ("P",),
+            "Keep the selected cut through every re-binning, which finds the best for the rest",
+            cut_selected,
         ),
         Command(
             "next-cut", "Next Cut", lambda: page.select_cut(1), ("]", "Ctrl+Right"), "", has_cuts
@@ -82,33 +118,97 @@ def bins_commands(page: "BinsPage") -> list[Command]:
             has_cuts,
         ),
         # The chart takes the arrow keys itself, to tell a held key from separate presses.
-        Command("left", "Nudge Left\tLeft", lambda: page.chart.nudge(-1), enabled=cut_selected),
-        Command("right", "Nudge Right\tRight", lambda: page.chart.nudge(1), enabled=cut_selected),
+        Command(
+            "left", "Nudge Left\tLeft", lambda: page.bench.chart.nudge(-1), enabled=cut_selected
+        ),
+        Command(
+            "right", "Nudge Right\tRight", lambda: page.bench.chart.nudge(1), enabled=cut_selected
+        ),
         Command(
             "new-group",
             "Move Categories to a New &Group",
-            lambda: page.editor.move_levels(page.categories.levels, None),
+            lambda: page.editor.move_levels(page.bench.categories.levels, None),
             ("G",),
-            enabled=lambda: has_bins() and not page.editor.scale and page.categories.levels,
+            enabled=lambda: has_bins() and not page.editor.scale and page.bench.categories.levels,
         ),
         Command(
-            "levels", "Switch What Is &Charted", lambda: page.switch_chart(), ("W",), "", has_bins
+            "levels",
+            "Switch What Is &Charted",
+            lambda: page.bench.switch_chart(),
+            ("W",),
+            "",
+            has_bins,
         ),
         Command(
             "rebin",
             "&Re-bin Selected Variables",
             lambda: page.rebin_selected(),
             ("Ctrl+R",),
-            "Bin the selected variables afresh with this binner and these limits",
+            "Bin the selected variables afresh with this binner and these limits, around any pins",
             is_divided,
             starts_group=True,
         ),
         Command(
             "bin-all",
             "&Bin All",
-            lambda: page.bin_all(),
+            lambda: page.panel.rebin("bin all", None),
             ("Ctrl+Shift+R",),
             "Bin every variable with this binner and these limits",
             is_divided,
+        ),
+        Command(
+            "round",
+            "Ro&und the Cuts",
+            lambda: page.panel.round_cuts(),
+            ("U",),
+            "Take the best bins on round numbers. Pinned cuts stay",
+            lambda: page.editor.scale,
+        ),
+        Command(
+            "copy-bins",
+            "Copy Bins from a Project…",
+            lambda: page.ask_to_copy_bins(),
+            enabled=lambda: page.session.has_data,
+        ),
+    ]
+
+
+def _evidence_commands(page: "BinsPage") -> list[Command]:
+    def layer(which: Layer, key: str, tip: str, needs_cuts: bool = False) -> Command:
+        return Command(
+            which,
+            LAYER_NAMES[which].title().replace(" The ", " the "),
+            lambda: page.evidence.toggle(which),
+            (key,),
+            tip,
+            lambda: page.editor.scale if needs_cuts else page.editor.study,
+            starts_group=which is Layer.INTERVALS,
+        )
+
+    def tab(number: int, title: str) -> Command:
+        return Command(
+            f"tab {title}", f"{title} Tab", lambda: page.bench.focus_tab(title), (f"Alt+{number}",)
+        )
+
+    return [
+        layer(
+            Layer.INTERVALS,
+            "I",
+            "Show each bin's 95% limits, and ≈ between neighbours that cannot be told apart",
+        ),
+        layer(
+            Layer.VALIDATION,
+            "L",
+            "Draw the validation sample over the training one. If there is none, hold out a "
+            "quarter of the training rows, which bins again whatever is not edited by hand",
+        ),
+        layer(Layer.BOOTSTRAP, "B", "Show where the binner cuts in 100 resamples", needs_cuts=True),
+        *(tab(number, title) for number, title in enumerate(TABS, 1)),
+        Command(
+            "reason",
+            "Give a Reason…",
+            lambda: page.bench.focus_tab("Changes", "reason"),
+            ("R",),
+            enabled=lambda: page.editor.binning,
         ),
     ]

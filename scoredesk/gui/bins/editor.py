@@ -1,7 +1,7 @@
 """The editor's state, apart from its widgets: the variable, the selection, a drag's preview."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
@@ -9,12 +9,14 @@ from PySide6.QtCore import QObject, Signal
 from scoredesk.core import edits
 from scoredesk.core.binning import Binning
 from scoredesk.core.bins import Bins
-from scoredesk.core.decimals import read_number
+from scoredesk.core.decimals import read_number, write_number
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.settings import set_pins
 from scoredesk.core.totals import Totals
 from scoredesk.gui.plots.scale import Scale, Spacing, make_scale
 from scoredesk.gui.session import Session
 from scoredesk.sdk import BinView
+from scoredesk.workflow.evidence.study import Study
 
 
 class Editor(QObject):
@@ -22,8 +24,12 @@ class Editor(QObject):
     from the background, and until then nothing can be edited. `cut` is the selected cut's index.
     """
 
+    # Anything at all, down to each step of a drag.
     changed = Signal()
+    # Before and after a change that is more than a preview or a selection.
+    settling, settled = Signal(), Signal()
     refused = Signal(str)
+    focus_wanted = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -38,6 +44,7 @@ class Editor(QObject):
         self.selection: frozenset[int] = frozenset()
         self.cut: int | None = None
         self.drop_target: int | None = None
+        self.study: Study | None = None
 
     @property
     def bins(self) -> Bins | None:
@@ -46,8 +53,16 @@ class Editor(QObject):
 
     @property
     def classes(self) -> tuple[str, ...]:
-        division = self.session.division
-        return division.outcome.classes if division else ()
+        division, model = self.session.division, self.session.project.model
+        return division.outcome.classes if division else model.classes if model else ()
+
+    @property
+    def pins(self) -> tuple[float, ...]:
+        return self.study.pins if self.study else ()
+
+    def cut_is_pinned(self, index: int | None) -> bool:
+        cuts = self.binning.bins.cuts if self.binning else ()
+        return index is not None and index < len(cuts) and cuts[index] in self.pins
 
     def show_variable(self, name: str | None) -> None:
         if name != self.name:
@@ -58,23 +73,29 @@ class Editor(QObject):
     def refresh(self) -> None:
         session, name = self.session, self.name
         project, dataset = session.project, session.dataset
-        binning = project.variables[name].current if name and session.division else None
+        shown = session.division or not session.has_data
+        binning = project.variables[name].current if name and shown else None
         totals = dataset.cached_totals(project, name) if name and binning else None
-        if name and binning and totals is None:
+        self.study = Study(project, dataset, session.registry, name) if name and totals else None
+        if name and binning and totals is None and session.has_data:
             session.tasks.start(
                 "totals", "", lambda _: dataset.totals(project, name), lambda _: self.refresh()
             )
         if totals is not self.totals:
             self.totals = totals
             self._rescale()
-        if binning is None or (self.binning and binning.bins.size != self.binning.bins.size):
+        if binning is None or (self.binning and _shape(binning) != _shape(self.binning)):
             self.selection, self.cut = frozenset(), None
         # A job that ends elsewhere must not disturb a drag here.
         if binning is None or binning is not self.committed:
             self.committed = binning
-            self._show(binning)
-        else:
-            self.changed.emit()
+            self._describe(binning)
+        self.announce()
+
+    def announce(self) -> None:
+        self.settling.emit()
+        self.changed.emit()
+        self.settled.emit()
 
     def drop_preview(self) -> None:
         self.drop_target = None
@@ -200,6 +221,21 @@ class Editor(QObject):
         if index is not None:
             self._edit("delete cut", lambda bins: edits.merge(bins, [index, index + 1]))
 
+    def toggle_pin(self) -> None:
+        """Pin the selected cut, so that every re-binning keeps it, or let it go again."""
+        if self.name is not None and self.bins and self.bins.cuts and self.cut is not None:
+            label = "unpin cut" if self.cut_is_pinned(self.cut) else "pin cut"
+            pins = {*self.pins} ^ {self.bins.cuts[self.cut]}
+            self.refused.emit("")
+            self.session.commit(label, set_pins(self.session.project, self.name, pins), self.name)
+
+    def may_lose(self, cuts: Iterable[float]) -> bool:
+        """False, with the reason said, if one of these cuts is pinned."""
+        for cut in sorted({*cuts} & {*self.pins})[:1]:
+            self.refused.emit(f"The cut at {write_number(cut)} is pinned. Unpin it first (P).")
+            return False
+        return True
+
     @property
     def guests(self) -> list[int]:
         """The extras in the selected bins that share their bin with something else."""
@@ -229,6 +265,8 @@ class Editor(QObject):
         except ScoreDeskError as error:
             self.refused.emit(str(error))
             return False
+        if not self.may_lose({*self.pins} - {*bins.cuts}):
+            return False
         self.refused.emit("")
         variable = project.variables[name]
         assert variable.binning is not None
@@ -248,8 +286,15 @@ class Editor(QObject):
         self.scale = make_scale(totals, self.spacing) if totals and totals.levels is None else None
 
     def _show(self, binning: Binning | None) -> None:
+        self._describe(binning)
+        self.changed.emit()
+
+    def _describe(self, binning: Binning | None) -> None:
         self.binning, self.view = binning, None
         if binning is not None:
             evaluator = self.session.registry.evaluator_for(binning.tally.kind)
             self.view = evaluator.describe_bins(binning.tally, self.classes)
-        self.changed.emit()
+
+
+def _shape(binning: Binning) -> tuple[int, int]:
+    return binning.bins.size, binning.bins.regular

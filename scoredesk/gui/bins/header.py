@@ -1,103 +1,180 @@
-"""The current variable's name and figures, and the chart's legend."""
+"""The words around the editor's chart: the variable's name and figures, facts and a legend."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from scoredesk.core.binning import Binning
+from scoredesk.core.tally import STRENGTH_NAMES
 from scoredesk.core.target import Kind
 from scoredesk.gui import theme
 from scoredesk.gui.bins.editor import Editor
+from scoredesk.gui.bins.evidence import Evidence
 from scoredesk.gui.plots.bin_plot import class_colours
+from scoredesk.gui.plots.overlay import validation_colour
 from scoredesk.gui.plots.scale import Spacing
-from scoredesk.gui.widgets.layout import ElidedLabel, clear, column, label, plain_tip, row
+from scoredesk.gui.plots.thumbnail import paint_thumbnail
+from scoredesk.gui.widgets.layout import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    clear,
+    column,
+    label,
+    plain_tip,
+    row,
+)
+from scoredesk.sdk import Metric
+from scoredesk.workflow.evidence.price import price_in_words
 
 _BAR_NAMES = {Kind.BINARY: ("Events", "Non-events"), Kind.CONTINUOUS: ("Rows",)}
 _AXIS_TITLES: dict[Spacing | None, str] = {
-    Spacing.LOG: "Value, on a log scale",
-    Spacing.QUANTILE: "Value, by quantile",
+    Spacing.LOG: "Log scale",
+    Spacing.QUANTILE: "Quantile scale",
 }
+_HINTS = {
+    True: "Drag a cut · double-click to split · drag across bins to select",
+    False: "Drag a category to another bin · double-click to part it",
+}
+_PRICE_HELP = (
+    "The best is what the exact binner finds under this variable's limits, with no pins and any "
+    "gain worth a bin. It fits the training rows only, so a little less often holds better."
+)
 
 
 class Header(QWidget):
-    def __init__(self, editor: Editor) -> None:
+    def __init__(self, editor: Editor, evidence: Evidence) -> None:
         super().__init__()
-        self._editor = editor
-        self.title, self.facts = ElidedLabel("title"), ElidedLabel("muted")
+        self._editor, self._evidence = editor, evidence
+        self.title, self.price = ElidedLabel("title"), ElidedLabel("muted")
+        self.price.setToolTip(plain_tip(_PRICE_HELP))
         self.figures: dict[str, QLabel] = {}
-        self._figures = row(spacing=22)
-        layout = row(column(self.title, self.facts, spacing=0), self._figures, 2)
+        self._figures = row(spacing=16)
+        layout = row(column(self.title, self.price, spacing=0), self._figures, 2)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         editor.changed.connect(self._follow)
 
     def _follow(self) -> None:
-        editor = self._editor
+        editor, best, noise = self._editor, self._evidence.best.answer, self._evidence.noise.answer
         if editor.binning is None or editor.view is None:
             return
         self.title.setText(editor.name or "")
-        self.facts.setText(self._facts(editor.binning))
-        metrics = editor.view.metrics
+        self.price.setText(price_in_words(editor.binning, best) if best else " ")
+        first, *others = editor.view.metrics
+        explanation = (
+            f"The {STRENGTH_NAMES[editor.binning.tally.kind]} that the same search reaches, one "
+            "time in twenty, when this variable is shuffled. Anything less may be chance."
+        )
+        metrics = [first, Metric("noise", "Noise", noise, help=explanation), *others]
         if [metric.key for metric in metrics] != list(self.figures):
-            clear(self._figures)
-            self.figures = {metric.key: label(role="figure") for metric in metrics}
-            for metric in metrics:
-                parts = label(metric.title, "muted"), self.figures[metric.key]
-                block = QWidget(toolTip=plain_tip(metric.help))
-                block.setLayout(column(*parts, spacing=0))
-                for part in parts:
-                    part.setAlignment(Qt.AlignmentFlag.AlignRight)
-                self._figures.addWidget(block)
+            self._make_figures(metrics)
         for metric in metrics:
-            self.figures[metric.key].setText(metric.text)
+            waiting = metric.key == "noise" and noise is None
+            self.figures[metric.key].setText("–" if waiting else metric.text)
 
-    def _facts(self, binning: Binning) -> str:
-        bins = binning.bins
-        binner = self._editor.session.registry.binners.get(binning.method.binner)
+    def _make_figures(self, metrics: list[Metric]) -> None:
+        clear(self._figures)
+        self.figures = {metric.key: label(role="figure") for metric in metrics}
+        for metric in metrics:
+            parts = label(metric.title, "muted"), self.figures[metric.key]
+            block = QWidget(toolTip=plain_tip(metric.help))
+            block.setLayout(column(*parts, spacing=0))
+            for part in parts:
+                part.setAlignment(Qt.AlignmentFlag.AlignRight)
+            self._figures.addWidget(block)
+        noise = self.figures["noise"]
+        noise.setEnabled(False)  # fainter: it is the yardstick, not a result
+        noise.ensurePolished()
+        noise.setMinimumWidth(noise.fontMetrics().horizontalAdvance("0.0000") + 2)
+
+
+class Facts(ElidedLabel):
+    """How the bins came about."""
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__("muted")
+        self._editor = editor
+        self.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        editor.settled.connect(self._follow)
+
+    def _follow(self) -> None:
+        editor, binning = self._editor, self._editor.committed
+        if binning is None:
+            return
+        bins, binner = binning.bins, editor.session.registry.binners.get(binning.method.binner)
         origin = binning.proof or (binner.name if binner else binning.method.binner)
         shaped = bins.numeric and bins.regular > 1 and binning.trend.directions is not None
-        noun = "interval" if bins.numeric else "group"
-        return " · ".join(
-            [
-                f"{bins.regular:,} {noun}{'s' * (bins.regular != 1)}",
-                *([f"{binning.trend} trend"] if shaped else []),
-                "edited by hand" if binning.hand_edited else origin,
-            ]
-        )
+        facts = [
+            "Edited by hand" if binning.hand_edited else origin[0].upper() + origin[1:],
+            *([f"{len(editor.pins)} pinned"] if editor.pins else []),
+            *([binning.trend] if shaped else []),
+        ]
+        self.setText(" · ".join(facts))
+        self.setToolTip(plain_tip(self.text()))
 
 
 class Legend(QWidget):
-    """What the bars' colours mean, and what runs along the chart, on one line."""
+    """What the colours mean and, on the same line, a hint or what the pointer is on."""
+
+    def __init__(self, editor: Editor, evidence: Evidence) -> None:
+        super().__init__()
+        self._editor, self._evidence = editor, evidence
+        self.read_out = ""
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setFixedHeight(self.fontMetrics().height() + 2)
+        editor.settled.connect(self._follow)
+
+    def show_read_out(self, text: str) -> None:
+        self.read_out = text
+        self.update()
+
+    def _follow(self) -> None:
+        self.setToolTip(plain_tip(", ".join(self._editor.classes)))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        totals, scale, colours = self._editor.totals, self._editor.scale, theme.colours()
+        if totals is None:
+            return
+        names = _BAR_NAMES.get(totals.kind, self._editor.classes)
+        keys = list(zip(names, class_colours(totals.kind, len(names)), strict=False))
+        if self._evidence.validation.answer is not None and totals.kind is not Kind.MULTICLASS:
+            keys.append(("Validation", validation_colour()))
+        if self._evidence.bootstrap.answer is not None:
+            keys.append(("Resampled cuts", theme.series_colour(2)))
+        metrics, left = self.fontMetrics(), 4
+        words = self.read_out or _AXIS_TITLES.get(
+            scale.spacing if scale else None, _HINTS[bool(scale)]
+        )
+        start = self.width() - metrics.horizontalAdvance(words) - 8
+        with QPainter(self) as painter:
+            painter.setPen(QColor(colours.muted))
+            for name, colour in keys:
+                text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, 150)
+                if self.read_out and left + metrics.horizontalAdvance(text) + 24 > start:
+                    break
+                painter.fillRect(left, self.height() // 2 - 5, 10, 10, colour)
+                painter.drawText(left + 14, metrics.ascent() + 1, text)
+                left += metrics.horizontalAdvance(text) + 24
+            painter.setPen(QColor(colours.text if self.read_out else colours.muted))
+            if start >= left or self.read_out:
+                painter.drawText(max(start, 0), metrics.ascent() + 1, words)
+
+
+class StoredChart(QWidget):
+    """The bins as the project holds them, while its data is missing."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self._editor = editor
-        self._shown: tuple[Kind, tuple[str, ...], str] = Kind.BINARY, (), ""
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setFixedHeight(self.fontMetrics().height() + 2)
-        editor.changed.connect(self._follow)
-
-    def _follow(self) -> None:
-        totals, scale = self._editor.totals, self._editor.scale
-        if totals is None:
-            return
-        names = _BAR_NAMES.get(totals.kind, self._editor.classes)
-        along = "" if scale is None else _AXIS_TITLES.get(scale.spacing, "Value")
-        if (totals.kind, names, along) != self._shown:
-            self._shown = totals.kind, names, along
-            self.setToolTip(plain_tip(", ".join(names)))
-            self.update()
+        why = label("Without the data, the bins can be seen but not edited.", "muted")
+        self.find_data = button("Find the data…", editor.session.data_wanted.emit, "link")
+        self.setLayout(column(STRETCH, row(why, self.find_data, STRETCH)))
+        editor.settled.connect(self.update)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        kind, names, along = self._shown
-        metrics, left = self.fontMetrics(), 4
-        with QPainter(self) as painter:
-            painter.setPen(QColor(theme.colours().muted))
-            for name, colour in zip(names, class_colours(kind, len(names)), strict=False):
-                text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, 150)
-                painter.fillRect(left, self.height() // 2 - 5, 10, 10, colour)
-                painter.drawText(left + 14, metrics.ascent() + 1, text)
-                left += metrics.horizontalAdvance(text) + 24
-            start = max((self.width() - metrics.horizontalAdvance(along)) // 2, left + 16)
-            painter.drawText(start, metrics.ascent() + 1, along)
+        if self._editor.binning is not None:
+            with QPainter(self) as painter:
+                area = QRectF(self.rect().adjusted(12, 12, -12, -40))
+                paint_thumbnail(painter, area, self._editor.binning, by_share=True)

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from scoredesk.core.limits import DEFAULT_MAX_BINS, MOST_BINS, Limits, Method, OptionValue, Trend
 from scoredesk.core.target import Kind
+from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.fields import Choice, Number, Text
 from scoredesk.gui.widgets.layout import add_field, column, form, label, plain_tip
-from scoredesk.registry import Registry
 from scoredesk.sdk import Binner, Option
 
 _TREND_HELP = (
@@ -21,11 +21,12 @@ _TREND_HELP = (
 class MethodForm(QWidget):
     """Shows a method, and passes on the whole of it whenever the analyst changes a part."""
 
-    def __init__(self, registry: Registry, changed: Callable[[Method], object]) -> None:
+    def __init__(self, session: Session, changed: Callable[[Method], object]) -> None:
         super().__init__()
-        self._registry, self._changed = registry, changed
+        self._session, self._changed = session, changed
         self._options: dict[str, OptionValue] = {}
         self._options_of: str | None = None
+        self._declared: tuple[Option, ...] = ()
         self.option_fields: dict[str, Choice | Text | QCheckBox] = {}
         self.binner = Choice({}, lambda _: self._report())
         self.binner.setAccessibleName("Binner")
@@ -50,12 +51,34 @@ class MethodForm(QWidget):
         )
         self.min_events = Number(1, 1e9, self._report, "The least event rows in a bin.")
         self.trend = Choice({t: t.title() for t in Trend}, lambda _: self._report(), _TREND_HELP)
+        self.min_gap = Number(
+            0,
+            1e12,
+            self._report,
+            "The least difference between neighbouring bins: in WoE, or in the target's mean.",
+            decimals=3,
+            step=0.05,
+            default="None",
+        )
+        self.max_p_value = Number(
+            0.001,
+            1,
+            self._report,
+            "Neighbouring bins must differ with a p-value of at most this. The search picks the "
+            "cuts that differ most, so it flatters them: take it as a brake, not as a test.",
+            decimals=3,
+            step=0.01,
+            default="None",
+        )
+        self.max_p_value.usual = 0.04
         self._limits = form(
             {
                 "Most bins": self.max_bins,
                 "Least share": self.min_share,
                 "Least events": self.min_events,
                 "Trend": self.trend,
+                "Least gap": self.min_gap,
+                "Most p-value": self.max_p_value,
             }
         )
         self._limit_rows = self._limits.rowCount()
@@ -69,36 +92,43 @@ class MethodForm(QWidget):
             None if share is None else round(share / 100, 6),
             int(self.min_events.value()),
             self.trend.value,
+            self.min_gap.number or None,
+            self.max_p_value.number,
         )
         same_binner = self.binner.value == self._options_of
         return Method(self.binner.value, limits, dict(self._options) if same_binner else {})
 
     def show_method(self, method: Method, kind: Kind, numeric: bool, usual_share: float) -> None:
-        binners, limits = self._registry.binners, method.limits
+        binners, limits = self._session.registry.binners, method.limits
         binner = binners.get(method.binner)
         captions = {each.id: each.name for each in sorted(binners.values(), key=_exact_first)}
         self.binner.offer(captions if binner else captions | {method.binner: method.binner})
         self.binner.show_value(method.binner)
         missing = "This binner is not installed. Its bins stay until you choose another."
-        self.description.setText(binner.description if binner else missing)
+        self.binner.setToolTip(plain_tip(binner.description if binner else missing))
+        self.description.setText(missing)
+        self.description.setVisible(binner is None)
         self.max_bins.show_value(limits.max_bins)
         self.min_share.usual = round(100 * usual_share)
         self.min_share.setSpecialValueText(f"Auto ({100 * usual_share:.2g}%)")
         self.min_share.show_value(limits.min_share and round(100 * limits.min_share, 2))
         self.min_events.show_value(limits.min_events)
         self.trend.show_value(limits.trend)
+        self.min_gap.show_value(limits.min_gap)
+        self.max_p_value.show_value(limits.max_p_value)
         supervised = binner is None or binner.supervised
-        self.min_share.setEnabled(supervised)
-        self.min_events.setEnabled(supervised)
+        for field in (self.min_share, self.min_events, self.min_gap, self.max_p_value):
+            field.setEnabled(supervised)
         self.trend.setEnabled(supervised and numeric)
         self._limits.setRowVisible(self.min_events, kind is Kind.BINARY)
         self._limits.setRowVisible(self.trend, kind is not Kind.MULTICLASS)
+        self._limits.setRowVisible(self.min_gap, kind is not Kind.MULTICLASS)
         self._options = dict(method.options)
         self._show_options(method.binner, binner.options if binner else ())
 
     def _show_options(self, binner_id: str, options: tuple[Option, ...]) -> None:
-        if binner_id != self._options_of:
-            self._options_of = binner_id
+        if (binner_id, options) != (self._options_of, self._declared):  # a reload may change them
+            self._options_of, self._declared = binner_id, options
             while self._limits.rowCount() > self._limit_rows:
                 self._limits.removeRow(self._limit_rows)
             self.option_fields = {option.name: self._option_field(option) for option in options}

@@ -1,73 +1,65 @@
-"""The Bins page: the variables, the chart over the bin table, and the binner."""
+"""The Bins page: the variables, the editor or a view of them all, and the binner."""
 
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtWidgets import QCheckBox, QMenu, QStackedWidget, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
-from scoredesk.core.limits import Method
-from scoredesk.core.project import ColumnType
 from scoredesk.gui.actions import Command
-from scoredesk.gui.bins.bin_table import BinTable
-from scoredesk.gui.bins.categories import CategoryTable
-from scoredesk.gui.bins.chart import EditorChart
 from scoredesk.gui.bins.commands import bins_commands
+from scoredesk.gui.bins.comparison import Comparison
 from scoredesk.gui.bins.editor import Editor
-from scoredesk.gui.bins.header import Header, Legend
-from scoredesk.gui.bins.method_form import MethodForm
+from scoredesk.gui.bins.evidence import Evidence
+from scoredesk.gui.bins.gallery import Gallery
+from scoredesk.gui.bins.panel import Panel
 from scoredesk.gui.bins.variables import VariableList
+from scoredesk.gui.bins.workbench import Workbench
 from scoredesk.gui.pages import Page
-from scoredesk.gui.plots.scale import Spacing
 from scoredesk.gui.session import Session
 from scoredesk.gui.theme import MARGIN
-from scoredesk.gui.widgets.banner import Banner, Placeholder
-from scoredesk.gui.widgets.fields import Choice, Text, search_box
-from scoredesk.gui.widgets.layout import (
-    STRETCH,
-    button,
-    card,
-    column,
-    label,
-    plain_tip,
-    row,
-    side_panel,
-    splitter,
-)
-
-_HINTS = {
-    True: "Drag a cut, or nudge it with ← →.\nDouble-click to split.\n"
-    "Drag across bins, then M, to merge.\nPgDn for the next variable.",
-    False: "Drag a category to another bin.\nDouble-click its bar to part it.\n"
-    "Select bins, then M, to merge.\nPgDn for the next variable.",
-}
+from scoredesk.gui.widgets.banner import Placeholder
+from scoredesk.gui.widgets.layout import card, column, row, splitter
+from scoredesk.storage import PROJECT_SUFFIX
+from scoredesk.storage.project_file import load_project
+from scoredesk.workflow.copying import Copied, copy_bins
+from scoredesk.workflow.parallel import Progress
 
 
 class BinsPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.editor = editor = Editor(session, self)
+        self.evidence = Evidence(editor)
+        # First, so that the widgets never draw one variable with another's evidence.
+        editor.settling.connect(self.evidence.follow)
         self._picked = False
-        self.variables = VariableList(session)
-        self.chart = EditorChart(editor, self._show_menu)
-        self.table = BinTable(editor, self.chart.handle_key, self._show_menu)
-        self.categories = CategoryTable(editor, self._bin_under)
-        self.header = Header(editor)
+        self.variables = VariableList(session, self.commands)
+        self.bench = Workbench(editor, self.evidence, self.commands)
+        self.panel = Panel(editor, self.evidence, self.commands)
+        self.gallery = Gallery(session)
+        self.comparison = Comparison(session, lambda: self.variables.names)
         self.placeholder = Placeholder()
+        self.overviews = {"gallery": self.gallery, "compare": card(column(self.comparison))}
+        self.overviews["compare"].setFocusProxy(self.comparison.table)
+        self._overview: str | None = None
         self._centre = QStackedWidget()
-        self._centre.addWidget(self.placeholder)
-        self._centre.addWidget(self._build_editor())
+        for view in (self.placeholder, self.bench, *self.overviews.values()):
+            self._centre.addWidget(view)
         left = card(column(self.variables))
-        left.setMinimumWidth(200)
+        left.setMinimumWidth(240)
         parts = splitter(Qt.Orientation.Horizontal, {left: 1, self._centre: 1})
-        parts.setSizes([260, 700])
-        parts.setStretchFactor(1, 1)
-        self.setLayout(row(parts, self._build_panel(), margin=MARGIN))
-        self.setFocusProxy(self.chart)
+        parts.setSizes([318, 680])
+        parts.setStretchFactor(0, 1)
+        parts.setStretchFactor(1, 3)
+        self.setLayout(row(parts, self.panel, margin=MARGIN))
+        self.setFocusProxy(self.bench.chart)
         self.variables.chosen.connect(self.show_variable)
-        session.variable_wanted.connect(self.show_variable)
-        editor.refused.connect(self.refusal.show_error)
-        editor.changed.connect(self._follow_editor)
-        self.categories.selectionModel().selectionChanged.connect(self.commands.refresh)
+        self.variables.listed.connect(self._show_centre)
+        self.gallery.opened.connect(self.open_variable)
+        session.variable_wanted.connect(self.open_variable)
+        editor.changed.connect(self.commands.refresh)
+        self.bench.categories.selectionModel().selectionChanged.connect(self.commands.refresh)
 
     def command_table(self) -> list[Command]:
         return bins_commands(self)
@@ -84,120 +76,81 @@ class BinsPage(Page):
     def show_variable(self, name: str) -> None:
         if name in self.session.project.predictors:
             self._picked = True
-            self.problem.hide()
+            self.panel.problem.hide()
             self._show(name)
 
+    def open_variable(self, name: str) -> None:
+        """Show a variable in the editor, leaving any view of them all."""
+        if self._overview is not None:
+            self.toggle_overview(self._overview)
+        self.show_variable(name)
+
+    def toggle_overview(self, which: str) -> None:
+        self._overview = None if which == self._overview else which
+        if self._overview == "compare":
+            self.comparison.run()
+        else:
+            self.comparison.stop()
+        self._show_centre()
+        self.overviews.get(self._overview or "", self.bench.chart).setFocus()
+
     def select_cut(self, step: int) -> None:
-        self.chart.setFocus()
+        self.bench.chart.setFocus()
         self.editor.step_cut(step)
 
-    def switch_chart(self) -> None:
-        self._show_chart((self.chart.shown + 1) % self.levels.count())
-
     def rebin_selected(self) -> None:
-        names = self.variables.selected or [self.editor.name or ""]
-        replace = len(names) == 1 or self.replace_edits.isChecked()
-        self._rebin("re-bin", self.form.method, names, replace)
+        self.panel.rebin("re-bin", self.variables.selected or [self.editor.name or ""])
 
-    def bin_all(self) -> None:
-        self._rebin("bin all", self.form.method, None, self.replace_edits.isChecked())
+    def ask_to_copy_bins(self) -> None:
+        """For the selected variables if there are several, and otherwise for all."""
+        session, selected = self.session, self.variables.selected
+        folder = str(session.path.parent) if session.path else ""
+        filters = f"ScoreDesk projects (*{PROJECT_SUFFIX})"
+        chosen = QFileDialog.getOpenFileName(self, "Copy bins from", folder, filters)[0]
+        if not chosen:
+            return
+        path, before, names = Path(chosen), session.project, selected if len(selected) > 1 else None
 
-    def _build_editor(self) -> QWidget:
-        editor, tool = self.editor, self.commands.button
-        self.refusal = Banner()
-        self.new_cut = Text("Add a cut", self._add_cuts, "Type a cut, or several, and press Enter.")
-        self.new_cut.setFixedWidth(110)
-        self.levels = Choice({}, self._show_chart, "What is charted for each bin (W).")
-        self.levels.setMinimumContentsLength(9)
-        self.levels.setAccessibleName("Charted")
-        self.spacing = Choice(
-            {spacing: f"{spacing.title()} scale" for spacing in Spacing},
-            editor.set_spacing,
-            "How values are laid along the chart. Auto takes a log scale for a skewed variable.",
-        )
-        self.spacing.setMinimumContentsLength(10)
-        self.spacing.setAccessibleName("Scale")
-        names = {
-            "split": "Split",
-            "merge": "Merge",
-            "delete-cut": "Delete cut",
-            "take-out": "Take out",
-        }
-        tools = [tool(command, text) for command, text in names.items()]
-        self.category_search = search_box(
-            "Find a category", lambda: self.categories.search(self.category_search.text())
-        )
-        self._category_side = QWidget()
-        self._category_side.setLayout(column(self.category_search, self.categories, spacing=4))
-        charted = QWidget()
-        charted.setLayout(column(self.chart, Legend(editor), spacing=0))
-        top = column(
-            row(*tools, 4, self.new_cut, STRETCH, self.spacing, self.levels, spacing=4),
-            splitter(Qt.Orientation.Horizontal, {charted: 14, self._category_side: 10}),
-            margin=6,
-            spacing=4,
-        )
-        halves: dict[QWidget, int] = {
-            card(top): 12,
-            card(column(self.table, self.refusal, margin=2)): 10,
-        }
-        whole = QWidget()
-        whole.setLayout(column(self.header, splitter(Qt.Orientation.Vertical, halves), spacing=6))
-        return whole
+        def job(progress: Progress) -> Copied:
+            return copy_bins(
+                before, session.dataset, load_project(path), path.name, names, progress
+            )
 
-    def _build_panel(self) -> QWidget:
-        self.form = MethodForm(self.session.registry, self._method_changed)
-        self.problem, self.notices = Banner(), Banner()
-        self.replace_edits = QCheckBox("Replace hand edits too")
-        self.replace_edits.setToolTip(plain_tip("Otherwise hand-edited variables are left alone."))
-        self.rebin_button = button("Re-bin", self.rebin_selected)
-        self.bin_all_button = button("Bin all", self.bin_all)
-        self.rebin_button.setToolTip(self.commands["rebin"].toolTip())
-        self.bin_all_button.setToolTip(self.commands["bin-all"].toolTip())
-        self._hints = label(role="muted", wrap=True)
-        self._panel = side_panel(
-            label("Binner", "heading"),
-            self.form,
-            self.problem,
-            row(self.rebin_button, self.bin_all_button),
-            self.replace_edits,
-            self.notices,
-            STRETCH,
-            self._hints,
-            width=236,
-        )
-        return self._panel
+        def done(copied: Copied) -> None:
+            if session.project is not before:
+                session.tasks.failed.emit("The project changed meanwhile: copy the bins again.")
+                return
+            session.commit("copy bins", copied.project)
+            (session.tasks.failed if copied.skipped else session.said).emit(str(copied))
+
+        session.tasks.start("copy bins", "Copying bins", job, done)
 
     def _show(self, name: str | None) -> None:
         if name != self.editor.name:
-            self.category_search.clear()
+            self.bench.category_search.clear()
         self.variables.mark_current(name)
         self.editor.show_variable(name)
-        session, binning = self.session, self.editor.binning
-        project = session.project
-        self._centre.setCurrentIndex(binning is not None)
-        self._panel.setEnabled(name is not None and session.division is not None)
-        if binning is None:
-            self._explain_absence(name)
-        if name is None or project.target is None:
-            return
-        variable = project.variables[name]
-        numeric = variable.type is ColumnType.NUMBER
-        if not self.problem.text and not session.rebinning:
-            usual = binning.min_share if binning else 0.05
-            self.form.show_method(project.method_for(name), project.target.kind, numeric, usual)
-        self._hints.setText(_HINTS[numeric])
-        self._category_side.setVisible(not numeric)
-        self.new_cut.setVisible(numeric)
-        if variable.failure and binning:
-            self.notices.show_error(variable.failure)
-        else:
-            self.notices.show_notice("\n".join(binning.notices) if binning else "")
+        self._show_centre()
+
+    def _show_centre(self) -> None:
+        view: QWidget = self.placeholder if self.editor.binning is None else self.bench
+        if self._overview is not None and self.session.project.target is not None:
+            view = self.overviews[self._overview]
+        if view is self.gallery:
+            self.gallery.show_names(self.variables.names, self.editor.name)
+        elif view is self.placeholder:
+            self._explain_absence(self.editor.name)
+        self._centre.setCurrentWidget(view)
+        for which in self.overviews:
+            self.commands[which].setCheckable(True)
+            self.commands[which].setChecked(which == self._overview)
 
     def _explain_absence(self, name: str | None) -> None:
         session, say = self.session, self.placeholder.say
-        to_data = "Go to Data", lambda: session.page_wanted.emit("Data")
-        if session.project.target is None:
+        to_data = "Go to Data", partial(session.page_wanted.emit, "Data")
+        if not session.has_data:
+            say("The data is missing", session.data_problem, "Find it…", session.data_wanted.emit)
+        elif session.project.target is None:
             say("No target yet", "Choose what to predict, and every variable is binned.", *to_data)
         elif session.setup_problem:
             say("Nothing can be binned", session.setup_problem, *to_data)
@@ -209,54 +162,3 @@ class BinsPage(Page):
             say("Binning was cancelled", "Some variables have no bins.", "Go on", session.resume)
         else:
             say("Binning…", "The very first run also compiles the binner, which takes a moment.")
-
-    def _follow_editor(self) -> None:
-        editor = self.editor
-        if editor.view is not None:
-            self.levels.offer({at: chart.title for at, chart in enumerate(editor.view.charts)})
-            self.levels.show_value(min(self.chart.shown, len(editor.view.charts) - 1))
-            self.levels.setVisible(len(editor.view.charts) > 1)
-        if editor.totals is not None:
-            self.spacing.setVisible(editor.scale is not None and editor.scale.spacing is not None)
-        self.commands.refresh()
-
-    def _show_chart(self, index: int) -> None:
-        self.chart.shown = index
-        self.editor.changed.emit()
-
-    def _add_cuts(self, text: str) -> None:
-        if self.editor.type_cuts(text):
-            self.new_cut.clear()
-            self.chart.setFocus()
-
-    def _method_changed(self, method: Method) -> None:
-        name = self.editor.name
-        if name is not None:
-            if self.session.project.variables[name].hand_edited:
-                self.session.said.emit(f"Re-binning {name}. Undo brings back your hand edits.")
-            self._rebin("re-bin", method, [name], True)
-
-    def _rebin(self, label: str, method: Method, names: list[str] | None, replace: bool) -> None:
-        self.problem.hide()
-        self.session.rebin(label, method, names, replace, self.problem.show_error)
-
-    def _bin_under(self, point: QPoint) -> int | None:
-        rows = self.table.viewport()
-        if rows.rect().contains(rows.mapFromGlobal(point)):
-            at = self.table.rowAt(rows.mapFromGlobal(point).y())
-            return self.table.source.items[at] if at >= 0 else None
-        return self.chart.bin_at(QPointF(self.chart.viewport().mapFromGlobal(point)))
-
-    def _show_menu(self, point: QPoint) -> None:
-        editor, bins = self.editor, self.editor.bins
-        menu = self.commands.fill(
-            QMenu(self), ["split", "merge", "take-out", "type-cut", "delete-cut"]
-        )
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        if bins is not None and editor.selection and min(editor.selection) >= bins.regular:
-            extras = [extra for index in editor.selection for extra in bins.extras_in(index)]
-            into = menu.addMenu("Merge &Into")
-            for index in sorted(set(range(bins.size)) - editor.selection)[:40]:
-                text = bins.label(index)[:50].replace("&", "&&")
-                into.addAction(text, partial(editor.place, extras, index))
-        menu.popup(point)

@@ -10,13 +10,19 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen, QTransform
 from scoredesk.core.binning import Binning
 from scoredesk.core.decimals import write_number
 from scoredesk.gui import theme
+from scoredesk.gui.plots.overlay import (
+    BARS_TOP,
+    LEVELS_BOTTOM,
+    LEVELS_TOP,
+    Curve,
+    Overlay,
+    OverlayPainter,
+)
 from scoredesk.gui.plots.strip import Span, Strip
 from scoredesk.sdk import BinChart, Style
 
-# The chart runs from 0 to 1 upwards: the distribution, then the levels, then the cuts' handles.
-BARS_TOP, LEVELS_BOTTOM, LEVELS_TOP = 0.35, 0.45, 0.81
-
 _CENTRE = Qt.AlignmentFlag.AlignCenter
+_LOCK = 11
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +40,7 @@ class Picture:
     selection: frozenset[int]
     cut: int | None
     drop_target: int | None
+    overlay: Overlay
 
     def height(self, level: float) -> float:
         share = min(max((level - self.low) / (self.high - self.low), -0.08), 1.08)
@@ -47,6 +54,7 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
         super().__init__()
         self.picture: Picture | None = None
         self.hovered: int | None = None
+        self.curve: Curve | None = None
         self.carried: tuple[QPointF, str] | None = None
         self.handles: dict[int, QRectF] = {}
         self._to_pixels = QTransform()
@@ -64,9 +72,22 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
         font.setPointSizeF(font.pointSizeF() * 0.92)
         painter.setFont(font)
         self._paint_spans(painter, picture)
+        overlay, over = (
+            picture.overlay,
+            OverlayPainter(painter, picture.strip, self._at, picture.height),
+        )
+        if overlay.resampled is not None:
+            over.resampled(overlay.resampled)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._paint_levels(painter, picture)
+        if overlay.validation is not None:
+            over.validation(overlay.validation, picture.chart.stacked)
+        if overlay.limits is not None:
+            over.limits(*overlay.limits)
         self._paint_cuts(painter, picture)
+        if self.curve is not None:
+            over.curve(self.curve)
+        over.alike(overlay.alike)
         painter.setPen(QColor(theme.colours().muted))
         taken = -np.inf
         for place, text in picture.notes:
@@ -166,6 +187,8 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
             x = round(top.x()) + 0.5
             if bins.numeric:
                 box = _box(painter, write_number(bins.cuts[index]), QPointF(x, 0))
+                pinned = bins.cuts[index] in picture.overlay.pins
+                box.adjust(-_LOCK / 2 * pinned, 0, _LOCK / 2 * pinned, 0)
                 box.moveLeft(min(box.left(), self._at(picture.strip.end, 0).x() - box.width()))
                 box.moveLeft(max(box.left(), self._at(0, 0).x()))
                 # Crowded handles take a second line, and then show only when they are chosen.
@@ -180,7 +203,8 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
             start = self.handles[index].bottom() if index in self.handles else top.y()
             painter.drawLine(QLineF(x, start, x, bottom.y()))
         for index in sorted(self.handles, key=strong.__contains__):
-            _pill(painter, self.handles[index], write_number(bins.cuts[index]), index in strong)
+            cut, box = bins.cuts[index], self.handles[index]
+            _pill(painter, box, write_number(cut), index in strong, cut in picture.overlay.pins)
 
 
 def _box(painter: QPainter, text: str, centre: QPointF) -> QRectF:
@@ -190,10 +214,14 @@ def _box(painter: QPainter, text: str, centre: QPointF) -> QRectF:
     return box
 
 
-def _pill(painter: QPainter, box: QRectF, text: str, strong: bool) -> None:
+def _pill(painter: QPainter, box: QRectF, text: str, strong: bool, locked: bool = False) -> None:
     colours = theme.colours()
     painter.setPen(QColor(colours.accent if strong else colours.muted))
     painter.setBrush(QColor(colours.accent if strong else colours.surface))
     painter.drawRoundedRect(box, 4, 4)
     painter.setPen(QColor(colours.on_accent if strong else colours.text))
-    painter.drawText(box, _CENTRE, text)
+    painter.drawText(box.adjusted(_LOCK * locked, 0, 0, 0), _CENTRE, text)
+    if locked:
+        body = QRectF(box.left() + 5, box.center().y() - 1, 8, 6)
+        painter.drawArc(QRectF(body.left() + 1.5, body.top() - 4.5, 5, 9), 0, 180 * 16)
+        painter.fillRect(body, painter.pen().color())

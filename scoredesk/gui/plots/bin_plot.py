@@ -9,7 +9,8 @@ from scoredesk.core.arrays import Floats
 from scoredesk.core.decimals import round_step
 from scoredesk.core.target import Kind
 from scoredesk.gui import theme
-from scoredesk.gui.plots.bin_layer import BARS_TOP, LEVELS_BOTTOM, LEVELS_TOP, BinLayer, Picture
+from scoredesk.gui.plots.bin_layer import BinLayer, Picture
+from scoredesk.gui.plots.overlay import BARS_TOP, LEVELS_BOTTOM, LEVELS_TOP, Overlay
 from scoredesk.gui.plots.scale import Scale, multiples
 from scoredesk.gui.plots.strip import Strip
 from scoredesk.sdk import BinChart, Style
@@ -23,13 +24,17 @@ def class_colours(kind: Kind, count: int) -> list[QColor]:
     return [QColor(colours.event), QColor(colours.non_event)][kind is Kind.CONTINUOUS :]
 
 
-def level_range(chart: BinChart, filled: Floats) -> tuple[float, float]:
+def level_range(chart: BinChart, filled: Floats, overlay: Overlay) -> tuple[float, float]:
     if chart.stacked:
         return 0.0, 1.0
     spread = 0 if chart.spread is None else chart.spread[filled > 0]
     levels = [line.values[filled > 0] + sign * spread for line in chart.lines for sign in (-1, 1)]
     every = np.concatenate([*levels, [] if chart.baseline is None else [chart.baseline]])
     low, high = float(np.nanmin(every)), float(np.nanmax(every))
+    # Evidence may widen the range by half: a thin bin's limits must not flatten the levels.
+    more = np.append(overlay.limits or [], [] if overlay.validation is None else overlay.validation)
+    more = np.clip(more[~np.isnan(more)], low - (high - low) / 4, high + (high - low) / 4)
+    low, high = float(more.min(initial=low)), float(more.max(initial=high))
     least = max(abs(high) * 0.01, 1e-9) if abs(high) > 1e-9 else 0.1
     return (low, high) if high - low > least else (low - least, high + least)
 
@@ -53,7 +58,7 @@ class BinPlot(pg.PlotWidget):  # type: ignore[misc]
         self.getAxis("bottom").setHeight(self.fontMetrics().height() + 6)
         for side in ("left", "bottom"):
             self.getAxis(side).setStyle(tickLength=3, hideOverlappingLabels=False)
-        self.setMinimumHeight(190)
+        self.setMinimumHeight(170)
         self.box.sigResized.connect(self._draw_axes)
         self._use_theme()
 

@@ -47,9 +47,12 @@ class Scale:
 
     def place(self, cut: float) -> float:
         """Where a cut is drawn."""
-        place = float(np.interp(cut, self.edges, np.arange(len(self.edges))))
+        return float(self.places(cut))
+
+    def places(self, cuts: Floats | float) -> Floats:
+        at = np.interp(cuts, self.edges, np.arange(len(self.edges)))
         # Between bars of one value each, cuts stay in the gap but keep their order.
-        return place if self.spacing else math.ceil(place) + 0.25 * (place - math.ceil(place))
+        return np.asarray(at if self.spacing else np.ceil(at) + 0.25 * (at - np.ceil(at)))
 
     def value(self, place: float) -> float:
         return float(np.interp(place, np.arange(len(self.edges)), self.edges))

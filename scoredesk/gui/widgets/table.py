@@ -230,8 +230,20 @@ class Table(QTableView):
             header.setSectionResizeMode(section, mode.Interactive if field.width else mode.Stretch)
             if field.width:
                 title = min(metrics.horizontalAdvance(field.title), 28 * digit)
-                room = max(field.width * digit, title + 14 * (self._sortable and title > 0))
-                header.resizeSection(section, round(room) + 12)
+                # A narrow column does without room for the arrow of the sort order.
+                arrow = 14 * (self._sortable and field.width > 5 and title > 0)
+                header.resizeSection(section, round(max(field.width * digit, title + arrow)) + 12)
+
+
+class ChoosingTable(Table):
+    """A click on a row, or Enter, passes its item to `chosen`."""
+
+    def __init__(self, name: str, chosen: Callable[[Any], object]) -> None:
+        super().__init__(name)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        for signal in (self.clicked, self.activated):
+            signal.connect(lambda index: chosen(self.source.items[index.row()]))
 
 
 def _shape(fields: Sequence[Field]) -> list[tuple[str, float]]:
