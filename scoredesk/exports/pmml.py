@@ -58,8 +58,7 @@ def write_pmml(card: Scorecard, notes: Sequence[str]) -> str:
         SubElement(field, "Value", value="NaN" if rules.numbers else "", property="missing")
         SubElement(schema, "MiningField", name=name, invalidValueTreatment="returnInvalid")
         _add_characteristic(characteristics, rules, card)
-    if any(max(one.points) > one.best for one in card.characteristics):
-        _add_last_reason(characteristics)
+    _add_last_reason(characteristics)
     SubElement(fields, "DataField", name=target, **_NUMBER)
     SubElement(schema, "MiningField", name=target, usageType="target")
     ElementTree.indent(root)
@@ -102,8 +101,11 @@ def _add_characteristic(parent: Element, rules: Rules, card: Scorecard) -> None:
 
 
 def _add_last_reason(parent: Element) -> None:
-    """Worth no points. An evaluator that ran out of reasons would repeat the last real one."""
-    always = SubElement(parent, "Characteristic", reasonCode=NO_REASON, baselineScore="0")
+    """Worth no points, and always the least of the losses.
+
+    Some evaluators rank only losses, and repeat the last real reason once they run out.
+    """
+    always = SubElement(parent, "Characteristic", reasonCode=NO_REASON, baselineScore="1e-9")
     SubElement(SubElement(always, "Attribute", partialScore="0"), "True")
 
 

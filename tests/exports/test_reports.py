@@ -152,6 +152,19 @@ def test_figures_agree_with_counting(tmp_path):
     assert row[6] == pytest.approx(math.log(goods.mean() / bads.mean()))
 
 
+def test_the_blanks_have_their_real_woe_and_points_everywhere(tmp_path):
+    frame = pd.DataFrame({"x": [np.nan] * 10 + [1.0] * 90, "bad": [1] * 6 + [0] * 90 + [1] * 4})
+    project, dataset = binned(frame)
+    project = fit(project, dataset, force_in=["x"])
+    page, book = reports(tmp_path, project, dataset)
+    points = round(600 + 20 * math.log2(4 / 6 / 50))
+    assert ["x", "(missing)", "10", "60.0%", "-2.6027", str(points)] in page.rows
+    (row,) = (row for row in sheet_rows(book["x"]) if row[0] == "(missing)")
+    assert round(row[6], 4) == -2.6027
+    query = export(project, dataset, Request("sql"), tmp_path / "card.sql").path.read_text()
+    assert f"IS NULL THEN {points}\n" in query
+
+
 def test_nothing_in_a_report_depends_on_sealed_rows(tmp_path):
     project, dataset = sampled()
     sealed = dataset.frame.index.isin(dataset.division(project).rows(Sample.TEST))
