@@ -4,11 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from scoredesk.api.edited import EditedProject as EditedProject
     from scoredesk.api.estimators import ScorecardClassifier as ScorecardClassifier
     from scoredesk.api.estimators import WoeEncoder as WoeEncoder
     from scoredesk.api.saved import SavedProject as SavedProject
     from scoredesk.api.saved import open_project as open_project
     from scoredesk.core.errors import ScoreDeskError as ScoreDeskError
+    from scoredesk.gui.edit import edit as edit
     from scoredesk.storage.tables import read_table as read_table
     from scoredesk.workflow.api import bin_frame as bin_frame
     from scoredesk.workflow.api import bin_variable as bin_variable
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that `import scoredesk` loads neither pandas nor numba.
 _HOMES = {
     "BinnedVariable": "workflow.binned",
+    "EditedProject": "api.edited",
     "SavedProject": "api.saved",
     "ScoreDeskError": "core.errors",
     "ScorecardClassifier": "api.estimators",
@@ -27,6 +30,7 @@ _HOMES = {
     "bin_variable": "workflow.api",
     "open_project": "api.saved",
     "compare": "workflow.evaluation.api",
+    "edit": "gui.edit",
     "evaluate": "workflow.evaluation.api",
     "read_table": "storage.tables",
 }

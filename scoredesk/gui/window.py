@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 
 
 class MainWindow(QMainWindow):
+    """`closing` comes before any question about unsaved work, and `closed` once it has closed."""
+
+    closing = Signal()
+    closed = Signal()
     plugins_changed = Signal()
 
     def __init__(self) -> None:
@@ -87,6 +91,7 @@ class MainWindow(QMainWindow):
         self.statusBar().showMessage(message, 8000)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.closing.emit()
         if self._may_close or self.files.nothing_to_lose():
             if self.session is not None:
                 self.session.tasks.stop_all()
@@ -95,6 +100,7 @@ class MainWindow(QMainWindow):
             for dialog in self.findChildren(Dialog):
                 dialog.close()
             event.accept()
+            self.closed.emit()
         else:
             event.ignore()
             self.files.when_safe_to_leave(self._close_for_good)

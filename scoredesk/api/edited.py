@@ -1,0 +1,143 @@
+"""A project that holds its rows, as `edit` returns it."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from scoredesk.api.saved import Location, SavedProject, warn_of
+from scoredesk.core import settings
+from scoredesk.core.codes import as_codes
+from scoredesk.core.errors import ScoreDeskError, listed, not_found
+from scoredesk.core.project import DataSource, Role
+from scoredesk.core.tally import STRENGTH_NAMES
+from scoredesk.exports.formats import typed_request
+from scoredesk.registry import installed
+from scoredesk.storage.project_file import check_project_name, save_project
+from scoredesk.storage.sources import fingerprint, with_data_beside
+from scoredesk.workflow.api import _kind, _names
+from scoredesk.workflow.binned import BinnedVariable
+from scoredesk.workflow.binning import bin_pending
+from scoredesk.workflow.dataset import Dataset
+from scoredesk.workflow.projects import choose_target, new_project
+
+if TYPE_CHECKING:
+    from scoredesk.api.exporting import Exported
+
+NO_FILE = Path()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EditedProject(SavedProject):
+    """It fits, scores and exports like a `SavedProject`. Until it has one, `path` is empty."""
+
+    dataset: Dataset
+
+    @property
+    def bins(self) -> dict[str, BinnedVariable]:
+        """Column name -> its bins, counted on the training rows."""
+        project = self.project
+        if project.target is None:
+            return {}
+        if project.pending:
+            project = bin_pending(project, self.dataset, installed())
+        classes = self.dataset.division(project).outcome.classes
+        return {
+            name: BinnedVariable(name, binning, classes)
+            for name in project.ranked(project.predictors)
+            if (binning := project.variables[name].current)
+        }
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each variable, the strongest first: bins, strength, hand_edited, included."""
+        target = self.project.target
+        strength = STRENGTH_NAMES[target.kind].lower().replace(" ", "_") if target else "strength"
+        rows = {
+            name: (
+                len(one.binning.occupied),
+                one.strength,
+                one.binning.hand_edited,
+                self.project.variables[name].included,
+            )
+            for name, one in self.bins.items()
+        }
+        columns = ["bins", strength, "hand_edited", "included"]
+        return pd.DataFrame(list(rows.values()), list(rows), columns)
+
+    def save(self, path: Location | None = None) -> None:
+        """Write the project and, if its rows have no file, those as Parquet beside it."""
+        chosen = self.path if path is None else Path(path).expanduser()
+        if chosen == NO_FILE:
+            raise ScoreDeskError("This project has no file yet: give `save` a path.")
+        check_project_name(chosen)
+        project = self.project
+        if project.data.path is None:
+            project = with_data_beside(project, self.dataset.frame, chosen)
+        save_project(project, chosen)
+
+    def export(
+        self,
+        output: Location,
+        *,
+        format: str | None = None,
+        dialect: str | None = None,
+        table: str | None = None,
+        bins_only: bool = False,
+    ) -> "Exported":
+        from scoredesk.api.exporting import export
+
+        path = Path(output).expanduser()
+        request = typed_request(path, format, dialect, table, bins_only)
+        done = export(self.project, self.dataset, request, path)
+        warn_of(done.notices)
+        return done
+
+    def _dataset(self) -> Dataset:
+        return self.dataset
+
+    def __repr__(self) -> str:
+        return self.table.to_string()
+
+    def _repr_html_(self) -> str:
+        return self.table.to_html()
+
+
+def with_rows(saved: SavedProject) -> EditedProject:
+    return EditedProject(saved.path, saved.project, saved._dataset())
+
+
+def on_frame(
+    frame: pd.DataFrame,
+    target: Hashable | None,
+    event: Any,
+    kind: str | None,
+    weights: Hashable | None,
+    special: Any,
+) -> EditedProject:
+    """A new project, with the default samples and no bins yet."""
+    if not isinstance(frame, pd.DataFrame):
+        raise ScoreDeskError(f"Expected a DataFrame or a project, not a {type(frame).__name__}.")
+    if frame.empty:
+        raise ScoreDeskError("The DataFrame is empty.")
+    names = pd.Index([str(label) for label in frame.columns])
+    if names.has_duplicates:
+        raise ScoreDeskError(f"Column names are repeated: {listed(names[names.duplicated()])}.")
+    table = frame.set_axis(names, axis=1).reset_index(drop=True)
+    project = new_project(table, DataSource(None, fingerprint(table), len(table)))
+    if weights is not None:
+        if not isinstance(weights, Hashable):
+            raise ScoreDeskError("Give `weights` as the name of a column.")
+        project = settings.set_role(project, str(weights), Role.WEIGHT)
+    if target is not None:
+        name = str(target)
+        if name not in names:
+            raise not_found("column", name, names)
+        chosen = choose_target(name, table[name], _kind(kind), _names(event))
+        project = settings.set_target(project, chosen)
+    elif event is not None or kind is not None:
+        raise ScoreDeskError("`event` and `kind` need a `target`.")
+    project = settings.set_special(project, as_codes(special))
+    return EditedProject(NO_FILE, project, Dataset(table))
