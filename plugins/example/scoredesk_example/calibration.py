@@ -1,5 +1,7 @@
 """An evaluator that asks whether predicted probabilities come true."""
 
+from typing import Any
+
 import numpy as np
 
 from scoredesk import sdk
@@ -14,8 +16,8 @@ class CalibrationEvaluator(sdk.Evaluator):
     description = "The Brier score, and the actual against the predicted rate."
     options = (sdk.Option("bands", 10, "Bands", "Of equal width, from 0 to 1.", low=2, high=100),)
 
-    def evaluate(self, predictions: sdk.Predictions, bands: int) -> sdk.Evaluation:
-        actual, chance = predictions.actual, predictions.predicted
+    def evaluate(self, predictions: sdk.Predictions, **options: Any) -> sdk.Evaluation:
+        actual, chance, bands = predictions.actual, predictions.predicted, options["bands"]
         if predictions.higher_is_safer or chance.min() < 0 or chance.max() > 1:
             return sdk.Evaluation((BRIER.of(None, "The predictions are not probabilities."),))
         weights = np.ones(len(chance)) if actual.weights is None else actual.weights
