@@ -135,7 +135,7 @@ def _offer(origin: str, importer: Callable[[], object]) -> _Offer:
     try:
         manager.register(importer(), origin)
         manager.check_pending()
-        plugins: list[Plugin] = []
+        plugins: list[Any] = []
         for base, hook in hooks.items():
             for returned in hook():
                 for plugin in [returned] if isinstance(returned, base) else returned:

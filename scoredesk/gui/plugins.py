@@ -60,9 +60,9 @@ class PluginsDialog(Dialog):
         self.new_button.setToolTip(plain_tip("Write a working binner into the plugin folder."))
         self.new_id.returnPressed.connect(self.new_button.click)
         self.new_id.setMinimumWidth(190)
-        parts = {card(column(self.table, margin=2)): 7, card(column(self.details, margin=4)): 3}
+        above, below = card(column(self.table, margin=2)), card(column(self.details, margin=4))
         self.lay_out(
-            splitter(Qt.Orientation.Vertical, {**parts}),
+            splitter(Qt.Orientation.Vertical, {above: 7, below: 3}),
             self.problem,
             row(
                 self.switch_button,

@@ -3,6 +3,7 @@
 from functools import partial
 from pkgutil import resolve_name
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
@@ -10,6 +11,7 @@ from scoredesk.gui.actions import Actions
 from scoredesk.gui.layouts import keep_dividers
 from scoredesk.gui.pages import PAGES, Page
 from scoredesk.gui.session import Session
+from scoredesk.gui.tab_order import controls
 from scoredesk.gui.widgets.layout import STRETCH, column, frame, row
 
 PAGE_KEYS = {title: f"Ctrl+{number}" for number, title in enumerate(PAGES, 1)}
@@ -43,6 +45,14 @@ class Workspace(QWidget):
     @property
     def current(self) -> Page:
         return self.page(list(PAGES)[self.tabs.currentIndex()])
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """A page that has just been shown holds the focus itself: Tab then enters it at the top."""
+        if forward and self.focusWidget() is self.current:
+            for control in filter(QWidget.isEnabled, controls(self.current)):
+                control.setFocus(Qt.FocusReason.TabFocusReason)
+                return True
+        return super().focusNextPrevChild(forward)
 
     def page(self, title: str) -> Page:
         if title not in self._pages:

@@ -42,10 +42,12 @@ td.code {{ background-color: {window}; border-bottom: 0; padding: 10px; }}
 class Reader(QTextBrowser):
     """One page at a time, with its pictures fitted to the width."""
 
+    topic: Topic | None = None
+    _drawn_width = 0
+
     def __init__(self) -> None:
-        super().__init__(openLinks=False, tabChangesFocus=True)
-        self.topic: Topic | None = None
-        self._drawn_width = 0
+        super().__init__(openLinks=False)
+        self.setTabChangesFocus(True)
         self.setAccessibleName("Page")
         self.setFrameShape(QTextBrowser.Shape.NoFrame)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -93,8 +95,7 @@ class Reader(QTextBrowser):
             self._redraw()
 
     def _redraw(self) -> None:
-        if getattr(self, "topic", None) is not None:  # Qt sends events while it is being made
-            assert self.topic is not None
+        if self.topic is not None:
             place = self.verticalScrollBar().value()
             self.show_topic(self.topic)
             self.verticalScrollBar().setValue(place)

@@ -1,6 +1,6 @@
 """The list of keys, read from the same tables of commands that make the menus."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pkgutil import resolve_name
 
 from PySide6.QtGui import QKeySequence
@@ -15,7 +15,7 @@ from scoredesk.gui.widgets.table import Field, Table
 from scoredesk.gui.workspace import PAGE_KEYS
 
 # Keys that a chart, a table or the bar of pages takes itself, so that no command holds them.
-_IN_WIDGETS = {
+_IN_WIDGETS: dict[str, Mapping[str, tuple[str, ...]]] = {
     "Anywhere": {f"Go to {title}": (key,) for title, key in PAGE_KEYS.items()}
     | {"Copy a table or its selected rows": ("Ctrl+C",)},
     "Bins": {

@@ -1,0 +1,117 @@
+import signal
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+import scoredesk as sd
+from scoredesk.gui.window import MainWindow
+from tests.gui.analyst import Analyst
+
+AGE = "age_in_years"
+
+
+@pytest.fixture
+def loans(sample_path):
+    frame = sd.read_table(sample_path)[[AGE, "duration_in_month", "housing", "creditability"]]
+    return frame.set_axis(np.arange(len(frame))[::-1] // 2)
+
+
+@pytest.fixture
+def edit(analyst, qapp, monkeypatch):
+    """`sd.edit`, with `work` done in its window. The `analyst` fixture isolates the settings."""
+    monkeypatch.setattr("scoredesk.gui.application.start_application", lambda: qapp)
+
+    def windows():
+        tops = QApplication.topLevelWidgets()
+        return [one for one in tops if isinstance(one, MainWindow) and one is not analyst.window]
+
+    def run(work, *arguments, **keywords):
+        errors = []
+
+        def in_window():
+            (window,) = windows()
+            hands = Analyst(window)
+            try:
+                hands.wait_until(window.isActiveWindow)
+                hands.settle()
+                work(hands)
+            except Exception as error:
+                errors.append(error)
+                window.closed.emit()
+
+        QTimer.singleShot(0, in_window)
+        edited = sd.edit(*arguments, **keywords)
+        if errors:
+            raise errors[0]
+        assert windows() == []
+        return edited
+
+    return run
+
+
+def add_cut(hands, cut):
+    hands.page.show_variable(AGE)
+    hands.settle()
+    hands.type(hands.page.bench.new_cut, cut)
+
+
+def add_cut_and_quit(hands):
+    add_cut(hands, "61")
+    hands.press("Ctrl+Q")
+
+
+def test_the_edited_project_comes_back_and_works_to_the_end(edit, loans, tmp_path):
+    before = loans.copy()
+    edited = edit(add_cut_and_quit, loans, target="creditability")
+    pd.testing.assert_frame_equal(loans, before)
+    assert 61 in edited.bins[AGE].cuts
+    assert edited.table["hand_edited"].to_dict() == {name: name == AGE for name in edited.bins}
+    assert f"<th>{AGE}</th>" in edited._repr_html_()
+    with warnings.catch_warnings(action="ignore"):
+        fitted = edited.fit(force_in=[AGE])
+        fitted.export(tmp_path / "card.sql")
+    assert "61" in (tmp_path / "card.sql").read_text()
+    with pytest.raises(sd.ScoreDeskError, match="no file yet"):
+        fitted.save()
+    fitted.save(tmp_path / "loans.scoredesk")
+    reopened = sd.open_project(tmp_path / "loans.scoredesk")
+    pd.testing.assert_frame_equal(reopened.score(loans), fitted.score(loans))
+    pd.testing.assert_frame_equal(reopened.bands(), fitted.bands())
+
+    def discard_a_cut(hands):
+        add_cut(hands, "71")
+        hands.will_answer("Discard")
+        hands.window.close()
+
+    assert edit(discard_a_cut, reopened).bins[AGE].cuts == edited.bins[AGE].cuts
+
+
+def test_an_interrupt_returns_the_work_and_it_can_be_taken_up_again(edit, loans):
+    def choose_and_interrupt(hands):
+        hands.choose_target("creditability")
+        signal.raise_signal(signal.SIGINT)
+
+    handler = signal.getsignal(signal.SIGINT)
+    first = edit(choose_and_interrupt, loans)
+    assert signal.getsignal(signal.SIGINT) is handler
+    assert edit(add_cut_and_quit, first).bins[AGE].cuts == sorted([*first.bins[AGE].cuts, 61])
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda loans: sd.edit(loans, "credibility"), "Did you mean 'creditability'"),
+        (lambda loans: sd.edit(loans, event="bad"), "need a `target`"),
+        (lambda loans: sd.edit(loans, weights=loans[AGE]), "name of a column"),
+        (lambda loans: sd.edit(loans[[AGE, AGE]]), "repeated"),
+        (lambda loans: sd.edit(loans[:0]), "is empty"),
+        (lambda loans: sd.edit("loans.csv"), "not a str"),
+    ],
+)
+def test_a_mistake_is_named_before_any_window_opens(loans, call, cause):
+    with pytest.raises(sd.ScoreDeskError, match=cause):
+        call(loans)
