@@ -75,7 +75,8 @@ class Session(QObject):
 
     @property
     def can_read_again(self) -> bool:
-        return bool(self.pasted or self.project.data.path)
+        path = self.project.data.path
+        return bool(self.pasted or (path and (self.has_data or Path(path).is_file())))
 
     @property
     def unsaved(self) -> bool:

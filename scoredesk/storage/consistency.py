@@ -1,13 +1,19 @@
 """Whether the parts of a project file, each valid in itself, belong together."""
 
+import math
+import re
 from collections.abc import Iterator
 
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.model import Model
 from scoredesk.core.project import ColumnType, Project, Role
 from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
 
 _LINES = {Kind.BINARY: 3, Kind.CONTINUOUS: 3}
+# Far beyond any fit, and still small enough to turn into points.
+_LARGEST_LOG_ODDS = 1e12
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def check_consistent(project: Project) -> None:
@@ -32,12 +38,26 @@ def _faults(project: Project) -> Iterator[str]:
         other_kind = target and not variable.stale and binning.tally.kind is not target.kind
         if other_kind or not _adds_up(binning.tally):
             yield f"The counts of {name!r} do not add up."
-    for term in model.terms if model else ():
-        if model and (term.tally.kind is not model.kind or not _adds_up(term.tally)):
+    if model is not None:
+        yield from _model_faults(model)
+
+
+def _model_faults(model: Model) -> Iterator[str]:
+    largest = math.inf if model.kind is Kind.CONTINUOUS else _LARGEST_LOG_ODDS
+    if len(set(model.names)) < len(model.names):
+        yield "The model has a variable twice."
+    if any(abs(intercept.value) > largest for intercept in model.intercepts):
+        yield "The model's intercept is out of range."
+    for term in model.terms:
+        if term.tally.kind is not model.kind or not _adds_up(term.tally):
             yield f"The model's counts of {term.name!r} do not add up."
-        if model and (term.estimate is None) != (model.kind is Kind.MULTICLASS):
+        if (term.estimate is None) != (model.kind is Kind.MULTICLASS):
             yield f"The model has no coefficient for {term.name!r}."
-    if model and model.correlation:
+        if term.estimate and abs(term.estimate.value) * max(map(abs, term.encoding)) > largest:
+            yield f"The model's figures for {term.name!r} are out of range."
+        if _HALF_A_CHARACTER.search("".join([term.name, *term.bins.labels])):
+            yield f"The model's text for {term.name!r} is garbled."
+    if model.correlation:
         sides = {len(model.correlation), *map(len, model.correlation)}
         if sides != {len(model.terms)}:
             yield "The model's correlations do not match its variables."

@@ -118,6 +118,8 @@ def _parsed(content: bytes, path: Path) -> Project:
         readable = header.format == _FORMAT and 1 <= header.version <= VERSION
         project = msgspec.convert(tree, Project) if readable else None
         if project is not None:
+            del tree["format"], tree["version"]
+            _refuse_unknown(tree, project)
             check_consistent(project)
     except (ValueError, OverflowError, RecursionError, msgspec.ValidationError) as error:
         raise ScoreDeskError(f"{path.name} is damaged, or is not a project: {error}") from error
@@ -129,6 +131,19 @@ def _parsed(content: bytes, path: Path) -> Project:
         return project
     data = os.path.normpath(path.resolve().parent / project.data.path)
     return replace(project, data=replace(project.data, path=data))
+
+
+def _refuse_unknown(written: Any, read: Any) -> None:
+    """A misspelt key would otherwise be skipped, and its setting lost without a word."""
+    if isinstance(written, dict):
+        for key, item in written.items():
+            if not isinstance(read, dict) and key not in read.__dataclass_fields__:
+                raise ValueError(f"it has an unknown entry, {key!r}")
+            if isinstance(item, dict | list):
+                _refuse_unknown(item, read[key] if isinstance(read, dict) else getattr(read, key))
+    elif written and isinstance(written[0], dict):
+        for pair in zip(written, read, strict=True):
+            _refuse_unknown(*pair)
 
 
 def _finite(text: str) -> float:

@@ -1,8 +1,7 @@
-"""Time `read_table` beside `pandas.read_csv` on a clean 1,000,000 by 50 CSV.
+"""`read_table` beside `pandas.read_csv` on a clean 1,000,000 by 50 CSV, and its peak memory."""
 
-Run with `python tests/benchmarks/reading.py`.
-"""
-
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -10,12 +9,28 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
-from timing import best_time
 
 from scoredesk.storage.tables import read_table
+from tests.benchmarks.timing import best_time
 
 ROWS = 1_000_000
 LEVELS = pa.array(["rent", "own", "mortgage", "family", "other"])
+MOST_PEAK = 3
+
+# In a process of its own: the memory that reading adds at its peak, over the table's size.
+PEAK = """
+import sys, threading, time, psutil
+from scoredesk.storage.tables import read_table
+process, seen = psutil.Process(), []
+def watch():
+    while True:
+        seen.append(process.memory_info().rss)
+        time.sleep(0.002)
+before = process.memory_info().rss
+threading.Thread(target=watch, daemon=True).start()
+size = read_table(sys.argv[1]).memory_usage(deep=True).sum()
+print((max(seen) - before) / size)
+"""
 
 
 def make_table(rows):
@@ -41,20 +56,14 @@ def run() -> list[dict]:
         pa.csv.write_csv(table, path, pa.csv.WriteOptions(quoting_style="none"))
         pd.testing.assert_frame_equal(read_table(path), table.to_pandas(), check_exact=True)
         del table
+        peak = float(subprocess.check_output([sys.executable, "-c", PEAK, path]))
+        assert peak < MOST_PEAK, f"reading peaked at {peak:.1f} times the table's size"
         return [
             {
-                "job": f"read a {ROWS:,} by 50 CSV",
+                "job": f"read a {ROWS:,} by 50 CSV (peak memory {peak:.1f} times the table)",
                 "ours": best_time(lambda: read_table(path)),
                 "peer": "pandas.read_csv",
                 "peer_seconds": best_time(lambda: pd.read_csv(path)),
                 "target": 2.0,
             }
         ]
-
-
-if __name__ == "__main__":
-    for row in run():
-        ratio = row["peer_seconds"] / row["ours"]
-        print(
-            f"{row['job']}: {row['ours']:.2f} s against {row['peer_seconds']:.2f} s, {ratio:.1f}x"
-        )

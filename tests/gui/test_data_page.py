@@ -101,4 +101,4 @@ def test_labels_of_a_statistical_file_show_and_are_searched(analyst, tmp_path):
     pyreadstat.write_sav(frame, tmp_path / "a.sav", column_labels={"v2": "年龄 <b>in years"})
     analyst.open(tmp_path / "a.sav")
     analyst.type(analyst.page.search, "years")
-    assert column(analyst, "Label") == {"v2": "年龄 <b>in years"}
+    assert column(analyst, "Label and values") == {"v2": "年龄 <b>in years · 3 to 4"}

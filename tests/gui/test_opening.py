@@ -161,7 +161,7 @@ def test_every_choice_can_be_changed_in_the_preview(analyst, tmp_path):
     analyst.choose(dialog.form.choices["encoding"], "UTF-8")
     assert "not all utf-8" in preview(analyst).message.text
     assert not dialog.open_button.isEnabled()
-    analyst.choose(dialog.form.choices["encoding"], "Simplified Chinese (GBK)")
+    analyst.choose(dialog.form.choices["encoding"], "Chinese, GBK")
     preview(analyst)
     analyst.type(dialog.form.header_row, "2")
     for name, kind in (("分行", "Text"), ("起始", "Date")):

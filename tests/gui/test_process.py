@@ -14,8 +14,9 @@ import pytest
 from scoredesk.storage.project_file import load_project
 from tests.conftest import ROOT
 from tests.gui.killed import edit_number
-from tests.gui.working import FULL_RUNS, home  # noqa: F401
+from tests.gui.working import home  # noqa: F401
 from tests.modelling import loans, saved
+from tests.storage.runs import FULL_RUNS
 
 # `scoredesk FILE`, which quits as soon as a job with the given key is running.
 QUITTING = """

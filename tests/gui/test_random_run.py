@@ -26,8 +26,9 @@ from PySide6.QtWidgets import (
 from scoredesk.core.samples import Sample
 from scoredesk.storage.project_file import load_project, save_project
 from tests.gui.analyst import LEFT, NO_KEY
-from tests.gui.working import FULL_RUNS, home, refocus  # noqa: F401
+from tests.gui.working import home, refocus  # noqa: F401
 from tests.modelling import loans
+from tests.storage.runs import FULL_RUNS
 
 PAGES = ["Data", *["Bins"] * 5, "Model", "Model", "Evaluate", "Export"]
 TYPED = ["", "0", "1", "3", "0.3", "42.5", "-9", "1e999", "60/20/20", "rent", "1,250", "<b>", "nan"]

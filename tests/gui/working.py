@@ -1,15 +1,11 @@
 """What the tests of opening, saving and recovering share."""
 
-import os
-
 import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from scoredesk.gui.data.preview import Preview
 from tests.gui.analyst import LEFT
-
-FULL_RUNS = os.environ.get("SCOREDESK_FULL_RUNS") == "1"
 
 
 @pytest.fixture(autouse=True)

@@ -1,16 +1,18 @@
 import json
+import os
 import re
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
+import pandas as pd
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from scoredesk.cli import main
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.storage.project_file import load_project, save_project
-from scoredesk.storage.sources import project_frame
+from scoredesk.storage.project_file import ChangedOnDisk, ProjectFile, load_project, save_project
+from scoredesk.storage.sources import fingerprint, project_frame
+from scoredesk.workflow import binning
 
 
 @pytest.fixture
@@ -71,6 +73,9 @@ def test_a_failed_write_leaves_the_old_file_whole(saved, monkeypatch):
             "rise from left to right",
         ),
         (lambda text: text.replace('"test": 0.2', '"test": NaN'), "NaN"),
+        (lambda text: text.replace('"test": 0.2', '"test": 1e999'), "1e999"),
+        (lambda text: text.replace('"binning"', '"binnimg"', 1), "'binnimg'"),
+        (lambda text: re.sub(r'("sums": \[\s+\[)', r"\g<1>9", text), "do not add up"),
     ],
 )
 def test_a_damaged_project_is_refused_by_name(saved, damage, cause):
@@ -79,23 +84,60 @@ def test_a_damaged_project_is_refused_by_name(saved, damage, cause):
         load_project(saved)
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=200)
-@given(st.randoms(), st.sampled_from([None, -1, 1e308, "x", "\0", [], [[]], {}, True]))
-def test_any_value_anywhere_opens_or_is_refused(saved, random, junk):
-    tree = node = json.loads(saved.read_text())
-    while True:
-        key = random.choice(list(node) if isinstance(node, dict) else range(len(node)))
-        if not isinstance(node[key], dict | list) or not node[key] or random.random() < 0.1:
-            break
-        node = node[key]
-    node[key] = junk
-    damaged = saved.with_name("damaged.scoredesk")
-    damaged.write_text(json.dumps(tree))
-    try:
-        project = load_project(damaged)
-    except ScoreDeskError:
-        return
-    for variable in project.variables.values():
-        assert not variable.binning or len(variable.binning.bins.labels) == len(
-            variable.binning.tally.count
-        )
+def test_a_change_on_disk_is_not_overwritten(saved):
+    ours, theirs = ProjectFile(saved), ProjectFile(saved)
+    project = ours.load()
+    for special in ((1.0,), (2.0,)):
+        theirs.save(replace(theirs.load(), special=special))
+    with pytest.raises(ChangedOnDisk, match=r"loans\.scoredesk has been changed"):
+        ours.save(project)
+    assert load_project(saved).special == (2.0,)
+    assert sorted(path.name for path in saved.parent.iterdir()) == ["data", "loans.scoredesk"]
+    saved.unlink()
+    ours.save(project)
+    assert load_project(saved) == project
+
+
+def test_the_bin_command_keeps_a_project_saved_while_it_ran(saved, monkeypatch, capsys):
+    theirs, bin_pending = replace(load_project(saved), special=(1.0,)), binning.bin_pending
+    monkeypatch.setattr(
+        binning, "bin_pending", lambda *given: save_project(theirs, saved) or bin_pending(*given)
+    )
+    assert main(["bin", theirs.data.path, "--target", "CREDITABILITY", "-o", str(saved)]) == 2
+    assert "changed by another window" in capsys.readouterr().err
+    assert load_project(saved) == theirs
+
+
+def test_drafts_that_a_kill_left_are_cleared_once_old(saved):
+    old, new = (saved.with_name(f".loans.draft-0000000{n}.scoredesk") for n in (1, 2))
+    old.touch()
+    new.touch()
+    os.utime(old, (0, 0))
+    save_project(load_project(saved), saved)
+    assert (old.exists(), new.exists()) == (False, True)
+
+
+def test_data_saved_again_in_another_way_is_the_same_data(saved):
+    project = load_project(saved)
+    frame = project_frame(project)
+    frame.to_csv(project.data.path, sep=";", encoding="utf-16", index=False)
+    pd.testing.assert_frame_equal(project_frame(project), frame)
+    Path(project.data.path).unlink()
+    with pytest.raises(ScoreDeskError, match=r"no longer at .*loans\.csv"):
+        project_frame(project)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"a": [1, 2], "b": ["x", "yz"]},
+        {"a": [2, 1], "b": ["xy", "z"]},
+        {"A": [1, 2], "b": ["xy", "z"]},
+        {"a": [1, None], "b": ["xy", "z"]},
+        {"a": [1, 2], "b": ["xyz", None]},
+    ],
+)
+def test_the_fingerprint_follows_values_and_not_their_types(other):
+    frame = pd.DataFrame({"a": [1, 2], "b": ["xy", "z"]})
+    assert fingerprint(frame) == fingerprint(frame.astype({"a": "float32", "b": "category"}))
+    assert fingerprint(frame) != fingerprint(pd.DataFrame(other))

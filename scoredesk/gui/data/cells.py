@@ -13,6 +13,8 @@ from scoredesk.gui.widgets.table import Index, Table
 
 
 def cell_text(value: Any) -> str:
+    if isinstance(value, float):
+        value = float(f"{value:.15g}")  # as a spreadsheet shows it: 17.3, not 17.299999999999997
     return "" if pd.isna(value) is True else level_name(value)[:500]
 
 

@@ -62,11 +62,11 @@ class ColumnsTable(ChoosingTable):
 
         def note(name: str) -> str:
             reason = variable(name).reason
-            return f"Ignored: {reason}" if reason else summary(name)
+            parts = described.get(name), f"Ignored: {reason}" if reason else summary(name)
+            return " · ".join(filter(None, parts))
 
-        summary = of_profile(lambda profile: profile.summary)
         described = self._changes.session.descriptions
-        label = Field("Label", lambda name: described.get(name, ""), 26)
+        summary = of_profile(lambda profile: profile.summary)
         return [
             Field("Column", str, 16 if described else 27, colour=colour, key=str.casefold),
             Field(
@@ -118,8 +118,11 @@ class ColumnsTable(ChoosingTable):
                 editable=lambda _: self._changes.session.has_data,
                 edit=self._set_codes,
             ),
-            *([label] if described else []),
-            Field("Values", note, colour=lambda n: "warning" if variable(n).reason else "muted"),
+            Field(
+                "Label and values" if described else "Values",
+                note,
+                colour=lambda n: "warning" if variable(n).reason else "muted",
+            ),
         ]
 
     def _set_codes(self, name: str, text: str) -> None:

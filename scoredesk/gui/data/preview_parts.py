@@ -19,9 +19,9 @@ _ROWS_SHOWN = 200
 _ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
-    "gb18030": "Simplified Chinese (GBK)",
-    "cp950": "Traditional Chinese (Big5)",
-    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Chinese, GBK",
+    "cp950": "Chinese, Big5",
+    "cp932": "Japanese",
     "cp949": "Korean",
     "cp1252": "Western European",
     "cp1250": "Central European",

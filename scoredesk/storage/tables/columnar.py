@@ -17,7 +17,7 @@ def read_parquet(source: Opener, options: ReadOptions, watch: Watch) -> Cells:
         parquet = pyarrow.parquet.ParquetFile(file, pre_buffer=False)
         schema, rows = parquet.schema_arrow, parquet.metadata.num_rows
         limits.check_size(rows, len(schema))
-        step = max((1 << 21) // max(len(schema), 1), 2000)
+        step = min(max((1 << 21) // max(len(schema), 1), 2000), 1 << 16)
         parts = (
             (pa.table(batch), min(step * number / rows, 1))
             for number, batch in enumerate(parquet.iter_batches(step), 1)

@@ -56,14 +56,25 @@ def free_memory() -> int:
     return max(min(free), 0)
 
 
+def _bytes_in_full(table: pa.Table) -> int:
+    """With each level written out in every row that has it, as the finished table holds it."""
+    size = table.get_total_buffer_size()
+    for at, kind in enumerate(table.schema.types):
+        if pa.types.is_dictionary(kind):
+            for chunk in table.column(at).chunks:
+                size += len(chunk) * chunk.dictionary.nbytes // max(len(chunk.dictionary), 1)
+    return int(size)
+
+
 def gathered(parts: Iterable[tuple[pa.Table, float]], watch: Watch) -> list[Arrow]:
     """The columns of a table that comes in parts, each with the share read so far."""
     tables, rows, held = [], 0, 0
+    at_start = pa.total_allocated_bytes()
     for table, share in parts:
         tables.append(table)
-        rows, held = rows + len(table), held + table.get_total_buffer_size()
+        rows, held = rows + len(table), held + _bytes_in_full(table)
         check_size(rows, table.num_columns)
         if held > 1 << 25:  # less is too little to go by
-            check_memory(_COPIES * held / share, held)
+            check_memory(_COPIES * held / share, pa.total_allocated_bytes() - at_start)
         watch(share)
     return list(pa.concat_tables(tables).columns) if tables else []

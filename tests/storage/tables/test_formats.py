@@ -29,6 +29,7 @@ WRITERS = {
     ".parquet": lambda frame, path: frame.set_axis([7, 40]).to_parquet(path),
     ".feather": pd.DataFrame.to_feather,
     ".sav": pyreadstat.write_sav,
+    ".zsav": lambda frame, path: pyreadstat.write_sav(frame, path, compress=True),
     ".dta": pyreadstat.write_dta,
     ".xpt": pyreadstat.write_xport,
     **dict.fromkeys(
@@ -102,6 +103,19 @@ def test_stata_special_missing_values(tmp_path):
     table = load_table(tmp_path / "data.dta")
     assert table.special == {"x": (-999_999_001, -999_999_002)}
     assert table.frame["x"].fillna(0).tolist() == [5, 0, *table.special["x"]]
+
+
+@pytest.mark.parametrize("version", [5, 8])
+def test_sas_special_missing_values_in_a_transport_file(tmp_path, load, version):
+    path = tmp_path / "written.xpt"
+    frame = pd.DataFrame({"home": ["A", "B", "own", "A"], "x": [5, None, 1001, 1002]})
+    pyreadstat.write_xport(frame, path, file_format_version=version)
+    # 1001 and 1002 as IBM floats, each replaced by a letter and seven zeros.
+    content = path.read_bytes().replace(b"\x43\x3e\x90", b"A\0\0")
+    table = load(content.replace(b"\x43\x3e\xa0", b"B\0\0"), "data.xpt")
+    assert table.special == {"x": (-999_999_001, -999_999_002)}
+    assert table.frame["x"].fillna(0).tolist() == [5, 0, *table.special["x"]]
+    assert table.frame["home"].tolist() == frame["home"].tolist()
 
 
 def test_spss_labels_and_missing_ranges(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.read_options import AmbiguousFile
 
 quick = settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -199,3 +200,52 @@ def test_an_impossible_date_is_reported(load):
     table = load("d\n2023-02-28\n2023-02-30\n2023-03-01\n")
     assert table.frame["d"].isna().tolist() == [False, True, False]
     assert "'2023-02-30'" in table.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "expected"),
+    [
+        ("IssueDate", [45292, "", 45351.5], ["2024-01-01", "", "2024-02-29 12:00"]),
+        ("申请日期", [20240131, 19991201], ["2024-01-31", "1999-12-01"]),
+        ("vintage", [202401, 202312], ["2024-01-01", "2023-12-01"]),
+        ("x", ["2024-01-05", 45292, "2023-03-01"], ["2024-01-05", "2024-01-01", "2023-03-01"]),
+    ],
+)
+def test_dates_stored_as_numbers(load, name, cells, expected):
+    table = load(f"id,{name}\n" + "".join(f"{at},{cell}\n" for at, cell in enumerate(cells)))
+    assert table.frame[name].tolist() == [pd.Timestamp(text) for text in expected]
+    assert "as dates" in table.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("income", [45292, 38000]),
+        ("paid_to_date", [45292, 38000]),
+        ("date", [45292, 12]),
+        ("date", [20240231, 20240101]),
+        ("sas_date", [23376, 23407]),
+    ],
+)
+def test_other_numbers_stay_numbers(load, name, cells):
+    assert load(f"{name}\n{cells[0]}\n{cells[1]}\n").frame[name].tolist() == cells
+
+
+def test_a_stray_date_does_not_turn_amounts_into_dates(column):
+    amounts = list(range(44_000, 46_000, 50))
+    assert column([*amounts, "2024-01-01"]) == [*amounts, None]
+
+
+def test_types_as_told(load):
+    text = "a,b,c\n007,45292,x\n2,soon,y\n4+,2024-02-01,z\n"
+    table = load(text, number_columns=["a"], date_columns=["b"])
+    assert table.frame["a"].fillna(0).tolist() == [7, 2, 0]
+    assert table.frame["b"].dropna().dt.month.tolist() == [1, 2]
+    assert ["'4+'" in table.notices[0], "'soon'" in table.notices[1]] == [True, True]
+    with pytest.raises(ScoreDeskError, match="'a' is given two"):
+        load(text, number_columns=["a"], text_columns=["a"])
+
+
+def test_a_row_of_dashes_under_the_header_and_a_padding_nul(load):
+    table = load("home,age\n,-\nrent\0,31\nown,45\nrent,52\n")
+    assert table.frame.to_dict("list") == {"home": ["rent", "own", "rent"], "age": [31, 45, 52]}
