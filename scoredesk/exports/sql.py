@@ -26,11 +26,15 @@ _EXACT_TEXT = {
     "mysql": "CAST(x AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_bin",
     "tsql": "CAST(x AS NVARCHAR(4000)) COLLATE Latin1_General_BIN2",
 }
-# Where a column can hold NaN, it would otherwise fall into the last interval.
+# SQLite imports a CSV file as text, and would then put 9 above 10.
+_AS_NUMBER = {"sqlite": "CAST(x AS REAL)"}
+# Where a column of numbers can hold NaN or empty text, that would otherwise fall into an interval.
 _IS_NAN = dict.fromkeys(("duckdb", "spark", "snowflake"), "x = CAST('NaN' AS DOUBLE)") | {
     "postgres": "x = CAST('NaN' AS DOUBLE PRECISION)",
     "oracle": f"x = {_ORACLE_NAN}",
     "bigquery": "IS_NAN(x)",
+    "sqlite": "x IN ('', 'NaN', 'nan')",
+    "mysql": "CAST(x AS CHAR) IN ('', 'NaN', 'nan')",
 }
 
 
@@ -41,6 +45,8 @@ def write_sql(
     folded = [name.casefold() for name in card.names]
     if alike := [name for name in card.names if folded.count(name.casefold()) > 1]:
         raise ScoreDeskError(f"SQL cannot tell the columns {listed(alike)} apart: rename one.")
+    if dialect == "bigquery" and (dotted := [name for name in card.names if "." in name]):
+        raise ScoreDeskError(f"BigQuery allows no dot in a column's name: rename {listed(dotted)}.")
     total = "\n  + ".join(_case(rules, card, dialect) for rules in card_rules(card))
     if card.scaling.decimals:
         total = f"ROUND({total}, {card.scaling.decimals})"
@@ -75,7 +81,9 @@ def _case(rules: Rules, card: Scorecard, dialect: str) -> str:
         )
 
     as_text = "CAST(x AS VARCHAR(200))" if rules.truths else "x"
-    value = column.copy() if rules.numbers else applied(_EXACT_TEXT.get(dialect, as_text))
+    value = applied(
+        _AS_NUMBER.get(dialect, "x") if rules.numbers else _EXACT_TEXT.get(dialect, as_text)
+    )
     missing: exp.Expr = column.is_(exp.null())
     if not rules.numbers:
         missing = exp.Or(this=missing, expression=value.eq(_literal("", dialect)))

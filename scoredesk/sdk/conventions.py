@@ -15,8 +15,8 @@ INPUT_RULES = (
     "can fall on the wrong side of a cut.",
     "Text is compared exactly, so letter case and spaces count. Any text that the card does not "
     "list scores as unseen.",
-    "A missing value is null, NaN or empty text. Words such as NA, N/A or NULL must be turned "
-    "into one of those first.",
+    "A missing number is null or NaN, and missing text is null or empty. Words such as NA, N/A or "
+    "NULL must be turned into one of those first.",
     "ScoreDesk cleans the files that it reads. The exported code does not repeat that cleaning.",
 )
 

@@ -1,5 +1,6 @@
 """The SQL, Python and PMML exports, run here on what is at hand. See test_engines for the rest."""
 
+import io
 import math
 import runpy
 import sqlite3
@@ -12,7 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sqlglot
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from scoredesk.api import exporting
@@ -41,6 +42,12 @@ def case(request):
 def test_sqlite(case, tmp_path):
     rows, scores = trial(*case)
     assert scores_by_sqlite(exported(tmp_path, *case, "sql"), rows) == scores.total.tolist()
+
+
+def test_sqlite_on_a_table_imported_as_text(tmp_path):
+    rows, scores = trial(*tricky())
+    text = pd.read_csv(io.StringIO(as_csv(rows)), dtype=str, na_filter=False)
+    assert scores_by_sqlite(exported(tmp_path, *tricky(), "sql"), text) == scores.total.tolist()
 
 
 def test_duckdb_keeps_the_columns_and_takes_nan_as_missing(case, tmp_path):
@@ -170,6 +177,14 @@ def test_columns_that_sql_cannot_tell_apart_are_named(tmp_path):
         exported(tmp_path, fit(project, dataset), dataset, "sql")
 
 
+def test_a_dotted_name_is_one_column_or_else_refused(tmp_path):
+    project, dataset = binned(loans(600).rename(columns={"age": "age.in.years"}))
+    case = fit(project, dataset), dataset
+    assert "`age.in.years`" in exported(tmp_path, *case, "sql", dialect="spark").read_text()
+    with pytest.raises(ScoreDeskError, match="BigQuery allows no dot"):
+        exported(tmp_path, *case, "sql", dialect="bigquery")
+
+
 TEXT = st.text(
     st.sampled_from("'\"`\\[]{}$%?:@;-/* \n\t&<>") | st.characters(codec="utf-8"), max_size=6
 ).filter(lambda text: text.strip() and not UNWRITABLE.search(text))
@@ -184,6 +199,7 @@ NUMBERS = st.floats(-1e18, 1e18, allow_subnormal=False).filter(lambda x: not 0 <
     dialect=st.sampled_from(list(DIALECTS)),
 )
 def test_any_names_levels_and_cuts_score_as_on_the_card(name, levels, numbers, dialect):
+    assume(dialect != "bigquery" or "." not in name)
     card = current_card(tricky()[0])
     changes = {
         "order": (f"x{name}", Bins(groups=tuple(zip(levels[1:])), special=(levels[0],))),

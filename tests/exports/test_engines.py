@@ -66,17 +66,20 @@ def test_postgresql(case, number, tmp_path):
     assert postgresql(script) == scores.total.tolist() * 2
 
 
-def test_mysql_dialect_on_mariadb(case, tmp_path):
+@pytest.mark.parametrize("number", ["double", "text"])
+def test_mysql_dialect_on_mariadb(case, number, tmp_path):
     rows, scores = trial(*case)
     query = exported(tmp_path, *case, "sql", dialect="mysql").read_text()
 
     def cell(value):
         if isinstance(value, str):
             return f"_utf8mb4 X'{value.encode().hex()}'"
+        if number == "text":
+            return "''" if pd.isna(value) else f"'{value!r}'"
         return "NULL" if pd.isna(value) else f"{value:.17e}"
 
     numbers = set(rows.select_dtypes("number"))
-    columns = ", ".join(f"`{n}` {'double' if n in numbers else 'text'}" for n in rows.columns)
+    columns = ", ".join(f"`{n}` {number if n in numbers else 'text'}" for n in rows.columns)
     values = (f"({n}, {', '.join(map(cell, row))})" for n, row in enumerate(rows.to_numpy()))
     script = (
         "CREATE OR REPLACE DATABASE risk COLLATE utf8mb4_general_ci; USE risk;\n"

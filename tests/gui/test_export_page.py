@@ -10,10 +10,7 @@ from PySide6.QtTest import QTest
 from scoredesk.api import exporting
 from scoredesk.core.freshness import current_card
 from scoredesk.exports.formats import FORMATS
-from scoredesk.gui.session import Session
-from scoredesk.registry import installed
 from scoredesk.storage.project_file import load_project
-from scoredesk.workflow.dataset import Dataset
 from tests.exports.loans import EVENTS, FILE, TEST_FROM, check_exports, scores_by_sqlite
 from tests.exports.reading import Page
 from tests.gui.analyst import LEFT
@@ -162,12 +159,13 @@ def test_before_a_model_there_are_only_reports(analyst, tmp_path):
 def test_without_its_data_the_card_still_shows_scores_and_exports(analyst, tmp_path, out):
     project = load_project(saved(tmp_path, loans(1200)))
     moved = (tmp_path / "data.csv").rename(tmp_path / "moved.csv")
-    analyst.window.show_session(Session(project, Dataset(pd.DataFrame()), installed()))
+    analyst.will_answer("Go on without it")
+    analyst.open(tmp_path / "p.scoredesk")
     model, shown = analyst.go_to("Model"), []
     for at in range(model.tabs.count()):
         analyst.click(model.tabs, model.tabs.tabRect(at).center())
         if model.placeholder.isVisible():
-            assert model.placeholder.text.startswith("The data was not found")
+            assert model.placeholder.text.startswith("This needs the data")
         else:
             shown.append(model.tabs.tabText(at))
     assert shown == ["Variables", "Coefficients", "Scorecard"]
@@ -182,4 +180,9 @@ def test_without_its_data_the_card_still_shows_scores_and_exports(analyst, tmp_p
     export_to(analyst, out, button="all")
     assert len(list(out.iterdir())) == 5
     assert "The data was not available" in page.warnings.text
-    assert scores_by_sqlite(out / "data.sql", loans(1200)) == wanted
+    assert scores_by_sqlite(out / "p.sql", loans(1200)) == wanted
+
+    analyst.go_to("Model")
+    analyst.will_answer(moved)
+    analyst.click(model.placeholder.button)
+    assert analyst.go_to("Model").fit_button.isEnabled()

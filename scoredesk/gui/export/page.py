@@ -100,7 +100,7 @@ class ExportPage(Page):
             rows = "on your rows and " * self.session.has_data
             self.facts.setText(f"It is run {rows}on every edge case before it is written.")
         elif not self.session.has_data:
-            self.facts.setText("The data was not found, so whatever needs its rows is left out.")
+            self.facts.setText("Without the data, whatever needs its rows is left out.")
         elif project.model is None or self.options.bins_only.isChecked():
             self.facts.setText("The data, the samples and every variable's bins, without a model.")
         else:

@@ -150,8 +150,11 @@ class Work(QObject):
 
     def _need_data(self) -> None:
         if not self.session.has_data:
-            still = " The card, scoring a file and the exports do not." * bool(self.current)
-            raise NotYet("The data was not found", f"This needs the project's rows.{still}")
+            still = " Without it, the model can still score a file and be exported."
+            text = self.session.data_problem + still * bool(self.current)
+            raise NotYet(
+                "This needs the data", text, "Find the data…", self.session.data_wanted.emit
+            )
 
     def change(self, label: str, edit: Callable[[Project], Project]) -> None:
         """Commit an edit. If that puts the model out of date, refit it within the same step."""
