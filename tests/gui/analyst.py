@@ -83,6 +83,9 @@ class Analyst:
     def press(self, keys):
         """A key such as "Ctrl+Z", sent to whatever has the focus."""
         combination = QKeySequence(keys)[0]
+        if QApplication.activeWindow() is None:  # with no window manager, a popup keeps the focus
+            self.window.activateWindow()
+            self.wait_until(self.window.isActiveWindow)
         target = QApplication.focusWidget() or self.window
         QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
         self.settle()
@@ -103,6 +106,7 @@ class Analyst:
         box.showPopup()
         box.view().setCurrentIndex(box.model().index(index, 0))
         QTest.keyClick(box.view(), Qt.Key.Key_Return)
+        box.window().activateWindow()
         self.settle()
 
     def choose_target(self, name):

@@ -79,7 +79,7 @@ def test_cuts_are_dragged_added_and_merged(analyst, target):
 
 
 def test_a_category_is_dragged_to_another_bin(analyst, target):
-    chart = show(analyst, "town").chart
+    chart = show(analyst, "town").bench.chart
     bars = {bar.levels: chart.point_at((bar.left + bar.right) / 2) for bar in chart.strip.bars}
     analyst.drag(chart.viewport(), bars["ash",].toPoint(), bars["oak",].toPoint())
     groups = analyst.project.variables["town"].binning.bins.groups

@@ -36,8 +36,8 @@ _OBJECTIVES = {
 
 class ExactBinner(Binner):
     id = "dp"
-    name = "Exact (dynamic programming)"
-    description = "The best bins possible under the limits, over every distinct value."
+    name = "Exact (DP)"
+    description = "Dynamic programming: the best bins under the limits, over every distinct value."
 
     def propose(self, problem: Problem) -> Proposal:
         trends = candidate_trends(problem, lambda coarse: _search(coarse)[0])

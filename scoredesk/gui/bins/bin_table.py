@@ -14,7 +14,7 @@ from scoredesk.gui.widgets.table import Field, Table
 from scoredesk.sdk import BinView, Column, Style
 
 _CUT = 2
-_WIDTHS = {Style.PERCENT: 5.5, Style.DECIMAL: 6}
+_WIDTHS = {Style.PERCENT: 5, Style.DECIMAL: 6}
 _SHORT = {Flag.AGAINST_TREND: "trend", Flag.FEW_EVENTS: "events"}
 # With more of the evaluator's columns than this, the table scrolls sideways.
 _COLUMNS_THAT_FIT = 5
@@ -140,7 +140,7 @@ class BinTable(Table):
             Field(
                 "Flags",
                 lambda index: ", ".join(_SHORT.get(flag, flag) for flag in flags[index]),
-                6.5,
+                4.8,
                 True,
                 help="Where a bin is small, pure or against the trend. Hand edits stay as made.",
                 tip=lambda index: "\n".join(map(partial(_explain, binning), flags[index])),

@@ -69,7 +69,7 @@ class EditorChart(BinPlot):
             self._notes = self.draw_distribution(strip, totals.kind, gaps)
         shown = min(self.shown, len(view.charts) - 1)
         chart, overlay = view.charts[shown], self._evidence.overlay(shown)
-        low, high = level_range(chart, binning.tally.count, overlay)
+        low, high = level_range(chart, binning, overlay)
         # A steady axis lets the eye follow the two levels that a drag changes.
         steady = self._dragging and last is not None and last.low <= low and high <= last.high
         if self._dragging and last is not None:

@@ -121,7 +121,8 @@ class Evidence:
             levels = [np.where(tally.count > 0, line.values, np.nan) for line in lines]
             overlay = replace(overlay, validation=np.array(levels))
         if (runs := self.bootstrap.answer) and editor.scale is not None:
-            places = editor.scale.places(np.concatenate(runs))
+            cuts = np.concatenate(runs)
+            places = editor.scale.places(cuts[~np.isin(cuts, study.pins)])
             overlay = replace(overlay, resampled=places)
         return overlay
 

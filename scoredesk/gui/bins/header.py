@@ -108,7 +108,11 @@ class Facts(ElidedLabel):
         facts = [
             "Edited by hand" if binning.hand_edited else origin[0].upper() + origin[1:],
             *([f"{len(editor.pins)} pinned"] if editor.pins else []),
-            *([binning.trend] if shaped else []),
+            *(
+                [f"{binning.trend} {'rate' if binning.tally.kind is Kind.BINARY else 'mean'}"]
+                if shaped
+                else []
+            ),
         ]
         self.setText(" · ".join(facts))
         self.setToolTip(plain_tip(self.text()))

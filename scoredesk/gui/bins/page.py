@@ -49,7 +49,7 @@ class BinsPage(Page):
         left = card(column(self.variables))
         left.setMinimumWidth(240)
         parts = splitter(Qt.Orientation.Horizontal, {left: 1, self._centre: 1})
-        parts.setSizes([318, 680])
+        parts.setSizes([304, 710])
         parts.setStretchFactor(0, 1)
         parts.setStretchFactor(1, 3)
         self.setLayout(row(parts, self.panel, margin=MARGIN))

@@ -55,7 +55,7 @@ class Panel(QWidget):
         self.step.returnPressed.connect(self.round_cuts)
         self.layers = {layer: QCheckBox(name) for layer, name in LAYER_NAMES.items()}
         for layer, box in self.layers.items():
-            box.clicked.connect(partial(lambda command, _: commands[command].trigger(), layer))
+            box.clicked.connect(commands[layer].trigger)
         for command, control in (*self.buttons.items(), *self.layers.items()):
             control.setToolTip(plain_tip(commands[command].toolTip()))
         rounding = row(self.buttons["round"], self.step)
@@ -73,7 +73,7 @@ class Panel(QWidget):
             column(*self.layers.values(), spacing=4),
             self.notices,
             STRETCH,
-            width=236,
+            width=224,
         )
         self.setLayout(column(content))
         self.setFixedWidth(content.width())

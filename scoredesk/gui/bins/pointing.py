@@ -54,7 +54,10 @@ class Pointing:
         gain = curve.strength[near] - binning.tally.strength
         text = f"A cut here adds {gain:z.4f} to the {STRENGTH_NAMES[binning.tally.kind]}"
         text += "" if curve.within_limits[near] else ", but leaves a small bin"
-        return replace(curve, dot=(curve.places[near], curve.strength[near])), text
+        dot = curve.places[near], curve.strength[near]
+        return replace(
+            curve, dot=dot, drawn=slice(*curve.bins.searchsorted(curve.bins[near] + np.arange(2)))
+        ), text
 
     def _curve_of(self, cut: int | None) -> Curve | None:
         """The same at every step of a drag, since the other cuts stay."""

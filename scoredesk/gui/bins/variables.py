@@ -29,7 +29,8 @@ _FILTERS: dict[str, Callable[[Variable], object]] = {
     "Unstable": lambda _: True,
     "Failed": lambda variable: variable.failure,
 }
-_ARROWS = {Trend.ASCENDING: "↗", Trend.DESCENDING: "↘", Trend.PEAK: "∩", Trend.VALLEY: "∪"}
+# For the mean, and for the WoE, which runs against the event rate.
+_ARROWS = {Trend.ASCENDING: "↗↘", Trend.DESCENDING: "↘↗", Trend.PEAK: "∩∪", Trend.VALLEY: "∪∩"}
 _SHAPE, _PSI, _STRENGTH = 3, 4, 5
 
 
@@ -169,6 +170,8 @@ class VariableList(QWidget):
             QTimer.singleShot(0, self, lambda: self.chosen.emit(self._current))
 
     def _fields(self, kind: Kind) -> list[Field]:
+        measure = "event rate" if kind is Kind.BINARY else "mean"
+
         def variable(name: str) -> Variable:
             return self._session.project.variables[name]
 
@@ -190,7 +193,8 @@ class VariableList(QWidget):
 
         def psi(name: str) -> str:
             drift = self.drifts.of(name)
-            return f"{drift.psi:z.2f}{'⇅' * bool(drift.reordered)}" if drift else "–"
+            text = f"{drift.psi:z.2f}" if drift else "–"
+            return f"⇅{text.removeprefix('0')}" if drift and drift.reordered else text
 
         def instability(name: str) -> str:
             drift = self.drifts.of(name)
@@ -223,18 +227,18 @@ class VariableList(QWidget):
             ),
             Field(
                 "Shape",
-                lambda name: _ARROWS.get(trend(name) or Trend.NONE, ""),
+                lambda name: _ARROWS.get(trend(name) or Trend.NONE, "  ")[kind is Kind.BINARY],
                 5,
                 True,
-                "Each bin's WoE, mean or class shares; and the trend of the event rate or mean.",
-                tip=lambda name: f"Trend: {trend(name) or 'none'}",
+                "Each bin's WoE, mean or class shares, and the trend that they keep.",
+                tip=lambda name: f"Trend of the {measure}: {trend(name) or 'none'}",
                 colour=lambda _: "muted",
                 key=lambda name: trend(name) or "",
             ),
             Field(
                 "PSI",
                 psi,
-                3.6,
+                3.9,
                 True,
                 "Against the training sample: the mean over periods or, with no date column, of "
                 "the validation sample. From 0.1 it is a shift. ⇅ marks bins that change order.",

@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from scoredesk.core.arrays import Floats
+from scoredesk.core.binning import Binning
 from scoredesk.core.decimals import round_step
 from scoredesk.core.target import Kind
 from scoredesk.gui import theme
@@ -13,6 +13,7 @@ from scoredesk.gui.plots.bin_layer import BinLayer, Picture
 from scoredesk.gui.plots.overlay import BARS_TOP, LEVELS_BOTTOM, LEVELS_TOP, Overlay
 from scoredesk.gui.plots.scale import Scale, multiples
 from scoredesk.gui.plots.strip import Strip
+from scoredesk.gui.plots.thumbnail import setting_the_scale
 from scoredesk.sdk import BinChart, Style
 
 
@@ -24,11 +25,12 @@ def class_colours(kind: Kind, count: int) -> list[QColor]:
     return [QColor(colours.event), QColor(colours.non_event)][kind is Kind.CONTINUOUS :]
 
 
-def level_range(chart: BinChart, filled: Floats, overlay: Overlay) -> tuple[float, float]:
+def level_range(chart: BinChart, binning: Binning, overlay: Overlay) -> tuple[float, float]:
     if chart.stacked:
         return 0.0, 1.0
-    spread = 0 if chart.spread is None else chart.spread[filled > 0]
-    levels = [line.values[filled > 0] + sign * spread for line in chart.lines for sign in (-1, 1)]
+    shown = setting_the_scale(binning)
+    spread = 0 if chart.spread is None else chart.spread[shown]
+    levels = [line.values[shown] + sign * spread for line in chart.lines for sign in (-1, 1)]
     every = np.concatenate([*levels, [] if chart.baseline is None else [chart.baseline]])
     low, high = float(np.nanmin(every)), float(np.nanmax(every))
     # Evidence may widen the range by half: a thin bin's limits must not flatten the levels.

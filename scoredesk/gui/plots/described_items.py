@@ -127,6 +127,8 @@ class Ticks(pg.AxisItem):  # type: ignore[misc]
         each = max(size.width() if level else size.height(), 1) / len(self._labels)
         widest = max(map(metrics.horizontalAdvance, self._labels))
         needed = min(widest, 2 * metrics.height()) if level else metrics.ascent()
+        if level and len({label[:2] for label in self._labels}) <= len(self._labels) / 2:
+            needed = min(widest + 2 * _GAP, 8 * metrics.height())  # cut short, dates are all alike
         every = max(math.ceil(needed / each), 1)
         room = max(every * each - _GAP, needed + 1) if level else 8 * metrics.height()
         cut = (metrics.elidedText(n, Qt.TextElideMode.ElideRight, room) for n in self._labels)

@@ -1,7 +1,7 @@
 """Painting evidence over the editor's chart: limits, the validation sample, resamples, a curve."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyqtgraph as pg
@@ -21,13 +21,17 @@ _RESAMPLE_PIXELS = 4
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """The strength with a cut at each place. It breaks where `bins` changes."""
+    """The strength with a cut at each place, and the interval that the cut would end.
+
+    Only the `drawn` part shows, but on the scale of the whole, so that intervals can be compared.
+    """
 
     places: Floats
     strength: Floats
     within_limits: Bools
     bins: Ints
     dot: tuple[float, float] = (0.0, 0.0)
+    drawn: slice = field(default_factory=lambda: slice(None))
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,27 +115,29 @@ class OverlayPainter:
         # A bin of a few rows can have any WoE, so only the allowed places set the top.
         allowed = every[np.append(curve.within_limits, True)]
         low, span = every.min(), allowed.max() - every.min() or 1.0
-        shares = np.clip((every - low) / span, 0, 1.1)
+        places, within_limits = curve.places[curve.drawn], curve.within_limits[curve.drawn]
+        shares = np.clip(
+            (np.append(curve.strength[curve.drawn], curve.dot[1]) - low) / span, 0, 1.1
+        )
         origin, unit = self.at(0, 0), self.at(1, 1) - self.at(0, 0)
-        x = origin.x() + unit.x() * np.append(curve.places, curve.dot[0])
+        x = origin.x() + unit.x() * np.append(places, curve.dot[0])
         y = origin.y() + unit.y() * (_CURVE_BOTTOM + shares * (_CURVE_TOP - _CURVE_BOTTOM))
         veil = QColor(colours.surface)
         veil.setAlpha(150)
         ends = [0.0, *self.strip.borders, self.strip.regular_end]
-        first = max((end for end in ends if end < curve.places[0]), default=0.0)
-        last = min((end for end in ends if end > curve.places[-1]), default=ends[-1])
+        first = max((end for end in ends if end < places[0]), default=0.0)
+        last = min((end for end in ends if end > places[-1]), default=ends[-1])
         painter.fillRect(QRectF(self.at(first, BARS_TOP + 0.005), self.at(last, 0)), veil)
-        breaks = 1 + np.flatnonzero(np.diff(curve.bins) | np.diff(curve.within_limits))
-        for start, end in zip([0, *breaks], [*breaks, len(curve.places)], strict=True):
-            end += end < len(curve.places) and curve.bins[end] == curve.bins[start]
-            within = curve.within_limits[start]
+        breaks = 1 + np.flatnonzero(np.diff(within_limits))
+        for start, end in zip([0, *breaks], [*(breaks + 1), len(places)], strict=True):
+            within = within_limits[start]
             dash = Qt.PenStyle.SolidLine if within else Qt.PenStyle.DotLine
             # Qt strokes a wider line through hundreds of points ten times more slowly.
             painter.setPen(QPen(QColor(colours.text if within else colours.muted), 1, dash))
             painter.drawPolyline(pg.functions.arrayToQPolygonF(x[start:end], y[start:end]))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colours.text))
-        if len(curve.places) <= 40:
+        if len(places) <= 20:
             for point in map(QPointF, x[:-1], y[:-1]):
                 painter.drawEllipse(point, 2, 2)
         painter.setBrush(QColor(colours.accent))

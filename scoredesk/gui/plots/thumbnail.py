@@ -4,11 +4,20 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
+from scoredesk.core.arrays import Bools
 from scoredesk.core.binning import Binning
 from scoredesk.core.target import Kind
 from scoredesk.gui import theme
 
 _MOST_BARS = 40
+_FEW_ROWS = 20
+
+
+def setting_the_scale(binning: Binning) -> Bools:
+    """A handful of blanks can have any WoE, and must not flatten the other bins."""
+    rows = binning.tally.row_counts[0]
+    regular = np.arange(len(rows)) < binning.bins.regular
+    return np.asarray((rows >= min(_FEW_ROWS, rows.max())) | (regular & (rows > 0)))
 
 
 def paint_thumbnail(painter: QPainter, area: QRectF, binning: Binning, by_share: bool) -> None:
@@ -30,8 +39,10 @@ def paint_thumbnail(painter: QPainter, area: QRectF, binning: Binning, by_share:
                 )
                 painter.fillRect(bar, theme.series_colour(number))
         return
-    levels = (tally.woe if tally.kind is Kind.BINARY else tally.mean - tally.overall_mean)[shown]
-    low, high = min(levels.min(), 0.0), max(levels.max(), 0.0)
+    levels = tally.woe if tally.kind is Kind.BINARY else tally.mean - tally.overall_mean
+    scaled = levels[setting_the_scale(binning)]
+    low, high = scaled.min(initial=0.0), scaled.max(initial=0.0)
+    levels = levels[shown].clip(low, high)
     unit = area.height() / (high - low) if high - low > 1e-12 else 0.0
     zero = area.top() + high * unit if unit else area.center().y()
     painter.setPen(QColor(colours.line))
