@@ -6,7 +6,14 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.gui.system import check_qt_can_start
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+try:
+    check_qt_can_start()  # before pytest-qt imports it, and fails with a traceback
+except ScoreDeskError as error:
+    raise SystemExit(str(error)) from None
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

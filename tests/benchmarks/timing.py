@@ -3,11 +3,11 @@
 import time
 
 
-def best_time(job, seconds=2.0, most=200):
+def best_time(job, seconds=2.0, most=200, least=3):
     """The least time of repeated runs, after one that warms caches and compiles."""
     job()
     times = []
-    while len(times) < 3 or (sum(times) < seconds and len(times) < most):
+    while len(times) < least or (sum(times) < seconds and len(times) < most):
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)

@@ -155,11 +155,12 @@ class Editor(QObject):
 
     def add_cuts(self, cuts: Sequence[float]) -> None:
         def change(bins: Bins) -> Bins:
-            for cut in cuts:
+            for cut in {*cuts} - {*bins.cuts}:
                 bins = edits.add_cut(bins, cut)
             return bins
 
-        if self._edit("split bin", change):
+        self._edit("split bin", change)
+        if self.bins and cuts[-1] in self.bins.cuts:
             self._select_cut(cuts[-1])
 
     def type_cuts(self, text: str, index: int | None = None) -> bool:
