@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from scoredesk.api.edited import EditedProject as EditedProject
     from scoredesk.api.estimators import ScorecardClassifier as ScorecardClassifier
     from scoredesk.api.estimators import WoeEncoder as WoeEncoder
+    from scoredesk.api.evaluating import evaluate_project as evaluate_project
     from scoredesk.api.saved import SavedProject as SavedProject
     from scoredesk.api.saved import open_project as open_project
     from scoredesk.core.errors import ScoreDeskError as ScoreDeskError
@@ -32,6 +33,7 @@ _HOMES = {
     "compare": "workflow.evaluation.api",
     "edit": "gui.edit",
     "evaluate": "workflow.evaluation.api",
+    "evaluate_project": "api.evaluating",
     "read_table": "storage.tables",
 }
 

@@ -1,8 +1,10 @@
 """The plugins in use. One that is broken, or that repeats an id, is named and harms no other."""
 
+import sys
 import threading
 import traceback
 from collections.abc import Callable, Collection
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -174,8 +176,9 @@ def _offer_in_time(source: Source) -> _Offer:
     importer = _Importer(
         target=lambda: offers.append(_offer(source.origin, source.load)), daemon=True
     )
-    importer.start()
-    importer.join(IMPORT_SECONDS)
+    with redirect_stdout(sys.stderr):  # a stray print must not spoil a command's JSON
+        importer.start()
+        importer.join(IMPORT_SECONDS)
     return offers[-1]
 
 

@@ -90,6 +90,11 @@ class TestLinux:
         assert main(["desktop", "--remove"]) == 0
         assert list(share.rglob("*scoredesk*")) == []
 
+    def test_the_launcher_says_when_there_is_no_display(self):
+        done = subprocess.run([desktop.launcher()], env={}, capture_output=True, text=True)
+        assert done.returncode == 1
+        assert "There is no display" in done.stderr
+
     def test_an_awkward_path_survives(self, share):
         path = Path('/opt/my "apps" $HOME `x` \\ 100%/scoredesk-gui')
         linux.add(path)

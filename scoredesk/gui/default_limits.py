@@ -9,7 +9,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.limits import Method
+from scoredesk.core.limits import Method, Trend
 from scoredesk.core.project import DataSource, Project
 from scoredesk.core.target import Kind
 from scoredesk.gui.bins.method_form import MethodForm
@@ -25,13 +25,15 @@ _KEY = "default-method"
 IN_USE = "Using your default limits (Edit > Default Limits)."
 
 
-def default_method(registry: Registry) -> Method:
+def default_method(registry: Registry, kind: Kind | None = None) -> Method:
     """If its binner has gone, or no longer takes its options, the limits alone are kept."""
     method = Method()
     with suppress(msgspec.DecodeError, ScoreDeskError):
         saved = msgspec.json.decode(str(QSettings().value(_KEY, "{}")), type=Method)
         method = Method(limits=saved.limits)
         method = _checked(saved, registry)
+    if kind is Kind.MULTICLASS:  # several classes have no one rate to keep a trend or a gap
+        return replace(method, limits=replace(method.limits, trend=Trend.AUTO, min_gap=None))
     return method
 
 

@@ -72,7 +72,8 @@ def edit(
 
     application, project = start_application(), start.project
     if not isinstance(data, SavedProject):
-        project = replace(project, method=default_method(installed()))
+        method = default_method(installed(), project.target.kind if project.target else None)
+        project = replace(project, method=method)
     with guarded(new_window()) as window:
         path = None if start.path == NO_FILE else start.path
         notices = [str(failure) for failure in installed().failures]

@@ -1,10 +1,12 @@
 import signal
 import warnings
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 import scoredesk as sd
@@ -99,6 +101,20 @@ def test_an_interrupt_returns_the_work_and_it_can_be_taken_up_again(edit, loans)
     first = edit(choose_and_interrupt, loans)
     assert signal.getsignal(signal.SIGINT) is handler
     assert edit(add_cut_and_quit, first).bins[AGE].cuts == sorted([*first.bins[AGE].cuts, 61])
+
+
+def test_the_documented_example_runs(edit, loans, doc_examples, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with_hands = SimpleNamespace(edit=partial(edit, add_cut_and_quit))
+    with warnings.catch_warnings(action="ignore"):
+        exec(doc_examples("reference.md")[1], {"sd": with_hands, "loans": loans})
+    assert 61 in sd.open_project("edited.scoredesk").project.variables[AGE].binning.bins.cuts
+
+
+def test_a_default_trend_does_not_stop_several_classes(edit, loans):
+    QSettings().setValue("default-method", '{"limits": {"max_bins": 2, "trend": "monotonic"}}')
+    edited = edit(lambda hands: hands.window.close(), loans, "housing")
+    assert len(edited.bins[AGE].cuts) == 1
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtCore import QPoint, QSettings
-from PySide6.QtWidgets import QMenu, QSplitter
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter
 
 from scoredesk.core.limits import Limits, Method
 from scoredesk.gui.default_limits import DefaultLimitsDialog, default_method
@@ -19,6 +19,16 @@ def test_the_size_and_theme_are_remembered(analyst):
     themes = next(m for m in again.findChildren(QMenu) if m.title() == "&Theme")
     assert entry(themes, "Light").isChecked()
     again.deleteLater()
+
+
+def test_a_recent_project_opens_from_the_welcome_page(analyst, sample_path, tmp_path):
+    analyst.open(sample_path)
+    analyst.window.files.save_to(tmp_path / "R&D.scoredesk")
+    analyst.settle()
+    analyst.press("Ctrl+W")
+    links = analyst.window.welcome.findChildren(QPushButton)
+    analyst.click(next(link for link in links if link.text() == "R&&D"))
+    assert analyst.session.path.name == "R&D.scoredesk"
 
 
 def test_a_dragged_divider_is_remembered_until_the_layout_is_reset(analyst, sample_path):

@@ -106,8 +106,8 @@ def test_evaluators_have_flags_too(run, tmp_path, monkeypatch):
 def test_listing_disabling_and_enabling(run, bin_sample, plugin_folder):
     path = plugin_folder / "mine.py"
     path.write_text(binner_text())
-    (plugin_folder / "broken.py").write_text("1 / 0")
-    assert run("plugins", "disable", "mine")[0] == 0
+    (plugin_folder / "broken.py").write_text("print('Loading')\n1 / 0")
+    assert run("plugins", "disable", "mine")[:2] == (0, "")
     listed = json.loads(run("plugins", "--json")[1])
     assert listed["disabled"] == [str(path)]
     assert listed["folder"] == str(plugin_folder)
