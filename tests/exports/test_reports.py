@@ -26,6 +26,7 @@ from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.report import variables
 from scoredesk.workflow.report.build import build_report
 from tests.exports.cards import LONG, THIRD, tricky
+from tests.exports.loans import scores_by_sqlite
 from tests.exports.reading import Page, sheet_rows, sheet_text
 from tests.modelling import binned, by_hand, encoded, fit, loans
 
@@ -161,8 +162,8 @@ def test_the_blanks_have_their_real_woe_and_points_everywhere(tmp_path):
     assert ["x", "(missing)", "10", "60.0%", "-2.6027", str(points)] in page.rows
     (row,) = (row for row in sheet_rows(book["x"]) if row[0] == "(missing)")
     assert round(row[6], 4) == -2.6027
-    query = export(project, dataset, Request("sql"), tmp_path / "card.sql").path.read_text()
-    assert f"IS NULL THEN {points}\n" in query
+    query = export(project, dataset, Request("sql"), tmp_path / "card.sql").path
+    assert scores_by_sqlite(query, frame)[:10] == [points] * 10
 
 
 def test_nothing_in_a_report_depends_on_sealed_rows(tmp_path):
