@@ -1,5 +1,6 @@
 """Starting and ending the desktop application."""
 
+import ctypes
 import gc
 import os
 import signal
@@ -78,11 +79,14 @@ def guarded(window: MainWindow) -> Iterator[MainWindow]:
     sys.excepthook = show_error
     # The GUI thread waits this long for the GIL at every callback while a job runs Python code.
     sys.setswitchinterval(0.0005)
-    collector = _collect_garbage_on_this_thread()
+    collector, trimmer = _collect_garbage_on_this_thread(), QTimer(interval=10_000)
+    trimmer.timeout.connect(return_freed_memory)
+    trimmer.start()
     try:
         yield window
     finally:
         collector.stop()
+        trimmer.stop()
         sys.excepthook = hook
         sys.setswitchinterval(interval)
         if collecting:
@@ -103,6 +107,14 @@ def _collect_garbage_on_this_thread() -> QTimer:
     timer.timeout.connect(collect)
     timer.start()
     return timer
+
+
+def return_freed_memory() -> None:
+    """The allocators keep what each job's thread has freed, which adds up over a day's work."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)
+    if pool := getattr(sys.modules.get("pyarrow"), "default_memory_pool", None):
+        pool().release_unused()
 
 
 def _warm_up() -> None:

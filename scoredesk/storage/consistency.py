@@ -1,8 +1,9 @@
 """Whether the parts of a project file, each valid in itself, belong together."""
 
 import math
-import re
 from collections.abc import Iterator
+
+import msgspec
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.model import Model
@@ -13,7 +14,6 @@ from scoredesk.core.target import Kind
 _LINES = {Kind.BINARY: 3, Kind.CONTINUOUS: 3}
 # Far beyond any fit, and still small enough to turn into points.
 _LARGEST_LOG_ODDS = 1e12
-_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def check_consistent(project: Project) -> None:
@@ -55,8 +55,10 @@ def _model_faults(model: Model) -> Iterator[str]:
             yield f"The model has no coefficient for {term.name!r}."
         if term.estimate and abs(term.estimate.value) * max(map(abs, term.encoding)) > largest:
             yield f"The model's figures for {term.name!r} are out of range."
-        if _HALF_A_CHARACTER.search("".join([term.name, *term.bins.labels])):
-            yield f"The model's text for {term.name!r} is garbled."
+    try:
+        msgspec.json.encode(model)
+    except UnicodeEncodeError:
+        yield "The model's text is garbled."
     if model.correlation:
         sides = {len(model.correlation), *map(len, model.correlation)}
         if sides != {len(model.terms)}:

@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from scoredesk.core.samples import Sample
+from scoredesk.gui.application import return_freed_memory
 from scoredesk.storage.project_file import load_project, save_project
 from tests.gui.analyst import LEFT, NO_KEY
 from tests.gui.working import home, refocus  # noqa: F401
@@ -155,6 +156,7 @@ def check_counts(session):
 
 def footprint():
     gc.collect()
+    return_freed_memory()  # as the application does every few seconds
     return psutil.Process().memory_info().rss / 2**20, len(QApplication.allWidgets())
 
 
