@@ -29,6 +29,7 @@ _STYLE = """
 h1, h2, h3 {{ font-weight: 600; }}
 h2, h3 {{ margin-top: 20px; margin-bottom: 6px; }}
 p, li {{ line-height: 120%; }}
+p.picture {{ line-height: 100%; }}
 a {{ color: {accent}; }}
 code, pre {{ font-family: "{fixed}", monospace; }}
 pre {{ white-space: pre-wrap; margin: 0; }}

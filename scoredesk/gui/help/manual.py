@@ -29,6 +29,7 @@ class Topic:
                     "id", re.sub(r"[^\w -]", "", inline.content.lower()).replace(" ", "-")
                 )
         html = str(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+        html = html.replace("<p><img", '<p class="picture"><img')
         # Qt pads only table cells, and would show a block's last line break as an empty line.
         html = html.replace("<pre>", '<table width="100%"><tr><td class="code"><pre>')
         return html.replace("\n</code></pre>", "</code></pre></td></tr></table>")
