@@ -107,7 +107,13 @@ class Bins:
             return values.per_row(per_level, blank=self.missing_bin)
         if self.groups is not None or values.levels is not None:
             raise TypeError("Intervals take numbers, and groups take categories.")
-        found = np.searchsorted(self.cuts, values.numbers, side="right").astype(np.int64)
+        if len(self.cuts) > 24:
+            found = np.searchsorted(self.cuts, values.numbers, side="right").astype(np.int64)
+        else:  # counting the cuts passed has no branch to mispredict
+            passed = np.zeros(len(values.numbers), np.uint8)
+            for cut in self.cuts:
+                passed += (values.numbers >= cut).view(np.uint8)
+            found = passed.astype(np.int64)
         for code, home in special_bins.items():
             found[values.numbers == code] = home
         found[np.isnan(values.numbers)] = self.missing_bin

@@ -23,7 +23,9 @@ def shortest_decimal(left: float, right: float) -> float:
     middle = left / 2 + right / 2
     coarsest = -math.floor(math.log10(max(abs(left), abs(right))))
     if coarsest > -308:  # rounding could overflow
-        for digits in range(coarsest - 1, coarsest + 17):
+        # A step wider than the gap has at most one multiple in it, which is then the shortest.
+        widest = -math.floor(math.log10(min(right - left, _LARGEST) or 1)) - 1
+        for digits in range(max(widest, coarsest - 1), coarsest + 17):
             # The middle may round onto `left` when `right` is just as short.
             for candidate in (round(middle, digits), round(right, digits)):
                 if left < candidate <= right:

@@ -6,6 +6,7 @@ from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.jit import kernel
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
+from scoredesk.core.warming import without_waiting
 
 
 def running_totals(x: Floats, outcome: Outcome) -> tuple[Floats, Floats, Floats]:
@@ -19,31 +20,48 @@ def running_totals(x: Floats, outcome: Outcome) -> tuple[Floats, Floats, Floats]
         events.sort()
         others.sort()
         values, sums = np.empty(len(x)), np.empty((3, len(x) + 2))
-        distinct = _merge_classes(events, others, values, sums)
+        distinct = without_waiting(_merge_classes, len(x))(events, others, values, sums)
         values, sums = _trimmed(values, distinct), _trimmed(sums, distinct + 2)
         return values, sums, sums
 
-    blank = np.isnan(x)
-    present = np.flatnonzero(~blank)  # NumPy's quick argsort gives up at a NaN
-    order = np.concatenate([present[np.argsort(x[present])], np.flatnonzero(blank)])
-    ordered = x[order[: len(present)]]
-    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])[: len(present)])
-    ends = np.append(starts, [len(present), len(x)])
+    order, ordered = sorted_rows(x)
+    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)])
+    ends = np.append(starts, [len(ordered), len(x)])
+    values = ordered if len(starts) == len(ordered) else ordered[starts]
     y = outcome.y[order]
     weights = np.ones(len(x)) if outcome.weights is None else outcome.weights[order]
     if outcome.kind is Kind.CONTINUOUS:
         y -= outcome.mean  # or the sum of squares would cancel
-        sums = np.zeros((3, len(ends)))
-        for line, terms in zip(sums, (weights, weights * y, weights * y * y), strict=True):
-            line[:] = np.append(0, np.cumsum(terms))[ends]
+        sums = _add_moments(y, weights, ends, np.empty((3, len(ends))))
         rows = sums[:1] if outcome.weights is None else ends[np.newaxis].astype(np.float64)
-        return ordered[starts], sums, rows
+        return values, sums, rows
     lines = (2 - y if outcome.kind is Kind.BINARY else 1 + y).astype(np.int64)
     shape = (1 + (len(outcome.classes) or 2), len(ends))
     sums = _add_classes(lines, weights, ends, np.empty(shape))
     if outcome.weights is None:
-        return ordered[starts], sums, sums
-    return ordered[starts], sums, _add_classes(lines, np.ones(len(x)), ends, np.empty(shape))
+        return values, sums, sums
+    return values, sums, _add_classes(lines, np.ones(len(x)), ends, np.empty(shape))
+
+
+def sorted_rows(x: Floats) -> tuple[Ints, Floats]:
+    """The rows in order of value, blanks last; and the values in that order, without blanks."""
+    # Sorting values whose last bits are their row numbers is several times quicker than argsort.
+    row_bits = (1 << len(x).bit_length()) - 1
+    largest = np.finfo(np.float64).max
+    keys = np.fmin(np.maximum(x, -largest), largest)  # a blank becomes the largest
+    order = keys.view(np.int64)
+    order &= ~row_bits
+    order |= np.arange(len(x))
+    keys.sort()
+    order &= row_bits
+    ordered = x[order]
+    present = len(x) - np.count_nonzero(np.isnan(x))
+    known = ordered[:present]
+    if not ((known[1:] >= known[:-1]).all() and np.isnan(ordered[present:]).all()):
+        # Some differ only in those bits. A stable sort is quick on what is nearly in order.
+        mending = np.argsort(ordered, kind="stable")
+        order, ordered = order[mending], ordered[mending]
+    return order, ordered[:present]
 
 
 def _trimmed(array: Floats, width: int) -> Floats:
@@ -76,6 +94,20 @@ def _merge_classes(events: Floats, others: Floats, values: Floats, sums: Floats)
         sums[1, distinct + column] = event
         sums[2, distinct + column] = other
     return distinct
+
+
+@kernel
+def _add_moments(y: Floats, weights: Floats, ends: Ints, sums: Floats) -> Floats:
+    weight = total = squares = 0.0
+    row = 0
+    for column in range(len(ends)):
+        while row < ends[column]:
+            weight += weights[row]
+            total += weights[row] * y[row]
+            squares += weights[row] * y[row] * y[row]
+            row += 1
+        sums[0, column], sums[1, column], sums[2, column] = weight, total, squares
+    return sums
 
 
 @kernel

@@ -1,6 +1,6 @@
 """All that a plugin imports."""
 
-from scoredesk.core.arrays import Bools, Floats, Ints, ratio
+from scoredesk.core.arrays import Bools, Floats, Ints, ratio, read_only
 from scoredesk.core.decimals import shortest_decimal, write_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.jit import kernel
@@ -9,6 +9,7 @@ from scoredesk.core.outcome import Outcome
 from scoredesk.core.sorting import running_totals
 from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
+from scoredesk.core.warming import without_waiting
 from scoredesk.sdk.bin_view import BinChart, BinView
 from scoredesk.sdk.binner import Binner, Proposal
 from scoredesk.sdk.charts import Axis, Chart, Heat, Mark, Marker, Series
@@ -66,7 +67,9 @@ __all__ = [
     "metric_rows",
     "most_positions",
     "ratio",
+    "read_only",
     "running_totals",
     "shortest_decimal",
+    "without_waiting",
     "write_number",
 ]

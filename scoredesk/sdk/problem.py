@@ -97,7 +97,8 @@ class Problem:
 
     def means(self, positions: Sequence[int] | Ints) -> Floats:
         """The event rate, or centred mean, of each bin that cuts at these positions make."""
-        parts = np.diff(self.sums[:2, [0, *positions, self.size]])
+        running = self.sums.take([0, *positions, self.size], axis=1)
+        parts = running[:2, 1:] - running[:2, :-1]
         return np.asarray(parts[1] / parts[0])
 
     def strength(self, positions: Sequence[int] | Ints) -> float:
@@ -111,8 +112,8 @@ class Problem:
     def tally(self, positions: Sequence[int] | Ints) -> Tally:
         """The bins that cuts at these positions make, with all other rows as one further bin."""
         edges = [0, *positions, self.size, -1]
-        sums, rows = (np.diff(running[:, edges]).tolist() for running in (self.sums, self.rows))
-        return Tally(self.kind, sums, rows)
+        sums, rows = (running.take(edges, axis=1) for running in (self.sums, self.rows))
+        return Tally(self.kind, *((at[:, 1:] - at[:, :-1]).tolist() for at in (sums, rows)))
 
     def quantiles(self, parts: int) -> Ints:
         """The positions that come nearest to making so many parts of equal weight."""
@@ -120,7 +121,8 @@ class Problem:
         wanted = weight[0] + (weight[-1] - weight[0]) * np.arange(1, parts) / parts
         above = weight.searchsorted(wanted)
         below_is_nearer = 2 * wanted * (1 - 1e-12) <= weight[above - 1] + weight[above]
-        return np.unique(np.clip(above - below_is_nearer, 1, self.size - 1))
+        nearest = np.minimum(np.maximum(above - below_is_nearer, 1), self.size - 1)
+        return np.array(sorted(set(nearest.tolist())), dtype=np.int64)
 
     def on_grid(self, positions: Ints) -> "Problem":
         """The same problem with cuts allowed only at these positions and the pins."""

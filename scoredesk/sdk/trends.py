@@ -18,34 +18,36 @@ _SHAPE_GRID = 32
 MONOTONIC = (Trend.ASCENDING, Trend.DESCENDING)
 
 
-def candidate_trends(problem: Problem, search: Callable[[Problem], Ints]) -> tuple[Trend, ...]:
-    """The definite trends to try. `search` returns the best positions for one definite trend."""
+def candidate_trends(problem: Problem, reach: Callable[[Problem], float]) -> tuple[Trend, ...]:
+    """The definite trends to try. `reach` gives the strength, up to a constant, found under one."""
     if problem.trend is Trend.AUTO:
-        return _evident_turn(problem, search) or MONOTONIC
+        return _evident_turn(problem, reach) or MONOTONIC
     return MONOTONIC if problem.trend is Trend.MONOTONIC else (problem.trend,)
 
 
 def best_over_trends(problem: Problem, search: Callable[[Problem], Ints]) -> Proposal:
     """Run a search for each candidate trend and propose the strongest result."""
-    trends = candidate_trends(problem, search)
+    trends = candidate_trends(problem, lambda one: one.strength(search(one)))
     found = {trend: search(replace(problem, trend=trend)) for trend in trends}
-    best = max(found, key=lambda trend: round(problem.strength(found[trend]), 11))
+    best = trends[0]
+    if len(trends) > 1:
+        best = max(found, key=lambda trend: round(problem.strength(found[trend]), 11))
     return Proposal(problem.values[found[best]], best)
 
 
-def _evident_turn(problem: Problem, search: Callable[[Problem], Ints]) -> tuple[Trend, ...]:
+def _evident_turn(problem: Problem, reach: Callable[[Problem], float]) -> tuple[Trend, ...]:
     if problem.size < 3 or problem.max_bins < 3:
         return ()
-    problem, scale = replace(problem, bin_price=0.0, pins=()), problem.evidence
+    problem, scale = replace(problem, pins=()) if problem.pins else problem, problem.evidence
     if problem.size > _SHAPE_GRID:
         problem = problem.on_grid(problem.quantiles(_SHAPE_GRID))
 
-    def evidence(trend: Trend) -> float:
-        return float(scale * problem.strength(search(replace(problem, trend=trend))))
+    def evidence(trend: Trend, most: int = problem.max_bins) -> float:
+        return scale * reach(replace(problem, trend=trend, max_bins=most, bin_price=0.0))
 
     # No shape can gain more than the freest bins do, which settles most variables at once.
     ceiling = evidence(Trend.NONE)
-    needed = float(scale * problem.strength([])) + STRONG_EVIDENCE
+    needed = evidence(Trend.NONE, most=1) + STRONG_EVIDENCE
     for trend in MONOTONIC:
         if ceiling <= needed:
             return ()

@@ -1,13 +1,14 @@
 """Turning a variable into a binner's problem, and the positions that it finds into bins."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from scoredesk.core.arrays import Ints
+from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.binning import Binning
 from scoredesk.core.bins import Bins
+from scoredesk.core.decimals import last_place
 from scoredesk.core.limits import BIN_PRICE, DEFAULT_MAX_BINS, Method, Trend, default_min_share
 from scoredesk.core.target import Kind
 from scoredesk.core.totals import Totals, reordered
@@ -19,12 +20,16 @@ from scoredesk.workflow.rare_values import distinct_rare_values, rare_values
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """Where to cut. A cut in `preferred` is used as it is, not as its position's shortest."""
+    """Where to cut. One of `cuts` stands for its position if it is `exact`, or as short as any.
+
+    So a binner of round numbers never sees its 24 become 23.
+    """
 
     positions: Ints
     trend: Trend
     proof: str = ""
-    preferred: tuple[float, ...] = ()
+    cuts: Floats = field(default_factory=lambda: np.empty(0))
+    exact: bool = False
     notices: tuple[str, ...] = ()
 
 
@@ -58,14 +63,16 @@ class Posed:
 
     def _intervals(self, solution: Solution) -> Bins:
         totals = self.totals
-        preferred = dict(
-            zip(totals.positions(solution.preferred).tolist(), solution.preferred, strict=True)
+        proposed = dict(
+            zip(totals.positions(solution.cuts).tolist(), solution.cuts.tolist(), strict=True)
         )
-        cuts = [
-            preferred[at] if at in preferred else totals.cut_at(at)
-            for at in solution.positions.tolist()
-            if at not in self.problem.pins
-        ]
+
+        def cut_at(position: int) -> float:
+            shortest = totals.cut_at(position)
+            cut = proposed.get(position, shortest)
+            return cut if solution.exact or last_place(cut) >= last_place(shortest) else shortest
+
+        cuts = [cut_at(at) for at in solution.positions.tolist() if at not in self.problem.pins]
         return Bins(tuple(sorted([*cuts, *self.pins])), None, totals.special)
 
     def _groups(self, solution: Solution) -> Bins:

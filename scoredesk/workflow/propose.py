@@ -1,13 +1,13 @@
 """Binning one variable: running a binner, checking what it returns, and keeping any pins."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.arrays import Floats, Ints, read_only
 from scoredesk.core.binning import Binning
-from scoredesk.core.decimals import last_place
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method, Trend
 from scoredesk.core.target import Kind
@@ -49,17 +49,7 @@ def propose(
     posed = pose(totals, method, binner.supervised, pins)
     if not priced:
         posed = replace(posed, problem=replace(posed.problem, bin_price=0.0))
-    solution = solve(posed, lambda problem: _search(binner, problem, method))
-    if totals.levels is None and solution.preferred:
-        # A binner of round numbers must not see its 24 become an equally short 23.
-        places = totals.positions(solution.preferred).tolist()
-        short = (
-            cut
-            for cut, at in zip(solution.preferred, places, strict=True)
-            if at in solution.positions and last_place(cut) >= last_place(totals.cut_at(at))
-        )
-        solution = replace(solution, preferred=tuple(short))
-    return posed.binning(solution)
+    return posed.binning(solve(posed, lambda problem: _search(binner, problem, method)))
 
 
 def solve(posed: Posed, search: Callable[[Problem], Solution | None]) -> Solution:
@@ -115,7 +105,7 @@ def _search(binner: Binner, problem: Problem, method: Method) -> Solution | None
 def _run(binner: Binner, problem: Problem, method: Method) -> Proposal:
     options = checked_options(binner.options, method.options, binner.id)
     # The totals are cached and shared, so a plugin gets views that it cannot write to.
-    values, sums, rows = map(_read_only, (problem.values, problem.sums, problem.rows))
+    values, sums, rows = map(read_only, (problem.values, problem.sums, problem.rows))
     guarded = replace(
         problem, values=values, sums=sums, rows=sums if problem.rows is problem.sums else rows
     )
@@ -128,15 +118,7 @@ def _run(binner: Binner, problem: Problem, method: Method) -> Proposal:
         raise ScoreDeskError(f"The binner {binner.id!r} failed. {describe(error)}") from error
 
 
-def _read_only(array: Floats) -> Floats:
-    view = array.view()
-    view.flags.writeable = False
-    return view
-
-
-def _checked_positions(
-    binner: Binner, problem: Problem, cuts: object
-) -> tuple[Ints, tuple[float, ...]]:
+def _checked_positions(binner: Binner, problem: Problem, cuts: object) -> tuple[Ints, Floats]:
     """The positions that the cuts divide, and the cuts themselves."""
     try:
         numbers = np.asarray(cuts)
@@ -152,5 +134,6 @@ def _checked_positions(
             f"the most is {problem.max_bins}."
         )
     # No finite cut lies above the largest float.
-    finite = [at for at in positions if problem.values[at - 1] < np.finfo(np.float64).max]
-    return np.array(finite, dtype=np.int64), tuple(map(float, numbers[np.isfinite(numbers)]))
+    if positions and problem.values[positions[-1] - 1] >= sys.float_info.max:
+        positions.pop()
+    return np.array(positions, dtype=np.int64), numbers[np.isfinite(numbers)].astype(np.float64)

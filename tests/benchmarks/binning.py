@@ -37,6 +37,7 @@ def optimal_binning(x, y, weights=None, kind="binary", *, max_bins, min_share, t
     if kind == "continuous":
         return optbinning.ContinuousOptimalBinning(**settings).fit(x, y)
     if kind == "multiclass":
+        del settings["min_bin_size"]  # it raises with this, which its pre-bins already keep
         return optbinning.MulticlassOptimalBinning(**settings).fit(x, y)
     if isinstance(x, pd.Series):
         x, settings = x.to_numpy(dtype=object), settings | {"dtype": "categorical"}

@@ -1,7 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
 import scoredesk as sd
+from scoredesk.core.warming import compiling
+from scoredesk.sdk import kernel
 from scoredesk_plugins.binners import dp
 from tests.binners.reference import TRENDS, brute_force, plain_recurrence, random_case
 
@@ -114,8 +118,31 @@ def test_past_its_budget_it_says_that_it_used_a_grid(monkeypatch):
     exact = sd.bin_variable(**arguments)
     monkeypatch.setattr(dp, "_BUDGET", 10.0)
     on_grid = sd.bin_variable(**arguments)
-    assert (exact.proof, on_grid.proof) == ("proven optimal", "best on a grid of 1,000")
+    assert (exact.proof, on_grid.proof) == ("proven optimal", "best on a grid of 1,000, refined")
     assert 0.97 * exact.iv < on_grid.iv <= exact.iv
+
+
+def test_refining_a_grid_comes_near_the_optimum_for_several_classes(monkeypatch):
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        x = rng.normal(size=2500)
+        y = np.digitize(0.6 * x + rng.logistic(size=2500), [-1, 0, 1.5])
+        refined = sd.bin_variable(x, y, kind="multiclass", max_bins=6)
+        with monkeypatch.context() as patch:
+            patch.setattr(dp, "_GRID", 2500)
+            exact = sd.bin_variable(x, y, kind="multiclass", max_bins=6)
+        assert (exact.proof, refined.proof) == ("proven optimal", "best on a grid of 200, refined")
+        assert 0.98 * exact.strength < refined.strength <= exact.strength + 1e-12
+
+
+def test_while_the_search_compiles_its_source_gives_the_same_bins(monkeypatch):
+    cases = [random_case(seed, rows=300, distinct=60).arguments for seed in range(25)]
+    compiled = [sd.bin_variable(**case).cuts for case in cases]
+    unready = kernel(dp.hull_search.search.py_func)
+    monkeypatch.setattr(dp.hull_search, "search", unready)
+    with compiling(), ThreadPoolExecutor(1) as other_thread:
+        found = list(other_thread.map(lambda case: sd.bin_variable(**case).cuts, cases))
+    assert (found, unready.signatures) == (compiled, [])
 
 
 def test_published_optimum_of_mean_radius(shared_data):

@@ -1,6 +1,7 @@
 """The top-down greedy binner."""
 
 from bisect import insort
+from functools import lru_cache
 from itertools import pairwise, product
 
 import numpy as np
@@ -14,9 +15,11 @@ from scoredesk.sdk import (
     Option,
     Problem,
     Proposal,
+    Trend,
     best_over_trends,
     hookimpl,
     kernel,
+    read_only,
 )
 
 _CRITERIA = ("ks", "gini", "entropy")
@@ -48,42 +51,54 @@ def _split(problem: Problem, criterion: int) -> Ints:
     if continuous and criterion == _ENTROPY:
         criterion = _GINI  # for a mean, both come to the fall in squared error
     sums = problem.sums[:2] if continuous else problem.sums
+    sums, whole = read_only(sums), problem.tally([])
     positions: list[int] = []
     offers: dict[tuple[object, ...], int] = {}
+    gains: dict[tuple[int, int, int], float] = {}
     while len(positions) + 1 < problem.max_bins:
-        means = problem.means(positions).tolist()
-        best, to_beat = 0, problem.strength(positions) + problem.bin_price
+        means = problem.means(positions).tolist() if problem.trend.directions else []
+        splits = []
         for index, (start, end) in enumerate(pairwise([0, *positions, problem.size])):
-            shapes = _allowed_shapes(problem, means, index)
-            around = [np.nan, *means, np.nan][index : index + 3 : 2]
-            key = (start, end, shapes.tobytes(), *(() if shapes.all() else around))
+            shapes = _allowed_shapes(problem.trend, means, index)
+            around = [np.nan, *means, np.nan][index : index + 3 : 2] if means else [np.nan] * 2
+            key = (start, end, *((shapes.tobytes(), *around) if means else ()))
             if key not in offers:
                 low, high = problem.first_end(start), problem.last_start(end)
                 offers[key] = _best_cut(
                     sums, start, low, high, end, criterion, shapes, around[0], around[1]
                 )
             if offers[key]:
-                strength = problem.strength(sorted([*positions, offers[key]]))
-                if strength > to_beat + _TIE:
-                    best, to_beat = offers[key], strength
+                splits.append((start, offers[key], end))
+        if new := [split for split in splits if split not in gains]:
+            at = problem.sums.take(new, axis=1)
+            parts = (at[..., [1, 2, 2]] - at[..., [0, 1, 0]]).reshape(len(at), -1)
+            worth = whole.worth(parts).reshape(-1, 3) @ [1, 1, -1]
+            gains.update(zip(new, worth.tolist(), strict=True))
+        best, to_beat = 0, problem.bin_price
+        for split in splits:
+            if gains[split] > to_beat + _TIE:
+                best, to_beat = split[1], gains[split]
         if not best:
             break
         insort(positions, best)
     return np.array(positions, dtype=np.int64)
 
 
-def _allowed_shapes(problem: Problem, means: list[float], index: int) -> Bools:
+def _allowed_shapes(trend: Trend, means: list[float], index: int) -> Bools:
     """Which falls, ties and rises keep the trend: into this bin, across its cut, and out of it."""
-    if problem.trend.directions is None:
+    steps = tuple(_step(left, right) for left, right in pairwise(means))
+    return _shapes(trend, steps, index if steps else 0)
+
+
+@lru_cache(maxsize=4096)
+def _shapes(trend: Trend, steps: tuple[int, ...], index: int) -> Bools:
+    if trend.directions is None:
         return np.ones((3, 3, 3), dtype=np.bool_)
-    steps = [_step(left, right) for left, right in pairwise(means)]
     before, after = steps[: max(index - 1, 0)], steps[index + 1 :]
     inner = slice(index == 0, 2 + (index < len(steps)))
     shapes = np.zeros((3, 3, 3), dtype=np.bool_)
     for shape in product((-1, 1), repeat=3):
-        shapes[tuple(step + 1 for step in shape)] = problem.trend.allows(
-            [*before, *shape[inner], *after]
-        )
+        shapes[tuple(step + 1 for step in shape)] = trend.allows([*before, *shape[inner], *after])
     return shapes
 
 

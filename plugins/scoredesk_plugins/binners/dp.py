@@ -18,11 +18,15 @@ from scoredesk.sdk import (
     hookimpl,
     keeps_limits,
     most_positions,
+    read_only,
+    without_waiting,
 )
 from scoredesk_plugins.binners import hull_search
 
 # Where no proof is within reach, the recurrence runs on this many quantiles instead.
 _GRID = 1000
+# Several classes have no hull to prune by, so they are proven only up to `_GRID` values.
+_CLASSES_GRID, _FINER = 200, 13
 # Steps of the recurrence: a few seconds' work, which only a least share near zero ever needs.
 _BUDGET = 1.5e9
 _PROVEN = "proven optimal"
@@ -40,7 +44,7 @@ class ExactBinner(Binner):
     description = "Dynamic programming: the best bins under the limits, over every distinct value."
 
     def propose(self, problem: Problem) -> Proposal:
-        trends = candidate_trends(problem, lambda coarse: _search(coarse)[0])
+        trends = candidate_trends(problem, lambda coarse: _search(coarse)[1])
         # With the likelier direction first, the other's upper bound usually rules it out at once.
         if len(trends) == 2 and _falls(problem):
             trends = trends[::-1]
@@ -61,9 +65,18 @@ def _best_free(problem: Problem, to_beat: float = -math.inf) -> tuple[Ints, floa
         positions, value = _search(problem, to_beat, _BUDGET)
         if not math.isnan(value):
             return positions, value, _PROVEN
-    grid = problem.quantiles(_GRID)
-    positions, value = _search(problem.on_grid(grid), to_beat)
-    return grid[positions - 1], value, _on_grid(len(grid) + 1)
+    grid = problem.quantiles(_GRID if problem.kind is not Kind.MULTICLASS else _CLASSES_GRID)
+    proof, best, best_value = f"{_on_grid(len(grid) + 1)}, refined", grid[:0], -math.inf
+    while len(grid):
+        found, value = _search(problem.on_grid(grid), best_value)
+        if value <= best_value:
+            break
+        best, best_value = grid[found - 1], value
+        # Next, only the stretches beside these cuts, at a finer grain.
+        edges = np.concatenate(([0], grid, [problem.size]))
+        steps = np.linspace(edges[found - 1], edges[found + 1], _FINER).round().astype(np.int64)
+        grid = np.setdiff1d(np.append(steps, best), [0, problem.size])
+    return best, best_value if best_value > to_beat else -math.inf, proof
 
 
 def _best_constrained(problem: Problem, trends: tuple[Trend, ...]) -> Proposal:
@@ -129,13 +142,14 @@ def _search(
 ) -> tuple[Ints, float]:
     first, last = problem.trend.directions or (0, 0)
     room = problem.measures[0, problem.size] / max(problem.needs[0], 1e-9 * problem.sums[0, -1])
-    return hull_search.search(
-        problem.sums,
-        problem.measures,
+    return without_waiting(hull_search.search, problem.size)(
+        # Always read-only, or numba would compile the search again for each mixture.
+        read_only(problem.sums),
+        read_only(problem.measures),
         problem.needs,
         _OBJECTIVES[problem.kind],
         max(min(problem.max_bins, problem.size, int(room)), 1),
-        problem.bin_price,
+        float(problem.bin_price),
         first,
         last,
         to_beat,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.arrays import Floats
 from scoredesk.core.binning import Binning
 from scoredesk.core.decimals import multiple, write_number
 from scoredesk.core.errors import ScoreDeskError
@@ -80,14 +80,9 @@ def _best_on_step(study: Study, step: float) -> Binning:
     positions = totals.positions(cuts)
 
     def search(problem: Problem) -> Solution | None:
-        def coarse(one: Problem) -> Ints:
-            found = best_among(one, np.arange(1, one.size))
-            assert found is not None, "only pins can conflict"
-            return found
-
         found = [
-            Solution(kept, trend, preferred=tuple(cuts.tolist()))
-            for trend in candidate_trends(problem, coarse)
+            Solution(kept, trend, cuts=cuts, exact=True)
+            for trend in candidate_trends(problem, _reach)
             if (kept := best_among(replace(problem, trend=trend), positions)) is not None
         ]
         return max(found, key=lambda one: problem.net_strength(one.positions), default=None)
@@ -95,6 +90,12 @@ def _best_on_step(study: Study, step: float) -> Binning:
     binning = posed.binning(solve(posed, search))
     notice = f"The cuts are the best multiples of {write_number(step)}."
     return replace(binning, method=study.method, notices=(notice,), hand_edited=True)
+
+
+def _reach(problem: Problem) -> float:
+    found = best_among(problem, np.arange(1, problem.size))
+    assert found is not None, "only pins can conflict"
+    return problem.strength(found)
 
 
 def _candidates(problem: Problem, step: float) -> Floats:

@@ -1,0 +1,44 @@
+"""Getting on with small jobs while the kernels compile, which takes seconds on a first run."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# About as many values as the interpreter searches in a tenth of a second.
+_SMALL = 2000
+
+_compiling: set[int] = set()
+
+
+@contextmanager
+def compiling() -> Iterator[None]:
+    """Marks the thread that is compiling the kernels ahead of need."""
+    _compiling.add(threading.get_ident())
+    try:
+        yield
+    finally:
+        _compiling.discard(threading.get_ident())
+
+
+def without_waiting(kernel: Function, size: int) -> Function:
+    """The kernel or, for a small job while another thread compiles it, its source interpreted."""
+    if not _compiling or threading.get_ident() in _compiling or size > _SMALL:
+        return kernel
+    return kernel if getattr(kernel, "signatures", True) else cast(Function, _interpreted(kernel))
+
+
+@cache
+def _interpreted(kernel: Any) -> Callable[..., Any]:
+    """A twin whose helpers are interpreted too, and which divides by zero as quietly."""
+    scope = dict(kernel.py_func.__globals__)
+    for name, value in scope.items():
+        if isinstance(value, type(kernel)):
+            scope[name] = FunctionType(value.py_func.__code__, scope)
+    return np.errstate(all="ignore")(scope[kernel.__name__])
