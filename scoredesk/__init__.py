@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from scoredesk.api.estimators import ScorecardClassifier as ScorecardClassifier
     from scoredesk.api.estimators import WoeEncoder as WoeEncoder
     from scoredesk.api.evaluating import evaluate_project as evaluate_project
+    from scoredesk.api.explorer import Explorer as Explorer
+    from scoredesk.api.explorer import explore as explore
     from scoredesk.api.saved import SavedProject as SavedProject
     from scoredesk.api.saved import open_project as open_project
     from scoredesk.core.errors import ScoreDeskError as ScoreDeskError
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "BinnedVariable": "workflow.binned",
     "EditedProject": "api.edited",
+    "Explorer": "api.explorer",
     "SavedProject": "api.saved",
     "ScoreDeskError": "core.errors",
     "ScorecardClassifier": "api.estimators",
@@ -34,6 +37,7 @@ _HOMES = {
     "edit": "gui.edit",
     "evaluate": "workflow.evaluation.api",
     "evaluate_project": "api.evaluating",
+    "explore": "api.explorer",
     "read_table": "storage.tables",
 }
 

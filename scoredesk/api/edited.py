@@ -15,7 +15,7 @@ from scoredesk.core.project import DataSource, Role
 from scoredesk.core.tally import STRENGTH_NAMES
 from scoredesk.exports.formats import typed_request
 from scoredesk.registry import installed
-from scoredesk.storage.project_file import check_project_name, save_project
+from scoredesk.storage.project_file import check_project_name
 from scoredesk.storage.sources import fingerprint, with_data_beside
 from scoredesk.workflow.api import _kind, _names
 from scoredesk.workflow.binned import BinnedVariable
@@ -76,7 +76,7 @@ class EditedProject(SavedProject):
         project = self.project
         if project.data.path is None:
             project = with_data_beside(project, self.dataset.frame, chosen)
-        save_project(project, chosen)
+        self._write(project, path)
 
     def export(
         self,
@@ -106,7 +106,7 @@ class EditedProject(SavedProject):
 
 
 def with_rows(saved: SavedProject) -> EditedProject:
-    return EditedProject(saved.path, saved.project, saved._dataset())
+    return EditedProject(saved.path, saved.project, saved._dataset(), file=saved.file)
 
 
 def on_frame(

@@ -1,6 +1,5 @@
 """Questioning and adjusting a project's bins from Python, as the editor does."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from scoredesk.api.saved import SavedProject, open_project, warn_of
+from scoredesk.api.saved import Location, SavedProject, open_project, warn_of
 from scoredesk.core import settings
 from scoredesk.core.binning import Binning
 from scoredesk.core.change_log import logged, with_reason
@@ -18,7 +17,6 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.project import Project
 from scoredesk.core.tally import Tally
 from scoredesk.registry import installed
-from scoredesk.storage.sources import project_frame
 from scoredesk.workflow.binned import BinnedVariable
 from scoredesk.workflow.binning import bin_pending
 from scoredesk.workflow.copying import copy_bins
@@ -29,8 +27,6 @@ from scoredesk.workflow.evidence.model_effect import ModelEffect, model_effect
 from scoredesk.workflow.evidence.rounding import round_cuts
 from scoredesk.workflow.evidence.study import Study
 from scoredesk.workflow.pins import as_pins
-
-Location = str | os.PathLike[str]
 
 
 def explore(project: Location | SavedProject) -> "Explorer":
@@ -44,7 +40,7 @@ def explore(project: Location | SavedProject) -> "Explorer":
     >>> loans.kept_share("age")  # doctest: +SKIP
     """
     saved = project if isinstance(project, SavedProject) else open_project(project)
-    dataset = Dataset(project_frame(saved.project))
+    dataset = saved._dataset()
     if saved.project.pending:
         saved = replace(saved, project=bin_pending(saved.project, dataset, installed()))
     return Explorer(saved, dataset)

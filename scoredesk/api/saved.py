@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,7 @@ from scoredesk.core.project import Project
 from scoredesk.core.read_options import ReadOptions
 from scoredesk.exports.formats import typed_request
 from scoredesk.registry import installed
-from scoredesk.storage.project_file import load_project, save_project
+from scoredesk.storage.project_file import ProjectFile
 from scoredesk.storage.sources import project_frame
 from scoredesk.workflow import model_tables
 from scoredesk.workflow.binning import bin_pending
@@ -41,8 +41,8 @@ def open_project(path: Location) -> "SavedProject":
     >>> project = sd.open_project("loans.scoredesk").fit(pdo=40)  # doctest: +SKIP
     >>> project.score(sd.read_table("applicants.csv"), reasons=3)  # doctest: +SKIP
     """
-    location = Path(path).expanduser()
-    return SavedProject(location, load_project(location))
+    file = ProjectFile(Path(path).expanduser())
+    return SavedProject(file.path, file.load(), file=file)
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,6 +51,7 @@ class SavedProject:
 
     path: Path
     project: Project
+    file: ProjectFile | None = field(default=None, kw_only=True, compare=False)
 
     @property
     def out_of_date(self) -> str:
@@ -73,7 +74,13 @@ class SavedProject:
         return replace(self, project=project)
 
     def save(self, path: Location | None = None) -> None:
-        save_project(self.project, self.path if path is None else Path(path).expanduser())
+        """Without a path, it refuses to overwrite what another program has saved meanwhile."""
+        self._write(self.project, path)
+
+    def _write(self, project: Project, path: Location | None) -> None:
+        chosen = self.path if path is None else Path(path).expanduser()
+        file = self.file if self.file and self.file.path == chosen else ProjectFile(chosen)
+        file.save(project, overwrite=path is not None or file is not self.file)
 
     @property
     def selection(self) -> pd.DataFrame:

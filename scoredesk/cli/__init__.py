@@ -11,7 +11,7 @@ from typing import NoReturn
 from scoredesk.cli.plugin_flags import add_plugin_flags
 from scoredesk.core.errors import ScoreDeskError
 
-_COMMANDS = ("bin", "fit", "evaluate", "score", "export", "plugins", "desktop")
+_COMMANDS = ("bin", "compare", "fit", "evaluate", "score", "export", "plugins", "desktop")
 
 
 class _Parser(argparse.ArgumentParser):

@@ -60,13 +60,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from scoredesk.core.freshness import current_card, current_model
     from scoredesk.registry import installed
-    from scoredesk.storage.project_file import load_project, save_project
+    from scoredesk.storage.project_file import ProjectFile
     from scoredesk.storage.sources import project_frame
     from scoredesk.workflow.binning import bin_pending
     from scoredesk.workflow.dataset import Dataset
     from scoredesk.workflow.fit import fit_model
 
-    project = _with_settings(load_project(arguments.project), arguments)
+    file = ProjectFile(arguments.project)
+    project = _with_settings(file.load(), arguments)
     dataset = Dataset(project_frame(project))
     if project.pending:
         project = bin_pending(project, dataset, installed(), show_progress)
@@ -76,7 +77,7 @@ def run(arguments: Namespace) -> None:
         why = "".join(f" {one.name}: {one.reason}" for one in model.verdicts[:1])
         raise ScoreDeskError(f"No variable was selected, so nothing is saved.{why} See --force-in.")
     card = current_card(project) if model.kind is Kind.BINARY else None
-    save_project(project, arguments.project)
+    file.save(project)
     if arguments.json:
         print_json(_as_json(model, card))
     else:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 
 from scoredesk.core.binning import Binning
 from scoredesk.core.changes import Change
@@ -12,7 +13,7 @@ from scoredesk.core.limits import Method
 from scoredesk.core.model import Model
 from scoredesk.core.model_settings import Policy, Scaling, Selection
 from scoredesk.core.read_options import ReadOptions
-from scoredesk.core.samples import Split
+from scoredesk.core.samples import Split, SplitBy
 from scoredesk.core.target import Target
 
 
@@ -100,7 +101,14 @@ class Project:
         return replace(self, variables=self.variables | changed)
 
     def with_role(self, role: Role) -> list[str]:
-        return [name for name, variable in self.variables.items() if variable.role is role]
+        return list(self._by_role.get(role, ()))
+
+    @cached_property
+    def _by_role(self) -> dict[Role, list[str]]:
+        found: dict[Role, list[str]] = {}
+        for name, variable in self.variables.items():
+            found.setdefault(variable.role, []).append(name)
+        return found
 
     @property
     def predictors(self) -> list[str]:
@@ -108,11 +116,16 @@ class Project:
 
     @property
     def weight(self) -> str | None:
-        return next(iter(self.with_role(Role.WEIGHT)), None)
+        return next(iter(self._by_role.get(Role.WEIGHT, ())), None)
 
     @property
     def date(self) -> str | None:
-        return next(iter(self.with_role(Role.DATE)), None)
+        return next(iter(self._by_role.get(Role.DATE, ())), None)
+
+    @property
+    def time(self) -> str | None:
+        """The column by which to follow the rows over time."""
+        return self.split.column if self.split.by is SplitBy.DATE else self.date
 
     def special_for(self, name: str) -> tuple[Code, ...]:
         own = self.variables[name].special
@@ -121,7 +134,7 @@ class Project:
     def method_for(self, name: str) -> Method:
         return self.variables[name].method or self.method
 
-    @property
+    @cached_property
     def pending(self) -> list[str]:
         """The predictors that are waiting to be binned or recounted."""
         if self.target is None:

@@ -135,5 +135,9 @@ def outdate(project: Project, names: Iterable[str] | None = None) -> Project:
     def outdated(variable: Variable) -> Variable:
         return replace(variable, stale=variable.binning is not None, failure="")
 
-    chosen = project.variables if names is None else names
-    return project.with_variables({name: outdated(project.variables[name]) for name in chosen})
+    chosen = (
+        (name, project.variables[name]) for name in (project.variables if names is None else names)
+    )
+    return project.with_variables(
+        {name: outdated(v) for name, v in chosen if v.current or v.failure}
+    )

@@ -4,13 +4,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 import msgspec
-import pandas as pd
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method, Trend
-from scoredesk.core.project import DataSource, Project
 from scoredesk.core.target import Kind
 from scoredesk.gui.bins.method_form import MethodForm
 from scoredesk.gui.session import Session
@@ -19,7 +17,6 @@ from scoredesk.gui.widgets.dialog import Dialog
 from scoredesk.gui.widgets.layout import STRETCH, button, label, row
 from scoredesk.registry import Registry
 from scoredesk.sdk.options import checked_options
-from scoredesk.workflow.dataset import Dataset
 
 _KEY = "default-method"
 IN_USE = "Using your default limits (Edit > Default Limits)."
@@ -60,9 +57,7 @@ class DefaultLimitsDialog(Dialog):
     def __init__(self, parent: QWidget, registry: Registry) -> None:
         super().__init__(parent, "Default Limits")
         self._registry = registry
-        empty = Session(Project(DataSource(None, "", 0)), Dataset(pd.DataFrame()), registry)
-        empty.setParent(self)
-        self.form, self.problem = MethodForm(empty, self._show), Banner()
+        self.form, self.problem = MethodForm(registry, self._show), Banner()
         self.reset_button = button("Reset", lambda: self._show(Method()))
         self.save_button = button("Save", self._save, "primary")
         note = "New projects in the window start with these. Existing ones keep their own."

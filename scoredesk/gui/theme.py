@@ -21,6 +21,7 @@ class Colours:
     line: str
     text: str
     muted: str
+    faint: str
     accent: str
     on_accent: str
     selection: str
@@ -38,6 +39,7 @@ LIGHT = Colours(
     line="#dce1e8",
     text="#1b2430",
     muted="#626d7d",
+    faint="#a4adba",
     accent="#1763b8",
     on_accent="#ffffff",
     selection="#dceafb",
@@ -54,6 +56,7 @@ DARK = Colours(
     line="#363e4a",
     text="#e4e8ee",
     muted="#98a3b3",
+    faint="#6f7a8a",
     accent="#6cb0f5",
     on_accent="#0d1722",
     selection="#28415f",
@@ -102,6 +105,11 @@ QLineEdit {{
 QLineEdit:focus {{ border-color: {accent}; }}
 QAbstractSpinBox QLineEdit, QComboBox QLineEdit {{ border: 0; padding: 0; }}
 QTableView QLineEdit {{ padding: 0 2px; border-radius: 0; }}
+QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked,
+QTableView::indicator:unchecked {{
+    width: 12px; height: 12px; border: 1px solid {faint}; border-radius: 2px;
+}}
+QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
 QTabBar::tab {{ padding: 8px 16px; border-bottom: 2px solid transparent; color: {muted}; }}
 QTabBar::tab:hover {{ color: {text}; }}
 QTabBar::tab:selected {{ color: {accent}; border-bottom-color: {accent}; }}

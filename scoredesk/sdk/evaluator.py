@@ -6,9 +6,9 @@ from typing import Any
 
 from scoredesk.core.tally import STRENGTH_NAMES, Tally
 from scoredesk.core.target import Kind
-from scoredesk.sdk.bin_view import BinView
+from scoredesk.sdk.bin_view import BinChart, BinView
 from scoredesk.sdk.evaluation import Evaluation, Predictions
-from scoredesk.sdk.figures import Metric
+from scoredesk.sdk.figures import Column, Metric
 from scoredesk.sdk.options import Option
 
 
@@ -26,7 +26,7 @@ class Evaluator(ABC):
     test_name: str = "Paired test"
 
     @abstractmethod
-    def evaluate(self, predictions: Predictions, **options: Any) -> Evaluation:
+    def evaluate(self, predictions: Predictions, /, *args: Any, **options: Any) -> Evaluation:
         """Judge one set of predictions. Each of `options` arrives checked, as a keyword."""
 
     def paired_test(self, first: Predictions, second: Predictions) -> tuple[Metric, ...]:
@@ -35,4 +35,8 @@ class Evaluator(ABC):
 
     def describe_bins(self, tally: Tally, classes: Sequence[str]) -> BinView:
         """Describe one variable's bins. This runs at every step of a drag, so keep it quick."""
-        return BinView((), (Metric("strength", STRENGTH_NAMES[tally.kind], tally.strength),), ())
+        name = STRENGTH_NAMES[tally.kind]
+        part = Column("strength", name, tally.contribution)
+        return BinView(
+            (part,), (Metric("strength", name, tally.strength),), (BinChart(name, (part,), 0.0),)
+        )

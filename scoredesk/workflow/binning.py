@@ -52,6 +52,13 @@ def bin_pending(
     return project.with_variables(found)
 
 
+def work_out_strengths(variables: Iterable[Variable]) -> None:
+    """They are cached, and thousands would stall whichever thread first ranks them."""
+    for variable in variables:
+        if variable.binning is not None:
+            _ = variable.binning.tally.strength
+
+
 def check_project_method(
     project: Project, method: Method, dataset: Dataset, registry: Registry
 ) -> None:

@@ -3,13 +3,23 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pandas as pd
 from scipy.special import log_softmax
 
-from scoredesk.core.arrays import Floats
+from scoredesk.core.arrays import Floats, Ints
 from scoredesk.workflow.design import Design
 
 # The intercept of a class that has no training rows: a probability of next to nothing.
 _ABSENT = -40.0
+
+
+def _alike_rows(design: Design, chosen: Sequence[int]) -> tuple[Ints, Floats]:
+    """One row for each mix of bins and class, and the weight of all the rows like it."""
+    mix = design.outcome.y.astype(np.int64)
+    for at in chosen:
+        mix = pd.factorize(mix * len(design.tallies[at].count) + design.codes[at])[0]
+    _, first, mix = np.unique(mix, return_index=True, return_inverse=True)
+    return first, np.asarray(np.bincount(mix, design.weights), dtype=np.float64)
 
 
 def fit_multinomial(
@@ -22,12 +32,13 @@ def fit_multinomial(
     """
     from scipy import optimize, sparse  # slow to import, and no other kind needs them
 
-    present, y = np.unique(design.outcome.y.astype(np.int64), return_inverse=True)
-    weights, rows = design.weights, np.arange(len(y))
+    alike, weights = _alike_rows(design, chosen)
+    present, y = np.unique(design.outcome.y[alike].astype(np.int64), return_inverse=True)
+    rows, total = np.arange(len(y)), weights.sum()
     starts = np.cumsum([1, *(len(design.tallies[at].count) for at in chosen)])
     columns = [np.zeros(len(y), np.int32)]
     columns += [
-        design.codes[at] + np.int32(start) for at, start in zip(chosen, starts, strict=False)
+        design.codes[at][alike] + np.int32(start) for at, start in zip(chosen, starts, strict=False)
     ]
     cells = np.column_stack(columns).ravel()
     indicators = sparse.csr_array(
@@ -35,11 +46,11 @@ def fit_multinomial(
         shape=(len(y), starts[-1]),
     )
     class_weights = np.bincount(y, weights)
-    shares = class_weights / len(y)
+    shares = class_weights / total
     bin_weights = indicators.T @ weights
     # Each variable's indicators add up to the intercept's. Centring them, and searching in units
     # of the standard error, takes a fraction of the rounds.
-    centre = bin_weights[1:] / len(y)
+    centre = bin_weights[1:] / total
     unit = 1 / np.sqrt(1 + np.outer(bin_weights, shares * (1 - shares)))
 
     def effects_at(point: Floats) -> Floats:

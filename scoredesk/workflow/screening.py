@@ -10,7 +10,7 @@ from scoredesk.core.binning import Binning
 from scoredesk.core.model import Status, Verdict
 from scoredesk.core.model_settings import Selection
 from scoredesk.core.project import Project
-from scoredesk.core.samples import Sample, SplitBy
+from scoredesk.core.samples import Sample
 from scoredesk.core.stability import Shift, spread
 from scoredesk.core.tally import STRENGTH_NAMES
 from scoredesk.core.values import level_name
@@ -113,7 +113,7 @@ def _periods(project: Project, dataset: Dataset) -> tuple[str, tuple[Ints, Ints]
     """The rows to measure stability between: two halves in time, or else two samples."""
     division = dataset.division(project)
     rows = division.rows(Sample.TRAINING)
-    column = project.split.column if project.split.by is SplitBy.DATE else project.date
+    column = project.time
     if column is not None:
         dates = dataset.frame[column].iloc[rows]
         middle = dates.quantile(0.5, interpolation="higher")

@@ -1,7 +1,6 @@
 """The editor's evidence, against recounting the rows with pandas, SciPy and statsmodels."""
 
 import json
-from argparse import Namespace
 from dataclasses import replace
 from itertools import combinations
 
@@ -13,7 +12,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import scoredesk as sd
 from scoredesk.api.explorer import explore
-from scoredesk.cli import compare, main
+from scoredesk.cli import main
 from scoredesk.core import edits, settings
 from scoredesk.core.samples import Sample
 
@@ -251,11 +250,11 @@ def test_held_out_strength_of_noise_averages_zero_or_less(tmp_path, kind):
 
 
 def test_compare_prints_the_same_figures(binary, capsys):
-    compare.run(Namespace(project=binary.saved.path, variable=None, json=True))
+    main(["compare", str(binary.saved.path), "--json"])
     printed = {v["name"]: v["binners"] for v in json.loads(capsys.readouterr().out)["variables"]}
     expected = binary.compare_binners("home")
     assert [one["held_out"] for one in printed["home"]] == expected["held_out"].tolist()
-    compare.run(Namespace(project=binary.saved.path, variable=["home"], json=False))
+    main(["compare", str(binary.saved.path), "--variable", "home"])
     assert f"{expected['held_out'][0]:.4f}" in capsys.readouterr().out.splitlines()[1]
 
 
@@ -299,6 +298,16 @@ def test_bins_are_applied_to_a_new_months_file(binary, tmp_path):
     expected = rows["bad"].groupby(old["age"].assign(rows["AGE"])).sum()
     assert copied["AGE"].table["events"].tolist() == expected.tolist()
     assert "4 variables from old.scoredesk" in copied.changes["after"].tolist()
+
+
+def test_saving_does_not_overwrite_a_change_made_meanwhile(tmp_path):
+    mine = make(tmp_path).pin("age", [25])
+    mine.save()
+    mine.round_cuts("age").save()
+    assert main(["fit", str(mine.saved.path)]) == 0
+    with pytest.raises(sd.ScoreDeskError, match="changed by another"):
+        mine.save()
+    assert sd.open_project(mine.saved.path).project.model is not None
 
 
 def test_a_binning_shows_as_a_table_in_a_notebook():

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from scoredesk.core.limits import DEFAULT_MAX_BINS, MOST_BINS, Limits, Method, OptionValue, Trend
 from scoredesk.core.target import Kind
-from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.fields import Choice, Number, Text
 from scoredesk.gui.widgets.layout import add_field, column, form, label, plain_tip
+from scoredesk.registry import Registry
 from scoredesk.sdk import Binner, Option
 
 _TREND_HELP = (
@@ -21,9 +21,9 @@ _TREND_HELP = (
 class MethodForm(QWidget):
     """Shows a method, and passes on the whole of it whenever the analyst changes a part."""
 
-    def __init__(self, session: Session, changed: Callable[[Method], object]) -> None:
+    def __init__(self, registry: Registry, changed: Callable[[Method], object]) -> None:
         super().__init__()
-        self._session, self._changed = session, changed
+        self._registry, self._changed = registry, changed
         self._options: dict[str, OptionValue] = {}
         self._options_of: str | None = None
         self._declared: tuple[Option, ...] = ()
@@ -99,7 +99,7 @@ class MethodForm(QWidget):
         return Method(self.binner.value, limits, dict(self._options) if same_binner else {})
 
     def show_method(self, method: Method, kind: Kind, numeric: bool, usual_share: float) -> None:
-        binners, limits = self._session.registry.binners, method.limits
+        binners, limits = self._registry.binners, method.limits
         binner = binners.get(method.binner)
         captions = {each.id: each.name for each in sorted(binners.values(), key=_exact_first)}
         self.binner.offer(captions if binner else captions | {method.binner: method.binner})
@@ -123,8 +123,12 @@ class MethodForm(QWidget):
         self._limits.setRowVisible(self.min_events, kind is Kind.BINARY)
         self._limits.setRowVisible(self.trend, kind is not Kind.MULTICLASS)
         self._limits.setRowVisible(self.min_gap, kind is not Kind.MULTICLASS)
-        self._options = dict(method.options)
-        self._show_options(method.binner, binner.options if binner else ())
+        declared = binner.options if binner else ()
+        # A plugin that was reloaded may have dropped an option.
+        self._options = {
+            o.name: method.options[o.name] for o in declared if o.name in method.options
+        }
+        self._show_options(method.binner, declared)
 
     def _show_options(self, binner_id: str, options: tuple[Option, ...]) -> None:
         if (binner_id, options) != (self._options_of, self._declared):  # a reload may change them

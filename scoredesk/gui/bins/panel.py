@@ -32,7 +32,7 @@ class Panel(QWidget):
     def __init__(self, editor: Editor, evidence: Evidence, commands: Actions) -> None:
         super().__init__()
         self._editor, self._evidence, self._session = editor, evidence, editor.session
-        self.form = MethodForm(editor.session, self._method_changed)
+        self.form = MethodForm(editor.session.registry, self._method_changed)
         self.problem, self.notices, self.effect = Banner(), Banner(), Banner()
         self.effect.setToolTip(
             plain_tip(

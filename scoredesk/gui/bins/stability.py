@@ -6,7 +6,6 @@ from scoredesk.core.binning import Binning
 from scoredesk.gui.session import Session
 from scoredesk.workflow.dataset import division_key
 from scoredesk.workflow.evidence.drift import Drift, can_drift, drifts
-from scoredesk.workflow.evidence.periods import date_column
 
 _BATCH = 200
 
@@ -26,7 +25,7 @@ class Drifts:
 
     def follow(self) -> None:
         session, project = self._session, self._session.project
-        rows = division_key(project), date_column(project), project.test_opened
+        rows = division_key(project), project.time, project.test_opened
         if rows != self._known_for:
             self._known_for, self._known = rows, {}
             session.tasks.drop("drift")

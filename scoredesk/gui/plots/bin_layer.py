@@ -88,12 +88,15 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
         if self.curve is not None:
             over.curve(self.curve)
         over.alike(overlay.alike)
-        painter.setPen(QColor(theme.colours().muted))
+        painter.setPen(QColor(theme.colours().text))
         taken = -np.inf
         for place, text in picture.notes:
-            box = _box(painter, text, self._at(place, BARS_TOP) - QPointF(0, 9))
+            box = _box(painter, text, self._at(place, BARS_TOP) + QPointF(0, 10))
             box.moveLeft(max(box.left(), self._at(0, 0).x()))
             if box.left() > taken:
+                backing = QColor(theme.colours().surface)
+                backing.setAlpha(190)
+                painter.fillRect(box.adjusted(4, 1, -4, -1), backing)
                 painter.drawText(box, _CENTRE, text)
                 taken = box.right()
         if self.carried is not None:

@@ -140,6 +140,8 @@ class Table(QTableView):
         rows.setMinimumSectionSize(1)
         rows.setDefaultSectionSize(self.fontMetrics().height() + 7)
         header.setHighlightSections(False)
+        # Or each repaint of the header would ask every row whether its column is all selected.
+        header.setSelectionModel(QItemSelectionModel(self.source, self))
         header.setMinimumSectionSize(16)
         header.setTextElideMode(Qt.TextElideMode.ElideRight)
         header.setSectionsClickable(sortable)
@@ -225,10 +227,11 @@ class Table(QTableView):
     def _size_columns(self) -> None:
         header, metrics = self.horizontalHeader(), self.fontMetrics()
         digit = metrics.horizontalAdvance("0")
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         for section, field in enumerate(self.source.fields):
-            mode = QHeaderView.ResizeMode
-            header.setSectionResizeMode(section, mode.Interactive if field.width else mode.Stretch)
-            if field.width:
+            if not field.width:
+                header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
+            else:
                 title = min(metrics.horizontalAdvance(field.title), 28 * digit)
                 # A narrow column does without room for the arrow of the sort order.
                 arrow = 14 * (self._sortable and field.width > 5 and title > 0)

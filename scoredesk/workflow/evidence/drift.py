@@ -7,7 +7,7 @@ from scoredesk.core.project import Project
 from scoredesk.core.samples import Sample
 from scoredesk.core.stability import SOME_SHIFT, Shift, Spread, spread
 from scoredesk.workflow.dataset import Dataset
-from scoredesk.workflow.evidence.periods import FEW_ROWS, date_column, make_calendar, over_time
+from scoredesk.workflow.evidence.periods import FEW_ROWS, make_calendar, over_time
 from scoredesk.workflow.parallel import Progress, no_progress
 
 
@@ -28,7 +28,7 @@ class Drift:
 
 
 def can_drift(project: Project, dataset: Dataset) -> bool:
-    return bool(date_column(project) or dataset.division(project).sizes[Sample.VALIDATION])
+    return bool(project.time or dataset.division(project).sizes[Sample.VALIDATION])
 
 
 def drifts(
@@ -36,7 +36,7 @@ def drifts(
 ) -> dict[str, Drift]:
     """By period where there is a date column, and otherwise in the validation sample."""
     division = dataset.division(project)
-    calendar = make_calendar(project, dataset) if date_column(project) else None
+    calendar = make_calendar(project, dataset) if project.time else None
     rows = division.rows(Sample.VALIDATION)
     weights, found = division.outcome.take(rows).weights, {}
     for number, name in enumerate(names):

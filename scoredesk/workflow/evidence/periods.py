@@ -11,7 +11,7 @@ from scoredesk.core.binning import Binning
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.project import Project
-from scoredesk.core.samples import Sample, SplitBy
+from scoredesk.core.samples import Sample
 from scoredesk.core.stability import SOME_SHIFT, Shift, Spread
 from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
@@ -76,12 +76,8 @@ class Period:
         return self.psi >= SOME_SHIFT and self.rows >= FEW_ROWS
 
 
-def date_column(project: Project) -> str | None:
-    return project.split.column if project.split.by is SplitBy.DATE else project.date
-
-
 def make_calendar(project: Project, dataset: Dataset, unit: Unit | None = None) -> Calendar:
-    name, division = date_column(project), dataset.division(project)
+    name, division = project.time, dataset.division(project)
     if name is None:
         raise ScoreDeskError("There is no date column: give one that role.")
     dates = dataset.frame[name].dt.tz_localize(None).to_numpy()

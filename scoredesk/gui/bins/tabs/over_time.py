@@ -21,7 +21,6 @@ from scoredesk.workflow.evidence.periods import (
     FEW_ROWS,
     Period,
     Unit,
-    date_column,
     make_calendar,
     over_time,
 )
@@ -53,10 +52,10 @@ class OverTimeTab(EvidenceTab):
 
     def draw(self, study: Study) -> str:
         project, binning, unit = study.project, study.binning, self.unit.value
-        if date_column(project) is None:
+        if project.time is None:
             return "Give a column the role of date, on the Data page, to follow the bins over time."
         periods = self._inquiry.ask(
-            (inputs_of(study)[0], binning.bins, unit, date_column(project), project.test_opened),
+            (inputs_of(study)[0], binning.bins, unit, project.time, project.test_opened),
             lambda _: over_time(
                 binning, study.column(None), make_calendar(project, study.dataset, unit)
             ),
