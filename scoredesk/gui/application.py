@@ -1,6 +1,5 @@
 """Starting and ending the desktop application."""
 
-import ctypes
 import gc
 import os
 import signal
@@ -18,6 +17,7 @@ from PySide6.QtWidgets import QApplication
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.gui import theme
+from scoredesk.gui.memory import return_freed_memory, share_one_heap
 from scoredesk.gui.tasks import unexpected, wait_for_threads
 from scoredesk.gui.window import MainWindow
 from scoredesk.storage import is_project
@@ -25,6 +25,7 @@ from scoredesk.storage import is_project
 
 def run_window(path: Path | None) -> int:
     """The program: a window, on `path` if given, until the analyst quits."""
+    share_one_heap()
     application = start_application()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with guarded(new_window(when_warm=gc.freeze)) as window:
@@ -107,14 +108,6 @@ def _collect_garbage_on_this_thread() -> QTimer:
     timer.timeout.connect(collect)
     timer.start()
     return timer
-
-
-def return_freed_memory() -> None:
-    """The allocators keep what each job's thread has freed, which adds up over a day's work."""
-    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
-        libc.malloc_trim(0)
-    if pool := getattr(sys.modules.get("pyarrow"), "default_memory_pool", None):
-        pool().release_unused()
 
 
 def _warm_up() -> None:

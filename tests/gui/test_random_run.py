@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from scoredesk.core.samples import Sample
-from scoredesk.gui.application import return_freed_memory
+from scoredesk.gui.memory import return_freed_memory, share_one_heap
 from scoredesk.storage.project_file import load_project, save_project
 from tests.gui.analyst import LEFT, NO_KEY
 from tests.gui.working import home, refocus  # noqa: F401
@@ -35,6 +35,9 @@ PAGES = ["Data", *["Bins"] * 5, "Model", "Model", "Evaluate", "Export"]
 TYPED = ["", "0", "1", "3", "0.3", "42.5", "-9", "1e999", "60/20/20", "rent", "1,250", "<b>", "nan"]
 KEYS = ["Left", "Right", "Up", "Down", "PageDown", "Delete", "Space", "Return", "Escape", "Tab"]
 WORKED = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QTabBar)
+
+if FULL_RUNS:
+    share_one_heap()  # as the program does, before any thread starts
 
 
 class Monkey:
