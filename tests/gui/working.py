@@ -36,7 +36,7 @@ def add_cut(analyst, variable, cut):
     page = analyst.go_to("Bins")
     page.show_variable(variable)
     analyst.settle()
-    analyst.type(page.new_cut, str(cut))
+    analyst.type(page.bench.new_cut, str(cut))
     assert cut in cuts(analyst.project, variable)
 
 

@@ -8,11 +8,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import scoredesk as sd
 from scoredesk.cli import main
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.storage.project_file import ChangedOnDisk, ProjectFile, load_project, save_project
 from scoredesk.storage.sources import fingerprint, project_frame
-from scoredesk.workflow import binning
+from scoredesk.workflow import binning, fit
 
 
 @pytest.fixture
@@ -105,6 +106,19 @@ def test_the_bin_command_keeps_a_project_saved_while_it_ran(saved, monkeypatch, 
     )
     assert main(["bin", theirs.data.path, "--target", "CREDITABILITY", "-o", str(saved)]) == 2
     assert "changed by another window" in capsys.readouterr().err
+    assert load_project(saved) == theirs
+
+
+def test_fitting_keeps_a_project_saved_meanwhile(saved, monkeypatch, capsys):
+    ours, fit_model = sd.open_project(saved).fit(), fit.fit_model
+    theirs = replace(load_project(saved), special=(1.0,))
+    monkeypatch.setattr(
+        fit, "fit_model", lambda *given: save_project(theirs, saved) or fit_model(*given)
+    )
+    assert main(["fit", str(saved)]) == 2
+    assert "changed by another window" in capsys.readouterr().err
+    with pytest.raises(ChangedOnDisk):
+        ours.save()
     assert load_project(saved) == theirs
 
 
