@@ -50,6 +50,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--max-bins", type=int, metavar="N", help="the most intervals or groups (default: 8)")
     add("--min-share", type=float, metavar="F", help="the least share (default: 0.01 to 0.05)")
     add("--min-events", type=int, default=1, metavar="N", help="the least event rows in a bin")
+    add("--min-gap", type=float, metavar="F", help="the least step in WoE or mean to a neighbour")
+    add("--max-p-value", type=float, metavar="P", help="how significantly neighbours must differ")
     add("--trend", default="auto", choices=list(map(str, Trend)))
     add("--option", action="append", default=[], metavar="NAME=VALUE", help="a binner's own option")
     add_split_arguments(parser)
@@ -112,7 +114,12 @@ def _set_up(arguments: Namespace) -> "tuple[Project, Dataset, tuple[str, ...]]":
     from scoredesk.workflow.projects import choose_target, new_project
 
     limits = Limits(
-        arguments.max_bins, arguments.min_share, arguments.min_events, Trend(arguments.trend)
+        arguments.max_bins,
+        arguments.min_share,
+        arguments.min_events,
+        Trend(arguments.trend),
+        arguments.min_gap,
+        arguments.max_p_value,
     )
     options = dict(option.partition("=")[::2] for option in arguments.option)
     table, source = open_source(arguments.data, read_options(arguments), show_share)

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import groupby
 from numbers import Integral, Real
 
 from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.target import Kind
 
 DEFAULT_MAX_BINS = 8
 MOST_BINS = 1000
@@ -107,6 +108,12 @@ class Method:
     binner: str = "dp"
     limits: Limits = Limits()
     options: dict[str, OptionValue] = field(default_factory=dict)
+
+    def for_kind(self, kind: Kind | None) -> "Method":
+        """Several classes have no one rate to keep a trend or a gap."""
+        if kind is not Kind.MULTICLASS:
+            return self
+        return replace(self, limits=replace(self.limits, trend=Trend.AUTO, min_gap=None))
 
 
 def default_min_share(rarer_class_rows: float) -> float:

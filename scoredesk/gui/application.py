@@ -79,9 +79,9 @@ def guarded(window: MainWindow) -> Iterator[MainWindow]:
     hook, interval, collecting = sys.excepthook, sys.getswitchinterval(), gc.isenabled()
     sys.excepthook = show_error
     # The GUI thread waits this long for the GIL at every callback while a job runs Python code.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0001)
     collector, trimmer = _collect_garbage_on_this_thread(), QTimer(interval=10_000)
-    trimmer.timeout.connect(return_freed_memory)
+    trimmer.timeout.connect(partial(_trim, window))
     trimmer.start()
     try:
         yield window
@@ -92,6 +92,10 @@ def guarded(window: MainWindow) -> Iterator[MainWindow]:
         sys.setswitchinterval(interval)
         if collecting:
             gc.enable()
+
+
+def _trim(window: MainWindow) -> None:
+    window.tasks.start("trim", "", lambda _: return_freed_memory(), lambda _: None)
 
 
 def _collect_garbage_on_this_thread() -> QTimer:
@@ -112,6 +116,11 @@ def _collect_garbage_on_this_thread() -> QTimer:
 
 def _warm_up() -> None:
     """Import and compile while the analyst is still choosing a file and a target."""
+    from scoredesk.core.warming import compiling
+    from scoredesk.gui.pages import PAGES, import_pages
     from scoredesk.workflow.api import bin_variable
 
-    bin_variable([1, 1, 1, 2, 2, 2], [0, 0, 1, 0, 1, 1])
+    with compiling():
+        import_pages("Data", "Bins")
+        bin_variable([1, 1, 1, 2, 2, 2], [0, 0, 1, 0, 1, 1])
+    import_pages(*PAGES)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.limits import Method, Trend
+from scoredesk.core.limits import Method
 from scoredesk.core.target import Kind
 from scoredesk.gui.bins.method_form import MethodForm
 from scoredesk.gui.session import Session
@@ -29,9 +29,7 @@ def default_method(registry: Registry, kind: Kind | None = None) -> Method:
         saved = msgspec.json.decode(str(QSettings().value(_KEY, "{}")), type=Method)
         method = Method(limits=saved.limits)
         method = _checked(saved, registry)
-    if kind is Kind.MULTICLASS:  # several classes have no one rate to keep a trend or a gap
-        return replace(method, limits=replace(method.limits, trend=Trend.AUTO, min_gap=None))
-    return method
+    return method.for_kind(kind)
 
 
 def start_with_defaults(session: Session) -> bool:

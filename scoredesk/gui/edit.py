@@ -4,6 +4,7 @@ import gc
 import signal
 import threading
 from collections.abc import Hashable
+from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -78,10 +79,11 @@ def edit(
         path = None if start.path == NO_FILE else start.path
         notices = [str(failure) for failure in installed().failures]
         session = Session(project, start.dataset, installed(), path, notices)
+        session.file = copy(start.file) or session.file
         _run_until_closed(window, session)
         # With a file, closing has asked whether to save, so what is unsaved was discarded.
         project = (session.saved if session.file else None) or session.project
-        edited = EditedProject(session.path or NO_FILE, project, start.dataset)
+        edited = EditedProject(session.path or NO_FILE, project, start.dataset, file=session.file)
         window.show_session(None)
         window.deleteLater()
         application.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -17,7 +17,6 @@ from scoredesk.gui.places import (
     choose_file,
     data_file_filter,
     last_folder,
-    recent_projects,
     remember,
 )
 from scoredesk.gui.widgets.questions import ask
@@ -27,8 +26,6 @@ from scoredesk.workflow.parallel import Progress
 if TYPE_CHECKING:
     from scoredesk.gui.window import MainWindow
     from scoredesk.storage.project_file import ProjectFile
-
-__all__ = ["Files", "data_file_filter", "recent_projects"]
 
 _PROJECTS = f"ScoreDesk projects (*{PROJECT_SUFFIX})"
 

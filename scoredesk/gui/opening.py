@@ -10,12 +10,14 @@ import pandas as pd
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.project import Project
 from scoredesk.core.read_options import AmbiguousFile, ReadOptions
+from scoredesk.gui.pages import import_pages
 from scoredesk.gui.session import Session
-from scoredesk.registry import installed
+from scoredesk.registry import Registry, installed
 from scoredesk.storage.recovery import Recovery
 from scoredesk.storage.sources import describe, reopen_source
 from scoredesk.storage.tables import Table, load_table
 from scoredesk.storage.tables.cells import Watch
+from scoredesk.workflow.binning import work_out_strengths
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.parallel import Progress
 from scoredesk.workflow.profiles import column_type
@@ -43,10 +45,16 @@ class Opened:
     descriptions: Mapping[str, str] = field(default_factory=dict)
     problem: str = ""
     recounted: Project | None = None
+    # Loaded here, off the GUI thread, since a plugin may be slow to import.
+    registry: Registry = field(default_factory=installed)
+
+    def __post_init__(self) -> None:
+        work_out_strengths(self.project.variables.values())
+        import_pages("Data", "Bins")
 
     def session(self) -> Session:
-        notices = (*self.notices, *_plugin_notices(self.project))
-        session = Session(self.project, Dataset(self.frame), installed(), None, notices)
+        notices = (*self.notices, *_plugin_notices(self.project, self.registry))
+        session = Session(self.project, Dataset(self.frame), self.registry, None, notices)
         session.descriptions, session.data_problem = self.descriptions, self.problem
         return session
 
@@ -116,8 +124,7 @@ def _in_percent(progress: Progress) -> Watch:
     return lambda share: progress(round(100 * share), 100)
 
 
-def _plugin_notices(project: Project) -> list[str]:
-    registry = installed()
+def _plugin_notices(project: Project, registry: Registry) -> list[str]:
     used = {one.binning.method.binner for one in project.variables.values() if one.binning}
     notices = list(map(str, registry.failures))
     if missing := sorted(used.difference(registry.binners)):

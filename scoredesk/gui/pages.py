@@ -1,6 +1,7 @@
 """The pages, in the order of the work."""
 
 from collections.abc import Sequence
+from pkgutil import resolve_name
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -16,6 +17,12 @@ PAGES = {
     "Evaluate": "scoredesk.gui.evaluate.page:EvaluatePage",
     "Export": "scoredesk.gui.export.page:ExportPage",
 }
+
+
+def import_pages(*titles: str) -> None:
+    """For a worker thread: the window would stall while a page's libraries load."""
+    for title in titles:
+        resolve_name(PAGES[title])
 
 
 class Page(QWidget):

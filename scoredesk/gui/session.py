@@ -12,7 +12,13 @@ from scoredesk.core.project import Project, Variable
 from scoredesk.gui.tasks import Tasks
 from scoredesk.registry import Registry
 from scoredesk.storage.project_file import ProjectFile
-from scoredesk.workflow.binning import bin_variables, check_project_method, merge_found, with_method
+from scoredesk.workflow.binning import (
+    bin_variables,
+    check_project_method,
+    merge_found,
+    with_method,
+    work_out_strengths,
+)
 from scoredesk.workflow.dataset import Dataset, Division, division_key
 from scoredesk.workflow.parallel import Progress
 
@@ -132,6 +138,7 @@ class Session(QObject):
             )
             if found and all(variable.failure for variable in found.values()):
                 raise ScoreDeskError(found[chosen[0]].failure)
+            work_out_strengths(found.values())
             return found
 
         def done(found: dict[str, Variable]) -> None:
@@ -185,13 +192,17 @@ class Session(QObject):
                 )
         if self.division is None or self.paused or "pending" in self.tasks.running:
             return
-        if names := project.pending:
+
+        def job(progress: Progress) -> dict[str, Variable]:
+            found = bin_variables(project, dataset, project.pending, registry, progress=progress)
+            work_out_strengths(found.values())
+            return found
+
+        if project.pending:
             self.tasks.start(
                 "pending",
                 "Binning",
-                lambda progress: bin_variables(
-                    project, dataset, names, registry, progress=progress
-                ),
+                job,
                 lambda found: self._binned(project, found),
                 self._failed,
                 on_cancel=self._pause,

@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from scoredesk.gui.files import Files, recent_projects
+from scoredesk.gui.files import Files
+from scoredesk.gui.places import recent_projects
 from scoredesk.gui.widgets.layout import STRETCH, button, card, clear, column, label, plain_tip, row
 
 SAMPLE_CREDIT = "Sample: German credit data, H. Hofmann, UCI Statlog (CC BY 4.0)."

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 from scoredesk.gui import layouts, theme
 from scoredesk.gui.actions import Actions, Command
 from scoredesk.gui.extras import Extras
-from scoredesk.gui.files import Files, recent_projects
+from scoredesk.gui.files import Files
+from scoredesk.gui.places import recent_projects
 from scoredesk.gui.tab_order import order_tabs
 from scoredesk.gui.tasks import Tasks
 from scoredesk.gui.welcome import Welcome

@@ -1,4 +1,8 @@
-"""One variable through `bin_variable`, beside optbinning, fastbinning and toad."""
+"""One made-up variable through `bin_variable`, with 6 bins of at least 5% unless the job says
+otherwise. The peers get the same limits, and search only their pre-bins. Where ours is proven
+optimal, the benchmark fails if optbinning's cuts are stronger. toad's chi-merge is quadratic, so it
+is not run on a million rows.
+"""
 
 import numpy as np
 import optbinning
@@ -44,6 +48,11 @@ def optimal_binning(x, y, weights=None, kind="binary", *, max_bins, min_share, t
     return optbinning.OptimalBinning(**settings).fit(x, y, sample_weight=weights)
 
 
+def with_cuts(x, y, cuts, kind="binary"):
+    """Another tool's cuts, counted our way: all pinned, with no room for more."""
+    return sd.bin_variable(x, y, kind=kind, binner="equal-width", pins=cuts, max_bins=len(cuts) + 1)
+
+
 def against_optbinning(job, target, x, y, weights=None, kind="binary", **changed):
     limits = USUAL | changed
 
@@ -55,9 +64,7 @@ def against_optbinning(job, target, x, y, weights=None, kind="binary", **changed
 
     found, fitted = ours(), theirs()
     if found.proof == "proven optimal" and found.cuts is not None and weights is None:
-        # Their cuts, counted our way: a pin is the one way to ask for given cuts.
-        pins = {"pins": fitted.splits, "max_bins": len(fitted.splits) + 1}
-        same = sd.bin_variable(x, y, kind=kind, binner="equal-width", **pins)
+        same = with_cuts(x, y, fitted.splits, kind)
         assert same.strength <= found.strength + 1e-9, f"optbinning found better bins: {job}"
     row = {"job": f"{job}, {len(y):,} rows", "ours": best_time(ours, 0.5), "peer": "optbinning"}
     return row | {

@@ -1,6 +1,7 @@
-"""Five-fold hold-out Gini of a logistic model on every variable's WoE, under default binning."""
-
-import warnings
+"""The Gini, times 100, of a logistic model on every variable's WoE, over three repeats of five
+folds, and the mean number of bins in a variable. optbinning has its defaults, but with the real WoE
+for blanks and special codes. Our defaults were tuned on the first five sets only.
+"""
 
 import numpy as np
 import pandas as pd
@@ -92,11 +93,14 @@ def holdout(data, binner, repeats=3):
     return np.mean(ginis), np.mean(sizes)
 
 
-def compare(data_sets):
-    """Name -> our Gini and bins, then optbinning's, on the same folds."""
-    with warnings.catch_warnings(action="ignore"):
+def run():
+    for group, data_sets in (("tuned on", TUNED_ON), ("not tuned on", NOT_TUNED_ON)):
         loaded = {name: load(*recipe) for name, recipe in data_sets.items()}
-        return {
+        found = {
             name: (*holdout(data, scoredesk_bins), *holdout(data, optbinning_bins))
             for name, data in loaded.items()
         }
+        found[f"**Mean, {group}**"] = np.mean(list(found.values()), axis=0)
+        titles = ("Our Gini", "Our bins", "optbinning's Gini", "optbinning's bins")
+        for name, figures in found.items():
+            yield {"Data": name} | {t: f"{f:.2f}" for t, f in zip(titles, figures, strict=True)}

@@ -1,4 +1,7 @@
-"""The window at a million rows and at 6,000 variables: from each event to its repaint."""
+"""The real window, off screen at 1920x1080, from an event to its repaint: a million rows of 10
+variables with a date, and 16,000 rows of 6,000. A drag is the 90th percentile of its steps, and the
+other actions the worst of several. A stall is the longest that a 2 ms timer waited during the job.
+"""
 
 import os
 import statistics

@@ -124,29 +124,38 @@ def _best_cut(
 ) -> int:
     """The leftmost best position from `low` to `high` in a bin, or 0 if none is allowed."""
     weight = sums[0, end] - sums[0, start]
-    best, best_score = 0, 0.0
-    for cut in range(low, high + 1):
-        left_weight = sums[0, cut] - sums[0, start]
-        right_weight = weight - left_weight
-        score = 0.0
-        for line in range(1, len(sums)):
-            total, left = sums[line, end] - sums[line, start], sums[line, cut] - sums[line, start]
-            surplus = left - total * left_weight / weight
+    scores, weights = np.zeros(max(high + 1 - low, 0)), sums[0, low : high + 1]
+    before_weight = sums[0, start]
+    # A line at a time, in loops plain enough to be vectorised. Of two classes, one tells all.
+    for line in range(1, 2 if len(sums) == 3 and criterion != _ENTROPY else len(sums)):
+        running, base = sums[line, low : high + 1], sums[line, start]
+        total = sums[line, end] - base
+        rate = total / weight
+        if criterion == _KS:
+            # This class against the rest; a mean has no classes, so its running surplus itself.
+            scale = 1.0 if len(sums) == 2 else 1 / (total * (1 - rate)) if 0 < rate < 1 else 0.0
+            for at in range(len(scores)):
+                surplus = running[at] - base - rate * (weights[at] - before_weight)
+                scores[at] = max(scores[at], abs(surplus) * scale)
+            continue
+        for at in range(len(scores)):
+            left, left_weight = running[at] - base, weights[at] - before_weight
+            right_weight = weight - left_weight
             if criterion == _GINI:
-                score += surplus**2 / (left_weight * right_weight)
-            elif criterion == _ENTROPY:
+                scores[at] += (left - rate * left_weight) ** 2 / (left_weight * right_weight)
+            else:
                 for cell, side in ((left, left_weight), (total - left, right_weight)):
-                    if cell > 0:
-                        score += cell * np.log(cell * weight / (side * total))
-            elif len(sums) == 2:  # a mean has no classes: the KS of its running surplus
-                score = abs(surplus)
-            elif 0 < total < weight:  # this class against the rest
-                score = max(score, abs(surplus) * weight / (total * (weight - total)))
-        if score > best_score * (1 + _TIE):
+                    scores[at] += cell * np.log(cell / (side * rate)) if cell > 0 else 0.0
+
+    best, best_score = 0, 0.0
+    for at in range(len(scores)):
+        if scores[at] > best_score * (1 + _TIE):
+            cut, left_weight = low + at, weights[at] - before_weight
+            right_weight = weight - left_weight
             left = (sums[1, cut] - sums[1, start]) / left_weight
             right = (sums[1, end] - sums[1, cut]) / right_weight
             if shapes[_step(before, left) + 1, _step(left, right) + 1, _step(right, after) + 1]:
-                best, best_score = cut, score
+                best, best_score = cut, scores[at]
     return best
 
 

@@ -1,12 +1,13 @@
 """Committing the Data page's changes, or showing why one cannot be made."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from enum import StrEnum
 
 from scoredesk.core import settings
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.project import ColumnType, Project, Role
-from scoredesk.core.target import Kind
+from scoredesk.core.target import Kind, Target
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.workflow.profiles import check_levels, column_type
@@ -33,7 +34,7 @@ class Changes:
             "target",
             "Reading the target",
             lambda _: suggest_target(name, column, kind),
-            lambda target: self.apply("choose target", lambda p: settings.set_target(p, target)),
+            lambda target: self.apply("choose target", lambda p: _with_target(p, target)),
             self._refuse,
         )
 
@@ -67,3 +68,14 @@ class Changes:
     def _refuse(self, error: ScoreDeskError) -> None:
         self.banner.show_error(error)
         self.session.changed.emit()  # the fields go back to what the project holds
+
+
+def _with_target(project: Project, target: Target) -> Project:
+    """The form hides the limits that a kind of target cannot keep, so they must not linger."""
+    own = {
+        name: replace(variable, method=variable.method.for_kind(target.kind))
+        for name, variable in project.variables.items()
+        if variable.method is not None
+    }
+    project = replace(project.with_variables(own), method=project.method.for_kind(target.kind))
+    return settings.set_target(project, target)

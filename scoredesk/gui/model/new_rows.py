@@ -11,8 +11,8 @@ from scoredesk.api.files import ScoredFile, score_file
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.read_options import AmbiguousFile, ReadOptions
 from scoredesk.core.target import Kind
-from scoredesk.gui.files import data_file_filter
 from scoredesk.gui.model.work import Work
+from scoredesk.gui.places import data_file_filter
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Number
 from scoredesk.gui.widgets.layout import column, form, label, plain_tip
