@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from scoredesk.api.saved import Location, SavedProject, warn_of
+from scoredesk.api.saved import Location, SavedProject
 from scoredesk.core import settings
 from scoredesk.core.codes import as_codes
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.project import DataSource, Role
 from scoredesk.core.tally import STRENGTH_NAMES
-from scoredesk.exports.formats import typed_request
+from scoredesk.exports.formats import Request
 from scoredesk.registry import installed
 from scoredesk.storage.project_file import check_project_name
 from scoredesk.storage.sources import fingerprint, with_data_beside
@@ -78,22 +78,10 @@ class EditedProject(SavedProject):
             project = with_data_beside(project, self.dataset.frame, chosen)
         self._write(project, path)
 
-    def export(
-        self,
-        output: Location,
-        *,
-        format: str | None = None,
-        dialect: str | None = None,
-        table: str | None = None,
-        bins_only: bool = False,
-    ) -> "Exported":
+    def _export(self, request: Request, path: Path) -> "Exported":
         from scoredesk.api.exporting import export
 
-        path = Path(output).expanduser()
-        request = typed_request(path, format, dialect, table, bins_only)
-        done = export(self.project, self.dataset, request, path)
-        warn_of(done.notices)
-        return done
+        return export(self.project, self.dataset, request, path)
 
     def _dataset(self) -> Dataset:
         return self.dataset

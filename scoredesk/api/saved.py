@@ -15,7 +15,7 @@ from scoredesk.core.freshness import current_card, current_model, out_of_date
 from scoredesk.core.model import check_columns
 from scoredesk.core.project import Project
 from scoredesk.core.read_options import ReadOptions
-from scoredesk.exports.formats import typed_request
+from scoredesk.exports.formats import Request, typed_request
 from scoredesk.registry import installed
 from scoredesk.storage.project_file import ProjectFile
 from scoredesk.storage.sources import project_frame
@@ -148,11 +148,8 @@ class SavedProject:
         bins_only: bool = False,
     ) -> "Exported":
         """As `scoredesk export`. The result's `checked` says what was run; notices are warnings."""
-        from scoredesk.api.exporting import export_saved  # only here are its libraries needed
-
         path = Path(output).expanduser()
-        request = typed_request(path, format, dialect, table, bins_only)
-        done = export_saved(self.project, self.path, request, path)
+        done = self._export(typed_request(path, format, dialect, table, bins_only), path)
         warn_of(done.notices)
         return done
 
@@ -169,6 +166,11 @@ class SavedProject:
             options = ReadOptions(**reading)
             found = [file_stability(project, dataset, Path(data).expanduser(), options)]
         return model_tables.stability(found)
+
+    def _export(self, request: Request, path: Path) -> "Exported":
+        from scoredesk.api.exporting import export_saved  # only here are its libraries needed
+
+        return export_saved(self.project, self.path, request, path)
 
     def _conformed(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         if not isinstance(frame, pd.DataFrame):

@@ -41,4 +41,5 @@ def _interpreted(kernel: Any) -> Callable[..., Any]:
     for name, value in scope.items():
         if isinstance(value, type(kernel)):
             scope[name] = FunctionType(value.py_func.__code__, scope)
-    return np.errstate(all="ignore")(scope[kernel.__name__])
+    twin: Callable[..., Any] = scope[kernel.__name__]
+    return np.errstate(all="ignore")(twin)

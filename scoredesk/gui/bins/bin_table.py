@@ -14,7 +14,7 @@ from scoredesk.gui.widgets.table import Field, Table
 from scoredesk.sdk import BinView, Column, Style
 
 _CUT = 2
-_WIDTHS = {Style.PERCENT: 5, Style.DECIMAL: 6}
+_WIDTHS: dict[Style, float] = {Style.PERCENT: 5, Style.DECIMAL: 6}
 _SHORT = {Flag.AGAINST_TREND: "trend", Flag.FEW_EVENTS: "events"}
 # With more of the evaluator's columns than this, the table scrolls sideways.
 _COLUMNS_THAT_FIT = 5

@@ -238,7 +238,7 @@ class Table(QTableView):
                 header.resizeSection(section, round(max(field.width * digit, title + arrow)) + 12)
 
 
-class ChoosingTable(Table):
+class ClickedTable(Table):
     """A click on a row, or Enter, passes its item to `chosen`."""
 
     def __init__(self, name: str, chosen: Callable[[Any], object]) -> None:

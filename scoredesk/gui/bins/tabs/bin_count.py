@@ -16,7 +16,7 @@ from scoredesk.gui.bins.inquiry import Inquiry
 from scoredesk.gui.bins.tabs.tab import EvidenceTab
 from scoredesk.gui.plots.described import DescribedChart
 from scoredesk.gui.widgets.layout import row
-from scoredesk.gui.widgets.table import ChoosingTable, Field
+from scoredesk.gui.widgets.table import ClickedTable, Field
 from scoredesk.sdk import Axis, Chart, Mark, Series, Style
 from scoredesk.workflow.evidence.price import by_number_of_bins
 from scoredesk.workflow.evidence.study import Study
@@ -37,7 +37,7 @@ class BinCountTab(EvidenceTab):
         self._found: list[Binning] = []
         self.chart = _ClickedChart()
         self.chart.clicked.connect(lambda place: self._take(round(place)))
-        self.table = ChoosingTable("Best by number of bins", self._take)
+        self.table = ClickedTable("Best by number of bins", self._take)
         layout = row(self.chart, self.table)
         layout.setStretch(0, 2)
         layout.setStretch(1, 1)

@@ -12,7 +12,7 @@ from scoredesk.gui.bins.inquiry import Inquiry
 from scoredesk.gui.bins.tabs.tab import EvidenceTab
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.layout import column
-from scoredesk.gui.widgets.table import ChoosingTable, Field
+from scoredesk.gui.widgets.table import ClickedTable, Field
 from scoredesk.workflow.evidence.binners import HAND, Trial, compare_binners
 from scoredesk.workflow.evidence.study import Study
 
@@ -42,7 +42,7 @@ class BinnersTab(EvidenceTab):
         )
         self._trials: dict[str, Trial] = {}
         self._compared: tuple[object, Binning | None] = None, None
-        self.table = ChoosingTable("Binners", self._adopt)
+        self.table = ClickedTable("Binners", self._adopt)
         self.set_content(column(self.table))
 
     def stop(self) -> None:

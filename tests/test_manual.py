@@ -1,0 +1,43 @@
+"""The manual's examples, run as they are printed."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+import scoredesk as sd
+from scoredesk.cli import main
+from tests.conftest import ROOT
+
+
+def test_the_readme(monkeypatch, doc_examples, capsys):
+    monkeypatch.chdir(ROOT)
+    exec(*doc_examples("../README.md"), {})
+    assert capsys.readouterr().out.endswith("proven optimal\n")
+
+
+def test_the_guide(tmp_path, monkeypatch, sample_path, doc_examples):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(sample_path, tmp_path)
+    page = (ROOT / "docs" / "guide.md").read_text(encoding="utf-8")
+    for line in re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1].splitlines():
+        assert main(shlex.split(line)[1:]) == 0, line
+    exec(*doc_examples("guide.md"), {})
+    assert sd.open_project("credit.scoredesk").project.variables["age_in_years"].pins == (25,)
+    calls = set(re.findall(r"`(\w+)`", page[page.index("| Question |") :]))
+    assert calls == {name for name in vars(sd.Explorer) if not name.startswith("_")}
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_model_and_scoring_pages(tmp_path, monkeypatch, sample_path, doc_examples):
+    monkeypatch.chdir(tmp_path)
+    frame = sd.read_table(sample_path).rename(columns={"purpose": "zip_code"})
+    frame.to_parquet("applicants.parquet")
+    assert main(["bin", "applicants.parquet", "--target=creditability", "-o=loans.scoredesk"]) == 0
+    x, y = frame.drop(columns="creditability"), frame["creditability"] == "bad"
+    names = {"frame": frame, "X": x, "y": y}
+    for example in (*doc_examples("model.md"), *doc_examples("scoring.md")):
+        exec(example, names)
+    assert "zip_code" not in set(names["project"].card["variable"])
+    assert names["scores"]["score"].tolist() == sd.read_table("scored.parquet")["score"].tolist()
