@@ -20,7 +20,10 @@ def logged(before: Project, after: Project, action: str) -> Project:
     rebinned = [
         (change_of_bins(name, action, old.binning, new.binning), old, new)
         for name, old, new in touched
-        if old.binning and new.binning and old.binning.bins != new.binning.bins
+        if old.binning
+        and new.binning
+        and old.binning is not new.binning
+        and old.binning.bins != new.binning.bins
     ]
     entries = [
         entry

@@ -36,7 +36,8 @@ class Selection:
     max_correlation: float = 0.8
     entry: float = 0.05
     stay: float = 0.05
-    max_variables: int | None = None
+    # Far more than a card holds. Of thousands of candidates, hundreds would pass by chance.
+    max_variables: int | None = 50
     allow_separation: bool = False
     forced: tuple[str, ...] = ()
 

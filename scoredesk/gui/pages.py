@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from scoredesk.gui.actions import Actions, Command
 from scoredesk.gui.session import Session
+from scoredesk.workflow.parallel import right_of_way
 
 # Title -> "module:class". A page is imported and built when it is first shown.
 PAGES = {
@@ -55,5 +56,6 @@ class Page(QWidget):
 
     def _refresh_if_shown(self) -> None:
         if self.isVisible():
-            self.refresh()
-            self.commands.refresh()
+            with right_of_way():
+                self.refresh()
+                self.commands.refresh()

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from scoredesk.core.errors import Cancelled, ScoreDeskError
 from scoredesk.storage.error_log import log_error
-from scoredesk.workflow.parallel import Progress
+from scoredesk.workflow.parallel import Progress, give_way
 
 Result = TypeVar("Result")
 
@@ -48,6 +48,7 @@ class Task:
     def progress(self, done: int, total: int) -> None:
         if self.cancelled:
             raise Cancelled
+        give_way()
         self.done, self.total = done, total
 
 

@@ -13,6 +13,7 @@ from scoredesk.gui.pages import PAGES, Page
 from scoredesk.gui.session import Session
 from scoredesk.gui.tab_order import controls
 from scoredesk.gui.widgets.layout import STRETCH, column, frame, row
+from scoredesk.workflow.parallel import right_of_way
 
 PAGE_KEYS = {title: f"Ctrl+{number}" for number, title in enumerate(PAGES, 1)}
 
@@ -56,7 +57,8 @@ class Workspace(QWidget):
 
     def page(self, title: str) -> Page:
         if title not in self._pages:
-            self._pages[title] = resolve_name(PAGES[title])(self.session)
+            with right_of_way():
+                self._pages[title] = resolve_name(PAGES[title])(self.session)
             keep_dividers(self._pages[title], title)
             self._stack.addWidget(self._pages[title])
         return self._pages[title]

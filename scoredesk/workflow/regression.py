@@ -17,7 +17,7 @@ PRIOR_SPREAD = 2.5
 # No step moves one variable's part of the log-odds further: a longer one can overshoot so far
 # that no curvature is left to come back by.
 _LONGEST_STEP = 5.0
-_MOST_ROUNDS = 200
+_MOST_ROUNDS = 60
 
 
 class Separation(Exception):
@@ -106,16 +106,20 @@ class Regression:
             gain, reach = point.gradient @ step, self._reach(columns, step)
             if gain < 1e-15 * len(self.design.weights) and reach.max() < 1e-5:
                 return replace(point, beta=point.beta + step)
-            # A long step that gains next to nothing is heading for infinity.
-            if gain < 1e-5 and reach.max() > 0.3 and not self.penalised:
-                moving = (reach > 0.05 * reach[1:].max()) & (columns > 0)
-                raise Separation(columns[moving].tolist())
+            # A long step that gains next to nothing is heading for infinity. Many variables may
+            # each take a small part of it.
+            if gain < 1e-5 and np.linalg.norm(reach) > 0.3 and not self.penalised:
+                break
             step = self.shortened(columns, step)
             no_worse = point.deviance * (1 + 1e-9)
             while (trial := self.at(columns, point.beta + step)).deviance > no_worse:
                 step /= 2
             point = trial
-        raise ScoreDeskError(f"The regression did not converge in {_MOST_ROUNDS} rounds.")
+        if self.penalised:
+            raise ScoreDeskError(f"The regression did not converge in {_MOST_ROUNDS} rounds.")
+        # Steps that go on for so many rounds are heading there too, across a narrow margin.
+        moving = (reach > 0.05 * reach[1:].max()) & (columns > 0)
+        raise Separation(columns[moving].tolist())
 
     def shortened(self, columns: Ints, step: Floats) -> Floats:
         longest = self._reach(columns, step).max() if self.logistic else 0

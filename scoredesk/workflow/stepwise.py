@@ -3,6 +3,7 @@
 Variables are the columns of a `Design`, from 1; column 0 is the intercept.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -92,12 +93,12 @@ class Stepwise:
             around = self._refit(around, self.chosen, tolerant=True)
 
         small = len(self.design.weights) * len(self._every) ** 2 <= _SMALL_WORK
-        one_by_one = small and self.regression.logistic
+        most = usual = 1 if small and self.regression.logistic else math.inf
         while True:
             trial, steps, tried = list(self.chosen), [], set(self._tried)
             while step := self._move(around, trial, tried):
                 steps.append(step)
-                if one_by_one:
+                if len(steps) >= most:
                     break
             if not steps:
                 break
@@ -107,7 +108,7 @@ class Stepwise:
             except Separation as found:
                 if len(steps) == 1:
                     self.refusals[trial[-1]] = self._separation(trial[-1], found.columns)
-                one_by_one = True
+                most = len(steps) // 2 or usual  # halving finds the one to blame in a few fits
             else:
                 self.chosen, self._tried = trial, tried
                 self.steps += steps

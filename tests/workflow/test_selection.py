@@ -13,6 +13,16 @@ from scoredesk.workflow.screening import screen
 from tests.modelling import binned, by_hand, encoded, fit, fitted, loans, verdict
 
 
+def test_separation_by_many_variables_together_is_named():
+    random = np.random.default_rng(0)
+    bad = np.arange(600) % 2
+    x = (random.normal(size=(600, 120)) + 0.7 * bad[:, np.newaxis]).round(1)
+    model = fitted(pd.DataFrame(x).add_prefix("x").assign(bad=bad)).model
+    assert 10 < len(model.terms) <= 50
+    assert Status.SEPARATES in {one.status for one in model.verdicts}
+    assert max(abs(term.estimate.value) for term in model.terms) < 100
+
+
 def tangled(rows=4000, seed=0):
     """Twelve variables that share three causes."""
     random = np.random.default_rng(seed)

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import mode
 from typing import Any, TypeAlias
 
 from PySide6.QtCore import (
@@ -15,11 +16,12 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     Qt,
 )
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QKeySequence
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
 
 from scoredesk.gui import theme
 from scoredesk.gui.widgets.layout import plain_tip
+from scoredesk.workflow.parallel import right_of_way
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
@@ -209,6 +211,10 @@ class Table(QTableView):
         writer.writerows([_as_text(f.text(item)) for f in self.source.fields] for item in items)
         QApplication.clipboard().setText(text.getvalue())
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with right_of_way():
+            super().paintEvent(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
@@ -228,6 +234,7 @@ class Table(QTableView):
         header, metrics = self.horizontalHeader(), self.fontMetrics()
         digit = metrics.horizontalAdvance("0")
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        sizes: dict[int, int] = {}
         for section, field in enumerate(self.source.fields):
             if not field.width:
                 header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
@@ -235,7 +242,14 @@ class Table(QTableView):
                 title = min(metrics.horizontalAdvance(field.title), 28 * digit)
                 # A narrow column does without room for the arrow of the sort order.
                 arrow = 14 * (self._sortable and field.width > 5 and title > 0)
-                header.resizeSection(section, round(max(field.width * digit, title + arrow)) + 12)
+                sizes[section] = round(max(field.width * digit, title + arrow)) + 12
+        # Thousands of columns are mostly of one size, which then costs one call.
+        usual = mode(sizes.values()) if len(sizes) > 100 else None
+        if usual is not None:
+            header.setDefaultSectionSize(usual)
+        for section, size in sizes.items():
+            if size != usual:
+                header.resizeSection(section, size)
 
 
 class ClickedTable(Table):
