@@ -4,7 +4,7 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib.resources import files
@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QApplication
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.gui import theme
-from scoredesk.gui.memory import return_freed_memory, share_one_heap
+from scoredesk.gui.memory import collect_garbage_on_this_thread, return_freed_memory, share_one_heap
 from scoredesk.gui.tasks import unexpected, wait_for_threads
 from scoredesk.gui.window import MainWindow
 from scoredesk.storage import is_project
@@ -28,7 +28,7 @@ def run_window(path: Path | None) -> int:
     share_one_heap()
     application = start_application()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with guarded(new_window(when_warm=gc.freeze)) as window:
+    with guarded(new_window()) as window:
         window.show()
         QTimer.singleShot(0, window, partial(_begin, window, path))
         status = application.exec()
@@ -59,10 +59,10 @@ def start_application() -> QApplication:
     return application
 
 
-def new_window(when_warm: Callable[[], None] = lambda: None) -> MainWindow:
+def new_window() -> MainWindow:
     """A main window, not yet shown, that is warming up in the background."""
     window = MainWindow()
-    window.tasks.start("warm-up", "", lambda _: _warm_up(), lambda _: when_warm())
+    window.tasks.start("warm-up", "", lambda _: _warm_up(), lambda _: None)
     return window
 
 
@@ -80,7 +80,7 @@ def guarded(window: MainWindow) -> Iterator[MainWindow]:
     sys.excepthook = show_error
     # The GUI thread waits this long for the GIL at every callback while a job runs Python code.
     sys.setswitchinterval(0.0001)
-    collector, trimmer = _collect_garbage_on_this_thread(), QTimer(interval=10_000)
+    collector, trimmer = collect_garbage_on_this_thread(), QTimer(interval=10_000)
     trimmer.timeout.connect(partial(_trim, window))
     trimmer.start()
     try:
@@ -90,28 +90,13 @@ def guarded(window: MainWindow) -> Iterator[MainWindow]:
         trimmer.stop()
         sys.excepthook = hook
         sys.setswitchinterval(interval)
+        gc.unfreeze()
         if collecting:
             gc.enable()
 
 
 def _trim(window: MainWindow) -> None:
     window.tasks.start("trim", "", lambda _: return_freed_memory(), lambda _: None)
-
-
-def _collect_garbage_on_this_thread() -> QTimer:
-    """A collection that a worker thread set off would destroy Qt objects there, and crash."""
-
-    def collect() -> None:
-        due = zip(gc.get_count(), gc.get_threshold(), strict=True)
-        generations = [age for age, (count, threshold) in enumerate(due) if count > threshold]
-        if generations:
-            gc.collect(generations[-1])
-
-    gc.disable()
-    timer = QTimer(interval=200)
-    timer.timeout.connect(collect)
-    timer.start()
-    return timer
 
 
 def _warm_up() -> None:

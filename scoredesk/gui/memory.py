@@ -1,11 +1,16 @@
-"""Giving back what jobs have freed, which the allocators would otherwise keep all day."""
+"""Collecting garbage without a crash or a stall, and giving back what jobs have freed."""
 
 import ctypes
+import gc
 import platform
 import sys
+import time
+
+from PySide6.QtCore import QTimer
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
+_SLOW_SECONDS = 0.02
 
 
 def share_one_heap() -> None:
@@ -19,3 +24,23 @@ def return_freed_memory() -> None:
         _GLIBC.malloc_trim(0)
     if pool := getattr(sys.modules.get("pyarrow"), "default_memory_pool", None):
         pool().release_unused()
+
+
+def collect_garbage_on_this_thread() -> QTimer:
+    """A collection that a worker thread set off would destroy Qt objects there, and crash."""
+
+    def collect() -> None:
+        due = zip(gc.get_count(), gc.get_threshold(), strict=True)
+        generations = [age for age, (count, threshold) in enumerate(due) if count > threshold]
+        start = time.perf_counter()
+        if generations:
+            gc.collect(generations[-1])
+        # So many survivors are libraries or a wide project, which would slow every later pass.
+        if time.perf_counter() - start > _SLOW_SECONDS:
+            gc.freeze()
+
+    gc.disable()
+    timer = QTimer(interval=100)
+    timer.timeout.connect(collect)
+    timer.start()
+    return timer

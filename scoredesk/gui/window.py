@@ -1,5 +1,6 @@
 """The main window. It shows before pandas and numba are imported, so it imports neither."""
 
+import gc
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -69,6 +70,7 @@ class MainWindow(QMainWindow):
             self.progress.forget(self.workspace.session.tasks)
             self._stack.removeWidget(self.workspace)
             self.workspace.deleteLater()
+            gc.unfreeze()  # or the collector would never look at the old project's rows again
         self.workspace = None
         self.banner.hide()
         self._page_menu.menuAction().setVisible(False)

@@ -70,7 +70,7 @@ def cells(row):
         limit = write(row["limit"]) + ", **missed**" * (value > row["limit"])
         return {"Job": row["job"], "Ours": write(value), "Limit": limit}
     if "ours" in row:
-        return {"Job": row["job"], "Ours": duration(row["ours"])}
+        return {"Job": row["job"], "Time": duration(row["ours"])}
     return row
 
 

@@ -3,7 +3,6 @@ variables with a date, and 16,000 rows of 6,000. A drag is the 90th percentile o
 other actions the worst of several. A stall is the longest that a 2 ms timer waited during the job.
 """
 
-import gc
 import os
 import statistics
 import tempfile
@@ -40,7 +39,7 @@ def working():
     from tests.gui.analyst import Analyst
 
     application.start_application()
-    with application.guarded(application.new_window(gc.freeze)) as window:
+    with application.guarded(application.new_window()) as window:
         window.resize(1920, 1080)
         window.show()
         analyst = Analyst(window)

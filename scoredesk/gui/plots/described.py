@@ -33,8 +33,8 @@ class DescribedChart(pg.GraphicsView):  # type: ignore[misc]
     def __init__(self) -> None:
         self.chart: Chart | None = None
         super().__init__()
-        self.plot = pg.PlotItem(axisItems={side: Ticks(side) for side in ("left", "bottom")})
-        self.plot.setMenuEnabled(False)
+        axes = {side: Ticks(side) for side in ("left", "bottom")}
+        self.plot = pg.PlotItem(axisItems=axes, enableMenu=False)
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
         self.plot.layout.setContentsMargins(5, 6, 16, 4)
