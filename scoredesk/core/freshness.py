@@ -28,6 +28,14 @@ def basis_of(project: Project) -> Basis:
 
 def out_of_date(project: Project) -> str:
     """Why the model is out of date, as a clause; empty if it is current, or there is none."""
+    # Kept on the snapshot like a cached property: a page asks many times, of thousands of bins.
+    known: dict[str, str] = vars(project)
+    if "_out_of_date" not in known:
+        known["_out_of_date"] = _compare(project)
+    return known["_out_of_date"]
+
+
+def _compare(project: Project) -> str:
     model = project.model
     if model is None:
         return ""

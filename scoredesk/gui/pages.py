@@ -6,9 +6,9 @@ from pkgutil import resolve_name
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from scoredesk.core.priority import right_of_way
 from scoredesk.gui.actions import Actions, Command
 from scoredesk.gui.session import Session
-from scoredesk.workflow.parallel import right_of_way
 
 # Title -> "module:class". A page is imported and built when it is first shown.
 PAGES = {

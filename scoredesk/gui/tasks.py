@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from scoredesk.core.errors import Cancelled, ScoreDeskError
+from scoredesk.core.priority import give_way
 from scoredesk.storage.error_log import log_error
-from scoredesk.workflow.parallel import Progress, give_way
+from scoredesk.workflow.parallel import Progress
 
 Result = TypeVar("Result")
 

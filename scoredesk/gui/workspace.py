@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
+from scoredesk.core.priority import right_of_way
 from scoredesk.gui.actions import Actions
 from scoredesk.gui.layouts import keep_dividers
 from scoredesk.gui.pages import PAGES, Page
 from scoredesk.gui.session import Session
 from scoredesk.gui.tab_order import controls
 from scoredesk.gui.widgets.layout import STRETCH, column, frame, row
-from scoredesk.workflow.parallel import right_of_way
 
 PAGE_KEYS = {title: f"Ctrl+{number}" for number, title in enumerate(PAGES, 1)}
 

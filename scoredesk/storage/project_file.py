@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.priority import give_way
 from scoredesk.core.project import Project
 from scoredesk.storage import PROJECT_SUFFIX, is_project
 from scoredesk.storage.atomic import replacing
@@ -156,6 +157,7 @@ def _written(value: Any, indent: str, compact: bool) -> str:
     """Indented JSON in which a list of plain values, such as the cuts, stays on one line."""
     # Piece by piece, as one call for a large project would hold the GIL and stall the window.
     if is_dataclass(value):
+        give_way()
         value = msgspec.to_builtins(value)
         if compact:
             return _encode(value)

@@ -3,9 +3,11 @@
 import os
 import queue
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TypeAlias, TypeVar
+
+from scoredesk.core.priority import give_way
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -14,30 +16,6 @@ Result = TypeVar("Result")
 Progress: TypeAlias = Callable[[int, int], None]
 
 _SECONDS_BETWEEN_LOOKS = 0.05
-_LONGEST_WAIT = 0.25
-
-_way_is_clear = threading.Event()
-_way_is_clear.set()
-
-
-@contextmanager
-def right_of_way() -> Iterator[None]:
-    """Jobs pause at their next step meanwhile.
-
-    Painting a table calls into Python thousands of times, and would queue for the GIL at each.
-    """
-    nested = not _way_is_clear.is_set()
-    _way_is_clear.clear()
-    try:
-        yield
-    finally:
-        if not nested:
-            _way_is_clear.set()
-
-
-def give_way() -> None:
-    if not _way_is_clear.is_set():
-        _way_is_clear.wait(_LONGEST_WAIT)
 
 
 def no_progress(done: int, total: int) -> None:

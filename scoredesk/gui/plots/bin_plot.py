@@ -45,7 +45,7 @@ class BinPlot(pg.PlotWidget):  # type: ignore[misc]
     """It only draws; `bins.chart.EditorChart` adds the gestures."""
 
     def __init__(self) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__(viewBox=pg.ViewBox(enableMenu=False), enableMenu=False)
         self.box = self.getPlotItem().getViewBox()
         self.layer = BinLayer()
         self.layer.setZValue(10)

@@ -19,9 +19,9 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
 
+from scoredesk.core.priority import right_of_way
 from scoredesk.gui import theme
 from scoredesk.gui.widgets.layout import plain_tip
-from scoredesk.workflow.parallel import right_of_way
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
