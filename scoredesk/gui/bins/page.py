@@ -83,7 +83,8 @@ class BinsPage(Page):
         """Show a variable in the editor, leaving any view of them all."""
         if self._overview is not None:
             self.toggle_overview(self._overview)
-        self.show_variable(name)
+        if name != self.editor.name or not self._picked:
+            self.show_variable(name)
 
     def toggle_overview(self, which: str) -> None:
         self._overview = None if which == self._overview else which

@@ -9,7 +9,7 @@ from scoredesk.core.tally import STRENGTH_NAMES
 from scoredesk.gui.bins.editor import Editor
 from scoredesk.gui.bins.evidence import Evidence
 from scoredesk.gui.plots.overlay import Curve
-from scoredesk.workflow.evidence.certainty import wandering
+from scoredesk.workflow.evidence.certainty import Wander, wandering
 from scoredesk.workflow.evidence.price import cost_of_removing, gain_curve
 
 # About one to a pixel: a million positions would draw the same line.
@@ -21,6 +21,7 @@ class Pointing:
         self._editor, self._evidence = editor, evidence
         self._made_for: object = None
         self._curve: Curve | None = None
+        self._wandering: tuple[object, object, list[Wander]] = None, None, []
 
     def at_cut(self, index: int, dragging: bool) -> tuple[Curve | None, str]:
         editor = self._editor
@@ -39,7 +40,9 @@ class Pointing:
                 f"{name} {strength:z.4f}: {strength - committed.tally.strength:+z.4f} by this move"
             )
         elif runs := self._evidence.bootstrap.answer:
-            found = wandering(binning, totals, runs)[index]
+            if self._wandering[:2] != (binning, runs):
+                self._wandering = binning, runs, wandering(binning, totals, runs)
+            found = self._wandering[2][index]
             text = f"{found.found:.0%} of resamples cut near {write_number(cut)}"
             if found.found:
                 text += f", mostly from {write_number(found.low)} to {write_number(found.high)}"
