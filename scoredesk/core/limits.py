@@ -14,6 +14,8 @@ DEFAULT_MAX_BINS = 8
 MOST_BINS = 1000
 # Unless the most bins is given, a further bin must add this much, on the scale of a chi-square.
 BIN_PRICE = 1.0
+# Several classes have no trend to hold the cuts back: they pay this, and 1 more for each class.
+CLASSES_BIN_PRICE = 6.0
 
 OptionValue = bool | int | float | str
 

@@ -9,7 +9,10 @@ from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 @dataclass(frozen=True)
 class Command:
-    """`keys` are as Qt writes them, such as "Ctrl+S". `starts_group` puts a line above it."""
+    """`keys` are as Qt writes them, such as "Ctrl+S". `starts_group` puts a line above it.
+
+    In its page's menu it may lie in a `submenu`, which keeps that short enough for a small screen.
+    """
 
     id: str
     text: str
@@ -18,6 +21,7 @@ class Command:
     tip: str = ""
     enabled: Callable[[], object] = lambda: True
     starts_group: bool = False
+    submenu: str = ""
 
 
 class Actions:
@@ -38,10 +42,15 @@ class Actions:
             self[command_id].setEnabled(bool(command.enabled()))
 
     def fill(self, menu: QMenu, command_ids: Sequence[str] | None = None) -> QMenu:
+        menus = {"": menu}
         for command_id in self._commands if command_ids is None else command_ids:
-            if self._commands[command_id].starts_group:
-                menu.addSeparator()
-            menu.addAction(self[command_id])
+            command = self._commands[command_id]
+            title = command.submenu if command_ids is None else ""
+            if command.starts_group:
+                menus.get(title, menu).addSeparator()
+            if title not in menus:
+                menus[title] = menu.addMenu(title)
+            menus[title].addAction(self[command_id])
         return menu
 
     def button(self, command_id: str, text: str) -> QToolButton:

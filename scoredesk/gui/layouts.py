@@ -13,7 +13,8 @@ def restore_window(window: QWidget) -> None:
     saved = QSettings().value(f"{_GROUP}/window")
     # Qt brings back onto a screen a window that was left on one that has since gone.
     if not (isinstance(saved, QByteArray) and window.restoreGeometry(saved)):
-        window.resize(window.screen().availableSize().boundedTo(QSize(1440, 900)))
+        room = window.screen().availableSize() - QSize(8, 40)  # less the frame and title bar
+        window.resize(room.boundedTo(QSize(1440, 900)))
 
 
 def remember_window(window: QWidget) -> None:

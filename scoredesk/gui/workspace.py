@@ -67,6 +67,8 @@ class Workspace(QWidget):
         page = self.page(title)
         self.tabs.setCurrentIndex(list(PAGES).index(title))
         self._stack.setCurrentWidget(page)
+        for submenu in self._page_menu.findChildren(QMenu):
+            submenu.deleteLater()  # which `clear` leaves alive
         self._page_menu.clear()
         self._page_menu.setTitle(title)
         page.commands.fill(self._page_menu)

@@ -9,7 +9,14 @@ from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.binning import Binning
 from scoredesk.core.bins import Bins
 from scoredesk.core.decimals import last_place
-from scoredesk.core.limits import BIN_PRICE, DEFAULT_MAX_BINS, Method, Trend, default_min_share
+from scoredesk.core.limits import (
+    BIN_PRICE,
+    CLASSES_BIN_PRICE,
+    DEFAULT_MAX_BINS,
+    Method,
+    Trend,
+    default_min_share,
+)
 from scoredesk.core.target import Kind
 from scoredesk.core.totals import Totals, reordered
 from scoredesk.sdk import Problem, Style
@@ -137,8 +144,8 @@ def pose(
     least, events = float(min_share), limits.min_events
     problem = Problem(totals.kind, values, sums, rows, max_bins, least, events, trend, sizes=sizes)
     if limits.max_bins is None:
-        freedom = len(sums) - 2 if totals.kind is Kind.MULTICLASS else 1
-        problem = replace(problem, bin_price=(BIN_PRICE + freedom - 1) / problem.evidence)
+        price = CLASSES_BIN_PRICE + len(sums) - 1 if totals.kind is Kind.MULTICLASS else BIN_PRICE
+        problem = replace(problem, bin_price=price / problem.evidence)
     if supervised and (limits.min_gap or limits.max_p_value):
         gap = 0.0 if totals.kind is Kind.MULTICLASS else limits.min_gap
         problem = replace(problem, min_gap=gap or 0.0, max_p_value=limits.max_p_value or 1.0)

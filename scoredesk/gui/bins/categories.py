@@ -123,7 +123,7 @@ class CategoryTable(Table):
         def name(item: str | int) -> str:
             if isinstance(item, str):
                 return f"   {item}"
-            return "Drop here for a new group" if item == NEW_GROUP else f"Bin {item + 1}"
+            return "A new group…" if item == NEW_GROUP else f"Bin {item + 1}"
 
         def figure(item: str | int, mean: bool) -> str:
             if item == NEW_GROUP:

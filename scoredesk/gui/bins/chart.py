@@ -1,6 +1,7 @@
 """The gestures on the editor's chart."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
@@ -69,6 +70,10 @@ class EditorChart(BinPlot):
             self._notes = self.draw_distribution(strip, totals.kind, gaps)
         shown = min(self.shown, len(view.charts) - 1)
         chart, overlay = view.charts[shown], self._evidence.overlay(shown)
+        if (
+            overlay.limits is not None
+        ):  # the spread of the rows would dwarf the limits of their mean
+            chart = replace(chart, spread=None)
         low, high = level_range(chart, binning, overlay)
         # A steady axis lets the eye follow the two levels that a drag changes.
         steady = self._dragging and last is not None and last.low <= low and high <= last.high

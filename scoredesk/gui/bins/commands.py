@@ -1,5 +1,6 @@
 """The Bins page's menu."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from scoredesk.gui.actions import Command
@@ -12,7 +13,12 @@ if TYPE_CHECKING:
 
 
 def bins_commands(page: "BinsPage") -> list[Command]:
-    return [*_editing_commands(page), *_evidence_commands(page)]
+    of_cuts = ("type-cut", "delete-cut", "pin", "next-cut", "previous-cut", "left", "right")
+    editing = [
+        replace(command, submenu="The Selected Cut") if command.id in of_cuts else command
+        for command in _editing_commands(page)
+    ]
+    return [*editing, *_evidence_commands(page)]
 
 
 def _editing_commands(page: "BinsPage") -> list[Command]:
@@ -187,7 +193,11 @@ def _evidence_commands(page: "BinsPage") -> list[Command]:
 
     def tab(number: int, title: str) -> Command:
         return Command(
-            f"tab {title}", f"{title} Tab", lambda: page.bench.focus_tab(title), (f"Alt+{number}",)
+            f"tab {title}",
+            f"Show {title}",
+            lambda: page.bench.focus_tab(title),
+            (f"Alt+{number}",),
+            submenu="Tab",
         )
 
     return [

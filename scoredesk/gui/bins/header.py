@@ -109,7 +109,7 @@ class Facts(ElidedLabel):
             "Edited by hand" if binning.hand_edited else origin[0].upper() + origin[1:],
             *([f"{len(editor.pins)} pinned"] if editor.pins else []),
             *(
-                [f"{binning.trend} {'rate' if binning.tally.kind is Kind.BINARY else 'mean'}"]
+                [f"{'rate' if binning.tally.kind is Kind.BINARY else 'mean'}: {binning.trend}"]
                 if shaped
                 else []
             ),

@@ -62,7 +62,6 @@ class Panel(QWidget):
         rounding.setStretch(0, 1)
         rounding.setStretch(1, 1)
         content = side_panel(
-            self.effect,
             label("Binner", "heading"),
             self.form,
             self.problem,
@@ -71,6 +70,7 @@ class Panel(QWidget):
             rounding,
             label("Will it hold?", "heading"),
             column(*self.layers.values(), spacing=4),
+            self.effect,
             self.notices,
             STRETCH,
             width=224,

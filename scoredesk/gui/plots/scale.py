@@ -14,6 +14,7 @@ _BARS = 60
 _FEW_VALUES = 32
 # The share of rows at either end that the outer bars take in, however far out they lie.
 _TAIL = 0.004
+_HEAP = 0.01
 _HUGE = 1e300
 
 
@@ -80,7 +81,7 @@ class Scale:
         if self.spacing is None:
             return [(at + 0.5, float(self.totals.values[at])) for at in range(0, self.bars, every)]
         if self.spacing is Spacing.LINEAR:
-            step = round_step(every * (self.edges[1] - self.edges[0]))
+            step = round_step(every * (self.edges[-1] - self.edges[-2]))
             values = multiples(step, self.edges[0], self.edges[-1]).tolist()
         else:
             windows = ((at - every / 4, at + every / 4) for at in range(every, self.bars, every))
@@ -129,6 +130,11 @@ def make_scale(totals: Totals, spacing: Spacing) -> Scale:
             edges = quantiles(np.linspace(_TAIL, 1 - _TAIL, _BARS + 1))
         edges = np.append(np.round(edges), high + 1) if whole else edges
     edges = np.unique(edges)
+    least, second = totals.values[:2]
+    heaped = totals.sums[0, 1] >= _HEAP * totals.sums[0, size]
+    if heaped and len(edges) > 1 and edges[0] <= least and second < edges[1]:
+        # Zeros often get a bin of their own, which would otherwise have no width.
+        edges = np.concatenate(([least, second], edges[1:]))
     if len(edges) < 4:  # nearly every row has the same value, or they differ in the last digits
         edges, spacing = np.unique(np.clip(sample[::4], -_HUGE, _HUGE)), Spacing.QUANTILE
     return Scale(totals, edges, spacing)
