@@ -176,7 +176,10 @@ def test_every_layer_and_tab_works_for_other_targets(analyst, tmp_path, kind):
         picture = hands.surface.grab().toImage()
         analyst.press(key)
         assert hands.surface.grab().toImage() != picture or (key, kind) == ("I", "multiclass")
-    assert hands.bench.header.price.text().startswith("Keeps 9")
+    rows, target = hands.rows(), analyst.project.target.column
+    best = sd.bin_variable(rows["age"], rows[target], kind=kind, max_bins=8).strength
+    share = math.floor(1000 * hands.variable.binning.tally.strength / best) / 10
+    assert hands.bench.header.price.text().startswith(f"Keeps {share:g}% of the best")
     for title in ("Bin count", "Binners", "Over time"):
         assert hands.tab(title).table.source.rowCount() > 4
     analyst.press("Ctrl+G")
