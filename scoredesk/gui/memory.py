@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
-_SLOW_SECONDS = 0.02
+_OLDEST, _SLOW_SECONDS = 2, 0.03
 
 
 def share_one_heap() -> None:
@@ -32,11 +32,12 @@ def collect_garbage_on_this_thread() -> QTimer:
     def collect() -> None:
         due = zip(gc.get_count(), gc.get_threshold(), strict=True)
         generations = [age for age, (count, threshold) in enumerate(due) if count > threshold]
-        start = time.perf_counter()
-        if generations:
-            gc.collect(generations[-1])
+        if not generations:
+            return
+        start = time.thread_time()
+        gc.collect(generations[-1])
         # So many survivors are libraries or a wide project, which would slow every later pass.
-        if time.perf_counter() - start > _SLOW_SECONDS:
+        if generations[-1] == _OLDEST and time.thread_time() - start > _SLOW_SECONDS:
             gc.freeze()
 
     gc.disable()

@@ -41,7 +41,7 @@ class BinTable(Table):
         """Open the selected cut's cell, or the selected interval's, for typing."""
         editor = self._editor
         index = editor.cut if editor.cut is not None else min(editor.selection, default=None)
-        if index is not None and editor.scale is not None:
+        if index is not None and editor.scale and editor.bins and index < editor.bins.regular:
             cell = self.source.index(index, _CUT)
             self.setFocus()
             self.setCurrentIndex(cell)
