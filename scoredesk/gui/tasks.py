@@ -8,7 +8,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
+# PySide makes each of its classes on first use, and crashes if two threads do that at once. Jobs
+# import the pages, so all that those use is made here first: pyqtgraph touches every common class.
+import pyqtgraph  # noqa: F401
 from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtSvg import QSvgGenerator  # noqa: F401
 
 from scoredesk.core.errors import Cancelled, ScoreDeskError
 from scoredesk.core.priority import give_way

@@ -83,6 +83,25 @@ def test_a_kill_loses_at_most_two_seconds(tmp_path, environment):
     print(f"The most that a kill lost was {worst:.2f} s of work.")
 
 
+def test_importing_the_pages_in_a_job_makes_no_qt_class():
+    """Doing so while the window made one too crashed the program at its start, now and then."""
+    program = """
+import sys
+import scoredesk.gui.tasks
+
+def made():
+    qt = {name: module for name, module in sys.modules.items() if name.startswith("PySide6.Qt")}
+    return {(name, member) for name, module in qt.items() for member in vars(module)}
+
+before = made()
+from scoredesk.gui.pages import PAGES, import_pages
+import_pages(*PAGES)
+import scoredesk.gui.opening
+print(sorted(made() - before))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
+
+
 @pytest.mark.parametrize("job", ["open", "profiles", "stuck"])
 def test_quitting_during_a_job_exits_cleanly(tmp_path, environment, job):
     loans(50_000).to_csv(tmp_path / "loans.csv", index=False)
