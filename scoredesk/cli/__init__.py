@@ -49,7 +49,8 @@ def _parser(given: Sequence[str]) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=metadata.version("scoredesk"))
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="scoredesk")
-    for name in ("open", *_COMMANDS):
+    every = ("open", *_COMMANDS)
+    for name in [given[0]] if given[0] in every else every:  # the rest would only slow the start
         module = import_module(f"scoredesk.cli.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)

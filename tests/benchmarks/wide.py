@@ -1,4 +1,6 @@
-"""16,000 rows by 6,000 variables through `bin_frame`, with the default limits."""
+"""16,000 rows by 6,000 variables through `bin_frame`, with the default limits. The peer gets
+the same most bins and least share. Memory is the process's peak, the frame included.
+"""
 
 import threading
 

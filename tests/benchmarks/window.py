@@ -1,6 +1,10 @@
 """The real window, off screen at 1920x1080, from an event to its repaint: a million rows of 10
 variables with a date, and 16,000 rows of 6,000. A drag is the 90th percentile of its steps, and the
 other actions the worst of several. A stall is the longest that a 2 ms timer waited during the job.
+
+Figures near 100 ms fall on either side of it from run to run. They are mostly a page's first
+showing, where building its widgets (50 to 70 ms) and first painting them come in one stretch; with
+6,000 variables, listing and sorting those adds about 30 ms.
 """
 
 import os
