@@ -46,17 +46,19 @@ def main() -> None:
         analyst.click(hands.surface, hands.on_cut(2))
         picture("editor")
 
-        QTest.mouseMove(hands.surface, hands.surface.rect().topLeft())
+        QTest.mouseMove(hands.surface, hands.surface.rect().adjusted(2, 2, 0, 0).topLeft())
 
         hands.show("duration_in_month")
         analyst.type(hands.bench.new_cut, "36")
-        for key in ("P", "U", "Escape", "Alt+2"):
+        analyst.press("P")
+        analyst.type(hands.panel.step, "6")
+        for key in ("Escape", "Alt+2"):
             analyst.press(key)
         picture("pins")
         analyst.press("R")
         analyst.type(
             hands.bench.tab("Changes").reason.lineEdit(),
-            "Long loans start at 36 months in our policy",
+            "Half-year terms",
         )
         picture("changes")
 

@@ -12,7 +12,7 @@ from scoredesk.core.project import DataSource, Role
 from scoredesk.core.read_options import ReadOptions
 from scoredesk.core.samples import Split
 from scoredesk.registry import installed
-from scoredesk.storage.project_file import save_project
+from scoredesk.storage.project_file import ProjectFile
 from scoredesk.storage.sources import open_source
 from scoredesk.workflow.binning import bin_pending
 from scoredesk.workflow.dataset import Dataset
@@ -80,3 +80,7 @@ def encoded(model, frame):
 
 def verdict(project, name):
     return next(one for one in project.model.verdicts if one.name == name)
+
+
+def save_project(project, path):
+    ProjectFile(path).save(project, overwrite=True)

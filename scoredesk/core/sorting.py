@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.arrays import Floats, Ints, read_only
 from scoredesk.core.jit import kernel
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
@@ -16,11 +16,14 @@ def running_totals(x: Floats, outcome: Outcome) -> tuple[Floats, Floats, Floats]
     """
     if outcome.kind is Kind.BINARY and outcome.weights is None:
         # Sorting each class apart is several times quicker than carrying the target along.
-        events, others = (x[rows] for rows in outcome.rows_by_class)
+        split = without_waiting(_split_classes, len(x))
+        events, others, all_events = split(read_only(x), read_only(outcome.y), np.empty(len(x) + 1))
         events.sort()
         others.sort()
-        values, sums = np.empty(len(x)), np.empty((3, len(x) + 2))
+        present = len(events) + len(others)
+        values, sums = np.empty(present), np.empty((3, present + 2))
         distinct = without_waiting(_merge_classes, len(x))(events, others, values, sums)
+        sums[:, distinct + 1] = len(x), all_events, len(x) - all_events
         values, sums = _trimmed(values, distinct), _trimmed(sums, distinct + 2)
         return values, sums, sums
 
@@ -69,12 +72,22 @@ def _trimmed(array: Floats, width: int) -> Floats:
 
 
 @kernel
+def _split_classes(x: Floats, y: Floats, room: Floats) -> tuple[Floats, Floats, float]:
+    """The events' values and the others', without blanks; and the number of all events."""
+    front, back, all_events = 0, len(x), 0
+    for row in range(len(x)):
+        # Written at both ends and kept at one at most: a branch here would mispredict.
+        room[np.uintp(front)] = room[np.uintp(back)] = value = x[row]
+        is_event, known = y[row] == 1, value == value
+        front += int(is_event & known)
+        back -= int((not is_event) & known)
+        all_events += int(is_event)
+    return room[:front], room[back + 1 :], all_events
+
+
+@kernel
 def _merge_classes(events: Floats, others: Floats, values: Floats, sums: Floats) -> int:
     event_end, other_end = len(events), len(others)
-    while event_end and np.isnan(events[event_end - 1]):
-        event_end -= 1
-    while other_end and np.isnan(others[other_end - 1]):
-        other_end -= 1
     event = other = distinct = 0
     previous = np.nan
     for row in range(event_end + other_end):
@@ -89,10 +102,7 @@ def _merge_classes(events: Floats, others: Floats, values: Floats, sums: Floats)
         previous = value
         other += is_other
         event += not is_other
-    for column, (event, other) in enumerate(((event_end, other_end), (len(events), len(others)))):
-        sums[0, distinct + column] = event + other
-        sums[1, distinct + column] = event
-        sums[2, distinct + column] = other
+    sums[0, distinct], sums[1, distinct], sums[2, distinct] = event + other, event, other
     return distinct
 
 

@@ -67,11 +67,6 @@ class ProjectFile:
         self.stamp = _stamp(content)
 
 
-def save_project(project: Project, path: Path) -> None:
-    """Write over whatever is there. To save a project that was loaded, keep its `ProjectFile`."""
-    ProjectFile(path).save(project, overwrite=True)
-
-
 def load_project(path: Path) -> Project:
     return ProjectFile(path).load()
 

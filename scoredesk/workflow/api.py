@@ -212,7 +212,7 @@ def _outcome(y: Any, event: Any, kind: str | None) -> Outcome:
     if event is None and wanted is Kind.BINARY:
         # The usual 0/1 array needs no naming of its levels, which would double the time.
         plain = np.asarray(y)
-        if plain.ndim == 1 and plain.dtype.kind in "biuf" and ((plain == 0) | (plain == 1)).all():
+        if plain.ndim == 1 and plain.dtype.kind in "biuf" and (plain == (plain != 0)).all():
             return Outcome(wanted, plain.astype(np.float64))
     target = choose_target("y", y, wanted, _names(event))
     return read_outcome(target, as_values(y, numeric=wanted is Kind.CONTINUOUS), None)

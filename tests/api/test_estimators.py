@@ -11,9 +11,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import scoredesk as sd
 from scoredesk.api import estimators
 from scoredesk.core.forcing import with_choices
-from scoredesk.storage.project_file import save_project
 from scoredesk.workflow.fit import fit_model
-from tests.modelling import binned, by_hand, loans
+from tests.modelling import binned, by_hand, loans, save_project
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -18,9 +18,9 @@ from scoredesk.core.freshness import current_card
 from scoredesk.core.project import ColumnType
 from scoredesk.core.read_options import ReadOptions
 from scoredesk.storage import batches
-from scoredesk.storage.project_file import load_project, save_project
+from scoredesk.storage.project_file import load_project
 from scoredesk.workflow.scoring import Extras
-from tests.modelling import loans, saved
+from tests.modelling import loans, save_project, saved
 
 
 @pytest.fixture(scope="module")

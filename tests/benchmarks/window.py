@@ -4,7 +4,8 @@ other actions the worst of several. A stall is the longest that a 2 ms timer wai
 
 Figures near 100 ms fall on either side of it from run to run. They are mostly a page's first
 showing, where building its widgets (50 to 70 ms) and first painting them come in one stretch; with
-6,000 variables, listing and sorting those adds about 30 ms.
+6,000 variables, listing and sorting those adds about 30 ms, and one full pass of the garbage
+collector over a newly binned project can take 300 ms.
 """
 
 import os

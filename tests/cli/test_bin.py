@@ -8,8 +8,9 @@ import pytest
 import scoredesk as sd
 from scoredesk.cli import main
 from scoredesk.core.samples import Sample
-from scoredesk.storage.project_file import load_project, save_project
+from scoredesk.storage.project_file import load_project
 from scoredesk.workflow.dataset import Dataset
+from tests.modelling import save_project
 
 
 @pytest.fixture

@@ -12,11 +12,11 @@ import pytest
 import scoredesk as sd
 from scoredesk.cli import main
 from scoredesk.exports.formats import FORMATS
-from scoredesk.storage.project_file import load_project, save_project
+from scoredesk.storage.project_file import load_project
 from scoredesk.workflow.dataset import Dataset
 from tests.exports.loans import FILE, check_exports, scores_by_sqlite
 from tests.exports.reading import Page
-from tests.modelling import by_hand, loans, saved
+from tests.modelling import by_hand, loans, save_project, saved
 
 
 @pytest.fixture

@@ -73,6 +73,8 @@ def test_a_pinned_cut_resists_edits_and_survives_rounding_and_every_rebinning(an
     analyst.type(hands.panel.form.max_bins, "1")
     assert hands.panel.problem.text == "The pinned cuts make 2 bins, but the most is 1."
     assert analyst.project is rounded
+    hands.show("income")
+    assert hands.panel.step.text() == ""
 
 
 def test_the_limits_between_neighbours_are_in_the_form(analyst, hands):

@@ -25,10 +25,10 @@ from PySide6.QtWidgets import (
 
 from scoredesk.core.samples import Sample
 from scoredesk.gui.memory import return_freed_memory, share_one_heap
-from scoredesk.storage.project_file import load_project, save_project
+from scoredesk.storage.project_file import load_project
 from tests.gui.analyst import LEFT, NO_KEY
 from tests.gui.working import home, refocus  # noqa: F401
-from tests.modelling import loans
+from tests.modelling import loans, save_project
 from tests.storage.runs import FULL_RUNS
 
 PAGES = ["Data", *["Bins"] * 5, "Model", "Model", "Evaluate", "Export"]

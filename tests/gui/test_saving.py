@@ -16,11 +16,11 @@ from scoredesk.core.project import DataSource
 from scoredesk.gui.application import guarded
 from scoredesk.gui.session import Session
 from scoredesk.registry import installed
-from scoredesk.storage.project_file import ProjectFile, load_project, save_project
+from scoredesk.storage.project_file import ProjectFile, load_project
 from scoredesk.storage.sources import project_frame
 from scoredesk.workflow.fit import fit_model
 from tests.gui.working import add_cut, autosaved, cuts, home, menu, refocus  # noqa: F401
-from tests.modelling import binned, loans, saved
+from tests.modelling import binned, loans, save_project, saved
 
 
 @pytest.fixture

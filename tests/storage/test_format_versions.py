@@ -17,8 +17,9 @@ import scoredesk as sd
 from scoredesk.core.changes import Change
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.freshness import out_of_date
-from scoredesk.storage.project_file import VERSION, load_project, project_text, save_project
+from scoredesk.storage.project_file import VERSION, load_project, project_text
 from scoredesk.storage.sources import project_frame
+from tests.modelling import save_project
 from tests.storage.runs import FULL_RUNS
 
 FOLDER = Path(__file__).parent / "projects"

@@ -11,9 +11,10 @@ import pytest
 import scoredesk as sd
 from scoredesk.cli import main
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.storage.project_file import ChangedOnDisk, ProjectFile, load_project, save_project
+from scoredesk.storage.project_file import ChangedOnDisk, ProjectFile, load_project
 from scoredesk.storage.sources import fingerprint, project_frame
 from scoredesk.workflow import binning, fit
+from tests.modelling import save_project
 
 
 @pytest.fixture

@@ -17,12 +17,12 @@ from scoredesk.core.samples import Sample, Split, SplitBy
 from scoredesk.core.settings import outdate
 from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
-from scoredesk.storage.project_file import load_project, save_project
+from scoredesk.storage.project_file import load_project
 from scoredesk.workflow.design import Design
 from scoredesk.workflow.fit import fit_model
 from scoredesk.workflow.predict import predict
 from scoredesk.workflow.regression import Regression, inverse
-from tests.modelling import binned, by_hand, encoded, fit, fitted, loans
+from tests.modelling import binned, by_hand, encoded, fit, fitted, loans, save_project
 
 
 def figures(model):

@@ -171,9 +171,12 @@ def _hulls(sums: Floats, starts: Ints, side: int) -> Ints:
     top = 0
     for block in range(len(starts) - 1):
         base = top
-        for position in range(starts[block], starts[block + 1]):
-            points[top] = position
-            top += 1
+        left, right = starts[block], starts[block + 1] - 1
+        # Only a point on this side of the chord can be a vertex: against the trend, almost none.
+        for position in range(left, right + 1):
+            points[np.uintp(top)] = position
+            at_an_end = (position == left) | (position == right)
+            top += at_an_end | (side * _bend(x, y, left, position, right) > 0)
         # Drop the points that bend the wrong way, without branching, while that pays.
         while top - base > 16:
             before, here, kept = points[base], points[base + 1], base + 1

@@ -129,6 +129,7 @@ class BinsPage(Page):
     def _show(self, name: str | None) -> None:
         if name != self.editor.name:
             self.bench.category_search.clear()
+            self.panel.step.clear()  # a step for months would not suit an income
         self.variables.mark_current(name)
         self.editor.show_variable(name)
         self._show_centre()

@@ -16,9 +16,8 @@ from scoredesk.workflow.parallel import Progress, no_progress
 from scoredesk.workflow.posing import Solution, pose
 from scoredesk.workflow.propose import solve
 
-# Left to choose, it takes the coarsest step that costs no more than this share of the cuts' gain,
-# or than what placing a cut freely gains by chance, on the scale of a chi-square.
-_AFFORDABLE, _CHANCE = 0.1, 3.0
+# Left to choose, it takes the coarsest step that costs no more than this share of the cuts' gain.
+_AFFORDABLE = 0.1
 _STEPS_TRIED = 8
 
 
@@ -56,8 +55,7 @@ def _enough(study: Study) -> float:
     # Of what the cuts add: strong blanks must not hide that the intervals have lost it all.
     uncut = tally.worth(tally.matrix[:, : bins.regular].sum(axis=1, keepdims=True))[0]
     gain = tally.contribution[: bins.regular].sum() - uncut
-    chance = _CHANCE * len(bins.cuts) / pose(study.totals, study.method).problem.evidence
-    return float(tally.strength - max(_AFFORDABLE * gain, chance))
+    return float(tally.strength - _AFFORDABLE * gain)
 
 
 def _steps(totals: Totals) -> list[float]:
