@@ -150,6 +150,9 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
                 if span.guest:
                     text = f"in bin {span.bin + 1}" if span.bin < regular else "merged"
                 above = chart.baseline is None or level >= chart.baseline
+                held = picture.overlay.validation
+                if held is not None and not np.isnan(held[0, span.bin]):
+                    above = level >= held[0, span.bin]  # on the side that its dashes leave free
                 box = _box(painter, text, (left + right) / 2 + QPointF(0, -10 if above else 11))
                 if box.width() - 12 <= right.x() - left.x() + 2:
                     painter.setPen(QColor(colours.warning if flags[span.bin] else colours.text))
