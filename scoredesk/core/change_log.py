@@ -18,7 +18,7 @@ def logged(before: Project, after: Project, action: str) -> Project:
         if (old := before.variables.get(name, new)) is not new
     ]
     rebinned = [
-        (change_of_bins(name, action, old.binning, new.binning), old, new)
+        (name, old.binning, new.binning)
         for name, old, new in touched
         if old.binning
         and new.binning
@@ -26,8 +26,8 @@ def logged(before: Project, after: Project, action: str) -> Project:
         and old.binning.bins != new.binning.bins
     ]
     entries = [
-        entry
-        for entry, old, new in rebinned
+        change_of_bins(name, action, old, new)
+        for name, old, new in rebinned
         if len(rebinned) <= _MOST_NAMED or old.hand_edited or new.hand_edited
     ]
     if unnamed := len(rebinned) - len(entries):
