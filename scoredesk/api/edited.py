@@ -10,7 +10,7 @@ import pandas as pd
 from scoredesk.api.saved import Location, SavedProject
 from scoredesk.core import settings
 from scoredesk.core.codes import as_codes
-from scoredesk.core.errors import ScoreDeskError, listed, not_found
+from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.project import DataSource, Role
 from scoredesk.core.tally import STRENGTH_NAMES
 from scoredesk.exports.formats import Request
@@ -21,7 +21,7 @@ from scoredesk.workflow.api import _kind, _names
 from scoredesk.workflow.binned import BinnedVariable
 from scoredesk.workflow.binning import bin_pending
 from scoredesk.workflow.dataset import Dataset
-from scoredesk.workflow.projects import choose_target, new_project
+from scoredesk.workflow.projects import choose_target, new_project, with_text_names
 
 if TYPE_CHECKING:
     from scoredesk.api.exporting import Exported
@@ -110,10 +110,7 @@ def on_frame(
         raise ScoreDeskError(f"Expected a DataFrame or a project, not a {type(frame).__name__}.")
     if frame.empty:
         raise ScoreDeskError("The DataFrame is empty.")
-    names = pd.Index([str(label) for label in frame.columns])
-    if names.has_duplicates:
-        raise ScoreDeskError(f"Column names are repeated: {listed(names[names.duplicated()])}.")
-    table = frame.set_axis(names, axis=1).reset_index(drop=True)
+    table = with_text_names(frame).reset_index(drop=True)
     project = new_project(table, DataSource(None, fingerprint(table), len(table)))
     if weights is not None:
         if not isinstance(weights, Hashable):
@@ -121,8 +118,8 @@ def on_frame(
         project = settings.set_role(project, str(weights), Role.WEIGHT)
     if target is not None:
         name = str(target)
-        if name not in names:
-            raise not_found("column", name, names)
+        if name not in table.columns:
+            raise not_found("column", name, table.columns)
         chosen = choose_target(name, table[name], _kind(kind), _names(event))
         project = settings.set_target(project, chosen)
     elif event is not None or kind is not None:

@@ -19,6 +19,10 @@ class Spread:
     weight: Floats
     rows: Floats
 
+    @classmethod
+    def of(cls, tally: Tally) -> "Spread":
+        return cls(tally.count, tally.row_counts[0])
+
     @property
     def share(self) -> Floats:
         return ratio(self.weight, self.weight.sum())

@@ -14,6 +14,7 @@ from scoredesk.gui.actions import Command
 from scoredesk.gui.autosave import Autosave, abandoned
 from scoredesk.gui.opener import Opener
 from scoredesk.gui.places import (
+    PROJECT_FILTER,
     choose_file,
     data_file_filter,
     last_folder,
@@ -26,8 +27,6 @@ from scoredesk.workflow.parallel import Progress
 if TYPE_CHECKING:
     from scoredesk.gui.window import MainWindow
     from scoredesk.storage.project_file import ProjectFile
-
-_PROJECTS = f"ScoreDesk projects (*{PROJECT_SUFFIX})"
 
 
 class Files:
@@ -92,7 +91,7 @@ class Files:
 
     def ask_to_open(self) -> None:
         both = data_file_filter().replace("Data files (", f"Data and projects (*{PROJECT_SUFFIX} ")
-        path = choose_file(self._window, "Open", f"{both};;{_PROJECTS}")
+        path = choose_file(self._window, "Open", f"{both};;{PROJECT_FILTER}")
         if path is not None:
             self.open(path)
 
@@ -151,7 +150,7 @@ class Files:
         session = self._window.session
         assert session is not None
         stem = Path(session.project.data.path or "Untitled").stem
-        dialog = QFileDialog(self._window, "Save the project", last_folder(), _PROJECTS)
+        dialog = QFileDialog(self._window, "Save the project", last_folder(), PROJECT_FILTER)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(PROJECT_SUFFIX)
         dialog.selectFile(str(session.path or f"{stem}{PROJECT_SUFFIX}"))

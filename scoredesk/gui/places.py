@@ -6,7 +6,9 @@ from typing import Any
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from scoredesk.storage import DATA_SUFFIXES
+from scoredesk.storage import DATA_SUFFIXES, PROJECT_SUFFIX
+
+PROJECT_FILTER = f"ScoreDesk projects (*{PROJECT_SUFFIX})"
 
 _MOST_RECENT = 8
 

@@ -11,7 +11,7 @@ import pandas as pd
 from scoredesk.core import settings
 from scoredesk.core.arrays import Ints
 from scoredesk.core.codes import as_codes
-from scoredesk.core.errors import ScoreDeskError, listed, not_found
+from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.limits import Limits, Method, OptionValue, Trend
 from scoredesk.core.outcome import Outcome, checked_weights, read_outcome
 from scoredesk.core.project import DataSource, Role
@@ -24,7 +24,7 @@ from scoredesk.workflow.binned import BinnedVariable
 from scoredesk.workflow.binning import bin_pending
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.pins import as_pins
-from scoredesk.workflow.projects import choose_target, new_project
+from scoredesk.workflow.projects import choose_target, new_project, with_text_names
 from scoredesk.workflow.propose import propose
 
 
@@ -144,11 +144,8 @@ def bin_frame(
     and `kind`, both are read from the target's values, where those leave no doubt. The other
     parameters are those of `bin_variable`.
     """
-    labels = {str(label): label for label in frame.columns}
-    if len(labels) != frame.shape[1]:
-        names = frame.columns.astype(str)
-        raise ScoreDeskError(f"Column names are repeated: {listed(names[names.duplicated()])}.")
-    table = frame.set_axis(list(labels), axis=1)
+    table = with_text_names(frame)
+    labels = dict(zip(table.columns, frame.columns, strict=True))
     if weights is not None and np.ndim(weights):
         if len(weights) != len(table):
             raise ScoreDeskError(f"There are {len(table):,} rows but {len(weights):,} weights.")

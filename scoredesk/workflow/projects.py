@@ -35,6 +35,14 @@ _SAMPLE_NAMES = {
 }
 
 
+def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """A caller's frame with its column labels as text, which is how a project names them."""
+    names = pd.Index([str(label) for label in frame.columns])
+    if names.has_duplicates:
+        raise ScoreDeskError(f"Column names are repeated: {listed(names[names.duplicated()])}.")
+    return frame.set_axis(names, axis=1)
+
+
 def new_project(
     frame: pd.DataFrame,
     source: DataSource,

@@ -16,11 +16,11 @@ from scoredesk.gui.bins.panel import Panel
 from scoredesk.gui.bins.variables import VariableList
 from scoredesk.gui.bins.workbench import Workbench
 from scoredesk.gui.pages import Page
+from scoredesk.gui.places import PROJECT_FILTER
 from scoredesk.gui.session import Session
 from scoredesk.gui.theme import MARGIN
 from scoredesk.gui.widgets.banner import Placeholder
 from scoredesk.gui.widgets.layout import card, column, row, splitter
-from scoredesk.storage import PROJECT_SUFFIX
 from scoredesk.storage.project_file import load_project
 from scoredesk.workflow.copying import Copied, copy_bins
 from scoredesk.workflow.parallel import Progress
@@ -106,8 +106,7 @@ class BinsPage(Page):
         """For the selected variables if there are several, and otherwise for all."""
         session, selected = self.session, self.variables.selected
         folder = str(session.path.parent) if session.path else ""
-        filters = f"ScoreDesk projects (*{PROJECT_SUFFIX})"
-        chosen = QFileDialog.getOpenFileName(self, "Copy bins from", folder, filters)[0]
+        chosen = QFileDialog.getOpenFileName(self, "Copy bins from", folder, PROJECT_FILTER)[0]
         if not chosen:
             return
         path, before, names = Path(chosen), session.project, selected if len(selected) > 1 else None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.gui.actions import Actions, Command
+from scoredesk.gui.places import last_folder
 from scoredesk.gui.plots.described import DescribedChart
 from scoredesk.gui.theme import SPACING
 from scoredesk.gui.widgets.fields import Choice
@@ -64,8 +65,7 @@ class ChartCard(QFrame):
         self._grid.said.emit(f"Copied the chart {self.choice.currentText()}")
 
     def save(self) -> None:
-        folder = str(QSettings().value("folder", ""))
-        dialog = QFileDialog(self, "Save the chart", folder, ";;".join(_ENDINGS))
+        dialog = QFileDialog(self, "Save the chart", last_folder(), ";;".join(_ENDINGS))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("png")
         dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(_ENDINGS[chosen]))

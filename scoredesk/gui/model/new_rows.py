@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from scoredesk.api.files import ScoredFile, score_file
@@ -12,7 +11,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.read_options import AmbiguousFile, ReadOptions
 from scoredesk.core.target import Kind
 from scoredesk.gui.model.work import Work
-from scoredesk.gui.places import data_file_filter
+from scoredesk.gui.places import data_file_filter, last_folder
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Number
 from scoredesk.gui.widgets.layout import column, form, label, plain_tip
@@ -24,7 +23,7 @@ _OUTPUTS = {"CSV (*.csv)": "csv", "Parquet (*.parquet)": "parquet"}
 
 
 def choose_data(parent: QWidget, title: str) -> Path | None:
-    folder, filters = str(QSettings().value("folder", "")), f"{data_file_filter()};;All files (*)"
+    folder, filters = last_folder(), f"{data_file_filter()};;All files (*)"
     name = QFileDialog.getOpenFileName(parent, title, folder, filters)[0]
     return Path(name) if name else None
 

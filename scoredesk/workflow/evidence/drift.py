@@ -50,7 +50,7 @@ def drifts(
             psi = sum(period.psi * period.rows for period in periods) / len(calendar.rows)
             found[name] = Drift(psi, worst.label, tuple(p.label for p in periods if p.swaps))
         elif len(rows):
-            expected = Spread(binning.tally.count, binning.tally.row_counts[0])
+            expected = Spread.of(binning.tally)
             actual = spread(binning.bins.assign(column.take(rows)), binning.bins.size, weights)
             found[name] = Drift(Shift(name, (), expected, actual).psi, "the validation sample")
     return found

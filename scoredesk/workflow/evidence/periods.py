@@ -104,13 +104,13 @@ def over_time(binning: Binning, column: Values, calendar: Calendar) -> list[Peri
     size, training = binning.bins.size, binning.tally
     cell = calendar.period * size + binning.bins.assign(column.take(calendar.rows))
     whole = tally_by(cell, size * len(calendar.labels), calendar.outcome)
-    expected = Spread(training.count, training.row_counts[0])
+    expected = Spread.of(training)
     ranked = [at for at in np.argsort(training.mean).tolist() if at < binning.bins.regular]
     tests = max(len(ranked) - 1, 1) * len(calendar.labels)
     periods = []
     for number, label in enumerate(calendar.labels):
         tally = whole.part(slice(number * size, (number + 1) * size))
-        psi = Shift(label, (), expected, Spread(tally.count, tally.row_counts[0])).psi
+        psi = Shift(label, (), expected, Spread.of(tally)).psi
         periods.append(Period(label, tally, psi, _swaps(tally, training, ranked, tests)))
     return periods
 
