@@ -69,7 +69,11 @@ class Binning:
 
     def _against_trend(self) -> list[int]:
         filled = np.flatnonzero(self.tally.count[: self.bins.regular])
-        if self.trend.directions is None or not self.bins.numeric or len(filled) < 2:
+        if (
+            self.trend.directions is None
+            or not (self.bins.numeric or self.bins.ordered)
+            or len(filled) < 2
+        ):
             return []
         first, last = self.trend.directions
         means = self.tally.mean[filled]

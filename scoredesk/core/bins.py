@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from scoredesk.core.arrays import Ints
-from scoredesk.core.codes import Code, code_name
+from scoredesk.core.codes import Code, code_name, covered
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.values import Values
@@ -24,12 +24,14 @@ class Bins:
     Those *extras* are, in order: each special code, the blanks, and for categories any level
     not in a group. `homes` holds the bin number of each. The intervals or groups are the
     *regular* bins, numbered from 0; a higher number is a bin that holds only extras.
+    The groups of an `ordered` category are runs of its levels, in their order.
     """
 
     cuts: tuple[float, ...] = ()
     groups: tuple[tuple[str, ...], ...] | None = None
     special: tuple[Code, ...] = ()
     homes: tuple[int, ...] = ()
+    ordered: bool = False
 
     def __post_init__(self) -> None:
         self._check()
@@ -46,8 +48,10 @@ class Bins:
         edges = (-math.inf, *self.cuts, math.inf)
         if not all(left < right for left, right in pairwise(edges)):
             raise ScoreDeskError("Cuts must be finite numbers that rise from left to right.")
-        if any(isinstance(code, str) == self.numeric for code in self.special):
-            raise ScoreDeskError("Special codes must be of the same type as their variable.")
+        if not self.numeric and not all(isinstance(code, str) for code in self.special):
+            raise ScoreDeskError("The special codes of categories must be text.")
+        if self.numeric and self.ordered:
+            raise ScoreDeskError("Only categories take an order.")
         members = [*self.special, *(level for group in self.groups or () for level in group)]
         if len(set(members)) != len(members):
             raise ScoreDeskError("A category or special code cannot be in two bins.")
@@ -88,7 +92,11 @@ class Bins:
         if index >= self.regular:
             return " + ".join(parts)
         if self.groups is not None:
-            return " + ".join([" | ".join(map(_plain, self.groups[index])), *parts])
+            levels = [_plain(level) for level in self.groups[index]]
+            run = self.ordered and len(levels) > 2
+            return " + ".join(
+                [f"{levels[0]} … {levels[-1]}" if run else " | ".join(levels), *parts]
+            )
         low, high = map(write_number, self.bounds(index))
         return " + ".join([f"{'[' if index else '('}{low}, {high})", *parts])
 
@@ -114,13 +122,19 @@ class Bins:
             for cut in self.cuts:
                 passed += (values.numbers >= cut).view(np.uint8)
             found = passed.astype(np.int64)
-        for code, home in special_bins.items():
-            found[values.numbers == code] = home
-        found[np.isnan(values.numbers)] = self.missing_bin
+        # Backwards, so that of two codes that cover a number the first takes it.
+        for code, home in reversed(special_bins.items()):
+            if not isinstance(code, str):
+                found[covered(code, values.numbers)] = home
+        no_number = np.isnan(values.numbers)
+        found[no_number] = self.missing_bin
+        if words := values.words:
+            per_word = [special_bins.get(word, self.missing_bin) for word in words.levels or ()]
+            found[no_number] = words.per_row(per_word, blank=self.missing_bin)[no_number]
         return found
 
 
 def _plain(level: str) -> str:
     """Quote a level that could be mistaken for two, or for the missing or a special bin."""
-    mistakable = "|" in level or " + (" in level or level.startswith(("(", '"'))
+    mistakable = "|" in level or " + (" in level or " … " in level or level.startswith(("(", '"'))
     return json.dumps(level, ensure_ascii=False) if mistakable else level

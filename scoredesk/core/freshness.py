@@ -9,6 +9,8 @@ _CHANGES = {
     "fingerprint": "the data has changed",
     "target": "the target has changed",
     "weight": "the weights have changed",
+    "weight_kind": "the kind of the weights has changed",
+    "group": "the group column has changed",
     "split": "the samples have changed",
     "date": "the date column has changed",
     "selection": "the selection settings have changed",
@@ -23,6 +25,8 @@ def basis_of(project: Project) -> Basis:
         project.date,
         project.split,
         project.selection,
+        project.weight_kind,
+        project.group,
     )
 
 

@@ -10,6 +10,7 @@ from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.bins import Bins
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.model_settings import Selection
+from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Split
 from scoredesk.core.tally import Table, Tally
 from scoredesk.core.target import Kind, Target
@@ -36,6 +37,7 @@ class Status(StrEnum):
     UNSTABLE = "unstable"
     CORRELATED = "correlated"
     COLLINEAR = "collinear"
+    LEAK = "leak"
     SEPARATES = "separation"
     WRONG_SIGN = "wrong sign"
     INSIGNIFICANT = "not significant"
@@ -129,6 +131,8 @@ class Basis:
     date: str | None
     split: Split
     selection: Selection
+    weight_kind: WeightKind = WeightKind.SAMPLING
+    group: str | None = None
 
 
 @dataclass(frozen=True)
@@ -140,6 +144,7 @@ class Model:
     `null_deviance` the same without any variable. `verdicts` covers every predictor, strongest
     first, and `psi_between` names the rows that their PSI compares. `correlation` is between the
     terms. `notices` are what a validator must be told: separation, signs, collinearity, leakage.
+    Without `balanced_rounding`, each bin's points are rounded alone, as in format version 1.
     """
 
     kind: Kind
@@ -156,6 +161,7 @@ class Model:
     psi_between: str = ""
     correlation: Table = ()
     notices: tuple[str, ...] = ()
+    balanced_rounding: bool = True
 
     def __post_init__(self) -> None:
         outputs = len(self.classes) if self.kind is Kind.MULTICLASS else 1

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
@@ -11,24 +12,38 @@ from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.target import MOST_CLASSES, Kind, Target
 from scoredesk.core.values import Values
 
+# Each counted row takes the memory of a row of the data.
+MOST_COUNTED_ROWS = 50_000_000
+
+
+class WeightKind(StrEnum):
+    """Whether a row of weight 7 is one observation that stands for 7, or 7 observations."""
+
+    SAMPLING = "sampling"
+    COUNTS = "counts"
+
 
 @dataclass(frozen=True)
 class Outcome:
     """`y` is 1 for an event and 0 otherwise, a position in `classes`, or the target's value.
 
-    It is NaN for a row that is set aside. `weights` is None where there are none.
+    It is NaN for a row that is set aside. `weights` are sampling weights, or None: counts are
+    spelt out by `counted_rows` before they get here. Rows that share a number in `groups`, such
+    as one customer's, stay together in samples and folds.
     """
 
     kind: Kind
     y: Floats
     weights: Floats | None = None
     classes: tuple[str, ...] = ()
+    groups: Ints | None = None
 
     def take(self, rows: Ints | None) -> "Outcome":
         if rows is None:
             return self
         weights = None if self.weights is None else self.weights[rows]
-        return replace(self, y=self.y[rows], weights=weights)
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, y=self.y[rows], weights=weights, groups=groups)
 
     @cached_property
     def usable(self) -> Bools:
@@ -39,6 +54,23 @@ class Outcome:
     def mean(self) -> float:
         """The event rate, or the target's mean."""
         return float(np.average(self.y, weights=self.weights))
+
+    @cached_property
+    def effective_rows(self) -> tuple[float, ...] | None:
+        """How many rows of equal weight would be as much evidence; None without weights.
+
+        That is (Σw)² / Σw² for the events and the non-events, for each class, or for all rows.
+        """
+        if self.weights is None:
+            return None
+        if self.kind is Kind.CONTINUOUS:
+            line, lines = np.zeros(len(self.y), np.int64), 1
+        else:
+            line = (1 - self.y if self.kind is Kind.BINARY else self.y).astype(np.int64)
+            lines = len(self.classes) or 2
+        weights = self.weights / self.weights.max()
+        total, squares = (np.bincount(line, each, lines) for each in (weights, weights**2))
+        return tuple((total**2 / np.where(squares > 0, squares, 1)).tolist())
 
     @cached_property
     def rows_by_class(self) -> tuple[Ints, Ints]:
@@ -91,3 +123,17 @@ def checked_weights(weights: Floats, name: str = "The weights") -> Floats:
                 f" ({rows.sum():,} in all)."
             )
     return weights
+
+
+def counted_rows(counts: Floats, name: str = "The weights") -> Ints:
+    """Each row's number, as many times as its count: so a row of 7 acts as 7 rows everywhere."""
+    if (broken := counts != np.floor(counts)).any():
+        raise ScoreDeskError(
+            f"{name} are counts, so they must be whole numbers, but row {broken.argmax() + 1:,} "
+            f"has {counts[broken.argmax()]:g}."
+        )
+    if counts.sum() > MOST_COUNTED_ROWS:
+        raise ScoreDeskError(
+            f"{name} count {counts.sum():,.0f} rows; the most is {MOST_COUNTED_ROWS:,}."
+        )
+    return np.repeat(np.arange(len(counts)), counts.astype(np.int64))

@@ -12,6 +12,7 @@ from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.limits import Method
 from scoredesk.core.model import Model
 from scoredesk.core.model_settings import Policy, Scaling, Selection
+from scoredesk.core.outcome import WeightKind
 from scoredesk.core.read_options import ReadOptions
 from scoredesk.core.samples import Split, SplitBy
 from scoredesk.core.target import Target
@@ -22,12 +23,14 @@ class Role(StrEnum):
     TARGET = "target"
     WEIGHT = "weight"
     DATE = "date"
+    GROUP = "group"
     IGNORED = "ignored"
 
 
 class ColumnType(StrEnum):
     NUMBER = "number"
     CATEGORY = "category"
+    ORDERED = "ordered"
     DATE = "date"
 
 
@@ -47,6 +50,9 @@ class Variable:
 
     `reason` says why it is ignored. `stale` marks bins counted under earlier settings, and
     `failure` says why the last attempt to bin it failed. Every re-binning keeps the cuts in `pins`.
+
+    `order` holds an ordered category's levels from first to last, and any other level stands
+    outside it. There, a pin is the position in `order` of the level that starts a bin.
     """
 
     type: ColumnType
@@ -60,6 +66,7 @@ class Variable:
     failure: str = ""
     pins: tuple[float, ...] = ()
     reviewed: bool = False
+    order: tuple[str, ...] = ()
 
     @property
     def hand_edited(self) -> bool:
@@ -87,6 +94,7 @@ class Project:
     policy: Policy = field(default_factory=Policy)
     model: Model | None = None
     changes: tuple[Change, ...] = ()
+    weight_kind: WeightKind = WeightKind.SAMPLING
 
     def __post_init__(self) -> None:
         if self.target is not None and self.variable(self.target.column).role is not Role.TARGET:
@@ -123,6 +131,11 @@ class Project:
         return next(iter(self._by_role.get(Role.DATE, ())), None)
 
     @property
+    def group(self) -> str | None:
+        """The column, such as the customer, whose rows stay together in samples and folds."""
+        return next(iter(self._by_role.get(Role.GROUP, ())), None)
+
+    @property
     def time(self) -> str | None:
         """The column by which to follow the rows over time."""
         return self.split.column if self.split.by is SplitBy.DATE else self.date
@@ -130,6 +143,10 @@ class Project:
     def special_for(self, name: str) -> tuple[Code, ...]:
         own = self.variables[name].special
         return self.special if own is None else own
+
+    def order_for(self, name: str) -> tuple[str, ...] | None:
+        variable = self.variables[name]
+        return variable.order if variable.type is ColumnType.ORDERED else None
 
     def method_for(self, name: str) -> Method:
         return self.variables[name].method or self.method

@@ -35,7 +35,8 @@ class Split:
 
     A stratified or random split uses the shares and the seed. By date, rows from
     `validation_from` and `test_from` (ISO dates) on are held out; by column, the rows with one
-    of `validation_values` or `test_values`.
+    of `validation_values` or `test_values`. `by_row_number` marks a split drawn by format
+    version 1, which followed the order of the rows.
     """
 
     by: SplitBy = SplitBy.STRATIFIED
@@ -47,6 +48,7 @@ class Split:
     test_from: str | None = None
     validation_values: tuple[str, ...] = ()
     test_values: tuple[str, ...] = ()
+    by_row_number: bool = False
 
     def __post_init__(self) -> None:
         if not (self.validation >= 0 and self.test >= 0 and self.validation + self.test < 1):
@@ -119,3 +121,9 @@ def draw_samples(split: Split, outcome: Outcome) -> Ints:
         samples[rows[:test]] = Sample.TEST
         samples[rows[test:held]] = Sample.VALIDATION
     return samples
+
+
+def draw_folds(outcome: Outcome, folds: int, seed: int) -> list[Ints]:
+    """Each fold's rows, dealt out in turn by class or by tenth of a continuous target."""
+    order = np.concatenate(shuffled_strata(outcome, seed))
+    return [np.sort(order[first::folds]) for first in range(folds)]

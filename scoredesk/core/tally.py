@@ -1,6 +1,6 @@
 """The totals of each bin, and the statistics that follow from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,16 +20,20 @@ class Tally:
     - for several classes, the weight of each;
     - for a continuous target, the weighted sum and sum of squares of (target - `centre`).
 
-    With weights, `rows` counts rows in the same layout (for a continuous target, one line).
+    With weights, `rows` counts rows in the same layout (for a continuous target, one line),
+    and `effective` is the sample's `Outcome.effective_rows`. `used` is the WoE or mean that a
+    model takes from each bin, where a thin bin's differs from what was observed.
     """
 
     kind: Kind
     sums: Table
     rows: Table | None = None
     centre: float = 0.0
+    effective: tuple[float, ...] | None = None
+    used: tuple[float, ...] | None = None
 
     def __post_init__(self) -> None:
-        lines = (*self.sums, *(self.rows or ()))
+        lines = (*self.sums, *(self.rows or ()), *([self.used] if self.used else []))
         if len(self.sums) < 3 or len({len(line) for line in lines}) != 1:
             raise ScoreDeskError("The totals of the bins are incomplete.")
 
@@ -72,6 +76,28 @@ class Tally:
         return _woe(*self._class_shares(self.matrix))
 
     @cached_property
+    def encoding(self) -> Floats:
+        """The WoE or mean that stands for each bin in a model. An empty bin's is neutral."""
+        if self.used is not None:
+            return np.array(self.used)
+        if self.kind is Kind.BINARY:
+            return self.woe
+        return np.where(self.count > 0, self.mean, self.overall_mean)
+
+    def as_evidence(self, sums: Floats) -> Floats:
+        """Bins of this sample, laid out like `sums`, counted in effective rows for a test.
+
+        Each class is scaled on its own, which changes event rates but no ratio of odds.
+        """
+        whole = self.matrix.sum(axis=1)
+        if self.effective is None:
+            return np.asarray(sums * (self.row_counts[0].sum() / whole[0]))
+        if self.kind is Kind.CONTINUOUS:
+            return np.asarray(sums * (self.effective[0] / whole[0]))
+        classes = (sums[1:].T * np.nan_to_num(ratio(np.array(self.effective), whole[1:]))).T
+        return np.concatenate((classes.sum(axis=0, keepdims=True), classes))
+
+    @cached_property
     def contribution(self) -> Floats:
         """Each bin's part of `strength`."""
         return self.worth(self.matrix)
@@ -79,7 +105,13 @@ class Tally:
     def part(self, bins: slice) -> "Tally":
         """Some of the bins, as a sample of their own."""
         rows = self.rows and tuple(line[bins] for line in self.rows)
-        return Tally(self.kind, tuple(line[bins] for line in self.sums), rows, self.centre)
+        part = Tally(self.kind, tuple(line[bins] for line in self.sums), rows, self.centre)
+        if self.effective is None:
+            return part
+        kept = self.as_evidence(part.matrix).sum(axis=1).tolist()
+        return replace(
+            part, effective=tuple(kept[:1] if self.kind is Kind.CONTINUOUS else kept[1:])
+        )
 
     def worth(self, sums: Floats) -> Floats:
         """The part of `strength` that any bins of this sample, laid out like `sums`, would have."""

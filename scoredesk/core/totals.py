@@ -1,6 +1,5 @@
 """A variable sorted once, so that any bin's totals are a subtraction at any row count."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,7 @@ import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.bins import Bins
-from scoredesk.core.codes import Code, codes_for
+from scoredesk.core.codes import Code, codes_for, covered
 from scoredesk.core.decimals import shortest_decimal
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.sorting import running_totals
@@ -24,6 +23,9 @@ class Totals:
 
     Column i of `sums` and `rows`, for i up to n, totals the values before the i-th. The
     columns after that run on through each special code, and then the blanks.
+
+    An ordered category has its `order`. Its `levels` are those that have rows, in that order,
+    and its `values` are their positions in it. A level outside the order is a special code.
     """
 
     kind: Kind
@@ -34,6 +36,13 @@ class Totals:
     rows: Floats
     weighted: bool
     centre: float
+    effective: tuple[float, ...] | None = None
+    order: tuple[str, ...] | None = None
+
+    @property
+    def unordered(self) -> bool:
+        """Whether these are categories without an order, which may be grouped in any way."""
+        return self.levels is not None and self.order is None
 
     def positions(self, cuts: Sequence[float] | Floats) -> Ints:
         """How many distinct values lie below each cut."""
@@ -58,42 +67,104 @@ class Totals:
             return tuple(tuple(np.bincount(homes, line, bins.size).tolist()) for line in parts)
 
         rows = by_bin(self.rows) if self.weighted else None
-        return Tally(self.kind, by_bin(self.sums), rows, self.centre)
+        return Tally(self.kind, by_bin(self.sums), rows, self.centre, self.effective)
 
     def of_level(self, level: str) -> Floats:
         """One category's sums; zeros if no row has it."""
-        levels = self.levels or ()
-        at = bisect_left(levels, level)
-        return np.asarray(self.sums[:, at + (levels[at : at + 1] == (level,))] - self.sums[:, at])
+        at = self._places.get(level)
+        return np.zeros(len(self.sums)) if at is None else self.sums[:, at + 1] - self.sums[:, at]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {level: at for at, level in enumerate(self.levels or ())}
 
     @cached_property
     def _each_level(self) -> Values:
         return Values(np.arange(len(self.values), dtype=np.float64), self.levels)
 
 
-def count_values(column: Values, outcome: Outcome, special: Sequence[Code] = ()) -> Totals:
+def count_values(
+    column: Values,
+    outcome: Outcome,
+    special: Sequence[Code] = (),
+    order: tuple[str, ...] | None = None,
+) -> Totals:
     """Sort a column's rows, all of them usable, into `Totals`."""
     values, sums, rows = running_totals(column.numbers, outcome)
-    codes = codes_for(special, numeric=column.levels is None) if special else ()
-    if column.levels is None:
-        numbers = [float(code) for code in codes]
-    else:
-        position = {level: index for index, level in enumerate(column.levels)}
-        # Numeric codes given for every column would only clutter a column of words.
-        codes = tuple(code for code in codes if code in position or code in special)
-        numbers = [position.get(str(code), -1) for code in codes]
-    if codes:
-        is_code = values == np.array(numbers)[:, np.newaxis]
-        regular = np.flatnonzero(~is_code.any(axis=0))
-        absent = len(values) + 1
-        apart = [int(found.argmax()) if found.any() else absent for found in is_code]
-        order = np.concatenate((regular, apart, [len(values)]))
-        values, sums = values[regular], reordered(sums, order)
-        rows = sums[: len(rows)] if outcome.weights is None else reordered(rows, order)
-    levels = None if column.levels is None else tuple(column.levels[int(at)] for at in values)
-    centre = outcome.mean if outcome.kind is Kind.CONTINUOUS else 0.0
+    levels, codes = None, tuple[Code, ...]()
+    if column.levels is not None:
+        names = [column.levels[int(at)] for at in values]
+        codes = _category_codes(special, names, order)
+        place = {level: at for at, level in enumerate(order or names) if level not in codes}
+        levels = tuple(sorted(filter(place.__contains__, names), key=place.__getitem__))
+        if codes or order:
+            step_of = {name: at for at, name in enumerate((*levels, *codes))}
+            steps = np.array([*(step_of[name] for name in names), len(step_of)])
+            sums, rows = (_regrouped(np.diff(each), steps) for each in (sums, rows))
+        values = np.array([place[level] for level in levels], dtype=np.float64)
+    elif special or column.words:
+        values, codes, sums, rows = _numbers_apart(column, outcome, special, values, sums, rows)
     weighted = outcome.weights is not None
-    return Totals(outcome.kind, values, levels, codes, sums, rows, weighted, centre)
+    if not weighted:
+        rows = sums[:1] if outcome.kind is Kind.CONTINUOUS else sums
+    centre = outcome.mean if outcome.kind is Kind.CONTINUOUS else 0.0
+    effective = outcome.effective_rows
+    return Totals(
+        outcome.kind, values, levels, codes, sums, rows, weighted, centre, effective, order
+    )
+
+
+def _category_codes(
+    special: Sequence[Code], present: list[str], order: tuple[str, ...] | None
+) -> tuple[Code, ...]:
+    known = set(present)
+    # Numeric codes given for every column would only clutter a column of words.
+    declared = [one for one in codes_for(special, numeric=False) if one in known or one in special]
+    outside = sorted(known.difference(order, declared)) if order is not None else []
+    return (*declared, *outside)
+
+
+def _numbers_apart(
+    column: Values,
+    outcome: Outcome,
+    special: Sequence[Code],
+    values: Floats,
+    sums: Floats,
+    rows: Floats,
+) -> tuple[Floats, tuple[Code, ...], Floats, Floats]:
+    """Move the numbers that special codes cover, and every word, past the regular values."""
+    numeric = [code for code in codes_for(special, numeric=True) if not isinstance(code, str)]
+    code_of = np.full(len(values), -1)
+    for at, code in reversed(list(enumerate(numeric))):
+        code_of[covered(code, values)] = at
+    regular = code_of < 0
+    size = int(regular.sum())
+    words: list[str] = []
+    parts = [np.diff(sums), np.diff(rows)]
+    if column.words and (names := column.words.levels):
+        # The last step holds the blanks and the words together, so it is counted again.
+        blanks_last = np.where(column.blank, len(names), column.words.numbers)
+        found, *counted = running_totals(blanks_last, outcome)
+        words = [names[int(at)] for at in found if at < len(names)]
+        parts = [
+            np.hstack(
+                (part[:, :-1], np.diff(more[:, :-1], append=more[:, -2:-1])[:, : len(words) + 1])
+            )
+            for part, more in zip(parts, counted, strict=True)
+        ]
+    steps = np.where(regular, np.cumsum(regular) - 1, size + code_of)
+    steps = np.append(steps, size + len(numeric) + np.arange(len(words) + 1))
+    sums = _regrouped(parts[0], steps)
+    rows = sums if outcome.weights is None else _regrouped(parts[1], steps)
+    return values[regular], (*numeric, *words), sums, rows
+
+
+def _regrouped(parts: Floats, steps: Ints) -> Floats:
+    """Running totals in which each of `parts` counts towards its step. The blanks' is the last."""
+    result = np.zeros((len(parts), steps[-1] + 2))
+    for line, part in zip(result, parts, strict=True):
+        np.cumsum(np.bincount(steps, part), out=line[1:])
+    return result
 
 
 def tally_by(bins: Ints, size: int, outcome: Outcome) -> Tally:
@@ -111,7 +182,9 @@ def tally_by(bins: Ints, size: int, outcome: Outcome) -> Tally:
         by_class = (np.bincount(cell, w, classes * size).reshape(-1, size) for w in (weights, None))
         sums, rows = (np.vstack([cells.sum(axis=0), cells]) for cells in by_class)
     lines = (tuple(map(tuple, table.astype(np.float64).tolist())) for table in (sums, rows))
-    return Tally(outcome.kind, next(lines), None if weights is None else next(lines), centre)
+    weighted, counted = lines
+    rows_apart = None if weights is None else counted
+    return Tally(outcome.kind, weighted, rows_apart, centre, outcome.effective_rows)
 
 
 def reordered(running: Floats, order: Ints) -> Floats:

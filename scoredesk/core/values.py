@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError
 
@@ -16,13 +16,25 @@ _NUMBERS_AS_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal", 
 
 @dataclass(frozen=True)
 class Values:
-    """Numbers, with NaN for a blank. For categories, each number is a position in `levels`."""
+    """Numbers, with NaN for a blank. For categories, each number is a position in `levels`.
+
+    Words among numbers, such as "No hit", are NaN in `numbers`. `words` holds them as categories,
+    with a blank in every other row.
+    """
 
     numbers: Floats
     levels: tuple[str, ...] | None = None
+    words: "Values | None" = None
 
     def take(self, rows: Ints | None) -> "Values":
-        return self if rows is None else Values(self.numbers[rows], self.levels)
+        if rows is None:
+            return self
+        return Values(self.numbers[rows], self.levels, self.words and self.words.take(rows))
+
+    @property
+    def blank(self) -> Bools:
+        no_number = np.isnan(self.numbers)
+        return no_number if self.words is None else no_number & self.words.blank
 
     def per_row(self, per_level: Any, blank: int) -> Ints:
         """Spread a whole number for each level over the rows."""

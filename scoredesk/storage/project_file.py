@@ -17,8 +17,7 @@ from scoredesk.core.project import Project
 from scoredesk.storage import PROJECT_SUFFIX, is_project
 from scoredesk.storage.atomic import replacing
 from scoredesk.storage.consistency import check_consistent
-
-VERSION = 1
+from scoredesk.storage.migrations import VERSION, migrate
 
 _FORMAT = "scoredesk project"
 _LARGEST_BYTES = 1 << 29
@@ -112,9 +111,11 @@ def _parsed(content: bytes, path: Path) -> Project:
         tree = json.loads(content, parse_constant=_finite, parse_float=_finite)
         header = msgspec.convert(tree, _Header)
         readable = header.format == _FORMAT and 1 <= header.version <= VERSION
-        project = msgspec.convert(tree, Project) if readable else None
-        if project is not None:
+        project = None
+        if readable:
             del tree["format"], tree["version"]
+            migrate(tree, header.version)
+            project = msgspec.convert(tree, Project)
             _refuse_unknown(tree, project)
             check_consistent(project)
     except (ValueError, OverflowError, RecursionError, msgspec.ValidationError) as error:

@@ -83,7 +83,7 @@ class BinnedVariable:
     def woe(self, x: Any) -> Floats:
         """The WoE of each value. An unseen category, or a blank where there were none, gets 0."""
         self._need_binary("WoE")
-        return self.binning.tally.woe[self.assign(x)]
+        return self.binning.tally.encoding[self.assign(x)]
 
     def unseen(self, x: Any) -> int:
         """How many values fall into a bin that had no rows, and so get a WoE of 0."""

@@ -89,7 +89,8 @@ def merge_found(now: Project, before: Project, found: dict[str, Variable]) -> Pr
 
     def inputs(project: Project, name: str) -> object:
         variable = project.variables[name]
-        return variable.type, variable.binning, variable.pins, project.special_for(name)
+        special = project.special_for(name)
+        return variable.type, variable.order, variable.binning, variable.pins, special
 
     return now.with_variables(
         {

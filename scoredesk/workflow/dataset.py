@@ -2,17 +2,16 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from scoredesk.core.arrays import Floats, Ints
-from scoredesk.core.codes import Code
 from scoredesk.core.errors import ScoreDeskError, not_found
-from scoredesk.core.outcome import Outcome, checked_weights, read_outcome
+from scoredesk.core.outcome import Outcome, WeightKind, checked_weights, counted_rows, read_outcome
 from scoredesk.core.project import ColumnType, Project
 from scoredesk.core.samples import Sample, Split, SplitBy, draw_samples
 from scoredesk.core.target import Kind
@@ -57,7 +56,7 @@ class Division:
 
 def division_key(project: Project) -> Hashable:
     """Equal for projects whose rows have the same outcomes and samples."""
-    return project.target, project.weight, project.split
+    return project.target, project.weight, project.weight_kind, project.group, project.split
 
 
 @dataclass(eq=False)
@@ -66,6 +65,7 @@ class Dataset:
 
     frame: pd.DataFrame
     _division: tuple[Hashable, Division] | None = field(default=None, init=False)
+    _counted: tuple[str, Ints] | None = field(default=None, init=False)
     _totals: OrderedDict[Hashable, Totals] = field(default_factory=OrderedDict, init=False)
     _bytes: int = field(default=0, init=False)
     _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
@@ -75,8 +75,27 @@ class Dataset:
             raise not_found("column", name, self.frame.columns)
         return as_values(self.frame[name], numeric=numeric)
 
+    def counted_rows(self, project: Project) -> Ints | None:
+        """Where the weights are counts, the frame's row behind each row of the project."""
+        name = project.weight
+        if name is None or project.weight_kind is not WeightKind.COUNTS:
+            return None
+        cached = self._counted
+        if cached is None or cached[0] != name:
+            counts = self.weights(name)
+            assert counts is not None
+            cached = self._counted = name, counted_rows(counts, f"The weights in {name!r}")
+        return cached[1]
+
+    def columns(self, project: Project, names: Sequence[str]) -> pd.DataFrame:
+        """Some columns, with a row for each of the project's `Division`."""
+        table, rows = self.frame[list(dict.fromkeys(names))], self.counted_rows(project)
+        return table if rows is None else table.iloc[rows]
+
     def predictor(self, project: Project, name: str) -> Values:
-        return self.values(name, numeric=project.variables[name].type is ColumnType.NUMBER)
+        """A column's values, with a row for each of the project's `Division`."""
+        numeric = project.variables[name].type is ColumnType.NUMBER
+        return self.values(name, numeric=numeric).take(self.counted_rows(project))
 
     def weights(self, name: str | None) -> Floats | None:
         if name is None:
@@ -93,7 +112,9 @@ class Dataset:
             raise ScoreDeskError("Choose a target first.")
         column = self.values(target.column, numeric=target.kind is Kind.CONTINUOUS)
         outcome = read_outcome(target, column, self.weights(project.weight))
-        division = Division(outcome, self._samples(project.split, outcome))
+        if (counted := self.counted_rows(project)) is not None:
+            outcome = replace(outcome, weights=None).take(counted)
+        division = Division(outcome, self._samples(project, outcome))
         division.training.check_varies(target.column)
         self._division = key, division
         return division
@@ -101,7 +122,8 @@ class Dataset:
     def count(self, project: Project, name: str, division: Division) -> Totals:
         """Sort a predictor's training rows."""
         column = self.predictor(project, name).take(division.training_rows)
-        return count_values(column, division.training, project.special_for(name))
+        special, order = project.special_for(name), project.order_for(name)
+        return count_values(column, division.training, special, order)
 
     def totals(self, project: Project, name: str) -> Totals:
         """Like `count`, but kept for the next edit while memory allows."""
@@ -122,7 +144,8 @@ class Dataset:
                 self._totals.move_to_end(key)
             return self._totals.get(key)
 
-    def _samples(self, split: Split, outcome: Outcome) -> Ints:
+    def _samples(self, project: Project, outcome: Outcome) -> Ints:
+        split = project.split
         if split.column is None:
             return draw_samples(split, outcome)
         if split.by is SplitBy.DATE:
@@ -133,6 +156,8 @@ class Dataset:
             marked |= dict.fromkeys(split.test_values, Sample.TEST)
             per_level = [marked.get(level, Sample.TRAINING) for level in column.levels or ()]
             samples = column.per_row(per_level, blank=Sample.SET_ASIDE)
+        if (counted := self.counted_rows(project)) is not None:
+            samples = samples[counted]
         return np.where(outcome.usable, samples, Sample.SET_ASIDE)
 
     def _samples_by_date(self, split: Split, name: str) -> Ints:
@@ -147,8 +172,9 @@ class Dataset:
         return samples
 
 
-def _totals_key(project: Project, name: str) -> tuple[Hashable, str, str, tuple[Code, ...]]:
-    return division_key(project), name, project.variables[name].type, project.special_for(name)
+def _totals_key(project: Project, name: str) -> Hashable:
+    reading = project.variables[name].type, project.special_for(name), project.order_for(name)
+    return division_key(project), name, reading
 
 
 def _size(totals: Totals) -> int:

@@ -31,11 +31,9 @@ def encode(tally: Tally) -> Floats:
 
     Several classes are fitted on bin indicators; their number only serves to find correlations.
     """
-    if tally.kind is Kind.BINARY:
-        return tally.woe
+    if tally.kind is not Kind.MULTICLASS:
+        return tally.encoding
     filled = tally.count > 0
-    if tally.kind is Kind.CONTINUOUS:
-        return np.where(filled, tally.mean, tally.overall_mean)
     position = np.zeros(len(filled))
     position[filled] = _first_component(tally.matrix[:, filled])
     return position

@@ -1,6 +1,7 @@
 """Spotting predictors that seem to be recorded after the outcome."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -17,7 +18,15 @@ _LARGE_SHARE, _GAP, _FEW = 0.2, 5.0, 3
 _LEAST_ROWS = 30
 
 
-def likely_leaks(binned: Mapping[str, Binning]) -> dict[str, str]:
+@dataclass(frozen=True)
+class Leak:
+    """Why a predictor seems too good to be true. A `plain` leak stays out until it is forced in."""
+
+    reason: str
+    plain: bool
+
+
+def likely_leaks(binned: Mapping[str, Binning]) -> dict[str, Leak]:
     """Why each suspect is too good to be true. Only the analyst can tell whether it leaks."""
     shares = {name: _explained(binning.tally) for name, binning in binned.items()}
     ranked = sorted(shares.values(), reverse=True)
@@ -36,7 +45,7 @@ def likely_leaks(binned: Mapping[str, Binning]) -> dict[str, str]:
         elif not why and gaps and shares[name] >= gaps[-1]:
             why = f"{alone}, over {_GAP:g} times as much as any ordinary predictor."
         if why:
-            found[name] = why
+            found[name] = Leak(why, plain=False)
     return found
 
 

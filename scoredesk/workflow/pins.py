@@ -26,7 +26,7 @@ def as_pins(given: Iterable[float]) -> tuple[float, ...]:
 
 def with_pins(problem: Problem, totals: Totals, pins: Sequence[float]) -> Problem:
     """A pin that divides no rows makes an empty bin, which still counts towards the most bins."""
-    if totals.levels is not None:
+    if totals.unordered:
         raise ScoreDeskError("Categories have no cuts to pin.")
     if len(pins) >= problem.max_bins:
         raise ScoreDeskError(

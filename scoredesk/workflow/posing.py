@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -57,7 +58,10 @@ class Posed:
         notices = [*self.notices, *solution.notices]
         if not len(solution.positions) and not self.pins:
             notices.append(_why_one_bin(problem, totals, self.supervised))
-        bins = self._intervals(solution) if totals.levels is None else self._groups(solution)
+        if totals.order is not None:
+            bins = self._runs(solution, totals.order)
+        else:
+            bins = self._intervals(solution) if totals.levels is None else self._groups(solution)
         tally = totals.tally(bins)
         if problem.sizes is not None and (tally.share[: bins.regular] < problem.min_share).any():
             notices.append(
@@ -81,6 +85,17 @@ class Posed:
 
         cuts = [cut_at(at) for at in solution.positions.tolist() if at not in self.problem.pins]
         return Bins(tuple(sorted([*cuts, *self.pins])), None, totals.special)
+
+    def _runs(self, solution: Solution, order: tuple[str, ...]) -> Bins:
+        """A level without training rows still has its place in the order."""
+        totals = self.totals
+        free = [at for at in solution.positions.tolist() if at not in self.problem.pins]
+        edges = sorted({0, *totals.values[free].astype(int).tolist(), *map(int, self.pins)})
+        runs = (
+            tuple(level for level in order[start:end] if level not in totals.special)
+            for start, end in pairwise([*edges, len(order)])
+        )
+        return Bins((), tuple(filter(None, runs)), totals.special, ordered=True)
 
     def _groups(self, solution: Solution) -> Bins:
         levels, positions = self.totals.levels or (), solution.positions
@@ -111,7 +126,7 @@ def pose(
 
     values, sums, rows, trend = totals.values, totals.sums, totals.rows, limits.trend
     columns, ranks = None, np.empty(0, dtype=np.int64)
-    if totals.levels is not None and size:
+    if totals.unordered and size:
         pooled = np.empty(0, dtype=np.int64)
         if supervised and not limits.all_given:
             pooled = np.setdiff1d(np.flatnonzero(rare_values(totals, min_share)), kept)
@@ -136,7 +151,7 @@ def pose(
     sizes = None
     if len(kept):
         extra = np.zeros(sums.shape[1])
-        extra[1 + (kept if totals.levels is None else ranks[kept])] = min_share * sums[0, -1]
+        extra[1 + (ranks[kept] if totals.unordered else kept)] = min_share * sums[0, -1]
         sizes = sums[0] + np.cumsum(extra)
     if totals.kind is Kind.MULTICLASS:
         trend = Trend.NONE

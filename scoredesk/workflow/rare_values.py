@@ -30,7 +30,7 @@ def distinct_rare_values(totals: Totals, min_share: float) -> Ints:
         return tested
     sums = totals.sums[:, : size + 1]
     low, high = np.zeros_like(tested), np.full_like(tested, size)
-    if totals.levels is None:
+    if not totals.unordered:
         reach = min_share * totals.sums[0, -1] * (1 - 1e-10)
         low = np.maximum(sums[0].searchsorted(sums[0, tested] - reach, "right") - 1, 0)
         high = np.minimum(sums[0].searchsorted(sums[0, tested + 1] + reach), size)

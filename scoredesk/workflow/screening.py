@@ -72,7 +72,7 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
                 binning.tally.strength,
                 missing,
                 shift.psi if shift else None,
-                leaks.get(name, ""),
+                leaks[name].reason if name in leaks else "",
             )
             if status is not Status.CONSTANT:
                 codes = (
@@ -115,7 +115,7 @@ def _periods(project: Project, dataset: Dataset) -> tuple[str, tuple[Ints, Ints]
     rows = division.rows(Sample.TRAINING)
     column = project.time
     if column is not None:
-        dates = dataset.frame[column].iloc[rows]
+        dates = dataset.columns(project, [column])[column].iloc[rows]
         middle = dates.quantile(0.5, interpolation="higher")
         before: Bools = (dates < middle).to_numpy()
         if before.any():

@@ -17,12 +17,13 @@ import scoredesk as sd
 from scoredesk.core.changes import Change
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.freshness import out_of_date
-from scoredesk.storage.project_file import VERSION, load_project, project_text
+from scoredesk.storage.project_file import load_project, project_text
 from scoredesk.storage.sources import project_frame
 from tests.modelling import save_project
 from tests.storage.runs import FULL_RUNS
 
 FOLDER = Path(__file__).parent / "projects"
+RELEASED_VERSIONS = [1]
 FIRST = FOLDER / "version-1.scoredesk"
 ROWS = pd.DataFrame({"age": [25, -9, 70], "debt": [0.3, None, 0.1], "home": ["自有", "rent", "x"]})
 
@@ -32,7 +33,7 @@ fuzzing = settings(
 )
 
 
-@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.parametrize("version", RELEASED_VERSIONS)
 def test_each_version_opens_with_its_decisions_data_and_scores(version):
     path = FOLDER / f"version-{version}.scoredesk"
     project = load_project(path)

@@ -69,7 +69,7 @@ def test_a_failed_write_leaves_the_old_file_whole(saved, monkeypatch):
         (lambda text: "", "damaged"),
         (lambda text: text[: len(text) // 2], "damaged"),
         (lambda text: "[" * 100_000, "damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 99'), "newer ScoreDesk"),
+        (lambda text: text.replace('"version": 2', '"version": 99'), "newer ScoreDesk"),
         (
             lambda text: re.sub(r'("cuts": \[)(\d)', r"\g<1>1e9, \2", text),
             "rise from left to right",

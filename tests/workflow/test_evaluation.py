@@ -7,13 +7,13 @@ from sklearn.metrics import roc_auc_score
 
 from scoredesk.core.errors import Cancelled, ScoreDeskError
 from scoredesk.core.forcing import Use, set_use, with_choices
-from scoredesk.core.samples import Sample, Split
+from scoredesk.core.samples import Sample, Split, draw_folds
 from scoredesk.core.target import Kind
 from scoredesk.registry import installed
 from scoredesk.sdk import Evaluator
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.evaluation.cases import ALL_ROWS, Columns
-from scoredesk.workflow.evaluation.cross_validation import cross_validate, draw_folds
+from scoredesk.workflow.evaluation.cross_validation import cross_validate
 from scoredesk.workflow.evaluation.judging import Judge
 from scoredesk.workflow.evaluation.project import evaluate_project, open_test
 from scoredesk.workflow.fit import fit_model

@@ -9,9 +9,8 @@ import numpy as np
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.freshness import current_model
-from scoredesk.core.outcome import Outcome
 from scoredesk.core.project import Project, Role
-from scoredesk.core.samples import Sample, shuffled_strata
+from scoredesk.core.samples import Sample, draw_folds
 from scoredesk.core.settings import outdate
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values
@@ -39,12 +38,6 @@ class _Fold(Dataset):
 
     def values(self, name: str, *, numeric: bool) -> Values:
         return self._read(name, numeric=numeric)
-
-
-def draw_folds(outcome: Outcome, folds: int, seed: int) -> list[Ints]:
-    """Each fold's rows, dealt out in turn by class or by tenth of a continuous target."""
-    order = np.concatenate(shuffled_strata(outcome, seed))
-    return [np.sort(order[first::folds]) for first in range(folds)]
 
 
 def cross_validate(

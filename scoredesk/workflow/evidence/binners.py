@@ -9,11 +9,11 @@ import numpy as np
 from scoredesk.core.arrays import ratio
 from scoredesk.core.binning import Binning
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.samples import draw_folds
 from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
 from scoredesk.core.totals import Totals
 from scoredesk.sdk import Style
-from scoredesk.workflow.evaluation.cross_validation import draw_folds
 from scoredesk.workflow.evidence.study import EXACT, Study
 from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
 

@@ -1,0 +1,31 @@
+"""Bringing the JSON of a project saved by an earlier release up to the current format.
+
+A step works on the plain tree, never on today's classes, so it holds however those change.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+Tree: TypeAlias = dict[str, Any]
+
+
+def _from_version_1(tree: Tree) -> None:
+    """Version 1 drew samples by row number, and rounded each bin's points on its own."""
+    tree.setdefault("split", {})["by_row_number"] = True
+    if model := tree.get("model"):
+        model["basis"]["split"]["by_row_number"] = True
+        model["balanced_rounding"] = False
+
+
+_STEPS: tuple[Callable[[Tree], None], ...] = (_from_version_1,)
+
+VERSION = len(_STEPS) + 1
+
+
+def migrate(tree: Tree, version: int) -> None:
+    """Change the tree of a project of this version, in place, into one of `VERSION`."""
+    try:
+        for step in _STEPS[version - 1 :]:
+            step(tree)
+    except (AttributeError, LookupError, TypeError) as error:
+        raise ValueError(f"it is not laid out as version {version} was") from error
