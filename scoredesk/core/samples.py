@@ -70,6 +70,27 @@ class Split:
         return "/".join(write_number(round(100 * part, 6)) for part in shown)
 
 
+@dataclass(frozen=True)
+class Quotas:
+    """By stratum, the lots under which a row is in the test sample, and is held out at all.
+
+    The strata are the `levels` of `column`, or its ranges between `edges`, and then all else.
+    Groups have one stratum, and are balanced by taking the best `attempt` at drawing their lots.
+    """
+
+    test: tuple[float, ...]
+    held_out: tuple[float, ...]
+    column: str | None = None
+    levels: tuple[str, ...] = ()
+    edges: tuple[float, ...] = ()
+    attempt: int = 0
+
+    def __post_init__(self) -> None:
+        ranges = len(self.edges) + 1 if self.edges else 0
+        if not len(self.test) == len(self.held_out) == len(self.levels) + ranges + 1:
+            raise ScoreDeskError("The samples need one quota for each stratum.")
+
+
 def read_shares(text: str) -> tuple[float, float]:
     """The validation and test shares in `80/20`, `60/20/20` or `100`."""
     try:

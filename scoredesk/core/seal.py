@@ -1,0 +1,64 @@
+"""What a project keeps of its samples, so that the sealed rows stay the same, or it says not."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from scoredesk.core.outcome import WeightKind
+from scoredesk.core.samples import Quotas, Split
+from scoredesk.core.target import Target
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """The settings that decide each row's outcome and sample."""
+
+    target: Target
+    split: Split
+    weight: str | None = None
+    weight_kind: WeightKind = WeightKind.SAMPLING
+    group: str | None = None
+
+    @property
+    def counts(self) -> str | None:
+        """The column of weights, if those are counts."""
+        return self.weight if self.weight_kind is WeightKind.COUNTS else None
+
+
+@dataclass(frozen=True)
+class Draw:
+    """The samples as last drawn. A row is known by its values in `key_columns`.
+
+    `witnesses` holds digests of some rows that were learnt from, to look for in changed data.
+    """
+
+    sampling: Sampling
+    key_columns: tuple[str, ...] = ()
+    quotas: Quotas | None = None
+    witnesses: str = field(default="", repr=False)
+
+
+class Breach(StrEnum):
+    REDRAWN = "redrawn"
+    UNMATCHED = "unmatched"
+    COPIED = "copied"
+
+
+_CAUSES = {
+    Breach.REDRAWN: "the samples were changed after work had begun",
+    Breach.UNMATCHED: "the data changed, and its rows could not be kept in their samples",
+    Breach.COPIED: "bins were copied from a project that had learnt from some of the test rows",
+}
+
+
+@dataclass(frozen=True)
+class BrokenSeal:
+    """When (in ISO 8601) and how rows that were learnt from got into the test sample."""
+
+    time: str
+    cause: Breach
+
+    def __str__(self) -> str:
+        return (
+            f"The test sample's seal was broken on {self.time[:10]}: {_CAUSES[self.cause]}. "
+            "It may hold rows that were learnt from, so its figures may be too good."
+        )
