@@ -10,6 +10,7 @@ import pandas as pd
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.evident_order import order_of
 from scoredesk.core.project import ColumnType, Project, Role, Variable
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
@@ -20,6 +21,7 @@ from scoredesk.workflow.parallel import Progress, map_on_cores
 MOST_LEVELS = 100_000
 
 _BARS = 24
+_CATEGORIES = (ColumnType.CATEGORY, ColumnType.ORDERED)
 # With fewer rows, a column in which every value differs proves nothing.
 _ROWS_TO_JUDGE = 30
 _ID_NAME = re.compile(
@@ -45,7 +47,7 @@ def column_type(column: "pd.Series[Any]") -> ColumnType:
 
 
 def profile(column: "pd.Series[Any]", kind: ColumnType) -> Profile:
-    if isinstance(column.dtype, pd.StringDtype) and kind is ColumnType.CATEGORY:
+    if isinstance(column.dtype, pd.StringDtype) and kind in _CATEGORIES:
         return _text_profile(column)
     if kind is ColumnType.DATE:
         present = column.dropna()
@@ -115,10 +117,13 @@ def _unsealed_rows(project: Project, division: Division | None) -> Ints | slice:
 
 
 def first_look(name: str, column: "pd.Series[Any]") -> Variable:
-    """A column's type, and whether to ignore it by default."""
+    """A column's type and order, and whether to ignore it by default."""
     kind = column_type(column)
     reason = _reason_to_ignore(name, column, kind)
-    return Variable(kind, Role.IGNORED if reason else Role.PREDICTOR, reason)
+    if reason:
+        return Variable(kind, Role.IGNORED, reason)
+    order = order_of(column, name) if kind is ColumnType.CATEGORY else None
+    return Variable(kind) if order is None else Variable(ColumnType.ORDERED, order=order)
 
 
 def _reason_to_ignore(name: str, column: "pd.Series[Any]", kind: ColumnType) -> str:
