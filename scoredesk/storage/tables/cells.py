@@ -1,8 +1,12 @@
 """What a format's reader hands over: the cells as the file holds them."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeAlias
+
+import pyarrow as pa
 
 from scoredesk.core.read_options import ReadOptions
 
@@ -14,6 +18,11 @@ Opener: TypeAlias = Callable[[], Any]
 
 Watch: TypeAlias = Callable[[float], None]
 """Is told the share of the work that is done. It stops the work by raising."""
+
+
+def opener(path: Path) -> Opener:
+    # As bytes, since pyarrow takes a name for UTF-8, which on Linux it need not be.
+    return lambda: pa.OSFile(os.fsencode(path))
 
 
 def unwatched(share: float) -> None:
@@ -34,7 +43,7 @@ class Cells:
     options: ReadOptions
     notices: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
-    special: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    special: Mapping[str, tuple[float | str, ...]] = field(default_factory=dict)
     descriptions: Mapping[str, str] = field(default_factory=dict)
     # The decimal mark of the columns that were parsed as they were read.
     decimal_seen: str | None = None
@@ -42,6 +51,12 @@ class Cells:
     sheet_in_doubt: bool = False
     # Whether the cells are a project's own table, which must not be cleaned a second time.
     clean: bool = False
+    # By header: the levels of each column that the file declares to be ordered, lowest first.
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # By header: each code's label in SPSS and Stata, and the columns that hold those labels
+    # in place of the codes.
+    labels: Mapping[str, Mapping[float | str, str]] = field(default_factory=dict)
+    labelled: frozenset[str] = frozenset()
 
 
 def header_name(header: str) -> str:
