@@ -10,6 +10,8 @@ from scoredesk.core.read_options import EXPLANATIONS, ReadOptions
 def add_read_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("reading (worked out from the file unless given)")
     for field in fields(ReadOptions):
+        if field.name not in EXPLANATIONS:
+            continue
         kind: dict[str, Any] = {"type": get_args(field.type)[0]}
         if kind["type"] is bool:
             kind = {"action": BooleanOptionalAction}
@@ -20,5 +22,5 @@ def add_read_arguments(parser: ArgumentParser) -> None:
 
 
 def read_options(arguments: Namespace) -> ReadOptions:
-    given = {field.name: getattr(arguments, field.name) for field in fields(ReadOptions)}
+    given = {name: getattr(arguments, name) for name in EXPLANATIONS}
     return ReadOptions(**{name: value for name, value in given.items() if value is not None})

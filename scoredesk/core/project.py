@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from scoredesk.core.binning import Binning
+from scoredesk.core.bins import Bins
 from scoredesk.core.changes import Change
 from scoredesk.core.codes import Code
 from scoredesk.core.errors import ScoreDeskError, not_found
@@ -15,6 +16,7 @@ from scoredesk.core.model_settings import Policy, Scaling, Selection
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.read_options import ReadOptions
 from scoredesk.core.samples import Split, SplitBy
+from scoredesk.core.schema import ColumnSchema, InputRule, input_rule
 from scoredesk.core.target import Target
 
 
@@ -36,12 +38,19 @@ class ColumnType(StrEnum):
 
 @dataclass(frozen=True)
 class DataSource:
-    """`path` is absolute in memory and relative in the file; None for data that has no file."""
+    """`path` is absolute in memory and relative in the file; None for data that has no file.
+
+    `schema` says how each column was read. A project of format version 1 has none.
+    """
 
     path: str | None
     fingerprint: str
     rows: int
     options: ReadOptions = field(default_factory=ReadOptions)
+    schema: dict[str, ColumnSchema] = field(default_factory=dict)
+
+    def input_rule(self, name: str, bins: Bins) -> InputRule:
+        return input_rule(self.schema.get(name), bins)
 
 
 @dataclass(frozen=True)

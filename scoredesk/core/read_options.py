@@ -28,6 +28,8 @@ class ReadOptions:
     text_columns: tuple[str, ...] = _option("Columns to keep as text, exactly as written.", ())
     number_columns: tuple[str, ...] = _option("Columns of numbers: any word is a blank.", ())
     date_columns: tuple[str, ...] = _option("Columns of dates, also as 45292 or 20240101.", ())
+    # For the data of a project saved in format version 1, which must come out as it did then.
+    version_1: bool = False
 
     def __post_init__(self) -> None:
         for option in TYPE_OPTIONS:
@@ -47,7 +49,7 @@ class ReadOptions:
             raise ScoreDeskError("The header row counts from 1, or is 0 if there is none.")
 
 
-EXPLANATIONS = {option.name: option.metadata["help"] for option in fields(ReadOptions)}
+EXPLANATIONS = {one.name: one.metadata["help"] for one in fields(ReadOptions) if one.metadata}
 
 
 class Misread(ScoreDeskError):

@@ -1,29 +1,20 @@
-"""The ways in which people and programs write "no value"."""
+"""Finding the blanks in a column of text."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from scoredesk.core.words import BLANKS, BLANKS_AMONG_NUMBERS, PADDING, USUAL_BLANKS
 from scoredesk.storage.tables.cells import Arrow
 
-_EVERYWHERE = (
-    *("", "N/A", "#N/A", "#NA", "<NA>", "NULL", "(null)", "[NULL]", "\\N", "NaN", "NaT"),
-    *("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"),
-)
-# Among words these can be real levels: NA is North America, and None a kind of collateral.
-_AMONG_NUMBERS = (
-    *("NA", "N.A.", "None", "nil", "missing", ".", "-", "--", "–", "—", "?"),
-    *("无", "空", "缺失"),
-)
-
-SPELLINGS = sorted({form for word in _EVERYWHERE + _AMONG_NUMBERS for form in (word, word.lower())})
+SPELLINGS = sorted({form for word in USUAL_BLANKS for form in (word, word.lower())})
 
 _SPELLINGS = pa.array(SPELLINGS)
-_LOWER_EVERYWHERE = pa.array([word.lower() for word in _EVERYWHERE])
-_LOWER_AMONG_NUMBERS = pa.array([word.lower() for word in _EVERYWHERE + _AMONG_NUMBERS])
+_LOWER_EVERYWHERE = pa.array(BLANKS)
+_LOWER_AMONG_NUMBERS = pa.array(BLANKS_AMONG_NUMBERS)
 
 
 def trimmed(text: Arrow) -> Arrow:
-    return pc.utf8_trim(text, " \t\r\n\u00a0\u202f\u3000\u200b\ufeff\x1a\0")
+    return pc.utf8_trim(text, PADDING)
 
 
 def without_usual_blanks(text: Arrow) -> Arrow:
