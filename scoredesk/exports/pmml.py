@@ -95,6 +95,10 @@ def _add_characteristic(parent: Element, rules: Rules, card: Scorecard) -> None:
             within = SubElement(within, "CompoundPredicate", booleanOperator="or")
         for value in values:
             compare(within, "equal", value)
+    for code, points in rules.within:
+        both = SubElement(attribute(points), "CompoundPredicate", booleanOperator="and")
+        compare(both, "greaterOrEqual", code.low)
+        compare(both, "lessOrEqual", code.high)
     for cut, points in rules.below:
         compare(attribute(points), "lessThan", cut)
     SubElement(attribute(rules.other), "True")
@@ -152,6 +156,8 @@ def pmml_runner(text: str) -> Runner:
             return np.ones(len(rows), dtype=np.bool_)
         column = rows[predicate.get("field") or predicate[0].attrib["field"]]
         read = float if column.dtype.kind == "f" else str
+        if predicate.get("booleanOperator") == "and":
+            return column.between(*(float(one.attrib["value"]) for one in predicate))
         if len(predicate):
             return column.isin([read(one.attrib["value"]) for one in predicate])
         if predicate.attrib["operator"] == "isMissing":

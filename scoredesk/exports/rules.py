@@ -9,7 +9,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from scoredesk.core.arrays import Floats
-from scoredesk.core.codes import Code
+from scoredesk.core.codes import CodeRange
 from scoredesk.core.scorecard import Characteristic, Scorecard
 from scoredesk.sdk.conventions import takes_numbers, takes_truths
 
@@ -22,13 +22,14 @@ _TRUTHS = {"True": ("True", "true", "TRUE", "1"), "False": ("False", "false", "F
 
 @dataclass(frozen=True)
 class Rules:
-    """One variable's points. The first that applies wins: `missing`, `equal`, `below`, `other`."""
+    """One variable's points. The first rule that applies wins, in the order of the fields."""
 
     name: str
     numbers: bool
     truths: bool
     missing: float
-    equal: tuple[tuple[tuple[Code, ...], float], ...]
+    equal: tuple[tuple[tuple[float | str, ...], float], ...]
+    within: tuple[tuple[CodeRange, float], ...]
     below: tuple[tuple[float, float], ...]
     other: float
     best: float
@@ -40,22 +41,26 @@ def card_rules(card: Scorecard) -> list[Rules]:
 
 def _rules(one: Characteristic) -> Rules:
     bins, points, numbers = one.bins, one.points, takes_numbers(one.bins)
-    special = (
-        ((code,), points[home]) for code, home in zip(bins.special, bins.homes, strict=False)
-    )
+    codes = [(code, points[home]) for code, home in zip(bins.special, bins.homes, strict=False)]
+    within = tuple((code, earned) for code, earned in codes if isinstance(code, CodeRange))
+    special = (((code,), earned) for code, earned in codes if not isinstance(code, CodeRange))
     groups: Sequence[Sequence[str]] = bins.groups or ()
     if truths := takes_truths(bins):
         groups = [
             [word for level in group for word in _TRUTHS[level] if word not in bins.special]
             for group in groups
         ]
-    equal: list[tuple[Sequence[Code], float]] = [*special, *zip(groups, points, strict=False)]
+    equal: list[tuple[Sequence[float | str], float]] = [
+        *special,
+        *zip(groups, points, strict=False),
+    ]
     return Rules(
         one.name,
         numbers,
         truths,
         points[bins.missing_bin],
         tuple((tuple(map(float, some) if numbers else some), earned) for some, earned in equal),
+        within,
         tuple(zip(bins.cuts, points, strict=False)),
         points[len(bins.cuts) if bins.numeric else bins.homes[-1]],
         one.best,

@@ -11,7 +11,6 @@ import sqlglot
 from sqlglot import exp
 
 from scoredesk.core.arrays import Floats
-from scoredesk.core.codes import Code
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.scorecard import Scorecard
@@ -94,6 +93,10 @@ def _case(rules: Rules, card: Scorecard, dialect: str) -> str:
         for start in range(0, len(values), _LONGEST_LIST):
             some = [_literal(one, dialect) for one in values[start : start + _LONGEST_LIST]]
             tests.append((exp.In(this=value.copy(), expressions=some), points))
+    for code, points in rules.within:
+        tests.append(
+            (value.between(*(_literal(end, dialect) for end in (code.low, code.high))), points)
+        )
     tests += [(value < _literal(cut, dialect), points) for cut, points in rules.below]
     branches = (
         f"    WHEN {test.sql(dialect)} THEN {card.write(points)}\n" for test, points in tests
@@ -101,7 +104,7 @@ def _case(rules: Rules, card: Scorecard, dialect: str) -> str:
     return f"CASE\n{''.join(branches)}    ELSE {card.write(rules.other)}\n  END"
 
 
-def _literal(value: Code, dialect: str) -> exp.Expr:
+def _literal(value: float | str, dialect: str) -> exp.Expr:
     if not isinstance(value, str):
         text = write_number(value)
         # An exponent makes it a double. A long decimal would be rounded on its way to one.

@@ -5,26 +5,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import count
+from typing import TypeAlias
 
 import pandas as pd
 
 from scoredesk.core.bins import Bins
-from scoredesk.core.codes import Code
+from scoredesk.core.codes import CodeRange
 from scoredesk.core.decimals import shortest_decimal, write_number
 from scoredesk.core.scorecard import Characteristic, Scorecard
 from scoredesk.sdk.conventions import takes_numbers
 
+# A number, a level, a word among numbers, or None for a missing value.
+Input: TypeAlias = float | str | None
+
 
 @dataclass(frozen=True)
 class Probe:
-    """The base applicant, with one variable changed. None is a missing value."""
+    """The base applicant, with one variable changed."""
 
     name: str
-    value: Code | None
+    value: Input
     purpose: str
 
 
-def base_applicant(card: Scorecard) -> dict[str, Code | None]:
+def base_applicant(card: Scorecard) -> dict[str, Input]:
     """A value from each variable's fullest interval or group."""
     return {one.name: _typical(one) for one in card.characteristics}
 
@@ -48,26 +52,32 @@ def probe_rows(card: Scorecard, some: list[Probe]) -> pd.DataFrame:
     return pd.DataFrame(columns, dtype=object)
 
 
-def _values(bins: Bins, exhaustive: bool) -> Iterator[tuple[Code | None, str]]:
+def _values(bins: Bins, exhaustive: bool) -> Iterator[tuple[Input, str]]:
     for cut in bins.cuts:
         yield _just_under(cut), "under a cut"
         yield cut, "on a cut"
     for group in bins.groups or ():
         yield from ((level, "a category") for level in (group if exhaustive else group[:1]))
-    yield from ((code, "a special code") for code in bins.special)
+    yield from ((code, "a special code") for code in _special_values(bins))
     yield None, "missing"
     if bins.groups is not None:
         yield _unseen(bins), "unseen"
     if not exhaustive:
         return
     if bins.numeric:
-        for edge in (*bins.cuts, *map(float, bins.special)):
+        codes = [code for code in _special_values(bins) if not isinstance(code, str)]
+        for edge in (*bins.cuts, *codes):
             for end in (-math.inf, math.inf):
                 yield math.nextafter(edge, end), "beside an edge"
         yield from ((end, "an extreme") for end in (-math.inf, -1e300, 1e300, math.inf))
     elif not takes_numbers(bins):
         yield "", "missing"
         yield from ((group[0].swapcase(), "another letter case") for group in bins.groups or ())
+
+
+def _special_values(bins: Bins) -> Iterator[float | str]:
+    for code in bins.special:
+        yield from (code.low, code.high) if isinstance(code, CodeRange) else (code,)
 
 
 def _just_under(cut: float) -> float:
@@ -84,7 +94,7 @@ def _unseen(bins: Bins) -> str:
     return next(level for level in made_up if level not in known)
 
 
-def _typical(one: Characteristic) -> Code | None:
+def _typical(one: Characteristic) -> Input:
     bins = one.bins
     if not bins.regular:
         return None

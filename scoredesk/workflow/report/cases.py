@@ -1,12 +1,11 @@
 """What the deployer needs: the input expected, and test cases with their right answers."""
 
 from scoredesk.core.bins import MISSING
-from scoredesk.core.codes import Code
 from scoredesk.core.scorecard import Characteristic, Scorecard
 from scoredesk.sdk.conventions import INPUT_RULES, input_type, takes_numbers
 from scoredesk.sdk.report import Bullets, Exact, Section
 from scoredesk.sdk.tables import Cell
-from scoredesk.workflow.deployment import Probe, base_applicant, probe_rows, probes
+from scoredesk.workflow.deployment import Input, Probe, base_applicant, probe_rows, probes
 from scoredesk.workflow.report.cells import points, table
 
 
@@ -22,7 +21,7 @@ def cases_sections(card: Scorecard) -> list[Section]:
         for score, probability in zip(scores.total, scores.probability.tolist(), strict=True)
     ]
 
-    def shown(name: str, value: Code | None) -> str:
+    def shown(name: str, value: Input) -> str:
         cell = _value(by_name[name], value)
         return (cell if isinstance(cell, str) else cell.text) or MISSING
 
@@ -79,7 +78,8 @@ def cases_sections(card: Scorecard) -> list[Section]:
     ]
 
 
-def _value(one: Characteristic, value: Code | None) -> Cell:
-    if value is not None and takes_numbers(one.bins):
+def _value(one: Characteristic, value: Input) -> Cell:
+    word_among_numbers = one.bins.numeric and isinstance(value, str)
+    if value is not None and takes_numbers(one.bins) and not word_among_numbers:
         return Exact("value", "Value", float(value))
     return str(value or "")
