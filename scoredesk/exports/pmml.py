@@ -157,7 +157,8 @@ def pmml_runner(text: str) -> Runner:
         column = rows[predicate.get("field") or predicate[0].attrib["field"]]
         read = float if column.dtype.kind == "f" else str
         if predicate.get("booleanOperator") == "and":
-            return column.between(*(float(one.attrib["value"]) for one in predicate))
+            low, high = (float(one.attrib["value"]) for one in predicate)
+            return column.between(low, high)
         if len(predicate):
             return column.isin([read(one.attrib["value"]) for one in predicate])
         if predicate.attrib["operator"] == "isMissing":

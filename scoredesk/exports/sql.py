@@ -94,9 +94,8 @@ def _case(rules: Rules, card: Scorecard, dialect: str) -> str:
             some = [_literal(one, dialect) for one in values[start : start + _LONGEST_LIST]]
             tests.append((exp.In(this=value.copy(), expressions=some), points))
     for code, points in rules.within:
-        tests.append(
-            (value.between(*(_literal(end, dialect) for end in (code.low, code.high))), points)
-        )
+        low, high = _literal(code.low, dialect), _literal(code.high, dialect)
+        tests.append((value.between(low, high), points))
     tests += [(value < _literal(cut, dialect), points) for cut, points in rules.below]
     branches = (
         f"    WHEN {test.sql(dialect)} THEN {card.write(points)}\n" for test, points in tests
