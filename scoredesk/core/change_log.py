@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from scoredesk.core.changes import Change, change_of_bins, now
-from scoredesk.core.decimals import write_number
+from scoredesk.core.changes import Change, change_of_bins, now, shortened
+from scoredesk.core.ordering import cut_name
 from scoredesk.core.project import Project, Variable
 
 # A step that re-bins more variables than this is one entry, apart from hand edits that it replaces.
@@ -11,7 +11,7 @@ _MOST_NAMED = 5
 
 
 def logged(before: Project, after: Project, action: str) -> Project:
-    """`after`, with an entry for each variable whose bins or pins differ from `before`."""
+    """`after`, with an entry for each variable whose bins, order or pins differ from `before`."""
     touched = [
         (name, old, new)
         for name, new in after.variables.items()
@@ -32,6 +32,11 @@ def logged(before: Project, after: Project, action: str) -> Project:
     ]
     if unnamed := len(rebinned) - len(entries):
         entries.append(Change(now(), "", action, after=f"{unnamed:,} variables have new bins"))
+    entries += [
+        Change(now(), name, action, _order(old), _order(new))
+        for name, old, new in touched
+        if old.order != new.order
+    ]
     named = {entry.variable for entry in entries}
     entries += [
         Change(now(), name, action, _pins(old), _pins(new))
@@ -54,4 +59,9 @@ def with_note(project: Project, variable: str, reason: str) -> Project:
 
 
 def _pins(variable: Variable) -> str:
-    return f"pinned {', '.join(map(write_number, variable.pins))}" if variable.pins else "no pins"
+    pins = [cut_name(pin, variable.order or None) for pin in variable.pins]
+    return f"pinned {', '.join(pins)}" if pins else "no pins"
+
+
+def _order(variable: Variable) -> str:
+    return shortened(f"order {', '.join(variable.order)}") if variable.order else "no order"

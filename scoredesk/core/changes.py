@@ -50,5 +50,8 @@ def _described(bins: Bins, other: Bins) -> str:
     else:
         unchanged = set(other.labels)
         parts = [label for label in bins.labels if label not in unchanged]
-    text = "; ".join(parts)
+    return shortened("; ".join(parts))
+
+
+def shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"

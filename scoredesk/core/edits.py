@@ -1,13 +1,19 @@
 """Hand edits. Each takes bins and returns new ones, exactly as asked and whatever the limits."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from scoredesk.core.bins import Bins
 from scoredesk.core.codes import Code
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError, not_found
+
+_ONLY_NEIGHBOURS = (
+    "These categories are ordered, so only neighbours can share a bin. "
+    "Edit the order, or treat them as unordered."
+)
 
 
 def add_cut(bins: Bins, cut: float) -> Bins:
@@ -34,7 +40,7 @@ def move_cut(bins: Bins, index: int, cut: float) -> Bins:
 
 
 def merge(bins: Bins, chosen: Collection[int]) -> Bins:
-    """Make one bin of several: neighbouring intervals or any groups, and any bins of extras."""
+    """Make one bin of several: neighbours or any unordered groups, and any bins of extras."""
     indices = sorted(set(chosen))
     if len(indices) < 2 or indices[0] < 0 or indices[-1] >= bins.size:
         raise ScoreDeskError("Select two or more bins to merge.")
@@ -43,8 +49,11 @@ def merge(bins: Bins, chosen: Collection[int]) -> Bins:
     homes = tuple(
         first if home in indices else home - bisect_right(absorbed, home) for home in bins.homes
     )
+    apart = bool(absorbed) and absorbed[-1] - first != len(absorbed)
+    if apart and bins.ordered:
+        raise ScoreDeskError(_ONLY_NEIGHBOURS)
     if bins.groups is None:
-        if absorbed and absorbed[-1] - first != len(absorbed):
+        if apart:
             raise ScoreDeskError("Only neighbouring intervals can be merged.")
         cuts = (*bins.cuts[:first], *bins.cuts[first + len(absorbed) :])
         return replace(bins, cuts=cuts, homes=homes)
@@ -65,54 +74,107 @@ def place(bins: Bins, extras: Collection[int], into: int | None) -> Bins:
 
 
 def move_levels(bins: Bins, levels: Sequence[str], into: int | None) -> Bins:
-    """Move categories into a group or, with None, a new one. A group left empty goes."""
+    """Move categories into a group or, with None, a new one. A group left empty goes.
+
+    Ordered categories that move to the next group take along any that lie in between.
+    """
     if bins.groups is None:
         raise ScoreDeskError("This variable holds numbers: move its cuts instead.")
-    known = {level for group in bins.groups for level in group}
-    moved = dict.fromkeys(levels)
-    for level in moved.keys() - known:
-        raise not_found("category", level, sorted(known))
+    bin_of = _bin_of_levels(bins)
+    for level in set(levels) - bin_of.keys():
+        raise not_found("category", level, sorted(bin_of))
     if into is not None and not 0 <= into < bins.size:
         raise ScoreDeskError(f"There is no bin {into}.")
-    homes = [home + (home >= bins.regular) for home in bins.homes]  # room for a new group
-    if into is None or into >= bins.regular:
-        if into is not None:
-            homes = [bins.regular if home == into + 1 else home for home in homes]
-        into = bins.regular
-    groups = [
-        tuple(dict.fromkeys((*group, *moved)))
-        if index == into
-        else tuple(level for level in group if level not in moved)
-        for index, group in enumerate((*bins.groups, ()))
-    ]
-    emptied = [index for index, group in enumerate(groups) if not group]
-    # The extras of an emptied group stay together, in a bin of their own.
-    homes = [
-        home + bins.size + 1 if home in emptied else home - bisect_right(emptied, home)
-        for home in homes
-    ]
-    return replace(bins, groups=tuple(filter(None, groups)), homes=tuple(homes))
-
-
-def with_contents(bins: Bins, special: Sequence[Code], levels: Collection[str]) -> Bins:
-    """The same bins under other special codes, or for rows that hold other `levels`.
-
-    What the analyst placed stays placed. A level that no group holds gets a group of its own.
-    """
-    if bins.groups is not None:
-        grouped = {level for group in bins.groups for level in group}
-        now_special = [code for code in special if isinstance(code, str) and code in grouped]
-        if now_special:
-            bins = move_levels(bins, now_special, None)
-        kept = [group for group in bins.groups or () if group[0] not in now_special]
-        groups = (*kept, *((level,) for level in levels if level not in grouped))
-        homes = [home if home < len(kept) else home + len(groups) for home in bins.homes]
+    into = bins.size if into is None else into
+    if bins.ordered:
+        bin_of |= dict.fromkeys(_run_to_move(bin_of, set(levels), into), into)
     else:
-        groups, homes = None, list(bins.homes)
-    placed = dict(zip(bins.special, homes, strict=False))
-    unused = max(*homes, bins.regular, len(groups or ())) + 1
-    code_homes = (placed.get(code, unused + index) for index, code in enumerate(special))
-    return Bins(bins.cuts, groups, tuple(special), (*code_homes, *homes[len(bins.special) :]))
+        for level in levels:
+            if bin_of[level] != into:
+                del bin_of[level]  # so that it comes last in its group
+                bin_of[level] = into
+    return _grouped(bin_of, bins.special, bins.homes, bins.ordered)
+
+
+def with_contents(
+    bins: Bins,
+    special: Sequence[Code],
+    levels: Collection[str],
+    order: Sequence[str] | None = None,
+) -> Bins:
+    """The same bins under other special codes or another order, or for other `levels`.
+
+    What the analyst placed stays placed, though a group is split where the order runs through it.
+    A level that no group holds gets its own, unless the order puts it inside one.
+    """
+    placed = dict(zip(bins.special, bins.homes, strict=False))
+    bin_of = _bin_of_levels(bins)
+    if order is not None:  # a level that has left the order keeps its bin
+        placed |= {level: bin_of[level] for level in bin_of.keys() - set(order)}
+    first_free = bins.size + len(special)
+    homes = (
+        *(placed.get(code, bins.size + index) for index, code in enumerate(special)),
+        *bins.homes[len(bins.special) :],
+    )
+    if bins.numeric:
+        return Bins(bins.cuts, None, tuple(special), homes)
+    bin_of |= {code: home for code, home in placed.items() if isinstance(code, str)}
+    apart = set(special)
+    if order is None:
+        members = dict.fromkeys([*_bin_of_levels(bins), *levels])
+        bin_of = {
+            level: bin_of.get(level, first_free + index)
+            for index, level in enumerate(members)
+            if level not in apart
+        }
+    else:
+        members = {level: None for level in order if level not in apart}
+        bin_of = _along_order(list(members), bin_of, set(levels), first_free)
+    return _grouped(bin_of, special, homes, order is not None)
+
+
+def _bin_of_levels(bins: Bins) -> dict[str, int]:
+    return {level: index for index, group in enumerate(bins.groups or ()) for level in group}
+
+
+def _run_to_move(bin_of: Mapping[str, int], moved: set[str], into: int) -> list[str]:
+    """The run of the order that bin `into` becomes."""
+    ends = [at for at, (level, home) in enumerate(bin_of.items()) if level in moved or home == into]
+    run = list(bin_of)[ends[0] : ends[-1] + 1] if ends else []
+    sources = {bin_of[level] for level in moved}
+    if any(bin_of[level] not in (into, *sources) for level in run):
+        raise ScoreDeskError(_ONLY_NEIGHBOURS)
+    return run
+
+
+def _along_order(
+    order: list[str], known: Mapping[str, int], with_rows: set[str], first_free: int
+) -> dict[str, int]:
+    """Each level's bin. A new one between two bins gets its own, if it has rows to fill it."""
+    bin_of = {level: known.get(level, -1) for level in order}
+    runs = [(home, list(run)) for home, run in groupby(order, bin_of.__getitem__)]
+    homes = [-1, *(home for home, _ in runs), -1]
+    for at, (home, run) in enumerate(runs):
+        before, after = homes[at], homes[at + 2]
+        if home < 0:
+            inside = before == after or with_rows.isdisjoint(run)
+            beside = before if before >= 0 else after
+            bin_of |= dict.fromkeys(run, beside if inside and beside >= 0 else first_free + at)
+    return bin_of
+
+
+def _grouped(
+    bin_of: Mapping[str, int], special: Sequence[Code], homes: Sequence[int], ordered: bool
+) -> Bins:
+    """Bins in which the levels and extras that have the same number are together.
+
+    Ordered levels keep the order that they come in, and extras go with their number's first run.
+    """
+    levels = list(bin_of) if ordered else sorted(bin_of, key=bin_of.__getitem__)
+    runs = [(number, tuple(run)) for number, run in groupby(levels, bin_of.__getitem__)]
+    index_of = {number: index for index, (number, _) in reversed(list(enumerate(runs)))}
+    homes = tuple(index_of.get(home, len(runs) + home) for home in homes)
+    return Bins((), tuple(run for _, run in runs), tuple(special), homes, ordered)
 
 
 def _need_intervals(bins: Bins) -> None:

@@ -1,10 +1,15 @@
-"""Giving a category's levels an order, changing it, or taking it away."""
+"""Giving a category's levels an order, and the cuts along it.
+
+A cut or pin of an ordered category is the position in the order of the level that starts a bin.
+"""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.bins import Bins
+from scoredesk.core.decimals import write_number
+from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.project import ColumnType, Project
 from scoredesk.core.settings import outdate, set_type
 from scoredesk.core.values import level_name
@@ -14,7 +19,8 @@ def set_order(project: Project, name: str, levels: Iterable[object] | None) -> P
     """Order a column's levels from first to last or, with None, make them plain categories.
 
     Any other level stands outside the order. The bins go stale: hand-made groups are kept on
-    recounting, split where the order runs through them. A pin stays before its level.
+    recounting, split where the order runs through them. A pin stays if it can still part
+    the same levels.
     """
     kind = project.variable(name).type
     if kind is ColumnType.DATE:
@@ -28,10 +34,40 @@ def set_order(project: Project, name: str, levels: Iterable[object] | None) -> P
     if order is None:
         changed = replace(variable, type=ColumnType.CATEGORY, order=(), pins=())
     else:
-        pinned = {variable.order[int(pin)] for pin in variable.pins}
-        pins = tuple(float(at) for at, level in enumerate(order) if at and level in pinned)
+        pins = _kept_pins(variable.pins, variable.order, order)
         changed = replace(variable, type=ColumnType.ORDERED, order=order, pins=pins)
     return outdate(project.with_variables({name: changed}), [name])
+
+
+def cuts_of(bins: Bins, order: Sequence[str] | None) -> tuple[float, ...]:
+    """The cuts between intervals or runs of an order. Unordered groups have none."""
+    if order is None or bins.groups is None:
+        return bins.cuts
+    return tuple(float(order.index(group[0])) for group in bins.groups[1:])
+
+
+def cut_name(cut: float, order: Sequence[str] | None) -> str:
+    return write_number(cut) if order is None else order[int(cut)]
+
+
+def cut_before(level: object, order: Sequence[str]) -> float:
+    """The cut at which a level starts a bin."""
+    name = level_name(level)
+    if name not in order:
+        raise not_found("level in the order", name, order)
+    if name == order[0]:
+        raise ScoreDeskError(f"{name!r} comes first in the order, so no cut lies before it.")
+    return float(order.index(name))
+
+
+def _kept_pins(pins: Iterable[float], old: Sequence[str], new: Sequence[str]) -> tuple[float, ...]:
+    kept = set()
+    for pin in pins:
+        sides = (set(old[: int(pin)]), set(old[int(pin) :]))
+        first, second = sorted([at for at, one in enumerate(new) if one in side] for side in sides)
+        if first and first[-1] < second[0]:
+            kept.add(float(second[0]))
+    return tuple(sorted(kept))
 
 
 def _checked(name: str, levels: Iterable[object]) -> tuple[str, ...]:
