@@ -17,6 +17,7 @@ from scoredesk.core.outcome import WeightKind
 from scoredesk.core.read_options import ReadOptions
 from scoredesk.core.samples import Split, SplitBy
 from scoredesk.core.schema import ColumnSchema, InputRule, input_rule
+from scoredesk.core.seal import BrokenSeal, Draw
 from scoredesk.core.target import Target
 
 
@@ -62,6 +63,8 @@ class Variable:
 
     `order` holds an ordered category's levels from first to last, and any other level stands
     outside it. There, a pin is the position in `order` of the level that starts a bin.
+
+    `development` holds copied bins as they were counted in the project that they came from.
     """
 
     type: ColumnType
@@ -76,6 +79,7 @@ class Variable:
     pins: tuple[float, ...] = ()
     reviewed: bool = False
     order: tuple[str, ...] = ()
+    development: Binning | None = None
 
     @property
     def hand_edited(self) -> bool:
@@ -89,7 +93,10 @@ class Variable:
 
 @dataclass(frozen=True)
 class Project:
-    """`test_opened` is the time at which the analyst unsealed the test sample."""
+    """`test_opened` is the time at which the analyst unsealed the test sample.
+
+    `draw` keeps each row in its sample when the data changes.
+    """
 
     data: DataSource
     target: Target | None = None
@@ -104,6 +111,8 @@ class Project:
     model: Model | None = None
     changes: tuple[Change, ...] = ()
     weight_kind: WeightKind = WeightKind.SAMPLING
+    draw: Draw | None = None
+    broken_seal: BrokenSeal | None = None
 
     def __post_init__(self) -> None:
         if self.target is not None and self.variable(self.target.column).role is not Role.TARGET:

@@ -8,6 +8,7 @@ from typing import Any
 from scoredesk.core.errors import ScoreDeskError, listed
 
 TYPE_OPTIONS = ("text_columns", "number_columns", "date_columns")
+_SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
 
 
 def _option(explanation: str, default: object = None) -> Any:
@@ -20,7 +21,7 @@ class ReadOptions:
 
     sheet: str | None = _option("The sheet of a workbook, or the file in a zip archive.")
     encoding: str | None = _option("The text encoding, such as utf-8, gbk, big5 or cp1252.")
-    separator: str | None = _option("The character between columns, or 'tab'.")
+    separator: str | None = _option("The character between columns, 'tab' or 'space'.")
     decimal: str | None = _option("The decimal mark, '.' or ',', where a column leaves it open.")
     header_row: int | None = _option("The row with the column names, from 1; 0 if there is none.")
     day_first: bool | None = _option("Whether 01/02/2024 is 1 February rather than January 2.")
@@ -38,11 +39,13 @@ class ReadOptions:
         typed = Counter(name for option in TYPE_OPTIONS for name in {*getattr(self, option)})
         if twice := [name for name, count in typed.items() if count > 1]:
             raise ScoreDeskError(f"A column has one type, but {listed(twice)} is given two.")
-        if self.separator in ("tab", r"\t"):
-            object.__setattr__(self, "separator", "\t")
+        if self.separator in _SEPARATOR_NAMES:
+            object.__setattr__(self, "separator", _SEPARATOR_NAMES[self.separator])
         separator = self.separator or ","
         if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
-            raise ScoreDeskError(f"The separator is one character or 'tab', not {separator!r}.")
+            raise ScoreDeskError(
+                f"The separator is one character, 'tab' or 'space', not {separator!r}."
+            )
         if self.decimal not in (None, ".", ","):
             raise ScoreDeskError(f"The decimal mark is '.' or ',', not {self.decimal!r}.")
         if self.header_row is not None and self.header_row < 0:

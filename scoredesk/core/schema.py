@@ -11,7 +11,6 @@ To an export such a cell may be a blank or an unseen category.
 
 import math
 import re
-import string
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -26,9 +25,8 @@ from scoredesk.core.bins import Bins
 from scoredesk.core.decimals import write_number
 from scoredesk.core.numerals import read_numeral
 from scoredesk.core.values import level_name
-from scoredesk.core.words import BLANKS, BLANKS_AMONG_NUMBERS, PADDING
+from scoredesk.core.words import BLANKS, BLANKS_AMONG_NUMBERS, PADDING, fold
 
-_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
 _TRUTHS = {"true": "1", "false": "0"}
 
@@ -144,11 +142,6 @@ def cell_text(cell: object) -> str:
     if cell is None or (isinstance(cell, Real) and math.isnan(cell)):
         return ""
     return level_name(cell)
-
-
-def fold(text: str) -> str:
-    """Trimmed, with A to Z in lower case: what any database can do alike."""
-    return text.strip(PADDING).translate(_ASCII_LOWER)
 
 
 def loose_key(text: str) -> str:

@@ -5,13 +5,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types
 
 from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.numerals import read_numeral
+from scoredesk.core.words import BLANKS_AMONG_NUMBERS, PADDING, are_among_numbers, fold
 
 _NUMBERS_AS_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
+_WORDS_AS_OBJECTS = ("string", "mixed", "mixed-integer")
+_SAMPLE = 500
 
 
 @dataclass(frozen=True)
@@ -51,43 +56,114 @@ def level_name(value: object) -> str:
     return str(value)
 
 
+def as_written(numbers: Any) -> Floats:
+    """Floats of 64 bits. One of 32 is the decimal that it stands for: 0.7, not 0.699999988."""
+    if numbers.dtype == np.float32:
+        return np.array(pa.array(np.asarray(numbers)).cast(pa.string()).cast(pa.float64()))
+    if numbers.dtype == np.float16:
+        numbers = np.asarray(numbers).astype(str)
+    return np.ascontiguousarray(numbers, dtype=np.float64)
+
+
 def holds_numbers(column: "pd.Series[Any]") -> bool:
-    if column.dtype == object:
-        return types.infer_dtype(column, skipna=True) in _NUMBERS_AS_OBJECTS
-    return types.is_any_real_numeric_dtype(column.dtype)
+    """Whether a column holds numbers or durations, perhaps with words such as "No hit"."""
+    if column.dtype.kind == "m" or types.is_any_real_numeric_dtype(column.dtype):
+        return True
+    if column.dtype != object and not isinstance(column.dtype, pd.StringDtype):
+        return False
+    held = types.infer_dtype(column, skipna=True)
+    if held in _WORDS_AS_OBJECTS:
+        return _has_words_among_numbers(column, all_text=held == "string")
+    return held in (*_NUMBERS_AS_OBJECTS, "timedelta")
 
 
-def as_values(column: Any, *, numeric: bool | None = None) -> Values:
-    """An array, list or Series as `Values`: numbers if it holds numbers, unless told which."""
+def _has_words_among_numbers(column: "pd.Series[Any]", *, all_text: bool) -> bool:
+    sample = column.iloc[:: len(column) // _SAMPLE + 1]
+    if all_text and pd.to_numeric(sample, errors="coerce").isna().all():
+        return False
+    counts = column.value_counts(sort=False)
+    cells = pd.Series(counts.index)
+    numbers = pd.to_numeric(cells, errors="coerce").notna().to_numpy()
+    # Text that is all digits was kept as text on purpose, and digits such as 007 are codes.
+    if all_text and (numbers.all() or cells[numbers].str.match(r"0\d|\d{16}").any()):
+        return False
+    others = counts[~numbers]
+    words = others[[fold(str(cell)) not in BLANKS_AMONG_NUMBERS for cell in others.index]]
+    return are_among_numbers(words.to_numpy(), counts.to_numpy()[numbers])
+
+
+def as_values(column: Any, *, numeric: bool | None = None, words: bool | None = None) -> Values:
+    """An array, list or Series as `Values`: numbers if it holds numbers, unless told which.
+
+    A word among numbers is kept if `words` is true, and is an error if it is false. By default it
+    is kept in a column of objects, and in one that `holds_numbers`.
+    """
     if np.ndim(column) != 1:
         raise ScoreDeskError("Expected one column of values: a list, array or Series.")
     dtype = getattr(column, "dtype", None)
     if numeric is not False and isinstance(dtype, np.dtype) and dtype.kind in "fiu":
         if isinstance(column, np.ma.MaskedArray):
-            column = np.ma.filled(column.astype(np.float64), np.nan)
-        return Values(np.ascontiguousarray(column, dtype=np.float64))
+            return Values(np.where(np.ma.getmaskarray(column), np.nan, as_written(column.data)))
+        return Values(as_written(column))
     series = column if isinstance(column, pd.Series) else pd.Series(column)
-    if numeric is None and series.dtype.kind in "mM":
+    if numeric is None and series.dtype.kind == "M":
         raise ScoreDeskError("Dates are not binned: derive a number, such as months since.")
-    if holds_numbers(series) if numeric is None else numeric:
-        return Values(_numbers(series))
-    return _categories(series)
+    series = in_plain_units(series)
+    if not (holds_numbers(series) if numeric is None else numeric):
+        return _categories(series)
+    values = _numbers(series)
+    if values.words and words is None:
+        words = series.dtype == object or holds_numbers(series)
+    if values.words and not words:
+        name = "The column" if series.name is None else repr(series.name)
+        first = series[~values.words.blank].iloc[0]
+        raise ScoreDeskError(f"{name} should hold numbers, but has {str(first)!r}.")
+    return values
 
 
-def _numbers(series: "pd.Series[Any]") -> Floats:
-    numbers = pd.to_numeric(series, errors="coerce")
-    stray = series[numbers.isna().to_numpy() & series.notna().to_numpy()]
-    if len(stray):
-        column = "The column" if series.name is None else repr(series.name)
-        raise ScoreDeskError(f"{column} should hold numbers, but has {str(stray.iloc[0])!r}.")
-    return numbers.to_numpy(dtype=np.float64, na_value=np.nan)
+def in_plain_units(series: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Durations as days and short floats `as_written`; any other column as it is."""
+    kind = series.dtype
+    if kind.kind == "m" or (kind == np.dtype(object) and types.infer_dtype(series) == "timedelta"):
+        return pd.to_timedelta(series) / pd.Timedelta(days=1)
+    if kind.kind == "f" and (size := getattr(kind, "itemsize", 8)) < 8:
+        short = series.to_numpy(dtype=f"f{size}", na_value=np.nan)
+        return pd.Series(as_written(short), series.index, name=series.name)
+    return series
+
+
+def _numbers(series: "pd.Series[Any]") -> Values:
+    if types.is_numeric_dtype(series.dtype) or series.dtype.kind == "M":
+        return Values(pd.to_numeric(series).to_numpy(dtype=np.float64, na_value=np.nan))
+    cells, text = split_text(series)
+    numbers = pd.to_numeric(cells, errors="coerce").to_numpy(np.float64, na_value=np.nan, copy=True)
+    # Whatever else is no number, such as a date, is a word.
+    found, distinct = pd.factorize(series.where(text.notna() | np.isnan(numbers)))
+    written = [level_name(cell).strip(PADDING) for cell in distinct.tolist()]
+    read = np.array([*(read_numeral(cell, ".") for cell in written), None], dtype=np.float64)
+    numbers = np.where(found < 0, numbers, read[found])
+    words = {cell for cell, number in zip(written, read, strict=False) if np.isnan(number)}
+    words = {word for word in words if fold(word) not in BLANKS_AMONG_NUMBERS}
+    return Values(numbers, words=_coded(found, written, words) if words else None)
+
+
+def split_text(series: "pd.Series[Any]") -> tuple["pd.Series[Any]", "pd.Series[Any]"]:
+    """A column without its cells of text, and a column of only those."""
+    cells = series.astype(object)
+    is_text = np.fromiter((isinstance(cell, str) for cell in cells.to_numpy()), bool, len(cells))
+    return cells.mask(is_text), cells.where(is_text)
 
 
 def _categories(series: "pd.Series[Any]") -> Values:
     found, distinct = pd.factorize(series)
     names = [level_name(value) for value in distinct.tolist()]
+    return _coded(found, names, {name for name in names if name.strip()})
+
+
+def _coded(found: Ints, names: list[str], kept: set[str]) -> Values:
+    """Rows that each hold a position in `names`, or -1, as categories. Only some names are kept."""
     # Sorted, so that nothing downstream depends on the order of the rows.
-    levels = sorted({name for name in names if name.strip()})
+    levels = sorted(kept)
     position = {name: float(index) for index, name in enumerate(levels)}
     lookup = np.array([*(position.get(name, np.nan) for name in names), np.nan])
     return Values(lookup[found], tuple(levels))

@@ -1,4 +1,8 @@
-"""The ways in which people and programs write "no value"."""
+"""Words in a column: the ways of writing "no value", and words that stand among numbers."""
+
+import string
+
+from scoredesk.core.arrays import Ints
 
 # What may surround a cell without being part of it.
 PADDING = " \t\r\n\u00a0\u202f\u3000\u200b\ufeff\x1a\0"
@@ -17,3 +21,33 @@ USUAL_BLANKS = _EVERYWHERE + _AMONG_NUMBERS
 # In lower case, as they are compared.
 BLANKS = tuple(word.lower() for word in _EVERYWHERE)
 BLANKS_AMONG_NUMBERS = tuple(word.lower() for word in USUAL_BLANKS)
+
+# A word among numbers is information once this many rows have it. Fewer may be a slip.
+FREQUENT = 5
+STRAY_SHARE = 0.05
+# As few numbers as this may be levels themselves, as in 1, 2, 3, 4+.
+FEW_LEVELS = 10
+
+_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+
+
+def fold(text: str) -> str:
+    """Trimmed, with A to Z in lower case: what any database can do alike."""
+    return text.strip(PADDING).translate(_ASCII_LOWER)
+
+
+def are_slips(cells: int, among: int) -> bool:
+    """Whether these cells are too few to say anything of their column."""
+    return cells < FREQUENT and cells <= max(STRAY_SHARE * among, among >= FEW_LEVELS)
+
+
+def are_among_numbers(words: Ints, numbers: Ints) -> bool:
+    """Whether a column is one of numbers, from the rows that each word and each number has."""
+    rows = int(words.sum() + numbers.sum())
+    if len(numbers) <= FEW_LEVELS:
+        return len(numbers) > 0 and are_slips(int(words.sum()), rows)
+    if words.sum() <= STRAY_SHARE * rows:
+        return True
+    frequent = words >= FREQUENT
+    kinds = frequent.sum() if words[~frequent].sum() <= STRAY_SHARE * rows else len(words)
+    return bool(kinds <= min(FEW_LEVELS, len(numbers) // 3))
