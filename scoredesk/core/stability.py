@@ -14,27 +14,45 @@ SOME_SHIFT, LARGE_SHIFT = 0.1, 0.25
 
 @dataclass(frozen=True, eq=False)
 class Spread:
-    """The weight and the number of rows in each band."""
+    """The weight and the number of rows in each band.
+
+    `squares` is the sum of the rows' squared weights; None where all weigh the same.
+    """
 
     weight: Floats
     rows: Floats
+    squares: float | None = None
 
     @classmethod
     def of(cls, tally: Tally) -> "Spread":
-        return cls(tally.count, tally.row_counts[0])
+        if tally.effective is None:
+            return cls(tally.count, tally.row_counts[0])
+        lines = tally.matrix[:1] if tally.kind is Kind.CONTINUOUS else tally.matrix[1:]
+        squares = np.nansum(ratio(lines.sum(axis=1) ** 2, np.array(tally.effective)))
+        return cls(tally.count, tally.row_counts[0], float(squares))
+
+    @property
+    def effective_rows(self) -> Floats:
+        """`rows`, scaled to as many rows of equal weight as would be the same evidence."""
+        if not self.squares:
+            return self.rows
+        return np.asarray(self.rows * (self.weight.sum() ** 2 / self.squares / self.rows.sum()))
 
     @property
     def share(self) -> Floats:
         return ratio(self.weight, self.weight.sum())
 
     def __add__(self, other: "Spread") -> "Spread":
-        return Spread(self.weight + other.weight, self.rows + other.rows)
+        squares = (self.squares or 0) + (other.squares or 0)
+        return Spread(self.weight + other.weight, self.rows + other.rows, squares or None)
 
 
 def spread(bands: Ints, size: int, weights: Floats | None = None) -> Spread:
     rows = np.bincount(bands, minlength=size).astype(np.float64)
-    weight = rows if weights is None else np.bincount(bands, weights, size).astype(np.float64)
-    return Spread(weight, rows)
+    if weights is None:
+        return Spread(rows, rows)
+    weight = np.bincount(bands, weights, size).astype(np.float64)
+    return Spread(weight, rows, float(np.square(weights).sum()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +70,7 @@ class Shift:
         def lines(one: Floats, other: Floats) -> tuple[tuple[float, ...], ...]:
             return tuple(one + other), tuple(one), tuple(other)
 
-        rows = lines(self.expected.rows, self.actual.rows)
+        rows = lines(self.expected.effective_rows, self.actual.effective_rows)
         return Tally(Kind.BINARY, lines(self.expected.weight, self.actual.weight), rows)
 
     @property

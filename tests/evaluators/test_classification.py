@@ -199,21 +199,20 @@ def test_points_where_higher_is_safer_mirror_the_probability():
     assert good.metrics["brier"] == close(plain["brier"])
 
 
-def by_pairs(y, scores, w):
+def by_pairs(y, scores):
     """DeLong's AUCs and their covariance, from every pair of an event and a non-event."""
-    w = np.ones(len(y)) if w is None else w / w.mean()
-    bad, good = w[y == 1], w[y == 0]
     wins = np.array([(np.sign(s[y == 1, None] - s[y == 0]) + 1) / 2 for s in scores])
-    sides = (wins @ good / good.sum(), bad), (bad @ wins / bad.sum(), good)
-    areas = sides[0][0] @ bad / bad.sum()
-    return areas, sum(np.cov(v, aweights=u, ddof=0) / (u.sum() - 1) for v, u in sides)
+    sides = wins.mean(axis=2), wins.mean(axis=1)
+    return wins.mean(axis=(1, 2)), sum(np.cov(side) / side.shape[1] for side in sides)
 
 
 @EVERY_WAY
 def test_interval_and_test_agree_with_delong_by_pairs(decimals, weighted):
-    y, p, w = scored(400, decimals, weighted)
+    y, p, _ = scored(400, decimals)
+    # A weight for each class changes neither the AUC nor the evidence for it.
+    w = np.where(y, 1, 50) if weighted else None
     other = (p + np.random.default_rng(1).normal(0, 0.1, len(p))).round(decimals)
-    areas, covariance = by_pairs(y, (p, other), w)
+    areas, covariance = by_pairs(y, (p, other))
     found = sd.compare(y, {"a": p, "b": -other}, weights=w, higher_is_safer=["b"])
     interval = stats.norm.interval(0.95, areas[0], np.sqrt(covariance[0, 0]))
     assert found.table.loc["a", ["auc_low", "auc_high"]].tolist() == close(interval)

@@ -18,14 +18,9 @@ def test_metrics_agree_with_statsmodels_and_scikit_learn(weighted):
     y = (x @ [5, 1, 2, 0] + random.normal(size=300)).round(1)
     w = random.gamma(2, 7, 300) if weighted else np.ones(300)
     fit = sm.WLS(y, x, w / w.mean()).fit()
-    # statsmodels takes weights as precisions, which adds this constant to -2 ln L.
-    precisions = -np.log(w / w.mean()).sum()
     found = sd.evaluate(y, fit.fittedvalues, "regression", w if weighted else None, predictors=3)
     expected = {
         "r2": fit.rsquared,
-        "adjusted_r2": fit.rsquared_adj,
-        "aic": fit.aic - precisions,
-        "bic": fit.bic - precisions,
         "sst": fit.centered_tss,
         "ssr": fit.ess,
         "sse": fit.ssr,
@@ -33,6 +28,8 @@ def test_metrics_agree_with_statsmodels_and_scikit_learn(weighted):
         "mse": sk.mean_squared_error(y, fit.fittedvalues, sample_weight=w),
         "rmse": sk.root_mean_squared_error(y, fit.fittedvalues, sample_weight=w),
     }
+    if not weighted:
+        expected |= {"adjusted_r2": fit.rsquared_adj, "aic": fit.aic, "bic": fit.bic}
     assert {key: found.metrics[key] for key in expected} == close(expected)
 
 

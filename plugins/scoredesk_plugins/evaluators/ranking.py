@@ -6,10 +6,31 @@ from functools import cached_property
 
 import numpy as np
 
-from scoredesk.sdk import Floats, Ints, Outcome, kernel, running_totals, shortest_decimal
+from scoredesk.sdk import Bools, Floats, Ints, Outcome, kernel, running_totals, shortest_decimal
 
 # A curve keeps about twice this many points, which is more than a chart has pixels across.
 _STEPS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class WeightedRows:
+    """Rows, riskiest first: the step of the ranking that each is in, and its weight.
+
+    `signed` makes a non-event's weight negative, so that one array is sorted instead of two.
+    """
+
+    steps: Ints
+    signed: Floats
+
+    @cached_property
+    def _is_event(self) -> Bools:
+        return self.signed > 0
+
+    def flagged(self, position: int) -> tuple[int, int]:
+        """How many rows of events, and of non-events, a position flags."""
+        rows = int(self.steps.searchsorted(position))
+        events = int(np.count_nonzero(self._is_event[:rows]))
+        return events, rows - events
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +46,7 @@ class Ranking:
     flagged: Floats
     events: Floats
     others: Floats
-    rows: int
+    weighted: WeightedRows | None = None
 
     @property
     def both_classes(self) -> bool:
@@ -79,17 +100,9 @@ class Ranking:
         return self._areas[1]
 
     @property
-    def auc_variance(self) -> float:
-        return self.delong_variance(*self._areas[2:])
-
-    def delong_variance(self, among_events: float, among_others: float) -> float:
-        """The variance of an AUC, from the variance of the placements within each class.
-
-        Weights count as frequencies, rescaled to a mean of 1. NaN unless each class has over a row.
-        """
-        events = self.rows * self.rate
-        spare = events - 1, self.rows - events - 1
-        return among_events / spare[0] + among_others / spare[1] if min(spare) > 1e-9 else math.nan
+    def placement_variances(self) -> tuple[float, float]:
+        """The variance of the placements among the events, and among the non-events."""
+        return self._areas[2:]
 
     def placements(self, scores: Floats, is_event: Floats) -> Floats:
         """For each ranked row, the share of the other class with which it is in the right order."""
@@ -103,6 +116,7 @@ class Ranking:
 def rank(scores: Floats, actual: Outcome, higher_is_safer: bool = False) -> Ranking:
     sign = 1 if higher_is_safer else -1
     keys = scores if higher_is_safer else -scores
+    weighted = None
     if actual.weights is None:
         keys, sums, _ = running_totals(keys, actual)
     else:
@@ -110,21 +124,22 @@ def rank(scores: Floats, actual: Outcome, higher_is_safer: bool = False) -> Rank
         order, sums = np.argsort(keys), np.empty((3, len(keys) + 1))
         keys = keys.take(order)
         signed = np.copysign(actual.weights, actual.y - 0.5).take(order)
-        keys = keys[: _add_up(keys, signed, sums)]
+        weighted = WeightedRows(steps=order, signed=signed)  # the order's memory is used again
+        keys = keys[: _add_up(keys, signed, sums, weighted.steps)]
     flagged, events, others = sums[:, : len(keys) + 1]
-    return Ranking(sign, keys, flagged, events, others, len(scores))
+    return Ranking(sign, keys, flagged, events, others, weighted)
 
 
 @kernel
-def _add_up(keys: Floats, signed: Floats, sums: Floats) -> int:
-    """Total the weights (negative for non-events) by sorted key, moving distinct keys forward."""
+def _add_up(keys: Floats, signed: Floats, sums: Floats, steps: Ints) -> int:
+    """Total the weights by sorted key into `sums`, fill `steps`, and move distinct keys forward."""
     sums[:, 0] = events = others = 0.0
     distinct = 0
     for row in range(len(keys)):
         events += max(signed[row], 0.0)
         others += max(-signed[row], 0.0)
         distinct += row == 0 or keys[row] != keys[distinct - 1]
-        keys[distinct - 1] = keys[row]
+        keys[distinct - 1], steps[row] = keys[row], distinct - 1
         sums[0, distinct], sums[1, distinct], sums[2, distinct] = events + others, events, others
     return distinct
 

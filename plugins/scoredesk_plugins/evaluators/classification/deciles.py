@@ -33,7 +33,8 @@ def decile_table(decisions: Decisions, edges: Ints, means: Floats) -> Table:
         Column("to", "To", ranking.scores(ends), amount, "The safest score."),
         Column("mean", "Mean", means, amount, "The mean score."),
         Column("count", "Count", count, Style.COUNT, "The rows in the band, or their weight."),
-        Column("events", "Events", caught, Style.COUNT, "The events in the band."),
+        Column("events", "Events", caught, Style.COUNT, "The band's events, or their weight."),
+        *_row_columns(ranking, edges),
         Column("event_rate", "Event rate", ratio(caught, count), percent, "Within the band."),
         Column("population", "Population", share, percent, f"The share of rows in {so_far}."),
         Column("response", "Response", response, percent, f"The event rate of {so_far}."),
@@ -50,3 +51,13 @@ def decile_table(decisions: Decisions, edges: Ints, means: Floats) -> Table:
     )
     explanation = "Tenths of the rows, riskiest first. Rows with the same score stay together."
     return metric_rows("deciles", "Deciles", "Decile", rows, explanation)
+
+
+def _row_columns(ranking: Ranking, edges: Ints) -> tuple[Column, ...]:
+    if ranking.weighted is None:
+        return ()
+    events, others = np.diff([ranking.weighted.flagged(edge) for edge in edges], axis=0).T
+    return (
+        Column("rows", "Rows", events + others, Style.COUNT, "The rows in the band, unweighted."),
+        Column("event_rows", "Event rows", events, Style.COUNT, "The band's events, unweighted."),
+    )

@@ -54,9 +54,16 @@ class Decisions:
         return value.tp * tp + value.fn * fn + value.fp * fp + value.tn * tn  # type: ignore[no-any-return]
 
     def matrix(self, position: int) -> Table:
-        tp, fn, fp, tn = (f.of(n) for f, n in zip(_CELLS, self.cells(position), strict=True))
-        rows = (("Event", tp, fn), ("Non-event", fp, tn))
-        return Table("confusion", "Confusion matrix", ("Actual", "Flagged", "Passed"), rows)
+        return _matrix("confusion", "Confusion matrix", self.cells(position))
+
+    def row_matrices(self, position: int) -> tuple[Table, ...]:
+        """With weights, the matrix once more, counting each row as one."""
+        rows = self.ranking.weighted
+        if rows is None:
+            return ()
+        (tp, fp), (events, others) = map(rows.flagged, (position, len(self.ranking.keys)))
+        cells = Cells(tp, events - tp, fp, others - fp)
+        return (_matrix("confusion_rows", "Confusion in rows", cells),)
 
     def metrics(self, position: int) -> tuple[Metric, ...]:
         tp, fn, fp, tn = self.cells(position)
@@ -78,6 +85,12 @@ class Decisions:
         value = self.values
         gains = value.tp - value.fn, value.fp - value.tn
         return _best(self.ranking.events, self.ranking.others, self.beta**2, *gains)
+
+
+def _matrix(key: str, title: str, cells: Cells) -> Table:
+    tp, fn, fp, tn = (figure.of(count) for figure, count in zip(_CELLS, cells, strict=True))
+    rows = (("Event", tp, fn), ("Non-event", fp, tn))
+    return Table(key, title, ("Actual", "Flagged", "Passed"), rows)
 
 
 @kernel

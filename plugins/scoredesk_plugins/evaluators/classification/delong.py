@@ -1,11 +1,15 @@
-"""DeLong's interval for an AUC, and his test of two AUCs on the same rows."""
+"""DeLong's interval for an AUC, and his test of two AUCs on the same rows.
+
+A row's placement is the share of the other class with which it is in the right order. The AUC is
+the mean placement in either class, so its variance comes from the placements' gaps from the AUC.
+"""
 
 import math
 from statistics import NormalDist
 
 import numpy as np
 
-from scoredesk.sdk import Figure, Metric, Predictions, Style, ratio
+from scoredesk.sdk import Figure, Floats, Ints, Metric, Outcome, Predictions, Style, kernel, ratio
 from scoredesk_plugins.evaluators.ranking import Ranking, rank
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -23,8 +27,8 @@ _P_VALUE = Figure(
 )
 
 
-def auc_interval(ranking: Ranking) -> tuple[Metric, Metric]:
-    reach = _Z * math.sqrt(ranking.auc_variance)
+def auc_interval(ranking: Ranking, predictions: Predictions) -> tuple[Metric, Metric]:
+    reach = _Z * math.sqrt(_auc_variance(ranking, predictions))
     low, high = np.clip([ranking.auc - reach, ranking.auc + reach], 0, 1)
     return _AUC_LOW.of(low, _TOO_FEW), _AUC_HIGH.of(high, _TOO_FEW)
 
@@ -36,12 +40,7 @@ def delong_test(first: Predictions, second: Predictions) -> tuple[Metric, ...]:
     if one.both_classes:
         gaps = one.placements(first.predicted, actual.y)
         gaps -= other.placements(second.predicted, actual.y) + difference
-        classes = (actual.take(rows).weights for rows in actual.rows_by_class)
-        variances = (
-            float(np.average(gaps[rows] ** 2, weights=weights))
-            for rows, weights in zip(actual.rows_by_class, classes, strict=True)
-        )
-        error = math.sqrt(one.delong_variance(*variances))
+        error = math.sqrt(_variance(gaps, actual))
     # Equal rankings leave only rounding, whose ratio would pass for a z.
     z = float(ratio(difference, round(error, 14)))
     why = _TOO_FEW if math.isnan(error) else "The difference is the same in every row."
@@ -52,3 +51,63 @@ def delong_test(first: Predictions, second: Predictions) -> tuple[Metric, ...]:
         _SCORE.of(z, why),
         _P_VALUE.of(math.erfc(abs(z) / math.sqrt(2)), why),
     )
+
+
+def _auc_variance(ranking: Ranking, predictions: Predictions) -> float:
+    actual, rows = predictions.actual, ranking.weighted
+    if not ranking.both_classes:
+        return math.nan
+    if actual.groups is not None:
+        return _variance(ranking.placements(predictions.predicted, actual.y) - ranking.auc, actual)
+    # The other two ways give the same as the first, without sorting again.
+    totals = np.array([ranking.events[-1], ranking.others[-1]])
+    if rows is None:
+        return float(ratio(np.array(ranking.placement_variances), totals - 1).sum())
+    gaps = _sorted_gaps(rows.steps, rows.signed, ranking.events, ranking.others, ranking.auc)
+    return _variance_by_rows(gaps, rows.signed, *totals)
+
+
+def _variance(gaps: Floats, actual: Outcome) -> float:
+    """Of the sum of the classes' mean gaps. A group's rows are evidence together, not apart."""
+    is_event = actual.y == 1
+    weights = np.ones(len(gaps)) if actual.weights is None else actual.weights
+    totals = weights[is_event].sum(), weights[~is_event].sum()
+    variance = _variance_by_rows(gaps, np.where(is_event, weights, -weights), *totals)
+    if actual.groups is None:
+        return variance
+    _, group = np.unique(actual.groups, return_inverse=True)
+    parts = np.bincount(group, gaps * weights / np.where(is_event, *totals))
+    return float(np.maximum(variance, ratio(parts @ parts * len(parts), len(parts) - 1)))
+
+
+@kernel
+def _sorted_gaps(steps: Ints, signed: Floats, events: Floats, others: Floats, auc: float) -> Floats:
+    per_event, per_other = 0.5 / events[-1], 0.5 / others[-1]
+    gaps = np.empty(len(steps))
+    for row, step in enumerate(steps):
+        beaten = 1 - (others[step] + others[step + 1]) * per_other
+        beating = (events[step] + events[step + 1]) * per_event
+        gaps[row] = (beaten if signed[row] > 0 else beating) - auc
+    return gaps
+
+
+@kernel
+def _variance_by_rows(gaps: Floats, signed: Floats, events: float, others: float) -> float:
+    """NaN unless each class has over a row. Weights that are equal within a class give DeLong's.
+
+    A class adds the larger of two estimates. The sandwich is right where the weights follow the
+    score, but too small where a few are heavy; the one from the effective size is the reverse.
+    """
+    variance = 0.0
+    for per_weight in (1 / events, -1 / others):
+        squares = spread = sandwich = 0.0
+        for row in range(len(gaps)):
+            share = max(signed[row] * per_weight, 0.0)
+            part = share * gaps[row] ** 2
+            squares += share * share
+            spread += part
+            sandwich += part * share / max(1 - share, 1e-12)
+        if squares > 1 - 1e-9:
+            return math.nan
+        variance += max(sandwich, spread * squares / (1 - squares))
+    return variance

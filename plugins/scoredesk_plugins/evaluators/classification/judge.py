@@ -51,7 +51,7 @@ def judge(predictions: Predictions, beta: float, values: Cells) -> Evaluation:
         drawn = charts.curve_charts(decisions, positions) + drawn
 
     brier = _brier(predictions) if probable else math.nan
-    first, last = _ranked_metrics(ranking, ks, brier)
+    first, last = _ranked_metrics(ranking, ks, brier, auc_interval(ranking, predictions))
     rated = ratings.rate(ks=ks, gini=2 * ranking.auc - 1, auc=ranking.auc) if best else ()
     fixed = Evaluation(
         (),
@@ -73,7 +73,7 @@ def judge(predictions: Predictions, beta: float, values: Cells) -> Evaluation:
             fixed,
             metrics=(*first, THRESHOLD.of(value), *moving, *last),
             charts=charts.marked(drawn, decisions, value),
-            tables=(matrix, *fixed.tables),
+            tables=(matrix, *fixed.tables, *decisions.row_matrices(position)),
             notices=notices,
             threshold=Threshold(value, scale, rule, matrix, moving, best, move),
         )
@@ -82,11 +82,11 @@ def judge(predictions: Predictions, beta: float, values: Cells) -> Evaluation:
 
 
 def _ranked_metrics(
-    ranking: Ranking, ks: float, brier: float
+    ranking: Ranking, ks: float, brier: float, interval: tuple[Metric, ...] = ()
 ) -> tuple[tuple[Metric, ...], tuple[Metric, ...]]:
     """The metrics that need no threshold: those to list before the others, and after them."""
     why, auc = _one_class(ranking), ranking.auc
-    first = (GINI.of(2 * auc - 1, why), AUC.of(auc, why), *auc_interval(ranking), KS.of(ks, why))
+    first = (GINI.of(2 * auc - 1, why), AUC.of(auc, why), *interval, KS.of(ks, why))
     last = (
         AVERAGE_PRECISION.of(ranking.average_precision, why),
         BRIER.of(brier, "The scores are not probabilities."),
@@ -98,7 +98,9 @@ def _ranked_metrics(
 def _brier(predictions: Predictions) -> float:
     actual = predictions.actual
     errors = predictions.predicted - (1 - actual.y if predictions.higher_is_safer else actual.y)
-    return float(np.average(np.square(errors, out=errors), weights=actual.weights))
+    if actual.weights is None:
+        return float(np.square(errors, out=errors).mean())
+    return float(np.einsum("i,i,i", errors, errors, actual.weights) / actual.weights.sum())
 
 
 def _baseline(decisions: Decisions, known_rate: float) -> tuple[Metric, ...]:
@@ -106,11 +108,11 @@ def _baseline(decisions: Decisions, known_rate: float) -> tuple[Metric, ...]:
     ranking = decisions.ranking
     ends = [0, -1]
     flagged, events, others = ranking.flagged[ends], ranking.events[ends], ranking.others[ends]
-    tied = Ranking(1, np.zeros(1), flagged, events, others, ranking.rows)
+    tied = Ranking(1, np.zeros(1), flagged, events, others)
     brier = ranking.rate * (1 - known_rate) ** 2 + (1 - ranking.rate) * known_rate**2
     first, last = _ranked_metrics(tied, 0.0 if tied.both_classes else math.nan, brier)
     moving = replace(decisions, ranking=tied).metrics(int(known_rate > 0.5))
-    return *(metric for metric in first if not metric.key.startswith("auc_")), *moving, *last
+    return *first, *moving, *last
 
 
 def _one_class(ranking: Ranking) -> str:

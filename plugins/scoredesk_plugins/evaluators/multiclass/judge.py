@@ -10,6 +10,7 @@ from scoredesk.sdk import (
     Figure,
     Floats,
     Heat,
+    Ints,
     Kind,
     Mark,
     Metric,
@@ -45,12 +46,17 @@ def judge(predictions: Predictions) -> Evaluation:
     classes, size = actual.classes, len(actual.classes)
     labels = predicted if predicted.ndim == 1 else predicted.argmax(axis=1)
     cells = (actual.y * size + labels).astype(np.int64)
-    matrix = np.bincount(cells, actual.weights, size * size).reshape(size, size).astype(np.float64)
+    matrix = _matrix(cells, actual.weights, size)
     support = matrix.sum(axis=1)
     usual = np.zeros_like(matrix)
     usual[:, np.bincount(known.y.astype(np.int64), known.weights).argmax()] = support
 
     columns = _class_columns(matrix)
+    matrices = [_matrix_table("confusion", "Confusion matrix", matrix, classes)]
+    if actual.weights is not None:
+        rows = _matrix(cells, None, size)
+        matrices.append(_matrix_table("confusion_rows", "Confusion in rows", rows, classes))
+        columns[2:2] = _row_columns(rows)
     charts = [*_heat_maps(matrix, classes), _f1_chart(matrix, classes)]
     one_class = "There is only one class." if np.count_nonzero(support) < 2 else ""
     auc, chance = MACRO_AUC.of(None, one_class or "It needs class probabilities."), None
@@ -67,11 +73,15 @@ def judge(predictions: Predictions) -> Evaluation:
     return Evaluation(
         (*_metrics(matrix), auc),
         tuple(charts),
-        (metric_rows("classes", "Classes", "Class", by_class), _matrix_table(matrix, classes)),
+        (metric_rows("classes", "Classes", "Class", by_class), *matrices),
         headline=("accuracy", "macro_f1", "weighted_f1"),
         baselines={"most frequent class": (*_metrics(usual), chance or auc)},
         notices=(one_class,) if one_class else (),
     )
+
+
+def _matrix(cells: Ints, weights: Floats | None, size: int) -> Floats:
+    return np.bincount(cells, weights, size * size).reshape(size, size).astype(np.float64)
 
 
 def _f1(matrix: Floats) -> Floats:
@@ -92,7 +102,9 @@ def _class_columns(matrix: Floats) -> list[Column]:
     right, support, called = matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)
     precision, recall = ratio(right, called), ratio(right, support)
     return [
-        Column("actual", "Actual", support, Style.COUNT, "The rows of this class."),
+        Column(
+            "actual", "Actual", support, Style.COUNT, "The rows of this class, or their weight."
+        ),
         Column("predicted", "Predicted", called, Style.COUNT, "The rows predicted to be of it."),
         Column("precision", "Precision", precision, Style.PERCENT, "Right, of those predicted."),
         Column("recall", "Recall", recall, Style.PERCENT, "Found, of the rows of this class."),
@@ -100,13 +112,21 @@ def _class_columns(matrix: Floats) -> list[Column]:
     ]
 
 
-def _matrix_table(matrix: Floats, classes: tuple[str, ...]) -> Table:
+def _row_columns(rows: Floats) -> list[Column]:
+    support, called, count = rows.sum(axis=1), rows.sum(axis=0), Style.COUNT
+    return [
+        Column("actual_rows", "Actual rows", support, count, "Its rows, unweighted."),
+        Column("predicted_rows", "Predicted rows", called, count, "Those predicted, unweighted."),
+    ]
+
+
+def _matrix_table(key: str, title: str, matrix: Floats, classes: tuple[str, ...]) -> Table:
     columns = [
         Column(name, name, counts, Style.COUNT, "Rows of the row's class, predicted as this one.")
         for name, counts in zip(classes, matrix.T, strict=True)
     ]
     rows = column_rows(classes, columns)
-    return metric_rows("confusion", "Confusion matrix", "Actual \\ predicted", rows)
+    return metric_rows(key, title, "Actual \\ predicted", rows)
 
 
 def _heat_maps(matrix: Floats, classes: tuple[str, ...]) -> list[Chart]:

@@ -70,9 +70,11 @@ def _metrics(
     r2 = 1 - mse / variance if variance else math.nan
 
     terms = math.nan if predictors is None else predictors + 1
-    adjusted = 1 - (1 - r2) * (rows - 1) / (rows - terms) if rows > terms else math.nan
-    deviance = rows * (math.log(2 * math.pi * mse) + 1) if mse else math.nan
-    unknown = "The number of predictors is not known." * (predictors is None)
+    # Unequal weights let a fit follow a few heavy rows, so it is charged as on fewer rows.
+    size = rows if actual.effective_rows is None else round(actual.effective_rows[0], 9)
+    adjusted = 1 - (1 - r2) * (size - 1) / (size - terms) if size > terms else math.nan
+    deviance = size * (math.log(2 * math.pi * mse) + 1) if mse else math.nan
+    unknown = "The number of predictors is not known." if predictors is None else ""
     too_few = "There are too few rows for so many predictors." if variance else _CONSTANT
     exact = "The predictions are exact, so the likelihood has no bound."
     return (
@@ -82,7 +84,7 @@ def _metrics(
         RMSE.of(math.sqrt(mse)),
         MSE.of(mse),
         AIC.of(deviance + 2 * terms, unknown or exact),
-        BIC.of(deviance + math.log(rows) * terms, unknown or exact),
+        BIC.of(deviance + math.log(size) * terms, unknown or exact),
         SST.of(rows * variance),
         SSR.of(rows * mean((predicted - centre) ** 2)),
         SSE.of(rows * mse),
