@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from enum import StrEnum
 from typing import Any
 
+from scoredesk.core.cutoff import moved_cutoff
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.model_settings import Policy, Scaling, Selection
 from scoredesk.core.project import Project, Role
@@ -49,7 +50,11 @@ def with_choices(
     automatic: Iterable[str] = (),
     **settings: Any,
 ) -> Project:
-    """Force variables, and change any fields of the selection, scaling and policy by name."""
+    """Force variables, and change any fields of the selection, scaling and policy by name.
+
+    A cut-off moves with the scale, unless a new one is given.
+    """
+    scaling = project.scaling
     uses = {Use.AUTOMATIC: automatic, Use.IN: force_in, Use.OUT: force_out}
     names = {use: [given] if isinstance(given, str) else list(given) for use, given in uses.items()}
     if both := sorted(set(names[Use.IN]) & set(names[Use.OUT])):
@@ -59,6 +64,10 @@ def with_choices(
             raise not_found("setting", name, SETTINGS)
         changed = replace(getattr(project, SETTINGS[name]), **{name: value})
         project = replace(project, **{SETTINGS[name]: changed})
+    cutoff = project.policy.cutoff
+    if cutoff is not None and project.scaling != scaling and "cutoff" not in settings:
+        moved = moved_cutoff(cutoff, scaling, project.scaling, project.model)
+        project = replace(project, policy=replace(project.policy, cutoff=moved))
     for use, chosen in names.items():
         project = set_use(project, chosen, use)
     return project

@@ -13,6 +13,7 @@ from scoredesk.core.bins import Bins
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.model import Model, Term, check_columns
 from scoredesk.core.model_settings import Scaling
+from scoredesk.core.rounding import round_together
 from scoredesk.core.target import Kind
 
 
@@ -67,9 +68,8 @@ class Scorecard:
         return f"{points:z.{self.scaling.decimals}f}"
 
     def probability(self, score: Floats | float) -> Floats:
-        """The event's probability at a score: 1 / (1 + exp((score - offset) / factor))."""
-        log_odds = (np.asarray(score) - self.scaling.offset) / self.scaling.factor
-        return np.asarray(1 / (1 + np.exp(np.minimum(log_odds, 700))))
+        """The event's probability at a score."""
+        return probability_at(score, self.scaling)
 
     def score(self, frame: pd.DataFrame) -> "Scores":
         """Score the rows of a table that has the card's columns."""
@@ -119,21 +119,42 @@ class Scores:
 
 
 def make_scorecard(model: Model, scaling: Scaling) -> Scorecard:
-    """Scale a model to points. The intercept is shared equally among the variables."""
+    """Scale a model to points. The intercept is shared evenly among the variables."""
     if model.kind is not Kind.BINARY:
         raise ScoreDeskError(f"A scorecard needs a binary target, and this one is {model.kind}.")
     if not model.terms:
         raise ScoreDeskError("No variable was selected, so there is no scorecard.")
+    correction = oversampling_correction(model, scaling)
+    constant = scaling.offset - scaling.factor * (model.intercepts[0].value + correction)
+    effects = [-scaling.factor * term.effects[0] for term in model.terms]
+    if model.balanced_rounding:
+        shares = [term.tally.share for term in model.terms]
+        points = round_together(constant, effects, shares, scaling.decimals)
+    else:
+        points = [constant / len(effects) + line for line in effects]
+    printed = (
+        tuple(round(one, scaling.decimals) + 0.0 for one in line.tolist()) for line in points
+    )
+    return Scorecard(tuple(map(Characteristic, model.terms, printed)), scaling, correction)
+
+
+def probability_at(score: Floats | float, scaling: Scaling) -> Floats:
+    """The event's probability at a score: 1 / (1 + exp((score - offset) / factor))."""
+    log_odds = (np.asarray(score) - scaling.offset) / scaling.factor
+    return np.asarray(1 / (1 + np.exp(np.minimum(log_odds, 700))))
+
+
+def score_at(probability: Floats | float, scaling: Scaling) -> Floats:
+    """The score, to the card's decimals, that is nearest to a probability."""
+    inside = np.clip(probability, 1e-300, 1 - 1e-16)
+    log_odds = np.log1p(-inside) - np.log(inside)
+    return np.asarray(scaling.offset + scaling.factor * log_odds).round(scaling.decimals)
+
+
+def oversampling_correction(model: Model, scaling: Scaling) -> float:
+    """What a population rate adds to the log-odds of the event."""
     rate = scaling.population_rate
-    correction = 0.0 if rate is None else _log_odds(rate) - _log_odds(model.mean)
-    intercept = model.intercepts[0].value + correction
-    neutral = (scaling.offset - scaling.factor * intercept) / len(model.terms)
-
-    def characteristic(term: Term) -> Characteristic:
-        exact = (neutral - scaling.factor * term.effects[0]).tolist()
-        return Characteristic(term, tuple(round(one, scaling.decimals) + 0.0 for one in exact))
-
-    return Scorecard(tuple(map(characteristic, model.terms)), scaling, correction)
+    return 0.0 if rate is None else _log_odds(rate) - _log_odds(model.mean)
 
 
 def _log_odds(rate: float) -> float:
