@@ -34,8 +34,9 @@ def evaluate_project(
     """Judge a `.scoredesk` file's model on each sample that is not sealed.
 
     `folds` or `leave_one_out` adds a cross-validation, which needs no fitted model. `open_test`
-    unseals the test sample, and the file records that. The threshold is by default the training
-    sample's best KS. `threshold`, `kind` and `options` are otherwise as for `evaluate`.
+    unseals the test sample, and the file records that. A card is judged on the probabilities that
+    scoring gives and, by default, at its cut-off. `threshold` (a probability), `kind` and `options`
+    are otherwise as for `evaluate`.
     """
     found = judge_project_file(
         Path(path).expanduser(),

@@ -27,7 +27,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--actual", metavar="COL", help="what happened (for a project, its target)")
     add("--predicted", action="append", default=[], metavar="COL", help="repeat it to compare")
     add("--event", action="append", default=[], metavar="VALUE", help="a bad outcome; repeatable")
-    add("--weight", metavar="COL")
+    add("--weight", metavar="COL", help="a column of weights")
+    add(
+        "--weight-kind",
+        choices=("sampling", "counts"),
+        help="whether a row stands for so many, or is so many rows (default: sampling)",
+    )
     add(
         "--higher-is-safer",
         action="append",
@@ -45,7 +50,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--threshold",
         metavar="X",
         help="a number, or the best for ks, f-beta or profit "
-        "(default: 0.5 for a data file's probabilities, and otherwise ks)",
+        "(default: a card's cut-off, 0.5 for a data file's probabilities, and otherwise ks)",
     )
     add("--beta", type=float, metavar="X", help="for F-beta (default: 1)")
     add("--option", action="append", default=[], metavar="NAME=VALUE", help="such as fn_value=-8")
@@ -71,6 +76,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _data(arguments: Namespace, columns: "Columns") -> "Comparison":
+    from scoredesk.core.outcome import WeightKind
     from scoredesk.core.target import Kind
     from scoredesk.core.values import as_values
     from scoredesk.registry import installed
@@ -83,6 +89,8 @@ def _data(arguments: Namespace, columns: "Columns") -> "Comparison":
     _refuse(arguments, ("open_test", "folds", "leave_one_out"), "needs a project")
     if arguments.actual is None or not columns.names:
         raise ScoreDeskError("For a data file, name its columns with --actual and --predicted.")
+    if arguments.weight is None:
+        _refuse(arguments, ("weight_kind",), "needs --weight")
     table = load_table(arguments.source, read_options(arguments))
     for notice in table.notices:
         tell(notice)
@@ -91,15 +99,16 @@ def _data(arguments: Namespace, columns: "Columns") -> "Comparison":
         raise not_found("column", name, frame.columns)
     kind = Kind.BINARY if arguments.event else likely_kind(as_values(frame[name]))
     judge = Judge(find_evaluator(installed(), arguments.kind or kind), _options(arguments))
-    events = arguments.event
-    comparison = evaluate_columns(Dataset(frame), name, columns, judge, events, arguments.weight)
+    weighing = arguments.weight, WeightKind(arguments.weight_kind or WeightKind.SAMPLING)
+    comparison = evaluate_columns(Dataset(frame), name, columns, judge, arguments.event, *weighing)
     return at_threshold(comparison.at(0.5, "Probability"), arguments.threshold)
 
 
 def _project(arguments: Namespace, columns: "Columns") -> "Comparison":
     from scoredesk.api.evaluating import judge_project_file
 
-    _refuse(arguments, ("actual", "event", "weight"), "is for a data file: a project has its own")
+    own = ("actual", "event", "weight", "weight_kind")
+    _refuse(arguments, own, "is for a data file: a project has its own")
     return judge_project_file(
         arguments.source,
         columns,

@@ -10,6 +10,7 @@ from scoredesk.core.arrays import Floats, Ints, ratio
 from scoredesk.core.bins import Bins
 from scoredesk.core.decimals import shortest_decimal
 from scoredesk.core.model_settings import Policy
+from scoredesk.core.outcome import Outcome
 from scoredesk.core.samples import Sample
 from scoredesk.core.stability import Stability
 
@@ -32,17 +33,24 @@ def even_bands(scores: Floats, weights: Floats, *, on_scores: bool) -> Bins:
 
 @dataclass(frozen=True, eq=False)
 class BandFigures:
-    """One sample's figures for each band, lowest scores first. A rate is NaN in an empty band."""
+    """One sample's figures for each band, lowest scores first. A rate is NaN in an empty band.
+
+    `count` is the weight of the `rows`.
+    """
 
     rows: Floats
     share: Floats
     bad_rate: Floats
     predicted_rate: Floats
+    count: Floats
 
 
 @dataclass(frozen=True)
 class Decision:
-    """What approving from `cutoff` up brings. `bad_rate` is among the approved; NaN if none is."""
+    """What approving from `cutoff` up brings. `bad_rate` is among the approved; NaN if none is.
+
+    Every figure is of the rows with a known outcome. `approved_rows` counts each row as one.
+    """
 
     cutoff: float
     approval_rate: float
@@ -51,11 +59,12 @@ class Decision:
     goods_declined: float
     profit: float
     profit_each: float
+    approved_rows: int
 
 
 @dataclass(frozen=True, eq=False)
 class Cutoffs:
-    """One sample's distinct scores, rising, with the weight of the goods and bads at each.
+    """One sample's distinct scores, rising, with the weight of the goods and bads, and the rows.
 
     The curves have one more point than `scores`, at which nobody is approved.
     """
@@ -63,6 +72,7 @@ class Cutoffs:
     scores: Floats
     goods: Floats
     bads: Floats
+    rows: Floats
 
     @cached_property
     def _approved(self) -> Floats:
@@ -95,14 +105,20 @@ class Cutoffs:
         profit = float(policy.gain * approved[0] - policy.loss * approved[1])
         rates = float(self.approval_rate[place]), float(self.bad_rate[place])
         each = profit / float(everyone.sum())
-        return Decision(cutoff, *rates, bads_declined, goods_declined, profit, each)
+        rows = int(self.rows[place:].sum())
+        return Decision(cutoff, *rates, bads_declined, goods_declined, profit, each, rows)
 
 
-def count_cutoffs(scores: Floats, events: Floats, weights: Floats) -> Cutoffs:
+def count_cutoffs(scores: Floats, events: Floats, weights: Floats | None) -> Cutoffs:
     values, places = np.unique(scores, return_inverse=True)
-    return Cutoffs(
-        values, *(_totals(places, weights * y, len(values)) for y in (1 - events, events))
-    )
+    goods, bads = (y if weights is None else y * weights for y in (1 - events, events))
+    return Cutoffs(values, *(_totals(places, line, len(values)) for line in (goods, bads, None)))
+
+
+def without_outcome(outcome: Outcome) -> Ints:
+    """The rows whose target is blank or set aside, such as declined applicants."""
+    unknown = np.isnan(outcome.y)
+    return np.flatnonzero(unknown if outcome.weights is None else unknown & (outcome.weights > 0))
 
 
 def band_figures(
@@ -113,7 +129,7 @@ def band_figures(
         for line in (None, weights, weights * events, weights * predicted)
     )
     return BandFigures(
-        rows, ratio(weight, weight.sum()), ratio(bads, weight), ratio(expected, weight)
+        rows, ratio(weight, weight.sum()), ratio(bads, weight), ratio(expected, weight), weight
     )
 
 
@@ -126,15 +142,29 @@ class Review:
     """A model on each sample that is not sealed. `bands` and `cutoffs` need a scorecard.
 
     With a population rate, every share, rate and profit is restated to that population.
+    `unknown` holds the scores of any rows without an outcome, for their approval rate alone.
     """
 
     labels: tuple[str, ...]
     bands: Mapping[Sample, BandFigures]
     cutoffs: Mapping[Sample, Cutoffs]
     stability: Mapping[Sample, Stability]
+    weighted: bool = False
+    unknown: Cutoffs | None = None
 
     def cutoff(self, policy: Policy) -> float:
         """The analyst's cut-off or, until one is set, the training sample's most profitable."""
         return (
             self.cutoffs[Sample.TRAINING].best(policy) if policy.cutoff is None else policy.cutoff
+        )
+
+    def whom_counted(self, cutoff: float) -> str:
+        """Whom the approval rates leave out, if anyone, and how those would fare."""
+        if self.unknown is None:
+            return ""
+        approved = self.unknown.at(cutoff, Policy()).approval_rate
+        return (
+            "Approval rates count only the rows with a known outcome. Of the "
+            f"{self.unknown.rows.sum():,.0f} without one, such as declined applicants, "
+            f"{approved:.1%} score {cutoff:.12g} or more."
         )

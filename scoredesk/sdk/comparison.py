@@ -5,13 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
+from scoredesk.core.cutoff import cutoff_of
+from scoredesk.core.model_settings import Scaling
 from scoredesk.sdk.charts import Axis, Chart, Mark, Series
 from scoredesk.sdk.evaluation import Evaluation
 from scoredesk.sdk.figures import Figure, Metric, Style
+from scoredesk.sdk.report import Exact
 from scoredesk.sdk.tables import Table, metric_rows
 
 ROWS = Figure("rows", "Rows", Style.COUNT, "The rows judged.")
 WEIGHT = Figure("weight", "Weight", Style.COUNT, "The total weight of the rows judged.")
+CUTOFF = Figure(
+    "cutoff", "Cut-off", Style.AMOUNT, "The threshold as a score: rows under it are flagged."
+)
 
 _SPREAD = {"Mean": np.mean, "Std dev": lambda v: np.std(v, ddof=1), "Least": min, "Most": max}
 
@@ -21,6 +27,7 @@ class Entry:
     """One model on one sample. Entries with the same `sample` are judged on the same rows.
 
     `size` holds the rows and any weight, and `folds` each fold of a cross-validation.
+    `scaling` is that of the card whose probabilities are judged, if they are a card's.
     """
 
     name: str
@@ -28,10 +35,21 @@ class Entry:
     size: tuple[Metric, ...]
     evaluation: Evaluation
     folds: tuple[Evaluation, ...] = ()
+    scaling: Scaling | None = None
 
     @property
     def metrics(self) -> tuple[Metric, ...]:
-        return self.size + self.evaluation.metrics
+        return (*self.size, *self.evaluation.metrics, *([self.cutoff] if self.cutoff else []))
+
+    @property
+    def cutoff(self) -> Metric | None:
+        """A card's threshold as a score."""
+        threshold = self.evaluation.threshold
+        if self.scaling is None or threshold is None:
+            return None
+        score = cutoff_of(threshold.value, self.scaling)
+        metric = CUTOFF.of(score, "The threshold flags every score, or none.")
+        return metric if score is None else Exact(**vars(metric), decimals=self.scaling.decimals)
 
     @property
     def scale(self) -> str | None:

@@ -1,6 +1,7 @@
 """A model's predictions, for any kind of target."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,9 @@ from scipy.special import expit, softmax
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.model import Model, check_columns
+from scoredesk.core.model_settings import Scaling
+from scoredesk.core.outcome import Outcome
+from scoredesk.core.scorecard import Scores, make_scorecard
 from scoredesk.core.target import Kind
 
 
@@ -28,3 +32,22 @@ def predict_bins(model: Model, bins: Iterable[Ints], rows: int) -> Floats:
     if model.kind is Kind.MULTICLASS:
         return np.asarray(softmax(linear, axis=1))
     return np.asarray(expit(linear[:, 0]) if model.kind is Kind.BINARY else linear[:, 0])
+
+
+def predict_as_scored(model: Model, scaling: Scaling, bins: Iterable[Ints], rows: int) -> Floats:
+    """What scoring gives. For a card, that is the probability of the sum of the printed points."""
+    if model.kind is not Kind.BINARY:
+        return predict_bins(model, bins, rows)
+    if not model.terms:
+        return np.full(rows, scaling.population_rate or model.mean)
+    return Scores(make_scorecard(model, scaling), list(bins)).probability
+
+
+def in_population(outcome: Outcome, training: Outcome, scaling: Scaling) -> Outcome:
+    """With a population rate, rows reweighted so that the training sample has that event rate."""
+    rate = scaling.population_rate
+    if rate is None or outcome.kind is not Kind.BINARY:
+        return outcome
+    factors = np.where(outcome.y == 1, rate / training.mean, (1 - rate) / (1 - training.mean))
+    weights = factors if outcome.weights is None else factors * outcome.weights
+    return replace(outcome, weights=weights)

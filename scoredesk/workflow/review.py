@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from scoredesk.core.arrays import Floats, Ints
-from scoredesk.core.bands import Review, band_figures, count_cutoffs, even_bands
+from scoredesk.core.bands import Review, band_figures, count_cutoffs, even_bands, without_outcome
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.freshness import current_card, current_model
-from scoredesk.core.model import check_columns
+from scoredesk.core.model import Term, check_columns
 from scoredesk.core.project import Project
 from scoredesk.core.samples import Sample
 from scoredesk.core.scorecard import Scores
@@ -19,7 +19,7 @@ from scoredesk.core.target import Kind
 from scoredesk.core.values import Values
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
-from scoredesk.workflow.predict import predict_bins
+from scoredesk.workflow.predict import in_population, predict_bins
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,30 +38,40 @@ class _Reviewer:
     def __init__(self, project: Project, dataset: Dataset, progress: Progress) -> None:
         self.model = current_model(project)
         self.card = current_card(project) if self.model.kind is Kind.BINARY else None
-        self._dataset, self._division = dataset, dataset.division(project)
-        self._rate, self._progress = project.scaling.population_rate, progress
-        self.training = self.sample(Sample.TRAINING)
+        self._project, self._dataset, self._progress = project, dataset, progress
+        division = dataset.division(project)
+        self.outcome = in_population(division.outcome, division.training, project.scaling)
+        self.training = self.own(division.rows(Sample.TRAINING))
         self._bands = even_bands(
             self.training.scores, self.training.weights, on_scores=bool(self.card)
         )
         self.labels = self.model.classes or tuple(self._bands.labels[:-1])
         self._expected = self.spreads(self.training)
 
-    def sample(self, sample: Sample) -> _Rows:
-        rows = self._division.rows(sample)
-        outcome = self._division.outcome.take(rows)
+    def own(self, rows: Ints) -> _Rows:
+        """Some rows of the project's `Division`."""
+
+        def assign(term: Term) -> Ints:
+            return term.bins.assign(self._dataset.predictor(self._project, term.name).take(rows))
+
+        outcome = self.outcome.take(rows)
         weights = np.ones(len(rows)) if outcome.weights is None else outcome.weights
-        if self.card and self._rate is not None:
-            rate, own = self._rate, self.model.mean
-            weights = weights * np.where(outcome.y == 1, rate / own, (1 - rate) / (1 - own))
-        frame = self._dataset.frame
-        bins = map_on_cores(lambda term: term.assign(frame)[rows], self.model.terms, self._progress)
+        bins = map_on_cores(assign, self.model.terms, self._progress)
         return _Rows(bins, self._scores(bins, len(rows)), weights, outcome.y)
 
     def new(self, frame: pd.DataFrame) -> _Rows:
+        """New rows are weighted as the project's are, if they have its column of weights."""
         check_columns(self.model.names, list(frame.columns))
-        bins = [term.assign(frame) for term in self.model.terms]
-        return _Rows(bins, self._scores(bins, len(frame)), np.ones(len(frame)), np.empty(0))
+        table, project = Dataset(frame), self._project
+        rows, weights = np.arange(len(frame)), None
+        if project.weight in frame.columns:
+            if (counted := table.counted_rows(project)) is None:
+                weights = table.weights(project.weight)
+            else:
+                rows = counted
+        bins = [term.assign(frame)[rows] for term in self.model.terms]
+        weights = np.ones(len(rows)) if weights is None else weights
+        return _Rows(bins, self._scores(bins, len(rows)), weights, np.empty(0))
 
     def _scores(self, bins: list[Ints], rows: int) -> Floats:
         if self.card:
@@ -88,10 +98,10 @@ class _Reviewer:
 
 def review_model(project: Project, dataset: Dataset, progress: Progress = no_progress) -> Review:
     """The current model on the training and validation samples, and on the test sample if open."""
-    reviewer, sizes = _Reviewer(project, dataset, progress), dataset.division(project).sizes
+    reviewer, division = _Reviewer(project, dataset, progress), dataset.division(project)
     held_out = [Sample.VALIDATION, *([Sample.TEST] if project.test_opened else [])]
-    others = {sample: reviewer.sample(sample) for sample in held_out if sizes[sample]}
-    bands, cutoffs = {}, {}
+    others = {one: reviewer.own(division.rows(one)) for one in held_out if division.sizes[one]}
+    bands, cutoffs, unknown = {}, {}, None
     if card := reviewer.card:
         for sample, rows in ({Sample.TRAINING: reviewer.training} | others).items():
             size, predicted = len(reviewer.labels), card.probability(rows.scores)
@@ -99,11 +109,15 @@ def review_model(project: Project, dataset: Dataset, progress: Progress = no_pro
                 reviewer.bands(rows), size, rows.y, predicted, rows.weights
             )
             cutoffs[sample] = count_cutoffs(rows.scores, rows.y, rows.weights)
+        if len(found := without_outcome(division.outcome)):
+            rows = reviewer.own(found)
+            unknown = count_cutoffs(rows.scores, np.zeros(len(found)), rows.weights)
     stability = {
         sample: reviewer.stability(f"{sample.name.capitalize()} sample", reviewer.spreads(rows))
         for sample, rows in others.items()
     }
-    return Review(reviewer.labels, bands, cutoffs, stability)
+    weighted = reviewer.outcome.weights is not None
+    return Review(reviewer.labels, bands, cutoffs, stability, weighted, unknown)
 
 
 def stability_against(

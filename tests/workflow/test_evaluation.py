@@ -7,6 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from scoredesk.core.errors import Cancelled, ScoreDeskError
 from scoredesk.core.forcing import Use, set_use, with_choices
+from scoredesk.core.freshness import current_card
 from scoredesk.core.samples import Sample, Split, draw_folds
 from scoredesk.core.target import Kind
 from scoredesk.registry import installed
@@ -48,17 +49,9 @@ def test_each_sample_is_judged_on_its_own_weighted_rows_once_it_is_open(modelled
     assert open_test(replace(opened, test_opened="then")).test_opened == "then"
     for name, auc in figure(evaluate_project(opened, dataset), "auc").items():
         rows = dataset.frame.iloc[dataset.division(project).rows(Sample[name.upper()])]
-        expected = roc_auc_score(rows.bad, predict(project.model, rows), sample_weight=rows.weight)
+        scores = current_card(project).score(rows).total
+        expected = roc_auc_score(rows.bad, -scores, sample_weight=rows.weight)
         assert auc == pytest.approx(expected, abs=1e-9)
-
-
-def test_every_sample_stands_at_the_training_samples_best_ks(modelled):
-    project, dataset = modelled
-    both = evaluate_project(project, dataset)
-    best = both.entries[0].evaluation.threshold.best["KS"]
-    alone = evaluate_project(project, dataset, samples=["Validation"])
-    assert alone.entries[0].evaluation.threshold.best["KS"] != best
-    assert {*figure(both, "threshold").values(), *figure(alone, "threshold").values()} == {best}
 
 
 def test_sealed_rows_change_no_result(modelled):
@@ -136,8 +129,11 @@ def test_each_fold_is_a_project_started_afresh_without_its_rows(target, kind):
     case = cross_validate(project, dataset, installed(), 3)
     folds = draw_folds(dataset.division(project).training, 3, project.split.seed + 1)
     for rows, fold in zip(folds, case.folds, strict=True):
-        model = fitted(frame.drop(index=rows), target, kind=kind).model
-        expected = predict(model, frame.iloc[rows])
+        afresh, held = fitted(frame.drop(index=rows), target, kind=kind), frame.iloc[rows]
+        if target == "bad":
+            expected = current_card(afresh).score(held).probability
+        else:
+            expected = predict(afresh.model, held)
         assert fold.predicted == pytest.approx(expected, abs=1e-9)
         pooled = case.predictions.predicted[rows]
         if target == "bad":  # pooled by rank, which keeps the order and hardly moves a value

@@ -40,6 +40,13 @@ def evaluate_commands(page: "EvaluatePage") -> list[Command]:
         jump("F-beta", "Ctrl+B"),
         jump("profit", "Ctrl+P"),
         Command(
+            "keep-cutoff",
+            "&Use Threshold as Cut-off",
+            page.keep_cutoff,
+            tip="Make this the card's cut-off, on every page and in scoring",
+            enabled=lambda: shown() and page.verdict.tried_cutoff is not None,
+        ),
+        Command(
             "copy-table",
             "Copy &Table",
             page.copy_table,

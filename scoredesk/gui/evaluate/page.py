@@ -8,6 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from scoredesk.core.forcing import with_choices
 from scoredesk.core.freshness import basis_of, out_of_date
 from scoredesk.core.project import Project
 from scoredesk.core.target import Kind
@@ -23,7 +24,7 @@ from scoredesk.gui.session import Session
 from scoredesk.gui.theme import SPACING
 from scoredesk.gui.widgets.banner import Banner, Placeholder
 from scoredesk.gui.widgets.layout import column, plain_tip, row, splitter
-from scoredesk.sdk import Comparison
+from scoredesk.sdk import Comparison, Metric
 from scoredesk.workflow.evaluation.cases import Case
 from scoredesk.workflow.evaluation.columns import evaluate_columns
 from scoredesk.workflow.evaluation.cross_validation import cross_validate
@@ -49,10 +50,15 @@ class EvaluatePage(Page):
         self._thresholds: dict[str, float] = {}
         self._options: dict[str, dict[str, object]] = {}
         self._folded: tuple[object, Case] | None = None
+        # The card's own cut-off, from which a moved threshold is only a trial.
+        self._standing: Metric | None = None
         self._asked: object = None
         self._judged: object = None
 
-        self.sources, self.verdict = Sources(self, session, self.commands), Verdict(self)
+        self.sources, self.verdict = (
+            Sources(self, session, self.commands),
+            Verdict(self, self.commands),
+        )
         self.notices, self.placeholder = Banner(), Placeholder()
         self.charts = ChartGrid()
         self.tables = TableTabs(self.commands.button("copy-table", "Copy"))
@@ -97,8 +103,8 @@ class EvaluatePage(Page):
         if project.target is None:
             binary = judge.evaluator.kind is Kind.BINARY
             events = [str(sources.event_value)] if binary else []
-            actual, weight = str(sources.actual), project.weight
-            job = partial(evaluate_columns, dataset, actual, columns, judge, events, weight)
+            actual, weighing = str(sources.actual), (project.weight, project.weight_kind)
+            job = partial(evaluate_columns, dataset, actual, columns, judge, events, *weighing)
         else:
             job = partial(
                 evaluate_project,
@@ -110,8 +116,9 @@ class EvaluatePage(Page):
                 samples=sources.samples,
                 extra=[self._folded[1]] if self._folded else [],
             )
-        # A typed threshold belongs to the outcome and the model for which it was chosen.
-        judged = project.target, project.model, sources.actual, sources.event_value
+        # A typed threshold belongs to the outcome and the card for which it was chosen.
+        card = project.model, project.scaling, project.policy
+        judged = project.target, card, sources.actual, sources.event_value
         if judged != self._judged:
             self._judged, self._thresholds = judged, {}
             self._show_nothing("Evaluating…")
@@ -185,6 +192,7 @@ class EvaluatePage(Page):
         self.commands.refresh()
 
     def _evaluated(self, comparison: Comparison) -> None:
+        self._standing = next((one.cutoff for one in comparison.entries if one.cutoff), None)
         for scale, value in self._thresholds.items():
             comparison = comparison.at(value, scale)
         self.comparison = comparison
@@ -205,7 +213,7 @@ class EvaluatePage(Page):
         evaluation = comparison.entries[self._focus].evaluation
         matrix = evaluation.threshold and evaluation.threshold.matrix
         own = [table for table in evaluation.tables if table is not matrix]
-        self.verdict.show_entry(comparison, self._focus)
+        self.verdict.show_entry(comparison, self._focus, self._standing)
         several = len(comparison.entries) > 1
         whose = comparison.entries[self._focus].name if several else ""
         self.tables.show_tables(comparison.tables, own, whose)
@@ -234,7 +242,14 @@ class EvaluatePage(Page):
         if self.comparison and (scale := self.comparison.entries[self._focus].scale):
             self._thresholds[scale] = threshold
             self.comparison = self.comparison.at(threshold, scale)
+            tried = self.verdict.tried_cutoff is not None
             self._draw()
+            if tried != (self.verdict.tried_cutoff is not None):
+                self.commands.refresh()
+
+    def keep_cutoff(self) -> None:
+        moved = with_choices(self.session.project, cutoff=self.verdict.tried_cutoff)
+        self.session.commit("move cut-off", moved)
 
     def _set_option(self, name: str, value: object) -> None:
         evaluator = self.sources.evaluator.id
@@ -276,4 +291,4 @@ class EvaluatePage(Page):
 
 def _learning(project: Project) -> object:
     """All that a cross-validation depends on."""
-    return basis_of(project), project.variables, project.method, project.special
+    return basis_of(project), project.variables, project.method, project.special, project.scaling

@@ -75,7 +75,8 @@ class Sources(QObject):
         self.method = Choice(
             {True: "K-fold", False: "Leave-one-out"},
             lambda _: self.refresh(),
-            "Each fold of the training rows is predicted by bins and a model made without it.",
+            "Each fold of the training rows is predicted by bins and a model made without it. "
+            "A group's rows stay in one fold.",
         )
         self.method.setAccessibleName("Cross-validation")
         self.folds = Number(2, MOST_FOLDS, lambda: None, "Stratified folds.", suffix=" folds")
@@ -196,11 +197,13 @@ class Sources(QObject):
         project = self.session.project
         actual = self.actual if project.target is None else project.target.column
         numbers_only = self.evaluator.kind is Kind.CONTINUOUS
-        types = (ColumnType.NUMBER,) if numbers_only else (ColumnType.NUMBER, ColumnType.CATEGORY)
+        types = {ColumnType.NUMBER} if numbers_only else set(ColumnType) - {ColumnType.DATE}
         return [
             name
             for name, variable in project.variables.items()
-            if name != actual and variable.type in types and variable.role is not Role.WEIGHT
+            if name != actual
+            and variable.type in types
+            and variable.role not in (Role.WEIGHT, Role.GROUP)
         ]
 
     def _ticks(

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.gui.actions import Actions
 from scoredesk.gui.evaluate.tables import show_table
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Choice, Text
@@ -77,15 +78,20 @@ class Verdict(QObject):
     threshold_chosen = Signal(float)
     option_chosen = Signal(str, object)
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, commands: Actions) -> None:
         super().__init__(parent)
+        self.tried_cutoff: float | None = None
         self._threshold: Threshold | None = None
         self._declared: Sequence[Option] = ()
         self.focus = Choice({}, self.focus_chosen.emit, "Whose figures and tables are shown.")
         self.focus.setAccessibleName("In focus")
         self.headline, self.moving, self.others = Figures(1, large=True), Figures(2), Figures(1)
         self.threshold = Text("Threshold", self._typed, "Type it, or drag on a chart.")
-        self.rule = ElidedLabel("muted")
+        self.rule, self.cutoff = ElidedLabel("muted"), ElidedLabel("muted")
+        self.keep_cutoff = button("Use it", commands["keep-cutoff"].trigger, "link")
+        self.keep_cutoff.setToolTip(commands["keep-cutoff"].toolTip())
+        # The matrix must hold still when a drag brings the button into view.
+        self.cutoff.setMinimumHeight(self.keep_cutoff.sizeHint().height())
         self.problem, self.option_problem = Banner(), Banner()
         self.jumps: dict[str, QWidget] = {}
         self._jump_row = row(spacing=4)
@@ -99,6 +105,7 @@ class Verdict(QObject):
                 self.problem,
                 self._jump_row,
                 self.rule,
+                row(self.cutoff, self.keep_cutoff, spacing=4),
                 self.matrix,
                 self.moving,
                 spacing=5,
@@ -117,8 +124,10 @@ class Verdict(QObject):
             width=282,
         )
 
-    def show_entry(self, comparison: Comparison, focus: int) -> None:
+    def show_entry(self, comparison: Comparison, focus: int, standing: Metric | None) -> None:
+        """`standing` is the cut-off at which the project's card stands, if there is a card."""
         entry = comparison.entries[focus]
+        self._show_cutoff(entry.cutoff, standing)
         evaluation = entry.evaluation
         self.focus.offer({one.name: one.name for one in comparison.entries})
         self.focus.show_value(entry.name)
@@ -142,6 +151,20 @@ class Verdict(QObject):
             self.jumps = {title: self._jump_button(title) for title in threshold.best}
             for widget in [label("Best", "muted"), *self.jumps.values()] if self.jumps else []:
                 self._jump_row.addWidget(widget)
+
+    def _show_cutoff(self, cutoff: Metric | None, standing: Metric | None) -> None:
+        self.tried_cutoff = cutoff.value if cutoff and cutoff != standing else None
+        self.keep_cutoff.setVisible(self.tried_cutoff is not None)
+        self.cutoff.setVisible(cutoff is not None)
+        if cutoff is None or standing is None:
+            return
+        self.cutoff.setToolTip(plain_tip(cutoff.help))
+        if cutoff.value is None:
+            self.cutoff.setText(cutoff.note)
+        elif cutoff == standing:
+            self.cutoff.setText(f"That is the card's cut-off, {cutoff.text}")
+        else:
+            self.cutoff.setText(f"Trying cut-off {cutoff.text}, not {standing.text}")
 
     def show_options(self, declared: Sequence[Option], values: Mapping[str, object]) -> None:
         if declared != self._declared:

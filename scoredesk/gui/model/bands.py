@@ -37,6 +37,11 @@ class BandsTab(Tab):
             name = sample.name.lower()
             columns = {
                 f"{name.title()} rows": (band.rows, Style.COUNT, f"The {name} rows in the band."),
+                **(
+                    {"Weight": (band.count, Style.COUNT, "Their weight.")}
+                    if review.weighted
+                    else {}
+                ),
                 "Share": (band.share, Style.PERCENT, f"The band's share of the {name} sample."),
                 "Bad rate": (
                     band.bad_rate,
@@ -45,9 +50,7 @@ class BandsTab(Tab):
                 ),
             }
             fields += [
-                figure(
-                    title, values.__getitem__, style, tip, width=13 if style is Style.COUNT else 6
-                )
+                figure(title, values.__getitem__, style, tip, width=max(0.85 * len(title), 6))
                 for title, (values, style, tip) in columns.items()
             ]
         self.table.show_rows(fields, range(len(review.labels)))

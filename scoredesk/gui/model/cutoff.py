@@ -17,13 +17,18 @@ from scoredesk.gui.model.tab import Tab, command_button, figure
 from scoredesk.gui.model.work import Work
 from scoredesk.gui.plots.described import DescribedChart
 from scoredesk.gui.widgets.fields import Number
-from scoredesk.gui.widgets.layout import STRETCH, column, form, row
+from scoredesk.gui.widgets.layout import STRETCH, column, form, label, row
 from scoredesk.gui.widgets.table import Field, Table
 from scoredesk.sdk import Axis, Chart, Marker, Series, Style
 
 _MOST_POINTS = 400
 _FIGURES = {
-    "approval_rate": ("Approval rate", Style.PERCENT, "The share that scores the cut-off or more."),
+    "approval_rate": (
+        "Approval rate",
+        Style.PERCENT,
+        "Of the rows with a known outcome, the share that scores the cut-off or more.",
+    ),
+    "approved_rows": ("Approved rows", Style.COUNT, "The rows approved, unweighted."),
     "bad_rate": ("Bad rate", Style.PERCENT, "The share of the approved that is bad."),
     "bads_declined": ("Bads declined", Style.PERCENT, "The share of all bads that is declined."),
     "goods_declined": ("Goods declined", Style.PERCENT, "The share of all goods that is declined."),
@@ -59,7 +64,10 @@ class CutoffTab(Tab):
         self._dragged: float | None = None
         self._review: Review | None = None
         self.cutoff = Number(
-            -1e9, 1e9, partial(self._typed, "cutoff"), "Approve from this score up."
+            -1e9,
+            1e9,
+            partial(self._typed, "cutoff"),
+            "Approve from this score up. It moves with the scale.",
         )
         self.gain = Number(0, 1e12, partial(self._typed, "gain"), "What an approved good earns.", 2)
         self.loss = Number(0, 1e12, partial(self._typed, "loss"), "What an approved bad costs.", 2)
@@ -83,7 +91,10 @@ class CutoffTab(Tab):
             8,
             forms[2],
         )
-        self.setLayout(column(top, row(self.rates, self.profit), self.table, margin=6))
+        self.caption = label(role="muted", wrap=True)
+        layout = column(top, row(self.rates, self.profit), self.table, self.caption, margin=6)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
         self.setFocusProxy(self.cutoff)
 
     def use_best(self) -> None:
@@ -133,7 +144,10 @@ class CutoffTab(Tab):
         fields = [
             figure(title, partial(value, key), style, explanation, width=12)
             for key, (title, style, explanation) in _FIGURES.items()
+            if self._review.weighted or style is not Style.COUNT
         ]
+        self.caption.setText(self._review.whom_counted(cutoff))
+        self.caption.setVisible(self._review.unknown is not None)
         self.table.show_rows([Field("Sample", lambda one: one.name.title()), *fields], list(found))
 
     def _drag(self, cutoff: float, _series: int) -> None:
@@ -150,8 +164,8 @@ class CutoffTab(Tab):
         self._commit(name, getattr(self, name).value())
 
     def _commit(self, name: str, value: float) -> None:
-        label = "move cut-off" if name == "cutoff" else f"change {name}"
-        self.work.change(label, lambda project: with_choices(project, (), (), (), **{name: value}))
+        step = "move cut-off" if name == "cutoff" else f"change {name}"
+        self.work.change(step, lambda project: with_choices(project, (), (), (), **{name: value}))
 
 
 def _curves(

@@ -133,4 +133,10 @@ class SettingsForm(QWidget):
             )
         change: dict[str, Any] = {name: value}
         label = f"change {'selection' if name in _SELECTION else 'scaling'}"
+        session = self._work.session
+        before = session.project.policy.cutoff
         self._work.change(label, partial(with_choices, **change))
+        if (after := session.project.policy.cutoff) != before:
+            session.said.emit(
+                f"The cut-off moved with the scale, from {before:.12g} to {after:.12g}"
+            )

@@ -9,10 +9,11 @@ import pandas as pd
 
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.limits import OptionValue
+from scoredesk.core.outcome import WeightKind
 from scoredesk.registry import installed
 from scoredesk.sdk import Chart, Comparison, Table
 from scoredesk.workflow.api import _names
-from scoredesk.workflow.evaluation.cases import make_cases
+from scoredesk.workflow.evaluation.cases import cases_of_all_rows
 from scoredesk.workflow.evaluation.judging import Judge, at_threshold, find_evaluator
 from scoredesk.workflow.evaluation.reading import read_actual, read_predictions
 
@@ -99,6 +100,7 @@ def evaluate(
     event: Any = None,
     higher_is_safer: bool = False,
     skip_blanks: bool = False,
+    weight_kind: str = "sampling",
     **options: OptionValue,
 ) -> Evaluated:
     """Judge predictions against what happened.
@@ -114,7 +116,7 @@ def evaluate(
     kind : str
         `classification`, `multiclass`, `regression`, or a plugin's id.
     weights : array, list or Series of shape (n,), optional
-        Zero or more. Only counts and profit depend on their scale.
+        Zero or more. See `weight_kind`.
     threshold : float or str
         A row is flagged at or above it. `ks`, `f-beta` and `profit` choose the best for that.
     beta : float
@@ -127,6 +129,9 @@ def evaluate(
         The predictions are points. A row is then flagged at or below the threshold.
     skip_blanks : bool
         Leave out rows with a blank prediction, instead of refusing them.
+    weight_kind : str
+        `sampling`: a row of weight 7 is one observation that stands for 7, and only counts and
+        profit depend on the weights' scale. `counts`: it is 7 rows, in intervals and tests too.
     **options
         The evaluator's own, such as the profit from each cell: `tp_value`, `fn_value`,
         `fp_value` and `tn_value`.
@@ -154,6 +159,7 @@ def evaluate(
         event=event,
         higher_is_safer=bool(higher_is_safer),
         skip_blanks=skip_blanks,
+        weight_kind=weight_kind,
         **options,
     )
     return Evaluated(compared.comparison)
@@ -171,6 +177,7 @@ def compare(
     event: Any = None,
     higher_is_safer: bool | Collection[str] = False,
     skip_blanks: bool = False,
+    weight_kind: str = "sampling",
     **options: OptionValue,
 ) -> Compared:
     """Judge several models on the same rows, with DeLong's test between each pair.
@@ -179,7 +186,7 @@ def compare(
     `higher_is_safer` may name the models that give points. `threshold` applies to the models on
     the first one's scale; the others stand at their best KS. The rest is as for `evaluate`.
     """
-    evaluator = find_evaluator(installed(), kind)
+    evaluator, weighing = find_evaluator(installed(), kind), _weight_kind(weight_kind, weights)
     if any(option.name == "beta" for option in evaluator.options):
         options["beta"] = beta
     truth = read_actual("actual", actual, evaluator.kind, _names(event), weights)
@@ -193,8 +200,18 @@ def compare(
         name: replace(read_predictions(truth, name, values, name in safer), predictors=predictors)
         for name, values in given.items()
     }
-    comparison = Judge(evaluator, options).compare(make_cases(models, None, skip_blanks))
+    comparison = Judge(evaluator, options).compare(cases_of_all_rows(models, weighing, skip_blanks))
     return Compared(at_threshold(comparison, threshold))
+
+
+def _weight_kind(name: str, weights: Any) -> WeightKind:
+    if name not in list(WeightKind):
+        raise not_found("kind of weights", str(name), map(str, WeightKind))
+    if name == WeightKind.COUNTS and weights is None:
+        raise ScoreDeskError(
+            "The weights are said to be counts, but there are none: give weights=."
+        )
+    return WeightKind(name)
 
 
 def _safer(wanted: bool | Collection[str], names: list[str]) -> list[str]:

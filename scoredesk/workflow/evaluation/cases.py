@@ -8,7 +8,8 @@ import pandas as pd
 
 from scoredesk.core.arrays import Bools, Ints
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
-from scoredesk.core.outcome import Outcome
+from scoredesk.core.model_settings import Scaling
+from scoredesk.core.outcome import Outcome, WeightKind, counted_rows
 from scoredesk.core.target import Kind
 from scoredesk.sdk import Predictions
 from scoredesk.workflow.evaluation.reading import Actual, read_predictions
@@ -21,13 +22,17 @@ _LARGEST = 1e100
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """One model on one sample, ready to judge. `folds` divides a cross-validation's rows."""
+    """One model on one sample, ready to judge. `folds` divides a cross-validation's rows.
+
+    `scaling` is that of the card whose probabilities the predictions are, if they are a card's.
+    """
 
     name: str
     sample: str
     predictions: Predictions
     folds: tuple[Predictions, ...] = ()
     notes: tuple[str, ...] = ()
+    scaling: Scaling | None = None
 
 
 @dataclass(frozen=True)
@@ -42,13 +47,20 @@ class Columns:
     predictors: int | None = None
     skip_blanks: bool = False
 
-    def read(self, frame: pd.DataFrame, actual: Actual) -> dict[str, Predictions]:
-        """With several classes, the columns of fractions together are one model's probabilities."""
+    def read(
+        self, frame: pd.DataFrame, actual: Actual, counted: Ints | None = None
+    ) -> dict[str, Predictions]:
+        """With several classes, the columns of fractions together are one model's probabilities.
+
+        Where counts are spelt out, `counted` is the frame's row behind each row of `actual`.
+        """
         for name in self.names:
             if name not in frame.columns:
                 raise not_found("column", name, frame.columns)
         if unused := [name for name in self.safer if name not in self.names]:
             raise ScoreDeskError(f"{listed(unused)} is not among the predictions.")
+        if counted is not None:
+            frame = frame[list(dict.fromkeys(self.names))].iloc[counted]
         given: dict[str, object] = {name: frame[name] for name in self.names}
         if actual.target.kind is Kind.MULTICLASS:
             floats = [name for name in self.names if frame[name].dtype.kind == "f"]
@@ -62,12 +74,31 @@ class Columns:
         return {name: replace(one, predictors=self.predictors) for name, one in found.items()}
 
 
+def cases_of_all_rows(
+    models: Mapping[str, Predictions], weight_kind: WeightKind, skip_blanks: bool
+) -> list[Case]:
+    """Predictions from outside a project, with any counts spelt out as rows."""
+    counts = next((one.actual.weights for one in models.values()), None)
+    if weight_kind is WeightKind.SAMPLING or counts is None:
+        return make_cases(models, None, skip_blanks)
+    counted = counted_rows(counts)
+    spelt_out = {
+        name: take(replace(one, actual=replace(one.actual, weights=None)), counted)
+        for name, one in models.items()
+    }
+    return make_cases(spelt_out, None, skip_blanks, counted)
+
+
 def make_cases(
     models: Mapping[str, Predictions],
     samples: Mapping[str, Bools | None] | None = None,
     skip_blanks: bool = False,
+    counted: Ints | None = None,
 ) -> list[Case]:
-    """Every model on every sample, or on all rows. Within a sample, all get the same rows."""
+    """Every model on every sample, or on all rows. Within a sample, all get the same rows.
+
+    Where counts are spelt out, `counted` lets a message name the data's own row.
+    """
     if not models:
         return []
     samples = {ALL_ROWS: None} if samples is None else samples
@@ -81,7 +112,7 @@ def make_cases(
             lacking = "no actual value" + " or no weight" * (outcome.weights is not None)
             notes.append(f"Rows with {lacking} are left out: {left_out:,}.")
         for name, predictions in models.items():
-            blank = _blanks(name, predictions, rows, skip_blanks)
+            blank = _blanks(name, predictions, rows, skip_blanks, counted)
             if blank is not None:
                 notes.append(
                     f"{sample}: rows with a blank in {name!r} are left out: {blank.sum():,}."
@@ -111,7 +142,9 @@ def _check_sizes(outcome: Outcome) -> None:
         raise ScoreDeskError("The actual values are too large to square: rescale them.")
 
 
-def _blanks(name: str, predictions: Predictions, rows: Bools, allowed: bool) -> Bools | None:
+def _blanks(
+    name: str, predictions: Predictions, rows: Bools, allowed: bool, counted: Ints | None
+) -> Bools | None:
     """Which of some rows have no prediction, if any. Leaving those out could flatter a model."""
     predicted = predictions.predicted
     if not len(predicted) or -_LARGEST < predicted.min() <= predicted.max() < _LARGEST:
@@ -121,9 +154,10 @@ def _blanks(name: str, predictions: Predictions, rows: Bools, allowed: bool) -> 
     faults = {"infinite or too large": huge} | ({} if allowed else {"blank": blank})
     for fault, found in faults.items():
         if found.any():
-            advice = " Fill them in, or choose to skip blanks." * (fault == "blank")
+            advice = " Fill them in, or choose to skip blanks." if found is blank else ""
+            at = np.flatnonzero(found) if counted is None else np.unique(counted[found])
             raise ScoreDeskError(
-                f"The prediction {name!r} is {fault} in row {found.argmax() + 1:,} "
-                f"({found.sum():,} in all).{advice}"
+                f"The prediction {name!r} is {fault} in row {at[0] + 1:,} "
+                f"({len(at):,} in all).{advice}"
             )
     return blank if blank.any() else None

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from scoredesk.core.outcome import WeightKind
 from scoredesk.sdk import Comparison
 from scoredesk.workflow.dataset import Dataset
-from scoredesk.workflow.evaluation.cases import Columns, make_cases
+from scoredesk.workflow.evaluation.cases import Columns, cases_of_all_rows
 from scoredesk.workflow.evaluation.judging import Judge
 from scoredesk.workflow.evaluation.reading import read_actual
 from scoredesk.workflow.parallel import Progress, no_progress
@@ -17,9 +18,10 @@ def evaluate_columns(
     judge: Judge,
     events: Sequence[str] = (),
     weight: str | None = None,
+    weight_kind: WeightKind = WeightKind.SAMPLING,
     progress: Progress = no_progress,
 ) -> Comparison:
     frame, kind = dataset.frame, judge.evaluator.kind
     truth = read_actual(actual, frame[actual], kind, events, dataset.weights(weight), "--event")
-    cases = make_cases(columns.read(frame, truth), None, columns.skip_blanks)
+    cases = cases_of_all_rows(columns.read(frame, truth), weight_kind, columns.skip_blanks)
     return judge.compare(cases, progress)

@@ -21,7 +21,7 @@ from scoredesk.workflow.dataset import Dataset, Division
 from scoredesk.workflow.evaluation.cases import Case, take
 from scoredesk.workflow.fit import fit_model
 from scoredesk.workflow.parallel import Progress, no_progress
-from scoredesk.workflow.predict import predict_bins
+from scoredesk.workflow.predict import in_population, predict_as_scored
 
 MOST_FOLDS = 100
 
@@ -47,17 +47,23 @@ def cross_validate(
     folds: int | None = 5,
     progress: Progress = no_progress,
 ) -> Case:
-    """Predict each training row by a model that never saw it. None leaves out one row at a time.
+    """Predict each training row by a model that never saw it.
 
+    A group's rows stay in one fold. None leaves out one row, or one group, at a time.
     Hand-set bins and forced variables are kept. No validation or test row is predicted.
     """
     division = dataset.division(project)
     training, rows = division.training, division.rows(Sample.TRAINING)
-    most = min(MOST_FOLDS, len(rows))
+    units = len(rows) if training.groups is None else len(np.unique(training.groups))
+    if units < 2:
+        raise ScoreDeskError(
+            f"Every training row has the same {project.group!r}: there are no folds."
+        )
+    most = min(MOST_FOLDS, units)
     if folds is not None and not 2 <= folds <= most:
         raise ScoreDeskError(f"The number of folds must be from 2 to {most}, not {folds}.")
     # Not the split's own seed, whose order has already chosen these rows.
-    parts = draw_folds(training, folds or len(rows), project.split.seed + 1)
+    parts = draw_folds(training, folds or units, project.split.seed + 1)
     left_out = {
         name: replace(project.variables[name], role=Role.IGNORED)
         for name in project.predictors
@@ -66,7 +72,8 @@ def cross_validate(
     start = outdate(project.with_variables(left_out))
     read = cache(dataset.values)
 
-    binary, weights = training.kind is Kind.BINARY, training.weights
+    population = in_population(training, training, project.scaling)
+    binary, weights = training.kind is Kind.BINARY, population.weights
     pooled = np.empty((len(rows), len(training.classes)) if training.classes else len(rows))
     ranks, judged, empty = np.empty(len(rows)), [], 0
     for number, part in enumerate(parts):
@@ -81,6 +88,7 @@ def cross_validate(
             found = _predict_all(start, fold, rows, registry, watch)
         except ScoreDeskError as error:
             raise ScoreDeskError(f"Fold {number + 1:,} of {len(parts):,}: {error}") from error
+        found = replace(found, actual=population)
         pooled[part] = found.predicted[part]
         if binary:
             ranks[part] = np.interp(pooled[part], *_ranked(found.predicted, weights))
@@ -94,11 +102,13 @@ def cross_validate(
         values, shares = _ranked(pooled, weights)
         pooled = np.interp(ranks, shares, values)
 
-    name = f"{folds}-fold CV" if folds else "Leave-one-out"
+    one_out = "Leave-one-group-out" if project.group else "Leave-one-out"
+    name = f"{folds}-fold CV" if folds else one_out
     notes = list(_notes(project, folds))
     if empty:
         notes.append(f"No variable was selected in {empty:,} of {len(parts):,} folds.")
-    return Case(name, name, Predictions(training, pooled), tuple(judged), tuple(notes))
+    scaling = project.scaling if binary else None
+    return Case(name, name, Predictions(population, pooled), tuple(judged), tuple(notes), scaling)
 
 
 def _predict_all(
@@ -110,7 +120,7 @@ def _predict_all(
     division.training.check_varies(project.target.column)
     model = current_model(fit_model(bin_pending(project, fold, registry, progress), fold, progress))
     bins = (term.bins.assign(fold.predictor(project, term.name).take(rows)) for term in model.terms)
-    predicted = predict_bins(model, bins, len(rows))
+    predicted = predict_as_scored(model, project.scaling, bins, len(rows))
     return Predictions(division.outcome.take(rows), predicted, predictors=len(model.terms))
 
 
@@ -131,7 +141,10 @@ def _notes(project: Project, folds: int | None) -> Iterator[str]:
         )
     if project.selection.forced or len(included) < len(project.predictors):
         yield "Variables forced in or out stay so in every fold. That choice has seen the data."
+    if project.group:
+        yield f"Rows with the same {project.group!r} stay in one fold."
     if folds is None:
-        yield "Leave-one-out has one row in a fold, so its rows are pooled and have no spread."
+        unit = "group" if project.group else "row"
+        yield f"Each fold holds one {unit}, so the rows are pooled and have no spread."
         if project.target and project.target.kind is Kind.MULTICLASS:
-            yield "Holding out a row makes its class look rarer, which understates the AUCs."
+            yield f"Holding out a {unit} makes its class look rarer, which understates the AUCs."

@@ -1,16 +1,21 @@
 """Judging a project's model and columns by sample. Sealed test rows are never judged."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache, partial
 
 import numpy as np
 
 from scoredesk.core.arrays import Bools
+from scoredesk.core.bands import count_cutoffs, without_outcome
+from scoredesk.core.cutoff import threshold_of
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.freshness import current_model
+from scoredesk.core.freshness import current_model, out_of_date
+from scoredesk.core.outcome import Outcome
 from scoredesk.core.project import Project
 from scoredesk.core.samples import Sample
+from scoredesk.core.scorecard import score_at
 from scoredesk.core.target import Kind
 from scoredesk.registry import installed
 from scoredesk.sdk import Comparison, Predictions
@@ -19,7 +24,7 @@ from scoredesk.workflow.evaluation.cases import ALL_ROWS, Case, Columns, make_ca
 from scoredesk.workflow.evaluation.judging import Judge
 from scoredesk.workflow.evaluation.reading import Actual
 from scoredesk.workflow.parallel import Progress, no_progress
-from scoredesk.workflow.predict import predict
+from scoredesk.workflow.predict import in_population, predict_as_scored
 
 MODEL = "Model"
 SAMPLES = {"Training": Sample.TRAINING, "Validation": Sample.VALIDATION, "Test": Sample.TEST}
@@ -64,36 +69,67 @@ def evaluate_project(
     """The model, which must be current, and any columns on each sample: by default, each open one.
 
     `samples` may hold `ALL_ROWS`, the open samples together. `extra` adds cases such as a
-    cross-validation. The model's threshold is its training sample's best.
+    cross-validation. A card is judged as it scores: on its rounded points, at its cut-off, and in
+    the population that it is corrected to.
     """
     division = dataset.division(project)
     assert project.target is not None
-    outcome, models = division.outcome, {}
+    outcome, models = in_population(division.outcome, division.training, project.scaling), {}
     judge = with_policy(judge or Judge(installed().evaluator_for(outcome.kind)), project)
+    binary, counted = outcome.kind is Kind.BINARY, dataset.counted_rows(project)
+    scored = cache(partial(_model_predictions, project, dataset, outcome))
     if model:
-        fitted = current_model(project)
-        predicted = predict(fitted, dataset.frame)
-        models[MODEL] = Predictions(outcome, predicted, False, len(fitted.terms), division.training)
+        models[MODEL] = scored()
     if columns.names:
-        binary = outcome.kind is Kind.BINARY
         levels = dataset.values(project.target.column, numeric=False).levels if binary else ()
-        found = columns.read(dataset.frame, Actual(project.target, outcome, levels or ()))
+        found = columns.read(dataset.frame, Actual(project.target, outcome, levels or ()), counted)
         models |= {name + " (column)" * (name in models): one for name, one in found.items()}
 
     available = open_samples(project, division)
     chosen = available if samples is None else samples
     rows = {name: _rows(division, name, available) for name in chosen}
-    cases = make_cases(models, rows, columns.skip_blanks)
+    cases = make_cases(models, rows, columns.skip_blanks, counted)
+    has_card = bool(binary and project.model and project.model.terms and not out_of_date(project))
+    if model and has_card:
+        # The model comes first among each sample's cases.
+        step = len(models)
+        cases[::step] = [replace(case, scaling=project.scaling) for case in cases[::step]]
     if model and len(cases) == 1:
         cases = [replace(cases[0], name=cases[0].sample)]
-    comparison = judge.compare([*cases, *extra], progress)
-    if model and cases and (cases[0].sample != "Training" or columns.skip_blanks):
-        learnt = judge.evaluate(take(models[MODEL], division.training_rows)).threshold
-        comparison = comparison if learnt is None else comparison.at(learnt.value, learnt.scale)
-    if ALL_ROWS in chosen and (sealed := sealed_rows(project, division)):
-        note = f"The test sample is sealed, so its {sealed:,} rows are left out."
-        comparison = replace(comparison, notes=(note, *comparison.notes))
-    return comparison
+    cases += extra
+    comparison = judge.compare(cases, progress)
+
+    judged = zip(cases, comparison.entries, strict=True)
+    if card := next(((case, entry.scale) for case, entry in judged if entry.cutoff), None):
+        case, scale = card
+        cutoff = project.policy.cutoff
+        if cutoff is None:
+            learnt = take(scored(), division.training_rows) if has_card else case.predictions
+            cutoff = _most_profitable(learnt, project)
+        comparison = comparison.at(threshold_of(cutoff, project.scaling), scale)
+    return replace(comparison, notes=(*_notes(project, division, chosen), *comparison.notes))
+
+
+def _model_predictions(project: Project, dataset: Dataset, outcome: Outcome) -> Predictions:
+    model, training = current_model(project), outcome.take(dataset.division(project).training_rows)
+    bins = (term.bins.assign(dataset.predictor(project, term.name)) for term in model.terms)
+    predicted = predict_as_scored(model, project.scaling, bins, len(outcome.y))
+    return Predictions(outcome, predicted, False, len(model.terms), training)
+
+
+def _most_profitable(card: Predictions, project: Project) -> float:
+    """The cut-off that stands until the analyst sets one, from a card's probabilities."""
+    scores = score_at(card.predicted, project.scaling)
+    return count_cutoffs(scores, card.actual.y, card.actual.weights).best(project.policy)
+
+
+def _notes(project: Project, division: Division, samples: Sequence[str]) -> Iterator[str]:
+    if ALL_ROWS in samples and (sealed := sealed_rows(project, division)):
+        yield f"The test sample is sealed, so its {sealed:,} rows are left out."
+    if unknown := len(without_outcome(division.outcome)):
+        yield f"Rows without a known outcome are in no figure: {unknown:,}."
+    if (rate := project.scaling.population_rate) and division.outcome.kind is Kind.BINARY:
+        yield f"The rows are reweighted to the population's event rate of {100 * rate:g}%."
 
 
 def _rows(division: Division, name: str, available: Sequence[str]) -> Bools:
