@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,9 @@ from scoredesk.core import settings
 from scoredesk.core.binning import Binning
 from scoredesk.core.change_log import logged, with_reason
 from scoredesk.core.changes import Change
-from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.limits import Trend
+from scoredesk.core.ordering import cut_before, cut_name, cuts_of, set_order
 from scoredesk.core.project import Project
 from scoredesk.core.tally import Tally
 from scoredesk.registry import installed
@@ -26,6 +28,7 @@ from scoredesk.workflow.evidence.drift import drifts
 from scoredesk.workflow.evidence.model_effect import ModelEffect, model_effect
 from scoredesk.workflow.evidence.rounding import round_cuts
 from scoredesk.workflow.evidence.study import Study
+from scoredesk.workflow.likely_codes import find_likely_codes, with_codes
 from scoredesk.workflow.pins import as_pins
 
 
@@ -51,6 +54,7 @@ class Explorer:
     """Each edit returns a new explorer, with an entry in its change log; only `save` writes.
 
     *Strength* is IV; for several classes, mutual information; for a continuous target, R².
+    A cut of an ordered category is given as the level that starts a bin.
     """
 
     saved: SavedProject
@@ -71,19 +75,19 @@ class Explorer:
         found = price.by_number_of_bins(self._study(name))
         return {binning.bins.regular: self._presented(name, binning) for binning in found}
 
-    def gain_curve(self, name: str, cut: float | None = None) -> pd.DataFrame:
+    def gain_curve(self, name: str, cut: float | str | None = None) -> pd.DataFrame:
         """The strength with this cut, or one more, just below each value: value, strength,
         within_limits.
         """
         study = self._study(name)
         index = None if cut is None else self._index(name, cut)
         curve = price.gain_curve(study.binning, study.totals, index)
-        values = study.totals.values[curve.positions]
+        values = np.array(study.totals.levels or study.totals.values)[curve.positions]
         return pd.DataFrame(
             {"value": values, "strength": curve.strength, "within_limits": curve.within_limits}
         )
 
-    def cost_of_removing(self, name: str, cut: float) -> float:
+    def cost_of_removing(self, name: str, cut: float | str) -> float:
         study = self._study(name)
         return price.cost_of_removing(study.binning, study.totals, self._index(name, cut))
 
@@ -122,7 +126,9 @@ class Explorer:
         unit = None if period is None else periods.Unit(period)
         calendar = periods.make_calendar(study.project, self.dataset, unit)
         tables = {}
-        for each in periods.over_time(study.binning, study.column(None), calendar):
+        for each in periods.over_time(
+            study.binning, study.column(None), calendar, study.development
+        ):
             table = self._table(name, each.tally)
             swapped = table.index.isin(np.ravel(each.swaps))
             share = each.tally.share[table.index]
@@ -145,7 +151,15 @@ class Explorer:
         study = self._study(name)
         runs = certainty.bootstrap_cuts(study, resamples)
         found = certainty.wandering(study.binning, study.totals, runs)
-        return pd.DataFrame(map(asdict, found), columns=["cut", "found", "low", "high"])
+        table = pd.DataFrame(map(asdict, found), columns=["cut", "found", "low", "high"])
+        if study.order is not None:
+            for column in ("cut", "low", "high"):
+                table[column] = table[column].map(dict(enumerate(study.order)))
+        return table
+
+    def likely_codes(self) -> dict[str, tuple[float, ...]]:
+        """By variable, the values such as -999 that look like special codes and are not yet."""
+        return find_likely_codes(self.saved.project, self.dataset)
 
     def noise(self, name: str) -> float:
         """The strength that the same search reaches on shuffled rows one time in twenty."""
@@ -161,23 +175,51 @@ class Explorer:
         columns = [field.name for field in fields(Change)]
         return pd.DataFrame(map(asdict, self.saved.project.changes), columns=columns)
 
-    def pin(self, name: str, cuts: Iterable[float], reason: str = "") -> "Explorer":
+    def pin(self, name: str, cuts: Iterable[float | str], reason: str = "") -> "Explorer":
         """Make these the pinned cuts, and have the variable's binner find the rest."""
-        project = settings.set_pins(self.saved.project, name, as_pins(cuts))
+        if (order := self._study(name).order) is not None:
+            cuts = [cut_before(level, order) for level in _several(cuts)]
+        project = settings.set_pins(self.saved.project, name, as_pins(cuts))  # type: ignore[arg-type]
         study = Study(project, self.dataset, installed(), name)
         binning = study.rebinned(study.totals)
         return self._edited("pin cuts", settings.set_binning(project, name, binning), reason)
 
     def round_cuts(self, name: str, step: float | None = None, reason: str = "") -> "Explorer":
-        """Take the best cuts on multiples of `step`, or of the coarsest that costs little."""
-        binning = round_cuts(self._study(name), step)[0]
+        """Take the best cuts on multiples of `step`, or of the coarsest that costs little.
+
+        Cuts that were edited by hand each move to a round number nearby instead.
+        """
+        binning = round_cuts(self._study(name), step)
         project = settings.set_binning(self.saved.project, name, binning)
         return self._edited("round cuts", project, reason)
+
+    def set_order(self, name: str, levels: Iterable[object] | None, reason: str = "") -> "Explorer":
+        """Order a variable's levels from first to last or, with None, take their order away.
+
+        A level that is not listed stands outside the order. Hand-made groups stay where they can.
+        """
+        return self._brought_up_to_date(
+            "set order", set_order(self.saved.project, name, levels), reason
+        )
+
+    def set_trend(self, name: str, trend: str, reason: str = "") -> "Explorer":
+        """Bin a variable again, around its pins, with a trend such as `ascending`."""
+        study = self._study(name)
+        method = replace(study.method, limits=replace(study.method.limits, trend=Trend(trend)))
+        if study.totals.unordered:
+            raise ScoreDeskError(f"{name!r} has no order, so it cannot keep a trend.")
+        binning = study.rebinned(study.totals, method)
+        return self._edited("re-bin", settings.set_binning(study.project, name, binning), reason)
+
+    def set_likely_codes_apart(self, reason: str = "") -> "Explorer":
+        """Make all the `likely_codes` special codes, and bin those variables again."""
+        project = with_codes(self.saved.project, self.likely_codes())
+        return self._brought_up_to_date("set codes apart", project, reason)
 
     def hold_out_validation(self) -> "Explorer":
         """Hold out a quarter of the training rows, and bin again without them."""
         project = validation.with_validation(self.saved.project, self.dataset)
-        return self._edited("hold out", bin_pending(project, self.dataset, installed()), "")
+        return self._brought_up_to_date("hold out", project, "")
 
     def copy_bins(
         self, source: Location, names: Sequence[str] | None = None, reason: str = ""
@@ -190,6 +232,9 @@ class Explorer:
 
     def save(self, path: Location | None = None) -> None:
         self.saved.save(path)
+
+    def _brought_up_to_date(self, action: str, project: Project, reason: str) -> "Explorer":
+        return self._edited(action, bin_pending(project, self.dataset, installed()), reason)
 
     def _edited(self, action: str, project: Project, reason: str) -> "Explorer":
         before = self.saved.project
@@ -208,15 +253,17 @@ class Explorer:
         with np.errstate(all="ignore"):  # a month may lack a class
             return self._presented(name, replace(self[name].binning, tally=tally)).table
 
-    def _index(self, name: str, cut: float) -> int:
-        cuts = self[name].binning.bins.cuts
-        if cut not in cuts:
-            raise ScoreDeskError(f"{name!r} has no cut at {write_number(cut)}.")
-        return cuts.index(cut)
+    def _index(self, name: str, cut: float | str) -> int:
+        study = self._study(name)
+        cuts = cuts_of(study.binning.bins, study.order)
+        wanted = float(cut) if study.order is None else cut_before(cut, study.order)
+        if wanted not in cuts:
+            raise ScoreDeskError(f"{name!r} has no cut at {cut_name(wanted, study.order)}.")
+        return cuts.index(wanted)
 
     def __repr__(self) -> str:
         return f"<Explorer of {self.saved!r}>"
 
 
-def _several(names: Sequence[str]) -> list[str]:
+def _several(names: Iterable[Any]) -> list[Any]:
     return [names] if isinstance(names, str) else list(names)

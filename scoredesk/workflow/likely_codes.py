@@ -9,9 +9,11 @@ import numpy as np
 from scoredesk.core.arrays import Floats
 from scoredesk.core.codes import as_codes
 from scoredesk.core.decimals import write_number
-from scoredesk.core.project import Project
+from scoredesk.core.project import ColumnType, Project
 from scoredesk.core.settings import outdate
 from scoredesk.core.totals import Totals
+from scoredesk.workflow.dataset import Dataset
+from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
 
 _MOST_CODES = 5
 _LEAST_ROWS = 3
@@ -31,6 +33,18 @@ def likely_codes(totals: Totals) -> tuple[float, ...]:
     low = _negative_codes(values, rows) or _far_codes(-values, rows)
     high = _far_codes(values[low:][::-1], rows[low:][::-1])
     return (*values[:low].tolist(), *values[len(values) - high :].tolist())
+
+
+def find_likely_codes(
+    project: Project, dataset: Dataset, progress: Progress = no_progress
+) -> dict[str, tuple[float, ...]]:
+    """Those of every predictor that has any, from the training rows."""
+    division = dataset.division(project)
+    names = [n for n in project.predictors if project.variables[n].type is ColumnType.NUMBER]
+    found = map_on_cores(
+        lambda n: likely_codes(dataset.count(project, n, division)), names, progress
+    )
+    return {name: codes for name, codes in zip(names, found, strict=True) if codes}
 
 
 def with_codes(project: Project, found: Mapping[str, Sequence[float]]) -> Project:

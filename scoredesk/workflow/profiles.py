@@ -1,7 +1,7 @@
 """What a column looks like, and what it is likely to be for."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from scoredesk.core.project import ColumnType, Project, Role, Variable
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values, as_values, holds_numbers, level_name
-from scoredesk.workflow.dataset import Division
+from scoredesk.workflow.dataset import Dataset, Division
 from scoredesk.workflow.parallel import Progress, map_on_cores
 
 MOST_LEVELS = 100_000
@@ -31,13 +31,18 @@ _ID_NAME = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """`bars` is a histogram, or the commonest values; `summary` says the same in a few words."""
+    """`bars` is a histogram, or the commonest values; `summary` says the same in a few words.
+
+    Among numbers, `infinite` counts the rows that hold an infinity, and `words` those with a word.
+    """
 
     rows: int
     blanks: int
     distinct: int
     bars: Floats
     summary: str
+    infinite: int = 0
+    words: int = 0
 
 
 def column_type(column: "pd.Series[Any]") -> ColumnType:
@@ -53,10 +58,10 @@ def profile(column: "pd.Series[Any]", kind: ColumnType) -> Profile:
         present = column.dropna()
         values = Values(np.asarray(present.astype("int64"), dtype=np.float64))
     else:
-        values = as_values(column, numeric=kind is ColumnType.NUMBER)
+        values = as_values(column, numeric=kind is ColumnType.NUMBER, words=True)
     numbers = values.numbers[~np.isnan(values.numbers)]
     distinct, counts = np.unique(numbers, return_counts=True)
-    bars = counts.astype(np.float64)
+    bars, finite = counts.astype(np.float64), np.flatnonzero(np.isfinite(distinct))
     if not len(distinct):
         summary = ""
     elif values.levels is not None:
@@ -66,15 +71,30 @@ def profile(column: "pd.Series[Any]", kind: ColumnType) -> Profile:
     elif kind is ColumnType.DATE:
         summary = f"{level_name(present.min())} to {level_name(present.max())}"
     else:
-        summary = " to ".join(write_number(float(f"{end:.6g}")) for end in distinct[[0, -1]])
+        ends = distinct[finite[[0, -1]] if len(finite) else [0, -1]]
+        summary = " to ".join(write_number(float(f"{end:.6g}")) for end in ends)
     if values.levels is None and len(distinct) > _BARS:
         # Outliers go to the end bars, or they would squeeze all the rest into one.
-        finite = np.flatnonzero(np.isfinite(distinct))
         ends = np.cumsum(counts).searchsorted([0.01 * len(numbers), 0.99 * len(numbers)])
         low, high = distinct[np.clip(ends, finite[0], finite[-1])] / 2
         steps = (np.clip(distinct / 2, low, high) - low) / (high - low or 1)
         bars = np.bincount((steps * (_BARS - 0.5)).astype(int), counts, _BARS).astype(np.float64)
-    return Profile(len(column), len(column) - len(numbers), len(distinct), bars, summary)
+    infinite = len(numbers) - int(counts[finite].sum())
+    found = Profile(len(column), len(column) - len(numbers), len(distinct), bars, summary, infinite)
+    return _with_words(found, values.words) if values.words else found
+
+
+def _with_words(numbers: Profile, words: Values) -> Profile:
+    levels = words.levels or ()
+    counts = np.bincount(words.per_row(range(len(levels)), blank=len(levels)))[: len(levels)]
+    commonest = [levels[at] for at in np.argsort(-counts, kind="stable")[:3]]
+    return replace(
+        numbers,
+        blanks=numbers.blanks - int(counts.sum()),
+        distinct=numbers.distinct + len(levels),
+        summary=", ".join(filter(None, [numbers.summary, *commonest])),
+        words=int(counts.sum()),
+    )
 
 
 def _text_profile(column: "pd.Series[Any]") -> Profile:
@@ -90,7 +110,7 @@ def profile_columns(
     project: Project, frame: pd.DataFrame, division: Division | None, progress: Progress
 ) -> dict[str, Profile]:
     """Every column's profile, on the rows that are not sealed."""
-    rows = _unsealed_rows(project, division)
+    rows = _unsealed_rows(project, frame, division)
     names = list(project.variables)
     found = map_on_cores(
         lambda name: profile(frame[name].iloc[rows], project.variables[name].type), names, progress
@@ -106,14 +126,22 @@ def target_counts(
         return {}
     column = as_values(frame[project.target.column], numeric=False)
     levels = column.levels or ()
-    found = column.per_row(range(len(levels)), blank=len(levels))[_unsealed_rows(project, division)]
+    rows = _unsealed_rows(project, frame, division)
+    found = column.per_row(range(len(levels)), blank=len(levels))[rows]
     return dict(zip(levels, np.bincount(found, minlength=len(levels)).tolist(), strict=False))
 
 
-def _unsealed_rows(project: Project, division: Division | None) -> Ints | slice:
-    if division is None or project.test_opened is not None:
+def _unsealed_rows(
+    project: Project, frame: pd.DataFrame, division: Division | None
+) -> Ints | slice:
+    """The frame's rows, each as many times as it is counted."""
+    if division is None:
         return slice(None)
-    return np.flatnonzero(division.samples != Sample.TEST)
+    counted = Dataset(frame).counted_rows(project)
+    if project.test_opened is not None:
+        return slice(None) if counted is None else counted
+    rows = np.flatnonzero(division.samples != Sample.TEST)
+    return rows if counted is None else counted[rows]
 
 
 def first_look(name: str, column: "pd.Series[Any]") -> Variable:
@@ -134,9 +162,9 @@ def _reason_to_ignore(name: str, column: "pd.Series[Any]", kind: ColumnType) -> 
         if distinct_count > MOST_LEVELS:
             every_row = distinct_count > column.count() / 2
             return _key_or_text(name, column) if every_row else f"over {MOST_LEVELS:,} levels"
-    values = as_values(column, numeric=kind is ColumnType.NUMBER)
+    values = as_values(column, numeric=kind is ColumnType.NUMBER, words=True)
     numbers = values.numbers[~np.isnan(values.numbers)]
-    if not len(numbers):
+    if not len(numbers) and not values.words:
         return "all blank"
     # One value among blanks is a flag, and may well predict.
     if len(numbers) == len(column) and numbers.min() == numbers.max():

@@ -69,8 +69,8 @@ class BinTable(Table):
     def _report_selection(self) -> None:
         if self._following:
             return
-        chosen, bins = self.selected, self._editor.bins
-        has_cut = len(chosen) == 1 and bins is not None and chosen[0] < len(bins.cuts)
+        chosen = self.selected
+        has_cut = len(chosen) == 1 and chosen[0] < len(self._editor.cuts)
         self._editor.select(chosen, chosen[0] if has_cut else None)
 
     def _follow(self) -> None:

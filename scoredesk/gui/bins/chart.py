@@ -69,7 +69,7 @@ class EditorChart(BinPlot):
             gaps = editor.scale is None or editor.scale.spacing is None
             self._notes = self.draw_distribution(strip, totals.kind, gaps)
         shown = min(self.shown, len(view.charts) - 1)
-        chart, overlay = view.charts[shown], self._evidence.overlay(shown)
+        chart, overlay = view.charts[shown], self._evidence.overlay(shown, strip)
         if (
             overlay.limits is not None
         ):  # the spread of the rows would dwarf the limits of their mean

@@ -26,10 +26,13 @@ def _editing_commands(page: "BinsPage") -> list[Command]:
         return page.editor.bins
 
     def has_cuts() -> object:
-        return page.editor.bins and page.editor.bins.cuts
+        return page.editor.cuts
 
     def cut_selected() -> object:
         return has_cuts() and page.editor.cut is not None
+
+    def number_selected() -> object:
+        return page.editor.scale and cut_selected()
 
     def is_divided() -> object:
         return page.session.division and page.editor.name
@@ -94,7 +97,7 @@ def _editing_commands(page: "BinsPage") -> list[Command]:
             starts_group=True,
         ),
         Command(
-            "type-cut", "&Type the Cut", lambda: page.bench.type_cut(), ("T",), "", cut_selected
+            "type-cut", "&Type the Cut", lambda: page.bench.type_cut(), ("T",), "", number_selected
         ),
         Command(
             "delete-cut",
@@ -125,10 +128,13 @@ def _editing_commands(page: "BinsPage") -> list[Command]:
         ),
         # The chart takes the arrow keys itself, to tell a held key from separate presses.
         Command(
-            "left", "Nudge Left\tLeft", lambda: page.bench.chart.nudge(-1), enabled=cut_selected
+            "left", "Nudge Left\tLeft", lambda: page.bench.chart.nudge(-1), enabled=number_selected
         ),
         Command(
-            "right", "Nudge Right\tRight", lambda: page.bench.chart.nudge(1), enabled=cut_selected
+            "right",
+            "Nudge Right\tRight",
+            lambda: page.bench.chart.nudge(1),
+            enabled=number_selected,
         ),
         Command(
             "new-group",
@@ -136,6 +142,41 @@ def _editing_commands(page: "BinsPage") -> list[Command]:
             lambda: page.editor.move_levels(page.bench.categories.levels, None),
             ("G",),
             enabled=lambda: has_bins() and not page.editor.scale and page.bench.categories.levels,
+            submenu="Categories",
+        ),
+        Command(
+            "order",
+            "&Edit the Order…",
+            lambda: page.edit_order(),
+            ("E",),
+            "Put the categories in order, so that only neighbours share a bin",
+            lambda: has_bins() and not page.editor.scale,
+            submenu="Categories",
+        ),
+        Command(
+            "unorder",
+            "Treat as &Unordered",
+            lambda: page.use_order(None),
+            tip="Let any categories share a bin",
+            enabled=lambda: page.editor.order,
+            submenu="Categories",
+        ),
+        Command(
+            "codes",
+            "Set Apart in &This Variable",
+            lambda: page.bench.offer.accept(),
+            ("C",),
+            "Give each value that looks like a special code a bin of its own",
+            lambda: page.bench.offer.codes,
+            submenu="Likely Special Codes",
+        ),
+        Command(
+            "all-codes",
+            "Set Apart in &All Variables",
+            lambda: page.bench.offer.accept_everywhere(),
+            tip="Look for likely special codes in every variable, and give each a bin of its own",
+            enabled=is_divided,
+            submenu="Likely Special Codes",
         ),
         Command(
             "levels",
@@ -167,7 +208,8 @@ def _editing_commands(page: "BinsPage") -> list[Command]:
             "Ro&und the Cuts",
             lambda: page.panel.round_cuts(),
             ("U",),
-            "Take the best bins on round numbers. Pinned cuts stay",
+            "Take the best bins on round numbers or, after hand edits, move each cut to one "
+            "nearby. Pinned cuts stay",
             lambda: page.editor.scale,
         ),
         Command(
@@ -187,7 +229,7 @@ def _evidence_commands(page: "BinsPage") -> list[Command]:
             lambda: page.evidence.toggle(which),
             (key,),
             tip,
-            lambda: page.editor.scale if needs_cuts else page.editor.study,
+            lambda: (page.editor.scale or page.editor.order) if needs_cuts else page.editor.study,
             starts_group=which is Layer.INTERVALS,
         )
 

@@ -4,15 +4,17 @@ import math
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QLocale, QObject, Signal
 
 from scoredesk.core import edits
 from scoredesk.core.binning import Binning
 from scoredesk.core.bins import Bins
-from scoredesk.core.decimals import read_number, write_number
+from scoredesk.core.decimals import read_number
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.ordering import cut_name, cuts_of
 from scoredesk.core.settings import set_pins
 from scoredesk.core.totals import Totals
+from scoredesk.core.typed_cuts import read_cuts
 from scoredesk.gui.plots.scale import Scale, Spacing, make_scale
 from scoredesk.gui.session import Session
 from scoredesk.sdk import BinView
@@ -60,8 +62,20 @@ class Editor(QObject):
     def pins(self) -> tuple[float, ...]:
         return self.study.pins if self.study else ()
 
+    @property
+    def order(self) -> tuple[str, ...] | None:
+        return self.totals.order if self.totals else None
+
+    @property
+    def cuts(self) -> tuple[float, ...]:
+        """Those between intervals, or between the runs of an order."""
+        return cuts_of(self.bins, self.order) if self.bins else ()
+
+    def cut_name(self, cut: float) -> str:
+        return cut_name(cut, self.order)
+
     def cut_is_pinned(self, index: int | None) -> bool:
-        cuts = self.binning.bins.cuts if self.binning else ()
+        cuts = self.cuts if self.pins else ()
         return index is not None and index < len(cuts) and cuts[index] in self.pins
 
     def show_variable(self, name: str | None) -> None:
@@ -118,9 +132,9 @@ class Editor(QObject):
             self.changed.emit()
 
     def step_cut(self, step: int) -> None:
-        if self.bins and self.bins.cuts:
+        if self.cuts:
             start = (-1 if step > 0 else 0) if self.cut is None else self.cut
-            self.select(cut=(start + step) % len(self.bins.cuts))
+            self.select(cut=(start + step) % len(self.cuts))
 
     def preview_cut(self, index: int, cut: float) -> None:
         """Show a cut in another place, without touching the project."""
@@ -153,34 +167,36 @@ class Editor(QObject):
         moved = edits.move_cut(bins, index, cut)
         self._edit("nudge cut", lambda _: moved, same_gesture=held)
 
-    def add_cuts(self, cuts: Sequence[float]) -> None:
+    def add_cuts(self, cuts: Sequence[float], instead_of: int | None = None) -> None:
+        """Add cuts, the first of them in place of the cut of an index if one is given."""
+
         def change(bins: Bins) -> Bins:
+            if instead_of is not None:
+                bins = edits.move_cut(bins, instead_of, cuts[0])
             for cut in {*cuts} - {*bins.cuts}:
                 bins = edits.add_cut(bins, cut)
             return bins
 
-        self._edit("split bin", change)
+        self._edit("split bin" if instead_of is None else "type cut", change)
         if self.bins and cuts[-1] in self.bins.cuts:
             self._select_cut(cuts[-1])
 
     def type_cuts(self, text: str, index: int | None = None) -> bool:
         """Add the typed cuts or, given an index, move that cut; typing nothing removes it."""
+        if self.totals is None:
+            return False
         try:
-            words = text.replace(", ", ";").replace(";", " ").split()
-            cuts = [
-                read_number(word)
-                for word in (words if index is None else filter(None, [text.strip()]))
-            ]
+            if index is not None and text.strip() and "," not in text:
+                cuts: Sequence[float] = [read_number(text)]  # in one cut, spaces part thousands
+            else:
+                cuts = read_cuts(text, self.totals.values, QLocale().decimalPoint() == ",")
         except ScoreDeskError as error:
             self.refused.emit(str(error))
             return False
-        if index is None:
-            if cuts:
-                self.add_cuts(cuts)
-        elif not cuts:
+        if cuts:
+            self.add_cuts(cuts, index)
+        elif index is not None:
             self._edit("delete cut", lambda bins: edits.remove_cut(bins, index))
-        elif self._edit("type cut", lambda bins: edits.move_cut(bins, index, cuts[0])):
-            self._select_cut(cuts[0])
         return True
 
     def split_selected(self) -> None:
@@ -224,18 +240,19 @@ class Editor(QObject):
 
     def toggle_pin(self) -> None:
         """Pin the selected cut, so that every re-binning keeps it, or let it go again."""
-        if self.name is not None and self.bins and self.bins.cuts and self.cut is not None:
+        if self.name is not None and self.cuts and self.cut is not None:
             label = "unpin cut" if self.cut_is_pinned(self.cut) else "pin cut"
-            pins = {*self.pins} ^ {self.bins.cuts[self.cut]}
+            pins = {*self.pins} ^ {self.cuts[self.cut]}
             self.refused.emit("")
             self.session.commit(label, set_pins(self.session.project, self.name, pins), self.name)
 
     def may_lose(self, cuts: Iterable[float]) -> bool:
         """False, with the reason said, if one of these cuts is pinned."""
-        for cut in sorted({*cuts} & {*self.pins})[:1]:
-            self.refused.emit(f"The cut at {write_number(cut)} is pinned. Unpin it first (P).")
-            return False
-        return True
+        pinned = {*cuts} & {*self.pins}
+        if pinned:
+            name = self.cut_name(min(pinned))
+            self.refused.emit(f"The cut at {name} is pinned. Unpin it first (P).")
+        return not pinned
 
     @property
     def guests(self) -> list[int]:
@@ -266,7 +283,7 @@ class Editor(QObject):
         except ScoreDeskError as error:
             self.refused.emit(str(error))
             return False
-        if not self.may_lose({*self.pins} - {*bins.cuts}):
+        if not self.may_lose({*self.cuts} - {*cuts_of(bins, self.order)}):
             return False
         self.refused.emit("")
         variable = project.variables[name]

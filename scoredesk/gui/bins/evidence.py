@@ -12,6 +12,7 @@ from scoredesk.core.totals import Totals
 from scoredesk.gui.bins.editor import Editor
 from scoredesk.gui.bins.inquiry import Inquiry
 from scoredesk.gui.plots.overlay import Overlay
+from scoredesk.gui.plots.strip import Strip
 from scoredesk.workflow.dataset import division_key
 from scoredesk.workflow.evidence import certainty, price
 from scoredesk.workflow.evidence.model_effect import ModelEffect, edited_terms, model_effect
@@ -28,7 +29,8 @@ class Layer(StrEnum):
 def inputs_of(study: Study) -> tuple[object, ...]:
     """All that a search on this variable depends on. Its present bins are not among them."""
     project, name = study.project, study.name
-    rows = division_key(project), name, project.variables[name].type, project.special_for(name)
+    reading = project.variables[name].type, project.special_for(name), study.order
+    rows = division_key(project), name, reading
     return rows, study.method, study.pins, tuple(study.registry.binners.values())
 
 
@@ -71,7 +73,8 @@ class Evidence:
         """Ask whatever the variable and the layers now call for."""
         editor, session = self._editor, self._editor.session
         study = editor.study
-        if editor.name != self._resampled:  # too slow to run unasked on every variable
+        # The bootstrap is too slow to run unasked on every variable.
+        if editor.name != self._resampled or (editor.totals and editor.totals.unordered):
             self.layers.discard(Layer.BOOTSTRAP)
         if study is None:
             for inquiry in (self.best, self.noise, self.validation, self.bootstrap, self.effect):
@@ -99,13 +102,13 @@ class Evidence:
         else:
             self.effect.drop()
 
-    def overlay(self, shown: int) -> Overlay:
+    def overlay(self, shown: int, strip: Strip) -> Overlay:
         """The layers over the chart of this index, for the bins as they are at this moment."""
         editor = self._editor
         binning, view, study = editor.binning, editor.view, editor.study
         if binning is None or view is None or study is None:
             return Overlay()
-        overlay = Overlay(pins=study.pins)
+        overlay = Overlay(pinned=[at for at, cut in enumerate(editor.cuts) if cut in study.pins])
         if Layer.INTERVALS in self.layers:
             limits = certainty.intervals(binning.tally).get(view.charts[shown].lines[0].key)
             alike = [
@@ -120,9 +123,14 @@ class Evidence:
             lines = evaluator.describe_bins(tally, editor.classes).charts[shown].lines
             levels = [np.where(tally.count > 0, line.values, np.nan) for line in lines]
             overlay = replace(overlay, validation=np.array(levels))
-        if (runs := self.bootstrap.answer) and editor.scale is not None:
+        if runs := self.bootstrap.answer:
             cuts = np.concatenate(runs)
-            places = editor.scale.places(cuts[~np.isin(cuts, study.pins)])
+            cuts = cuts[~np.isin(cuts, study.pins)]
+            if editor.scale is not None:
+                places = editor.scale.places(cuts)
+            else:
+                edges = [0, *editor.cuts, len(study.order or ())]
+                places = np.interp(cuts, edges, [0, *strip.borders, strip.regular_end])
             overlay = replace(overlay, resampled=places)
         return overlay
 

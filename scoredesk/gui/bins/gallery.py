@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from scoredesk.core.tally import STRENGTH_NAMES
 from scoredesk.gui import theme
+from scoredesk.gui.bins.leaks import LEAK_MARK, Leaks
 from scoredesk.gui.plots.thumbnail import paint_thumbnail
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.table import Index
@@ -18,12 +19,12 @@ class Gallery(QListView):
 
     opened = Signal(str)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, leaks: Leaks) -> None:
         super().__init__()
         self._names = QStringListModel(self)
         self._listed: Sequence[str] = ()
         self.setModel(self._names)
-        self.setItemDelegate(_Card(session, self))
+        self.setItemDelegate(_Card(session, leaks, self))
         self.setAccessibleName("Gallery of variables")
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
@@ -46,9 +47,9 @@ class Gallery(QListView):
 
 
 class _Card(QStyledItemDelegate):
-    def __init__(self, session: Session, view: QListView) -> None:
+    def __init__(self, session: Session, leaks: Leaks, view: QListView) -> None:
         super().__init__(view)
-        self._session, self._view = session, view
+        self._session, self._leaks, self._view = session, leaks, view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         line, room = self._view.fontMetrics().height(), self._view.viewport().width() - 1
@@ -72,7 +73,8 @@ class _Card(QStyledItemDelegate):
         )
         painter.setPen(QColor(colours.muted))
         foot = Qt.AlignmentFlag.AlignBottom
-        marks = " ".join("✎" * variable.hand_edited + "✓" * variable.reviewed)
+        due = {LEAK_MARK: self._leaks.of(name), "✎": variable.hand_edited, "✓": variable.reviewed}
+        marks = " ".join(mark for mark in due if due[mark])
         painter.drawText(inner, foot | Qt.AlignmentFlag.AlignRight, marks)
         if (binning := variable.current) is None:
             painter.drawText(inner, foot, "No bins")

@@ -12,7 +12,7 @@ from scoredesk.gui.bins.evidence import Evidence
 from scoredesk.gui.plots.bin_plot import class_colours
 from scoredesk.gui.plots.overlay import validation_colour
 from scoredesk.gui.plots.scale import Spacing
-from scoredesk.gui.plots.thumbnail import paint_thumbnail
+from scoredesk.gui.plots.thumbnail import has_shape, paint_thumbnail
 from scoredesk.gui.widgets.layout import (
     STRETCH,
     ElidedLabel,
@@ -31,9 +31,11 @@ _AXIS_TITLES: dict[Spacing | None, str] = {
     Spacing.LOG: "Log scale",
     Spacing.QUANTILE: "Quantile scale",
 }
+# By whether the variable holds numbers, and whether it holds ordered categories.
 _HINTS = {
-    True: "Drag a cut · double-click to split · drag across bins to select",
-    False: "Drag a category to another bin · double-click to part it",
+    (True, False): "Drag a cut · double-click to split · drag across bins to select",
+    (False, False): "Drag a category to another bin · double-click to part it",
+    (False, True): "Drag a level to the next bin · double-click to part it",
 }
 _PRICE_HELP = (
     "The best is what the exact binner finds under this variable's limits, with no pins and any "
@@ -102,9 +104,9 @@ class Facts(ElidedLabel):
         editor, binning = self._editor, self._editor.committed
         if binning is None:
             return
-        bins, binner = binning.bins, editor.session.registry.binners.get(binning.method.binner)
+        binner = editor.session.registry.binners.get(binning.method.binner)
         origin = binning.proof or (binner.name if binner else binning.method.binner)
-        shaped = bins.numeric and bins.regular > 1 and binning.trend.directions is not None
+        shaped = has_shape(binning) and binning.trend.directions is not None
         facts = [
             "Edited by hand" if binning.hand_edited else origin[0].upper() + origin[1:],
             *([f"{len(editor.pins)} pinned"] if editor.pins else []),
@@ -149,7 +151,7 @@ class Legend(QWidget):
             keys.append(("Resampled cuts", theme.series_colour(2)))
         metrics, left = self.fontMetrics(), 4
         words = self.read_out or _AXIS_TITLES.get(
-            scale.spacing if scale else None, _HINTS[bool(scale)]
+            scale.spacing if scale else None, _HINTS[bool(scale), totals.order is not None]
         )
         start = self.width() - metrics.horizontalAdvance(words) - 8
         with QPainter(self) as painter:

@@ -98,7 +98,7 @@ class MethodForm(QWidget):
         same_binner = self.binner.value == self._options_of
         return Method(self.binner.value, limits, dict(self._options) if same_binner else {})
 
-    def show_method(self, method: Method, kind: Kind, numeric: bool, usual_share: float) -> None:
+    def show_method(self, method: Method, kind: Kind, has_cuts: bool, usual_share: float) -> None:
         binners, limits = self._registry.binners, method.limits
         binner = binners.get(method.binner)
         captions = {each.id: each.name for each in sorted(binners.values(), key=_exact_first)}
@@ -119,7 +119,7 @@ class MethodForm(QWidget):
         supervised = binner is None or binner.supervised
         for field in (self.min_share, self.min_events, self.min_gap, self.max_p_value):
             field.setEnabled(supervised)
-        self.trend.setEnabled(supervised and numeric)
+        self.trend.setEnabled(supervised and has_cuts)
         self._limits.setRowVisible(self.min_events, kind is Kind.BINARY)
         self._limits.setRowVisible(self.trend, kind is not Kind.MULTICLASS)
         self._limits.setRowVisible(self.min_gap, kind is not Kind.MULTICLASS)

@@ -3,15 +3,18 @@
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
+from scoredesk.core.ordering import set_order
 from scoredesk.gui.actions import Command
 from scoredesk.gui.bins.commands import bins_commands
 from scoredesk.gui.bins.comparison import Comparison
 from scoredesk.gui.bins.editor import Editor
 from scoredesk.gui.bins.evidence import Evidence
 from scoredesk.gui.bins.gallery import Gallery
+from scoredesk.gui.bins.order_dialog import ask_order
 from scoredesk.gui.bins.panel import Panel
 from scoredesk.gui.bins.variables import VariableList
 from scoredesk.gui.bins.workbench import Workbench
@@ -35,9 +38,9 @@ class BinsPage(Page):
         editor.settling.connect(self.evidence.follow)
         self._picked = False
         self.variables = VariableList(session, self.commands)
-        self.bench = Workbench(editor, self.evidence, self.commands)
+        self.bench = Workbench(editor, self.evidence, self.variables.leaks, self.commands)
         self.panel = Panel(editor, self.evidence, self.commands)
-        self.gallery = Gallery(session)
+        self.gallery = Gallery(session, self.variables.leaks)
         self.comparison = Comparison(session, lambda: self.variables.names)
         self.placeholder = Placeholder()
         self.overviews = {"gallery": self.gallery, "compare": card(column(self.comparison))}
@@ -101,6 +104,25 @@ class BinsPage(Page):
 
     def rebin_selected(self) -> None:
         self.panel.rebin("re-bin", self.variables.selected or [self.editor.name or ""])
+
+    def edit_order(self) -> None:
+        totals, name = self.editor.totals, self.editor.name
+        if totals is None or name is None:
+            return
+        levels = [*(totals.levels or ()), *map(str, totals.special)]
+        counts = zip(levels, np.diff(totals.rows[0]).tolist(), strict=False)
+        rows = {level: count for level, count in counts if count}
+        if (order := ask_order(self, name, rows, totals.order)) and name == self.editor.name:
+            self.use_order(order)
+
+    def use_order(self, order: tuple[str, ...] | None) -> None:
+        before, name = self.session.project, self.editor.name
+        if name is None:
+            return
+        after = set_order(before, name, order)
+        self.session.commit("set order" if order else "clear order", after, name)
+        if lost := len(before.variables[name].pins) - len(after.variables[name].pins):
+            self.session.said.emit(f"Pins that no longer part the same levels are gone: {lost}.")
 
     def ask_to_copy_bins(self) -> None:
         """For the selected variables if there are several, and otherwise for all."""

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from scoredesk.core import settings
 from scoredesk.core.binning import Binning
-from scoredesk.core.decimals import read_number, write_number
+from scoredesk.core.decimals import read_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method
 from scoredesk.core.project import ColumnType
@@ -19,6 +19,7 @@ from scoredesk.gui.bins.method_form import MethodForm
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Text
 from scoredesk.gui.widgets.layout import STRETCH, button, column, label, plain_tip, row, side_panel
+from scoredesk.workflow.binning import with_method
 from scoredesk.workflow.evidence.rounding import round_cuts
 
 LAYER_NAMES = {
@@ -41,7 +42,9 @@ class Panel(QWidget):
             )
         )
         self.replace_edits = QCheckBox("Replace hand edits too")
-        self.replace_edits.setToolTip(plain_tip("Otherwise hand-edited variables are left alone."))
+        self.replace_edits.setToolTip(
+            plain_tip("Otherwise a change of limits, or Bin all, leaves hand-edited bins alone.")
+        )
         self.buttons = {
             command: button(text, commands[command].trigger)
             for command, text in {
@@ -98,8 +101,8 @@ class Panel(QWidget):
             self.problem.show_error(error)
             return
 
-        def done(found: tuple[Binning, float]) -> None:
-            project, name, (binning, used) = self._session.project, study.name, found
+        def done(binning: Binning) -> None:
+            project, name = self._session.project, study.name
             now = replace(study, project=project) if name in project.predictors else None
             if (
                 now
@@ -111,7 +114,7 @@ class Panel(QWidget):
                 )
                 old, new = before.tally, binning.tally
                 price = f"{STRENGTH_NAMES[old.kind]} {old.strength:z.4f} → {new.strength:z.4f}"
-                self._session.said.emit(f"Cuts on multiples of {write_number(used)}: {price}")
+                self._session.said.emit(" ".join([*binning.notices, price]))
 
         job = partial(round_cuts, study, step)
         self._session.tasks.start(
@@ -121,11 +124,22 @@ class Panel(QWidget):
             self._editor.focus_wanted.emit()
 
     def _method_changed(self, method: Method) -> None:
-        name = self._editor.name
-        if name is not None:
-            if self._session.project.variables[name].hand_edited:
-                self._session.said.emit(f"Re-binning {name}. Undo brings back your hand edits.")
+        session, name, study = self._session, self._editor.name, self._editor.study
+        if name is None:
+            return
+        if not session.project.variables[name].hand_edited or self.replace_edits.isChecked():
             self.rebin("re-bin", [name], method)
+            return
+        self.problem.hide()
+        try:
+            project = with_method(session.project, method, [name])
+            if study is not None:
+                project = settings.set_binning(project, name, study.held_to(method))
+        except ScoreDeskError as error:
+            self.problem.show_error(error)
+            return
+        session.commit("change limits", project, name)
+        session.said.emit(f"The hand edits of {name} stay. Re-bin replaces them.")
 
     def _follow(self) -> None:
         session, name, binning = self._session, self._editor.name, self._editor.committed
@@ -135,12 +149,14 @@ class Panel(QWidget):
             return
         variable = project.variables[name]
         numeric = variable.type is ColumnType.NUMBER
+        has_cuts = numeric or variable.type is ColumnType.ORDERED
         if not self.problem.text and not session.rebinning:
             usual = binning.min_share if binning else 0.05
-            self.form.show_method(project.method_for(name), project.target.kind, numeric, usual)
+            self.form.show_method(project.method_for(name), project.target.kind, has_cuts, usual)
         self.buttons["rebin"].setText("Re-optimise" if variable.pins else "Re-bin")
-        for control in (self.buttons["round"], self.step, self.layers[Layer.BOOTSTRAP]):
+        for control in (self.buttons["round"], self.step):
             control.setEnabled(numeric)
+        self.layers[Layer.BOOTSTRAP].setEnabled(has_cuts)
         for layer, box in self.layers.items():
             box.setChecked(
                 layer in evidence.layers

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoredesk.core.decimals import write_number
 from scoredesk.core.tally import STRENGTH_NAMES
 from scoredesk.gui.bins.editor import Editor
 from scoredesk.gui.bins.evidence import Evidence
@@ -31,10 +30,10 @@ class Pointing:
         name, strength = STRENGTH_NAMES[totals.kind], binning.tally.strength
         cost = cost_of_removing(binning, totals, index)
         share = f" ({cost / strength:z.0%})" if strength > 1e-12 else ""
-        if editor.scale is None:
+        if totals.unordered:
             return None, f"Merging these two groups costs {cost:z.4f} of {name}{share}"
-        cut, curve = binning.bins.cuts[index], self._curve_of(index)
-        text = f"Removing the cut at {write_number(cut)} costs {cost:z.4f} of {name}{share}"
+        cut, curve, write = editor.cuts[index], self._curve_of(index), editor.cut_name
+        text = f"Removing the cut at {write(cut)} costs {cost:z.4f} of {name}{share}"
         if dragging:
             text = (
                 f"{name} {strength:z.4f}: {strength - committed.tally.strength:+z.4f} by this move"
@@ -43,10 +42,12 @@ class Pointing:
             if self._wandering[:2] != (binning, runs):
                 self._wandering = binning, runs, wandering(binning, totals, runs)
             found = self._wandering[2][index]
-            text = f"{found.found:.0%} of resamples cut near {write_number(cut)}"
+            text = f"{found.found:.0%} of resamples cut near {write(cut)}"
             if found.found:
-                text += f", mostly from {write_number(found.low)} to {write_number(found.high)}"
-        return curve and replace(curve, dot=(editor.scale.place(cut), strength)), text
+                text += f", mostly from {write(found.low)} to {write(found.high)}"
+        if curve is None or editor.scale is None:
+            return None, text
+        return replace(curve, dot=(editor.scale.place(cut), strength)), text
 
     def at_place(self, place: float) -> tuple[Curve | None, str]:
         """For the cut that a double click would make."""

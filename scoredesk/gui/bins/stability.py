@@ -11,7 +11,7 @@ _BATCH = 200
 
 
 class Drifts:
-    """`possible` is False without a date column or a validation sample to compare."""
+    """`possible` is False without a date column, a validation sample or copied bins."""
 
     def __init__(self, session: Session, told: Callable[[], object]) -> None:
         self._session, self._told = session, told

@@ -10,8 +10,9 @@ from scoredesk.core.limits import Trend
 from scoredesk.core.project import Variable
 from scoredesk.core.tally import STRENGTH_NAMES
 from scoredesk.core.target import Kind
+from scoredesk.gui.bins.leaks import LEAK_MARK, Leaks
 from scoredesk.gui.bins.stability import Drifts
-from scoredesk.gui.plots.thumbnail import paint_thumbnail
+from scoredesk.gui.plots.thumbnail import has_shape, paint_thumbnail
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.table import Field, Index, Table
 
@@ -23,6 +24,7 @@ SHAPE, PSI, STRENGTH, REVIEWED = 3, 4, 5, 6
 def variable_fields(
     session: Session,
     drifts: Drifts,
+    leaks: Leaks,
     ranked_by: Mapping[str, float],
     toggle_included: Callable[[str], object],
 ) -> list[Field]:
@@ -37,14 +39,23 @@ def variable_fields(
         return f"{binning.tally.strength:z.3f}" if binning else "–"
 
     def mark(name: str) -> str:
-        return "!" if variable(name).failure else "✎" * variable(name).hand_edited
+        if variable(name).failure:
+            return "!"
+        return LEAK_MARK if leaks.of(name) else "✎" if variable(name).hand_edited else ""
+
+    def marked_because(name: str) -> str:
+        edited = "Edited by hand" if variable(name).hand_edited else ""
+        return "\n".join(filter(None, (variable(name).failure, leaks.warning(name), edited)))
+
+    def mark_colour(name: str) -> str:
+        return "error" if variable(name).failure else "warning" if leaks.of(name) else "accent"
 
     def colour(name: str) -> str | None:
         return "error" if variable(name).failure else None if variable(name).included else "muted"
 
     def trend(name: str) -> Trend | None:
         binning = variable(name).current
-        return binning.trend if binning and binning.bins.cuts else None
+        return binning.trend if binning and has_shape(binning) else None
 
     def psi(name: str) -> str:
         drift = drifts.of(name)
@@ -75,9 +86,9 @@ def variable_fields(
             "",
             mark,
             1,
-            help="✎ marks bins that were edited by hand, and ! a variable that failed.",
-            tip=lambda name: variable(name).failure or "Edited by hand" * bool(mark(name)),
-            colour=lambda name: "error" if variable(name).failure else "accent",
+            help=f"✎ marks hand edits, {LEAK_MARK} a likely leak, and ! a variable that failed.",
+            tip=marked_because,
+            colour=mark_colour,
             key=lambda name: not mark(name),
         ),
         Field(
@@ -96,7 +107,8 @@ def variable_fields(
             3.9,
             True,
             "Against the training sample: the mean over periods or, with no date column, of "
-            "the validation sample. From 0.1 it is a shift. ⇅ marks bins that change order.",
+            "the validation sample. Copied bins are held against their development sample. "
+            "From 0.1 it is a shift. ⇅ marks bins that change order.",
             tip=instability,
             colour=lambda n: "warning" if (d := drifts.of(n)) and d.unstable else "muted",
             key=lambda name: drift.psi if (drift := drifts.of(name)) else -1.0,

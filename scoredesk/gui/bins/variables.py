@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from scoredesk.core import settings
 from scoredesk.core.project import Variable
 from scoredesk.gui.actions import Actions
+from scoredesk.gui.bins.leaks import Leaks
 from scoredesk.gui.bins.stability import Drifts
 from scoredesk.gui.bins.variable_fields import (
     PSI,
@@ -30,6 +31,7 @@ _FILTERS: dict[str, Callable[[Variable], object]] = {
     "Reviewed": lambda variable: variable.reviewed,
     "To review": lambda variable: variable.included and not variable.reviewed,
     "Unstable": lambda _: True,
+    "Leaks": lambda _: True,
     "Failed": lambda variable: variable.failure,
 }
 
@@ -44,6 +46,8 @@ class VariableList(QWidget):
         super().__init__()
         self._session, self._commands = session, commands
         self.drifts = Drifts(session, self._drifted)
+        self.leaks = Leaks(session, self)
+        self.leaks.found.connect(self.refresh)
         self._ranked_by: dict[str, float] = {}
         self._current: str | None = None
         self._following = False
@@ -90,9 +94,14 @@ class VariableList(QWidget):
         self.drifts.follow()
         if self.filter.value == "Unstable":
             names = [name for name in names if (drift := self.drifts.of(name)) and drift.unstable]
+        self.leaks.follow()
+        if self.filter.value == "Leaks":
+            names = [name for name in names if self.leaks.of(name)]
         selected = self.table.selected
         self._following = True
-        fields = variable_fields(self._session, self.drifts, self._ranked_by, self.toggle_included)
+        fields = variable_fields(
+            self._session, self.drifts, self.leaks, self._ranked_by, self.toggle_included
+        )
         self.table.show_rows(fields, names)
         self.table.setColumnHidden(PSI, not self.drifts.possible)
         self.table.select_items(selected)

@@ -4,19 +4,21 @@ from functools import partial
 from pkgutil import resolve_name
 
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QStackedWidget, QTabBar, QWidget
 
 from scoredesk.gui.actions import Actions
 from scoredesk.gui.bins.bin_table import BinTable
 from scoredesk.gui.bins.categories import CategoryTable
 from scoredesk.gui.bins.chart import EditorChart
+from scoredesk.gui.bins.codes_offer import CodesOffer
 from scoredesk.gui.bins.editor import Editor
 from scoredesk.gui.bins.evidence import Evidence
 from scoredesk.gui.bins.header import Facts, Header, Legend, StoredChart
+from scoredesk.gui.bins.leaks import Leaks
 from scoredesk.gui.plots.scale import Spacing
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Choice, Text, search_box
-from scoredesk.gui.widgets.layout import STRETCH, card, column, row, splitter
+from scoredesk.gui.widgets.layout import STRETCH, card, column, plain_tip, row, splitter
 
 # Title -> "module:class" under `tabs`. Each is built when it is first shown.
 TABS = {
@@ -33,10 +35,11 @@ _TOOLS = {
     "pin": "Pin",
     "take-out": "Take out",
 }
+_ORDERED_HELP = "Ordered categories are cut like numbers: only neighbours share a bin."
 
 
 class Workbench(QWidget):
-    def __init__(self, editor: Editor, evidence: Evidence, commands: Actions) -> None:
+    def __init__(self, editor: Editor, evidence: Evidence, leaks: Leaks, commands: Actions) -> None:
         super().__init__()
         self._editor, self._commands = editor, commands
         self.chart = EditorChart(editor, evidence, self._show_menu)
@@ -44,15 +47,19 @@ class Workbench(QWidget):
         self.categories = CategoryTable(editor, self._bin_under)
         self.header, self.facts = Header(editor, evidence), Facts(editor)
         self.legend = Legend(editor, evidence)
-        self.refusal = Banner()
+        self.refusal, self.leak = Banner(), Banner()
+        self.offer = CodesOffer(editor)
+        self._leaks = leaks
         self._built: dict[str, QWidget] = {"Bins": self.table}
         self._halves = splitter(
             Qt.Orientation.Vertical, {self._build_upper(): 12, self._build_lower(): 10}
         )
         self._usual_sizes: list[int] | None = None
-        self.setLayout(column(self.header, self._halves, spacing=6))
+        self.setLayout(column(self.header, self.leak, self.offer, self._halves, spacing=6))
         editor.refused.connect(self.refusal.show_error)
         editor.changed.connect(self._follow)
+        editor.settled.connect(self._show_leak)
+        leaks.found.connect(self._show_leak)
         editor.focus_wanted.connect(self.chart.setFocus)
         self.chart.pointed.connect(self.legend.show_read_out)
 
@@ -103,12 +110,26 @@ class Workbench(QWidget):
         self.category_search = search_box(
             "Find a category", lambda: self.categories.search(self.category_search.text())
         )
+        self.ordered = QCheckBox("Ordered")
+        self.ordered.setToolTip(plain_tip(_ORDERED_HELP))
+        self.ordered.clicked.connect(self._switch_order)
+        self.order_button = self._commands.button("order", "Order…")
         self._category_side = QWidget()
         self._category_side.setLayout(column(self.category_search, self.categories, spacing=4))
+        ordering = self.ordered, self.order_button
         editable = QWidget()
         editable.setLayout(
             column(
-                row(*tools, 4, self.new_cut, STRETCH, self.spacing, self.levels, spacing=2),
+                row(
+                    *tools,
+                    4,
+                    self.new_cut,
+                    *ordering,
+                    STRETCH,
+                    self.spacing,
+                    self.levels,
+                    spacing=2,
+                ),
                 splitter(Qt.Orientation.Horizontal, {self.chart: 14, self._category_side: 10}),
                 self.legend,
                 spacing=2,
@@ -142,9 +163,19 @@ class Workbench(QWidget):
             self.levels.setVisible(len(charts) > 1)
             self._category_side.setVisible(not numeric)
             self.new_cut.setVisible(numeric)
+            self.ordered.setVisible(not numeric)
+            self.ordered.setChecked(editor.binning.bins.ordered)
+            self.order_button.setVisible(editor.binning.bins.ordered)
         if editor.totals is not None:
             self.spacing.setVisible(editor.scale is not None and editor.scale.spacing is not None)
         self._commands["pin"].setIconText("Unpin" if editor.cut_is_pinned(editor.cut) else "Pin")
+
+    def _show_leak(self) -> None:
+        self.leak.show_warning(self._leaks.warning(self._editor.name or ""))
+
+    def _switch_order(self, wanted: bool) -> None:
+        self.ordered.setChecked(not wanted)  # until the bins follow, as the dialog may be cancelled
+        self._commands["order" if wanted else "unorder"].trigger()
 
     def _show_chart(self, index: int) -> None:
         self.chart.shown = index

@@ -8,6 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen, QTransform
 
 from scoredesk.core.binning import Binning
+from scoredesk.core.bins import Bins
 from scoredesk.core.decimals import write_number
 from scoredesk.gui import theme
 from scoredesk.gui.plots.overlay import (
@@ -191,9 +192,9 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
         for index, place in enumerate(picture.strip.borders):
             top, bottom = self._at(place, 1), self._at(place, 0)
             x = round(top.x()) + 0.5
-            if bins.numeric:
-                box = _box(painter, write_number(bins.cuts[index]), QPointF(x, 0))
-                pinned = bins.cuts[index] in picture.overlay.pins
+            pinned = index in picture.overlay.pinned
+            if bins.numeric or pinned:
+                box = _box(painter, _cut_text(bins, index), QPointF(x, 0))
                 box.adjust(-_LOCK / 2 * pinned, 0, _LOCK / 2 * pinned, 0)
                 box.moveLeft(min(box.left(), self._at(picture.strip.end, 0).x() - box.width()))
                 box.moveLeft(max(box.left(), self._at(0, 0).x()))
@@ -209,8 +210,13 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
             start = self.handles[index].bottom() if index in self.handles else top.y()
             painter.drawLine(QLineF(x, start, x, bottom.y()))
         for index in sorted(self.handles, key=strong.__contains__):
-            cut, box = bins.cuts[index], self.handles[index]
-            _pill(painter, box, write_number(cut), index in strong, cut in picture.overlay.pins)
+            pinned = index in picture.overlay.pinned
+            _pill(painter, self.handles[index], _cut_text(bins, index), index in strong, pinned)
+
+
+def _cut_text(bins: Bins, index: int) -> str:
+    """Between groups, the bars below say where the cut is, so its handle is only a lock."""
+    return write_number(bins.cuts[index]) if bins.numeric else ""
 
 
 def _box(painter: QPainter, text: str, centre: QPointF) -> QRectF:

@@ -38,9 +38,10 @@ class Curve:
 class Overlay:
     """`limits` and each line of `validation` have a level for each bin. `alike` holds the pairs
     of bins that cannot be told apart, and `resampled` the place of every cut of every resample.
+    `pinned` holds the indices of the pinned cuts.
     """
 
-    pins: tuple[float, ...] = ()
+    pinned: Sequence[int] = ()
     limits: tuple[Floats, Floats] | None = None
     alike: Sequence[tuple[int, int]] = ()
     validation: Floats | None = None

@@ -13,6 +13,12 @@ _MOST_BARS = 40
 _FEW_ROWS = 20
 
 
+def has_shape(binning: Binning) -> bool:
+    """Whether there are several bins in an order of their own, for a trend to describe."""
+    bins = binning.bins
+    return (bins.numeric or bins.ordered) and bins.regular > 1
+
+
 def setting_the_scale(binning: Binning) -> Bools:
     """A handful of blanks can have any WoE, and must not flatten the other bins."""
     rows = binning.tally.row_counts[0]

@@ -91,7 +91,10 @@ def compare_on_variables(
                 progress(number, len(binners))
             trials.append(_trial(study, binner.id, totals, counted))
         if (own := study.project.variables[study.name].current) and own.hand_edited:
-            pairs = [(learnt.tally(own.bins), held.tally(own.bins)) for learnt, held in counted]
+            pairs = [
+                (own.edited(own.bins, learnt).tally, held.tally(own.bins))
+                for learnt, held in counted
+            ]
             trials.append(Trial(HAND, own, held_out_strength(pairs, own.tally)))
         return trials
 
@@ -117,15 +120,15 @@ def _trial(study: Study, binner: str, totals: Totals, folds: list[tuple[Totals, 
 def held_out_strength(folds: Sequence[tuple[Tally, Tally]], whole: Tally) -> float | None:
     """Each fold's held-out rows weigh what its other rows taught. Noise gives zero or less.
 
-    For IV, the held-out shares of each class multiply the learnt WoE; for several classes, the
+    For IV, the held-out shares of each class multiply the WoE used; for several classes, the
     held-out rows the learnt log-lift; for a mean, it is the fall in held-out squared error.
     """
     totals, gain = whole.matrix.sum(axis=1), 0.0
     for learnt, held in folds:
         if whole.kind is Kind.BINARY:
-            gain += (held.matrix[2] / totals[2] - held.matrix[1] / totals[1]) @ learnt.woe
+            gain += (held.matrix[2] / totals[2] - held.matrix[1] / totals[1]) @ learnt.encoding
         elif whole.kind is Kind.CONTINUOUS:
-            guess = np.nan_to_num(learnt.mean - learnt.overall_mean)
+            guess = learnt.encoding - learnt.overall_mean
             actual = np.nan_to_num(held.mean - learnt.overall_mean)
             gain += (
                 held.count

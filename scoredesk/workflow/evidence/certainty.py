@@ -8,10 +8,12 @@ import numpy as np
 from scoredesk.core.arrays import Floats, ratio
 from scoredesk.core.binning import Binning
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.ordering import cuts_of
 from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
 from scoredesk.core.totals import Totals
 from scoredesk.sdk.recurrence import neighbour_p_values
+from scoredesk.workflow.evidence import resampling
 from scoredesk.workflow.evidence.study import Study
 from scoredesk.workflow.parallel import Progress, no_progress
 
@@ -26,27 +28,58 @@ _SHUFFLES = 19
 def intervals(tally: Tally, classes: tuple[str, ...] = ()) -> dict[str, tuple[Floats, Floats]]:
     """95% limits for each bin, by the key of the bin table's column; NaN where there are none.
 
-    Shares take Wilson's interval, WoE the same on its own scale, and means Student's.
+    Shares take Wilson's interval, WoE the same on its own scale, and means Student's. Under
+    weights, each class counts as its effective rows.
     """
-    cells = tally.matrix * (tally.row_counts[0].sum() / tally.count.sum())
-    rows = np.where(cells[0] > 0, cells[0], np.nan)
     if tally.kind is Kind.CONTINUOUS:
-        from scipy.special import stdtrit
-
-        freedom = np.where(rows > 1, rows - 1, np.nan)
-        variance = np.maximum(cells[2] / rows - (cells[1] / rows) ** 2, 0)
-        reach = stdtrit(freedom, 1 - SIGNIFICANCE / 2) * np.sqrt(variance / freedom)
-        return {"mean": (tally.mean - reach, tally.mean + reach)}
-    centre = (cells[1:] + _Z**2 / 2) / (rows + _Z**2)
-    reach = _Z * np.sqrt(np.maximum(cells[1:] * (rows - cells[1:]), 0) / rows + _Z**2 / 4)
-    low = np.where(cells[1:] > 0, centre - reach / (rows + _Z**2), 0 * rows)
-    high = np.minimum(centre + reach / (rows + _Z**2), 1)
+        return {"mean": _mean_limits(tally)}
+    low, high = _odds_limits(tally)
+    shares = 1 - 1 / (1 + low), 1 - 1 / (1 + high)
     if tally.kind is Kind.MULTICLASS:
-        return {f"share_{name}": (low[at], high[at]) for at, name in enumerate(classes)}
-    base = ratio(cells[1].sum(), cells[2].sum())
+        return {f"share_{name}": (shares[0][at], shares[1][at]) for at, name in enumerate(classes)}
+    base = ratio(tally.matrix[1].sum(), tally.matrix[2].sum())
     with np.errstate(divide="ignore"):
-        woe = np.log(base * low[1] / high[0]), np.log(base * high[1] / low[0])
-    return {"event_rate": (low[0], high[0]), "woe": woe}
+        woe = np.log(base * low[1]), np.log(base * high[1])
+    return {"event_rate": (shares[0][0], shares[1][0]), "woe": woe}
+
+
+def _evidence(tally: Tally) -> Floats:
+    """The effective rows of each bin, or each class in it: heavy rows are never more than rows."""
+    lines = slice(0, 1) if tally.kind is Kind.CONTINUOUS else slice(1, None)
+    return np.minimum(tally.as_evidence(tally.matrix)[lines], tally.row_counts[lines])
+
+
+def _mean_limits(tally: Tally) -> tuple[Floats, Floats]:
+    from scipy.special import stdtrit
+
+    (rows,), (weight, total, squares) = _evidence(tally), tally.matrix
+    freedom = np.where(rows > 1, rows - 1, np.nan)
+    variance = np.maximum(ratio(squares, weight) - ratio(total, weight) ** 2, 0)
+    reach = stdtrit(freedom, 1 - SIGNIFICANCE / 2) * np.sqrt(variance / freedom)
+    return tally.mean - reach, tally.mean + reach
+
+
+def _odds_limits(tally: Tally) -> tuple[Floats, Floats]:
+    """Of each class against the rest: found among effective rows, and then weighted again."""
+    weights, own = tally.matrix[1:], _evidence(tally)
+    # What one effective row weighs; where a bin has none, as much as in the whole sample.
+    usual = np.nan_to_num(ratio(weights.sum(axis=1), own.sum(axis=1)), nan=1.0)[:, np.newaxis]
+    own_unit = np.where(own > 0, ratio(weights, own), usual)
+    others = 1 - np.eye(len(weights))
+    rest_weight = others @ weights
+    rest_unit = np.where(
+        rest_weight > 0,
+        ratio(others @ (weights * own_unit), rest_weight),
+        others @ usual / (len(weights) - 1),
+    )
+    rest = rest_weight / rest_unit
+    rows = np.where(own + rest > 0, own + rest, np.nan)
+    reach = _Z * np.sqrt(np.maximum(own * rest, 0) / rows + _Z**2 / 4)
+    own_low, rest_low = (np.where(n > 0, n + _Z**2 / 2 - reach, 0 * rows) for n in (own, rest))
+    own_high, rest_high = (n + _Z**2 / 2 + reach for n in (own, rest))
+    with np.errstate(divide="ignore"):
+        scale = own_unit / rest_unit
+        return scale * own_low / rest_high, scale * own_high / rest_low
 
 
 def neighbours(binning: Binning) -> dict[tuple[int, int], float]:
@@ -60,14 +93,11 @@ def neighbours(binning: Binning) -> dict[tuple[int, int], float]:
 def noise_strength(study: Study, progress: Progress = no_progress) -> float:
     """What the same search finds, one time in twenty, once the values are shuffled among rows."""
     training, column = study.division.training, study.column(study.division.training_rows)
-    order = np.random.default_rng(study.seed(1)).permutation(len(training.y))
-    shuffled, most = column.take(order), 0.0
-    for number in range(_SHUFFLES):
+    random, most = np.random.default_rng(study.seed(1)), 0.0
+    for number, rows in enumerate(resampling.shuffles(training, _SHUFFLES, random)):
         progress(number, _SHUFFLES)
-        # Turning one shuffle round pairs the rows afresh, at a fraction of the cost.
-        turned = np.roll(np.arange(len(order)), number * len(order) // _SHUFFLES)
         try:
-            found = study.rebinned(study.count(shuffled.take(turned), training))
+            found = study.rebinned(study.count(column.take(rows), training))
         except ScoreDeskError:
             if not study.pins:
                 raise
@@ -89,20 +119,20 @@ class Wander:
 def bootstrap_cuts(
     study: Study, resamples: int = RESAMPLES, progress: Progress = no_progress
 ) -> list[tuple[float, ...]]:
-    """The cuts that the variable's binner proposes on each resample of the training rows."""
-    if not study.binning.bins.numeric:
-        raise ScoreDeskError("Categories have no cuts to wander.")
+    """The cuts that the variable's binner proposes on each resample of the rows, or groups."""
+    if study.totals.unordered:
+        raise ScoreDeskError("Categories without an order have no cuts to wander.")
     if resamples < 1:
         raise ScoreDeskError(f"The bootstrap needs at least one resample, not {resamples}.")
     training, column = study.division.training, study.column(study.division.training_rows)
     random, found = np.random.default_rng(study.seed(2)), []
-    for number in range(resamples):
+    for number, rows in enumerate(resampling.resamples(training, resamples, random)):
         progress(number, resamples)
-        rows = np.sort(random.integers(len(training.y), size=len(training.y)))
         outcome = training.take(rows)
         try:
             outcome.check_varies(study.name)
-            found.append(study.rebinned(study.count(column.take(rows), outcome)).bins.cuts)
+            binning = study.rebinned(study.count(column.take(rows), outcome))
+            found.append(cuts_of(binning.bins, study.order))
         except ScoreDeskError:
             if not found and number == resamples - 1:
                 raise
@@ -111,12 +141,12 @@ def bootstrap_cuts(
 
 def wandering(binning: Binning, totals: Totals, runs: list[tuple[float, ...]]) -> list[Wander]:
     """Match each cut with each run's nearest, by rows, up to the middle of the bins beside it."""
-    weight = totals.sums[0]
-    edges = weight[[0, *totals.positions(binning.bins.cuts), len(totals.values)]]
+    weight, own_cuts = totals.sums[0], cuts_of(binning.bins, totals.order)
+    edges = weight[[0, *totals.positions(own_cuts), len(totals.values)]]
     middles = (edges[1:] + edges[:-1]) / 2
     places = [weight[totals.positions(cuts)] for cuts in runs]
     result = []
-    for index, cut in enumerate(binning.bins.cuts):
+    for index, cut in enumerate(own_cuts):
         matches = []
         for cuts, at in zip(runs, places, strict=True):
             near = np.flatnonzero((at >= middles[index]) & (at <= middles[index + 1]))

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from scoredesk.core.arrays import Ints
+from scoredesk.core.binning import Binning
 from scoredesk.core.project import Project
 from scoredesk.core.samples import Sample
 from scoredesk.core.stability import SOME_SHIFT, Shift, Spread, spread
+from scoredesk.core.values import Values
 from scoredesk.workflow.dataset import Dataset
-from scoredesk.workflow.evidence.periods import FEW_ROWS, make_calendar, over_time
+from scoredesk.workflow.evidence.periods import FEW_ROWS, make_calendar, over_time, unsealed_rows
 from scoredesk.workflow.parallel import Progress, no_progress
 
 
@@ -15,6 +18,7 @@ from scoredesk.workflow.parallel import Progress, no_progress
 class Drift:
     """PSI against the training sample, `where` it is largest, and when bins change order.
 
+    For bins copied from another project, it is against that project's training sample.
     Over periods it is their mean by rows: the worst alone is usually a book's first thin months.
     """
 
@@ -28,29 +32,40 @@ class Drift:
 
 
 def can_drift(project: Project, dataset: Dataset) -> bool:
-    return bool(project.time or dataset.division(project).sizes[Sample.VALIDATION])
+    if project.time or dataset.division(project).sizes[Sample.VALIDATION]:
+        return True
+    return any(variable.development for variable in project.variables.values())
 
 
 def drifts(
     project: Project, dataset: Dataset, names: Sequence[str], progress: Progress = no_progress
 ) -> dict[str, Drift]:
-    """By period where there is a date column, and otherwise in the validation sample."""
+    """Copied bins on all unsealed rows; others by period or else in the validation sample."""
     division = dataset.division(project)
     calendar = make_calendar(project, dataset) if project.time else None
-    rows = division.rows(Sample.VALIDATION)
-    weights, found = division.outcome.take(rows).weights, {}
+    held, unsealed = division.rows(Sample.VALIDATION), unsealed_rows(project, division)
+    weights, found = division.outcome.weights, {}
+
+    def psi_of(binning: Binning, column: Values, rows: Ints) -> float:
+        bins, held_weights = binning.bins, None if weights is None else weights[rows]
+        actual = spread(bins.assign(column.take(rows)), bins.size, held_weights)
+        return Shift("", (), Spread.of(binning.tally), actual).psi
+
     for number, name in enumerate(names):
         progress(number, len(names))
-        binning, column = project.variables[name].current, dataset.predictor(project, name)
+        variable, column = project.variables[name], dataset.predictor(project, name)
+        binning, development = variable.current, variable.development
         if binning is None:
             continue
-        if calendar is not None:
-            periods = over_time(binning, column, calendar)
+        periods = over_time(binning, column, calendar) if calendar else []
+        reordered = tuple(period.label for period in periods if period.swaps)
+        if development and development.bins.numeric == binning.bins.numeric:
+            psi = psi_of(development, column, unsealed)
+            found[name] = Drift(psi, "these rows, against the development sample", reordered)
+        elif calendar is not None:
             worst = max(periods, key=lambda period: (period.rows >= FEW_ROWS, period.psi))
             psi = sum(period.psi * period.rows for period in periods) / len(calendar.rows)
-            found[name] = Drift(psi, worst.label, tuple(p.label for p in periods if p.swaps))
-        elif len(rows):
-            expected = Spread.of(binning.tally)
-            actual = spread(binning.bins.assign(column.take(rows)), binning.bins.size, weights)
-            found[name] = Drift(Shift(name, (), expected, actual).psi, "the validation sample")
+            found[name] = Drift(psi, worst.label, reordered)
+        elif len(held):
+            found[name] = Drift(psi_of(binning, column, held), "the validation sample")
     return found

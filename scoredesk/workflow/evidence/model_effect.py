@@ -83,10 +83,7 @@ def model_effect(
     def headline(model: Model, sample: Sample) -> Metric:
         progress(0, 0)
         rows = division.rows(sample)
-        bins = (
-            t.bins.assign(dataset.values(t.name, numeric=t.bins.numeric).take(rows))
-            for t in model.terms
-        )
+        bins = (t.bins.assign(dataset.predictor(project, t.name).take(rows)) for t in model.terms)
         predictions = Predictions(division.outcome.take(rows), predict_bins(model, bins, len(rows)))
         return evaluator.evaluate(predictions, **options).metric(_HEADLINE[model.kind])
 

@@ -18,7 +18,7 @@ from scoredesk.core.target import Kind
 from scoredesk.core.totals import tally_by
 from scoredesk.core.values import Values
 from scoredesk.sdk.recurrence import neighbour_p_values
-from scoredesk.workflow.dataset import Dataset
+from scoredesk.workflow.dataset import Dataset, Division
 from scoredesk.workflow.evidence.certainty import SIGNIFICANCE
 
 _MOST_PERIODS = 1200
@@ -76,13 +76,18 @@ class Period:
         return self.psi >= SOME_SHIFT and self.rows >= FEW_ROWS
 
 
+def unsealed_rows(project: Project, division: Division) -> Ints:
+    last = Sample.TEST if project.test_opened else Sample.VALIDATION
+    return np.flatnonzero(division.samples <= last)
+
+
 def make_calendar(project: Project, dataset: Dataset, unit: Unit | None = None) -> Calendar:
     name, division = project.time, dataset.division(project)
     if name is None:
         raise ScoreDeskError("There is no date column: give one that role.")
-    dates = dataset.frame[name].dt.tz_localize(None).to_numpy()
-    last = Sample.TEST if project.test_opened else Sample.VALIDATION
-    rows = np.flatnonzero((division.samples <= last) & ~np.isnat(dates))
+    dates = dataset.columns(project, [name])[name].dt.tz_localize(None).to_numpy()
+    rows = unsealed_rows(project, division)
+    rows = rows[~np.isnat(dates[rows])]
     if not len(rows):
         raise ScoreDeskError(f"{name!r} is blank in every row that is not sealed.")
     months = dates[rows].astype("datetime64[M]").astype(np.int64)
@@ -99,12 +104,17 @@ def make_calendar(project: Project, dataset: Dataset, unit: Unit | None = None) 
     return Calendar(unit, labels, rows, period, division.outcome.take(rows))
 
 
-def over_time(binning: Binning, column: Values, calendar: Calendar) -> list[Period]:
-    """`column` holds every row of the data. PSI is against the whole training sample."""
+def over_time(
+    binning: Binning, column: Values, calendar: Calendar, development: Binning | None = None
+) -> list[Period]:
+    """`column` holds every row of the data. PSI is against the whole training sample or, for
+    bins that are still as they were copied, against their `development` sample.
+    """
     size, training = binning.bins.size, binning.tally
     cell = calendar.period * size + binning.bins.assign(column.take(calendar.rows))
     whole = tally_by(cell, size * len(calendar.labels), calendar.outcome)
-    expected = Spread.of(training)
+    copied = development if development and development.bins == binning.bins else binning
+    expected = Spread.of(copied.tally)
     ranked = [at for at in np.argsort(training.mean).tolist() if at < binning.bins.regular]
     tests = max(len(ranked) - 1, 1) * len(calendar.labels)
     periods = []

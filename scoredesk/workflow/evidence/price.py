@@ -10,6 +10,7 @@ from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.binning import Binning
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import DEFAULT_MAX_BINS
+from scoredesk.core.ordering import cuts_of
 from scoredesk.core.tally import STRENGTH_NAMES
 from scoredesk.core.totals import Totals
 from scoredesk.workflow.evidence.study import Study
@@ -80,9 +81,9 @@ def gain_curve(
     It covers every position, or those `among` some. Extras stay where an edit would leave them.
     """
     bins, tally, size = binning.bins, binning.tally, len(totals.values)
-    if not bins.numeric:
-        raise ScoreDeskError("Categories have no order to cut along.")
-    edges = np.concatenate(([0], totals.positions(bins.cuts), [size]))
+    if totals.unordered:
+        raise ScoreDeskError("These categories have no order to cut along.")
+    edges = np.concatenate(([0], totals.positions(cuts_of(bins, totals.order)), [size]))
     at = np.arange(1, size) if among is None else among[(among > 0) & (among < size)]
     if cut is None:
         at = at[~np.isin(at, edges)]
@@ -93,7 +94,8 @@ def gain_curve(
         first, last = np.full_like(at, cut), np.full_like(at, cut + 1)
         rest = tally.strength - tally.contribution[first] - tally.contribution[last]
     extras = np.diff(totals.sums[:, size:])
-    guests = np.array([np.bincount(bins.homes, line, bins.size) for line in extras])
+    homes = bins.homes[: extras.shape[1]]  # no training row is unseen
+    guests = np.array([np.bincount(homes, line, bins.size) for line in extras])
     left = totals.sums[:, at] - totals.sums[:, edges[first]]
     right = totals.sums[:, edges[last + 1]] - totals.sums[:, at]
     left += guests[:, first]

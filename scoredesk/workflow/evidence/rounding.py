@@ -1,4 +1,4 @@
-"""The best bins whose cuts are all multiples of a round number."""
+"""Round cuts: the best on multiples of a round number or, if set by hand, the nearest."""
 
 import math
 from dataclasses import replace
@@ -11,6 +11,7 @@ from scoredesk.core.decimals import multiple, write_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.totals import Totals
 from scoredesk.sdk import Problem, best_among, candidate_trends, most_positions
+from scoredesk.workflow.evidence.round_nearby import is_multiple, rounded_nearby
 from scoredesk.workflow.evidence.study import Study
 from scoredesk.workflow.parallel import Progress, no_progress
 from scoredesk.workflow.posing import Solution, pose
@@ -23,29 +24,46 @@ _STEPS_TRIED = 8
 
 def round_cuts(
     study: Study, step: float | None = None, progress: Progress = no_progress
-) -> tuple[Binning, float]:
-    """The rounded bins, as a hand edit, and their step. Pins and placed extras stay."""
-    totals = study.totals
+) -> Binning:
+    """The rounded bins, as a hand edit with a notice of what was done. Pins and extras stay."""
+    totals, own = study.totals, study.binning
     if totals.levels is not None or np.isfinite(totals.values).sum() < 2:
         raise ScoreDeskError(f"{study.name!r} has no numbers to cut between.")
+    if step is not None and not 0 < step < math.inf:
+        raise ScoreDeskError(f"Round to a number above 0, not {step!r}.")
+    if own.hand_edited:
+        return _nearby(study, step)
+    best = _best_on_any_step(study, progress) if step is None else _best_on_step(study, step)
+    return _with_extras_placed(best, own, totals)
+
+
+def _nearby(study: Study, step: float | None) -> Binning:
+    own = study.binning
+    bins = rounded_nearby(own.bins, study.totals, study.pins, step)
+    notice = "Each cut is at a round number near where it was set."
     if step is not None:
-        if not 0 < step < math.inf:
-            raise ScoreDeskError(f"Round to a number above 0, not {step!r}.")
-        return _with_extras_placed(_best_on_step(study, step), study.binning, totals), step
+        free = [cut for cut in bins.cuts if cut not in study.pins]
+        off_step = [write_number(cut) for cut in free if not is_multiple(cut, step)]
+        notice = f"Each cut is at a multiple of {write_number(step)} near where it was set"
+        notice += f", but for {', '.join(off_step)}, or a bin would be lost." if off_step else "."
+    return replace(own.edited(bins, study.totals), notices=(notice,))
+
+
+def _best_on_any_step(study: Study, progress: Progress) -> Binning:
     enough, found = _enough(study), None
-    for number, each in enumerate(_steps(totals)):
+    for number, each in enumerate(_steps(study.totals)):
         progress(number, _STEPS_TRIED)
         try:
             binning = _best_on_step(study, each)
         except ScoreDeskError:
             continue  # too coarse to keep the limits around the pins
-        if found is None or binning.tally.strength > found[0].tally.strength:
-            found = binning, each
+        if found is None or binning.tally.strength > found.tally.strength:
+            found = binning
         if binning.tally.strength >= enough and binning.bins.cuts:
             break
     if found is None:
         raise ScoreDeskError("No round cuts keep the limits around the pinned cuts.")
-    return _with_extras_placed(found[0], study.binning, totals), found[1]
+    return found
 
 
 def _enough(study: Study) -> float:
@@ -121,4 +139,4 @@ def _with_extras_placed(new: Binning, old: Binning, totals: Totals) -> Binning:
         for home in old.bins.homes
     ]
     bins = replace(new.bins, homes=tuple(homes))
-    return replace(new, bins=bins, tally=totals.tally(bins))
+    return replace(new.edited(bins, totals), notices=new.notices)

@@ -11,7 +11,9 @@ from scoredesk.core.project import Project, Role
 from scoredesk.core.totals import Totals, count_values
 from scoredesk.core.values import Values
 from scoredesk.registry import Registry
+from scoredesk.workflow.binning import check_project_method
 from scoredesk.workflow.dataset import Dataset, Division
+from scoredesk.workflow.posing import pose
 from scoredesk.workflow.propose import propose
 
 EXACT = "dp"
@@ -49,6 +51,14 @@ class Study:
         return self.project.variables[self.name].pins
 
     @property
+    def development(self) -> Binning | None:
+        return self.project.variables[self.name].development
+
+    @property
+    def order(self) -> tuple[str, ...] | None:
+        return self.project.order_for(self.name)
+
+    @property
     def division(self) -> Division:
         return self.dataset.division(self.project)
 
@@ -60,11 +70,19 @@ class Study:
         return self.dataset.predictor(self.project, self.name).take(rows)
 
     def count(self, column: Values, outcome: Outcome) -> Totals:
-        return count_values(column, outcome, self.project.special_for(self.name))
+        return count_values(column, outcome, self.project.special_for(self.name), self.order)
 
     def rebinned(self, totals: Totals, method: Method | None = None) -> Binning:
         """What the variable's own binner, or another, makes of some rows, around its pins."""
         return propose(totals, method or self.method, self.registry, self.pins)
+
+    def held_to(self, method: Method) -> Binning:
+        """The present bins under another method, whose limits only raise flags on them."""
+        totals = self.totals
+        check_project_method(self.project, method, self.dataset, self.registry)
+        least = pose(totals, method, supervised=False).problem.min_share
+        binning = replace(self.binning, method=method, min_share=least)
+        return binning.edited(binning.bins, totals)
 
     def seed(self, purpose: int) -> tuple[int, int]:
         """Follows the project's seed, but repeats neither its split nor another use."""

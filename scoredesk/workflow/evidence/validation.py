@@ -30,7 +30,8 @@ def with_validation(project: Project, dataset: Dataset) -> Project:
         raise ScoreDeskError(f"Choose the values of {split.column!r} that mark validation rows.")
     if split.column is None:
         return set_split(project, replace(split, validation=round(_HELD * (1 - split.test), 6)))
-    dates = dataset.frame[split.column].iloc[dataset.division(project).rows(Sample.TRAINING)]
+    rows = dataset.division(project).rows(Sample.TRAINING)
+    dates = dataset.columns(project, [split.column])[split.column].iloc[rows]
     start = dates.quantile(1 - _HELD, interpolation="higher").date()
     if start == dates.min().date():
         raise ScoreDeskError("The training rows span too few dates to hold out the latest.")

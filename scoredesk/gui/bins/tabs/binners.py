@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from scoredesk.core import settings
 from scoredesk.core.binning import Binning
-from scoredesk.core.decimals import write_number
+from scoredesk.core.ordering import cuts_of
 from scoredesk.core.tally import STRENGTH_NAMES
 from scoredesk.gui.bins.editor import Editor
 from scoredesk.gui.bins.evidence import inputs_of
@@ -73,8 +73,9 @@ class BinnersTab(EvidenceTab):
             binning = by_id[binner].binning
             if binning is None:
                 return by_id[binner].failure
-            groups = (" | ".join(group[:20]) for group in binning.bins.groups or ())
-            return ", ".join(map(write_number, binning.bins.cuts)) or "; ".join(groups)
+            if study.totals.unordered:
+                return "; ".join(" | ".join(group[:20]) for group in binning.bins.groups or ())
+            return ", ".join(map(self.editor.cut_name, cuts_of(binning.bins, study.order)))
 
         def figure(at: int, title: str, width: float, explanation: str) -> Field:
             return Field(title, lambda binner: by_id[binner].texts[at], width, True, explanation)
@@ -83,7 +84,7 @@ class BinnersTab(EvidenceTab):
         fields = [
             Field("Binner", str, 13, tip=lambda _: "Click to take these bins.", bold=taken),
             Field(
-                "Cuts" if own.bins.numeric else "Groups",
+                "Groups" if study.totals.unordered else "Cuts",
                 cuts,
                 colour=lambda binner: "error" if by_id[binner].failure else None,
             ),

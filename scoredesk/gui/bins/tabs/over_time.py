@@ -54,10 +54,14 @@ class OverTimeTab(EvidenceTab):
         project, binning, unit = study.project, study.binning, self.unit.value
         if project.time is None:
             return "Give a column the role of date, on the Data page, to follow the bins over time."
+        dated = unit, project.time, project.test_opened
         periods = self._inquiry.ask(
-            (inputs_of(study)[0], binning.bins, unit, project.time, project.test_opened),
+            (inputs_of(study)[0], binning.bins, study.development, dated),
             lambda _: over_time(
-                binning, study.column(None), make_calendar(project, study.dataset, unit)
+                binning,
+                study.column(None),
+                make_calendar(project, study.dataset, unit),
+                study.development,
             ),
         )
         if periods is None and (self._inquiry.problem or self.chart.chart is None):
@@ -121,7 +125,8 @@ class OverTimeTab(EvidenceTab):
                 lambda at: f"{periods[at].psi:z.3f}",
                 4.5,
                 True,
-                f"Against all training rows. From 0.1, in {FEW_ROWS} rows or more, it is a shift.",
+                "Against all training rows or, for copied bins, their development sample. "
+                f"From 0.1, in {FEW_ROWS} rows or more, it is a shift.",
                 colour=thin,
             ),
             Field(
