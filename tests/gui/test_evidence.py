@@ -68,7 +68,7 @@ def test_a_pinned_cut_resists_edits_and_survives_rounding_and_every_rebinning(an
     assert list(hands.bins.cuts) == sd.bin_variable(rows["age"], rows["bad"], pins=[63]).cuts
     analyst.type(hands.panel.step, "10")
     assert {cut % 10 for cut in hands.bins.cuts} == {0, 3}
-    assert "multiples of 10: IV" in analyst.window.statusBar().currentMessage()
+    assert "multiples of 10. IV" in analyst.window.statusBar().currentMessage()
     rounded = analyst.project
     analyst.type(hands.panel.form.max_bins, "1")
     assert hands.panel.problem.text == "The pinned cuts make 2 bins, but the most is 1."

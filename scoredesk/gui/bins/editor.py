@@ -1,6 +1,7 @@
 """The editor's state, apart from its widgets: the variable, the selection, a drag's preview."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
@@ -9,7 +10,6 @@ from PySide6.QtCore import QLocale, QObject, Signal
 from scoredesk.core import edits
 from scoredesk.core.binning import Binning
 from scoredesk.core.bins import Bins
-from scoredesk.core.decimals import read_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.ordering import cut_name, cuts_of
 from scoredesk.core.settings import set_pins
@@ -185,11 +185,10 @@ class Editor(QObject):
         """Add the typed cuts or, given an index, move that cut; typing nothing removes it."""
         if self.totals is None:
             return False
+        if index is not None:  # in one cut, spaces part thousands
+            text = re.sub(r"(?<![,;\s])\s+", "", text)
         try:
-            if index is not None and text.strip() and "," not in text:
-                cuts: Sequence[float] = [read_number(text)]  # in one cut, spaces part thousands
-            else:
-                cuts = read_cuts(text, self.totals.values, QLocale().decimalPoint() == ",")
+            cuts = read_cuts(text, self.totals.values, QLocale().decimalPoint() == ",")
         except ScoreDeskError as error:
             self.refused.emit(str(error))
             return False

@@ -109,6 +109,10 @@ class Evidence:
         if binning is None or view is None or study is None:
             return Overlay()
         overlay = Overlay(pinned=[at for at, cut in enumerate(editor.cuts) if cut in study.pins])
+        if binning.tally.used is not None and view.charts[shown].lines[0].key in ("woe", "mean"):
+            used, observed = binning.tally.encoding, view.charts[shown].lines[0].values
+            differs = (binning.tally.count > 0) & ~np.isclose(used, observed)
+            overlay = replace(overlay, used=np.where(differs, used, np.nan))
         if Layer.INTERVALS in self.layers:
             limits = certainty.intervals(binning.tally).get(view.charts[shown].lines[0].key)
             alike = [

@@ -10,7 +10,7 @@ from scoredesk.gui import theme
 from scoredesk.gui.bins.editor import Editor
 from scoredesk.gui.bins.evidence import Evidence
 from scoredesk.gui.plots.bin_plot import class_colours
-from scoredesk.gui.plots.overlay import validation_colour
+from scoredesk.gui.plots.overlay import used_colour, validation_colour
 from scoredesk.gui.plots.scale import Spacing
 from scoredesk.gui.plots.thumbnail import has_shape, paint_thumbnail
 from scoredesk.gui.widgets.layout import (
@@ -145,6 +145,8 @@ class Legend(QWidget):
             return
         names = _BAR_NAMES.get(totals.kind, self._editor.classes)
         keys = list(zip(names, class_colours(totals.kind, len(names)), strict=False))
+        if (binning := self._editor.binning) and binning.tally.used is not None:
+            keys.append(("WoE used" if totals.kind is Kind.BINARY else "Mean used", used_colour()))
         if self._evidence.validation.answer is not None and totals.kind is not Kind.MULTICLASS:
             keys.append(("Validation", validation_colour()))
         if self._evidence.bootstrap.answer is not None:

@@ -7,6 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen, QTransform
 
+from scoredesk.core.arrays import Floats
 from scoredesk.core.binning import Binning
 from scoredesk.core.bins import Bins
 from scoredesk.core.decimals import write_number
@@ -18,9 +19,10 @@ from scoredesk.gui.plots.overlay import (
     Curve,
     Overlay,
     OverlayPainter,
+    used_colour,
 )
 from scoredesk.gui.plots.strip import Span, Strip
-from scoredesk.sdk import BinChart, Style
+from scoredesk.sdk import BinChart, Column, Style
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 _LOCK = 11
@@ -81,6 +83,8 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
             over.resampled(overlay.resampled)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._paint_levels(painter, picture)
+        if overlay.used is not None:
+            self._paint_used(painter, picture, overlay.used)
         if overlay.validation is not None:
             over.validation(overlay.validation, picture.chart.stacked)
         if overlay.limits is not None:
@@ -147,17 +151,37 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
                 painter.setPen(QPen(colour, 2.5, dash, Qt.PenCapStyle.FlatCap))
                 painter.drawLine(QLineF(left, right))
             if alone:
-                text = f"{level:z.2f}" if line.style is Style.DECIMAL else line.style.write(level)
+                text = _level_text(line, level)
                 if span.guest:
                     text = f"in bin {span.bin + 1}" if span.bin < regular else "merged"
                 above = chart.baseline is None or level >= chart.baseline
                 held = picture.overlay.validation
                 if held is not None and not np.isnan(held[0, span.bin]):
                     above = level >= held[0, span.bin]  # on the side that its dashes leave free
+                used = picture.overlay.used
+                if used is not None and not np.isnan(used[span.bin]):
+                    above = level >= used[span.bin]
                 box = _box(painter, text, (left + right) / 2 + QPointF(0, -10 if above else 11))
                 if box.width() - 12 <= right.x() - left.x() + 2:
                     painter.setPen(QColor(colours.warning if flags[span.bin] else colours.text))
                     painter.drawText(box, _CENTRE, text)
+
+    def _paint_used(self, painter: QPainter, picture: Picture, used: Floats) -> None:
+        """Each figure lies on the side of its line away from the level that was observed."""
+        observed = picture.chart.lines[0].values
+        for span in picture.strip.spans:
+            level = float(used[span.bin])
+            if span.guest or np.isnan(level):
+                continue
+            left = self._at(span.left, picture.height(level)) + QPointF(2, 0)
+            right = self._at(span.right, picture.height(level)) - QPointF(2, 0)
+            painter.setPen(QPen(used_colour(), 2.5, c=Qt.PenCapStyle.FlatCap))
+            painter.drawLine(QLineF(left, right))
+            text = _level_text(picture.chart.lines[0], level)
+            shift = QPointF(0, -10 if level > observed[span.bin] else 11)
+            box = _box(painter, text, (left + right) / 2 + shift)
+            if box.width() - 12 <= right.x() - left.x() + 2:
+                painter.drawText(box, _CENTRE, text)
 
     def _paint_stack(self, painter: QPainter, picture: Picture, span: Span) -> None:
         below = 0.0
@@ -212,6 +236,10 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
         for index in sorted(self.handles, key=strong.__contains__):
             pinned = index in picture.overlay.pinned
             _pill(painter, self.handles[index], _cut_text(bins, index), index in strong, pinned)
+
+
+def _level_text(line: Column, level: float) -> str:
+    return f"{level:z.2f}" if line.style is Style.DECIMAL else line.style.write(level)
 
 
 def _cut_text(bins: Bins, index: int) -> str:

@@ -38,7 +38,8 @@ class Curve:
 class Overlay:
     """`limits` and each line of `validation` have a level for each bin. `alike` holds the pairs
     of bins that cannot be told apart, and `resampled` the place of every cut of every resample.
-    `pinned` holds the indices of the pinned cuts.
+    `pinned` holds the indices of the pinned cuts. `used` is the level that a model takes from a
+    bin, and NaN where that is the level observed.
     """
 
     pinned: Sequence[int] = ()
@@ -46,10 +47,15 @@ class Overlay:
     alike: Sequence[tuple[int, int]] = ()
     validation: Floats | None = None
     resampled: Floats | None = None
+    used: Floats | None = None
 
 
 def validation_colour() -> QColor:
     return theme.series_colour(3)
+
+
+def used_colour() -> QColor:
+    return QColor(theme.colours().text)
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ def setting_the_scale(binning: Binning) -> Bools:
 
 
 def paint_thumbnail(painter: QPainter, area: QRectF, binning: Binning, by_share: bool) -> None:
-    """WoE, the mean's distance from the whole's, or class shares. Extras follow, in grey.
+    """The WoE used, the mean's distance from the whole's, or class shares. Extras follow, in grey.
 
     With `by_share`, a bar is as wide as its bin's share of the rows.
     """
@@ -45,7 +45,7 @@ def paint_thumbnail(painter: QPainter, area: QRectF, binning: Binning, by_share:
                 )
                 painter.fillRect(bar, theme.series_colour(number))
         return
-    levels = tally.woe if tally.kind is Kind.BINARY else tally.mean - tally.overall_mean
+    levels = tally.encoding - (0.0 if tally.kind is Kind.BINARY else tally.overall_mean)
     scaled = levels[setting_the_scale(binning)]
     low, high = scaled.min(initial=0.0), scaled.max(initial=0.0)
     levels = levels[shown].clip(low, high)
