@@ -18,6 +18,7 @@ from scoredesk.workflow.binning import bin_pending
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.fit import fit_model
 from scoredesk.workflow.projects import choose_target, new_project
+from scoredesk.workflow.sealing import with_draw
 
 ALL_ROWS = Split(test=0.0)
 
@@ -45,7 +46,8 @@ def binned(frame, target="bad", *, kind=None, weight=None, split=ALL_ROWS, sourc
     if weight:
         project = settings.set_role(project, weight, Role.WEIGHT)
     dataset = Dataset(frame)
-    return bin_pending(settings.set_split(project, split), dataset, installed()), dataset
+    project = with_draw(settings.set_split(project, split), dataset)
+    return bin_pending(project, dataset, installed()), dataset
 
 
 def by_hand(project, dataset, name, **bins):

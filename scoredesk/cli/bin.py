@@ -64,10 +64,11 @@ def run(arguments: Namespace) -> None:
     from scoredesk.registry import installed
     from scoredesk.workflow.binned import BinnedVariable
     from scoredesk.workflow.binning import bin_pending
+    from scoredesk.workflow.sealing import with_draw
 
     file = arguments.output and _output_file(arguments.output, arguments.force)
     project, dataset, notices = _set_up(arguments)
-    project = bin_pending(project, dataset, installed(), show_progress)
+    project = bin_pending(with_draw(project, dataset), dataset, installed(), show_progress)
     division = dataset.division(project)
 
     sizes = {sample.name.lower(): division.sizes[sample] for sample in Sample}

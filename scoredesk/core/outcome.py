@@ -1,7 +1,8 @@
 """The target and weights of some rows, as arrays."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.lots import Keys
 from scoredesk.core.target import MOST_CLASSES, Kind, Target
 from scoredesk.core.values import Values
 
@@ -37,13 +39,23 @@ class Outcome:
     weights: Floats | None = None
     classes: tuple[str, ...] = ()
     groups: Ints | None = None
+    find_keys: Callable[[], Keys] | None = field(default=None, repr=False, compare=False)
 
     def take(self, rows: Ints | None) -> "Outcome":
         if rows is None:
             return self
         weights = None if self.weights is None else self.weights[rows]
         groups = None if self.groups is None else self.groups[rows]
-        return replace(self, y=self.y[rows], weights=weights, groups=groups)
+        find = self.find_keys
+        find_keys = None if find is None else lambda: find()[rows]
+        return replace(self, y=self.y[rows], weights=weights, groups=groups, find_keys=find_keys)
+
+    @cached_property
+    def keys(self) -> Keys:
+        """What each row draws its lot by: its values or its group's, or failing those its place."""
+        if self.find_keys is not None:
+            return self.find_keys()
+        return (np.arange(len(self.y)) if self.groups is None else self.groups).astype(np.uint64)
 
     @cached_property
     def usable(self) -> Bools:

@@ -8,9 +8,10 @@ from enum import IntEnum, StrEnum
 
 import numpy as np
 
-from scoredesk.core.arrays import Ints
+from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.decimals import read_number, write_number
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.lots import lots_of, tenths
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
 
@@ -115,36 +116,25 @@ def read_start(text: str) -> str | None:
     raise ScoreDeskError(f"Write the date as year-month-day, such as 2011-07-01, not {typed!r}.")
 
 
-def shuffled_strata(outcome: Outcome, seed: int, *, stratified: bool = True) -> list[Ints]:
-    """The usable rows in seeded order: by class, by tenth of a continuous target, or as one."""
-    # NumPy keeps the raw stream, unlike its shuffles, the same in every version.
-    order = np.argsort(np.random.PCG64(seed).random_raw(len(outcome.y)))
-    order = order[outcome.usable[order]]
-    y = outcome.y[order]
-    if not stratified or not len(order):
-        return [order]
-    if outcome.kind is Kind.CONTINUOUS:
-        tenths = np.array_split(np.argsort(y, kind="stable"), min(10, len(y) // 10 or 1))
-        return [order[np.sort(tenth)] for tenth in tenths]
-    return [order[y == value] for value in np.unique(y)]
-
-
-def draw_samples(split: Split, outcome: Outcome) -> Ints:
-    """Each row's `Sample` under a stratified or random split."""
-    samples = np.where(outcome.usable, Sample.TRAINING, Sample.SET_ASIDE)
-    if not split.validation and not split.test:
-        return samples
-    for rows in shuffled_strata(outcome, split.seed, stratified=split.by is SplitBy.STRATIFIED):
-        # Test rows come first, so that adding a validation sample never unseals one.
-        most = max(len(rows) - 1, 0)
-        test = min(round(len(rows) * split.test), most)
-        held = min(round(len(rows) * (split.test + split.validation)), most)
-        samples[rows[:test]] = Sample.TEST
-        samples[rows[test:held]] = Sample.VALIDATION
-    return samples
-
-
 def draw_folds(outcome: Outcome, folds: int, seed: int) -> list[Ints]:
-    """Each fold's rows, dealt out in turn by class or by tenth of a continuous target."""
-    order = np.concatenate(shuffled_strata(outcome, seed))
-    return [np.sort(order[first::folds]) for first in range(folds)]
+    """Each fold's rows, dealt out in turn by class or by tenth of a continuous target.
+
+    A group is dealt whole, so there are no more folds than groups.
+    """
+    rows = np.flatnonzero(outcome.usable)
+    y, lots = outcome.y[rows], lots_of(outcome.keys[rows], seed)
+    if outcome.groups is None:
+        strata = _tenth(y) if outcome.kind is Kind.CONTINUOUS else y
+        order = rows[np.argsort(strata + lots)]
+        return [np.sort(order[first::folds]) for first in range(folds)]
+    _, first, group, sizes = np.unique(outcome.groups[rows], True, True, True)
+    # Groups of like outcome and size follow one another, and so go to different folds.
+    order = np.lexsort([lots[first], np.log2(sizes).round(), _tenth(np.bincount(group, y) / sizes)])
+    fold = (np.argsort(order) % folds)[group]
+    return np.split(rows[np.argsort(fold, kind="stable")], np.bincount(fold).cumsum()[:-1])
+
+
+def _tenth(amounts: Floats) -> Ints:
+    """An amount that fills a tenth or more, such as a loss of 0, is a stratum of its own."""
+    edges = tenths(amounts)
+    return edges.searchsorted(amounts, "left") + edges.searchsorted(amounts, "right")

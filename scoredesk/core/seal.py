@@ -1,11 +1,16 @@
 """What a project keeps of its samples, so that the sealed rows stay the same, or it says not."""
 
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Quotas, Split
 from scoredesk.core.target import Target
+
+# Three 64-bit digests a row, in base 64.
+_DIGESTS = re.compile("(?:[A-Za-z0-9+/]{32})+")
 
 
 @dataclass(frozen=True)
@@ -32,9 +37,14 @@ class Draw:
     """
 
     sampling: Sampling
-    key_columns: tuple[str, ...] = ()
-    quotas: Quotas | None = None
-    witnesses: str = field(default="", repr=False)
+    key_columns: tuple[str, ...]
+    quotas: Quotas | None
+    rows: int
+    witnesses: str = field(repr=False)
+
+    def __post_init__(self) -> None:
+        if self.rows < 1 or not _DIGESTS.fullmatch(self.witnesses):
+            raise ScoreDeskError("The record of the samples is incomplete.")
 
 
 class Breach(StrEnum):

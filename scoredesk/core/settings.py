@@ -6,12 +6,35 @@ from dataclasses import replace
 from scoredesk.core.binning import Binning
 from scoredesk.core.codes import Code
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.outcome import WeightKind
 from scoredesk.core.project import ColumnType, Project, Role, Variable
 from scoredesk.core.samples import Split
+from scoredesk.core.seal import Sampling
 from scoredesk.core.target import Target
 
 _DIVIDES = "divides the samples"
 _NEEDED_TYPE = {Role.WEIGHT: ColumnType.NUMBER, Role.DATE: ColumnType.DATE}
+# The roles that only one column can have, besides the target's.
+SOLE_ROLES = (Role.WEIGHT, Role.DATE, Role.GROUP)
+
+
+def sampling_of(project: Project) -> Sampling:
+    if project.target is None:
+        raise ScoreDeskError("Choose a target first.")
+    return Sampling(
+        project.target, project.split, project.weight, project.weight_kind, project.group
+    )
+
+
+def holds_work(project: Project) -> bool:
+    """Whether it holds a model or a choice made by looking at the training rows.
+
+    Automatic bins are neither: they are found anew whenever the samples change.
+    """
+    return bool(project.model or project.selection.forced) or any(
+        one.hand_edited or one.pins or one.reviewed or not one.included
+        for one in project.variables.values()
+    )
 
 
 def set_target(project: Project, target: Target) -> Project:
@@ -24,7 +47,9 @@ def set_target(project: Project, target: Target) -> Project:
     }
     chosen = replace(project.variable(target.column), role=Role.TARGET, reason="")
     variables = project.variables | former | {target.column: chosen}
-    return outdate(replace(project, target=target, variables=variables))
+    before, changed = project.target, replace(project, target=target, variables=variables)
+    same_values = before and (before.column, before.kind) == (target.column, target.kind)
+    return outdate(changed) if same_values else _to_divide_anew(changed)
 
 
 def set_role(project: Project, name: str, role: Role) -> Project:
@@ -43,14 +68,28 @@ def set_role(project: Project, name: str, role: Role) -> Project:
         )
     changed = {
         other: replace(project.variables[other], role=Role.IGNORED, reason=f"was the {role}")
-        for other in (project.with_role(role) if role in _NEEDED_TYPE else ())
+        for other in (project.with_role(role) if role in SOLE_ROLES else ())
     }
     changed[name] = replace(variable, role=role, reason="")
     target = None if variable.role is Role.TARGET else project.target
     result = replace(project, target=target, variables=project.variables | changed)
-    return (
-        result if (target, result.weight) == (project.target, project.weight) else outdate(result)
-    )
+    if result.weight != project.weight:
+        result = replace(result, weight_kind=WeightKind.SAMPLING)
+    same = (target, result.weight, result.group) == (project.target, project.weight, project.group)
+    return result if same else _to_divide_anew(result)
+
+
+def set_weight_kind(project: Project, kind: WeightKind) -> Project:
+    if kind is project.weight_kind:
+        return project
+    if project.weight is None:
+        raise ScoreDeskError("Name the column that holds the counts as the weight.")
+    return _to_divide_anew(replace(project, weight_kind=kind))
+
+
+def _to_divide_anew(project: Project) -> Project:
+    """Until work rests on the samples, they are drawn as for a new project with these settings."""
+    return outdate(project if holds_work(project) else replace(project, draw=None))
 
 
 def set_roles(project: Project, names: Sequence[str], role: Role) -> Project:
@@ -75,13 +114,16 @@ def set_type(project: Project, name: str, column_type: ColumnType) -> Project:
         return project
     if variable.role in _NEEDED_TYPE:
         raise ScoreDeskError(f"{name!r} is the {variable.role}, so it must stay a {variable.type}.")
-    changed = replace(variable, type=column_type, binning=None, stale=False, failure="", pins=())
+    unbinned = replace(variable, binning=None, development=None, stale=False, failure="", pins=())
+    changed = replace(unbinned, type=column_type)
     return project.with_variables({name: changed})
 
 
 def set_split(project: Project, split: Split) -> Project:
     if split == project.split:
         return project
+    if (split.by, split.seed) != (project.split.by, project.split.seed):
+        split = replace(split, by_row_number=False)
     for name, variable in project.variables.items():
         if variable.reason == _DIVIDES and name != split.column:
             project = set_role(project, name, Role.PREDICTOR)

@@ -244,7 +244,7 @@ class Opener:
         session = self._window.session
         assert session is not None
         path = session.project.data.path
-        if not session.has_data and (path is None or not Path(path).is_file()):
+        if not session.has_data and (path is None or not Path(path).exists()):
             question = f"{session.data_problem} Where did it go?"
             if ask(self._window, question, ["Find it…"], "Go on without it"):
                 self.find_data()

@@ -1,6 +1,7 @@
 """An open project: its data, its history, and the jobs that keep its bins up to date."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -21,6 +22,7 @@ from scoredesk.workflow.binning import (
 )
 from scoredesk.workflow.dataset import Dataset, Division, division_key
 from scoredesk.workflow.parallel import Progress
+from scoredesk.workflow.sealing import with_draw
 
 
 class Session(QObject):
@@ -82,7 +84,7 @@ class Session(QObject):
     @property
     def can_read_again(self) -> bool:
         path = self.project.data.path
-        return bool(self.pasted or (path and (self.has_data or Path(path).is_file())))
+        return bool(self.pasted or (path and (self.has_data or Path(path).exists())))
 
     @property
     def unsaved(self) -> bool:
@@ -181,15 +183,18 @@ class Session(QObject):
     def _catch_up(self) -> None:
         """Divide the rows if the settings have changed, and then bin whatever is waiting."""
         project, dataset, registry = self.project, self.dataset, self.registry
+
+        def divide(_: Progress) -> tuple[Project, Division]:
+            drawn = with_draw(project, dataset)
+            return drawn, dataset.division(drawn)
+
         if division_key(project) != self._divided_for:
             self._divided_for = division_key(project)
             self.division, self.setup_problem, self.paused = None, "", False
             self.tasks.drop("pending")
             self.tasks.drop("divide")
             if project.target is not None and self.has_data:
-                self.tasks.start(
-                    "divide", "", lambda _: dataset.division(project), self._divided, self._failed
-                )
+                self.tasks.start("divide", "", divide, self._divided, self._failed)
         if self.division is None or self.paused or "pending" in self.tasks.running:
             return
 
@@ -208,8 +213,13 @@ class Session(QObject):
                 on_cancel=self._pause,
             )
 
-    def _divided(self, division: Division) -> None:
-        self.division = division
+    def _divided(self, found: tuple[Project, Division]) -> None:
+        (drawn, self.division), now = found, self.project
+        if drawn.draw is not now.draw:
+            self.history.amend(replace(now, draw=drawn.draw, broken_seal=drawn.broken_seal))
+            self._divided_for = division_key(self.project)
+            if self.saved is now:  # a record of the samples that it already had is no work to lose
+                self.saved = self.project
         self._announce()
 
     def _binned(self, before: Project, found: dict[str, Variable]) -> None:

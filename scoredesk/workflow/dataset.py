@@ -3,20 +3,22 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from scoredesk.core.arrays import Floats, Ints
-from scoredesk.core.errors import ScoreDeskError, not_found
-from scoredesk.core.outcome import Outcome, WeightKind, checked_weights, counted_rows, read_outcome
+from scoredesk.core.errors import not_found
+from scoredesk.core.outcome import Outcome, WeightKind, checked_weights, counted_rows
 from scoredesk.core.project import ColumnType, Project
-from scoredesk.core.samples import Sample, Split, SplitBy, draw_samples
-from scoredesk.core.target import Kind
+from scoredesk.core.samples import Sample
+from scoredesk.core.seal import Draw, Sampling
+from scoredesk.core.settings import sampling_of
 from scoredesk.core.totals import Totals, count_values
 from scoredesk.core.values import Values, as_values
+from scoredesk.workflow.dividing import Divider
 
 _CACHE_BYTES = 1 << 30
 
@@ -44,6 +46,16 @@ class Division:
         return {sample: self.outcome.take(self.rows(sample)).mean for sample in held}
 
     @cached_property
+    def straddling_groups(self) -> int:
+        """How many groups have rows in more than one sample, as a date or a column may cause."""
+        groups = self.outcome.groups
+        if groups is None:
+            return 0
+        held = (Sample.TRAINING, Sample.VALIDATION, Sample.TEST)
+        members = np.concatenate([np.unique(groups[self.rows(sample)]) for sample in held])
+        return int((np.bincount(members) > 1).sum())
+
+    @cached_property
     def training_rows(self) -> Ints | None:
         """None where every row trains, which spares a copy of each column."""
         every = self.sizes[Sample.TRAINING] == len(self.samples)
@@ -56,7 +68,8 @@ class Division:
 
 def division_key(project: Project) -> Hashable:
     """Equal for projects whose rows have the same outcomes and samples."""
-    return project.target, project.weight, project.weight_kind, project.group, project.split
+    weights = project.weight, project.weight_kind
+    return project.target, weights, project.group, project.split, project.draw
 
 
 @dataclass(eq=False)
@@ -64,7 +77,7 @@ class Dataset:
     """A DataFrame that nobody changes. Safe to use from several threads."""
 
     frame: pd.DataFrame
-    _division: tuple[Hashable, Division] | None = field(default=None, init=False)
+    _divisions: dict[Hashable, tuple[Divider, Division]] = field(default_factory=dict, init=False)
     _counted: tuple[str, Ints] | None = field(default=None, init=False)
     _totals: OrderedDict[Hashable, Totals] = field(default_factory=OrderedDict, init=False)
     _bytes: int = field(default=0, init=False)
@@ -77,8 +90,10 @@ class Dataset:
 
     def counted_rows(self, project: Project) -> Ints | None:
         """Where the weights are counts, the frame's row behind each row of the project."""
-        name = project.weight
-        if name is None or project.weight_kind is not WeightKind.COUNTS:
+        return self._spelt_out(project.weight if project.weight_kind is WeightKind.COUNTS else None)
+
+    def _spelt_out(self, name: str | None) -> Ints | None:
+        if name is None:
             return None
         cached = self._counted
         if cached is None or cached[0] != name:
@@ -104,20 +119,29 @@ class Dataset:
 
     def division(self, project: Project) -> Division:
         """Raises if nothing can be learnt from the training rows."""
-        key, cached = division_key(project), self._division
-        if cached is not None and cached[0] == key:
-            return cached[1]
-        target = project.target
-        if target is None:
-            raise ScoreDeskError("Choose a target first.")
-        column = self.values(target.column, numeric=target.kind is Kind.CONTINUOUS)
-        outcome = read_outcome(target, column, self.weights(project.weight))
-        if (counted := self.counted_rows(project)) is not None:
-            outcome = replace(outcome, weights=None).take(counted)
-        division = Division(outcome, self._samples(project, outcome))
-        division.training.check_varies(target.column)
-        self._division = key, division
-        return division
+        return self._divided(project)[1]
+
+    def divider(self, project: Project) -> Divider:
+        """What made the project's `division`."""
+        return self._divided(project)[0]
+
+    def divider_for(self, sampling: Sampling, earlier: Draw | None) -> Divider:
+        return Divider(self.frame, sampling, earlier, self._spelt_out(sampling.counts))
+
+    def divide_alike(self, project: Project, alike: Project) -> None:
+        """Spare dividing again for a project that differs only in recording how it was done."""
+        divided = self._divided(project)
+        self._divisions = {division_key(one): divided for one in (project, alike)}
+
+    def _divided(self, project: Project) -> tuple[Divider, Division]:
+        key = division_key(project)
+        if (divided := self._divisions.get(key)) is None:
+            divider = self.divider_for(sampling_of(project), project.draw)
+            division = Division(divider.outcome, divider.samples)
+            division.training.check_varies(divider.sampling.target.column)
+            divided = divider, division
+            self._divisions = {key: divided}
+        return divided
 
     def count(self, project: Project, name: str, division: Division) -> Totals:
         """Sort a predictor's training rows."""
@@ -143,33 +167,6 @@ class Dataset:
             if key in self._totals:
                 self._totals.move_to_end(key)
             return self._totals.get(key)
-
-    def _samples(self, project: Project, outcome: Outcome) -> Ints:
-        split = project.split
-        if split.column is None:
-            return draw_samples(split, outcome)
-        if split.by is SplitBy.DATE:
-            samples = self._samples_by_date(split, split.column)
-        else:
-            column = self.values(split.column, numeric=False)
-            marked = dict.fromkeys(split.validation_values, Sample.VALIDATION)
-            marked |= dict.fromkeys(split.test_values, Sample.TEST)
-            per_level = [marked.get(level, Sample.TRAINING) for level in column.levels or ()]
-            samples = column.per_row(per_level, blank=Sample.SET_ASIDE)
-        if (counted := self.counted_rows(project)) is not None:
-            samples = samples[counted]
-        return np.where(outcome.usable, samples, Sample.SET_ASIDE)
-
-    def _samples_by_date(self, split: Split, name: str) -> Ints:
-        dates = self.frame[name]
-        if dates.dtype.kind != "M":
-            raise ScoreDeskError(f"{name!r} does not hold dates, so it cannot divide by date.")
-        samples = np.where(dates.isna(), Sample.SET_ASIDE, Sample.TRAINING)
-        starts = {Sample.VALIDATION: split.validation_from, Sample.TEST: split.test_from}
-        for sample, start in starts.items():
-            if start:
-                samples[(dates >= start).to_numpy()] = sample
-        return samples
 
 
 def _totals_key(project: Project, name: str) -> Hashable:

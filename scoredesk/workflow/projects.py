@@ -22,8 +22,10 @@ from scoredesk.core.target import (
     telling_events,
 )
 from scoredesk.core.values import Values, as_values
+from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
 from scoredesk.workflow.profiles import column_type, first_look
+from scoredesk.workflow.sealing import drawn_on_changed_data
 
 # A numeric target with more values than this is taken to be continuous.
 _MOST_NUMBERED_CLASSES = 10
@@ -180,4 +182,5 @@ def on_changed_data(
             if before.role is Role.IGNORED and before.reason not in ("a date", "all blank"):
                 afresh = replace(afresh, role=Role.IGNORED, reason=before.reason)
             variables[name] = replace(afresh, included=before.included)
-    return outdate(replace(project, data=source, variables=variables))
+    changed = outdate(replace(project, data=source, variables=variables))
+    return drawn_on_changed_data(changed, Dataset(frame))

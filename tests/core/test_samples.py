@@ -2,36 +2,47 @@ import numpy as np
 import pytest
 
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.lots import scrambled
 from scoredesk.core.outcome import Outcome
-from scoredesk.core.samples import Sample, Split, draw_samples, read_shares, read_start
+from scoredesk.core.samples import Split, draw_folds, read_shares, read_start
 from scoredesk.core.target import Kind
 
 OUTCOME = Outcome(Kind.BINARY, np.array([1.0] * 100 + [0.0] * 900 + [np.nan] * 7))
 
 
-def test_the_default_is_a_seeded_stratified_80_20():
-    samples = draw_samples(Split(), OUTCOME)
-    assert np.bincount(samples).tolist() == [800, 0, 200, 7]
-    assert OUTCOME.y[samples == Sample.TEST].sum() == 20
-    assert (samples == draw_samples(Split(), OUTCOME)).all()
-    assert (samples != draw_samples(Split(seed=2), OUTCOME)).any()
+def test_the_scramble_is_splitmix64():
+    # The generator's published first outputs from a state of 0.
+    states = np.arange(1, 4, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    expected = [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4, 0x06C45D188009454F]
+    assert scrambled(states).tolist() == expected
 
 
-def test_adding_a_validation_sample_unseals_no_row():
-    three = draw_samples(Split(validation=0.2), OUTCOME)
-    assert np.bincount(three).tolist() == [600, 200, 200, 7]
-    assert ((three == Sample.TEST) == (draw_samples(Split(), OUTCOME) == Sample.TEST)).all()
+def test_folds_share_out_each_class_of_the_usable_rows():
+    folds = draw_folds(OUTCOME, 5, seed=1)
+    assert sorted(np.concatenate(folds)) == list(range(1000))
+    assert [(len(rows), OUTCOME.y[rows].sum()) for rows in folds] == [(200, 20)] * 5
+    assert folds[0].tolist() != draw_folds(OUTCOME, 5, seed=2)[0].tolist()
 
 
-def test_a_class_of_one_row_trains():
-    outcome = Outcome(Kind.MULTICLASS, np.array([0.0] * 10 + [1.0]), classes=("a", "b"))
-    assert draw_samples(Split(test=0.6), outcome)[-1] == Sample.TRAINING
+def test_folds_share_out_each_tenth_of_an_amount():
+    for rows in draw_folds(Outcome(Kind.CONTINUOUS, np.arange(1000.0)), 5, seed=1):
+        assert np.bincount(rows // 100).tolist() == [20] * 10
 
 
-def test_a_continuous_target_is_stratified_by_tenths():
-    y = np.arange(1000.0)
-    held = y[draw_samples(Split(), Outcome(Kind.CONTINUOUS, y)) == Sample.TEST]
-    assert np.bincount(held.astype(int) // 100).tolist() == [20] * 10
+def test_folds_keep_groups_whole_and_are_still_alike():
+    random = np.random.default_rng(0)
+    groups = random.integers(0, 400, 2000)
+    y = (random.random(400) < 0.2)[groups].astype(float)
+    folds = draw_folds(Outcome(Kind.BINARY, y, groups=groups), 5, seed=1)
+    assert sorted(np.concatenate(folds)) == list(range(2000))
+    assert sum(len(set(groups[rows])) for rows in folds) == len(set(groups))
+    assert [len(rows) for rows in folds] == pytest.approx([400] * 5, rel=0.08)
+    assert [y[rows].mean() for rows in folds] == pytest.approx([y.mean()] * 5, abs=0.03)
+
+
+def test_there_are_no_more_folds_than_groups():
+    outcome = Outcome(Kind.BINARY, np.arange(12.0) % 2, groups=np.arange(12) // 4)
+    assert [len(rows) for rows in draw_folds(outcome, 12, seed=1)] == [4, 4, 4]
 
 
 @pytest.mark.parametrize("text", ["80/20", "60/20/20", "100", "70/30/0"])

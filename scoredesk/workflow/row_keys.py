@@ -1,0 +1,111 @@
+"""Knowing a row by its values, wherever it stands in the file and however that was saved.
+
+Saved projects find their samples again by these keys, so they must never change.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.lots import Keys, count_distinct, scrambled
+from scoredesk.core.values import level_name
+
+_FIRST_COLUMNS = 4
+# Past this many columns, rows that twice as many do not tell apart are taken to be identical.
+_MANY_COLUMNS = 64
+_TRUTH = {"true": "1", "false": "0"}
+
+
+@dataclass(frozen=True, eq=False)
+class RowKeys:
+    """A digest of each row's cells, in two halves: an edit to one column leaves one as it was."""
+
+    columns: tuple[str, ...]
+    halves: tuple[Keys, Keys]
+
+    @property
+    def whole(self) -> Keys:
+        return self.halves[0] + self.halves[1]
+
+
+def row_keys(frame: pd.DataFrame, names: Sequence[str], rows: Ints | None) -> RowKeys:
+    """`rows` gives the frame's row behind each key, where rows are counted."""
+    blank = np.zeros(len(frame if rows is None else rows), np.uint64)
+    return _extended(RowKeys((), (blank, blank)), frame, names, rows)
+
+
+def choose_keys(frame: pd.DataFrame, target: str, weight: str | None, rows: Ints | None) -> RowKeys:
+    """Keys from the first columns: twice as many as tell the rows apart, to allow for new rows.
+
+    The target, which may mature, and a row counter, which may be made anew, are a last resort.
+    """
+    names = [name for name in frame.columns if name not in (target, weight)]
+    counters = [name for name in names[:_FIRST_COLUMNS] if _counts_rows(frame[name])]
+    names = [name for name in names if name not in counters]
+    keys = row_keys(frame, names[:_FIRST_COLUMNS], rows)
+    distinct, every_row = count_distinct(keys.whole), len(keys.halves[0])
+    while more := names[len(keys.columns) : 2 * len(keys.columns)]:
+        keys = _extended(keys, frame, more, rows)
+        if distinct == every_row:
+            break
+        before, distinct = distinct, count_distinct(keys.whole)
+        if distinct == before and len(keys.columns) >= _MANY_COLUMNS:
+            break
+    for name in (*counters, target):
+        if distinct < every_row:
+            longer = _extended(keys, frame, [name], rows)
+            if (found := count_distinct(longer.whole)) > distinct:
+                keys, distinct = longer, found
+    return keys
+
+
+def cell_keys(column: "pd.Series[Any]") -> Keys:
+    """A number for each cell, and 0 for a blank. 7, 7.0 and "7" are alike, as are True and 1."""
+    if column.dtype.kind == "M":
+        seconds = column.dt.tz_localize(None).to_numpy("datetime64[s]")
+        return _number_keys(np.where(np.isnat(seconds), np.nan, seconds.view(np.int64)))
+    if column.dtype.kind in "biuf":
+        return _number_keys(column.to_numpy(np.float64, na_value=np.nan))
+    found, distinct = pd.factorize(column)
+    if not isinstance(distinct.dtype, pd.StringDtype):
+        distinct = pd.Index([level_name(value) for value in distinct.tolist()], dtype="str")
+    text = pd.Series(distinct).str.strip().str.lower().replace(_TRUTH)
+    keys = pd.util.hash_array(text.to_numpy(object), categorize=False)
+    # Not past 15 digits, at which codes that differ would be the same number.
+    numeric = text.str.fullmatch(r"[-+]?[0-9]{1,15}(\.[0-9]*)?(e[-+]?[0-9]+)?").to_numpy(bool)
+    keys[numeric] = _number_keys(text[numeric].to_numpy(np.float64))
+    keys[(text == "").to_numpy(bool)] = 0
+    return np.append(keys, np.uint64(0))[found]
+
+
+def _number_keys(numbers: Floats) -> Keys:
+    """Fractions count to single precision, which a spreadsheet and a float32 column both keep."""
+    with np.errstate(over="ignore"):
+        kept = np.where(numbers == np.floor(numbers), numbers, numbers.astype(np.float32))
+    kept += 0.0  # one zero
+    keys: Keys = ~kept.view(np.uint64)
+    keys[np.isnan(kept)] = 0
+    return keys
+
+
+def _extended(
+    keys: RowKeys, frame: pd.DataFrame, names: Sequence[str], rows: Ints | None
+) -> RowKeys:
+    halves = [half.copy() for half in keys.halves]
+    for place, name in enumerate(names, len(keys.columns)):
+        digest = hashlib.sha256(name.encode(errors="replace")).digest()
+        cells = scrambled(cell_keys(frame[name]) ^ np.uint64(int.from_bytes(digest[:8], "little")))
+        halves[place % 2] += cells if rows is None else cells[rows]
+    return RowKeys((*keys.columns, *names), (halves[0], halves[1]))
+
+
+def _counts_rows(column: "pd.Series[Any]") -> bool:
+    if column.dtype.kind not in "iu" or column.hasnans or column.empty:
+        return False
+    span = int(column.max()) - int(column.min()) + 1
+    return len(column) <= span < 1.5 * len(column) and column.is_unique
