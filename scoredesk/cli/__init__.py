@@ -1,17 +1,23 @@
 """The `scoredesk` command. Each command's module imports the heavy libraries only to run."""
 
 import argparse
+import errno
 import io
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module, metadata
 from typing import NoReturn
 
 from scoredesk.cli.plugin_flags import add_plugin_flags
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.storage.atomic import discard_drafts
 
 _COMMANDS = ("bin", "compare", "fit", "evaluate", "score", "export", "plugins", "desktop")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -27,18 +33,62 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not given or given[0] not in (*_COMMANDS, "open", "-h", "--help", "--version"):
         given.insert(0, "open")
     try:
-        parsed = _parser(given).parse_args(given)
-        status = int(parsed.run(parsed) or 0)
-        sys.stdout.flush()
+        with _leaving_no_drafts():
+            return _run(given)
     except ScoreDeskError as error:
         print("scoredesk:", *str(error).split(), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # as under `| head`; Python would fail again when it flushes at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # as under `| head`
+        _drop_output()
         return 0
-    return status
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        _drop_output()
+        print(f"scoredesk: Cannot write the output: {error.strerror}.", file=sys.stderr)
+        return 2
+
+
+def _run(given: Sequence[str]) -> int:
+    try:
+        parsed = _parser(given).parse_args(given)
+        return int(parsed.run(parsed) or 0)
+    finally:
+        if sys.stdout is not None:
+            sys.stdout.flush()
+
+
+def _drop_output() -> None:
+    """Python would fail again when it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@contextmanager
+def _leaving_no_drafts() -> Iterator[None]:
+    """A signal to stop would otherwise end Python without any of its clearing up."""
+
+    def stop(number: int, _: object) -> None:
+        discard_drafts()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    stops = [
+        one
+        for one in signal.Signals
+        if one.name in ("SIGTERM", "SIGHUP")
+        and on_main_thread
+        and signal.getsignal(one) is signal.SIG_DFL  # nohup's wish is kept
+    ]
+    for one in stops:
+        signal.signal(one, stop)
+    try:
+        yield
+    finally:
+        for one in stops:
+            signal.signal(one, signal.SIG_DFL)
 
 
 def _parser(given: Sequence[str]) -> argparse.ArgumentParser:

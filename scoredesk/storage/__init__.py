@@ -4,7 +4,8 @@ from pathlib import Path
 
 PROJECT_SUFFIX = ".scoredesk"
 DATA_SUFFIXES = (
-    *(".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+    *(".csv", ".tsv", ".txt", ".dat", ".data", ".arff"),
+    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
     *(".parquet", ".feather", ".arrow", ".sas7bdat", ".xpt", ".sav", ".zsav", ".dta"),
     *(".zip", ".gz", ".bz2", ".xz"),
 )

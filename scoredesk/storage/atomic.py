@@ -14,12 +14,15 @@ from scoredesk.core.errors import ScoreDeskError
 # A draft untouched for so long was left by a program that was killed.
 _ABANDONED_SECONDS = 24 * 3600
 
+_drafts: set[Path] = set()
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a path to write to, and move it over `path` once the block has finished."""
     real = path.resolve()  # write through a link, not over it
     draft = real.with_name(f".{real.stem[:40]}.draft-{secrets.token_hex(4)}{real.suffix}")
+    _drafts.add(draft)
     try:
         if real.exists() and not os.access(real, os.W_OK):
             raise OSError(0, "The file is read-only")
@@ -38,8 +41,19 @@ def replacing(path: Path) -> Iterator[Path]:
     except OSError as error:
         raise ScoreDeskError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
-        with suppress(OSError):
-            draft.unlink()
+        _discard(draft)
+
+
+def discard_drafts() -> None:
+    """For a program that is told to stop while it writes, on whichever thread."""
+    for draft in list(_drafts):
+        _discard(draft)
+
+
+def _discard(draft: Path) -> None:
+    with suppress(OSError):
+        draft.unlink()
+    _drafts.discard(draft)
 
 
 def _remove_abandoned_drafts(path: Path) -> None:

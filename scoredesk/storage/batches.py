@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import pyarrow as pa
-import pyarrow.parquet
 
 from scoredesk.core.read_options import ReadOptions
-from scoredesk.storage.tables import archives, delimited, formats
-from scoredesk.storage.tables.cells import Arrow, Opener
+from scoredesk.storage.tables import archives, arff, columnar, delimited, encodings, formats
+from scoredesk.storage.tables.cells import Arrow, Opener, opener
 from scoredesk.storage.tables.table import unique_names
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -56,13 +55,16 @@ def open_batches(path: Path, options: ReadOptions) -> Batches:
 
 def _open(path: Path, options: ReadOptions) -> Batches:
     *_, inner, suffix = ["", "", *map(str.lower, path.suffixes)]
+    if path.is_dir():
+        return _parquet(columnar.parts_in(path), options)
     if path.is_file():
         with path.open("rb") as file:
-            start = file.read(4)
-        if start == b"PAR1":
-            return _parquet(path, options)
+            start = file.read(formats.START)
+        if start.startswith(b"PAR1"):
+            return _parquet([columnar.Part(opener(path))], options)
         text = (inner if suffix in archives.STREAMS else suffix) in TEXT_SUFFIXES
-        if text and start not in (b"", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+        other = start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or arff.START.match(start)
+        if text and start and not other:
             return _delimited(path, suffix, options)
     cells = formats.read_cells(path, options)
     rows, step = len(cells.columns[0]), _rows_at_once(len(cells.columns))
@@ -78,49 +80,42 @@ def _rows_at_once(width: int) -> int:
     return max(_BATCH_CELLS // width, 1000)
 
 
-def _parquet(path: Path, options: ReadOptions) -> Batches:
-    schema = pyarrow.parquet.read_schema(path)
-
-    def parts() -> Iterator[Batch]:
-        done = 0
-        # With a buffer, even one huge row group is read piece by piece.
-        with pyarrow.parquet.ParquetFile(path, buffer_size=1 << 16, pre_buffer=False) as file:
-            for batch in file.iter_batches(_rows_at_once(len(schema))):
-                done += len(batch)
-                yield batch.columns, done / file.metadata.num_rows
-
-    return Batches(schema.names, schema.types, options, parts())
+def _parquet(files: list[columnar.Part], options: ReadOptions) -> Batches:
+    schema, _, tables = columnar.stream_parquet(files, options)
+    parts = (([one.combine_chunks() for one in table.columns], share) for table, share in tables)
+    return Batches(schema.names, schema.types, options, parts)
 
 
 def _delimited(path: Path, suffix: str, options: ReadOptions) -> Batches:
     opened = []
 
     def unpacked() -> Any:
-        opened.append(pa.OSFile(str(path)))
+        opened.append(opener(path)())
         return archives.STREAMS[suffix](opened[-1]) if suffix in archives.STREAMS else opened[-1]
 
-    encoding, size = delimited.find_encoding(unpacked, options), path.stat().st_size
+    encoding, notices = encodings.find_encoding(unpacked, options)
+    size = path.stat().st_size
 
     def source() -> Any:
         return pa.transcoding_input_stream(unpacked(), encoding, "utf-8")
 
-    with delimited.decoding(encoding):
+    with encodings.decoding(encoding):
         head = delimited.read_head(source, replace(options, encoding=encoding))
 
     def parts() -> Iterator[Batch]:
-        with delimited.decoding(encoding):
+        with encodings.decoding(encoding):
             for columns in _blocks(source, head):
                 yield columns, 1.0 if opened[-1].closed else opened[-1].tell() / size
 
     types = [pa.string()] * len(head.headers)
-    return Batches(head.headers, types, head.options, parts(), untyped=True)
+    return Batches(head.headers, types, head.options, parts(), untyped=True, notices=notices)
 
 
 def _blocks(source: Opener, head: delimited.Head) -> Iterator[list[Arrow]]:
     """Whole blocks of lines while they are regular, and row by row from the first that is not."""
     skip, width = head.skip, len(head.headers)
     parser = delimited.Parser(head)
-    with delimited.open_text(source) as text:
+    with encodings.open_text(source) as text:
         list(islice(text, skip))
         while lines := text.readlines(_BLOCK):
             if width == 1:  # where an empty line is a row with a blank

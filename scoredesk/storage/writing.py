@@ -18,6 +18,7 @@ from scoredesk.storage.tables.cells import Arrow
 
 # Leading zeros mark a code, and a float would round more than 15 digits before the point.
 _PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d{1,2})?$"
+_FORMULA = r"^([=@].|[-+](\pL|.*[(|!]))"
 
 
 def is_parquet(path: Path) -> bool:
@@ -31,7 +32,11 @@ def is_parquet(path: Path) -> bool:
 
 
 def write_parquet(path: Path, schema: Any, parts: Iterable[list[Arrow]]) -> None:
-    with replacing(path) as draft, pyarrow.parquet.ParquetWriter(draft, schema) as writer:
+    with (
+        replacing(path) as draft,
+        draft.open("wb") as file,
+        pyarrow.parquet.ParquetWriter(file, schema) as writer,
+    ):
         for columns in parts:
             writer.write_table(pa.table(list(map(_as, columns, schema.types)), schema=schema))
 
@@ -65,20 +70,31 @@ def write_text(
 ) -> None:
     """UTF-8, with the separator of the file that was read. `decimal()` gives its decimal mark."""
     separator = "\t" if path.suffix.lower() == ".tsv" else like.separator or ","
-    if path.suffix.lower() == ".csv" and separator == "\t":
+    if path.suffix.lower() == ".csv" and separator in "\t ":
         separator = ","
+    from_sheet = like.separator is None and like.header_row is not None
+
+    def lines(columns: list[Arrow], decimal: str | None) -> Any:
+        cells = [_text(column, decimal) for column in columns]
+        return _lines(list(map(_no_formulas, cells)) if from_sheet else cells, separator)
+
     with replacing(path) as draft, draft.open("wb") as file:
         # Excel takes text without this mark to be in the local code page.
-        if codecs.lookup(like.encoding or "utf-8").name != "utf-8":
+        if from_sheet or codecs.lookup(like.encoding or "utf-8").name != "utf-8":
             file.write(codecs.BOM_UTF8)
-        file.write(_lines([pa.array([header]) for header in headers], separator, None))
+        file.write(lines([pa.array([header]) for header in headers], None))
         for columns in parts:
-            file.write(_lines(columns, separator, decimal()))
+            file.write(lines(columns, decimal()))
 
 
-def _lines(columns: list[Arrow], separator: str, decimal: str | None) -> Any:
+def _no_formulas(text: Arrow) -> Arrow:
+    """What was text in a sheet must not run when Excel opens the CSV."""
+    return pc.replace_substring_regex(text, _FORMULA, r"'\0")
+
+
+def _lines(columns: list[Arrow], separator: str) -> Any:
     """pyarrow's own writer would put quotes around every text cell, numbers read as text too."""
-    cells = [_quoted(_text(column, decimal), separator) for column in columns]
+    cells = [_quoted(column, separator) for column in columns]
     lines = pc.binary_join_element_wise(pc.binary_join_element_wise(*cells, separator), "", "\n")
     whole = pa.ListArray.from_arrays([0, len(lines)], lines)
     return pc.binary_join(whole, "")[0].as_buffer()
@@ -92,6 +108,11 @@ def _text(column: Arrow, decimal: str | None) -> Arrow:
         return pc.replace_substring_regex(column.cast(pa.string()), r"\.0+($|Z|[-+])", r"\1")
     if pa.types.is_floating(column.type):
         text = pc.if_else(pc.is_nan(column), None, column).cast(pa.string())
+        if column.type == pa.float64() and (pc.max(pc.abs(column)).as_py() or 0) >= 1e10:
+            # A sheet holds an account number as a float, which pyarrow would write as 1.2e+10.
+            whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))
+            digits = pc.if_else(whole, column, None).cast(pa.int64()).cast(pa.string())
+            text = pc.coalesce(digits, text)
         return pc.replace_substring(text, ".", ",") if decimal == "," else text
     with suppress(pa.ArrowNotImplementedError, pa.ArrowInvalid):
         return column.cast(pa.string())

@@ -146,7 +146,7 @@ class Preview(QDialog):
             self._ask(read.doubts[0])
         else:
             several = "Several sheets could hold the data: check that this is the one."
-            self.message.show_notice(several * table.sheet_in_doubt)
+            self.message.show_notice(several if table.sheet_in_doubt else "")
             self.open_button.setFocus()
 
     def _ask(self, doubt: AmbiguousFile) -> None:

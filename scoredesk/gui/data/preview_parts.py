@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QAbstractItemView, QWidget
 from scoredesk.core.read_options import EXPLANATIONS, TYPE_OPTIONS, ReadOptions
 from scoredesk.gui.data.cells import ChoosingTable, cell_text
 from scoredesk.gui.widgets.fields import Choice, Number
-from scoredesk.gui.widgets.layout import form
+from scoredesk.gui.widgets.layout import ElidedLabel, form
 from scoredesk.gui.widgets.table import Field, Index, Table
 from scoredesk.storage import tables
 
 _ROWS_SHOWN = 200
+_COLUMNS_SAMPLED = 200
 _ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
@@ -73,6 +74,8 @@ class OptionsForm(QWidget):
         self.header_row = Number(0, 100_000, header_changed, tip, default="Automatic")
         self._fields: dict[str, QWidget] = {**self.choices, "header_row": self.header_row}
         self._form = form({title: self._fields[option] for option, title in _TITLES.items()})
+        self.sample = ElidedLabel("muted")
+        self._form.insertRow(list(_TITLES).index("encoding") + 1, "Gives", self.sample)
         self._form.setContentsMargins(0, 0, 0, 0)
         self.setLayout(self._form)
         self._sheets: tuple[str, ...] = ()
@@ -90,7 +93,7 @@ class OptionsForm(QWidget):
             statistical = labelled or not self._suffixes.isdisjoint({"sas7bdat", "xpt"})
             usable = {
                 "sheet": len(table.sheets) > 1,
-                "encoding": found.separator or statistical,
+                "encoding": found.encoding or statistical,
                 "separator": found.separator,
                 "header_row": found.header_row is not None,
                 "value_labels": labelled,
@@ -98,6 +101,9 @@ class OptionsForm(QWidget):
             self._usable = {option for option in _TITLES if usable.get(option, True)}
         for option, field in self._fields.items():
             self._form.setRowVisible(field, option in self._usable)
+        sample = _beyond_ascii(table.frame) if table and found.encoding else []
+        self.sample.setText(", ".join(sample))
+        self._form.setRowVisible(self.sample, bool(sample))
         for option, choice in self.choices.items():
             captions = _CHOICES[option] or {name: name for name in self._sheets}
             value, worked_out = getattr(chosen, option), getattr(found, option)
@@ -113,6 +119,13 @@ class OptionsForm(QWidget):
         )
         self.header_row.usual = found.header_row or 0
         self.header_row.show_value(chosen.header_row)
+
+
+def _beyond_ascii(frame: pd.DataFrame) -> list[str]:
+    """The first few names and cells that a wrong encoding would garble."""
+    head = frame.iloc[:_ROWS_SHOWN, :_COLUMNS_SAMPLED].select_dtypes(exclude="number")
+    texts = dict.fromkeys(map(str, [*frame.columns, *head.to_numpy().ravel()]))
+    return [text for text in texts if not text.isascii()][:4]
 
 
 class TypesTable(ChoosingTable):

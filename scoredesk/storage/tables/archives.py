@@ -18,6 +18,9 @@ from scoredesk.storage.tables.cells import Opener, Watch
 
 STREAMS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
+# Beside a table, these are its read-me or some program's own file.
+_SIDE_FILES = (".txt", ".dat", ".data")
+
 # Real tables pack 3 to 30 times.
 MOST_GROWTH = 200
 ALWAYS_ALLOWED = 100_000_000
@@ -44,8 +47,7 @@ def unzip(
             for name in archive.namelist()
             if name.lower().endswith(suffixes) and not PurePosixPath(name).name.startswith(".")
         )
-        # A .txt beside a table is its read-me.
-        likely = [name for name in names if not name.lower().endswith(".txt")] or names
+        likely = [name for name in names if not name.lower().endswith(_SIDE_FILES)] or names
         if not names:
             raise ScoreDeskError("The archive holds no data file.")
         if len(names) > 1 and wanted is not None:

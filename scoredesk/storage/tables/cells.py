@@ -1,8 +1,9 @@
 """What a format's reader hands over: the cells as the file holds them."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -15,6 +16,9 @@ Arrow: TypeAlias = Any
 
 Opener: TypeAlias = Callable[[], Any]
 """Opens a file's bytes afresh, as a pyarrow file."""
+
+Tables: TypeAlias = Iterator[tuple[Any, float]]
+"""Pyarrow tables of some rows at a time, each with the share of all rows that it reaches."""
 
 Watch: TypeAlias = Callable[[float], None]
 """Is told the share of the work that is done. It stops the work by raising."""
@@ -57,6 +61,15 @@ class Cells:
     # in place of the codes.
     labels: Mapping[str, Mapping[float | str, str]] = field(default_factory=dict)
     labelled: frozenset[str] = frozenset()
+
+
+def text_tables(rows: Iterator[list[str]], width: int, file: Any) -> Tables:
+    """Rows of text that are being read from `file`, a batch at a time."""
+    size = file.size() if file.seekable() else 0
+    while batch := list(islice(rows, max((1 << 17) // width, 100))):
+        columns = [pa.array(column, pa.string()) for column in zip(*batch, strict=True)]
+        share = file.tell() / size if size and not file.closed else 1.0
+        yield pa.table(columns, list(map(str, range(width)))), share
 
 
 def header_name(header: str) -> str:

@@ -23,6 +23,7 @@ _MONTH_NUMBERS = {
 }
 _PARTS = {
     "year": r"(?P<year>[12]\d{3}|9999)",
+    "recent": r"(?P<year>(?:19|20)\d\d|9999)",
     "yy": r"(?P<year>[12]\d{3}|9999|\d\d)",
     "month": r"(?P<month>\d\d?)",
     "name": "(?P<month>" + "|".join(filter(str.isalpha, _MONTH_NUMBERS)) + r")\.?",
@@ -38,14 +39,19 @@ def _form(template: str) -> str:
 
 _CLEAR_FORMS = [
     _form("{year}[-/.]{month}[-/.]{day}{time}"),
-    _form("{year}[-/]{month}"),
-    _form("{month}[-/]{year}"),
+    # A month needs a likely year, as 1-1000 is a band.
+    _form("{recent}[-/]{month}"),
+    _form("{month}[-/]{recent}"),
     _form("{year} ?年 ?{month} ?月(?: ?{day} ?[日号]{time})?"),
     _form(r"{day}\.?[-/ ]?{name}[-/, ]*{yy}{time}"),
     _form("{name}[-/ ]{day}[-/, ]+{yy}{time}"),
-    _form("{name}[-/ ]?{yy}"),
+    # Not March 12, which may be a day, a year or a car.
+    _form("{name}[-/]?{yy}"),
+    _form("{name},? {recent}"),
     _form("{year}[-/ ]{name}(?:[-/ ]{day}{time})?"),
 ]
+# What the data of a format-1 project was read with, besides.
+_LOOSE_FORMS = [_form(one) for one in ("{year}[-/]{month}", "{month}[-/]{year}", "{name} {yy}")]
 _BY_DAY_FIRST = {
     True: _form("{day}[-/.]{month}[-/.]{yy}{time}"),
     False: _form("{month}[-/.]{day}[-/.]{yy}{time}"),
@@ -57,18 +63,22 @@ TIMESTAMP = pa.timestamp("us")
 _DAY_ZERO = np.datetime64("1899-12-30", "us")
 _FIRST_DAY, _RECENT_DAY, _LAST_DAY = 3654, 29221, 65746
 _DATE_WORDS = {
-    *("date", "dt", "dob", "birthdate", "birthday", "datum", "fecha", "yyyymm", "yyyymmdd"),
-    *("opened", "closed", "created", "updated", "signed", "vintage"),
+    *("date", "dt", "dob", "birthdate", "birthday", "datum", "fecha", "yyyymm", "yyyymmdd")
 }
-_AMOUNT_WORDS = {"to", "since", "at", "days", "amount", "amt", "balance", "income", "limit", "id"}
+_LAST_DATE_WORDS = {"opened", "closed", "created", "updated", "signed", "vintage"}
+_AMOUNT_WORDS = {
+    *("to", "since", "at", "days", "amount", "amt", "balance", "income", "limit", "id"),
+}
+_MORE_AMOUNT_WORDS = {"bal", "value", "total", "sum", "price", "count", "volume"}
 
 
-def is_named_as_date(name: str) -> bool:
-    """As `IssueDate` and `open_dt` are, and `paid_to_date` is not."""
-    words = {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
-    return name.endswith(("日期", "ed_at", "ed_on")) or bool(
-        words & _DATE_WORDS and not words & _AMOUNT_WORDS
-    )
+def is_named_as_date(name: str, *, version_1: bool = False) -> bool:
+    """As `IssueDate` and `opened` are, and `paid_to_date` and `closed_loans` are not."""
+    words = [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+    amounts = _AMOUNT_WORDS if version_1 else _AMOUNT_WORDS | _MORE_AMOUNT_WORDS
+    last = words if version_1 else words[-1:]
+    dated = _DATE_WORDS.intersection(words) or _LAST_DATE_WORDS.intersection(last)
+    return name.endswith(("日期", "ed_at", "ed_on")) or bool(dated and amounts.isdisjoint(words))
 
 
 def from_numbers(values: Arrow) -> Arrow:
@@ -93,15 +103,21 @@ def are_day_numbers(values: Arrow) -> bool:
     return bool(last >= _RECENT_DAY and from_numbers(values).null_count == values.null_count)
 
 
-def are_dates(text: Arrow) -> Arrow:
-    any_form = "|".join([*_CLEAR_FORMS, _BY_DAY_FIRST[True]])
+def _forms(version_1: bool) -> list[str]:
+    return _CLEAR_FORMS + _LOOSE_FORMS if version_1 else _CLEAR_FORMS
+
+
+def are_dates(text: Arrow, *, version_1: bool = False) -> Arrow:
+    any_form = "|".join([*_forms(version_1), _BY_DAY_FIRST[True]])
     return pc.match_substring_regex(pc.ascii_lower(text), any_form)
 
 
-def read_dates(name: str, text: Arrow, day_first: bool | None) -> Reading:
+def read_dates(
+    name: str, text: Arrow, day_first: bool | None, *, version_1: bool = False
+) -> Reading:
     """Timestamps, with null for what is no date. `day_first` decides what the column does not."""
     lower = pc.ascii_lower(text)
-    clear = pc.coalesce(*(_stamps(lower, form) for form in _CLEAR_FORMS))
+    clear = pc.coalesce(*(_stamps(lower, form) for form in _forms(version_1)))
     read = {first: _stamps(lower, form) for first, form in _BY_DAY_FIRST.items()}
     shown = [
         first

@@ -1,15 +1,12 @@
 """CSV and its relatives."""
 
-import codecs
 import csv
-import io
 import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice, zip_longest
 from typing import Any
 
@@ -18,8 +15,19 @@ import pyarrow.csv
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.read_options import Misread, ReadOptions
-from scoredesk.storage.tables import blanks, layout, limits, numbers
-from scoredesk.storage.tables.cells import Arrow, Cells, Opener, Watch, counted, header_name
+from scoredesk.storage.tables import blanks, encodings, layout, limits, numbers
+from scoredesk.storage.tables.cells import (
+    Arrow,
+    Cells,
+    Opener,
+    Tables,
+    Watch,
+    counted,
+    header_name,
+    text_tables,
+)
+from scoredesk.storage.tables.encodings import open_text
+from scoredesk.storage.tables.headers import HEAD_ROWS, find_header, headers_at
 
 # A tie goes to the first: commas also turn up inside numbers and names.
 _SEPARATORS = "\t;|,"
@@ -43,86 +51,27 @@ class Head:
 
 
 def read_delimited(source: Opener, options: ReadOptions, watch: Watch) -> Cells:
-    encoding = find_encoding(source, options)
-    with decoding(encoding):
-        if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
-            source = _as_utf8(source, encoding, watch)
-        return _read_utf8(source, read_head(source, replace(options, encoding=encoding)), watch)
-
-
-def find_encoding(source: Opener, options: ReadOptions) -> str:
-    encoding = options.encoding or _encoding(source)
-    try:
-        "".encode(encoding)  # also refuses codecs that are not for text
-    except (LookupError, ValueError):
-        raise Misread(f"There is no encoding {encoding!r}.", "encoding") from None
-    return encoding
-
-
-@contextmanager
-def decoding(encoding: str) -> Iterator[None]:
-    try:
-        yield
-    except UnicodeError as error:
-        raise Misread(f"It is not all {encoding} text.", "encoding") from error
-
-
-def _encoding(source: Opener) -> str:
-    import chardet
-
-    found = chardet.detect(
-        _telling_bytes(source),
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        compat_names=False,
-        prefer_superset=True,
-    )
-    if found["encoding"] is None:
-        raise ScoreDeskError("It is not a table in a format that ScoreDesk reads.")
-    return found["encoding"]
-
-
-def _telling_bytes(source: Opener) -> bytes:
-    """The first cells beyond ASCII. They may come late, and among numbers chardet misses them."""
-    with io.BufferedReader(source()) as file:
-        # Whole lines, so that no character is cut in two.
-        while block := file.read(_BLOCK) + file.readline():
-            if b"\0" in block:
-                return block  # UTF-16 or binary, which cannot be split by the byte
-            if not block.isascii():
-                cells = dict.fromkeys(re.split(rb"[,;\t\r\n]", block))
-                return b"".join(cell + b" " for cell in cells if not cell.isascii())
-    return b""  # which chardet calls UTF-8
-
-
-def open_text(source: Opener, encoding: str = "utf-8-sig") -> io.TextIOWrapper:
-    return io.TextIOWrapper(source(), encoding, newline="")
-
-
-def _as_utf8(source: Opener, encoding: str, watch: Watch) -> Opener:
-    converted = bytearray()
-    with source() as file:
-        limits.check_memory(2 * file.size())
-    with open_text(source, encoding) as text:
-        while block := text.read(_BLOCK):
-            converted += block.encode()
-            watch(0)
-    return partial(pa.BufferReader, converted)
+    encoding, notices = encodings.find_encoding(source, options)
+    with encodings.decoding(encoding):
+        source = encodings.as_utf8(source, encoding, watch)
+        cells = _read_utf8(source, read_head(source, replace(options, encoding=encoding)), watch)
+    return replace(cells, notices=notices + cells.notices)
 
 
 def read_head(source: Opener, options: ReadOptions) -> Head:
     with open_text(source) as text:
-        lines = list(islice(text, layout.HEAD_ROWS + (options.header_row or 0)))
+        lines = list(islice(text, HEAD_ROWS + (options.header_row or 0)))
     if re.match(r"\s*(<[!?]|<html|<table|%PDF|\{\s*\"|\[\s*\{)", "".join(lines[:3]), re.IGNORECASE):
         raise ScoreDeskError("It holds HTML, XML, JSON or PDF: save the table as CSV or xlsx.")
     separator = options.separator or _separator(lines)
-    reader = _rows(lines, separator)
+    reader = _rows(map(str.strip, lines) if separator == " " else lines, separator)
     head, line_ends = [], [0]
     for row in reader:
         head.append(row)
         line_ends.append(reader.line_num)
-    header_row = layout.find_header(head, options.header_row)
+    header_row = find_header(head, options.header_row)
     options = replace(options, separator=separator, header_row=header_row)
-    headers = head[header_row - 1] if header_row else [""] * max(map(len, head))
+    headers = headers_at(head, header_row)
     limits.check_size(0, len(headers))
     # A block that fits in the processor's cache is parsed a third quicker than a larger one.
     block_size = min(max(1 << 18, 500 * max(map(len, lines))), 1 << 29)
@@ -184,6 +133,12 @@ def _separator(lines: list[str]) -> str:
     lone_column = len(filled) > 1 and "," not in filled[0]
     if lone_column and numbers.are_numbers(pa.array(filled[1:])).false_count == 0:
         return "\t"
+    # Words have spaces too, so these count only where nothing else splits the lines.
+    if 2 * evenness(best)[0] < len(filled):
+        widths = Counter(map(len, _rows(filled, " ")))
+        usual, count = widths.most_common(1)[0]
+        if usual > 1 and count >= (0.8 if usual > 2 else 1) * len(filled):
+            return " "
     return best
 
 
@@ -280,34 +235,35 @@ def _pieces(source: Opener, head: Head) -> Iterator[tuple[bytes, float]]:
             start = end
 
 
-def row_by_row(
-    source: Opener, head: Head, skip: int, short: list[int]
-) -> Iterator[tuple[pa.Table, float]]:
+def row_by_row(source: Opener, head: Head, skip: int, short: list[int]) -> Tables:
     """The rows after `skip` lines, at the header's width. `short` gets the lines that were not."""
-    width, file = len(head.headers), source()
-    size = file.size() if file.seekable() else 0
-    rows = _even_rows(file, head, skip, short)
-    while batch := list(islice(rows, max((1 << 17) // width, 100))):
-        columns = [pa.array(column, pa.string()) for column in zip(*batch, strict=True)]
-        share = file.tell() / size if size and not file.closed else 1.0
-        yield pa.table(columns, list(map(str, range(width)))), share
+    file = source()
+    return text_tables(_even_rows(file, head, skip, short), len(head.headers), file)
 
 
 def _even_rows(file: Any, head: Head, skip: int, short: list[int]) -> Iterator[list[str]]:
     width, separator = len(head.headers), head.separator
-    for line, row in _checked_rows(file, separator, skip):
+    for line, row in _checked_rows(file, separator, skip, width):
         if any(cell.strip() for cell in row[width:]):
             raise Misread(
                 f"Line {line:,} has {len(row):,} values, but the header has {width:,}. "
                 f"Put quotes around values that contain {separator!r}, or choose another header.",
                 "header_row",
             )
+        if len(row) < width and separator == " " and len(row) > 1:
+            raise Misread(
+                f"Line {line:,} has {len(row):,} values, but the header has {width:,}, and spaces "
+                "do not show which are missing. Write NA for each, or save it with commas.",
+                "separator",
+            )
         if len(row) < width:
             short.append(line)
         yield row[:width] + [""] * (width - len(row))
 
 
-def _checked_rows(file: Any, separator: str, skip: int) -> Iterator[tuple[int, list[str]]]:
+def _checked_rows(
+    file: Any, separator: str, skip: int, width: int
+) -> Iterator[tuple[int, list[str]]]:
     """Each row with its line number. A row of several lines must be properly quoted."""
     held: list[str] = []
 
@@ -324,7 +280,11 @@ def _checked_rows(file: Any, separator: str, skip: int) -> Iterator[tuple[int, l
                 next(_rows(held, separator, strict=True))
             except csv.Error as error:
                 raise ScoreDeskError(f"A quote on line {number:,} is never closed.") from error
-        if f"{separator} " in "".join(held):
+        if separator == " ":
+            # Two spaces are a blank if the row then fits, and otherwise only line up the columns.
+            exact = next(csv.reader(held, delimiter=separator))
+            row = exact if len(exact) == width else next(_rows(["".join(held).strip()], " "))
+        elif f"{separator} " in "".join(held):
             # Spaces are skipped only for the sake of quotes; otherwise they are part of a cell.
             spaced = next(csv.reader(held, delimiter=separator))
             row = spaced if [c.lstrip() for c in spaced] == [c.lstrip() for c in row] else row

@@ -15,10 +15,13 @@ import pyarrow as pa
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.read_options import AmbiguousFile, Misread, ReadOptions
 from scoredesk.storage import DATA_SUFFIXES
-from scoredesk.storage.tables import archives, columnar, statistical
-from scoredesk.storage.tables.cells import Cells, Opener, Watch, unwatched, within
+from scoredesk.storage.tables import archives, arff, columnar, statistical
+from scoredesk.storage.tables.cells import Cells, Opener, Watch, opener, unwatched, within
 from scoredesk.storage.tables.delimited import read_delimited
 from scoredesk.storage.tables.workbooks import read_workbook
+
+# The bytes that tell a format. ARFF may open with pages of comments.
+START = 1 << 16
 
 _DAMAGE = (pa.ArrowException, OSError, EOFError, csv.Error, UnicodeError)
 _ARCHIVE_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError)
@@ -30,10 +33,10 @@ def read_cells(origin: Path | bytes, options: ReadOptions, watch: Watch = unwatc
         return read_delimited(partial(pa.BufferReader, origin), options, watch)
     path = origin
     if path.is_dir():
-        raise ScoreDeskError("It is a folder, not a data file.")
+        return columnar.read_parquet(columnar.parts_in(path), options, watch)
     if not path.is_file():
         raise ScoreDeskError("There is no such file.")
-    return _read(partial(pa.OSFile, str(path)), path.name, options, watch, unpack=True)
+    return _read(opener(path), path.name, options, watch, unpack=True)
 
 
 @contextmanager
@@ -66,7 +69,7 @@ def _cause(error: Exception) -> str:
 def _read(source: Opener, name: str, options: ReadOptions, watch: Watch, *, unpack: bool) -> Cells:
     # The first bytes outrank the suffix: many an ".xls" export is text.
     with source() as file:
-        start = file.read(8)
+        start = file.read(START)
     suffix = PurePath(name).suffix.lower()
     if not start:
         raise ScoreDeskError("The file is empty.")
@@ -89,9 +92,11 @@ def _read(source: Opener, name: str, options: ReadOptions, watch: Watch, *, unpa
     if suffix in statistical.READERS:
         return statistical.read_statistical(source, suffix, options, watch)
     if start.startswith(b"PAR1") or suffix == ".parquet":
-        return columnar.read_parquet(source, options, watch)
-    if start.startswith(b"ARROW1") or suffix in (".feather", ".arrow"):
+        return columnar.read_parquet([columnar.Part(source)], options, watch)
+    if start.startswith((b"ARROW1", b"FEA1")) or suffix in (".feather", ".arrow"):
         return columnar.read_feather(source, options, watch)
+    if suffix == ".arff" or arff.START.match(start):
+        return arff.read_arff(source, options, watch)
     if suffix in (".xlsx", ".xlsm", ".xlsb", ".ods", ".zip"):
         raise ScoreDeskError(f"It is damaged, or not a {suffix} file.")
     return read_delimited(source, options, watch)

@@ -1,7 +1,7 @@
-"""Finding the table in a grid made for people: titles above it, totals below, gaps inside."""
+"""Keeping the data of a grid made for people, without its units, gaps, totals and footnotes."""
 
 import re
-from itertools import zip_longest
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
@@ -9,91 +9,50 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from scoredesk.core.arrays import Floats
 from scoredesk.core.errors import ScoreDeskError, listed
-from scoredesk.core.read_options import AmbiguousFile, Misread, ReadOptions
+from scoredesk.core.read_options import ReadOptions
 from scoredesk.storage.tables import blanks, dates, numbers
 from scoredesk.storage.tables.cells import Arrow, Cells, counted
+from scoredesk.storage.tables.headers import (
+    Mask,
+    filled_in,
+    headers_at,
+    value_columns,
+    words_and_values,
+)
 
-Mask: TypeAlias = NDArray[np.bool_]
+Rows: TypeAlias = NDArray[np.intp]
 
-HEAD_ROWS = 100
-
-_CODE = re.compile(r"[A-Za-z]{0,3}_?\d+")
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合计|总计|合計|總計)\s*[:：]?")
+# By the label of a row below the table, what its figures would be.
+_STATISTICS: dict[str, Callable[[Floats], float]] = {
+    r"average|avg|mean|rate|mittelwert|durchschnitt|moyenne|promedio|media|平均\w*": np.mean,
+    r"totals?|sum": np.sum,
+    r"median": np.median,
+    r"min(imum)?": np.min,
+    r"max(imum)?": np.max,
+    r"count": len,
+    r"st\w*\.? ?dev\w*": lambda values: float(values.std(ddof=1)),
+}
 _REMARK = re.compile(r"\w\s+\S|[:：]|^[#*(`]|^[-=_]{3}")
 _MOST_FOOTER_ROWS = 10
-
-
-def find_header(head: list[list[str]], given: int | None) -> int:
-    """The number, from 1, of the row of column names among a file's first rows."""
-    if not any(map(_filled, head)):
-        raise ScoreDeskError("The file is empty.")
-    if given is not None:
-        if given > len(head) or (given and not _filled(head[given - 1])):
-            raise Misread(f"Row {given:,} is empty, so it cannot be the header.", "header_row")
-        return given
-    rows = _table_rows(head)
-    words, values = _words_and_values([head[at] for at in rows])
-    telling = _value_columns(words, values)
-    if len(rows) < 2 or not telling.any():
-        return rows[0] + 1
-    named = words[:, telling].sum(axis=1)
-    place = 0
-    for below in range(1, min(len(rows) - 1, 20)):
-        above, names = (_filled(head[rows[at]]) for at in (place, below))
-        if values[below].any() or len(set(names)) < len(names):
-            continue
-        # What is above is a title of several cells, or a row of codes such as X1, X2.
-        title = len(above) < len(names) and named[place] < named[below]
-        codes = 4 * sum(1 for cell in above if _CODE.fullmatch(cell)) >= 3 * len(above)
-        if title or (codes and below == place + 1 and 1 < named[below] == telling.sum()):
-            place = below
-    row = rows[place]
-    if not named[place]:
-        raise AmbiguousFile(
-            f"Row {row + 1} starts {listed(head[row], 3)}. Are these column names or data?",
-            "header_row",
-            {"column names": row + 1, "data": 0},
-        )
-    return row + 1
-
-
-def _filled(row: list[str]) -> list[str]:
-    return [cell.strip() for cell in row if cell.strip()]
-
-
-def _table_rows(head: list[list[str]]) -> list[int]:
-    """The rows that are over half as full as most, which leaves out titles."""
-    filled = {at: count for at, row in enumerate(head) if (count := len(_filled(row)))}
-    usual = sorted(filled.values())[len(filled) * 3 // 4]
-    # A title starts at the left; a header may leave the corner blank.
-    return [at for at, count in filled.items() if 2 * count + (not head[at][0].strip()) > usual]
-
-
-def _value_columns(words: Mask, values: Mask) -> Mask:
-    """The columns of numbers or dates: only they can tell a name from data."""
-    half = len(words) // 2
-    return np.asarray(values[half:].sum(axis=0) > words[half:].sum(axis=0))
-
-
-def _words_and_values(rows: list[list[str]]) -> tuple[Mask, Mask]:
-    """Which cells hold words, and which numbers or dates, in the first 200 columns."""
-    columns = list(zip_longest(*(row[:200] for row in rows), fillvalue=""))
-    text = blanks.trimmed(pa.array([cell for column in columns for cell in column]))
-    filled = np.asarray(blanks.without_blanks(text, among_numbers=True).is_valid())
-    values = np.asarray(pc.or_(numbers.are_numbers(text), dates.are_dates(text)))
-    return (filled & ~values).reshape(-1, len(rows)).T, values.reshape(-1, len(rows)).T
 
 
 def tidy(head: list[list[str]], columns: list[Arrow], options: ReadOptions) -> Cells:
     """The columns under their headers, without the rows that are not data."""
     header_row = options.header_row or 0
-    headers = head[header_row - 1] if header_row else [""] * len(columns)
+    written = head[header_row - 1] if header_row else [""] * len(columns)
+    headers = written if options.version_1 or not header_row else headers_at(head, header_row)
     notices = []
-    if any(map(_filled, head[: max(header_row - 1, 0)])):
+    if not header_row:
+        notices.append("There is no header, so the columns are numbered.")
+    elif list(map(str.strip, headers)) != list(map(str.strip, written)):
+        notices.append(f"Took the names from rows {header_row - 1} and {header_row}.")
+    elif any(map(filled_in, head[: header_row - 1])):
         notices.append(f"Skipped {counted(header_row - 1, 'row')} above the header.")
     keep = np.ones(len(columns[0]), dtype=bool)
-    for what, cells in (("empty row", [""] * len(columns)), ("repeated header", headers)):
+    for what, cells in (("empty row", [""] * len(columns)), ("repeated header", written)):
         found = _rows_like(cells, columns)
         if len(found := found[keep[found]]):
             keep[found] = False
@@ -107,6 +66,11 @@ def tidy(head: list[list[str]], columns: list[Arrow], options: ReadOptions) -> C
             break
         keep[row] = False
         notices.append(f"Skipped the row {label!r} below the table.")
+    if not options.version_1:
+        for row, label in _summaries(columns, np.flatnonzero(keep)):
+            keep[row] = False
+            notices.append(f"Skipped the row {label!r} below the table.")
+        _check_one_table(written, columns, keep)
     if not keep.all():
         mask = pa.array(keep)
         columns = [column.filter(mask) for column in columns]
@@ -118,7 +82,7 @@ def tidy(head: list[list[str]], columns: list[Arrow], options: ReadOptions) -> C
     return Cells([headers[at] for at in used], [columns[at] for at in used], options, (*notices,))
 
 
-def _rows_like(cells: list[str], columns: list[Arrow]) -> NDArray[np.intp]:
+def _rows_like(cells: list[str], columns: list[Arrow]) -> Rows:
     """The rows that equal `cells`. Most files are cleared by their first column."""
     rows = np.arange(len(columns[0]))
     for cell, column in zip(cells, columns, strict=True):
@@ -150,22 +114,102 @@ def footer(columns: list[Arrow], row: int) -> str | None:
     return None if _recurs(label, columns[filled[0]]) else label.strip()
 
 
+def _row(columns: list[Arrow], row: int) -> list[str]:
+    cells = (column[int(row)].as_py() for column in columns)
+    return ["" if cell is None else str(cell).strip() for cell in cells]
+
+
+def _summaries(columns: list[Arrow], rows: Rows) -> list[tuple[int, str]]:
+    """The last rows, with their labels, that hold figures such as the averages of those above."""
+    labels: dict[int, str] = {}
+    for row in rows[:2:-1][:_MOST_FOOTER_ROWS]:
+        cells = _row(columns, row)
+        words = np.flatnonzero(words_and_values([cells])[0][0])
+        label = cells[words[0]] if len(words) else ""
+        named = len(words) == 1 and (_statistics(label) or footer(columns, int(row)))
+        if named and not _recurs(label, columns[words[0]]):
+            labels[int(row)] = label
+        elif not label and not cells[0] and not labels and len(rows) > 20:
+            labels[int(row)] = ""
+        else:
+            break
+    # A level, too, may be called Average: the figures decide.
+    for count in range(len(labels), 0, -1):
+        first = int(rows[-count])
+        if _sums_up(columns, first, rows[:-count], labels[first]):
+            shown = {row: labels[row] or ", ".join(filled_in(_row(columns, row))) for row in labels}
+            return [(row, label) for row, label in shown.items() if row >= first]
+    return []
+
+
+def _statistics(label: str) -> list[Callable[[Floats], float]]:
+    return [one for words, one in _STATISTICS.items() if re.search(rf"(?i)\b({words})\b", label)]
+
+
+def _sums_up(columns: list[Arrow], row: int, above: Rows, label: str) -> bool:
+    """Whether most of a row's figures are the statistic that it names, of the rows above."""
+    cells = _row(columns, row)
+    if label and 2 * len(filled_in(cells)) <= len(cells):
+        return True  # such as `Bad rate, 13%`, wherever the figure stands
+    statistics = _statistics(label) or [np.mean, np.sum]
+    matches = []
+    for at in np.flatnonzero(words_and_values([cells])[1][0]):
+        text = blanks.trimmed(columns[at].cast(pa.string()).combine_chunks())
+        values = np.asarray(numbers.read_numbers("", text, ".").values)
+        figure, values = values[row], values[above]
+        if len(values := values[np.isfinite(values)]) > 1 and values.min() < values.max():
+            places = len(f"{figure:f}".rstrip("0").partition(".")[2])
+            # A figure that the column has already is as likely to be data as a rounded mean.
+            slack = 0.5 * 10**-places if label and figure not in values else 1e-9
+            matches.append(any(abs(one(values) - figure) <= slack for one in statistics))
+    return 2 * sum(matches) > len(matches)
+
+
+def _check_one_table(headers: list[str], columns: list[Arrow], keep: Mask) -> None:
+    """Stop at a second header, whose rows would be appended by position."""
+    names = set(filled_in(headers))
+    after_gaps = np.flatnonzero(keep[1:] & ~keep[:-1]) + 1
+    # A title may come first.
+    suspects = [row for gap in after_gaps[-20:] for row in range(gap, gap + 3)]
+    for column in columns[:2]:
+        if column.type == pa.string():
+            named = pc.is_in(column, pa.array(names, pa.string()))
+            suspects += np.flatnonzero(np.asarray(named) & keep)[:20].tolist()
+    suspects = sorted({row for row in suspects if 0 < row < len(keep) - 1 and keep[row]})
+    if not suspects:
+        return
+    start = [_row(columns, row) for row in np.flatnonzero(keep[: suspects[0]])[-20:]]
+    words, values = words_and_values(start + [_row(columns, row) for row in suspects])
+    telling = value_columns(words[: len(start)], values[: len(start)])
+    for at, row in enumerate(suspects, len(start)):
+        cells = _row(columns, row)
+        filled, misplaced = filled_in(cells), np.flatnonzero(words[at] & telling)
+        if values[at].any() or len(set(filled)) < 2:
+            continue
+        new_words = len(misplaced) and not any(_recurs(cells[k], columns[k]) for k in misplaced)
+        if new_words or names.issuperset(filled):
+            raise ScoreDeskError(
+                f"A second table starts below the first, with the header {listed(filled, 4)}. "
+                "Move it elsewhere, or give it the first table's columns in the same order."
+            )
+
+
 def _units(first_rows: list[list[str]], columns: list[Arrow]) -> list[str]:
     """The cells of a first row that gives units or descriptions; none for a row of data."""
-    rows = [row for row in first_rows[:30] if _filled(row)]
+    rows = [row for row in first_rows[:30] if filled_in(row)]
     if len(rows) < 3 or len(columns) < 2:
         return []
     if not "".join(rows[0]).strip("-–—=+ "):  # a rule, or a dash for each column without a unit
-        return _filled(rows[0])
-    words, values = _words_and_values(rows)
-    telling = _value_columns(words, values)
+        return filled_in(rows[0])
+    words, values = words_and_values(rows)
+    telling = value_columns(words, values)
     # A single word among numbers is a stray, if the row has other text.
     if values[0].any() or (words[0] & telling).sum() < (2 if words[0, ~telling].any() else 1):
         return []
     pairs = zip(rows[0], columns, strict=False)
     if any(cell.strip() and _recurs(cell, column) for cell, column in pairs):
         return []
-    return _filled(rows[0])
+    return filled_in(rows[0])
 
 
 def _recurs(cell: str, column: Arrow) -> bool:

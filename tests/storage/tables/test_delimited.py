@@ -176,3 +176,80 @@ def test_any_quoted_text_comes_back(load, notes, separator):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([("n", "note"), *enumerate(notes)])
     assert load(text.getvalue(), text_columns=("note",)).frame["note"].tolist() == notes
+
+
+@pytest.mark.parametrize(
+    ("level", "encoding"),
+    [
+        *((level, "cp1252") for level in ("£0-£10k", "Proprietà", "¥100", "Forlì", "À vérifier")),
+        ("Wrocław", "cp1250"),
+        ("İstanbul kiracı öğrenci", "cp1254"),
+    ],
+)
+def test_a_guessed_encoding_is_shown_with_a_sample(load, level, encoding):
+    content = f"x,n\n{level},1\nother,2\n".encode(encoding)
+    table = load(content)
+    assert table.frame["x"][0] == level
+    assert f"{encoding}, which gives {level!r}" in table.notices[0]
+    assert load(content, encoding=encoding).notices == ()
+    assert load(content.decode(encoding)).notices == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace(",", " "),
+        CLEAN.replace(",", " ").replace("\n", " \r\n"),
+        "".join("{:>6}{:>10}{:>5}\n".format(*line.split(",")) for line in CLEAN.split()),
+        "".join("{:<6}{:<10}{:<5}\n".format(*line.split(",")) for line in CLEAN.split()),
+    ],
+)
+def test_spaces_as_the_separator(load, text):
+    table = load(text)
+    assert (table.frame.to_dict("list"), table.notices) == (EXPECTED, ())
+
+
+def test_blanks_between_spaces(load):
+    text = (CLEAN + ROWS).replace(",", " ")
+    assert load(text + '"to let"  7\n').frame.fillna(0).iloc[-1].tolist() == ["to let", 0, 7]
+    with pytest.raises(ScoreDeskError, match=r"line 10 has 2 values.*which are missing"):
+        load(text + "own 7\n")
+
+
+def test_spaces_in_a_lone_column_do_not_split_it(load):
+    assert load("term\n" + "36 months\n" * 20).frame["term"][0] == "36 months"
+
+
+def test_a_first_row_of_levels_is_data(load):
+    table = load("a,u,g,1.5\nb,y,p,2\na,y,g,3\nb,u,p,4\n")
+    assert table.frame["Column 4"].tolist() == [1.5, 2, 3, 4]
+    assert "no header" in table.notices[0]
+
+
+ARFF = """% Loans
+@RELATION loans
+
+@attribute 'home status' {rent, 'own, outright', "it's"}
+@ATTRIBUTE income real
+@attribute bad{0,1}
+@data
+rent, 1.250, 0
+% checked
+'own, outright',?,1
+'it\\'s',980,0
+"""
+
+
+@pytest.mark.parametrize("name", ["data.arff", "data.csv"])
+def test_arff(load, name):
+    assert load(ARFF, name).frame.fillna(0).to_dict("list") == {
+        "home status": ["rent", "own, outright", "it's"],
+        "income": [1.25, 0, 980],
+        "bad": [0, 1, 0],
+    }
+
+
+@pytest.mark.parametrize(("row", "cause"), [("{1 5}", "sparse ARFF"), ("rent,5", "line 12 has 2")])
+def test_arff_that_cannot_be_read(load, row, cause):
+    with pytest.raises(ScoreDeskError, match=cause):
+        load(ARFF + row, "data.arff")

@@ -67,3 +67,9 @@ def test_text_as_exported(frame):
     loans = frame("lendingclub_messy_text.csv")
     assert (len(loans), loans["revol_util"][0], loans["term"][0]) == (39_786, 0.837, "36 months")
     assert loans["emp_length"].nunique() == 11
+
+
+def test_files_with_no_header(frame, shared_data):
+    expected = pd.read_csv(shared_data / "german.data", sep=" ", header=None)
+    assert frame("german.data").to_numpy().tolist() == expected.to_numpy().tolist()
+    assert frame("crx.data").shape == (690, 16)

@@ -1,0 +1,50 @@
+"""The words that SPSS and Stata attach to codes."""
+
+import re
+from collections.abc import Mapping
+from typing import TypeAlias
+
+import pyarrow as pa
+
+from scoredesk.storage.tables.cells import Arrow
+
+Labels: TypeAlias = Mapping[float | str, str]
+
+_DEGREE = re.compile(
+    r"(?i)\d|\b(low|medium|middle|moderate|high|poor|fair|good|excellent|bad|small|large|short"
+    r"|long|weak|strong|never|rarely|sometimes|often|always|(dis)?agree|(dis)?satisfied|junior"
+    r"|senior|primary|secondary|tertiary|college|university|bachelor|master|\w*graduate)(e?r)?\b"
+)
+
+
+def are_shown(column: Arrow, labels: Labels, special: list[float], wanted: bool | None) -> bool:
+    if wanted is not None:
+        return wanted
+    # A 0/1 flag is best left as it is, and a few labels on an amount do not make it a category.
+    found = set(column.unique().drop_null().to_pylist()).difference(special)
+    return found <= labels.keys() and not found <= {0, 1}
+
+
+def applied(column: Arrow, labels: Labels) -> Arrow:
+    """Each code's label, or the code itself as text where it has none."""
+    encoded = column.dictionary_encode()
+    codes = zip(encoded.dictionary.to_pylist(), encoded.dictionary.cast(pa.string()), strict=True)
+    names = [labels.get(code) or text.as_py() for code, text in codes]
+    return pa.array(names, pa.string()).take(encoded.indices)
+
+
+def in_code_order(labels: Labels) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(labels[code] for code in sorted(labels)))
+
+
+def are_a_scale(labels: Labels, *, own_set: bool) -> bool:
+    """Whether Stata's codes carry an order, which the file has no way to declare.
+
+    `own_set` says that the set of labels bears the name of its column.
+    """
+    levels = list(in_code_order(labels))
+    # `encode`, like pandas with no order given, numbers the labels alphabetically.
+    if len(levels) < 3 or levels in (sorted(levels), sorted(levels, key=str.casefold)):
+        return False
+    as_pandas_writes = own_set and sorted(labels) == list(range(len(labels)))
+    return as_pandas_writes or 2 * sum(1 for level in levels if _DEGREE.search(level)) > len(levels)
