@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from scoredesk.core import edits
 from scoredesk.core.bins import Bins
+from scoredesk.core.codes import CodeRange
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
@@ -69,6 +70,58 @@ def test_other_special_codes_keep_what_was_placed():
     assert changed.labels[2:] == ["[20, inf) + (special -8) + (missing)", "(special -9)"]
     regrouped = edits.with_contents(edits.place(GROUPS, [0], 2), ("c",), ("a", "b", "d", "e"))
     assert regrouped.labels == ["a | b", "d + (missing)", "e", "(special c)", "(unseen)"]
+
+
+RUNS = Bins(groups=(("a", "b", "c"), ("d", "e"), ("f",)), special=("n/a",), ordered=True)
+
+
+def runs(bins):
+    assert bins.ordered
+    return ["".join(group) for group in bins.groups]
+
+
+def test_ordered_levels_move_only_as_runs():
+    assert runs(edits.merge(RUNS, [1, 2])) == ["abc", "def"]
+    assert runs(edits.move_levels(RUNS, ["b"], None)) == ["a", "b", "c", "de", "f"]
+    assert runs(edits.move_levels(RUNS, ["b"], 1)) == ["a", "bcde", "f"]
+    assert runs(edits.move_levels(RUNS, ["e"], 0)) == ["abcde", "f"]
+    assert edits.move_levels(RUNS, ["e"], 3).labels[2] == "e + (special n/a)"
+    for edit in (lambda: edits.merge(RUNS, [0, 2]), lambda: edits.move_levels(RUNS, ["a"], 2)):
+        with pytest.raises(ScoreDeskError, match="only neighbours"):
+            edit()
+
+
+def test_groups_survive_another_order_where_they_can():
+    def under(order, special=("n/a",), levels="abcdef"):
+        return edits.with_contents(edits.place(RUNS, [0], 1), special, [*levels], order)
+
+    assert runs(under([*"fedcba"])) == ["f", "ed", "cba"]
+    assert runs(under([*"abdecf"])) == ["ab", "de", "c", "f"]
+    assert runs(under([*"axbcydefz"], levels="abcdefxy")) == ["axbc", "y", "de", "fz"]
+    left_out = under([*"abcdf"], ("e", "n/a"))
+    assert left_out.labels[1] == "d + (special e) + (special n/a)"
+    plain = under(None, (), [*"abcdef", "n/a"])
+    assert (plain.ordered, plain.groups[1]) == (False, ("d", "e", "n/a"))
+
+
+def test_words_and_ranges_stay_where_they_were_placed():
+    codes = (CodeRange(97, 99), "No hit")
+    placed = edits.place(Bins((10.0,), special=codes), [0, 1], 0)
+    changed = edits.with_contents(placed, (-1.0, codes[0], "Deceased", "No hit"), ())
+    assert changed.homes == (2, 0, 3, 0, 4)
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 30)] * 3), max_size=15), st.permutations("abcdef"))
+def test_after_any_edits_ordered_groups_are_runs_of_the_order(steps, order):
+    bins = edits.with_contents(RUNS, RUNS.special, order, order)
+    for action, a, b in steps:
+        with suppress(ScoreDeskError):
+            if action % 2:
+                bins = edits.merge(bins, [a % bins.size, b % bins.size])
+            else:
+                moved = [order[a % 6], order[action // 2 % 6]]
+                bins = edits.move_levels(bins, moved, b % bins.size if b % 5 else None)
+        assert "".join(runs(bins)) == "".join(order)
 
 
 @given(st.booleans(), st.lists(st.tuples(*[st.integers(0, 30)] * 3), max_size=25))

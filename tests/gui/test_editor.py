@@ -169,13 +169,46 @@ def test_typed_cuts_stay_against_the_limits_and_are_flagged(analyst, german):
 
 
 @pytest.mark.parametrize(
-    ("typed", "cause"), [("1,250", "could be 1250 or 1.250"), ("many", "not a number")]
+    ("typed", "cause"), [("60,120", "could be “60; 120” or “60120”"), ("many", "not a number")]
 )
 def test_a_cut_that_cannot_be_read_changes_nothing(analyst, german, typed, cause):
     before = analyst.project
     analyst.type(german.bench.new_cut, typed)
     assert cause in german.bench.refusal.text
     assert analyst.project is before
+
+
+@pytest.mark.parametrize(
+    ("typed", "added"), [("60,120,180", {60, 120, 180}), ("36,48", {36, 48}), ("7,5", {7, 5})]
+)
+def test_commas_part_cuts(analyst, german, typed, added):
+    german.show("duration_in_month")
+    before = set(german.bins.cuts)
+    analyst.type(german.bench.new_cut, typed)
+    assert set(german.bins.cuts) == before | added
+
+
+def test_a_change_of_limits_keeps_hand_edits_unless_told_otherwise(analyst, german):
+    analyst.type(german.bench.new_cut, "1234")
+    edited, form = german.bins, german.panel.form
+    analyst.type(form.max_bins, "2")
+    analyst.type(form.min_share, "45")
+    analyst.choose(form.binner, analyst.session.registry.binners["chi-merge"].name)
+    assert (german.bins, german.variable.hand_edited) == (edited, True)
+    assert (form.max_bins.number, german.variable.method.limits.min_share) == (2, 0.45)
+    assert "small" in analyst.read(german.bench.table, "Flags")[0]
+    german.tick(german.panel.replace_edits)
+    analyst.type(form.min_share, "5")
+    assert (german.bins.regular, german.variable.hand_edited) == (2, False)
+
+
+def test_round_cuts_moves_each_hand_set_cut_nearby(analyst, german):
+    analyst.type(german.bench.new_cut, "1012 1487 2038 2960")
+    before = german.bins.cuts
+    analyst.click(german.panel.buttons["round"])
+    assert {1000, 1500, 2000, 3000} <= set(german.bins.cuts)
+    assert german.bins.cuts == pytest.approx(before, rel=0.2)
+    german.assert_shows()
 
 
 def test_bin_all_keeps_hand_edits_unless_told_otherwise(analyst, german):

@@ -96,7 +96,7 @@ class Evidence:
         if project.model is not None and (edited := edited_terms(project)):
             bins = [project.variables[name].binning for name in edited]
             self.effect.ask(
-                (project.model, edited, bins),
+                (project.model, project.scaling, edited, bins),
                 lambda watch: model_effect(project, session.dataset, session.registry, watch),
             )
         else:

@@ -14,7 +14,7 @@ from scoredesk.sdk.options import checked_options
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.fit import fit_model
 from scoredesk.workflow.parallel import Progress, no_progress
-from scoredesk.workflow.predict import predict_bins
+from scoredesk.workflow.predict import predict_as_scored
 
 _HEADLINE = {Kind.BINARY: "gini", Kind.MULTICLASS: "weighted_f1", Kind.CONTINUOUS: "r2"}
 
@@ -84,7 +84,8 @@ def model_effect(
         progress(0, 0)
         rows = division.rows(sample)
         bins = (t.bins.assign(dataset.predictor(project, t.name).take(rows)) for t in model.terms)
-        predictions = Predictions(division.outcome.take(rows), predict_bins(model, bins, len(rows)))
+        scored = predict_as_scored(model, project.scaling, bins, len(rows))
+        predictions = Predictions(division.outcome.take(rows), scored)
         return evaluator.evaluate(predictions, **options).metric(_HEADLINE[model.kind])
 
     samples = [sample for sample in (Sample.TRAINING, Sample.VALIDATION) if division.sizes[sample]]
