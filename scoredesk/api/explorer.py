@@ -13,7 +13,7 @@ from scoredesk.core import settings
 from scoredesk.core.binning import Binning
 from scoredesk.core.change_log import logged, with_reason
 from scoredesk.core.changes import Change
-from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.limits import Trend
 from scoredesk.core.ordering import cut_before, cut_name, cuts_of, set_order
 from scoredesk.core.project import Project
@@ -198,9 +198,17 @@ class Explorer:
 
         A level that is not listed stands outside the order. Hand-made groups stay where they can.
         """
-        return self._brought_up_to_date(
-            "set order", set_order(self.saved.project, name, levels), reason
-        )
+        project = set_order(self.saved.project, name, levels)
+        totals = self.dataset.totals(project, name)
+        outside = [str(code) for code in totals.special]
+        absent = [
+            one for one in totals.order or () if one not in (*(totals.levels or ()), *outside)
+        ]
+        if absent and len(totals.values) < 2:
+            raise not_found("level", absent[0], outside)
+        if absent and outside:  # a whole scale may name levels without rows, but so does a typo
+            warn_of((f"No training row has {listed(absent)}; {listed(outside)} stand outside.",))
+        return self._brought_up_to_date("set order", project, reason)
 
     def set_trend(self, name: str, trend: str, reason: str = "") -> "Explorer":
         """Bin a variable again, around its pins, with a trend such as `ascending`."""

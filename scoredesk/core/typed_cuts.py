@@ -28,10 +28,10 @@ def read_cuts(text: str, values: Floats, decimal_comma: bool = False) -> Cuts:
     readings = [cuts for cuts in (listed, thousands, decimal) if cuts]
     if not readings:
         raise ScoreDeskError(f"{text.strip()!r} is not a number, or a list of numbers.")
-    if len(words) > 1:  # something else already parts the cuts
-        readings = _without(listed, readings)
     if decimal and _finer_than(values, decimal):
         readings = _without(decimal, readings)
+    if len(words) > 1:  # something else already parts the cuts
+        readings = _without(listed, readings)
     inside = {cuts: _share_inside(values, cuts) for cuts in readings}
     readings = [cuts for cuts in inside if inside[cuts] == max(inside.values())]
     if not decimal_comma:

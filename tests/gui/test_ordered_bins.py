@@ -101,7 +101,8 @@ def test_the_order_is_edited_by_mouse_and_keys(analyst, hands):
 
 
 def test_hand_made_groups_survive_a_switch_to_unordered(analyst, hands):
-    analyst.double_click(hands.surface, hands.on_bar(YEARS[0]))
+    analyst.press("]")
+    analyst.press("Del")
     made = hands.bins.groups
     hands.tick(hands.bench.ordered)
     assert (hands.bins.ordered, hands.bins.special) == (False, ())

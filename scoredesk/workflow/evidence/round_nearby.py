@@ -8,7 +8,7 @@ from scoredesk.core.bins import Bins
 from scoredesk.core.decimals import last_place, multiple
 from scoredesk.core.totals import Totals
 
-# Left to choose, a cut moves by at most this share of its value, and of a bin's rows.
+# Left to choose, a cut moves by at most this share of its value, and takes this share of a bin.
 _NEAR, _FEW_ROWS = 0.2, 0.25
 
 
@@ -22,15 +22,15 @@ def rounded_nearby(
         if cut in pins:
             continue
         on_step = [] if step is None else _multiples_around(cut, step)
-        offers = [*((each, 1.0) for each in on_step), *((each, _FEW_ROWS) for each in _near(cut))]
-        edges[at] = next(
-            (
+        offers = [
+            *(offer for offer in on_step if _shares_moved(totals, low, cut, high, offer)[0] < 1),
+            *(
                 offer
-                for offer, most in offers
-                if low < offer < high and _share_moved(totals, low, cut, high, offer) < most
+                for offer in _near(cut)
+                if _slight(*_shares_moved(totals, low, cut, high, offer))
             ),
-            cut,
-        )
+        ]
+        edges[at] = next((offer for offer in offers if low < offer < high), cut)
     return replace(bins, cuts=tuple(edges[1:-1]))
 
 
@@ -59,8 +59,15 @@ def _multiples_around(cut: float, step: float) -> list[float]:
     return sorted((multiple(step, below), multiple(step, below + 1)), key=lambda at: abs(at - cut))
 
 
-def _share_moved(totals: Totals, low: float, cut: float, high: float, offer: float) -> float:
-    """The share of its rows that the shrinking bin loses."""
-    far_end = low if offer < cut else high
-    start, now, end = totals.sums[0, totals.positions([cut, offer, far_end])]
-    return float((now - start) / (end - start)) if end != start else 0.0
+def _shares_moved(
+    totals: Totals, low: float, cut: float, high: float, offer: float
+) -> tuple[float, float]:
+    """The rows that change bin, as a share of the bin that they leave and of the one they join."""
+    first, now, last, then = totals.sums[0, totals.positions([low, cut, high, offer])].tolist()
+    sizes = (now - first, last - now) if offer < cut else (last - now, now - first)
+    left, joined = (abs(then - now) / size if size else 0.0 for size in sizes)
+    return left, joined
+
+
+def _slight(of_bin_left: float, of_bin_joined: float) -> bool:
+    return of_bin_left < _FEW_ROWS and of_bin_joined < 1
