@@ -24,6 +24,8 @@ from scoredesk.core.codes import as_codes
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.forcing import with_choices
 from scoredesk.core.freshness import current_card, current_model
+from scoredesk.core.evident_order import order_of
+from scoredesk.core.ordering import set_order
 from scoredesk.core.limits import Limits, Method, Trend
 from scoredesk.core.model import check_columns
 from scoredesk.core.model_settings import Selection
@@ -147,6 +149,9 @@ class _Binning(BaseEstimator):  # type: ignore[misc]
         if dates := [name for name, kind in types.items() if kind is ColumnType.DATE]:
             raise ScoreDeskError(f"Dates are not binned: leave out {listed(dates)}.")
         project = project.with_variables({name: Variable(kind) for name, kind in types.items()})
+        for name, kind in types.items():
+            if kind is ColumnType.CATEGORY and (order := order_of(frame[name], name)):
+                project = set_order(project, name, order)
         if not isinstance(self.special, dict):
             return settings.set_special(project, as_codes(self.special))
         for name, codes in self.special.items():

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,12 +11,14 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method, Trend
 from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
+from scoredesk.core.thin_bins import tempered, thin_bins
 from scoredesk.core.totals import Totals
 
 
 class Flag(StrEnum):
     EMPTY = "empty"
     SMALL = "small"
+    THIN = "thin"
     FEW_EVENTS = "few events"
     PURE = "pure"
     AGAINST_TREND = "against trend"
@@ -24,7 +27,8 @@ class Flag(StrEnum):
 @dataclass(frozen=True)
 class Binning:
     """`method` proposed the bins, keeping `trend` and `min_share`, with `proof` of how good
-    they are. After a hand edit those limits only raise flags.
+    they are. After a hand edit those limits only raise flags. `searched` is how many distinct values
+    the cuts or groups were chosen among, or 0 if that is not known.
     """
 
     bins: Bins
@@ -35,14 +39,39 @@ class Binning:
     proof: str = ""
     notices: tuple[str, ...] = ()
     hand_edited: bool = False
+    searched: int = 0
 
     def __post_init__(self) -> None:
         if len(self.tally.sums[0]) != self.bins.size:
             raise ScoreDeskError("The totals do not match the bins.")
 
+    def recounted(self, bins: Bins, totals: Totals) -> "Binning":
+        """Under the same limits, with other bins or on other rows."""
+        tally = tempered(totals.tally(bins), bins.regular, self.min_share)
+        return replace(self, bins=bins, tally=tally, searched=len(totals.values)).with_trend_settled()
+
     def edited(self, bins: Bins, totals: Totals) -> "Binning":
-        tally = totals.tally(bins)
-        return replace(self, bins=bins, tally=tally, proof="", notices=(), hand_edited=True)
+        return replace(self.recounted(bins, totals), proof="", notices=(), hand_edited=True)
+
+    def with_trend_settled(self) -> "Binning":
+        """Bins that only rise or only fall have that trend, unless the opposite was asked for."""
+        asked, shape = self.method.limits.trend, self.shape
+        trend = asked if asked.directions and self.trend.directions else self.trend
+        if trend.directions and shape in (Trend.ASCENDING, Trend.DESCENDING):
+            opposite = asked in (Trend.ASCENDING, Trend.DESCENDING) and asked is not shape
+            trend = trend if opposite else shape
+        return self if trend is self.trend else replace(self, trend=trend)
+
+    @property
+    def shape(self) -> Trend:
+        """The trend that the bins' rates or means really have; `NONE` if they have none."""
+        if self.tally.kind is Kind.MULTICLASS or not (self.bins.numeric or self.bins.ordered):
+            return Trend.NONE
+        weights, totals = (line[: self.bins.regular] for line in self.tally.sums[:2])
+        means = [total / weight for weight, total in zip(weights, totals, strict=True) if weight]
+        return Trend.of(
+            [1 if right > left else -1 for left, right in pairwise(means) if left != right]
+        )
 
     @property
     def occupied(self) -> list[int]:
@@ -61,6 +90,9 @@ class Binning:
         raised = {
             Flag.EMPTY: regular & ~filled,
             Flag.SMALL: regular & filled & (tally.share < self.min_share * (1 - 1e-9)),
+            Flag.THIN: np.isin(
+                np.arange(len(filled)), thin_bins(tally, self.bins.regular, self.min_share)
+            ),
             Flag.FEW_EVENTS: regular & filled & few_events & ~tally.pure,
             Flag.PURE: tally.pure,
             Flag.AGAINST_TREND: np.isin(np.arange(len(filled)), self._against_trend()),

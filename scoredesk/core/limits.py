@@ -40,6 +40,12 @@ class Trend(StrEnum):
         """For a definite shape, whether it rises (1) or falls (-1) at first and at last."""
         return _DIRECTIONS.get(self)
 
+    @staticmethod
+    def of(steps: Sequence[int]) -> "Trend":
+        """The definite shape of these rises (1) and falls (-1), or `NONE`."""
+        turns = [step for step, _ in groupby(steps)]
+        return _SHAPES[turns[0], turns[-1]] if 1 <= len(turns) <= 2 else Trend.NONE
+
     def allows(self, steps: Sequence[int]) -> bool:
         """Whether rises (1), falls (-1) and ties (0) between bins make this definite shape.
 
@@ -57,6 +63,7 @@ _DIRECTIONS = {
     Trend.PEAK: (1, -1),
     Trend.VALLEY: (-1, 1),
 }
+_SHAPES = {directions: trend for trend, directions in _DIRECTIONS.items()}
 
 
 @dataclass(frozen=True)
@@ -99,7 +106,7 @@ class Limits:
 
     @property
     def all_given(self) -> bool:
-        """Whether exactly these limits apply, with no pooling of rare levels."""
+        """Whether exactly these limits apply, with no short cuts and no shrinking of levels."""
         return None not in (self.max_bins, self.min_share) and self.trend is not Trend.AUTO
 
 

@@ -33,6 +33,7 @@ class Status(StrEnum):
     NOT_BINNED = "not binned"
     CONSTANT = "constant"
     WEAK = "weak"
+    NOISE = "could be noise"
     MISSING = "mostly missing"
     UNSTABLE = "unstable"
     CORRELATED = "correlated"

@@ -26,8 +26,9 @@ class Selection:
     """Which variables may enter the model. Those in `forced` pass every limit.
 
     `min_strength` is IV, mutual information or R², by the kind of target; None is that kind's
-    default. Without `max_psi`, drift is only flagged. A variable enters at a p-value up to `entry`
-    and stays up to `stay`.
+    default. Without `max_psi`, drift is only flagged. `max_chance` is the most probability that
+    noise would give bins as strong. A variable enters at a p-value up to `entry` and stays up to
+    `stay`; those are one-sided, and allow for its bins having been chosen on the same rows.
     """
 
     min_strength: float | None = None
@@ -40,11 +41,13 @@ class Selection:
     max_variables: int | None = 50
     allow_separation: bool = False
     forced: tuple[str, ...] = ()
+    max_chance: float = 0.05
 
     def __post_init__(self) -> None:
         _check("least strength", self.min_strength, 0)
         _check("most missing share", self.max_missing, 0, 1)
         _check("most PSI", self.max_psi, 0)
+        _check("most chance", self.max_chance, 0, 1)
         _check("most correlation", self.max_correlation, 0, 1)
         _check("p-value to enter", self.entry, 0, 1)
         _check("p-value to stay", self.stay, 0, 1)

@@ -89,13 +89,13 @@ class Tally:
 
         Each class is scaled on its own, which changes event rates but no ratio of odds.
         """
-        whole = self.matrix.sum(axis=1)
-        if self.effective is None:
-            return np.asarray(sums * (self.row_counts[0].sum() / whole[0]))
-        if self.kind is Kind.CONTINUOUS:
-            return np.asarray(sums * (self.effective[0] / whole[0]))
-        classes = (sums[1:].T * np.nan_to_num(ratio(np.array(self.effective), whole[1:]))).T
-        return np.concatenate((classes.sum(axis=0, keepdims=True), classes))
+        if self.effective is None and self.rows is None:
+            return sums
+        whole, rows = self.matrix.sum(axis=1), float(self.row_counts[0].sum())
+        cells: Floats = (sums.T * rows_per_weight(self.kind, whole, rows, self.effective)).T
+        if self.kind is not Kind.CONTINUOUS:
+            cells[0] = cells[1:].sum(axis=0)
+        return cells
 
     @cached_property
     def contribution(self) -> Floats:
@@ -136,6 +136,15 @@ class Tally:
     def strength(self) -> float:
         """What the binners maximise: IV, mutual information, or the share of variance explained."""
         return float(self.contribution.sum())
+
+
+def rows_per_weight(
+    kind: Kind, whole: Floats, rows: float, effective: tuple[float, ...] | None
+) -> Floats:
+    """What turns each line of a sample's sums, which total `whole`, into effective rows."""
+    if effective is None or kind is Kind.CONTINUOUS:
+        return np.full(len(whole), (effective or (rows,))[0] / whole[0])
+    return np.nan_to_num(ratio(np.array([sum(effective), *effective]), whole))
 
 
 def _pure(sums: Floats) -> Bools:

@@ -44,6 +44,12 @@ class Totals:
         """Whether these are categories without an order, which may be grouped in any way."""
         return self.levels is not None and self.order is None
 
+    @cached_property
+    def whole(self) -> Tally:
+        """The whole sample as one bin."""
+        sums, rows = (tuple(zip(lines[:, -1].tolist())) for lines in (self.sums, self.rows))
+        return Tally(self.kind, sums, rows if self.weighted else None, self.centre, self.effective)
+
     def positions(self, cuts: Sequence[float] | Floats) -> Ints:
         """How many distinct values lie below each cut."""
         return self.values.searchsorted(cuts)
@@ -100,7 +106,7 @@ def count_values(
         if codes or order:
             step_of = {name: at for at, name in enumerate((*levels, *codes))}
             steps = np.array([*(step_of[name] for name in names), len(step_of)])
-            sums, rows = (_regrouped(np.diff(each), steps) for each in (sums, rows))
+            sums, rows = (regrouped(np.diff(each), steps) for each in (sums, rows))
         values = np.array([place[level] for level in levels], dtype=np.float64)
     elif special or column.words:
         values, codes, sums, rows = _numbers_apart(column, outcome, special, values, sums, rows)
@@ -154,12 +160,12 @@ def _numbers_apart(
         ]
     steps = np.where(regular, np.cumsum(regular) - 1, size + code_of)
     steps = np.append(steps, size + len(numeric) + np.arange(len(words) + 1))
-    sums = _regrouped(parts[0], steps)
-    rows = sums if outcome.weights is None else _regrouped(parts[1], steps)
+    sums = regrouped(parts[0], steps)
+    rows = sums if outcome.weights is None else regrouped(parts[1], steps)
     return values[regular], (*numeric, *words), sums, rows
 
 
-def _regrouped(parts: Floats, steps: Ints) -> Floats:
+def regrouped(parts: Floats, steps: Ints) -> Floats:
     """Running totals in which each of `parts` counts towards its step. The blanks' is the last."""
     result = np.zeros((len(parts), steps[-1] + 2))
     for line, part in zip(result, parts, strict=True):
@@ -185,11 +191,3 @@ def tally_by(bins: Ints, size: int, outcome: Outcome) -> Tally:
     weighted, counted = lines
     rows_apart = None if weights is None else counted
     return Tally(outcome.kind, weighted, rows_apart, centre, outcome.effective_rows)
-
-
-def reordered(running: Floats, order: Ints) -> Floats:
-    """Running totals with their steps in another order. One past the last step is an empty one."""
-    steps = np.diff(running, append=running[:, -1:])
-    result = np.zeros((len(running), len(order) + 1))
-    np.cumsum(steps[:, order], axis=1, out=result[:, 1:])
-    return result

@@ -11,7 +11,7 @@ from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
 from scoredesk.core.warming import without_waiting
 from scoredesk.sdk.bin_view import BinChart, BinView
-from scoredesk.sdk.binner import Binner, Proposal
+from scoredesk.sdk.binner import PROVEN, Binner, Proposal
 from scoredesk.sdk.charts import Axis, Chart, Heat, Mark, Marker, Series
 from scoredesk.sdk.comparison import Comparison, Entry
 from scoredesk.sdk.evaluation import Evaluation, Predictions, Rating, Threshold
@@ -21,10 +21,12 @@ from scoredesk.sdk.hookspecs import hookimpl
 from scoredesk.sdk.options import Option
 from scoredesk.sdk.problem import Problem
 from scoredesk.sdk.recurrence import best_among, keeps_limits, most_positions
+from scoredesk.sdk.short_cuts import with_short_cuts
 from scoredesk.sdk.tables import Table, column_rows, metric_rows
 from scoredesk.sdk.trends import best_over_trends, candidate_trends
 
 __all__ = [
+    "PROVEN",
     "Axis",
     "BinChart",
     "BinView",
@@ -70,6 +72,7 @@ __all__ = [
     "read_only",
     "running_totals",
     "shortest_decimal",
+    "with_short_cuts",
     "without_waiting",
     "write_number",
 ]

@@ -10,6 +10,8 @@ from scoredesk.core.limits import Trend
 from scoredesk.sdk.options import Option
 from scoredesk.sdk.problem import Problem
 
+PROVEN = "proven optimal"
+
 
 @dataclass(frozen=True)
 class Proposal:

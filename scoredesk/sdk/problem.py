@@ -8,7 +8,7 @@ import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.limits import Trend
-from scoredesk.core.tally import Tally
+from scoredesk.core.tally import Tally, rows_per_weight
 from scoredesk.core.target import Kind
 
 
@@ -33,6 +33,10 @@ class Problem:
     `pins` are positions that must be cuts. Neighbours must differ by `min_gap` in WoE or mean,
     with a p-value of at most `max_p_value`; with `loose_pins`, neither these nor the trend
     need hold across a pin. A binner may ignore all four, and the host then chooses among its cuts.
+
+    `short_cuts` asks for cuts of few digits, which `with_short_cuts` gives. With weights,
+    `effective` is each class's effective size, (Σw)² / Σw². A range of one class that deserves a
+    bin has been lent a row of the other, so a binner need only make bins that hold both.
     """
 
     kind: Kind
@@ -49,6 +53,8 @@ class Problem:
     loose_pins: bool = False
     min_gap: float = 0.0
     max_p_value: float = 1.0
+    short_cuts: bool = False
+    effective: tuple[float, ...] | None = None
 
     @property
     def constrained(self) -> bool:
@@ -63,10 +69,15 @@ class Problem:
     @property
     def evidence(self) -> float:
         """The factor that puts a gain in `strength` on the scale of a chi-square statistic."""
-        rows = self.rows[:, -1].tolist()
+        rows = self.effective or self.rows[1:, -1].tolist() or [self.rows[0, -1]]
         if self.kind is Kind.BINARY:
-            return float(rows[1] * rows[2] / rows[0])
-        return float(rows[0] * (2 if self.kind is Kind.MULTICLASS else 1))
+            return float(rows[0] * rows[1] / sum(rows))
+        return float(sum(rows) * (2 if self.kind is Kind.MULTICLASS else 1))
+
+    @property
+    def rows_per_weight(self) -> Floats:
+        """What turns each line of `sums` into effective rows, which is what tests count."""
+        return rows_per_weight(self.kind, self.sums[:, -1], self.rows[0, -1], self.effective)
 
     @cached_property
     def needs(self) -> Floats:
@@ -113,7 +124,8 @@ class Problem:
         """The bins that cuts at these positions make, with all other rows as one further bin."""
         edges = [0, *positions, self.size, -1]
         sums, rows = (running.take(edges, axis=1) for running in (self.sums, self.rows))
-        return Tally(self.kind, *((at[:, 1:] - at[:, :-1]).tolist() for at in (sums, rows)))
+        weights, counts = ((at[:, 1:] - at[:, :-1]).tolist() for at in (sums, rows))
+        return Tally(self.kind, weights, counts, effective=self.effective)
 
     def quantiles(self, parts: int) -> Ints:
         """The positions that come nearest to making so many parts of equal weight."""

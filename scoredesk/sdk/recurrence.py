@@ -48,9 +48,8 @@ def best_among(problem: Problem, positions: Sequence[int] | Ints) -> Ints | None
         from scipy.special import chdtri
 
         least_chi = float(chdtri(_freedom(grid.kind, grid.sums[:, -1]), grid.max_p_value))
-    scale = grid.rows[0, -1] / grid.sums[0, -1]
     chain = _best_chain(
-        np.ascontiguousarray(np.moveaxis(cells * scale, 0, -1)),
+        np.ascontiguousarray(np.moveaxis(grid.tally([]).as_evidence(cells), 0, -1)),
         worth,
         _level(grid.kind, cells),
         pinned & problem.loose_pins,
@@ -91,7 +90,7 @@ def neighbour_p_values(tally: Tally, bins: Sequence[int]) -> Floats:
     """For each of these bins and the next, the p-value that the limit on significance tests."""
     from scipy.special import chdtrc
 
-    cells = tally.matrix[:, bins].T * (tally.row_counts[0].sum() / tally.count.sum())
+    cells = tally.as_evidence(tally.matrix[:, bins]).T
     continuous = tally.kind is Kind.CONTINUOUS
     with np.errstate(all="ignore"):
         found = [_chi_square(cells, at, cells, at + 1, continuous) for at in range(len(bins) - 1)]

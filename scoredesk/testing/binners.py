@@ -16,6 +16,7 @@ from scoredesk.core.values import Values, as_values
 from scoredesk.registry import Registry
 from scoredesk.sdk import Binner
 from scoredesk.testing.findings import ROWS, Findings, option_sets, outcome_of, require
+from scoredesk.workflow.posing import pose
 from scoredesk.workflow.propose import propose
 
 _SPECIAL = -7.0
@@ -63,7 +64,7 @@ def check_binner(binner: Binner, /, kinds: Iterable[Kind] = Kind, **options: Opt
                     binning = run((totals, method))
                     passed.append(((totals, method), binning))
                     if binner.supervised:
-                        _check_limits(binning)
+                        _check_limits(binning, one_class=pose(totals, method).lent)
             if outcome.weights is not None:
                 with findings.case(f"{title}; a {kind} target"):
                     heavier = replace(outcome, weights=128 * outcome.weights)
@@ -81,7 +82,8 @@ def check_binner(binner: Binner, /, kinds: Iterable[Kind] = Kind, **options: Opt
     findings.report()
 
 
-def _check_limits(binning: Binning) -> None:
+def _check_limits(binning: Binning, *, one_class: bool) -> None:
+    """With `one_class`, the host has let some range of one class be a bin."""
     bins, asked = binning.bins, binning.method.limits
     if bins.regular == 1:
         return  # where no cut fits, the one bin may break any limit
@@ -93,7 +95,7 @@ def _check_limits(binning: Binning) -> None:
         f"A bin is under the least share. {hint}",
     )
     require(Flag.FEW_EVENTS not in raised, f"A bin has too few events. {hint}")
-    if binning.tally.kind is Kind.BINARY:
+    if binning.tally.kind is Kind.BINARY and not one_class:
         require(Flag.PURE not in raised, f"A bin has no event, or no non-event. {hint}")
     shapes = (
         [Trend.ASCENDING, Trend.DESCENDING] if asked.trend is Trend.MONOTONIC else [asked.trend]

@@ -12,13 +12,15 @@ from scoredesk.core import settings
 from scoredesk.core.arrays import Ints
 from scoredesk.core.codes import as_codes
 from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.evident_order import evident_order, order_of
+from scoredesk.core.ordering import checked_order
 from scoredesk.core.limits import Limits, Method, OptionValue, Trend
-from scoredesk.core.outcome import Outcome, checked_weights, read_outcome
+from scoredesk.core.outcome import Outcome, WeightKind, checked_weights, counted_rows, read_outcome
 from scoredesk.core.project import DataSource, Role
 from scoredesk.core.samples import Split
 from scoredesk.core.target import Kind
 from scoredesk.core.totals import count_values
-from scoredesk.core.values import as_values, level_name
+from scoredesk.core.values import Values, as_values, level_name
 from scoredesk.registry import installed
 from scoredesk.workflow.binned import BinnedVariable
 from scoredesk.workflow.binning import bin_pending
@@ -43,8 +45,10 @@ def bin_variable(
     min_events: int = 1,
     min_gap: float | None = None,
     max_p_value: float | None = None,
-    pins: Iterable[float] = (),
+    pins: Iterable[Any] = (),
     categorical: bool = False,
+    order: Iterable[Any] | None = None,
+    weight_kind: str = "sampling",
     **options: OptionValue,
 ) -> BinnedVariable:
     """Bin one variable, learning from all the rows given.
@@ -56,7 +60,7 @@ def bin_variable(
     y : array, list or Series of shape (n,)
         0/1 or bool, unless `event` or `kind` is given. Rows with a blank `y` are set aside.
     weights : array, list or Series of shape (n,), optional
-        Zero or more. Their scale does not affect the bins.
+        Zero or more. The scale of sampling weights does not affect the bins.
     binner : str
         `dp`, `best-ks`, `chi-merge`, `equal-width`, `equal-frequency`, or a plugin's id.
     max_bins, min_share, min_events
@@ -72,10 +76,16 @@ def bin_variable(
         `multiclass` or `continuous`, for a target that is not binary.
     min_gap, max_p_value : float, optional
         How far neighbouring bins must differ: in WoE (or the target's mean), and in significance.
-    pins : list of numbers
-        Cuts that must be made. The binner finds the rest.
+    pins : list of numbers, or of levels
+        Cuts that must be made; for an ordered category, levels that must start a bin. The binner
+        finds the rest.
     categorical : bool
-        Group the numbers of `x` as categories instead of cutting them.
+        Group the values of `x` freely, as categories, though they are numbers or have an order.
+    order : list of levels, optional
+        The order of the categories, in which only neighbours merge. Any other level gets a bin
+        of its own. By default, that of an ordered Categorical, or an evident one such as A1 to G5.
+    weight_kind : str
+        `sampling`, or `counts` where a row of weight 7 is 7 observations.
     **options
         The binner's own options, such as `criterion="gini"` for `best-ks`.
 
@@ -94,7 +104,8 @@ def bin_variable(
     ([4.0], 0.534)
     """
     limits = Limits(max_bins, min_share, min_events, Trend(trend), min_gap, max_p_value)
-    column = as_values(x, numeric=False if categorical else None)
+    column = as_values(x, numeric=False if categorical or order is not None else None)
+    levels = None if categorical and order is None else _order(x, column, order)
     outcome = _outcome(y, event, kind)
     if weights is not None:
         outcome = replace(
@@ -105,12 +116,15 @@ def bin_variable(
             raise ScoreDeskError(
                 f"x has {len(column.numbers):,} rows, but {name} has {len(other):,}."
             )
+    if _weight_kind(weight_kind) is WeightKind.COUNTS and outcome.weights is not None:
+        counted = counted_rows(outcome.weights)
+        column, outcome = column.take(counted), replace(outcome, weights=None).take(counted)
     rows: Ints | None = None if outcome.usable.all() else np.flatnonzero(outcome.usable)
     training = outcome.take(rows)
     training.check_varies("y")
-    totals = count_values(column.take(rows), training, as_codes(special))
+    totals = count_values(column.take(rows), training, as_codes(special), levels)
     label = getattr(x, "name", None)
-    binning = propose(totals, Method(binner, limits, options), installed(), as_pins(pins))
+    binning = propose(totals, Method(binner, limits, options), installed(), as_pins(pins, levels))
     return BinnedVariable("" if label is None else str(label), binning, outcome.classes)
 
 
@@ -120,6 +134,7 @@ def bin_frame(
     event: Any = None,
     *,
     weights: Any = None,
+    weight_kind: str = "sampling",
     binner: str = "dp",
     max_bins: int | None = None,
     min_share: float | None = None,
@@ -161,6 +176,7 @@ def bin_frame(
         new_project(table, DataSource(None, "", len(table))),
         split=Split(test=0.0),
         method=Method(binner, limits, options),
+        weight_kind=_weight_kind(weight_kind),
     )
     for name in columns or ():
         project = settings.set_role(project, str(name), Role.PREDICTOR)
@@ -195,6 +211,22 @@ def _kind(kind: str | None) -> Kind | None:
     if kind is not None and kind not in list(Kind):
         raise not_found("target kind", kind, [known.value for known in Kind])
     return None if kind is None else Kind(kind)
+
+
+def _weight_kind(kind: str) -> WeightKind:
+    if kind not in list(WeightKind):
+        raise not_found("kind of weight", kind, [known.value for known in WeightKind])
+    return WeightKind(kind)
+
+
+def _order(x: Any, column: Values, given: Iterable[Any] | None) -> tuple[str, ...] | None:
+    if column.levels is None:
+        return None
+    if given is not None:
+        return checked_order("x", given)
+    if isinstance(getattr(x, "dtype", None), pd.CategoricalDtype):
+        return order_of(pd.Series(x))
+    return evident_order(column.levels, str(getattr(x, "name", "")))
 
 
 def _names(given: Any) -> list[str]:

@@ -48,7 +48,7 @@ class BinnedVariable:
 
     @property
     def proof(self) -> str:
-        """`proven optimal`, `best on a grid of N`, or empty where the binner claims nothing."""
+        """How good the bins are known to be, such as `proven optimal`; empty for no claim."""
         return self.binning.proof
 
     @property
@@ -65,14 +65,15 @@ class BinnedVariable:
         """A row for each interval or group, and for each missing or special bin that has rows.
 
         For a binary target: bin, count, events, non_events, event_rate, woe, iv. With weights,
-        the counts are weighted. The index is the bin number that `assign` returns.
+        the counts are weighted, and `rows` is added. So is `woe_used`, if a thin bin makes it
+        differ from the observed WoE. The index is the bin number that `assign` returns.
         """
         columns = {column.key: column.values for column in self.view.columns}
         table = pd.DataFrame(
             {"bin": self.binning.bins.labels, "count": self.binning.tally.count, **columns}
         )
-        if self.binning.tally.rows is None:
-            table = table.astype(dict.fromkeys({"count", "events", "non_events"} & {*table}, int))
+        whole = {"count", "events", "non_events"} if self.binning.tally.rows is None else {"rows"}
+        table = table.astype(dict.fromkeys(whole & {*table}, int))
         return table.iloc[self.binning.occupied]
 
     def assign(self, x: Any) -> Ints:
@@ -81,7 +82,7 @@ class BinnedVariable:
         return bins.assign(as_values(x, numeric=bins.numeric))
 
     def woe(self, x: Any) -> Floats:
-        """The WoE of each value. An unseen category, or a blank where there were none, gets 0."""
+        """The WoE used for each value; 0 for an unseen level, or a blank where there were none."""
         self._need_binary("WoE")
         return self.binning.tally.encoding[self.assign(x)]
 

@@ -69,9 +69,11 @@ def check_project_method(
 def recounted(variable: Variable, totals: Totals) -> Variable:
     """The same bins, counted on other rows or under other special codes."""
     assert variable.binning is not None
-    bins = edits.with_contents(variable.binning.bins, totals.special, totals.levels or ())
-    binning = replace(variable.binning, bins=bins, tally=totals.tally(bins))
-    return replace(variable, binning=binning, stale=False, failure="")
+    levels = totals.levels or ()
+    bins = edits.with_contents(variable.binning.bins, totals.special, levels, totals.order)
+    return replace(
+        variable, binning=variable.binning.recounted(bins, totals), stale=False, failure=""
+    )
 
 
 def with_method(project: Project, method: Method, names: Iterable[str] | None = None) -> Project:

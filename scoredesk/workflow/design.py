@@ -18,7 +18,7 @@ from scoredesk.core.outcome import Outcome
 from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
 from scoredesk.workflow.parallel import map_on_cores
-from scoredesk.workflow.ranking import _first_component
+from scoredesk.workflow.ranking import first_component
 
 Codes: TypeAlias = NDArray[np.uint16]
 
@@ -35,18 +35,22 @@ def encode(tally: Tally) -> Floats:
         return tally.encoding
     filled = tally.count > 0
     position = np.zeros(len(filled))
-    position[filled] = _first_component(tally.matrix[:, filled])
+    position[filled] = first_component(tally.matrix[:, filled])
     return position
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """`codes` has a line of bin numbers for each variable. Column 0 is the intercept's."""
+    """`codes` has a line of bin numbers for each variable. Column 0 is the intercept's.
+
+    `freedom` is the degrees of freedom that each variable's bins have used.
+    """
 
     names: Sequence[str]
     tallies: Sequence[Tally]
     codes: Sequence[Codes]
     outcome: Outcome
+    freedom: Sequence[float]
 
     @cached_property
     def weights(self) -> Floats:
@@ -71,6 +75,9 @@ class Design:
     @cached_property
     def _lines(self) -> Codes:
         return np.array([np.zeros(len(self.outcome.y), np.uint16), *self.codes])
+
+    def column(self, column: int) -> Floats:
+        return np.asarray(self.table[column].take(self._lines[column]))
 
     def total(self, columns: Ints, part: Callable[[Floats, slice], Floats]) -> Floats:
         """The sum of `part(block, rows)`, where a block has a line for each column."""

@@ -18,7 +18,7 @@ from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.design import Design, encode
 from scoredesk.workflow.multinomial import fit_multinomial
 from scoredesk.workflow.parallel import Progress, no_progress
-from scoredesk.workflow.regression import PRIOR_SPREAD, Regression, inverse
+from scoredesk.workflow.regression import PRIOR_SPREAD, Regression
 from scoredesk.workflow.screening import screen
 from scoredesk.workflow.stepwise import Refusal, Stepwise, crowding
 
@@ -72,8 +72,8 @@ def _fit_stepwise(
     uncentre = np.eye(size)
     uncentre[0, 1:] = -design.centres[columns[1:]]
     beta = uncentre @ point.beta
-    covariance = uncentre @ inverse(point.information) @ uncentre.T
-    errors = np.sqrt(np.diag(covariance) * regression.dispersion(deviance, size))
+    covariance = uncentre @ regression.covariance(point, deviance) @ uncentre.T
+    errors = np.sqrt(np.diag(covariance))
     p_values = regression.p_value((beta / errors) ** 2, size)
     estimates = [Estimate(*row) for row in np.column_stack((beta, errors, p_values)).tolist()]
     places = columns[1:] - 1
@@ -175,12 +175,7 @@ def _notices(model: Model) -> list[str]:
         links = np.abs(model.correlation[at]) * (np.arange(len(model.terms)) != at)
         nearest = int(links.argmax())
         twin = f"{model.names[nearest]!r} (correlation {model.correlation[at][nearest]:.2f})"
-        safest = int(term.effects[0].argmin())
-        if model.kind is Kind.BINARY and 0 < (rows := term.tally.row_counts[0, safest]) < _FEW_ROWS:
-            notices.append(
-                f"Thin evidence: {term.name!r} gives its most points to {term.bins.label(safest)}, "
-                f"which has only {rows:.0f} of the training rows. Consider merging that bin."
-            )
+        notices += _thin_evidence(term) if model.kind is Kind.BINARY else []
         if term.wrong_sign:
             notices.append(
                 f"Wrong sign: {term.name!r} is forced in, and its effect runs against its own "
@@ -194,15 +189,29 @@ def _notices(model: Model) -> list[str]:
     return notices
 
 
+def _thin_evidence(term: Term) -> list[str]:
+    """Only an interval or group can earn this: a thin blank or special bin is held back."""
+    safest = int(term.effects[0].argmin())
+    rows = term.tally.row_counts[0, safest]
+    if safest >= term.bins.regular or not 0 < rows < _FEW_ROWS:
+        return []
+    return [
+        f"Thin evidence: {term.name!r} gives its most points to {term.bins.label(safest)}, "
+        f"which has only {rows:.0f} of the training rows. Consider merging that bin."
+    ]
+
+
 def _of_verdict(model: Model, verdict: Verdict) -> list[str]:
     name, status = verdict.name, verdict.status
     if verdict.kept and verdict.leak:
         return [
             f"Likely leakage: {name!r} is in the model. {verdict.leak} "
-            "Force it out unless it is known before the outcome."
+            "Keep it only if it is known before the outcome."
         ]
     if name in model.basis.selection.forced and not verdict.kept and status is not Status.EXCLUDED:
         return [f"{name!r} is forced in, but cannot be used. {verdict.reason}"]
+    if status is Status.LEAK:
+        return [f"Likely leakage: {name!r} is left out. {verdict.reason}"]
     if status is Status.SEPARATES and verdict.leak:
         return [f"Separation: {name!r} is left out, and may leak the target. {verdict.leak}"]
     return []

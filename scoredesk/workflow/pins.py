@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -12,13 +13,17 @@ from scoredesk.core.arrays import Ints
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Limits, Trend
+from scoredesk.core.ordering import cut_before, cut_name
 from scoredesk.core.target import Kind
 from scoredesk.core.totals import Totals
 from scoredesk.sdk import Problem, Style
 
 
-def as_pins(given: Iterable[float]) -> tuple[float, ...]:
-    pins = list(given) if isinstance(given, Iterable) else [given]
+def as_pins(given: Any, order: Sequence[str] | None = None) -> tuple[float, ...]:
+    """One pin or several: numbers or, for an ordered category, the levels that start a bin."""
+    pins = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if order is not None:
+        pins = [cut_before(level, order) for level in pins]
     if not all(isinstance(pin, Real) and math.isfinite(pin) for pin in pins):
         raise ScoreDeskError(f"Pinned cuts must be finite numbers, not {pins!r}.")
     return tuple(sorted({float(pin) + 0.0 for pin in pins}))
@@ -27,7 +32,7 @@ def as_pins(given: Iterable[float]) -> tuple[float, ...]:
 def with_pins(problem: Problem, totals: Totals, pins: Sequence[float]) -> Problem:
     """A pin that divides no rows makes an empty bin, which still counts towards the most bins."""
     if totals.unordered:
-        raise ScoreDeskError("Categories have no cuts to pin.")
+        raise ScoreDeskError("Categories without an order have no cuts to pin.")
     if len(pins) >= problem.max_bins:
         raise ScoreDeskError(
             f"The pinned cuts make {len(pins) + 1} bins, but the most is {problem.max_bins}."
@@ -51,13 +56,13 @@ def check_room(
         events = 0.0 if problem.kind is not Kind.BINARY else np.ptp(problem.rows[1, [start, end]])
         if share < problem.min_share * (1 - 1e-10):
             write = Style.PERCENT.write
-            lack = f"{write(share)} of the rows {_where(low, high)}, under the least share"
+            lack = f"{write(share)} of the rows {_where(low, high, totals.order)}, under the least share"
             lack, given = f"{lack} of {write(problem.min_share)}", limits.min_share is not None
         elif events < problem.min_events and problem.min_events > 1:
-            lack = f"{events:,.0f} events {_where(low, high)}, under the least of"
+            lack = f"{events:,.0f} events {_where(low, high, totals.order)}, under the least of"
             lack, given = f"{lack} {problem.min_events:,}", True
         else:
-            lack, given = f"only one class {_where(low, high)}", False
+            lack, given = f"only one class {_where(low, high, totals.order)}", False
         if given:
             raise ScoreDeskError(f"The pinned cuts leave {lack}.")
         notices.append(f"The pinned cuts leave {lack}.")
@@ -73,9 +78,10 @@ def with_nearest_pinned(problem: Problem, positions: Ints) -> Ints:
     return np.union1d(kept, problem.pins).astype(np.int64)
 
 
-def pin_conflict(problem: Problem, pins: Sequence[float]) -> ScoreDeskError:
+def pin_conflict(problem: Problem, totals: Totals, pins: Sequence[float]) -> ScoreDeskError:
+    names = ', '.join(cut_name(pin, totals.order) for pin in pins)
     return ScoreDeskError(
-        f"No bins around the pinned cuts ({', '.join(map(write_number, pins))}) keep "
+        f"No bins around the pinned cuts ({names}) keep "
         f"{between_neighbours(problem)}. Unpin a cut, or loosen that limit."
     )
 
@@ -90,7 +96,8 @@ def between_neighbours(problem: Problem) -> str:
     return " and ".join(limit for limit, holds in in_force.items() if holds)
 
 
-def _where(low: float, high: float) -> str:
+def _where(low: float, high: float, order: Sequence[str] | None) -> str:
     if low == -math.inf:
-        return f"below {write_number(high)}"
-    return f"from {write_number(low)} " + ("up" if high == math.inf else f"to {write_number(high)}")
+        return f"below {cut_name(high, order)}"
+    end = "up" if high == math.inf else f"to {cut_name(high, order)}"
+    return f"from {cut_name(low, order)} {end}"

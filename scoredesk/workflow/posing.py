@@ -14,16 +14,21 @@ from scoredesk.core.limits import (
     BIN_PRICE,
     CLASSES_BIN_PRICE,
     DEFAULT_MAX_BINS,
+    Limits,
     Method,
     Trend,
     default_min_share,
 )
 from scoredesk.core.target import Kind
-from scoredesk.core.totals import Totals, reordered
-from scoredesk.sdk import Problem, Style
+from scoredesk.core.thin_bins import tempered
+from scoredesk.core.totals import Totals
+from scoredesk.sdk import PROVEN, Problem, Style
+from scoredesk.workflow.categories import Ranked, ranked_problem
+from scoredesk.workflow.one_class import with_one_class_bins
 from scoredesk.workflow.pins import between_neighbours, check_room, with_pins
-from scoredesk.workflow.ranking import rank_levels
-from scoredesk.workflow.rare_values import distinct_rare_values, rare_values
+from scoredesk.workflow.rare_values import RareValues, rare_values
+
+_NO_RARE_VALUES = RareValues()
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,15 +48,18 @@ class Solution:
 
 @dataclass(frozen=True, eq=False)
 class Posed:
-    """`ranks` holds each category's place among the problem's values."""
+    """`ranked` is for categories without an order. With `lent`, the problem has rows that the
+    totals lack, so that a range of one class can be a bin.
+    """
 
     problem: Problem
     totals: Totals
     method: Method
     supervised: bool
-    ranks: Ints
     pins: tuple[float, ...]
     notices: tuple[str, ...]
+    ranked: Ranked | None = None
+    lent: bool = False
 
     def binning(self, solution: Solution) -> Binning:
         problem, totals = self.problem, self.totals
@@ -62,15 +70,30 @@ class Posed:
             bins = self._runs(solution, totals.order)
         else:
             bins = self._intervals(solution) if totals.levels is None else self._groups(solution)
-        tally = totals.tally(bins)
-        if problem.sizes is not None and (tally.share[: bins.regular] < problem.min_share).any():
+        share = problem.min_share
+        tally = tempered(totals.tally(bins), bins.regular, share)
+        if problem.sizes is not None and (tally.share[: bins.regular] < share * (1 - 1e-9)).any():
             notices.append(
                 "A rare value differs significantly, so its bin is under the least share."
             )
-        share = problem.min_share
         return Binning(
-            bins, tally, self.method, solution.trend, share, solution.proof, tuple(notices)
-        )
+            bins,
+            tally,
+            self.method,
+            solution.trend,
+            share,
+            self._proof(solution.proof),
+            tuple(notices),
+            searched=len(totals.values) if self.supervised or totals.unordered else bins.regular,
+        ).with_trend_settled()
+
+    def _proof(self, claimed: str) -> str:
+        """A binner's claim is about the problem that it was given, which may be a narrower one."""
+        if self.lent and self.problem.size > 2:
+            return ""
+        if not claimed or self.ranked is None or self.ranked.holds_best_grouping:
+            return claimed
+        return f"{'best cuts' if claimed == PROVEN else f'{claimed},'} of the ranked levels"
 
     def _intervals(self, solution: Solution) -> Bins:
         totals = self.totals
@@ -100,75 +123,91 @@ class Posed:
     def _groups(self, solution: Solution) -> Bins:
         levels, positions = self.totals.levels or (), solution.positions
         groups: list[list[str]] = [[] for _ in range(len(positions) + 1)]
-        order = np.argsort(self.ranks, kind="stable")
-        homes = positions.searchsorted(self.ranks[order], "right")
+        ranks = np.empty(0, dtype=np.int64) if self.ranked is None else self.ranked.ranks
+        order = np.argsort(ranks, kind="stable")
+        homes = positions.searchsorted(ranks[order], "right")
         for level, home in zip(order.tolist(), homes.tolist(), strict=True):
             groups[home].append(levels[level])
         return Bins((), tuple(tuple(group) for group in groups if group), self.totals.special)
 
 
 def pose(
-    totals: Totals, method: Method, supervised: bool = True, pins: Sequence[float] = ()
+    totals: Totals,
+    method: Method,
+    supervised: bool = True,
+    pins: Sequence[float] = (),
+    *,
+    priced: bool = True,
+    one_class: bool = True,
 ) -> Posed:
     """Settle the defaults, set aside blanks and special codes, and rank any categories."""
     limits = method.limits
-    size = len(totals.values)
-    notices = []
-    min_share = limits.min_share
-    kept = np.empty(0, dtype=np.int64)
+    min_share, rare = limits.min_share, _NO_RARE_VALUES
     if min_share is None:
-        rows = totals.rows[:, -1]
-        # A continuous target has no rarer class: half the rows stand in for one.
-        classes = rows[:1] / 2 if totals.kind is Kind.CONTINUOUS else rows[1:]
-        min_share = default_min_share(classes[classes > 0].min())
-        if supervised:
-            kept = distinct_rare_values(totals, min_share)
-
-    values, sums, rows, trend = totals.values, totals.sums, totals.rows, limits.trend
-    columns, ranks = None, np.empty(0, dtype=np.int64)
-    if totals.unordered and size:
-        pooled = np.empty(0, dtype=np.int64)
-        if supervised and not limits.all_given:
-            pooled = np.setdiff1d(np.flatnonzero(rare_values(totals, min_share)), kept)
-        if len(pooled) > 1:
-            share = Style.PERCENT.write(min_share)
-            notices.append(f"{len(pooled):,} levels, each under {share} of the rows, are pooled.")
-        ranks = rank_levels(totals, pooled)
-        order = np.append(np.argsort(ranks, kind="stable"), np.arange(size, sums.shape[1] - 1))
-        sums = reordered(sums, order)
-        rows = reordered(rows, order) if totals.weighted else sums[: len(rows)]
-        values = np.arange(ranks.max() + 1, dtype=np.float64)
-        columns = np.concatenate(([0], np.cumsum(np.bincount(ranks)), [-1]))
-        # Ranked categories can only rise, and saying so makes the search quicker.
-        trend = Trend.ASCENDING
-    elif totals.special:
-        columns = np.append(np.arange(size + 1), -1)
-    if columns is not None:
-        sums, rows = sums.take(columns, axis=1), rows.take(columns, axis=1)
-    if not totals.weighted and totals.kind is not Kind.CONTINUOUS:
-        rows = sums
-
-    sizes = None
-    if len(kept):
-        extra = np.zeros(sums.shape[1])
-        extra[1 + (ranks[kept] if totals.unordered else kept)] = min_share * sums[0, -1]
-        sizes = sums[0] + np.cumsum(extra)
-    if totals.kind is Kind.MULTICLASS:
-        trend = Trend.NONE
-    max_bins = int(limits.max_bins or DEFAULT_MAX_BINS)
-    least, events = float(min_share), limits.min_events
-    problem = Problem(totals.kind, values, sums, rows, max_bins, least, events, trend, sizes=sizes)
-    if limits.max_bins is None:
-        price = CLASSES_BIN_PRICE + len(sums) - 1 if totals.kind is Kind.MULTICLASS else BIN_PRICE
-        problem = replace(problem, bin_price=price / problem.evidence)
-    if supervised and (limits.min_gap or limits.max_p_value):
-        gap = 0.0 if totals.kind is Kind.MULTICLASS else limits.min_gap
-        problem = replace(problem, min_gap=gap or 0.0, max_p_value=limits.max_p_value or 1.0)
+        min_share = default_min_share(_rarer_class_rows(totals))
+        rare = rare_values(totals, min_share) if supervised else rare
+    problem = _problem(totals, limits, float(min_share), rare, supervised=supervised, priced=priced)
+    ranked, lent = None, False
+    if totals.unordered and problem.size:
+        problem, ranked = ranked_problem(problem, totals, limits, rare, supervised=supervised, one_class=one_class)
+        lent = ranked.lent
+    elif supervised and one_class:
+        plain, small = problem, limits.min_share is None
+        problem = with_one_class_bins(plain, rare, ranges=True, small=small)
+        lent = problem is not plain
+    notices = []
     if pins:
         problem = with_pins(problem, totals, pins)
-        if supervised:
-            notices += check_room(problem, totals, pins, limits)
-    return Posed(problem, totals, method, supervised, ranks, tuple(pins), tuple(notices))
+        notices = check_room(problem, totals, pins, limits) if supervised else []
+    return Posed(problem, totals, method, supervised, tuple(pins), tuple(notices), ranked, lent)
+
+
+def _rarer_class_rows(totals: Totals) -> float:
+    rows = totals.effective or totals.rows[1:, -1].tolist() or [totals.rows[0, -1]]
+    # A continuous target has no rarer class: half the rows stand in for one.
+    return float(rows[0] / 2 if totals.kind is Kind.CONTINUOUS else min(filter(None, rows)))
+
+
+def _problem(
+    totals: Totals,
+    limits: Limits,
+    min_share: float,
+    rare: RareValues,
+    *,
+    supervised: bool,
+    priced: bool,
+) -> Problem:
+    """The regular values in their own order, under the limits."""
+    kind, sums, rows = totals.kind, totals.sums, totals.rows
+    if totals.special:
+        columns = np.append(np.arange(len(totals.values) + 1), -1)
+        sums = sums.take(columns, axis=1)
+        rows = sums if rows is totals.sums else rows.take(columns, axis=1)
+    sizes = None
+    if len(rare.distinct):
+        extra = np.zeros(sums.shape[1])
+        extra[1 + rare.distinct] = min_share * sums[0, -1]
+        sizes = sums[0] + np.cumsum(extra)
+    several = kind is Kind.MULTICLASS
+    problem = Problem(
+        kind,
+        totals.values,
+        sums,
+        rows,
+        int(limits.max_bins or DEFAULT_MAX_BINS),
+        min_share,
+        limits.min_events,
+        Trend.NONE if several else limits.trend,
+        sizes=sizes,
+        min_gap=(limits.min_gap or 0.0) if supervised and not several else 0.0,
+        max_p_value=(limits.max_p_value or 1.0) if supervised else 1.0,
+        short_cuts=priced and totals.levels is None and not limits.all_given,
+        effective=totals.effective,
+    )
+    if limits.max_bins is not None or not priced:
+        return problem
+    price = CLASSES_BIN_PRICE + len(sums) - 1 if several else BIN_PRICE
+    return replace(problem, bin_price=price / problem.evidence)
 
 
 def _why_one_bin(problem: Problem, totals: Totals, supervised: bool) -> str:
@@ -178,7 +217,7 @@ def _why_one_bin(problem: Problem, totals: Totals, supervised: bool) -> str:
     if len(totals.values) == 1:
         return "There is only one value, apart from any blanks and special codes."
     if problem.size == 1:
-        return "Every level is rare, so they form one group."
+        return "The levels differ no more than by chance, so they form one group."
     if problem.max_bins == 1:
         return "The limit is one bin."
     if supervised:
@@ -194,6 +233,6 @@ def _why_one_bin(problem: Problem, totals: Totals, supervised: bool) -> str:
                 return f"The limits allow no cut: none leaves {need} on each side."
         if problem.constrained:
             return f"No cut keeps {between_neighbours(problem)}."
-        if totals.levels is None and problem.trend in (Trend.ASCENDING, Trend.DESCENDING):
+        if not totals.unordered and problem.trend in (Trend.ASCENDING, Trend.DESCENDING):
             return f"No cut within the limits keeps the {problem.trend} trend."
     return "The binner found no cut worth making."

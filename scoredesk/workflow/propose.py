@@ -43,13 +43,24 @@ def propose(
     *,
     priced: bool = True,
 ) -> Binning:
-    """Bin one variable automatically. Unless `priced`, any gain is worth a further bin."""
+    """Bin one variable automatically. Unless `priced`, no strength is given up for simpler bins."""
     check_method(method, totals.kind, totals.rows[:2, -1][-1], registry)
     binner = registry.binner(method.binner)
-    posed = pose(totals, method, binner.supervised, pins)
-    if not priced:
-        posed = replace(posed, problem=replace(posed.problem, bin_price=0.0))
-    return posed.binning(solve(posed, lambda problem: _search(binner, problem, method)))
+
+    def solved(posed: Posed) -> Binning:
+        return posed.binning(solve(posed, lambda problem: _search(binner, problem, method)))
+
+    posed = pose(totals, method, binner.supervised, pins, priced=priced)
+    if not posed.lent:
+        return solved(posed)
+    # Lent rows bend the objective a little, so they must earn a stronger bin of one class.
+    with_lent = solved(posed)
+    try:
+        plain = solved(pose(totals, method, pins=pins, priced=priced, one_class=False))
+    except ScoreDeskError:
+        return with_lent
+    earned = with_lent.tally.strength > plain.tally.strength + 1e-12
+    return with_lent if earned and with_lent.tally.pure[: with_lent.bins.regular].any() else plain
 
 
 def solve(posed: Posed, search: Callable[[Problem], Solution | None]) -> Solution:
@@ -62,7 +73,7 @@ def solve(posed: Posed, search: Callable[[Problem], Solution | None]) -> Solutio
     else:
         found = search(problem)
     if found is None:
-        raise pin_conflict(problem, posed.pins)
+        raise pin_conflict(problem, posed.totals, posed.pins)
     if not len(found.positions) and problem.bin_price:
         # The first cut is free: an IV of 0 would hide how weak a variable really is.
         return search(replace(problem, max_bins=2, bin_price=0.0)) or found

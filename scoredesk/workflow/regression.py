@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc
+from scipy.special import chdtrc, fdtrc, ndtr, stdtr
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind
 from scoredesk.workflow.design import Design
+from scoredesk.workflow.sandwich import clusters, gradient_variance
 
 # Under separation, each coefficient gets a normal prior with this standard deviation.
 PRIOR_SPREAD = 2.5
@@ -128,6 +129,33 @@ class Regression:
     def _reach(self, columns: Ints, step: Floats) -> Floats:
         return np.asarray(np.abs(step) * np.abs(self.design.table[columns]).max(axis=1))
 
+    @cached_property
+    def _groups(self) -> Ints | None:
+        return clusters(self.design.outcome)
+
+    @cached_property
+    def robust(self) -> bool:
+        """Whether unequal weights or groups of rows call for sandwich variances."""
+        return self._groups is not None or bool(np.ptp(self.design.weights) > 1e-12)
+
+    def gradient_variance(self, point: Point) -> Floats | None:
+        """None where the information, times the `dispersion`, gives it."""
+        if not self.robust:
+            return None
+        self.tick()
+        found = gradient_variance(self.design, self._groups, point.columns, point.beta)
+        if self.logistic:
+            return found + np.diag(self.penalty(point.columns))
+        # As in `dispersion`, a perfect fit must not leave rounding errors to be explained.
+        return found + point.information * self.dispersion(0.0, len(point.columns))
+
+    def covariance(self, point: Point, deviance: float) -> Floats:
+        """Of the coefficients of a fit."""
+        bread, meat = inverse(point.information), self.gradient_variance(point)
+        if meat is None:
+            return bread * self.dispersion(deviance, len(point.columns))
+        return bread @ meat @ bread
+
     def dispersion(self, deviance: Floats | float, size: int) -> Floats:
         """What scales the inverse information to a covariance, for `size` coefficients."""
         if self.logistic:
@@ -142,6 +170,13 @@ class Regression:
             return np.asarray(chdtrc(1, statistic))
         spare = len(self.design.weights) - size
         return np.asarray(fdtrc(1, spare, statistic)) if spare > 0 else np.ones_like(statistic)
+
+    def one_sided(self, z: Floats, size: int) -> Floats:
+        """The probability of a z, or of a t in a model of `size` coefficients, as high as this."""
+        if self.logistic:
+            return np.asarray(ndtr(-z))
+        spare = len(self.design.weights) - size
+        return np.asarray(stdtr(spare, -z)) if spare > 0 else np.ones_like(z)
 
 
 def inverse(matrix: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Judging each predictor on its own: strength, blanks, stability and signs of leakage."""
+"""Judging each predictor on its own: strength, chance, blanks, stability and signs of leakage."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,12 +12,14 @@ from scoredesk.core.model_settings import Selection
 from scoredesk.core.project import Project
 from scoredesk.core.samples import Sample
 from scoredesk.core.stability import Shift, spread
-from scoredesk.core.tally import STRENGTH_NAMES
+from scoredesk.core.tally import STRENGTH_NAMES, Tally
 from scoredesk.core.values import level_name
 from scoredesk.sdk import Style
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.design import Codes, Design, encode
-from scoredesk.workflow.leakage import likely_leaks
+from scoredesk.workflow.leakage import Leak, likely_leaks
+from scoredesk.workflow.chance import chance, freedom
+from scoredesk.workflow.sandwich import clusters, group_effect
 from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
 
 
@@ -38,7 +40,15 @@ class Screening:
         every = self._design
         places = [every.names.index(name) for name in names]
         tallies, codes = [every.tallies[at] for at in places], [every.codes[at] for at in places]
-        return Design(names, tallies, codes, every.outcome)
+        return Design(names, tallies, codes, every.outcome, [every.freedom[at] for at in places])
+
+
+@dataclass(frozen=True, eq=False)
+class _Figures:
+    missing: float
+    chance: float
+    shift: Shift | None
+    leak: Leak | None
 
 
 def screen(project: Project, dataset: Dataset, progress: Progress = no_progress) -> Screening:
@@ -47,7 +57,7 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
     names = project.ranked(project.predictors)
     binned = {name: found for name in names if (found := project.variables[name].current)}
     psi_between, periods = _periods(project, dataset)
-    leaks = likely_leaks(binned)
+    leaks, groups = likely_leaks(binned), clusters(division.training)
     weights, training = division.training.weights, division.training_rows
 
     def judge(name: str) -> tuple[Verdict, Codes | None]:
@@ -56,14 +66,19 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
         if binning is not None:
             column = dataset.predictor(project, name)
             bins = binning.bins.assign(column)
-            blank = (
-                np.isnan(column.numbers) if training is None else np.isnan(column.numbers)[training]
-            )
+            blank = column.blank if training is None else column.blank[training]
             missing = float(
                 blank.mean() if weights is None else weights[blank].sum() / weights.sum()
             )
             shift = _shift(name, binning, bins, periods, division.outcome.weights)
-            status, reason = _against_limits(name, binning, missing, shift, project.selection)
+            effect, leak = 1.0, leaks.get(name)
+            if _varies(binning.tally):
+                codes = bins.astype(np.uint16)
+                codes = codes if training is None else codes[training]
+                if groups is not None:
+                    effect = group_effect(encode(binning.tally)[codes], division.training, groups)
+            figures = _Figures(missing, chance(binning, effect), shift, leak)
+            status, reason = _against_limits(name, binning, figures, project.selection)
             verdict = Verdict(
                 name,
                 status,
@@ -72,12 +87,8 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
                 binning.tally.strength,
                 missing,
                 shift.psi if shift else None,
-                leaks[name].reason if name in leaks else "",
+                leak.reason if leak else "",
             )
-            if status is not Status.CONSTANT:
-                codes = (
-                    bins.astype(np.uint16) if training is None else bins.astype(np.uint16)[training]
-                )
         if not variable.included:
             verdict = replace(verdict, status=Status.EXCLUDED, reason="Left out by the analyst.")
         return verdict, codes
@@ -85,25 +96,39 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
     judged = map_on_cores(judge, names, progress)
     varying = {verdict.name: codes for verdict, codes in judged if codes is not None}
     tallies = [binned[name].tally for name in varying]
-    design = Design(list(varying), tallies, list(varying.values()), division.training)
+    used = [freedom(binned[name]) for name in varying]
+    design = Design(list(varying), tallies, list(varying.values()), division.training, used)
     return Screening([verdict for verdict, _ in judged], psi_between, design)
 
 
+def _varies(tally: Tally) -> bool:
+    return tally.strength >= 1e-12 and bool(np.ptp(encode(tally)[tally.count > 0]))
+
+
 def _against_limits(
-    name: str, binning: Binning, missing: float, shift: Shift | None, limits: Selection
+    name: str, binning: Binning, figures: _Figures, limits: Selection
 ) -> tuple[Status, str]:
-    tally = binning.tally
+    tally, shift = binning.tally, figures.shift
     least = limits.least_strength(tally.kind)
-    if tally.strength < 1e-12 or not np.ptp(encode(tally)[tally.count > 0]):
+    if not _varies(tally):
+        if binning.searched > 1 and (tally.count > 0).sum() == 1:
+            return Status.WEAK, " ".join(["It has only one bin.", *binning.notices])
         several = (tally.count > 0).sum() > 1
         return Status.CONSTANT, "Its bins do not differ." if several else "It has only one bin."
     if name in limits.forced:
         return Status.FORCED, "Forced in by the analyst."
-    if missing > limits.max_missing:
-        share, most = Style.PERCENT.write(missing), Style.PERCENT.write(limits.max_missing)
+    if figures.leak and figures.leak.plain:
+        return Status.LEAK, f"{figures.leak.reason} Force it in if it is known before the outcome."
+    if figures.missing > limits.max_missing:
+        share, most = map(Style.PERCENT.write, (figures.missing, limits.max_missing))
         return Status.MISSING, f"{share} of its values are blank, over {most}."
     if tally.strength < least:
         return Status.WEAK, f"{STRENGTH_NAMES[tally.kind]} {tally.strength:.4f} is under {least:g}."
+    if figures.chance > limits.max_chance:
+        return Status.NOISE, (
+            f"A random column would get bins as strong with a probability of "
+            f"{figures.chance:.3f}, over {limits.max_chance:g}."
+        )
     if shift and limits.max_psi is not None and shift.psi > limits.max_psi:
         return Status.UNSTABLE, f"PSI {shift.psi:.3f} is over {limits.max_psi:g}"
     return Status.SELECTED, ""

@@ -1,5 +1,9 @@
 """Stepwise selection that keeps every sign right, with a reason for each variable left out.
 
+A variable's bins were fitted to the same rows, so each degree of freedom that they used has pulled
+its score statistic the right way by 1. Taking that off gives the test that WoE from other rows
+would, without binning again.
+
 Variables are the columns of a `Design`, from 1; column 0 is the intercept.
 """
 
@@ -21,6 +25,7 @@ _SMALL_WORK = 5e7
 # The share of a column's variance that the others must leave unexplained.
 _LEAST_TOLERANCE = 1e-7
 
+OPT = 1.0
 Refusal = tuple[Status, str]
 
 # For a column that looks fit to enter, but has been tried in this very model.
@@ -29,10 +34,13 @@ _TRIED = Status.INSIGNIFICANT, "It was tried, and then its own or another's test
 
 @dataclass(frozen=True, eq=False)
 class _Outlook:
-    """Each column's coefficient and test: in the model as it is, or if it alone were added."""
+    """Each column's coefficient and test: in the model as it is, or if it alone were added.
+
+    `z` is positive for the right sign.
+    """
 
     beta: Floats
-    statistic: Floats
+    z: Floats
     p_value: Floats
     tolerance: Floats
     # How each column is made up of the model's, in units of their standard deviations.
@@ -66,6 +74,7 @@ class Stepwise:
     # The columns that made the fit need a penalty.
     separating: list[int] = field(default_factory=list)
     _tried: set[frozenset[int]] = field(default_factory=set)
+    _variance: tuple[Point, Floats | None] | None = None
 
     def __post_init__(self) -> None:
         self.design = self.regression.design
@@ -154,18 +163,36 @@ class Stepwise:
         move[inside] += fitted
         deviance = around.deviance - move @ (2 * around.gradient - information @ move)
         size, regression = len(inside), self.regression
-        statistic = gain / regression.dispersion(deviance - gain, size + 1)
-        p_value = regression.p_value(statistic, size + 1)
-        statistic[inside] = gain[inside] / regression.dispersion(deviance, size)
-        p_value[inside] = regression.p_value(statistic[inside], size)
+        # How many times more each coefficient varies than its precision alone would say.
+        variance = self._gradient_variance(around)
+        if variance is None:
+            inflation = regression.dispersion(deviance - gain, size + 1) * np.ones(len(own))
+            inflation[inside] = regression.dispersion(deviance, size)
+        else:
+            within = variance[np.ix_(inside, inside)]
+            beside = (make_up * (2 * variance[inside] - within @ make_up)).sum(axis=0)
+            inflation = np.maximum(np.diag(variance) - beside, 1e-300) / precision
+            inflation[inside] = np.diag(covariance @ within @ covariance) * precision[inside]
+        # Other variables explain part of the chance that the bins were fitted to.
+        unexplained = own / np.diag(regression.null.information)
+        optimism = np.array([0.0, *self.design.freedom]) * unexplained * inflation * OPT
+        z = (self._sign * beta * precision - optimism) / np.sqrt(precision * inflation)
+        p_value = regression.one_sided(z, size + 1)
+        p_value[inside] = regression.one_sided(z[inside], size)
         make_up *= np.sqrt(own[inside, np.newaxis] / own)
-        return _Outlook(beta, statistic, p_value, tolerance, make_up)
+        return _Outlook(beta, z, p_value, tolerance, make_up)
+
+    def _gradient_variance(self, around: Point) -> Floats | None:
+        """Kept for the latest fit, as it takes a pass over the rows."""
+        if self._variance is None or self._variance[0] is not around:
+            self._variance = around, self.regression.gradient_variance(around)
+        return self._variance[1]
 
     def _move(self, around: Point, chosen: list[int], tried: set[frozenset[int]]) -> Step | None:
         """Change `chosen` by one: out with a wrong sign or a failed test, else in with the best."""
         outlook = self._outlook(around, chosen)
         # Rounded, so that of two equal variables the order of the rows never picks one.
-        strength = np.log1p(outlook.statistic).round(8)
+        strength = np.arcsinh(outlook.z).round(8)
         wrong = outlook.beta * self._sign < 0
         failing = [
             column
@@ -196,9 +223,6 @@ class Stepwise:
             return obstacle
         if crowded and crowded[0] is Status.CORRELATED:
             return crowded
-        p_value, limit = outlook.p_value[column], min(self.limits.entry, self.limits.stay)
-        if p_value > limit:
-            return Status.INSIGNIFICANT, f"It adds too little: p = {p_value:.3f}, over {limit:g}."
         if outlook.beta[column] * self._sign < 0:
             # The variable that takes the most of its effect away.
             overlap = (
@@ -207,6 +231,9 @@ class Stepwise:
             )
             beside = self._names([chosen[int(overlap.argmax())]] if chosen else [])
             return Status.WRONG_SIGN, f"Beside {beside}, its coefficient would have the wrong sign."
+        p_value, limit = outlook.p_value[column], min(self.limits.entry, self.limits.stay)
+        if p_value > limit:
+            return Status.INSIGNIFICANT, f"It adds too little: p = {p_value:.3f}, over {limit:g}."
         return crowded
 
     def _collinearity(self, outlook: _Outlook, chosen: list[int], column: int) -> Refusal | None:

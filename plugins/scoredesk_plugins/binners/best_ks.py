@@ -20,6 +20,7 @@ from scoredesk.sdk import (
     hookimpl,
     kernel,
     read_only,
+    with_short_cuts,
 )
 
 _CRITERIA = ("ks", "gini", "entropy")
@@ -42,7 +43,8 @@ class BestKsBinner(Binner):
     )
 
     def propose(self, problem: Problem, criterion: str) -> Proposal:
-        return best_over_trends(problem, lambda one: _split(one, _CRITERIA.index(criterion)))
+        found = best_over_trends(problem, lambda one: _split(one, _CRITERIA.index(criterion)))
+        return with_short_cuts(problem, found)
 
 
 def _split(problem: Problem, criterion: int) -> Ints:

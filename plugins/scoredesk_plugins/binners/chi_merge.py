@@ -13,6 +13,7 @@ from scoredesk.sdk import (
     best_over_trends,
     hookimpl,
     kernel,
+    with_short_cuts,
 )
 
 # A pair's rank is its urgency, then its chi-square in whole units, so that equal pairs tie exactly.
@@ -57,7 +58,7 @@ class ChiMergeBinner(Binner):
             turn = edges[np.argmax(np.round(first * one.means(edges[1:-1]), 11))]
             return _merged(one, edges, one.max_bins, least_chi, first, last, int(turn))[1:-1]
 
-        return best_over_trends(problem, search)
+        return with_short_cuts(problem, best_over_trends(problem, search))
 
 
 def _merged(
@@ -67,11 +68,11 @@ def _merged(
     variance = 0.0
     if problem.kind is Kind.CONTINUOUS:
         variance = max(whole[2] / whole[0] - (whole[1] / whole[0]) ** 2, 1e-300)
-    rows_per_weight = problem.rows[0, -1] / problem.sums[0, -1]
+    sums = problem.tally([]).as_evidence(problem.sums[:, edges])
     # Gathered so that the figures of one edge share a cache line.
-    table = np.vstack([problem.sums[:, edges], problem.measures[:, edges]]).T.copy()
+    table = np.vstack([sums, problem.measures[:, edges]]).T.copy()
     wanted = np.where(edges <= turn, first, last)
-    kept = _merge(table, problem.needs, wanted, variance, rows_per_weight, max_bins, least_chi)
+    kept = _merge(table, problem.needs, wanted, variance, max_bins, least_chi)
     return edges[kept]
 
 
@@ -81,7 +82,6 @@ def _merge(
     needs: Floats,
     wanted: Ints,
     variance: float,
-    rows_per_weight: float,
     max_bins: int,
     least_chi: float,
 ) -> Ints:
@@ -94,9 +94,7 @@ def _merge(
     # A tournament: each node holds the lowest rank beneath it.
     ranks = np.full(2 * leaves, _GONE)
     for edge in range(1, size):
-        ranks[leaves + edge] = _rank(
-            table, needs, edge - 1, edge, edge + 1, wanted[edge], variance, rows_per_weight
-        )
+        ranks[leaves + edge] = _rank(table, needs, edge - 1, edge, edge + 1, wanted[edge], variance)
     for node in range(leaves - 1, 0, -1):
         ranks[node] = min(ranks[2 * node], ranks[2 * node + 1])
 
@@ -116,9 +114,7 @@ def _merge(
             node, rank = leaves + edge, _GONE
             if edge != gone:
                 start, end = before[edge], after[edge]
-                rank = _rank(
-                    table, needs, start, edge, end, wanted[edge], variance, rows_per_weight
-                )
+                rank = _rank(table, needs, start, edge, end, wanted[edge], variance)
             while node and ranks[node] != rank:
                 ranks[node] = rank
                 rank = min(rank, ranks[node ^ 1])
@@ -139,7 +135,6 @@ def _rank(
     end: int,
     wanted: int,
     variance: float,
-    rows_per_weight: float,
 ) -> int:
     """The rank of the two bins beside an edge. `variance` is 0 unless the target is continuous."""
     lines = table.shape[1] - len(needs)
@@ -153,7 +148,7 @@ def _rank(
             chi += gap * gap / spread
         if line == 1:
             rise = gap
-    chi *= rows_per_weight * left_weight * right_weight / (left_weight + right_weight)
+    chi *= left_weight * right_weight / (left_weight + right_weight)
     units = int(chi / _UNIT + 0.5) if chi > 0 else 0
     for line in range(lines, table.shape[1]):
         need, middle = needs[line - lines], table[edge, line]

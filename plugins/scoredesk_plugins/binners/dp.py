@@ -7,6 +7,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from scoredesk.sdk import (
+    PROVEN,
     Binner,
     Ints,
     Kind,
@@ -19,6 +20,7 @@ from scoredesk.sdk import (
     keeps_limits,
     most_positions,
     read_only,
+    with_short_cuts,
     without_waiting,
 )
 from scoredesk_plugins.binners import hull_search
@@ -29,7 +31,6 @@ _GRID = 1000
 _CLASSES_GRID, _FINER = 200, 13
 # Steps of the recurrence: a few seconds' work, which only a least share near zero ever needs.
 _BUDGET = 1.5e9
-_PROVEN = "proven optimal"
 
 _OBJECTIVES = {
     Kind.BINARY: hull_search.IV,
@@ -49,14 +50,14 @@ class ExactBinner(Binner):
         if len(trends) == 2 and _falls(problem):
             trends = trends[::-1]
         if problem.constrained:
-            return _best_constrained(problem, trends)
-        best, to_beat, proof = Proposal([]), -math.inf, _PROVEN
+            return with_short_cuts(problem, _best_constrained(problem, trends))
+        best, to_beat, proof = Proposal([]), -math.inf, PROVEN
         for trend in trends:
             positions, value, how_good = _best_free(replace(problem, trend=trend), to_beat)
-            proof = proof if how_good == _PROVEN else how_good
+            proof = proof if how_good == PROVEN else how_good
             if value > to_beat:
                 best, to_beat = Proposal(problem.values[positions], trend), value
-        return replace(best, proof=proof)
+        return with_short_cuts(problem, replace(best, proof=proof))
 
 
 def _best_free(problem: Problem, to_beat: float = -math.inf) -> tuple[Ints, float, str]:
@@ -64,7 +65,7 @@ def _best_free(problem: Problem, to_beat: float = -math.inf) -> tuple[Ints, floa
     if problem.kind is not Kind.MULTICLASS or problem.size <= _GRID:
         positions, value = _search(problem, to_beat, _BUDGET)
         if not math.isnan(value):
-            return positions, value, _PROVEN
+            return positions, value, PROVEN
     grid = problem.quantiles(_GRID if problem.kind is not Kind.MULTICLASS else _CLASSES_GRID)
     proof, best, best_value = f"{_on_grid(len(grid) + 1)}, refined", grid[:0], -math.inf
     while len(grid):
@@ -84,7 +85,7 @@ def _best_constrained(problem: Problem, trends: tuple[Trend, ...]) -> Proposal:
 
     If its cuts keep those limits anyway they are the optimum; if not, the plain recurrence runs.
     """
-    best, to_beat, proof = Proposal([], trends[0]), -math.inf, _PROVEN
+    best, to_beat, proof = Proposal([], trends[0]), -math.inf, PROVEN
     for trend in trends:
         one = replace(problem, trend=trend)
         bound, how_good = _best_between_pins(one)
@@ -93,12 +94,12 @@ def _best_constrained(problem: Problem, trends: tuple[Trend, ...]) -> Proposal:
         positions: Ints | None = bound
         if not keeps_limits(one, bound):
             most = most_positions(one)
-            grid, how_good = np.arange(1, one.size), _PROVEN
+            grid, how_good = np.arange(1, one.size), PROVEN
             if one.size > most:
                 grid = np.union1d(one.quantiles(max(most - len(bound), 2)), bound)
                 how_good = _on_grid(len(grid) + 1)
             positions = best_among(one, grid)
-        proof = proof if how_good == _PROVEN else how_good
+        proof = proof if how_good == PROVEN else how_good
         if positions is not None and one.net_strength(positions) > to_beat:
             best, to_beat = (
                 Proposal(problem.values[positions], trend),
@@ -109,7 +110,7 @@ def _best_constrained(problem: Problem, trends: tuple[Trend, ...]) -> Proposal:
 
 def _best_between_pins(problem: Problem) -> tuple[Ints, str]:
     """Solve each stretch between pins alone, and share out the cuts among them."""
-    spare, proof = problem.max_bins - len(problem.pins) - 1, _PROVEN
+    spare, proof = problem.max_bins - len(problem.pins) - 1, PROVEN
     by_cuts: dict[int, tuple[float, list[int]]] = {0: (0.0, list(problem.pins))}
     for start, end in pairwise([0, *problem.pins, problem.size]):
         stretch = problem.between(start, end) if problem.pins else problem
@@ -117,7 +118,7 @@ def _best_between_pins(problem: Problem) -> tuple[Ints, str]:
         most = spare
         while most >= 0 and (problem.pins or not options):
             positions, value, how_good = _best_free(replace(stretch, max_bins=most + 1))
-            proof = proof if how_good == _PROVEN else how_good
+            proof = proof if how_good == PROVEN else how_good
             options.append((value, (positions + start).tolist()))
             most = len(positions) - 1
         before, by_cuts = by_cuts, {}

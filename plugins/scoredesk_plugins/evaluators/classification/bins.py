@@ -3,6 +3,7 @@
 import numpy as np
 
 from scoredesk.sdk import BinChart, BinView, Column, Metric, Style, Tally
+from scoredesk_plugins.evaluators.bin_columns import rows_beside_weights, used_beside
 
 
 def describe_bins(tally: Tally) -> BinView:
@@ -15,10 +16,12 @@ def describe_bins(tally: Tally) -> BinView:
         help="Weight of evidence: ln(share of non-events / share of events). Higher is safer.",
     )
     columns = (
+        *rows_beside_weights(tally),
         Column("events", "Events", events, Style.COUNT, "Rows with the bad outcome."),
         Column("non_events", "Non-events", non_events, Style.COUNT, "Rows with the good outcome."),
         rate,
         woe,
+        *used_beside(woe, tally),
         Column(
             "iv",
             "IV",

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from scoredesk.sdk import BinChart, BinView, Column, Metric, Style, Tally, ratio
+from scoredesk_plugins.evaluators.bin_columns import rows_beside_weights
 
 
 def describe_bins(tally: Tally, classes: Sequence[str]) -> BinView:
@@ -28,4 +29,5 @@ def describe_bins(tally: Tally, classes: Sequence[str]) -> BinView:
             "The share of rows that are in their bin's most frequent class.",
         ),
     )
-    return BinView((*shares, part), metrics, (BinChart("Class shares", shares, stacked=True),))
+    columns = (*rows_beside_weights(tally), *shares, part)
+    return BinView(columns, metrics, (BinChart("Class shares", shares, stacked=True),))

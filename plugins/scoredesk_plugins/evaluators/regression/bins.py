@@ -3,6 +3,7 @@
 import numpy as np
 
 from scoredesk.sdk import BinChart, BinView, Column, Metric, Style, Tally, ratio
+from scoredesk_plugins.evaluators.bin_columns import rows_beside_weights, used_beside
 
 
 def describe_bins(tally: Tally) -> BinView:
@@ -12,7 +13,9 @@ def describe_bins(tally: Tally) -> BinView:
     spread = np.sqrt(variance)
     mean = Column("mean", "Mean", tally.mean, Style.AMOUNT, "The target's mean in the bin.")
     columns = (
+        *rows_beside_weights(tally),
         mean,
+        *used_beside(mean, tally),
         Column("sd", "Std dev", spread, Style.AMOUNT, "The target's spread around the bin's mean."),
         Column("r2", "R²", tally.contribution, help="The bin's part of the variance explained."),
     )

@@ -1,0 +1,21 @@
+"""Columns that a bin table of any kind has only when they say something."""
+
+from scoredesk.sdk import Column, Style, Tally
+
+
+def rows_beside_weights(tally: Tally) -> tuple[Column, ...]:
+    if tally.rows is None:
+        return ()
+    meaning = "How many rows the bin has. Its other counts are weighted."
+    return (Column("rows", "Rows", tally.row_counts[0], Style.COUNT, meaning),)
+
+
+def used_beside(observed: Column, tally: Tally) -> tuple[Column, ...]:
+    if tally.used is None:
+        return ()
+    meaning = (
+        "What the model takes from the bin. Where a bin has few rows or only one class, it is "
+        "nearer to neutral than what was observed."
+    )
+    title = f"{observed.title} used"
+    return (Column(f"{observed.key}_used", title, tally.encoding, observed.style, meaning),)

@@ -1,0 +1,82 @@
+"""What a model takes from a bin that has too few rows, or only one class, to be believed."""
+
+import math
+from dataclasses import replace
+
+from scoredesk.core.tally import Tally
+from scoredesk.core.target import Kind
+
+# Before its rows are seen, a bin is expected within about this of neutral: in WoE, or in
+# standard deviations of a continuous target.
+_USUAL_WOE, _USUAL_DEVIATION = 0.5, 0.25
+# A chi-square that chance exceeds one time in a thousand.
+_CONVINCING = 10.83
+# A one-class bin is smoothed with at least this much of a row of the class that it lacks.
+_ABSENT_ROWS = 0.5
+
+
+def thin_bins(tally: Tally, regular: int, min_share: float) -> list[int]:
+    """The bins of blanks or special codes that have rows, but fewer than the least share."""
+    weights = tally.sums[0]
+    least = min_share * (1 - 1e-9) * sum(weights)
+    return [at for at in range(regular, len(weights)) if 0 < weights[at] < least]
+
+
+def tempered(tally: Tally, regular: int, min_share: float) -> Tally:
+    """The tally with `used` set, if any bin's observed WoE or mean says more than its rows do."""
+    if tally.kind is Kind.MULTICLASS:  # the model has a prior on every bin's effects
+        return tally
+    binary = tally.kind is Kind.BINARY
+    thin = thin_bins(tally, regular, min_share)
+    classes = enumerate(zip(*tally.sums[1:], strict=True)) if binary else ()
+    one_class = [at for at, (bad, good) in classes if (bad == 0) != (good == 0)]
+    if not thin and not one_class:
+        return tally
+
+    observed = tally.encoding.tolist()
+    cells = tally.as_evidence(tally.matrix)
+    whole, bins = cells.sum(axis=1).tolist(), cells.T.tolist()
+    used = list(observed)
+    for at in one_class:
+        absent = whole[1 if bins[at][1] == 0 else 2] / whole[0]
+        used[at] = min(used[at], _woe_with(bins[at], whole, _ABSENT_ROWS / absent), key=abs)
+    neutral = 0.0 if binary else tally.overall_mean
+    ordinary = [neutral, *(used[at] for at in range(regular) if bins[at][0] > 0)]
+    for at in thin:
+        shift, chi_square = (_shrunk_woe if binary else _shrunk_mean)(bins[at], whole)
+        value = neutral + min(shift, used[at] - neutral, key=abs)
+        # Convincing evidence may put a bin below every other, but never earns it the most points.
+        if binary or chi_square < _CONVINCING:
+            value = min(value, max(ordinary))
+        used[at] = max(value, min(ordinary)) if chi_square < _CONVINCING else value
+    return tally if used == observed else replace(tally, used=tuple(used))
+
+
+def _shrunk_woe(own: list[float], whole: list[float]) -> tuple[float, float]:
+    """The WoE after adding the prior's rows, and the bin's likelihood ratio against neutral."""
+    shares = [whole[1] / whole[0], whole[2] / whole[0]]
+    pairs = zip(own[1:], shares, strict=True)
+    chi_square = 2 * sum(
+        rows * math.log(rows / own[0] / share) for rows, share in pairs if rows > 0
+    )
+    prior = _prior_rows(_USUAL_WOE**2 * shares[0] * shares[1], chi_square)
+    return _woe_with(own, whole, prior), chi_square
+
+
+def _shrunk_mean(own: list[float], whole: list[float]) -> tuple[float, float]:
+    """The same for the mean's distance from the overall mean."""
+    mean = whole[1] / whole[0]
+    surplus, variance = own[1] - own[0] * mean, whole[2] / whole[0] - mean**2
+    # However far out they lie, a row or two are no evidence of where the next ones will.
+    chi_square = min(surplus**2 / own[0] / variance, own[0] ** 2)
+    return surplus / (own[0] + _prior_rows(_USUAL_DEVIATION**2, chi_square)), chi_square
+
+
+def _prior_rows(spread: float, chi_square: float) -> float:
+    """How many average rows the prior is worth. It gives way to convincing evidence."""
+    return 1 / spread / max(chi_square / _CONVINCING, 1)
+
+
+def _woe_with(own: list[float], whole: list[float], average_rows: float) -> float:
+    added = average_rows / whole[0]
+    return math.log((own[2] / whole[2] + added) / (own[1] / whole[1] + added))
