@@ -25,7 +25,7 @@ def set_order(project: Project, name: str, levels: Iterable[object] | None) -> P
     kind = project.variable(name).type
     if kind is ColumnType.DATE:
         raise ScoreDeskError(f"{name!r} holds dates, not categories.")
-    order = None if levels is None else _checked(name, levels)
+    order = None if levels is None else checked_order(name, levels)
     if kind is ColumnType.NUMBER:
         project = set_type(project, name, ColumnType.CATEGORY)
     if order == project.order_for(name):
@@ -70,7 +70,7 @@ def _kept_pins(pins: Iterable[float], old: Sequence[str], new: Sequence[str]) ->
     return tuple(sorted(kept))
 
 
-def _checked(name: str, levels: Iterable[object]) -> tuple[str, ...]:
+def checked_order(name: str, levels: Iterable[object]) -> tuple[str, ...]:
     order = () if isinstance(levels, str) else tuple(map(level_name, levels))
     if repeated := [level for level, times in Counter(order).items() if times > 1]:
         raise ScoreDeskError(f"The order of {name!r} repeats {listed(repeated)}.")

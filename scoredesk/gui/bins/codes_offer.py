@@ -2,13 +2,11 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QToolButton
-
 from scoredesk.core.codes import write_codes
 from scoredesk.core.totals import Totals
 from scoredesk.gui.bins.editor import Editor
 from scoredesk.gui.widgets.banner import Banner
-from scoredesk.gui.widgets.layout import plain_tip
+from scoredesk.gui.widgets.layout import button, plain_tip
 from scoredesk.workflow.likely_codes import find_likely_codes, likely_codes, with_codes
 
 _HELP = (
@@ -24,17 +22,13 @@ class CodesOffer(Banner):
         self._found_in: Totals | None = None
         self.codes: tuple[float, ...] = ()
         self.setToolTip(plain_tip(_HELP))
-        self.here, self.everywhere = QToolButton(), QToolButton()
+        self.here = button("Set apart", self.accept, "link")
+        self.everywhere = button("Set apart in all variables", self.accept_everywhere, "link")
         layout = self.layout()
         assert layout is not None
-        layout.setContentsMargins(10, 1, 4, 1)
-        for tool, text, run in (
-            (self.here, "Set apart", self.accept),
-            (self.everywhere, "In all variables", self.accept_everywhere),
-        ):
-            tool.setText(text)
-            tool.clicked.connect(run)
-            layout.addWidget(tool)
+        layout.setContentsMargins(10, 2, 6, 2)
+        layout.addWidget(self.here)
+        layout.addWidget(self.everywhere)
         editor.settling.connect(self._follow)
 
     def accept(self) -> None:

@@ -58,7 +58,7 @@ class LevelTable(Table):
                 checked=place.__contains__,
                 edit=lambda level, _: self._toggle([level]),
             ),
-            Field("Place", lambda level: place.get(level, "outside"), 7, True, colour=faint),
+            Field("Place", lambda level: place.get(level, "outside"), 7, colour=lambda _: "muted"),
             Field("Level", str, colour=faint),
             Field(
                 "Rows",

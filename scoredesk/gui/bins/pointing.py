@@ -43,7 +43,7 @@ class Pointing:
                 self._wandering = binning, runs, wandering(binning, totals, runs)
             found = self._wandering[2][index]
             text = f"{found.found:.0%} of resamples cut near {write(cut)}"
-            if found.found:
+            if found.low < found.high:
                 text += f", mostly from {write(found.low)} to {write(found.high)}"
         if curve is None or editor.scale is None:
             return None, text

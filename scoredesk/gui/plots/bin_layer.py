@@ -219,12 +219,14 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
             pinned = index in picture.overlay.pinned
             if bins.numeric or pinned:
                 box = _box(painter, _cut_text(bins, index), QPointF(x, 0))
-                box.adjust(-_LOCK / 2 * pinned, 0, _LOCK / 2 * pinned, 0)
+                widening = (_LOCK / 2 if bins.numeric else 3) if pinned else 0
+                box.adjust(-widening, 0, widening, 0)
                 box.moveLeft(min(box.left(), self._at(picture.strip.end, 0).x() - box.width()))
                 box.moveLeft(max(box.left(), self._at(0, 0).x()))
                 # Crowded handles take a second line, and then show only when they are chosen.
                 line = next((line for line, end in enumerate(ends) if box.left() > end + 1), None)
-                box.moveTop(top.y() + 1 + (line or 0) * (box.height() + 2))
+                below = (line or 0) if bins.numeric else 1  # the groups' numbers take the first
+                box.moveTop(top.y() + 1 + below * (box.height() + 2))
                 if line is not None:
                     ends[line] = box.right()
                 if line is not None or index in strong:
@@ -232,6 +234,7 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
             colour = QColor(colours.accent if index in strong else colours.muted)
             painter.setPen(QPen(colour, 2 if index in strong else 1))
             start = self.handles[index].bottom() if index in self.handles else top.y()
+            start = start if bins.numeric else top.y()
             painter.drawLine(QLineF(x, start, x, bottom.y()))
         for index in sorted(self.handles, key=strong.__contains__):
             pinned = index in picture.overlay.pinned

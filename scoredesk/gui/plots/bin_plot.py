@@ -1,9 +1,11 @@
 """The editor's chart: the distribution by class below, and each bin's level above."""
 
+import math
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from scoredesk.core.binning import Binning
 from scoredesk.core.decimals import round_step
@@ -160,12 +162,29 @@ class BinPlot(pg.PlotWidget):  # type: ignore[misc]
             room = metrics.horizontalAdvance("0") * (8 if scale.spacing else 4)
             ticks = scale.ticks(int(strip.regular_end * pixels / room))
             bottom = [(place, _short(value)) for place, value in ticks if place < strip.regular_end]
+        if picture.binning.bins.ordered:
+            bottom = _level_ticks(strip, metrics, pixels)
         for bar in strip.bars:
-            if scale is None or bar.extra is not None:
+            if bar.extra is not None or (scale is None and not picture.binning.bins.ordered):
                 width = int((bar.right - bar.left) * pixels) - 2
                 name = metrics.elidedText(bar.name, Qt.TextElideMode.ElideRight, width)
                 bottom.append(((bar.left + bar.right) / 2, name if len(name.rstrip("…")) else ""))
         self.getAxis("bottom").setTicks([bottom, []])
+
+
+def _level_ticks(strip: Strip, metrics: QFontMetrics, pixels: float) -> list[tuple[float, str]]:
+    """As many levels of an order as fit by name, those that start a bin before the others."""
+    starts = {0, *strip.borders}
+    levels = [bar for bar in strip.bars if bar.levels]
+    ticks, taken = [], [(strip.regular_end + 0.5, math.inf)]
+    for bar in sorted(levels, key=lambda bar: bar.left not in starts):
+        room = max(int(pixels) - 6, metrics.horizontalAdvance("0") * 10)
+        name = metrics.elidedText(bar.name, Qt.TextElideMode.ElideRight, room)
+        middle, reach = bar.left + 0.5, (metrics.horizontalAdvance(name) + 5) / pixels / 2
+        if all(middle + reach <= left or middle - reach >= right for left, right in taken):
+            ticks.append((middle, name))
+            taken.append((middle - reach, middle + reach))
+    return ticks
 
 
 def _short(number: float) -> str:

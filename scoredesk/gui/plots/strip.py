@@ -103,6 +103,7 @@ def _level_bars(binning: Binning, totals: Totals) -> tuple[list[Bar], list[float
     for part in parts:
         borders.append(float(len(bars)))
         for levels, sums in part:
-            name = levels[0] if len(levels) == 1 else f"{len(levels):,} levels"
+            run = f"{levels[0]} … {levels[-1]}" if binning.bins.ordered else ""
+            name = levels[0] if len(levels) == 1 else run or f"{len(levels):,} levels"
             bars.append(Bar(len(bars), len(bars) + 1, sums, name, levels))
     return bars, borders[1:]
