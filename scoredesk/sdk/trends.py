@@ -7,11 +7,15 @@ import numpy as np
 
 from scoredesk.core.arrays import Ints
 from scoredesk.core.limits import Trend
+from scoredesk.core.target import Kind
 from scoredesk.sdk.binner import Proposal
 from scoredesk.sdk.problem import Problem
 
 # A peak or valley must beat the better direction by this much, on the scale of a chi-square.
 STRONG_EVIDENCE = 25.0
+# Few rows cannot give so much. There, a variable that is surely not noise may turn on fair
+# evidence, if the turn adds this much IV.
+_FAIR_EVIDENCE, _LARGE_GAIN = 6.0, 0.03
 # The shape is judged on a coarse grid: that is quick, and a fine one would find peaks in noise.
 _SHAPE_GRID = 32
 
@@ -48,10 +52,13 @@ def _evident_turn(problem: Problem, reach: Callable[[Problem], float]) -> tuple[
     # No shape can gain more than the freest bins do, which settles most variables at once.
     ceiling = evidence(Trend.NONE)
     needed = evidence(Trend.NONE, most=1) + STRONG_EVIDENCE
+    margin = STRONG_EVIDENCE
+    if problem.kind is Kind.BINARY:
+        margin = min(max(_LARGE_GAIN * scale, _FAIR_EVIDENCE), margin)
     for trend in MONOTONIC:
         if ceiling <= needed:
             return ()
-        needed = max(needed, evidence(trend) + STRONG_EVIDENCE)
+        needed = max(needed, evidence(trend) + margin)
     if ceiling <= needed:
         return ()
     turns = (Trend.PEAK, Trend.VALLEY)
