@@ -11,6 +11,7 @@ from scoredesk.api.saved import Location, SavedProject
 from scoredesk.core import settings
 from scoredesk.core.codes import as_codes
 from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.outcome import WeightKind
 from scoredesk.core.project import DataSource, Role
 from scoredesk.core.tally import STRENGTH_NAMES
 from scoredesk.exports.formats import Request
@@ -22,6 +23,7 @@ from scoredesk.workflow.binned import BinnedVariable
 from scoredesk.workflow.binning import bin_pending
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.projects import choose_target, new_project, with_text_names
+from scoredesk.workflow.sealing import with_draw
 
 if TYPE_CHECKING:
     from scoredesk.api.exporting import Exported
@@ -104,6 +106,8 @@ def on_frame(
     kind: str | None,
     weights: Hashable | None,
     special: Any,
+    weight_kind: str | None = None,
+    group: Hashable | None = None,
 ) -> EditedProject:
     """A new project, with the default samples and no bins yet."""
     if not isinstance(frame, pd.DataFrame):
@@ -112,10 +116,18 @@ def on_frame(
         raise ScoreDeskError("The DataFrame is empty.")
     table = with_text_names(frame).reset_index(drop=True)
     project = new_project(table, DataSource(None, fingerprint(table), len(table)))
-    if weights is not None:
-        if not isinstance(weights, Hashable):
-            raise ScoreDeskError("Give `weights` as the name of a column.")
-        project = settings.set_role(project, str(weights), Role.WEIGHT)
+    for keyword, column, role in (("weights", weights, Role.WEIGHT), ("group", group, Role.GROUP)):
+        if column is None:
+            continue
+        if not isinstance(column, Hashable):
+            raise ScoreDeskError(f"Give `{keyword}` as the name of a column.")
+        if str(column) in (project.weight, None if target is None else str(target)):
+            raise ScoreDeskError(f"{column!r} has another role, so it cannot also be the {role}.")
+        project = settings.set_role(project, str(column), role)
+    if weight_kind is not None:
+        if weight_kind not in list(WeightKind):
+            raise not_found("kind of weights", str(weight_kind), list(map(str, WeightKind)))
+        project = settings.set_weight_kind(project, WeightKind(weight_kind))
     if target is not None:
         name = str(target)
         if name not in table.columns:
@@ -125,4 +137,5 @@ def on_frame(
     elif event is not None or kind is not None:
         raise ScoreDeskError("`event` and `kind` need a `target`.")
     project = settings.set_special(project, as_codes(special))
-    return EditedProject(NO_FILE, project, Dataset(table))
+    dataset = Dataset(table)
+    return EditedProject(NO_FILE, with_draw(project, dataset), dataset)

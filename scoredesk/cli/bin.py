@@ -1,34 +1,36 @@
 """Bin every predictor of a data file, and optionally save the result as a project."""
 
+import shlex
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scoredesk.cli.columns import add_column_arguments, with_columns
 from scoredesk.cli.output import print_json, print_table, show_progress, show_share, tell
 from scoredesk.cli.reading import add_read_arguments, read_options
 from scoredesk.cli.splitting import add_split_arguments, split_from
-from scoredesk.core.codes import read_codes
+from scoredesk.core.codes import code_name
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.limits import Limits, Method, Trend
-from scoredesk.core.target import Kind
+from scoredesk.core.target import Kind, describe_target
 
 if TYPE_CHECKING:
     from scoredesk.core.project import Project
     from scoredesk.storage.project_file import ProjectFile
     from scoredesk.workflow.binned import BinnedVariable
-    from scoredesk.workflow.dataset import Dataset
+    from scoredesk.workflow.suggestions import CodeSpotter
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("data", type=Path, metavar="DATA", help="the data file")
     add("-o", "--output", type=Path, metavar="PROJECT", help="save a .scoredesk project")
-    add("--force", action="store_true", help="overwrite a project that holds work by hand")
+    add("--force", action="store_true", help="overwrite a project that holds a model or other work")
     add("--json", action="store_true", help="print one JSON object")
 
-    add = parser.add_argument_group("columns").add_argument
+    add = parser.add_argument_group("target").add_argument
     add("--target", required=True, metavar="COL")
     add("--event", action="append", default=[], metavar="VALUE", help="a bad outcome; repeatable")
     add(
@@ -39,11 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a target value to set aside",
     )
     add("--kind", choices=list(map(str, Kind)), help="the kind of target (default: by its values)")
-    add("--weight", metavar="COL")
-    add("--ignore", action="append", default=[], metavar="COL", help="leave out a column")
-    add("--keep", action="append", default=[], metavar="COL", help="bin a column that is ignored")
-    add("--categorical", action="append", default=[], metavar="COL", help="group these numbers")
-    add("--special", default="", metavar="V,V", help="codes with a bin each: --special=-7,-8")
+    add_column_arguments(parser)
 
     add = parser.add_argument_group("binning").add_argument
     add("--binner", default="dp", metavar="ID", help="see `scoredesk plugins` (default: dp)")
@@ -87,7 +85,11 @@ def run(arguments: Namespace) -> None:
     # Only now, so that a mistake's one line stands alone.
     for notice in (*map(str, installed().failures), *notices):
         tell(notice)
+    assert project.target is not None
+    tell(describe_target(project.target))
     tell("Rows: " + ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in sizes.items() if n))
+    if caveat := division.caveat(project):
+        tell(caveat)
     for name, reason in ignored.items():
         tell(f"{name}: ignored ({reason or 'as asked'}).")
     for name, cause in failed.items():
@@ -95,24 +97,25 @@ def run(arguments: Namespace) -> None:
     for variable in binned:
         for notice in variable.notices:
             tell(f"{variable.name}: {notice}")
+    for advice in _advice(project, dataset):
+        tell(advice)
     if arguments.output is not None:
         tell(f"Saved {arguments.output}")
     if arguments.json:
         described = [_as_json(variable) for variable in binned]
-        print_json({"rows": sizes, "variables": described, "ignored": ignored, "failed": failed})
+        target = {"target": project.target.column, "events": project.target.events, "rows": sizes}
+        print_json({**target, "variables": described, "ignored": ignored, "failed": failed})
     else:
         for variable in binned:
             _print(variable)
 
 
-def _set_up(arguments: Namespace) -> "tuple[Project, Dataset, tuple[str, ...]]":
+def _set_up(arguments: Namespace) -> "tuple[Project, CodeSpotter, tuple[str, ...]]":
     from scoredesk.core import settings
-    from scoredesk.core.project import ColumnType, Role
     from scoredesk.storage.sources import open_source
     from scoredesk.storage.tables.table import column_named
-    from scoredesk.workflow.dataset import Dataset
-    from scoredesk.workflow.profiles import check_levels
     from scoredesk.workflow.projects import choose_target, new_project
+    from scoredesk.workflow.suggestions import CodeSpotter
 
     limits = Limits(
         arguments.max_bins,
@@ -125,8 +128,7 @@ def _set_up(arguments: Namespace) -> "tuple[Project, Dataset, tuple[str, ...]]":
     options = dict(option.partition("=")[::2] for option in arguments.option)
     table, source = open_source(arguments.data, read_options(arguments), show_share)
     frame = table.frame
-    named = partial(column_named, names=list(frame.columns))
-    name = named(arguments.target)
+    name = column_named(arguments.target, list(frame.columns))
     if name not in frame.columns:
         raise not_found("column", name, frame.columns)
     kind = arguments.kind and Kind(arguments.kind)
@@ -135,36 +137,46 @@ def _set_up(arguments: Namespace) -> "tuple[Project, Dataset, tuple[str, ...]]":
     project = new_project(frame, source, table.special)
     project = replace(project, method=Method(arguments.binner, limits, options))
     project = settings.set_target(project, target)
-    roles = dict.fromkeys(map(named, arguments.keep), Role.PREDICTOR)
-    roles |= dict.fromkeys(map(named, arguments.ignore), Role.IGNORED)
-    if arguments.weight is not None:
-        roles[named(arguments.weight)] = Role.WEIGHT
-    if name in roles:
-        raise ScoreDeskError(f"{name!r} is the target, so it cannot also be {roles[name]}.")
-    for column in map(named, arguments.categorical):
-        project = settings.set_type(project, column, ColumnType.CATEGORY)
-    for column, role in roles.items():
-        project = settings.set_role(project, column, role)
-    for column in project.predictors:
-        if project.variables[column].type is ColumnType.CATEGORY:
-            check_levels(column, frame[column])
-    project = settings.set_special(project, read_codes(arguments.special))
+    project = with_columns(arguments, project, frame)
     project = settings.set_split(project, split_from(arguments, project, frame))
-    return project, Dataset(frame), table.notices
+    return project, CodeSpotter(frame), table.notices
+
+
+def _advice(project: "Project", dataset: "CodeSpotter") -> Iterator[str]:
+    """What the window offers with a click, each with the flags that do it."""
+    from scoredesk.workflow.suggestions import Likeness, suggestions
+
+    flags = {
+        Likeness.WEIGHT: "--weight {}",
+        Likeness.COUNTS: "--weight {} --weight-kind counts",
+        Likeness.GROUP: "--group {}",
+    }
+    for one in suggestions(project, dataset.frame):
+        yield f"{one} If so, add {flags[one.likeness].format(shlex.quote(one.column))}."
+    for name in project.predictors:
+        if codes := ",".join(map(code_name, dataset.codes.get(name, ()))):
+            flag = shlex.quote(f"{name}={codes}")
+            yield f"{name}: {codes} may stand for something else. If so, add --special {flag}."
 
 
 def _output_file(path: Path, force: bool) -> "ProjectFile":
-    """Checked before the work starts: it may replace only what a command could make again."""
+    """Checked before the work starts: it may replace only what this command could make again."""
+    from scoredesk.core.settings import holds_work
     from scoredesk.storage.project_file import ProjectFile, check_project_name
 
     check_project_name(path)
     file = ProjectFile(path)
     if path.exists() and not force:
-        variables = file.load().variables.values()
-        if edited := sum(bool(one.hand_edited or one.pins or one.reviewed) for one in variables):
+        project = file.load()
+        by_hand = holds_work(replace(project, model=None))
+        held = {
+            "a fitted model": project.model is not None,
+            "an opened test sample": project.test_opened is not None,
+            "hand-edited bins, pins, reviews or choices of variables": by_hand,
+        }
+        if lost := [what for what, there in held.items() if there]:
             raise ScoreDeskError(
-                f"{path} holds hand-edited bins, pins or reviews ({edited:,}). "
-                "Choose another name, or add --force."
+                f"{path} holds {' and '.join(lost)}. Choose another name, or add --force."
             )
     return file
 

@@ -74,7 +74,7 @@ def _raised(
             raised.append(quota + share)
             continue
         # The rows of a group share a lot.
-        first_left = own[min(own.searchsorted(quota) + more, len(own) - 1)]
+        first_left = own[min(int(own.searchsorted(quota)) + more, len(own) - 1)]
         taken = own[: own.searchsorted(first_left)]
         least = np.nextafter(taken[-1], 1) if len(taken) else 0.0
         # Of the quotas that take these rows, the one that is fairest to rows yet to be added.

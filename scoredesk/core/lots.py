@@ -17,7 +17,7 @@ _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 def scrambled(keys: Keys) -> Keys:
     """SplitMix64's finaliser: a one-to-one map in which every bit stirs all the others."""
-    keys = keys ^ (keys >> 30)
+    keys = keys ^ (keys >> np.uint64(30))
     keys *= 0xBF58476D1CE4E5B9
     keys ^= keys >> 27
     keys *= 0x94D049BB133111EB

@@ -80,10 +80,10 @@ def set_role(project: Project, name: str, role: Role) -> Project:
 
 
 def set_weight_kind(project: Project, kind: WeightKind) -> Project:
+    if project.weight is None:
+        raise ScoreDeskError("The kind of weights needs a weight column: name that too.")
     if kind is project.weight_kind:
         return project
-    if project.weight is None:
-        raise ScoreDeskError("Name the column that holds the counts as the weight.")
     return _to_divide_anew(replace(project, weight_kind=kind))
 
 
@@ -112,10 +112,12 @@ def set_type(project: Project, name: str, column_type: ColumnType) -> Project:
     variable = project.variable(name)
     if variable.type is column_type:
         return project
+    if column_type is ColumnType.ORDERED:
+        raise ScoreDeskError("An ordered category needs its order: use set_order.")
     if variable.role in _NEEDED_TYPE:
         raise ScoreDeskError(f"{name!r} is the {variable.role}, so it must stay a {variable.type}.")
     unbinned = replace(variable, binning=None, development=None, stale=False, failure="", pins=())
-    changed = replace(unbinned, type=column_type)
+    changed = replace(unbinned, type=column_type, order=())
     return project.with_variables({name: changed})
 
 

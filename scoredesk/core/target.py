@@ -8,13 +8,26 @@ from enum import StrEnum
 
 from scoredesk.core.codes import code_name
 from scoredesk.core.decimals import read_number
-from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.errors import ScoreDeskError, listed, not_found
 
 MOST_CLASSES = 50
 
 # Names that mean the bad outcome wherever they appear as one of a target's two values.
 _EVENT_NAMES = {"1", "true", "bad", "default", "defaulted", "charged off", "是", "坏", "违约"}
 _NON_EVENT_NAMES = {"good", "fully paid", "好"}
+
+# The two values of a flag, whose column's name says what it marks.
+_YES_AND_NO = (("1", "0"), ("true", "false"), ("yes", "no"), ("y", "n"), ("是", "否"))
+_GOOD_WORDS = re.compile(
+    r"\b(good|paid|repaid|approved?|accept(ed)?|performing|creditworthy|solvent|survived"
+    r"|on ?time)\b|好|正常"
+)
+_BAD_WORDS = re.compile(
+    r"\b(bad|default(ed|er|s)?|delinquent|late|overdue|arrears|fraud|bankrupt|charged? ?off"
+    r"|declined|rejected)\b|坏|违约|逾期"
+)
+_NEGATION = re.compile(r"\b(not|non|no|never)\b|[未非不无]")
+_RUN_TOGETHER = re.compile(r"\b(is|not|non|good|bad)(?=good|bad|paid|default|performing|flag|ind)")
 
 
 class Kind(StrEnum):
@@ -46,10 +59,23 @@ def match_levels(wanted: Iterable[str], levels: Sequence[str], column: str) -> t
     return tuple(dict.fromkeys(matched))
 
 
-def evident_event(levels: Sequence[str]) -> str | None:
-    """Of a target's two values, the one whose name marks it as the bad outcome, if any."""
+def plain_words(name: str) -> str:
+    """A column's name in lower-case words: `isGood`, `IS_GOOD` and `is.good` are `is good`."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
+
+
+def evident_event(levels: Sequence[str], column: str = "") -> str | None:
+    """Of a target's two values, the one that its name or the column's marks as the bad outcome."""
     if len(levels) != 2:
         return None
+    spelt = {level.casefold(): level for level in levels}
+    words = _RUN_TOGETHER.sub(r"\1 ", plain_words(column))
+    good, bad = (bool(kind.search(words)) for kind in (_GOOD_WORDS, _BAD_WORDS))
+    for yes, no in _YES_AND_NO:
+        if spelt.keys() == {yes, no} and (good or bad):
+            if good and bad:  # `good_bad` could be coded either way
+                return None
+            return spelt[no if good != bool(_NEGATION.search(words)) else yes]
     for level, other in (levels, levels[::-1]):
         # In a column of 1 and 2, either could be the event.
         if level == "1" and other != "0":
@@ -57,6 +83,13 @@ def evident_event(levels: Sequence[str]) -> str | None:
         if level.casefold() in _EVENT_NAMES or other.casefold() in _NON_EVENT_NAMES:
             return level
     return None
+
+
+def describe_target(target: Target) -> str:
+    """A line that lets the analyst see at once if a card would be upside down."""
+    if target.kind is Kind.BINARY:
+        return f"Event (the bad outcome): {target.column} is {listed(target.events)}."
+    return f"Target: {target.column} ({target.kind})."
 
 
 def telling_events(levels: Sequence[str]) -> list[str]:

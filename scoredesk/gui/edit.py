@@ -32,6 +32,8 @@ def edit(
     *,
     kind: str | None = None,
     weights: Hashable | None = None,
+    weight_kind: str | None = None,
+    group: Hashable | None = None,
     special: Any = (),
 ) -> EditedProject:
     """Open the window on a DataFrame, wait until it is closed, and return the edited project.
@@ -47,6 +49,10 @@ def edit(
     event, kind, special
         As for `bin_variable`.
     weights : column name, optional
+    weight_kind : {"sampling", "counts"}, default "sampling"
+        Whether a weight of 7 is one row that stands for 7, or 7 rows.
+    group : column name, optional
+        Rows that share its value, such as one customer's, stay in one sample and one fold.
 
     Examples
     --------
@@ -57,11 +63,12 @@ def edit(
     if threading.current_thread() is not threading.main_thread():
         raise ScoreDeskError("Qt opens a window only from the main thread.")
     if isinstance(data, SavedProject):
-        if any(given is not None for given in (target, event, kind, weights)) or as_codes(special):
+        given = target, event, kind, weights, weight_kind, group
+        if any(one is not None for one in given) or as_codes(special):
             raise ScoreDeskError("A project has its own settings: change them in the window.")
         start = with_rows(data)
     else:
-        start = on_frame(data, target, event, kind, weights, special)
+        start = on_frame(data, target, event, kind, weights, special, weight_kind, group)
     check_qt_can_start()
 
     from PySide6.QtCore import QEvent

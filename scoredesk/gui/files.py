@@ -49,6 +49,12 @@ class Files:
                 "See how a data file is read, and change that, before opening it",
             ),
             Command(
+                "open-folder",
+                "Open a Fol&der of Parts…",
+                self.ask_to_open_folder,
+                tip="Open a folder of Parquet files, as Spark writes them, as one table",
+            ),
+            Command(
                 "paste",
                 "&Paste a Table",
                 self.paste,
@@ -94,6 +100,11 @@ class Files:
         path = choose_file(self._window, "Open", f"{both};;{PROJECT_FILTER}")
         if path is not None:
             self.open(path)
+
+    def ask_to_open_folder(self) -> None:
+        title = "Open a folder of Parquet parts"
+        if name := QFileDialog.getExistingDirectory(self._window, title, last_folder()):
+            self.open(Path(name))
 
     def ask_to_import(self) -> None:
         path = choose_file(self._window, "Import", data_file_filter())

@@ -235,6 +235,11 @@ class Opener:
             "Otherwise the bins and the card stay as saved, and no rows are shown. "
             "The project file changes only when you save."
         )
+        if opened.recounted.broken_seal != opened.project.broken_seal:
+            question += (
+                "\n\nIts rows cannot be kept in their samples, so recounting breaks the test "
+                "sample's seal. The project and its reports will say so."
+            )
         answer = ask(self._window, question, [_RECOUNT, _KEEP])
         if answer == _KEEP:
             return Opened(opened.project, problem=f"{problem}.")

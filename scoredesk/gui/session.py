@@ -218,6 +218,8 @@ class Session(QObject):
         if drawn.draw is not now.draw:
             self.history.amend(replace(now, draw=drawn.draw, broken_seal=drawn.broken_seal))
             self._divided_for = division_key(self.project)
+            if drawn.broken_seal != now.broken_seal:
+                self.said.emit("That breaks the test sample's seal. Undo takes it back.")
             if self.saved is now:  # a record of the samples that it already had is no work to lose
                 self.saved = self.project
         self._announce()

@@ -4,13 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from scoredesk.core import settings
+from scoredesk.core.binning import Binning
 from scoredesk.core.changes import Change, now
 from scoredesk.core.errors import ScoreDeskError, listed
-from scoredesk.core.project import ColumnType, Project, Role
+from scoredesk.core.project import ColumnType, Project, Role, Variable
+from scoredesk.core.seal import Breach
+from scoredesk.core.settings import holds_work, outdate, sampling_of
 from scoredesk.workflow.binning import recounted
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
 from scoredesk.workflow.projects import choose_target
+from scoredesk.workflow.sealing import (
+    broken,
+    drawn_on_changed_data,
+    has_learnt_from_test,
+    with_draw,
+)
 
 
 @dataclass(frozen=True)
@@ -22,12 +31,14 @@ class Copied:
     skipped: dict[str, str]
 
     def __str__(self) -> str:
-        text = f"Copied the bins of {len(self.names):,} variable{'s' * (len(self.names) != 1)}."
+        noun = "variable" if len(self.names) == 1 else "variables"
+        text = f"Copied the bins of {len(self.names):,} {noun}."
         causes = dict.fromkeys(self.skipped.values())
         for cause in list(causes)[:3]:
             names = (name for name, why in self.skipped.items() if why == cause)
             text += f" Not {listed(names, 5)}: {cause}"
-        return text
+        seal = self.project.broken_seal
+        return f"{text} {seal}" if seal and seal.cause is Breach.COPIED else text
 
 
 def copy_bins(
@@ -41,7 +52,7 @@ def copy_bins(
     """Count the source's bins on these rows, with their special codes, limits and pins.
 
     They become hand edits, so that nothing re-bins them unasked. A project without a target
-    takes the source's, and its weight, date and ignored columns. `origin` goes into the log.
+    takes the source's, and the roles of its columns. `origin` goes into the log.
     """
     own = {name.strip().casefold(): name for name in project.variables}
 
@@ -50,6 +61,7 @@ def copy_bins(
 
     if project.target is None:
         project = _set_up_like(project, dataset, source, {n: here(n) for n in source.variables})
+    project = _keeping_seal(with_draw(project, dataset), dataset, source)
     division = dataset.division(project)
     skipped: dict[str, str] = {}
     wanted = {}
@@ -72,6 +84,7 @@ def copy_bins(
                 special=None if special == project.special else special,
                 method=method if same_kind and method != project.method else None,
                 reviewed=False,
+                development=_development(theirs),
             )
     set_up = project.with_variables(wanted)
 
@@ -91,6 +104,23 @@ def copy_bins(
     return Copied(copied, tuple(taken), skipped)
 
 
+def _development(variable: Variable) -> Binning | None:
+    """Bins that are passed on from month to month keep the counts on which they were made."""
+    first, last = variable.development, variable.binning
+    return first if first and last and first.bins == last.bins else last
+
+
+def _keeping_seal(project: Project, dataset: Dataset, source: Project) -> Project:
+    """Where the two projects share rows, none that the source learnt from may stay sealed."""
+    if not has_learnt_from_test(source, project, dataset):
+        return project
+    if source.draw and source.draw.sampling == sampling_of(project) and not holds_work(project):
+        alike = drawn_on_changed_data(outdate(replace(project, draw=source.draw)), dataset)
+        if not has_learnt_from_test(source, alike, dataset):
+            return alike
+    return broken(project, Breach.COPIED)
+
+
 def _set_up_like(
     project: Project, dataset: Dataset, source: Project, here: dict[str, str | None]
 ) -> Project:
@@ -106,7 +136,7 @@ def _set_up_like(
     target = choose_target(column, dataset.frame[column], theirs.kind, events, excluded)
     project = replace(project, special=source.special, method=source.method)
     project = settings.set_target(project, target)
-    for role in (Role.IGNORED, Role.WEIGHT, Role.DATE):
+    for role in (Role.IGNORED, *settings.SOLE_ROLES):
         named = [name for each in source.with_role(role) if (name := here[each])]
         project = settings.set_roles(project, named, role)
-    return project
+    return settings.set_weight_kind(project, source.weight_kind) if project.weight else project

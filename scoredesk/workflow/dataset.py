@@ -13,7 +13,7 @@ from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.errors import not_found
 from scoredesk.core.outcome import Outcome, WeightKind, checked_weights, counted_rows
 from scoredesk.core.project import ColumnType, Project
-from scoredesk.core.samples import Sample
+from scoredesk.core.samples import Sample, SplitBy
 from scoredesk.core.seal import Draw, Sampling
 from scoredesk.core.settings import sampling_of
 from scoredesk.core.totals import Totals, count_values
@@ -38,6 +38,11 @@ class Division:
         return dict(zip(Sample, np.bincount(self.samples, minlength=4).tolist(), strict=True))
 
     @cached_property
+    def weights(self) -> dict[Sample, float]:
+        sums = np.bincount(self.samples, self.outcome.weights, len(Sample))
+        return dict(zip(Sample, sums.tolist(), strict=True))
+
+    @cached_property
     def means(self) -> dict[Sample, float]:
         """The event rate or target mean of each sample that has rows."""
         held = [
@@ -54,6 +59,24 @@ class Division:
         held = (Sample.TRAINING, Sample.VALIDATION, Sample.TEST)
         members = np.concatenate([np.unique(groups[self.rows(sample)]) for sample in held])
         return int((np.bincount(members) > 1).sum())
+
+    def caveat(self, project: Project) -> str:
+        """What the analyst should know of these samples, if anything."""
+        split = project.split
+        if self.sizes[Sample.VALIDATION] or self.sizes[Sample.TEST]:
+            if split.column is None or not self.straddling_groups:
+                return ""
+            return (
+                f"{split.column!r} decides the samples, and puts {self.straddling_groups:,} of the "
+                f"groups of {project.group!r} in more than one."
+            )
+        if split.by is SplitBy.DATE:
+            return "No row is held out. Give a date within the data, from which a sample starts."
+        if split.by is SplitBy.COLUMN:
+            return f"No row is held out. Give the values of {split.column!r} that mark a sample."
+        too_few = "rows" if project.group is None else "groups"
+        asked = split.test or split.validation
+        return f"No row is held out, because there are too few {too_few}." if asked else ""
 
     @cached_property
     def training_rows(self) -> Ints | None:

@@ -10,6 +10,8 @@ import pandas as pd
 
 from scoredesk.core.codes import Code
 from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.evident_order import evident_order
+from scoredesk.core.ordering import set_order
 from scoredesk.core.project import ColumnType, DataSource, Project, Role, Variable
 from scoredesk.core.samples import Split, SplitBy
 from scoredesk.core.settings import outdate
@@ -26,10 +28,12 @@ from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
 from scoredesk.workflow.profiles import column_type, first_look
 from scoredesk.workflow.sealing import drawn_on_changed_data
+from scoredesk.workflow.suggestions import looks_like_weight
 
 # A numeric target with more values than this is taken to be continuous.
 _MOST_NUMBERED_CLASSES = 10
 _FIXED_ROLES = (Role.TARGET, Role.WEIGHT)
+_CATEGORIES = (ColumnType.CATEGORY, ColumnType.ORDERED)
 _SAMPLE_COLUMN = re.compile("sample|split|partition|fold|holdout", re.IGNORECASE)
 _SAMPLE_NAMES = {
     "validation_values": ("validation", "validate", "valid", "val"),
@@ -53,13 +57,21 @@ def new_project(
 ) -> Project:
     """A project with default roles. `declared` holds special codes that the file itself names."""
     names = list(frame.columns)
-    found = map_on_cores(lambda name: first_look(name, frame[name]), names, progress)
+    found = map_on_cores(lambda name: _first_look(name, frame), names, progress)
     variables: dict[str, Variable] = dict(zip(names, found, strict=True))
     for name, codes in (declared or {}).items():
         variables[name] = replace(variables[name], special=tuple(codes))
-    for name in [name for name in names if variables[name].type is ColumnType.DATE][:1]:
-        variables[name] = replace(variables[name], role=Role.DATE, reason="")
+    if dates := [name for name in names if variables[name].type is ColumnType.DATE]:
+        variables[dates[0]] = replace(variables[dates[0]], role=Role.DATE, reason="")
     return Project(source, variables=variables)
+
+
+def _first_look(name: str, frame: pd.DataFrame) -> Variable:
+    variable = first_look(name, frame[name])
+    # A sample is weighted by its outcome, which the weight would give away.
+    if variable.role is Role.PREDICTOR and looks_like_weight(name, frame):
+        return replace(variable, role=Role.IGNORED, reason="looks like a weight")
+    return variable
 
 
 def likely_kind(column: Values) -> Kind:
@@ -96,7 +108,7 @@ def choose_target(
         kind = Kind.BINARY if events or len(kept) == 2 else likely_kind(as_values(column))
     if kind is not Kind.BINARY:
         return Target(name, kind, (), left_out)
-    event = evident_event(kept)
+    event = evident_event(kept, name)
     if not events and event is None:
         raise ScoreDeskError(
             f"Which value of {name!r} is the event (the bad outcome)? "
@@ -122,7 +134,7 @@ def suggest_target(name: str, column: "pd.Series[Any]", kind: Kind | None = None
     events: list[str] = []
     if kind is Kind.BINARY and len(levels) > 1:
         counts = np.bincount(values.per_row(range(len(levels)), blank=len(levels)))[: len(levels)]
-        evident = evident_event(levels)
+        evident = evident_event(levels, name)
         events = [evident] if evident else telling_events(levels) or [levels[counts.argmin()]]
     return choose_target(name, column, kind, events)
 
@@ -170,17 +182,32 @@ def on_changed_data(
     for name in frame.columns:
         before, held = project.variables.get(name), column_type(frame[name])
         # Numbers can be treated as categories.
-        fitting = {held, ColumnType.CATEGORY} if held is ColumnType.NUMBER else {held}
+        fitting = {held} if held is ColumnType.DATE else {held, *_CATEGORIES}
         if before is not None and before.type in fitting and name not in retyped:
             variables[name] = before
         elif before is None:
-            variables[name] = first_look(name, frame[name])
+            variables[name] = _first_look(name, frame)
+        elif before.role is Role.GROUP:
+            variables[name] = replace(before, type=held)
         elif before.hand_edited or before.role in _FIXED_ROLES or name == project.split.column:
             raise ScoreDeskError(f"{name!r} was a {before.type}, and is now a {held}.")
         else:
-            afresh = first_look(name, frame[name])
+            afresh = _first_look(name, frame)
             if before.role is Role.IGNORED and before.reason not in ("a date", "all blank"):
                 afresh = replace(afresh, role=Role.IGNORED, reason=before.reason)
             variables[name] = replace(afresh, included=before.included)
     changed = outdate(replace(project, data=source, variables=variables))
+    for name, variable in variables.items():
+        if variable.type is ColumnType.ORDERED:
+            changed = set_order(changed, name, _with_new_levels(variable, frame[name]))
     return drawn_on_changed_data(changed, Dataset(frame))
+
+
+def _with_new_levels(variable: Variable, column: "pd.Series[Any]") -> Sequence[str]:
+    """The order, with any new level whose name gives it a place, as `G5` has after `G4`."""
+    outside = variable.binning.bins.special if variable.binning else ()
+    known = {*variable.order, *outside}
+    new = [level for level in as_values(column, numeric=False).levels or () if level not in known]
+    longer = evident_order([*variable.order, *new], str(column.name)) if new else None
+    agrees = longer and tuple(level for level in longer if level in known) == variable.order
+    return longer if longer and agrees else variable.order

@@ -42,7 +42,7 @@ def test_one_choice_leads_to_bins_and_the_event_can_be_swapped(analyst, page):
     analyst.choose_target("status")
     training = FRAME.iloc[analyst.session.division.rows(Sample.TRAINING)]
     assert analyst.project.target.events == ("late",)
-    assert page.target.counts == training.status.value_counts().to_dict()
+    assert page.target.counts.rows == training.status.value_counts().to_dict()
     analyst.tick(page.target.values, "paid", "Event")
     assert analyst.project.target.events == ("paid",)
     refocus(analyst)

@@ -59,7 +59,7 @@ def test_by_drop(analyst, data):
         ("empty.csv", "", "empty.csv: the file is empty"),
         ("junk.xlsx", bytes(range(256)), "junk.xlsx: it is damaged"),
         ("cut.scoredesk", '{"format": "scoredesk pro', "cut.scoredesk is damaged"),
-        ("new.scoredesk", '{"format": "scoredesk project", "version": 2}', "newer ScoreDesk"),
+        ("new.scoredesk", '{"format": "scoredesk project", "version": 999}', "newer ScoreDesk"),
     ],
 )
 def test_a_bad_file_is_named_and_what_is_open_stays(analyst, data, tmp_path, name, content, cause):

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from enum import StrEnum
 
 from scoredesk.core import settings
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.ordering import set_order
 from scoredesk.core.project import ColumnType, Project, Role
 from scoredesk.core.target import Kind, Target
+from scoredesk.gui.bins.order_dialog import ask_order
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.banner import Banner
+from scoredesk.workflow.level_counts import count_levels
 from scoredesk.workflow.profiles import check_levels, column_type
 from scoredesk.workflow.projects import suggest_target
 
@@ -38,32 +40,58 @@ class Changes:
             self._refuse,
         )
 
-    def assign(self, names: Sequence[str], choice: StrEnum) -> None:
+    def assign(self, names: Sequence[str], choice: Role | ColumnType) -> None:
         """Give columns a role or a type."""
 
         def change(project: Project) -> Project:
-            if choice in (Role.PREDICTOR, ColumnType.CATEGORY):
+            if choice is Role.PREDICTOR:
                 for name in names:
-                    if ColumnType.CATEGORY in (choice, project.variables[name].type):
+                    if project.variables[name].type is not ColumnType.NUMBER:
                         check_levels(name, self.session.dataset.frame[name])
             if isinstance(choice, Role):
                 return settings.set_roles(project, names, choice)
-            assert isinstance(choice, ColumnType)
             for name in names:
-                held = column_type(self.session.dataset.frame[name])
-                if held is ColumnType.DATE:
-                    raise ScoreDeskError(f"{name!r} holds dates, which cannot be another type.")
-                if choice is ColumnType.NUMBER:
-                    self.session.dataset.values(name, numeric=True)  # raises at the first word
-                project = settings.set_type(project, name, choice)
+                self._check_type(name, choice)
+                if choice is ColumnType.CATEGORY:
+                    project = set_order(project, name, None)
+                else:
+                    project = settings.set_type(project, name, choice)
             return project
 
-        if len(names) > 1 and choice in (Role.TARGET, Role.WEIGHT, Role.DATE):
+        if len(names) > 1 and choice in (Role.TARGET, *settings.SOLE_ROLES):
             self._refuse(ScoreDeskError(f"Only one column can be the {choice}."))
-        elif choice is Role.TARGET:
+        elif len(names) > 1 and choice is ColumnType.ORDERED:
+            self._refuse(ScoreDeskError("Put one column in order at a time."))
+        elif names and choice is Role.TARGET:
             self.choose_target(names[0])
+        elif names and choice is ColumnType.ORDERED:
+            self._ask_order(names[0])
         elif names:
             self.apply("change role" if isinstance(choice, Role) else "change type", change)
+
+    def _check_type(self, name: str, wanted: ColumnType) -> None:
+        dataset = self.session.dataset
+        if column_type(dataset.frame[name]) is ColumnType.DATE:
+            raise ScoreDeskError(f"{name!r} holds dates, which cannot be another type.")
+        if wanted is ColumnType.NUMBER:
+            dataset.values(name, numeric=True)  # raises at the first word
+        else:
+            check_levels(name, dataset.frame[name])
+
+    def _ask_order(self, name: str) -> None:
+        session = self.session
+        project, division = session.project, session.division
+
+        def count(_: object) -> dict[str, int]:
+            self._check_type(name, ColumnType.ORDERED)
+            rows = count_levels(project, session.dataset, name, division).rows
+            return {level: count for level, count in rows.items() if count}
+
+        def counted(rows: dict[str, int]) -> None:
+            if order := ask_order(self.banner.window(), name, rows, project.order_for(name)):
+                self.apply("set order", lambda p: set_order(p, name, order))
+
+        session.tasks.start("order", "Reading the levels", count, counted, self._refuse)
 
     def _refuse(self, error: ScoreDeskError) -> None:
         self.banner.show_error(error)

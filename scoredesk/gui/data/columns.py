@@ -62,25 +62,34 @@ class ColumnsTable(ChoosingTable):
 
         def note(name: str) -> str:
             reason = variable(name).reason
-            parts = described.get(name), f"Ignored: {reason}" if reason else summary(name)
+            values = f"Ignored: {reason}" if reason else summary(name)
+            parts = described.get(name), infinite(name), values
             return " · ".join(filter(None, parts))
 
         described = self._changes.session.descriptions
-        summary = of_profile(lambda profile: profile.summary)
+        infinite = of_profile(lambda p: f"{p.infinite:,} infinite" if p.infinite else "")
+
+        def summary(name: str) -> str:
+            if order := self._project.order_for(name):
+                return " → ".join(order if len(order) <= 5 else (*order[:3], "…", order[-1]))
+            return self.profiles[name].summary if name in self.profiles else ""
+
         return [
             Field("Column", str, 16 if described else 27, colour=colour, key=str.casefold),
             Field(
                 "Type",
                 lambda name: f"{variable(name).type} ▾",
                 10,
-                help="Numbers are cut into intervals; categories are grouped. Click to change.",
+                help="Numbers are cut into intervals, categories are grouped, and ordered "
+                "categories share a bin only with their neighbours. Click to change.",
                 key=lambda name: variable(name).type,
             ),
             Field(
                 "Role",
                 lambda name: f"{variable(name).role} ▾",
                 10,
-                help="Only predictors are binned. Click to change the selected columns' role.",
+                help="Only predictors are binned. Rows that share a group, such as a customer, "
+                "stay in one sample. Click to change the selected columns' role.",
                 colour=colour,
                 key=lambda name: variable(name).role,
             ),
@@ -121,7 +130,7 @@ class ColumnsTable(ChoosingTable):
             Field(
                 "Label and values" if described else "Values",
                 note,
-                colour=lambda n: "warning" if variable(n).reason else "muted",
+                colour=lambda n: "warning" if variable(n).reason or infinite(n) else "muted",
             ),
         ]
 
@@ -136,11 +145,13 @@ class ColumnsTable(ChoosingTable):
     def offer_choices(self, index: Index, names: list[str]) -> None:
         choices: dict[int, list[Any]] = {
             _ROLE: list(Role),
-            _TYPE: [ColumnType.NUMBER, ColumnType.CATEGORY],
+            _TYPE: [ColumnType.NUMBER, ColumnType.CATEGORY, ColumnType.ORDERED],
         }
         if index.column() in choices and self._changes.session.has_data:
             variable = self._variable(self.source.items[index.row()])
             captions = {choice: choice.title() for choice in choices[index.column()]}
+            if ColumnType.ORDERED in captions:
+                captions[ColumnType.ORDERED] = "Ordered…"
             assign = partial(self._changes.assign, names)
             self.show_menu(index, captions, [variable.role, variable.type], assign)
 

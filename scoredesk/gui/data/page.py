@@ -8,12 +8,15 @@ from PySide6.QtWidgets import QWidget
 
 from scoredesk.core import settings
 from scoredesk.core.codes import read_codes, write_codes
+from scoredesk.core.outcome import WeightKind
 from scoredesk.core.project import ColumnType, Role
+from scoredesk.core.target import Kind
 from scoredesk.gui.actions import Command
 from scoredesk.gui.data.changes import Changes
 from scoredesk.gui.data.columns import ColumnsTable
 from scoredesk.gui.data.rows import RowsTable
 from scoredesk.gui.data.samples_form import SamplesForm
+from scoredesk.gui.data.suggested import SuggestionBar
 from scoredesk.gui.data.target_form import TargetForm
 from scoredesk.gui.pages import Page
 from scoredesk.gui.session import Session
@@ -33,8 +36,9 @@ from scoredesk.gui.widgets.layout import (
     splitter,
 )
 from scoredesk.workflow.dataset import division_key
+from scoredesk.workflow.level_counts import LevelCounts, count_levels
 from scoredesk.workflow.parallel import Progress
-from scoredesk.workflow.profiles import Profile, profile_columns, target_counts
+from scoredesk.workflow.profiles import Profile, profile_columns
 
 
 class DataPage(Page):
@@ -54,18 +58,17 @@ class DataPage(Page):
             ),
             'Values that stand for something else, such as "no record". Each gets its own bin.',
         )
-        self.problem = Banner()
+        self.problem, self.suggestion = Banner(), SuggestionBar(self.changes)
         self.next_button = button(
             "Adjust the bins", lambda: session.page_wanted.emit("Bins"), "primary"
         )
         self.notices = Banner(closable=True)
         shown = session.notices[:4]
         more = len(session.notices) - len(shown)
-        self.notices.show_notice("\n".join(shown) + f"\n… and {more:,} more." * bool(more))
+        self.notices.show_notice("\n".join([*shown, f"… and {more:,} more."] if more else shown))
         self.notices.setToolTip(plain_tip("\n".join(session.notices)))
 
-        facts = ElidedLabel("muted")
-        facts.setText(self._facts())
+        self.facts = ElidedLabel("muted")
         name = label(
             Path(session.project.data.path or ("Pasted table" if session.pasted else "Data")).name[
                 :50
@@ -90,8 +93,9 @@ class DataPage(Page):
         if not session.can_read_again:
             self.options_button.hide()
         left = column(
-            row(name, facts, self.options_button, self.search),
+            row(name, self.facts, self.options_button, self.search),
             self.notices,
+            self.suggestion,
             self.changes.banner,
             splitter(Qt.Orientation.Vertical, tables),
         )
@@ -120,9 +124,11 @@ class DataPage(Page):
             Role.PREDICTOR: "Use as &Predictors",
             Role.WEIGHT: "Use as the &Weight",
             Role.DATE: "Use as the &Date",
+            Role.GROUP: "Use as the &Group",
             Role.IGNORED: "&Ignore",
             ColumnType.NUMBER: "Treat as &Numbers",
             ColumnType.CATEGORY: "Treat as &Categories",
+            ColumnType.ORDERED: "Put in &Order…",
         }
         return [
             Command("find", "&Find a Column", lambda: self.search.setFocus(), ("Ctrl+F",)),
@@ -145,6 +151,8 @@ class DataPage(Page):
         self.rows.viewport().update()
         self.target.refresh()
         self.samples.refresh()
+        self.suggestion.refresh()
+        self.facts.setText(self._facts())
         self.special.show_value(write_codes(session.project.special))
         self.problem.show_error(session.setup_problem)
         self.next_button.setEnabled(
@@ -155,12 +163,15 @@ class DataPage(Page):
         project = self.session.project
         rows, columns, options = project.data.rows, len(project.variables), project.data.options
         read = [options.sheet and f"sheet {options.sheet}", options.encoding]
-        return " · ".join(filter(None, [f"{rows:,} rows", f"{columns:,} columns", *read]))
+        size, division = f"{rows:,} rows", self.session.division
+        if division is not None and project.weight_kind is WeightKind.COUNTS:
+            size += f" that count {len(division.samples):,}"
+        return " · ".join(filter(None, [size, f"{columns:,} columns", *read]))
 
     def _follow_selection(self) -> None:
         self.commands.refresh()
-        for name in self.columns.selected[:1]:
-            self.rows.show_column(name)
+        if selected := self.columns.selected:
+            self.rows.show_column(selected[0])
 
     def _profile(self) -> None:
         """Describe the columns on the rows that are not sealed, whenever those change."""
@@ -178,7 +189,12 @@ class DataPage(Page):
         def job(progress: Progress) -> dict[str, Profile]:
             return profile_columns(project, dataset.frame, division, progress)
 
-        def counted(counts: dict[str, int]) -> None:
+        def count_target(_: Progress) -> LevelCounts:
+            if project.target is None or project.target.kind is Kind.CONTINUOUS:
+                return LevelCounts()
+            return count_levels(project, dataset, project.target.column, division)
+
+        def counted(counts: LevelCounts) -> None:
             self.target.counts = counts
             self.target.refresh()
 
@@ -186,8 +202,5 @@ class DataPage(Page):
             self.columns.profiles = profiles
             self.columns.resort()
 
-        tasks = session.tasks
-        tasks.start(
-            "counts", "", lambda _: target_counts(project, dataset.frame, division), counted
-        )
-        tasks.start("profiles", "Describing columns", job, profiled)
+        session.tasks.start("counts", "", count_target, counted)
+        session.tasks.start("profiles", "Describing columns", job, profiled)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QWidget
 from scoredesk.core import settings
 from scoredesk.core.codes import code_name, read_codes, write_codes
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.outcome import WeightKind
 from scoredesk.core.project import ColumnType, Project, Role
 from scoredesk.core.samples import Sample, Split, SplitBy, read_shares, read_start
 from scoredesk.core.target import MOST_CLASSES, Kind, match_levels
@@ -56,8 +57,17 @@ class SamplesForm(QWidget):
             )
             for sample in ("validation", "test")
         }
+        self.weight_kind = Choice(
+            {WeightKind.SAMPLING: "Sampling weights", WeightKind.COUNTS: "Counts of rows"},
+            lambda kind: changes.apply(
+                "change weights", lambda p: settings.set_weight_kind(p, kind)
+            ),
+            "A sampling weight of 7 is one observed row that stands for 7. A count of 7 is 7 "
+            "observed rows, which are more evidence and are divided among the samples.",
+        )
         self._form = form(
             {
+                "Weights": self.weight_kind,
                 "Split": self.way,
                 "Shares": self.shares,
                 "Seed": self.seed,
@@ -68,9 +78,9 @@ class SamplesForm(QWidget):
         )
         self.sizes = Table("Samples")
         self.sizes.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        self.notice = Banner()
+        self.notice, self.seal = Banner(), Banner()
         heading = label("Samples", "heading")
-        self.setLayout(column(heading, self._form, self.notice, self.sizes, spacing=6))
+        self.setLayout(column(heading, self._form, self.notice, self.sizes, self.seal, spacing=6))
 
     def refresh(self) -> None:
         project, split = self._session.project, self._split
@@ -88,18 +98,12 @@ class SamplesForm(QWidget):
                 start, values = getattr(split, f"{sample}_from"), getattr(split, f"{sample}_values")
                 mark.show_value(f"from {start}" if start else write_codes(values))
         self.setEnabled(self._session.has_data)
-        self.notice.show_notice(self._nothing_held_out())
+        self.weight_kind.show_value(project.weight_kind)
+        self._form.setRowVisible(self.weight_kind, project.weight is not None)
+        division = self._session.division
+        self.notice.show_notice(division.caveat(project) if division else "")
+        self.seal.show_warning(str(project.broken_seal or ""))
         self._show_sizes()
-
-    def _nothing_held_out(self) -> str:
-        division, split = self._session.division, self._split
-        if division is None or split.column is None:
-            return ""
-        if division.sizes[Sample.VALIDATION] or division.sizes[Sample.TEST]:
-            return ""
-        if split.by is SplitBy.DATE:
-            return "No row is held out. Type a date within the data, from which a sample starts."
-        return f"No row is held out. Type the values of {split.column!r} that mark a sample."
 
     @property
     def _split(self) -> Split:
@@ -112,14 +116,21 @@ class SamplesForm(QWidget):
             return
         kind = division.outcome.kind
 
+        sealed = Sample.TEST if project.test_opened is None else None
+
+        def weight(sample: Sample) -> str:
+            # Where the goods weigh more than the bads, it would tell the event rate.
+            return "sealed" if sample is sealed else f"{division.weights[sample]:,.0f}"
+
         def mean(sample: Sample) -> str:
-            if sample is Sample.TEST and project.test_opened is None:
+            if sample is sealed:
                 return "sealed"
             if sample is Sample.SET_ASIDE or kind is Kind.MULTICLASS:
                 return ""
             style = Style.PERCENT if kind is Kind.BINARY else Style.AMOUNT
             return style.write(division.means[sample])
 
+        digits = len(f"{len(division.samples):,}")
         fields = [
             Field(
                 "Sample",
@@ -130,7 +141,7 @@ class SamplesForm(QWidget):
                     else ""
                 ),
             ),
-            Field("Rows", lambda sample: f"{division.sizes[sample]:,}", 8, True),
+            Field("Rows", lambda sample: f"{division.sizes[sample]:,}", digits, True),
             Field(
                 {Kind.BINARY: "Event rate", Kind.CONTINUOUS: "Mean"}.get(kind, ""),
                 mean,
@@ -139,6 +150,8 @@ class SamplesForm(QWidget):
                 "The test sample stays sealed until you open it on the Evaluate page.",
             ),
         ]
+        if division.outcome.weights is not None:
+            fields.insert(2, Field("Weight", weight, 7, True, "The sum of the rows' weights."))
         samples = [sample for sample in Sample if division.sizes[sample]]
         self.sizes.show_rows(fields, samples)
         self.sizes.fit_height(len(samples))

@@ -12,6 +12,7 @@ from scoredesk.gui.data.changes import Changes
 from scoredesk.gui.widgets.fields import Choice
 from scoredesk.gui.widgets.layout import column, form, label
 from scoredesk.gui.widgets.table import Field, Table
+from scoredesk.workflow.level_counts import LevelCounts
 
 _KINDS = {Kind.BINARY: "Event or not", Kind.MULTICLASS: "Classes", Kind.CONTINUOUS: "Amount"}
 _MOST_VISIBLE = 5
@@ -23,7 +24,7 @@ class TargetForm(QWidget):
     def __init__(self, changes: Changes) -> None:
         super().__init__()
         self._changes = changes
-        self.counts: dict[str, int] = {}
+        self.counts = LevelCounts()
         self.column = Choice({}, self._choose, "What is predicted.", searchable=True)
         editor = self.column.lineEdit()
         assert editor is not None
@@ -51,12 +52,13 @@ class TargetForm(QWidget):
         if target is None:
             return
         self.kind.show_value(target.kind)
+        rows, weighted = self.counts.rows, self.counts.weighted
         fields = [
             Field("Value", str, colour=lambda value: "muted" if value in target.excluded else None),
             Field(
                 "Rows",
-                lambda value: f"{self.counts.get(value, 0):,}",
-                min(len(f"{project.data.rows:,}"), 9),
+                lambda value: f"{rows.get(value, 0):,}",
+                min(len(f"{max(rows.values(), default=0):,}"), 9),
                 True,
                 "Rows with this value, leaving out a sealed test sample.",
             ),
@@ -77,8 +79,14 @@ class TargetForm(QWidget):
                 edit=lambda value, event: self._mark(value, event=event, excluded=False),
             ),
         ]
-        self.values.show_rows(fields[: 3 + (target.kind is Kind.BINARY)], list(self.counts))
-        self.values.fit_height(min(max(len(self.counts), 2), _MOST_VISIBLE))
+        if target.kind is not Kind.BINARY:
+            fields.pop()
+        if weighted is not None:
+            texts = {value: f"{weight:,.0f}" for value, weight in weighted.items()}
+            width = min(max(map(len, texts.values())), 9)
+            fields.insert(2, Field("Weight", texts.__getitem__, width, True, "Those rows' weight."))
+        self.values.show_rows(fields, list(rows))
+        self.values.fit_height(min(max(len(rows), 2), _MOST_VISIBLE))
 
     def _choose(self, name: str) -> None:
         self.setFocus()  # or Ctrl+Z would undo the typing, not the choice
@@ -95,7 +103,7 @@ class TargetForm(QWidget):
             target = self._target
             events = {*target.events} - {value} | ({value} if event else set())
             left_out = {*target.excluded} - {value} | ({value} if excluded else set())
-            used = self.counts.keys() - left_out
+            used = self.counts.rows.keys() - left_out
             if len(used) < 2:
                 raise ScoreDeskError("A target needs at least two values.")
             if target.kind is Kind.BINARY and len(used) == 2 and len(events) != 1:
