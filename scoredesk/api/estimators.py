@@ -22,13 +22,13 @@ from scoredesk.core import settings
 from scoredesk.core.arrays import Floats
 from scoredesk.core.codes import as_codes
 from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.evident_order import order_of
 from scoredesk.core.forcing import with_choices
 from scoredesk.core.freshness import current_card, current_model
-from scoredesk.core.evident_order import order_of
-from scoredesk.core.ordering import set_order
 from scoredesk.core.limits import Limits, Method, Trend
 from scoredesk.core.model import check_columns
 from scoredesk.core.model_settings import Selection
+from scoredesk.core.ordering import set_order
 from scoredesk.core.project import ColumnType, DataSource, Project, Role, Variable
 from scoredesk.core.samples import Split
 from scoredesk.core.target import Kind, Target, evident_event, match_levels

@@ -48,7 +48,9 @@ class Binning:
     def recounted(self, bins: Bins, totals: Totals) -> "Binning":
         """Under the same limits, with other bins or on other rows."""
         tally = tempered(totals.tally(bins), bins.regular, self.min_share)
-        return replace(self, bins=bins, tally=tally, searched=len(totals.values)).with_trend_settled()
+        return replace(
+            self, bins=bins, tally=tally, searched=len(totals.values)
+        ).with_trend_settled()
 
     def edited(self, bins: Bins, totals: Totals) -> "Binning":
         return replace(self.recounted(bins, totals), proof="", notices=(), hand_edited=True)

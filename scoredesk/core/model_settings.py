@@ -28,15 +28,15 @@ class Selection:
     `min_strength` is IV, mutual information or R², by the kind of target; None is that kind's
     default. Without `max_psi`, drift is only flagged. `max_chance` is the most probability that
     noise would give bins as strong. A variable enters at a p-value up to `entry` and stays up to
-    `stay`; those are one-sided, and allow for its bins having been chosen on the same rows.
+    `stay`; None is the `usual_p_value` of the sample's size.
     """
 
     min_strength: float | None = None
     max_missing: float = 0.95
     max_psi: float | None = None
     max_correlation: float = 0.8
-    entry: float = 0.05
-    stay: float = 0.05
+    entry: float | None = None
+    stay: float | None = None
     # Far more than a card holds. Of thousands of candidates, hundreds would pass by chance.
     max_variables: int | None = 50
     allow_separation: bool = False
@@ -60,6 +60,16 @@ class Selection:
 
     def least_strength(self, kind: Kind) -> float:
         return _MIN_STRENGTH[kind] if self.min_strength is None else self.min_strength
+
+
+def usual_p_value(kind: Kind, evidence: float) -> float:
+    """0.05, or up to 0.3 where the rows are too few for a useful variable to reach that.
+
+    Useful is adding a quarter of the customary least strength. `evidence` turns a strength into
+    a chi-square.
+    """
+    z = math.sqrt(_MIN_STRENGTH[kind] / 4 * evidence)
+    return round(min(max(math.erfc(z / math.sqrt(2)), 0.05), 0.3), 2)
 
 
 @dataclass(frozen=True)

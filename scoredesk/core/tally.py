@@ -1,5 +1,6 @@
 """The totals of each bin, and the statistics that follow from them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -145,6 +146,16 @@ def rows_per_weight(
     if effective is None or kind is Kind.CONTINUOUS:
         return np.full(len(whole), (effective or (rows,))[0] / whole[0])
     return np.nan_to_num(ratio(np.array([sum(effective), *effective]), whole))
+
+
+def evidence_of(kind: Kind, rows: Sequence[float]) -> float:
+    """The factor that puts a gain in strength on the scale of a chi-square statistic.
+
+    `rows` holds the effective rows of each class or, for a continuous target, of all.
+    """
+    if kind is Kind.BINARY:
+        return float(rows[0] * rows[1] / sum(rows))
+    return float(sum(rows) * (2 if kind is Kind.MULTICLASS else 1))
 
 
 def _pure(sums: Floats) -> Bools:

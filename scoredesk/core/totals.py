@@ -61,12 +61,16 @@ class Totals:
     def tally(self, bins: Bins) -> Tally:
         distinct = len(self.values)
         extras = np.arange(distinct, self.sums.shape[1])
+        # Other rows than the training ones can hold other words, or other levels out of order.
+        placed = dict(zip(bins.special, bins.homes, strict=False))
+        stranger = bins.missing_bin if self.levels is None else bins.homes[-1]
+        apart = [*(placed.get(code, stranger) for code in self.special), bins.missing_bin]
         if self.levels is None:
             edges = np.concatenate(([0], self.positions(bins.cuts), extras))
-            homes = np.array([*range(bins.regular), *bins.homes])
+            homes = np.array([*range(bins.regular), *apart])
         else:
             edges = np.arange(self.sums.shape[1])
-            homes = np.append(bins.assign(self._each_level), bins.homes[:-1])
+            homes = np.append(bins.assign(self._each_level), apart)
 
         def by_bin(running: Floats) -> Table:
             parts = running[:, edges[1:]] - running[:, edges[:-1]]

@@ -8,7 +8,7 @@ import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.limits import Trend
-from scoredesk.core.tally import Tally, rows_per_weight
+from scoredesk.core.tally import Tally, evidence_of, rows_per_weight
 from scoredesk.core.target import Kind
 
 
@@ -70,9 +70,7 @@ class Problem:
     def evidence(self) -> float:
         """The factor that puts a gain in `strength` on the scale of a chi-square statistic."""
         rows = self.effective or self.rows[1:, -1].tolist() or [self.rows[0, -1]]
-        if self.kind is Kind.BINARY:
-            return float(rows[0] * rows[1] / sum(rows))
-        return float(sum(rows) * (2 if self.kind is Kind.MULTICLASS else 1))
+        return evidence_of(self.kind, rows)
 
     @property
     def rows_per_weight(self) -> Floats:

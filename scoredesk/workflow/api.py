@@ -13,8 +13,8 @@ from scoredesk.core.arrays import Ints
 from scoredesk.core.codes import as_codes
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.evident_order import evident_order, order_of
-from scoredesk.core.ordering import _checked as checked_order
 from scoredesk.core.limits import Limits, Method, OptionValue, Trend
+from scoredesk.core.ordering import checked_order
 from scoredesk.core.outcome import Outcome, WeightKind, checked_weights, counted_rows, read_outcome
 from scoredesk.core.project import DataSource, Role
 from scoredesk.core.samples import Split

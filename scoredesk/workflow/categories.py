@@ -30,7 +30,13 @@ class Ranked:
 
 
 def ranked_problem(
-    problem: Problem, totals: Totals, limits: Limits, rare: RareValues, *, supervised: bool, one_class: bool
+    problem: Problem,
+    totals: Totals,
+    limits: Limits,
+    rare: RareValues,
+    *,
+    supervised: bool,
+    one_class: bool,
 ) -> tuple[Problem, Ranked]:
     """Rank the levels of a problem that holds them by name."""
     shrunk = not limits.all_given

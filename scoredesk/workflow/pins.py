@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from scoredesk.core.arrays import Ints
-from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Limits, Trend
 from scoredesk.core.ordering import cut_before, cut_name
@@ -79,7 +78,7 @@ def with_nearest_pinned(problem: Problem, positions: Ints) -> Ints:
 
 
 def pin_conflict(problem: Problem, totals: Totals, pins: Sequence[float]) -> ScoreDeskError:
-    names = ', '.join(cut_name(pin, totals.order) for pin in pins)
+    names = ", ".join(cut_name(pin, totals.order) for pin in pins)
     return ScoreDeskError(
         f"No bins around the pinned cuts ({names}) keep "
         f"{between_neighbours(problem)}. Unpin a cut, or loosen that limit."

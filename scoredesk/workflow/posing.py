@@ -149,7 +149,9 @@ def pose(
     problem = _problem(totals, limits, float(min_share), rare, supervised=supervised, priced=priced)
     ranked, lent = None, False
     if totals.unordered and problem.size:
-        problem, ranked = ranked_problem(problem, totals, limits, rare, supervised=supervised, one_class=one_class)
+        problem, ranked = ranked_problem(
+            problem, totals, limits, rare, supervised=supervised, one_class=one_class
+        )
         lent = ranked.lent
     elif supervised and one_class:
         plain, small = problem, limits.min_share is None

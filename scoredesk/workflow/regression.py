@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc, ndtr, stdtr
+from scipy.special import chdtrc, fdtrc
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.errors import ScoreDeskError
@@ -170,13 +170,6 @@ class Regression:
             return np.asarray(chdtrc(1, statistic))
         spare = len(self.design.weights) - size
         return np.asarray(fdtrc(1, spare, statistic)) if spare > 0 else np.ones_like(statistic)
-
-    def one_sided(self, z: Floats, size: int) -> Floats:
-        """The probability of a z, or of a t in a model of `size` coefficients, as high as this."""
-        if self.logistic:
-            return np.asarray(ndtr(-z))
-        spare = len(self.design.weights) - size
-        return np.asarray(stdtr(spare, -z)) if spare > 0 else np.ones_like(z)
 
 
 def inverse(matrix: Floats) -> Floats:

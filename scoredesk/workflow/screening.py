@@ -15,12 +15,12 @@ from scoredesk.core.stability import Shift, spread
 from scoredesk.core.tally import STRENGTH_NAMES, Tally
 from scoredesk.core.values import level_name
 from scoredesk.sdk import Style
+from scoredesk.workflow.chance import chance, freedom
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.design import Codes, Design, encode
 from scoredesk.workflow.leakage import Leak, likely_leaks
-from scoredesk.workflow.chance import chance, freedom
-from scoredesk.workflow.sandwich import clusters, group_effect
 from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
+from scoredesk.workflow.sandwich import clusters, group_effect
 
 
 @dataclass(frozen=True, eq=False)

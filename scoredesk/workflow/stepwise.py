@@ -1,8 +1,8 @@
 """Stepwise selection that keeps every sign right, with a reason for each variable left out.
 
 A variable's bins were fitted to the same rows, so each degree of freedom that they used has pulled
-its score statistic the right way by 1. Taking that off gives the test that WoE from other rows
-would, without binning again.
+its score statistic the right way by about 1. What is left without that is what WoE from other rows
+would show, found without binning again, and it too must have the right sign.
 
 Variables are the columns of a `Design`, from 1; column 0 is the intercept.
 """
@@ -13,10 +13,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.errors import listed
 from scoredesk.core.model import RIGHT_SIGN, Status, Step
-from scoredesk.core.model_settings import Selection
+from scoredesk.core.model_settings import Selection, usual_p_value
 from scoredesk.workflow.design import Design
 from scoredesk.workflow.regression import Point, Regression, Separation, inverse
 
@@ -25,22 +25,23 @@ _SMALL_WORK = 5e7
 # The share of a column's variance that the others must leave unexplained.
 _LEAST_TOLERANCE = 1e-7
 
-OPT = 1.0
 Refusal = tuple[Status, str]
 
 # For a column that looks fit to enter, but has been tried in this very model.
 _TRIED = Status.INSIGNIFICANT, "It was tried, and then its own or another's test or sign failed."
+_OVERFITTED = "Beside the others, it adds no more than its own bins have fitted to chance."
 
 
 @dataclass(frozen=True, eq=False)
 class _Outlook:
     """Each column's coefficient and test: in the model as it is, or if it alone were added.
 
-    `z` is positive for the right sign.
+    `overfitted` marks those that add no more than the search for their bins would by chance.
     """
 
     beta: Floats
-    z: Floats
+    statistic: Floats
+    overfitted: Bools
     p_value: Floats
     tolerance: Floats
     # How each column is made up of the model's, in units of their standard deviations.
@@ -80,6 +81,11 @@ class Stepwise:
         self.design = self.regression.design
         self._every = np.arange(len(self.design.names) + 1)
         self._sign = RIGHT_SIGN[self.design.outcome.kind]
+        usual = usual_p_value(self.design.outcome.kind, self.design.evidence)
+        entry, stay = self.limits.entry, self.limits.stay
+        # An entry that the analyst has loosened must not be undone by the default to stay.
+        self._stay = max(usual, entry or 0) if stay is None else stay
+        self._entry = min(usual if entry is None else entry, self._stay)
         self._forced = [
             column for column, name in enumerate(self.design.names, 1) if name in self.limits.forced
         ]
@@ -175,12 +181,13 @@ class Stepwise:
             inflation[inside] = np.diag(covariance @ within @ covariance) * precision[inside]
         # Other variables explain part of the chance that the bins were fitted to.
         unexplained = own / np.diag(regression.null.information)
-        optimism = np.array([0.0, *self.design.freedom]) * unexplained * inflation * OPT
-        z = (self._sign * beta * precision - optimism) / np.sqrt(precision * inflation)
-        p_value = regression.one_sided(z, size + 1)
-        p_value[inside] = regression.one_sided(z[inside], size)
+        optimism = np.array([0.0, *self.design.freedom]) * unexplained * inflation
+        overfitted = (np.abs(beta) * precision <= optimism) & (self._entry < 1)
+        statistic = gain / inflation
+        p_value = regression.p_value(statistic, size + 1)
+        p_value[inside] = regression.p_value(statistic[inside], size)
         make_up *= np.sqrt(own[inside, np.newaxis] / own)
-        return _Outlook(beta, z, p_value, tolerance, make_up)
+        return _Outlook(beta, statistic, overfitted, p_value, tolerance, make_up)
 
     def _gradient_variance(self, around: Point) -> Floats | None:
         """Kept for the latest fit, as it takes a pass over the rows."""
@@ -192,13 +199,15 @@ class Stepwise:
         """Change `chosen` by one: out with a wrong sign or a failed test, else in with the best."""
         outlook = self._outlook(around, chosen)
         # Rounded, so that of two equal variables the order of the rows never picks one.
-        strength = np.arcsinh(outlook.z).round(8)
+        strength = np.log1p(outlook.statistic).round(8)
         wrong = outlook.beta * self._sign < 0
         failing = [
             column
             for column in chosen
             if column not in self._forced
-            and (wrong[column] or outlook.p_value[column] > self.limits.stay)
+            and (
+                wrong[column] or outlook.overfitted[column] or outlook.p_value[column] > self._stay
+            )
         ]
         if failing:
             column = min(failing, key=lambda one: (not wrong[one], strength[one]))
@@ -223,6 +232,10 @@ class Stepwise:
             return obstacle
         if crowded and crowded[0] is Status.CORRELATED:
             return crowded
+        p_value = outlook.p_value[column]
+        if p_value > self._entry:
+            reason = f"It adds too little: p = {p_value:.3f}, over {self._entry:g}."
+            return Status.INSIGNIFICANT, reason
         if outlook.beta[column] * self._sign < 0:
             # The variable that takes the most of its effect away.
             overlap = (
@@ -231,9 +244,8 @@ class Stepwise:
             )
             beside = self._names([chosen[int(overlap.argmax())]] if chosen else [])
             return Status.WRONG_SIGN, f"Beside {beside}, its coefficient would have the wrong sign."
-        p_value, limit = outlook.p_value[column], min(self.limits.entry, self.limits.stay)
-        if p_value > limit:
-            return Status.INSIGNIFICANT, f"It adds too little: p = {p_value:.3f}, over {limit:g}."
+        if outlook.overfitted[column]:
+            return Status.INSIGNIFICANT, _OVERFITTED
         return crowded
 
     def _collinearity(self, outlook: _Outlook, chosen: list[int], column: int) -> Refusal | None:
