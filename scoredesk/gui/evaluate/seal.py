@@ -16,7 +16,8 @@ _QUESTION = (
 
 
 def ask_to_open_test(parent: QWidget, session: Session) -> bool:
-    if not ask(parent, _QUESTION, ["Open it"]):
+    broken = session.project.broken_seal
+    if not ask(parent, f"{_QUESTION}\n\n{broken}" if broken else _QUESTION, ["Open it"]):
         return False
     when = open_test(session.project).test_opened
 

@@ -124,6 +124,8 @@ def _most_profitable(card: Predictions, project: Project) -> float:
 
 
 def _notes(project: Project, division: Division, samples: Sequence[str]) -> Iterator[str]:
+    if project.broken_seal and division.sizes[Sample.TEST]:
+        yield str(project.broken_seal)
     if ALL_ROWS in samples and (sealed := sealed_rows(project, division)):
         yield f"The test sample is sealed, so its {sealed:,} rows are left out."
     if unknown := len(without_outcome(division.outcome)):

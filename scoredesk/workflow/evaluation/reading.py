@@ -42,7 +42,7 @@ def read_actual(
     actual = _unweighted(name, column, kind, events, how_to_name_event)
     if weights is None:
         return actual
-    numbers = checked_weights(as_values(weights, numeric=True).numbers)
+    numbers = checked_weights(as_values(weights, numeric=True, words=False).numbers)
     _check_length(actual, numbers, "weights")
     return replace(actual, outcome=replace(actual.outcome, weights=numbers))
 
@@ -52,7 +52,7 @@ def _unweighted(name: str, column: Any, kind: Kind, events: Sequence[str], how: 
     if events and kind is not Kind.BINARY:
         raise ScoreDeskError(f"A {kind} target has no event.")
     if kind is not Kind.BINARY:
-        values = as_values(column, numeric=kind is Kind.CONTINUOUS)
+        values = as_values(column, numeric=kind is Kind.CONTINUOUS, words=False)
         return Actual(target, read_outcome(target, values, None))
     plain = np.asarray(column)
     if plain.ndim == 1 and plain.dtype.kind in "biuf" and not np.ma.is_masked(column):
@@ -100,10 +100,10 @@ def read_predictions(
             )
         given = table.iloc[:, 0]
     if outcome.kind is Kind.CONTINUOUS:
-        return Predictions(outcome, as_values(given, numeric=True).numbers)
-    values = as_values(given)
+        return Predictions(outcome, as_values(given, numeric=True, words=False).numbers)
+    values = as_values(given, words=False)
     if values.levels is not None and _are_scores(values.levels, actual):
-        values = as_values(given, numeric=True)  # this names any stray word
+        values = as_values(given, numeric=True, words=False)  # this names any stray word
     if values.levels is None and (higher_is_safer or not _numbered_labels(actual, values.numbers)):
         return Predictions(outcome, values.numbers, higher_is_safer)
     return Predictions(outcome, _flags(actual, name, as_values(given, numeric=False)))
@@ -184,7 +184,9 @@ def _probabilities(outcome: Outcome, table: pd.DataFrame, named: bool) -> Predic
         )
     classes += tuple(owner for owner in owners if owner not in classes)
     columns = (table.iloc[:, owners.index(name)] for name in classes)
-    numbers = np.column_stack([as_values(column, numeric=True).numbers for column in columns])
+    numbers = np.column_stack(
+        [as_values(column, numeric=True, words=False).numbers for column in columns]
+    )
     # Probabilities saved to two decimals may be out by half a hundredth each.
     slack = 0.005 * len(classes) + 1e-9
     wrong = (numbers < 0).any(axis=1) | (np.abs(np.abs(numbers).sum(axis=1) - 1) > slack)
