@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.binning import Binning, Flag
 from scoredesk.core.bins import Bins
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.model import Model, Term, check_columns
@@ -31,6 +32,18 @@ class Characteristic:
     @property
     def bins(self) -> Bins:
         return self.term.bins
+
+    def observed_woe(self, index: int) -> float | None:
+        """A bin's observed WoE, where that is not the WoE used."""
+        observed = float(self.term.tally.woe[index])
+        return None if math.isclose(observed, self.term.encoding[index]) else observed
+
+    def flags(self, binning: Binning | None) -> list[tuple[Flag, ...]]:
+        """Why each bin's evidence is weak, if it is. Of bins since edited, only purity is known."""
+        if binning is None or binning.bins != self.bins:
+            return [(Flag.PURE,) if pure else () for pure in self.term.tally.pure]
+        others = (Flag.EMPTY, Flag.AGAINST_TREND)
+        return [tuple(flag for flag in flags if flag not in others) for flags in binning.flags]
 
     @cached_property
     def best(self) -> float:

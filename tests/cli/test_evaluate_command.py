@@ -57,6 +57,14 @@ def test_columns_with_weights_points_and_options(evaluate, columns):
     assert "Flagged as an event: points ≤ 510" in alone
 
 
+def test_weights_as_counts_are_so_many_rows(evaluate, columns, tmp_path):
+    frame, flags = pd.read_csv(columns), "--actual bad --predicted p --json"
+    frame.loc[frame.index.repeat(frame.w)].to_csv(tmp_path / "rows.csv", index=False)
+    counted = evaluate(columns, f"{flags} --weight w --weight-kind counts")
+    assert counted == evaluate(tmp_path / "rows.csv", flags)
+    assert counted["metrics"]["rows"] == 10
+
+
 def test_the_kind_follows_the_actual_values(evaluate, columns):
     flags = " --predicted ".join(["--json --actual grade", "guess", "p_c", "p_a", "p_b"])
     found = {r["name"]: r["metrics"]["accuracy"] for r in evaluate(columns, flags)["results"]}
@@ -74,6 +82,8 @@ def test_the_kind_follows_the_actual_values(evaluate, columns):
         ("--actual bad --predicted guess", "labels do not match"),
         ("--actual bad --predicted p --folds 5", "--folds needs a project"),
         ("--actual bad --predicted p --higher-is-safer points", "not among the predictions"),
+        ("--actual bad --predicted p --weight-kind counts", "--weight-kind needs --weight"),
+        ("--actual bad --predicted p --weight p --weight-kind counts", "row 1 has 0.9"),
         ("--actual grade --predicted p_a", "one column for each"),
     ],
 )

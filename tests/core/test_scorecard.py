@@ -108,8 +108,10 @@ def test_taking_an_edit_back_or_rescaling_leaves_the_model_current(project):
 
 def test_a_few_lucky_rows_are_flagged_and_set_no_standard_for_reasons():
     frame = loans()
-    frame.loc[frame.index[frame.bad == 0][:12], "age"] = np.nan
-    project = fitted(frame)
+    frame.loc[frame.index[frame.bad == 0][:25], "age"] = 99
+    project, dataset = binned(frame)
+    project = fit_model(by_hand(project, dataset, "age", cuts=(30.0, 45.0, 90.0)), dataset)
     age = next(one for one in current_card(project).characteristics if one.name == "age")
-    assert age.points[age.bins.missing_bin] > age.best == max(age.points[:-1])
-    assert "'age' gives its most points to (missing), which has only 12" in project.model.notices[0]
+    assert age.points[3] > age.best == age.points[2]
+    assert age.flags(project.variables["age"].binning)[2:] == [(), ("small", "pure"), ()]
+    assert age.flags(None)[2:] == [(), ("pure",), ()]

@@ -203,6 +203,30 @@ def test_charts_draw_read_out_copy_and_save_and_names_stay_text(analyst, scored,
     assert pixels_of(view.grab().toImage(), theme.DARK.surface) > 50_000
 
 
+def test_the_card_stands_at_its_cutoff_until_a_tried_one_is_used(analyst, modelled):
+    verdict, page = modelled.verdict, analyst.go_to("Model")
+    analyst.click(page.tabs, page.tabs.tabRect(4).center())
+    analyst.type(page.cutoff.cutoff, "520")
+    approved = float(analyst.read(page.cutoff.table, "Approval rate")[0].rstrip("%"))
+    analyst.go_to("Evaluate")
+    assert verdict.moving.labels["flagged"][1].text() == f"{100 - approved:.1f}%"
+    assert verdict.cutoff.text().endswith("cut-off, 520")
+    assert not verdict.keep_cutoff.isVisible()
+
+    analyst.type(verdict.threshold, "0.5")  # even odds are 487.1 points
+    flagged = verdict.moving.labels["flagged"][1].text()
+    assert (verdict.cutoff.text(), analyst.project.policy.cutoff) == (
+        "Trying cut-off 488, not 520",
+        520,
+    )
+    analyst.click(verdict.keep_cutoff)
+    assert analyst.project.policy.cutoff == 488
+    assert verdict.cutoff.text().endswith("cut-off, 488")
+    assert verdict.moving.labels["flagged"][1].text() == flagged
+    press_in_window(analyst, "Ctrl+Z")
+    assert verdict.cutoff.text().endswith("cut-off, 520")
+
+
 def test_the_test_sample_opens_only_when_asked_and_undo_does_not_seal_it(analyst, modelled):
     sources, table = modelled.sources, modelled.tables.view
     tick_box(analyst, sources.sample_boxes["Test"])

@@ -123,14 +123,14 @@ def test_a_slow_fit_never_overwrites_a_later_edit(analyst, tmp_path, monkeypatch
 
 def test_dragging_the_cutoff_moves_the_figures_and_commits_once(analyst, page):
     tab, frame = show(analyst, page.cutoff), loans()
-    start, end = (tab.rates.point_at(score, 0.5) for score in (500, 540))
+    start, end = (tab.rates.point_at(score, 0.5) for score in (490, 515))
     before = analyst.read(tab.table, "Approval rate")
     analyst.hold_and_move(tab.rates.viewport(), start, end)
     assert analyst.project.policy.cutoff is None
     assert analyst.read(tab.table, "Approval rate") != before
     analyst.release(tab.rates.viewport(), end)
     cutoff = analyst.project.policy.cutoff
-    assert cutoff == pytest.approx(540, abs=1)
+    assert cutoff == pytest.approx(515, abs=1)
     training = frame.iloc[analyst.session.division.rows(Sample.TRAINING)]
     approved = training[current_card(analyst.project).score(training).total >= cutoff]
     assert analyst.read(tab.table, "Approval rate")[0] == f"{len(approved) / len(training):.1%}"
@@ -138,6 +138,37 @@ def test_dragging_the_cutoff_moves_the_figures_and_commits_once(analyst, page):
     assert tab.table.verticalScrollBar().maximum() == 0
     analyst.press("Ctrl+Z")
     assert analyst.read(tab.table, "Approval rate") == before
+
+
+def test_the_cutoff_moves_with_the_scale_in_one_undoable_step(analyst, page):
+    tab = show(analyst, page.cutoff)
+    analyst.type(tab.cutoff, "540")
+    before = analyst.read(tab.table, "Approval rate")
+    assert not tab.caption.isVisible()
+    analyst.type(page.settings.fields["base_points"], "660")
+    assert (tab.cutoff.value(), analyst.read(tab.table, "Approval rate")) == (600, before)
+    analyst.click(tab.table.viewport())
+    analyst.press("Ctrl+Z")
+    assert (analyst.project.scaling.base_points, tab.cutoff.value()) == (600, 540)
+
+
+def test_weak_bins_rows_and_those_without_an_outcome_are_shown(analyst, tmp_path):
+    frame = loans().assign(w=2)
+    frame.loc[frame.index[frame.bad == 0][:25], "age"] = np.nan
+    frame.loc[frame.index[-200:], "bad"] = np.nan
+    analyst.open(saved(tmp_path, frame, weight="w"))
+    page = analyst.go_to("Model")
+    table = show(analyst, page.card).table
+    rows = zip(*(analyst.read(table, one) for one in ("Variable", "Rows", "Flags")), strict=True)
+    assert [row for row in rows if row[2]] == [("age", "25", "thin, pure")]
+    tab = show(analyst, page.cutoff)
+    analyst.type(tab.cutoff, "540")
+    approved = current_card(analyst.project).score(frame).total >= 540
+    assert analyst.read(tab.table, "Approved rows") == [f"{approved[:-200].sum():,}"]
+    assert tab.caption.isVisible()
+    assert "Of the 200 without one" in tab.caption.text()
+    assert f"{approved[-200:].mean():.1%} score 540 or more" in tab.caption.text()
+    assert sum(map(int, analyst.read(show(analyst, page.bands).table, "Weight"))) == 5600
 
 
 def test_the_test_sample_shows_only_once_opened(analyst, page):

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from scoredesk.core.errors import Cancelled, ScoreDeskError
 from scoredesk.core.forcing import Use, set_use, with_choices
 from scoredesk.core.freshness import current_card
-from scoredesk.core.samples import Sample, Split, draw_folds
+from scoredesk.core.samples import Sample, Split, SplitBy, draw_folds
 from scoredesk.core.target import Kind
 from scoredesk.registry import installed
 from scoredesk.sdk import Evaluator
@@ -54,9 +54,11 @@ def test_each_sample_is_judged_on_its_own_weighted_rows_once_it_is_open(modelled
         assert auc == pytest.approx(expected, abs=1e-9)
 
 
-def test_sealed_rows_change_no_result(modelled):
-    project, dataset = modelled
-    frame = dataset.frame.copy()
+def test_sealed_rows_change_no_result():
+    frame = loans().assign(weight=lambda rows: 1 + rows.index % 3, part=list("abcde") * 600)
+    split = Split(SplitBy.COLUMN, column="part", validation_values=("a",), test_values=("b",))
+    project, dataset = binned(frame.copy(), weight="weight", split=split)
+    project = fit(project, dataset, population_rate=0.03)
     sealed = dataset.division(project).rows(Sample.TEST)
     frame.loc[sealed, ["age", "debt", "home", "weight"]] = 99, np.nan, "boat", 50
 

@@ -11,7 +11,7 @@ from scoredesk.core.forcing import with_choices
 from scoredesk.core.freshness import current_card
 from scoredesk.core.model_settings import Policy
 from scoredesk.core.samples import Sample, Split
-from scoredesk.core.stability import Shift, Spread
+from scoredesk.core.stability import Shift, Spread, spread
 from scoredesk.workflow.fit import fit_model
 from scoredesk.workflow.review import review_model, stability_against
 from tests.modelling import binned, loans
@@ -36,6 +36,24 @@ def test_psi_keeps_an_empty_band():
     assert found.psi == pytest.approx(first + 0.02 * np.log(50 / 48))
     assert found.smoothed.tolist() == [True, False, False]
     assert shift([10, 0, 30], [20, 0, 60]).psi == 0
+
+
+def test_an_empty_band_is_smoothed_by_one_effective_row():
+    bands, weights = np.array([0, 1, 1, 1]), np.array([10.0, 30, 30, 130])
+    expected, actual = spread(bands, 2, weights), spread(np.ones(6, int), 2)
+    one_row = 1 / (200**2 / (weights**2).sum() + 6)
+    wanted = 0.05 * np.log((0.05 + one_row) / one_row) + 0.05 * np.log(1 / 0.95)
+    parts = spread(bands[:1], 2, weights[:1]) + spread(bands[1:], 2, weights[1:])
+    assert [Shift("", (), one, actual).psi for one in (expected, parts)] == pytest.approx(
+        [wanted] * 2
+    )
+
+
+def test_a_tally_has_the_effective_rows_of_its_weights(work):
+    project, _, frame = work
+    weights = frame.w[frame.part == Sample.TRAINING]
+    found = Spread.of(project.variables["age"].binning.tally).effective_rows.sum()
+    assert found == pytest.approx(weights.sum() ** 2 / (weights**2).sum())
 
 
 def test_bands_are_tenths_by_weight_and_ties_make_fewer():

@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QScrollArea, QToolTip, QWidget
 
 from scoredesk.core.decimals import round_step
+from scoredesk.core.project import Project
 from scoredesk.core.scorecard import Scorecard
 from scoredesk.gui import theme
 from scoredesk.gui.model.tab import Tab, figure
@@ -16,6 +17,11 @@ from scoredesk.sdk import Style
 
 # A characteristic's place on the card, and one of its bin numbers.
 Place = tuple[int, int]
+
+_FLAGS = (
+    "Points that rest on little evidence. A thin or small bin is under the least share, and a pure "
+    "one's training rows are all good or all bad."
+)
 
 
 class CardTab(Tab):
@@ -43,7 +49,7 @@ class CardTab(Tab):
             for at, one in enumerate(card.characteristics)
             for index in range(one.bins.size)
         ]
-        self.table.show_rows(_fields(card), places)
+        self.table.show_rows(_fields(card, self.work.session.project), places)
         self.chart.show_card(card)
         scaling, (low, high) = card.scaling, map(card.write, card.range)
         rate = scaling.population_rate
@@ -55,12 +61,35 @@ class CardTab(Tab):
         )
 
 
-def _fields(card: Scorecard) -> list[Field]:
+def _fields(card: Scorecard, project: Project) -> list[Field]:
     terms = [one.term for one in card.characteristics]
+    flags = [one.flags(project.variables[one.name].binning) for one in card.characteristics]
+
+    def explained(place: Place) -> str:
+        observed = card.characteristics[place[0]].observed_woe(place[1])
+        if observed is not None:
+            return f"The observed WoE is {observed:z.3f}; the card uses one nearer 0.\n{_FLAGS}"
+        return _FLAGS if flags[place[0]][place[1]] else ""
 
     def empty(place: Place) -> str | None:
         return None if terms[place[0]].tally.count[place[1]] else "muted"
 
+    rows = figure(
+        "Rows",
+        lambda place: terms[place[0]].tally.row_counts[0, place[1]],
+        Style.COUNT,
+        "The bin's training rows, unweighted.",
+        empty,
+        width=6,
+    )
+    flagged = Field(
+        "Flags",
+        lambda place: ", ".join(flags[place[0]][place[1]]),
+        7.5,
+        help=_FLAGS,
+        tip=explained,
+        colour=lambda _: "warning",
+    )
     return [
         Field(
             "Variable",
@@ -70,6 +99,8 @@ def _fields(card: Scorecard) -> list[Field]:
             colour=lambda place: "muted" if place[1] else None,
         ),
         Field("Bin", lambda place: terms[place[0]].bins.label(place[1]), colour=empty),
+        *([flagged] if any(map(any, flags)) else []),
+        *([] if terms[0].tally.rows is None else [rows]),
         figure(
             "Share",
             lambda place: terms[place[0]].tally.share[place[1]],
@@ -82,7 +113,8 @@ def _fields(card: Scorecard) -> list[Field]:
             "WoE",
             lambda place: terms[place[0]].encoding[place[1]],
             "{:z.3f}".format,
-            "Weight of evidence: ln(share of goods / share of bads).",
+            "The weight of evidence used: ln(share of goods / share of bads), or nearer 0 for a "
+            "flagged bin.",
             empty,
             width=5.5,
         ),

@@ -3,9 +3,10 @@
 from datetime import datetime
 from importlib import metadata
 
-from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.freshness import current_card, current_model
-from scoredesk.core.model import METHOD_NAMES
+from scoredesk.core.model import METHOD_NAMES, Status
+from scoredesk.core.outcome import WeightKind
 from scoredesk.core.project import Project
 from scoredesk.core.target import Kind
 from scoredesk.sdk.conventions import conventions
@@ -26,10 +27,13 @@ from scoredesk.workflow.report.model import (
 from scoredesk.workflow.report.variables import bins_sections
 from scoredesk.workflow.review import review_model
 
-_WEIGHTS = (
-    "Counts, shares and rates are weighted. Tests, intervals and standard errors take the weights "
-    "as frequencies, rescaled to a mean of 1."
-)
+_WEIGHTS = {
+    WeightKind.SAMPLING: "The weights are sampling weights. Counts, shares and rates are weighted, "
+    "and columns headed rows are not. Tests and intervals rest on the rows that were observed, "
+    "through sandwich variances or each class's effective size.",
+    WeightKind.COUNTS: "The weights are counts: a row of weight 7 is 7 rows in every figure, "
+    "sample, test and interval.",
+}
 
 
 def stamp(project: Project) -> str:
@@ -62,7 +66,7 @@ def build_report(
     }
     if reviewed := sum(project.variables[name].reviewed for name in project.predictors):
         facts["Candidates"] += f", of which {reviewed:,} reviewed"
-    stated = (*conventions(target), *([_WEIGHTS] if project.weight else []))
+    stated = (*conventions(target), *([_WEIGHTS[project.weight_kind]] if project.weight else []))
     sections = [
         data_section(project, dataset),
         Section("Conventions", "How to read this report.", (Bullets("", stated),)),
@@ -72,17 +76,21 @@ def build_report(
         facts["Model"] = "none has been fitted" if project.model is None else "not in this report"
     else:
         facts["Model"] = f"{METHOD_NAMES[model.kind]}, with {len(model.terms):,} of them"
+        if leaks := [one.name for one in model.verdicts if one.status is Status.LEAK]:
+            facts["Left out as leaks"] = f"{listed(leaks, 10)}; see Selection for the reasons"
         sections += [selection_section(model), coefficients_section(model)]
         sections += [correlation_section(model)] if len(model.correlation) > 1 else []
     if card is not None:
         facts["Scores"] = " to ".join(map(card.write, card.range)) + "; higher is safer"
-        sections.append(card_section(card))
+        sections.append(card_section(card, project))
     if model is not None and model.terms and dataset is not None:
         comparison = evaluate_project(project, dataset, progress=progress)
         review = review_model(project, dataset, progress)
         findings.append(results.headline(comparison))
-        sections += results.evaluation_sections(comparison, card is not None)
-        sections += [results.bands_section(project, review)] if card else []
+        sections += results.evaluation_sections(comparison, project.policy)
+        if card is not None:
+            facts["Cut-off"] = results.cutoff_fact(review, project.policy)
+            sections.append(results.bands_section(project, review))
         sections.append(results.stability_section(review))
         for found in review.stability.values():
             facts[f"PSI, {found.against.lower()}"] = f"{found.score.psi:.4f}, {found.score.reading}"
@@ -105,6 +113,8 @@ def _gaps(project: Project, dataset: Dataset | None) -> list[str]:
         gaps.append(
             f"The test sample is sealed: its {sealed:,} rows are in no figure or chart here."
         )
+    if project.broken_seal:
+        gaps.append(str(project.broken_seal))
     if waiting := len(project.pending):
         gaps.append(f"Variables left out because their bins are not up to date: {waiting:,}.")
     return gaps

@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from pathlib import PurePath
 
+import numpy as np
+
 from scoredesk.core.codes import write_codes
 from scoredesk.core.errors import listed
+from scoredesk.core.outcome import WeightKind
 from scoredesk.core.project import Project, Role
 from scoredesk.core.samples import Sample, Split, SplitBy
 from scoredesk.core.target import Kind
@@ -14,6 +17,8 @@ from scoredesk.sdk.tables import Cell
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.evaluation.project import SAMPLES, open_samples
 from scoredesk.workflow.report.cells import AMOUNT, COUNT, RATE, figure, table
+
+_KINDS = {WeightKind.SAMPLING: "sampling weights", WeightKind.COUNTS: "counts"}
 
 
 def data_name(project: Project) -> str:
@@ -30,10 +35,14 @@ def data_section(project: Project, dataset: Dataset | None) -> Section:
         "Target": f"{target.column} ({target.kind})",
         "Event": target.events and listed(target.events, 50),
         "Target values set aside": target.excluded and listed(target.excluded, 50),
-        "Weights": project.weight or "none",
+        "Weights": f"{project.weight}, as {_KINDS[project.weight_kind]}"
+        if project.weight
+        else "none",
+        "Group column": project.group and _groups(project, dataset),
         "Special codes": write_codes(project.special),
         "Samples": _split(project.split),
         "Test sample": project.test_opened and f"opened at {project.test_opened}",
+        "Seal": project.broken_seal and str(project.broken_seal),
     }
     blocks: list[Block] = [Facts(tuple((name, text) for name, text in facts.items() if text))]
     if dataset is not None:
@@ -47,6 +56,15 @@ def data_section(project: Project, dataset: Dataset | None) -> Section:
         blocks.append(table("Columns that are not predictors", header, others))
     summary = "Where the rows came from, and how they were divided."
     return Section("Data and samples", summary, tuple(blocks))
+
+
+def _groups(project: Project, dataset: Dataset | None) -> str:
+    if project.split.column is None:
+        return f"{project.group}; a group's rows stay in one sample and in one fold"
+    stated = f"{project.group}; a group's rows stay in one fold"
+    if dataset is not None and (parted := dataset.division(project).straddling_groups):
+        stated += f". Groups with rows in more than one sample: {parted:,}"
+    return stated
 
 
 def _split(split: Split) -> str:
@@ -71,11 +89,14 @@ def _samples(project: Project, dataset: Dataset) -> Table:
     def figures(sample: Sample) -> Iterator[Cell]:
         rows = division.rows(sample)
         outcome = division.outcome.take(rows)
-        yield "" if outcome.weights is None else COUNT.of(outcome.weights.sum())
-        yield COUNT.of(outcome.y.sum()) if kind is Kind.BINARY else ""
+        weights, binary = outcome.weights, kind is Kind.BINARY
+        yield "" if outcome.groups is None else COUNT.of(len(np.unique(outcome.groups)))
+        yield "" if weights is None else COUNT.of(weights.sum())
+        yield COUNT.of(outcome.y.sum()) if binary else ""
+        yield COUNT.of(weights @ outcome.y) if binary and weights is not None else ""
         mean = RATE if kind is Kind.BINARY else AMOUNT
         yield "" if kind is Kind.MULTICLASS else figure(mean, division.means[sample])
-        dates = dataset.frame[date].iloc[rows].dropna() if date else None
+        dates = dataset.columns(project, [date])[date].iloc[rows].dropna() if date else None
         known = dates is not None and dates.dtype.kind == "M" and len(dates)
         yield (
             f"{dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}"
@@ -88,8 +109,9 @@ def _samples(project: Project, dataset: Dataset) -> Table:
     for name, sample in (SAMPLES | {"Set aside": Sample.SET_ASIDE}).items():
         if size := division.sizes[sample]:
             why = "sealed" if sample is Sample.TEST else "no usable target, weight or sample"
-            rest = figures(sample) if name in available else ("", "", "", "", why)
+            rest = figures(sample) if name in available else (*[""] * 6, why)
             lines.append((name, COUNT.of(size), *rest))
     mean = "Event rate" if kind is Kind.BINARY else "Mean"
-    header = ("Sample", "Rows", "Weight", "Event rows", mean, "Dates", "Note")
+    sizes = ("Rows", "Groups", "Weight", "Event rows", "Event weight")
+    header = ("Sample", *sizes, mean, "Dates", "Note")
     return table("Samples", header, lines)

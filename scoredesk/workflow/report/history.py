@@ -56,11 +56,18 @@ def decisions(variable: Variable, changes: Sequence[Change]) -> list[Block]:
     proposer = ", ".join([binner_name(binning.method), *options])
     loosely = " A hand edit need not keep them." * binning.hand_edited
     blocks: list[Block] = [f"Binner: {proposer}. Limits: {', '.join(_limits(binning))}.{loosely}"]
+    if binning.bins.ordered:
+        blocks.append(f"Order of the levels: {'; '.join(variable.order)}.")
     if variable.pins:
-        blocks.append(f"Pinned cuts: {', '.join(map(write_number, variable.pins))}.")
+        blocks.append(f"Pinned cuts: {', '.join(_pins(variable, binning))}.")
     if reasons := [f"{c.local_time}, {c.action}: {c.reason}" for c in changes if c.reason]:
         blocks.append(Bullets("Reasons given", tuple(reasons)))
     return blocks
+
+
+def _pins(variable: Variable, binning: Binning) -> Iterator[str]:
+    for pin in variable.pins:
+        yield f"before {variable.order[int(pin)]}" if binning.bins.ordered else write_number(pin)
 
 
 def binner_name(method: Method) -> str:
@@ -74,7 +81,7 @@ def _limits(binning: Binning) -> Iterator[str]:
     yield f"least share {100 * binning.min_share:.3g}%" + " (auto)" * (limits.min_share is None)
     if kind is Kind.BINARY and limits.min_events > 1:
         yield f"least events {limits.min_events:,}"
-    if binning.bins.numeric and kind is not Kind.MULTICLASS:
+    if (binning.bins.numeric or binning.bins.ordered) and kind is not Kind.MULTICLASS:
         yield f"trend {limits.trend}"
     if limits.min_gap is not None:
         measure = "WoE" if kind is Kind.BINARY else "mean"

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scoredesk.core.model import METHOD_NAMES, Estimate, Model
-from scoredesk.core.scorecard import Scorecard
+from scoredesk.core.binning import Binning
+from scoredesk.core.model import METHOD_NAMES, Estimate, Model, Status, Verdict
+from scoredesk.core.project import Project
+from scoredesk.core.scorecard import Characteristic, Scorecard
 from scoredesk.core.tally import STRENGTH_NAMES
 from scoredesk.core.target import Kind
 from scoredesk.sdk import Axis, Chart, Column, Heat, Style
@@ -36,7 +38,7 @@ def selection_section(model: Model) -> Section:
             figure(RATE, one.missing),
             figure(DECIMAL, one.psi) if model.psi_between else "",
             str(one.status),
-            " ".join(filter(None, (one.reason, one.leak and f"Possible leakage: {one.leak}"))),
+            _why(one),
         )
         for one in model.verdicts
     )
@@ -44,6 +46,10 @@ def selection_section(model: Model) -> Section:
         Facts(tuple((name, text) for name, text in limits.items() if text)),
         table("Candidates", ("Variable", strength, "Missing", "PSI", "Outcome", "Why"), verdicts),
     ]
+    if leaks := [
+        f"{v.name}: {v.leak or v.reason}" for v in model.verdicts if v.status is Status.LEAK
+    ]:
+        blocks.append(Bullets("Left out because they leak the target", tuple(leaks)))
     if steps := [
         (
             str(number),
@@ -56,6 +62,14 @@ def selection_section(model: Model) -> Section:
         blocks.append(table("Steps", ("Step", "Variable", "Move", "p-value"), steps))
     summary = "Why each candidate is in the model or out of it."
     return Section("Selection", summary, tuple(blocks))
+
+
+def _why(verdict: Verdict) -> str:
+    if not verdict.leak:
+        return verdict.reason
+    if verdict.status is Status.LEAK:
+        return verdict.leak
+    return f"{verdict.reason} Possible leakage: {verdict.leak}".strip()
 
 
 def correlation_section(model: Model) -> Section:
@@ -103,21 +117,27 @@ def _estimate(one: Estimate) -> Iterator[Cell]:
     yield "–" if one.p_value is None else PValue("p_value", "p-value", one.p_value)
 
 
-def card_section(card: Scorecard) -> Section:
+def card_section(card: Scorecard, project: Project) -> Section:
     rows = (
-        (
-            one.name,
-            one.bins.label(at),
-            COUNT.of(one.term.tally.count[at]),
-            figure(RATE, one.term.tally.mean[at]),
-            DECIMAL.of(one.term.encoding[at]),
-            points(card, earned),
-        )
+        row
         for one in card.characteristics
-        for at, earned in enumerate(one.points)
+        for row in _card_rows(card, one, project.variables[one.name].binning)
     )
-    header = ("Variable", "Bin", "Count", "Event rate", "WoE", "Points")
-    about = "The intercept is shared equally among the variables. A bin without rows is neutral."
+    header = (
+        "Variable",
+        "Bin",
+        "Count",
+        "Rows",
+        "Event rate",
+        "WoE",
+        "Observed WoE",
+        "Points",
+        "Flags",
+    )
+    about = (
+        "The intercept is shared evenly among the variables. A bin without rows is neutral. WoE is "
+        "the one used, which for a thin or pure (one-class) bin may be nearer 0 than was observed."
+    )
     reach = np.array([np.ptp(one.points) for one in card.characteristics])
     blocks = (
         Bullets("Scale", tuple(scale_conventions(card))),
@@ -129,3 +149,22 @@ def card_section(card: Scorecard) -> Section:
         ),
     )
     return Section("Scorecard", "The points for each bin.", blocks)
+
+
+def _card_rows(
+    card: Scorecard, one: Characteristic, binning: Binning | None
+) -> Iterator[tuple[Cell, ...]]:
+    tally = one.term.tally
+    for at, flags in enumerate(one.flags(binning)):
+        observed = one.observed_woe(at)
+        yield (
+            one.name,
+            one.bins.label(at),
+            COUNT.of(tally.count[at]),
+            "" if tally.rows is None else COUNT.of(tally.row_counts[0, at]),
+            figure(RATE, tally.mean[at]),
+            DECIMAL.of(one.term.encoding[at]),
+            "" if observed is None else DECIMAL.of(observed),
+            points(card, one.points[at]),
+            ", ".join(flags),
+        )

@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from scoredesk.core.bands import Review
+from scoredesk.core.model_settings import Policy
 from scoredesk.core.project import Project
+from scoredesk.core.samples import Sample
 from scoredesk.core.stability import LARGE_SHIFT, SOME_SHIFT, Shift
 from scoredesk.sdk import BinChart, Column, Comparison, Style, Table, metric_rows
 from scoredesk.sdk.report import Bars, Block, Bullets, Notice, Section
@@ -19,16 +21,27 @@ def headline(comparison: Comparison) -> Table:
     return metric_rows("headline", "Performance", "Sample", rows)
 
 
-def evaluation_sections(comparison: Comparison, has_card: bool) -> list[Section]:
+def cutoff_fact(review: Review, policy: Policy) -> str:
+    cutoff = review.cutoff(policy)
+    approved = review.cutoffs[Sample.TRAINING].at(cutoff, policy).approval_rate
+    return (
+        f"{cutoff:.12g}, {_origin(policy)}; it approves {Style.PERCENT.write(approved)} of the "
+        "training sample, whose outcomes are known"
+    )
+
+
+def _origin(policy: Policy) -> str:
+    return "the training sample's most profitable" if policy.cutoff is None else "as chosen"
+
+
+def evaluation_sections(comparison: Comparison, policy: Policy) -> list[Section]:
     first = comparison.entries[0]
     blocks: list[Block] = [*map(Notice, comparison.notices)]
-    if has_card:
-        blocks.append(
-            "These figures judge the regression's own probabilities, before rounding to points and "
-            "before any correction for oversampling."
-        )
     threshold, side_by_side = first.evaluation.threshold, comparison.table.transposed
-    rule = f"{threshold.rule}, the training sample's best." if threshold else ""
+    rule = ""
+    if threshold and first.cutoff:
+        blocks.append("These figures judge the card's own scores and their probabilities.")
+        rule = f"{threshold.rule}. That is a score under the cut-off, {_origin(policy)}."
     blocks.append(replace(side_by_side, header=("Metric", *side_by_side.header[1:]), help=rule))
     blocks += comparison.tables[1:]
     if meanings := [f"{one.title}: {one.help}" for one in first.evaluation.metrics if one.help]:
@@ -67,38 +80,40 @@ def bands_section(project: Project, review: Review) -> Section:
             (
                 label,
                 COUNT.of(bands.rows[at]),
+                COUNT.of(bands.count[at]) if review.weighted else "",
                 SHARE.of(bands.share[at]),
                 figure(RATE, bands.bad_rate[at]),
                 figure(RATE, bands.predicted_rate[at]),
             )
             for at, label in enumerate(review.labels)
         )
-        header = ("Score", "Rows", "Share", "Event rate", "Predicted")
+        header = ("Score", "Rows", "Weight", "Share", "Event rate", "Predicted")
         blocks.append(table(f"Score bands: {sample.name.capitalize()}", header, rows))
+    blocks.append(_cutoff_table(review, policy))
+    summary = "The card's scores against outcomes, in the training sample's tenths."
+    return Section("Score bands and cut-off", summary, tuple(blocks))
+
+
+def _cutoff_table(review: Review, policy: Policy) -> Table:
     cutoff = review.cutoff(policy)
     decisions = {sample: counted.at(cutoff, policy) for sample, counted in review.cutoffs.items()}
     lines = (
         (
             sample.name.capitalize(),
-            *(
-                figure(RATE, rate)
-                for rate in (one.approval_rate, one.bad_rate, one.bads_declined, one.goods_declined)
-            ),
+            figure(RATE, one.approval_rate),
+            COUNT.of(one.approved_rows) if review.weighted else "",
+            *(figure(RATE, rate) for rate in (one.bad_rate, one.bads_declined, one.goods_declined)),
             figure(AMOUNT, one.profit_each),
         )
         for sample, one in decisions.items()
     )
-    titles = ("Approved", "Bad rate if approved", "Bads declined", "Goods declined", "Profit each")
+    approved = ("Approved", "Approved rows", "Bad rate if approved")
+    header = ("Sample", *approved, "Bads declined", "Goods declined", "Profit each")
     about = (
-        "No cut-off was set; this is the training sample's most profitable. "
-        * (policy.cutoff is None)
-        + f"An approved good earns {policy.gain:g}, and an approved bad costs {policy.loss:g}."
+        f"The cut-off is {_origin(policy)}. An approved good earns {policy.gain:g}, and an "
+        f"approved bad costs {policy.loss:g}. {review.whom_counted(cutoff)}"
     )
-    blocks.append(
-        table(f"Approving from a score of {cutoff:.12g}", ("Sample", *titles), lines, about)
-    )
-    summary = "The card's scores against outcomes, in the training sample's tenths."
-    return Section("Score bands and cut-off", summary, tuple(blocks))
+    return table(f"Approving from a score of {cutoff:.12g}", header, lines, about.strip())
 
 
 def stability_section(review: Review) -> Section:

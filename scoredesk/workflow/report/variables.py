@@ -91,7 +91,8 @@ def _bin_table(binning: Binning, view: BinView) -> Table:
 def _origin(binning: Binning) -> str:
     if binning.hand_edited:
         return "edited by hand"
-    shaped = binning.bins.numeric and binning.bins.regular > 1 and binning.trend.directions
+    bins = binning.bins
+    shaped = (bins.numeric or bins.ordered) and bins.regular > 1 and binning.trend.directions
     parts = (
         binning.proof or binner_name(binning.method),
         str(binning.trend) if shaped else "",
