@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -107,7 +106,8 @@ class Explorer:
     def intervals(self, name: str) -> pd.DataFrame:
         """The bin table, with 95% limits (`woe_low`, `woe_high`...) and `p_value_to_next`."""
         variable = self[name]
-        binning, table = variable.binning, variable.table
+        binning = certainty.as_tested(variable.binning, self._study(name).design_effect)
+        table = variable.table
         for key, (low, high) in certainty.intervals(binning.tally, variable.classes).items():
             table[f"{key}_low"], table[f"{key}_high"] = low[table.index], high[table.index]
         p_values = {left: p for (left, _), p in certainty.neighbours(binning).items()}
@@ -177,9 +177,8 @@ class Explorer:
 
     def pin(self, name: str, cuts: Iterable[float | str], reason: str = "") -> "Explorer":
         """Make these the pinned cuts, and have the variable's binner find the rest."""
-        if (order := self._study(name).order) is not None:
-            cuts = [cut_before(level, order) for level in _several(cuts)]
-        project = settings.set_pins(self.saved.project, name, as_pins(cuts))  # type: ignore[arg-type]
+        pins = as_pins(cuts, self._study(name).order)
+        project = settings.set_pins(self.saved.project, name, pins)
         study = Study(project, self.dataset, installed(), name)
         binning = study.rebinned(study.totals)
         return self._edited("pin cuts", settings.set_binning(project, name, binning), reason)
@@ -273,5 +272,5 @@ class Explorer:
         return f"<Explorer of {self.saved!r}>"
 
 
-def _several(names: Iterable[Any]) -> list[Any]:
+def _several(names: Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)

@@ -71,8 +71,8 @@ def profile(column: "pd.Series[Any]", kind: ColumnType) -> Profile:
     elif kind is ColumnType.DATE:
         summary = f"{level_name(present.min())} to {level_name(present.max())}"
     else:
-        ends = distinct[finite[[0, -1]] if len(finite) else [0, -1]]
-        summary = " to ".join(write_number(float(f"{end:.6g}")) for end in ends)
+        span = distinct[finite[[0, -1]] if len(finite) else [0, -1]]
+        summary = " to ".join(write_number(float(f"{end:.6g}")) for end in span)
     if values.levels is None and len(distinct) > _BARS:
         # Outliers go to the end bars, or they would squeeze all the rest into one.
         ends = np.cumsum(counts).searchsorted([0.01 * len(numbers), 0.99 * len(numbers)])

@@ -125,6 +125,38 @@ def test_likely_codes_are_set_apart_with_one_click(analyst, tmp_path):
     assert [analyst.project.special_for(name) for name in ("age", "debt")] == [(-999,), (999,)]
 
 
+def test_a_thin_bin_shows_the_woe_used_beside_the_one_observed(analyst, tmp_path):
+    frame = loans().astype({"age": float})
+    frame.loc[frame.index[frame["bad"] == 0][:25], "age"] = np.nan
+    analyst.open(saved(tmp_path, frame, with_model=False))
+    hands = Hands(analyst)
+    hands.show("age")
+    table, blanks = hands.bench.table, hands.bins.missing_bin
+    observed, used = (float(analyst.read(table, title)[blanks]) for title in ("WoE", "WoE used"))
+    assert 0 < used < observed / 2
+    assert "nearer to neutral" in table.source.fields[-1].tip(blanks)
+    drawn = hands.chart.layer.picture.overlay.used
+    assert drawn[blanks] == pytest.approx(used, abs=1e-4)
+    assert np.isnan(drawn[:blanks]).all()
+
+
+def test_the_label_follows_a_valley_merged_into_a_slope(analyst, tmp_path):
+    frame = loans(6000)
+    risk = np.select([frame["age"] < 40, frame["age"] < 65], [0.6, 0.1], 0.35)
+    frame["bad"] = (np.random.default_rng(0).random(6000) < risk).astype(int)
+    analyst.open(saved(tmp_path, frame, with_model=False))
+    hands = Hands(analyst)
+    hands.show("age")
+    assert hands.bench.facts.text().endswith("rate: valley")
+    while hands.bins.cuts[-1] > 40:
+        analyst.click(hands.surface, hands.on_cut(len(hands.bins.cuts) - 1))
+        analyst.press("Del")
+    assert hands.bench.facts.text() == "Edited by hand · rate: descending"
+    listed = hands.page.variables
+    assert analyst.read(listed.table, "Shape")[listed.names.index("age")] == "↗"
+    assert not any(analyst.read(hands.bench.table, "Flags"))
+
+
 def test_a_leak_is_flagged_in_the_list_and_over_the_chart(analyst, tmp_path):
     frame = loans().assign(recoveries=lambda rows: rows["bad"] * rows["age"])
     analyst.open(saved(tmp_path, frame, with_model=False))

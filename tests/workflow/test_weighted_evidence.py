@@ -17,6 +17,7 @@ from scoredesk.registry import installed
 from scoredesk.workflow.binning import bin_pending
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.evidence import certainty, periods, resampling
+from scoredesk.workflow.evidence.clustering import design_effect, discounted
 from scoredesk.workflow.evidence.drift import drifts
 from scoredesk.workflow.evidence.round_nearby import rounded_nearby
 from scoredesk.workflow.evidence.study import Study
@@ -64,6 +65,20 @@ def test_limits_on_means_and_classes_cover_about_95_in_100():
     assert 0.93 < np.mean(shares) < 0.975
 
 
+def test_limits_cover_about_95_in_100_when_accounts_repeat():
+    random, covered = np.random.default_rng(0), []
+    for _ in range(200):
+        bins = random.integers(0, 4, 800)
+        y = random.random(800) < 8 * RATES[bins]
+        groups = np.repeat(np.arange(800), random.integers(1, 13, 800))
+        outcome = Outcome(Kind.BINARY, y[groups] * 1.0, groups=groups)
+        effect = design_effect(bins[groups], outcome)
+        tally = discounted(tally_by(bins[groups], 4, outcome), effect)
+        low, high = certainty.intervals(tally)["event_rate"]
+        covered.append((low <= 8 * RATES) & (high >= 8 * RATES))
+    assert 0.93 < np.mean(covered) < 0.975
+
+
 def test_shuffles_and_resamples_move_whole_groups():
     random = np.random.default_rng(0)
     groups = random.permutation(np.repeat(np.arange(400) * 3, [2] * 200 + [5] * 200))
@@ -84,6 +99,7 @@ def test_noise_is_as_strong_as_the_groups_make_it():
     by_row = certainty.noise_strength(Study(project, dataset, installed(), "debt"))
     grouped = bin_pending(settings.set_role(project, "customer", Role.GROUP), dataset, installed())
     assert certainty.noise_strength(Study(grouped, dataset, installed(), "debt")) > 4 * by_row
+    assert Study(grouped, dataset, installed(), "debt").design_effect == pytest.approx(12)
 
 
 def test_counts_give_the_evidence_of_the_rows_that_they_count():

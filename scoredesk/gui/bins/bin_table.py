@@ -17,7 +17,7 @@ _CUT = 2
 _WIDTHS: dict[Style, float] = {Style.PERCENT: 5, Style.DECIMAL: 6}
 _SHORT = {Flag.AGAINST_TREND: "trend", Flag.FEW_EVENTS: "events"}
 # With more of the evaluator's columns than this, the table scrolls sideways.
-_COLUMNS_THAT_FIT = 5
+_COLUMNS_THAT_FIT = 6
 
 
 class BinTable(Table):
@@ -97,8 +97,10 @@ class BinTable(Table):
             texts = [column.style.write(value) for value in column.values.tolist()]
             # From the style and not the values, so that no column jumps during a drag.
             width = _WIDTHS.get(column.style, 9)
-            if column.style is Style.COUNT and tally.rows is None:
-                width = len(f"{tally.count.sum():,.0f}") - 0.5
+            if column.style is Style.COUNT:
+                total = max(tally.count.sum(), tally.row_counts[0].sum())
+                decimals = 0 if tally.rows is None else 2
+                width = len(f"{total:,.0f}") - 0.5 + decimals
             return Field(column.title, texts.__getitem__, width, True, column.help, colour=dimmed)
 
         cut = Field(
@@ -132,7 +134,7 @@ class BinTable(Table):
                 lambda index: bins.label(index)[:400].replace(
                     "inf", "∞" if bins.numeric else "inf"
                 ),
-                18 * (len(view.columns) > _COLUMNS_THAT_FIT),
+                14 if len(view.columns) > _COLUMNS_THAT_FIT else 0,
                 colour=dimmed,
             ),
             *([cut] if bins.numeric else []),
@@ -142,7 +144,7 @@ class BinTable(Table):
                 lambda index: ", ".join(_SHORT.get(flag, flag) for flag in flags[index]),
                 4.8,
                 True,
-                help="Where a bin is small, pure or against the trend. Hand edits stay as made.",
+                help="Where a bin is small, thin, pure or against the trend. Hand edits stay as made.",
                 tip=lambda index: "\n".join(map(partial(_explain, binning), flags[index])),
                 colour=lambda _: "warning",
             ),
@@ -153,6 +155,8 @@ def _explain(binning: Binning, flag: Flag) -> str:
     return {
         Flag.EMPTY: "No training row falls here, so it scores as neutral.",
         Flag.SMALL: f"Under the least share, {Style.PERCENT.write(binning.min_share)}.",
+        Flag.THIN: f"Under {Style.PERCENT.write(binning.min_share)} of the rows, so the model takes "
+        "a figure nearer to neutral than the one observed.",
         Flag.FEW_EVENTS: f"Fewer than {binning.method.limits.min_events:,} events.",
         Flag.PURE: "Only one class. One average row is added to keep its WoE finite.",
         Flag.AGAINST_TREND: f"The step into this bin breaks the {binning.trend} trend.",

@@ -45,6 +45,7 @@ class Evidence:
             session, "bootstrap", self._told, "Resampling"
         )
         self.effect: Inquiry[ModelEffect] = Inquiry(session, "effect", self._told)
+        self.clustering: Inquiry[float] = Inquiry(session, "clustering", self._told)
         self._resampled: str | None = None
 
     @property
@@ -77,12 +78,17 @@ class Evidence:
         if editor.name != self._resampled or (editor.totals and editor.totals.unordered):
             self.layers.discard(Layer.BOOTSTRAP)
         if study is None:
-            for inquiry in (self.best, self.noise, self.validation, self.bootstrap, self.effect):
+            layers = self.validation, self.bootstrap, self.clustering
+            for inquiry in (self.best, self.noise, self.effect, *layers):
                 inquiry.drop()
             return
         inputs, project = inputs_of(study), study.project
         self.best.ask(inputs, lambda _: price.best_possible(study))
         self.noise.ask(inputs, lambda progress: certainty.noise_strength(study, progress))
+        if Layer.INTERVALS in self.layers and project.group is not None:
+            self.clustering.ask((inputs[0], study.binning.bins), lambda _: study.design_effect)
+        else:
+            self.clustering.drop()
         if Layer.VALIDATION in self.layers and self.has_validation:
             self.validation.ask(inputs[0], lambda _: validation_totals(study))
         else:
@@ -113,11 +119,13 @@ class Evidence:
             used, observed = binning.tally.encoding, view.charts[shown].lines[0].values
             differs = (binning.tally.count > 0) & ~np.isclose(used, observed)
             overlay = replace(overlay, used=np.where(differs, used, np.nan))
-        if Layer.INTERVALS in self.layers:
-            limits = certainty.intervals(binning.tally).get(view.charts[shown].lines[0].key)
+        effect = 1.0 if study.project.group is None else self.clustering.answer
+        if Layer.INTERVALS in self.layers and effect is not None:
+            tested = certainty.as_tested(binning, effect)
+            limits = certainty.intervals(tested.tally).get(view.charts[shown].lines[0].key)
             alike = [
                 pair
-                for pair, p in certainty.neighbours(binning).items()
+                for pair, p in certainty.neighbours(tested).items()
                 if p > certainty.SIGNIFICANCE
             ]
             overlay = replace(overlay, limits=limits, alike=alike)

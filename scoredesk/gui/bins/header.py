@@ -39,7 +39,8 @@ _HINTS = {
 }
 _PRICE_HELP = (
     "The best is what the exact binner finds under this variable's limits, with no pins and any "
-    "gain worth a bin. It fits the training rows only, so a little less often holds better."
+    "gain worth a bin. Automatic bins give up a little of it for shorter cuts and fewer bins, "
+    "which often hold better on new rows."
 )
 
 
@@ -62,7 +63,7 @@ class Header(QWidget):
         if editor.binning is None or editor.view is None:
             return
         self.title.setText(editor.name or "")
-        self.price.setText(price_in_words(editor.binning, best) if best else " ")
+        self.price.setText(price_in_words(editor.binning, best, bool(editor.pins)) if best else " ")
         first, *others = editor.view.metrics
         explanation = (
             f"The {STRENGTH_NAMES[editor.binning.tally.kind]} that the same search reaches, one "
@@ -106,16 +107,12 @@ class Facts(ElidedLabel):
             return
         binner = editor.session.registry.binners.get(binning.method.binner)
         origin = binning.proof or (binner.name if binner else binning.method.binner)
-        shaped = has_shape(binning) and binning.trend.directions is not None
-        facts = [
-            "Edited by hand" if binning.hand_edited else origin[0].upper() + origin[1:],
-            *([f"{len(editor.pins)} pinned"] if editor.pins else []),
-            *(
-                [f"{'rate' if binning.tally.kind is Kind.BINARY else 'mean'}: {binning.trend}"]
-                if shaped
-                else []
-            ),
-        ]
+        facts = ["Edited by hand" if binning.hand_edited else origin[0].upper() + origin[1:]]
+        if editor.pins:
+            facts.append(f"{len(editor.pins)} pinned")
+        if has_shape(binning) and binning.tally.kind is not Kind.MULTICLASS:
+            measure = "rate" if binning.tally.kind is Kind.BINARY else "mean"
+            facts.append(f"{measure}: {binning.shape if binning.shape.directions else 'no trend'}")
         self.setText(" · ".join(facts))
         self.setToolTip(plain_tip(self.text()))
 

@@ -55,7 +55,7 @@ def variable_fields(
 
     def trend(name: str) -> Trend | None:
         binning = variable(name).current
-        return binning.trend if binning and has_shape(binning) else None
+        return binning.shape if binning and has_shape(binning) else None
 
     def psi(name: str) -> str:
         drift = drifts.of(name)
@@ -96,7 +96,7 @@ def variable_fields(
             lambda name: _ARROWS.get(trend(name) or Trend.NONE, "  ")[kind is Kind.BINARY],
             5,
             True,
-            "Each bin's WoE, mean or class shares, and the trend that they keep.",
+            "Each bin's WoE, mean or class shares, and the trend that they have.",
             tip=lambda name: f"Trend of the {measure}: {trend(name) or 'none'}",
             colour=lambda _: "muted",
             key=lambda name: trend(name) or "",

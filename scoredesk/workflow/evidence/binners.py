@@ -92,7 +92,7 @@ def compare_on_variables(
             trials.append(_trial(study, binner.id, totals, counted))
         if (own := study.project.variables[study.name].current) and own.hand_edited:
             pairs = [
-                (own.edited(own.bins, learnt).tally, held.tally(own.bins))
+                (own.recounted(own.bins, learnt).tally, held.tally(own.bins))
                 for learnt, held in counted
             ]
             trials.append(Trial(HAND, own, held_out_strength(pairs, own.tally)))

@@ -1,6 +1,6 @@
 """How much of the bins is chance: intervals, neighbours alike, the bootstrap, and pure noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +14,7 @@ from scoredesk.core.target import Kind
 from scoredesk.core.totals import Totals
 from scoredesk.sdk.recurrence import neighbour_p_values
 from scoredesk.workflow.evidence import resampling
+from scoredesk.workflow.evidence.clustering import discounted
 from scoredesk.workflow.evidence.study import Study
 from scoredesk.workflow.parallel import Progress, no_progress
 
@@ -23,6 +24,11 @@ RESAMPLES = 100
 _Z = 1.959963984540054
 # A further shuffle exceeds the largest of 19 one time in 20.
 _SHUFFLES = 19
+
+
+def as_tested(binning: Binning, design_effect: float) -> Binning:
+    """For `intervals` and `neighbours`, where the rows come in groups."""
+    return replace(binning, tally=discounted(binning.tally, design_effect))
 
 
 def intervals(tally: Tally, classes: tuple[str, ...] = ()) -> dict[str, tuple[Floats, Floats]]:

@@ -20,6 +20,7 @@ from scoredesk.core.values import Values
 from scoredesk.sdk.recurrence import neighbour_p_values
 from scoredesk.workflow.dataset import Dataset, Division
 from scoredesk.workflow.evidence.certainty import SIGNIFICANCE
+from scoredesk.workflow.evidence.clustering import design_effect, discounted
 
 _MOST_PERIODS = 1200
 # Left to choose, the finest unit that gives no more periods than this, of about so many rows.
@@ -113,6 +114,7 @@ def over_time(
     size, training = binning.bins.size, binning.tally
     cell = calendar.period * size + binning.bins.assign(column.take(calendar.rows))
     whole = tally_by(cell, size * len(calendar.labels), calendar.outcome)
+    whole = discounted(whole, design_effect(cell, calendar.outcome))
     copied = development if development and development.bins == binning.bins else binning
     expected = Spread.of(copied.tally)
     ranked = [at for at in np.argsort(training.mean).tolist() if at < binning.bins.regular]

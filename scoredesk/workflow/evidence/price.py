@@ -13,7 +13,7 @@ from scoredesk.core.limits import DEFAULT_MAX_BINS
 from scoredesk.core.ordering import cuts_of
 from scoredesk.core.tally import STRENGTH_NAMES
 from scoredesk.core.totals import Totals
-from scoredesk.workflow.evidence.study import Study
+from scoredesk.workflow.evidence.study import EXACT, Study
 from scoredesk.workflow.parallel import Progress, no_progress
 from scoredesk.workflow.propose import propose
 
@@ -21,7 +21,7 @@ _FEWEST_TRIED, _MOST_TRIED = 10, 30
 
 
 def best_possible(study: Study) -> Binning:
-    """The optimum under the variable's limits, without its pins and with no price on a bin."""
+    """The optimum under the variable's limits: no pins, no price on a bin, no shortened cuts."""
     return propose(study.totals, study.exact_method, study.registry, priced=False)
 
 
@@ -31,13 +31,22 @@ def kept_share(binning: Binning, best: Binning) -> float:
     return strength / most if most > 1e-12 else 1.0 if strength <= 1e-12 else math.inf
 
 
-def price_in_words(binning: Binning, best: Binning) -> str:
+def price_in_words(binning: Binning, best: Binning, pinned: bool = False) -> str:
     share, name = kept_share(binning, best), STRENGTH_NAMES[binning.tally.kind]
+    # Many categories are only searched along a ranking, which another grouping may beat.
+    ranked = not (best.bins.numeric or best.bins.ordered)
     if share > 1 + 1e-9:
-        return f"Beyond these limits, whose best {name} is {best.tally.strength:.4f}"
+        beyond = "Above the search" if ranked else "Beyond these limits"
+        return f"{beyond}, whose best {name} is {best.tally.strength:.4f}"
     # Rounded down, so that only the optimum reads 100%.
     percent = math.floor(1000 * share + 1e-6) / 10
-    return f"Keeps {percent:g}% of the best {name} possible under these limits"
+    keeps = f"Keeps {percent:g}% of the best {name} {'found' if ranked else 'possible'}"
+    automatic = binning.method.binner == EXACT and not (binning.hand_edited or pinned)
+    return (
+        f"{keeps}, with simpler bins"
+        if automatic and percent < 100
+        else f"{keeps} under these limits"
+    )
 
 
 def by_number_of_bins(study: Study, progress: Progress = no_progress) -> list[Binning]:

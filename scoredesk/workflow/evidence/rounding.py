@@ -139,4 +139,4 @@ def _with_extras_placed(new: Binning, old: Binning, totals: Totals) -> Binning:
         for home in old.bins.homes
     ]
     bins = replace(new.bins, homes=tuple(homes))
-    return replace(new.edited(bins, totals), notices=new.notices)
+    return new.recounted(bins, totals)

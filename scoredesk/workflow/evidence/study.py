@@ -13,6 +13,7 @@ from scoredesk.core.values import Values
 from scoredesk.registry import Registry
 from scoredesk.workflow.binning import check_project_method
 from scoredesk.workflow.dataset import Dataset, Division
+from scoredesk.workflow.evidence.clustering import design_effect
 from scoredesk.workflow.posing import pose
 from scoredesk.workflow.propose import propose
 
@@ -66,6 +67,15 @@ class Study:
     def totals(self) -> Totals:
         return self.dataset.totals(self.project, self.name)
 
+    @property
+    def design_effect(self) -> float:
+        """How many rows of these bins are one row's evidence, given their groups."""
+        division = self.division
+        if division.outcome.groups is None:
+            return 1.0
+        bins = self.binning.bins.assign(self.column(division.training_rows))
+        return design_effect(bins, division.training)
+
     def column(self, rows: Ints | None) -> Values:
         return self.dataset.predictor(self.project, self.name).take(rows)
 
@@ -82,7 +92,7 @@ class Study:
         check_project_method(self.project, method, self.dataset, self.registry)
         least = pose(totals, method, supervised=False).problem.min_share
         binning = replace(self.binning, method=method, min_share=least)
-        return binning.edited(binning.bins, totals)
+        return binning.recounted(binning.bins, totals)
 
     def seed(self, purpose: int) -> tuple[int, int]:
         """Follows the project's seed, but repeats neither its split nor another use."""

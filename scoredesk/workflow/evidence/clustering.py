@@ -1,0 +1,39 @@
+"""How much less evidence rows are when a group's rows, such as one customer's, are alike."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from scoredesk.core.arrays import Ints, ratio
+from scoredesk.core.outcome import Outcome
+from scoredesk.core.tally import Tally
+from scoredesk.core.target import Kind
+
+
+def design_effect(bins: Ints, outcome: Outcome) -> float:
+    """The variance of the bins' rates or means with groups as the units, over that with rows.
+
+    It is 12 where every row is repeated 12 times, and never under 1.
+    """
+    if outcome.groups is None:
+        return 1.0
+    y = outcome.y
+    weights = np.ones(len(y)) if outcome.weights is None else outcome.weights
+    _, cell = np.unique(outcome.groups * (bins.max() + 1) + bins, return_inverse=True)
+    several = outcome.kind is Kind.MULTICLASS
+    by_group = by_row = 0.0
+    for line in [y == at for at in range(len(outcome.classes))] if several else [y]:
+        means = ratio(np.bincount(bins, weights * line), np.bincount(bins, weights))
+        errors = weights * (line - means[bins])
+        by_group += float(np.square(np.bincount(cell, errors)).sum())
+        by_row += float(np.square(errors).sum())
+    return max(by_group / by_row, 1.0) if by_row else 1.0
+
+
+def discounted(tally: Tally, effect: float) -> Tally:
+    """The same totals, as so many times fewer effective rows."""
+    if effect == 1:
+        return tally
+    rows = tally.as_evidence(tally.matrix).sum(axis=1) / effect
+    effective = rows[:1] if tally.kind is Kind.CONTINUOUS else rows[1:]
+    return replace(tally, effective=tuple(effective.tolist()))
