@@ -70,12 +70,13 @@ def evident_event(levels: Sequence[str], column: str = "") -> str | None:
         return None
     spelt = {level.casefold(): level for level in levels}
     words = _RUN_TOGETHER.sub(r"\1 ", plain_words(column))
-    good, bad = (bool(kind.search(words)) for kind in (_GOOD_WORDS, _BAD_WORDS))
+    good, bad = _GOOD_WORDS.search(words), _BAD_WORDS.search(words)
     for yes, no in _YES_AND_NO:
-        if spelt.keys() == {yes, no} and (good or bad):
+        if spelt.keys() == {yes, no} and (word := good or bad):
             if good and bad:  # `good_bad` could be coded either way
                 return None
-            return spelt[no if good != bool(_NEGATION.search(words)) else yes]
+            negated = bool(_NEGATION.search(words[: word.start()]))
+            return spelt[yes if bool(good) == negated else no]
     for level, other in (levels, levels[::-1]):
         # In a column of 1 and 2, either could be the event.
         if level == "1" and other != "0":

@@ -131,3 +131,20 @@ def test_a_default_trend_does_not_stop_several_classes(edit, loans):
 def test_a_mistake_is_named_before_any_window_opens(loans, call, cause):
     with pytest.raises(sd.ScoreDeskError, match=cause):
         call(loans)
+
+
+def test_counts_and_groups_are_keywords(edit, loans):
+    frame = loans.assign(n=3, customer=np.arange(len(loans)) // 2)
+    sizes = []
+
+    def look(hands):
+        sizes.extend(hands.session.division.sizes.values())
+        hands.window.close()
+
+    edited = edit(look, frame, "creditability", weights="n", weight_kind="counts", group="customer")
+    assert sizes == [2400, 0, 600, 0]
+    assert edited.project.group == "customer"
+    with pytest.raises(sd.ScoreDeskError, match="tallies"):
+        sd.edit(frame, "creditability", weights="n", weight_kind="tallies")
+    with pytest.raises(sd.ScoreDeskError, match="another role"):
+        sd.edit(frame, "creditability", group="creditability")
