@@ -194,7 +194,10 @@ class _Irregular(Exception):
 
 
 def _in_pieces(source: Opener, head: Head, parser: Parser, watch: Watch) -> list[Arrow] | None:
-    """The columns, parsed on all cores with only a few pieces of the text in memory at once."""
+    """The columns, parsed on all cores with only a few pieces of the text in memory at once.
+
+    pyarrow's own threads take a fifth longer, and its streaming reader uses one core.
+    """
     cores = pa.cpu_count()
 
     def parts() -> Iterator[tuple[pa.Table, float]]:

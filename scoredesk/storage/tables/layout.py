@@ -160,8 +160,10 @@ def _sums_up(columns: list[Arrow], row: int, above: Rows, label: str) -> bool:
         if len(values := values[np.isfinite(values)]) > 1 and values.min() < values.max():
             places = len(f"{figure:f}".rstrip("0").partition(".")[2])
             # A figure that the column has already is as likely to be data as a rounded mean.
-            slack = 0.5 * 10**-places if label and figure not in values else 1e-9
-            matches.append(any(abs(one(values) - figure) <= slack for one in statistics))
+            known = figure in values
+            slack = 0.5 * 10**-places if label and not known else 1e-9
+            near = any(abs(one(values) - figure) <= slack for one in statistics)
+            matches.append(near and bool(label or not known))
     return 2 * sum(matches) > len(matches)
 
 
@@ -178,7 +180,7 @@ def _check_one_table(headers: list[str], columns: list[Arrow], keep: Mask) -> No
     suspects = sorted({row for row in suspects if 0 < row < len(keep) - 1 and keep[row]})
     if not suspects:
         return
-    start = [_row(columns, row) for row in np.flatnonzero(keep[: suspects[0]])[-20:]]
+    start = [_row(columns, row) for row in np.flatnonzero(keep[: suspects[-1]])[:20]]
     words, values = words_and_values(start + [_row(columns, row) for row in suspects])
     telling = value_columns(words[: len(start)], values[: len(start)])
     for at, row in enumerate(suspects, len(start)):

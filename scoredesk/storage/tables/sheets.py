@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from scoredesk.storage.tables.cells import Opener
-from scoredesk.storage.tables.headers import Mask
+from scoredesk.storage.tables.headers import Mask, are_names
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
@@ -67,16 +67,24 @@ def filled_down(rows: Iterable[list[object]], merges: list[Merge]) -> Iterator[l
         yield row
 
 
-def last_header_row(header_row: int, head: list[list[str]], merges: list[Merge]) -> int:
+def last_header_row(
+    header_row: int, head: list[list[str]], table: list[int], merges: list[Merge]
+) -> int:
     """A header's merged cells show that it goes on below. Rows count from 1."""
-    last = header_row
-    for merge in merges:
-        if merge.top == header_row - 1 and header_row < len(head):
-            # A group's name spans the names of its columns.
-            under = head[header_row][merge.left : merge.right + 1]
-            is_group = len(under) > 1 and all(under)
-            last = max(last, merge.bottom + 1, header_row + 1 if is_group else 0)
-    return last
+    if not 0 < header_row < len(head):
+        return header_row
+    starting = [merge for merge in merges if merge.top == header_row - 1 and merge.left in table]
+    below = head[header_row]
+    # A group's name spans the names of its columns, and beside those there are no figures.
+    grouped = {
+        at
+        for merge in starting
+        if merge.right > merge.left and all(below[merge.left : merge.right + 1])
+        for at in range(merge.left, merge.right + 1)
+    }
+    beside = [below[at] for at in table if below[at] and at not in grouped]
+    has_groups = bool(grouped) and (not beside or are_names(beside))
+    return max([header_row + has_groups, *(merge.bottom + 1 for merge in starting)])
 
 
 def blocks_of(filled: Mask) -> list[list[int]]:

@@ -91,8 +91,7 @@ def _read_sheet(
     telling = table if header_row is not None else sheets.long_columns(filled, table)
     header_row = find_header([[row[at] for at in telling] for row in head], header_row)
     if options.header_row is None:
-        over_table = [merge for merge in merges if merge.left in table]
-        header_row = sheets.last_header_row(header_row, head, over_table)
+        header_row = sheets.last_header_row(header_row, head, table, merges)
     if first_rows[header_row:]:
         batches.insert(0, _as_arrays(first_rows[header_row:]))
     if not batches:

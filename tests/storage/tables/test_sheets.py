@@ -168,3 +168,31 @@ def test_figures_below_the_table(sheet, below):
 def test_a_level_called_average_is_data(sheet):
     frame = sheet([HEADER, *ROWS, [151, "Average", 2500.5, 20, 0]]).frame
     assert frame["home"].iloc[-1] == "Average"
+
+
+def test_a_name_merged_over_two_columns_of_data(sheet):
+    frame = sheet([["id", "home", "Amounts", None, "bad"], *ROWS], ["C1:D1"]).frame
+    assert frame.to_numpy().tolist() == ROWS
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_plain_table_keeps_every_row_and_column(load, workbook, seed):
+    """However few its rows, however many its blanks, and whatever its levels are called."""
+    random = np.random.default_rng(seed)
+    rows = int(random.choice([2, 3, 5, 12, 40]))
+    kinds = {
+        "rating": ["Poor", "Average", "Good"],
+        "plan": ["fixed rate", "max", "rating", "Count"],
+        "bad": [0, 1],
+        "late": [0, 1, 2, 3, None],
+        "bureau": [610, 655, 700, 720, "No hit"],
+        "arrears": [None, None, None, 250.5],
+    }
+    columns = {
+        name: [values[at] for at in random.integers(len(values), size=rows)]
+        for name, values in kinds.items()
+    }
+    frame = pd.DataFrame(columns, dtype=object)[random.permutation(list(kinds))]
+    book = workbook(Loans=[list(frame), *frame.to_numpy().tolist()])
+    for table in (load(book, "data.xlsx"), load(frame.to_csv(index=False))):
+        assert (list(table.frame), table.frame["bad"].tolist()) == (list(frame), columns["bad"])
