@@ -65,6 +65,15 @@ def test_weights_as_counts_are_so_many_rows(evaluate, columns, tmp_path):
     assert counted["metrics"]["rows"] == 10
 
 
+def test_good_is_not_taken_for_the_event(evaluate, columns, tmp_path):
+    frame = pd.read_csv(columns)
+    frame.assign(good=1 - frame.bad, good_bad=frame.bad).to_csv(tmp_path / "g.csv", index=False)
+    found = evaluate(tmp_path / "g.csv", "--actual good --predicted p --json")
+    assert found["metrics"]["auc"] == 0.75
+    assert "good is '0'" in found["notices"][0]
+    assert "--event" in evaluate(tmp_path / "g.csv", "--actual good_bad --predicted p", status=2)
+
+
 def test_the_kind_follows_the_actual_values(evaluate, columns):
     flags = " --predicted ".join(["--json --actual grade", "guess", "p_c", "p_a", "p_b"])
     found = {r["name"]: r["metrics"]["accuracy"] for r in evaluate(columns, flags)["results"]}

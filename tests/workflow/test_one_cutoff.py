@@ -116,7 +116,7 @@ def test_cross_validation_stands_at_the_cards_cutoff_in_its_population(modelled,
     ).entries
     if cutoff is None:
         best = unfitted.at(unfitted.evaluation.threshold.best["profit"])
-        assert figures(unfitted)["profit"] == pytest.approx(figures(best)["profit"], rel=0.002)
+        assert figures(unfitted)["profit"] == pytest.approx(figures(best)["profit"])
     else:
         assert unfitted.cutoff.value == cutoff
 

@@ -242,7 +242,7 @@ class Sources(QObject):
 
         def done(found: tuple[Kind, tuple[str, ...]]) -> None:
             kind, self._levels = found
-            self.actual, self.event_value = name, evident_event(self._levels)
+            self.actual, self.event_value = name, evident_event(self._levels, name)
             self._set("_evaluator_id", self.session.registry.evaluator_for(kind).id)
 
         self.session.tasks.start("actual", "", look, done)

@@ -30,8 +30,17 @@ class _Setting:
     percent: bool = False
 
 
+_AUTOMATIC = "Automatic is 0.05, or up to 0.3 on a small sample."
 _SELECTION = {
-    "min_strength": _Setting("Least IV", "Weaker variables are left out.", 0, 100, 4, 0.01),
+    "min_strength": _Setting("Least IV", "Weaker variables are left out.", 0, 100, 5, 0.005),
+    "max_chance": _Setting(
+        "Most chance",
+        "The largest chance that pure noise would give bins as strong.",
+        0,
+        1,
+        4,
+        0.01,
+    ),
     "max_missing": _Setting(
         "Most missing", "The largest share of blanks.", 0, 100, 1, 5, percent=True
     ),
@@ -42,9 +51,23 @@ _SELECTION = {
         "Most correlation", "With a variable that is in the model.", 0, 1, 3, 0.05
     ),
     "entry": _Setting(
-        "p to enter", "The largest p-value at which a variable enters.", 0, 1, 6, 0.01
+        "p to enter",
+        f"The largest p-value at which a variable enters. {_AUTOMATIC}",
+        0,
+        1,
+        6,
+        0.01,
+        "Automatic",
     ),
-    "stay": _Setting("p to stay", "The largest p-value at which a variable stays.", 0, 1, 6, 0.01),
+    "stay": _Setting(
+        "p to stay",
+        f"The largest p-value at which a variable stays. {_AUTOMATIC}",
+        0,
+        1,
+        6,
+        0.01,
+        "Automatic",
+    ),
     "max_variables": _Setting("Most variables", "Forced ones count.", 1, 10_000, unset="No limit"),
 }
 _POINTS = {
@@ -84,6 +107,7 @@ class SettingsForm(QWidget):
             for name, one in _ALL.items()
         }
         self.fields["max_psi"].usual = LARGE_SHIFT - _ALL["max_psi"].step
+        self.fields["entry"].usual = self.fields["stay"].usual = 0.05
         self._selection, points = (
             form({one.title: self.fields[name] for name, one in group.items()})
             for group in (_SELECTION, _POINTS)

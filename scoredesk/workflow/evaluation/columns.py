@@ -1,8 +1,10 @@
 """Judging predictions that a table already holds, with no project."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from scoredesk.core.outcome import WeightKind
+from scoredesk.core.target import describe_target
 from scoredesk.sdk import Comparison
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.evaluation.cases import Columns, cases_of_all_rows
@@ -24,4 +26,8 @@ def evaluate_columns(
     frame, kind = dataset.frame, judge.evaluator.kind
     truth = read_actual(actual, frame[actual], kind, events, dataset.weights(weight), "--event")
     cases = cases_of_all_rows(columns.read(frame, truth), weight_kind, columns.skip_blanks)
-    return judge.compare(cases, progress)
+    comparison = judge.compare(cases, progress)
+    if events or truth.target.events != ("0",):
+        return comparison
+    # The column's name has overruled the custom that 1 is the event.
+    return replace(comparison, notes=(describe_target(truth.target), *comparison.notes))

@@ -11,6 +11,7 @@ from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.freshness import current_model
 from scoredesk.core.project import Project, Role
 from scoredesk.core.samples import Sample, draw_folds
+from scoredesk.core.scorecard import probability_at, score_at
 from scoredesk.core.settings import outdate
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values
@@ -98,9 +99,10 @@ def cross_validate(
     if binary:
         # Holding out an event lowers the risk of its own bins. Pooled as they are, events would
         # come last among rows that are alike, and leave-one-out would give pure noise a Gini far
-        # under zero. So each row takes the pooled probability at its rank in its own fold's model.
+        # under zero. So each row takes the pooled score at its rank in its own fold's model.
         values, shares = _ranked(pooled, weights)
-        pooled = np.interp(ranks, shares, values)
+        scores = score_at(np.interp(ranks, shares, values), project.scaling)
+        pooled = probability_at(scores, project.scaling)
 
     one_out = "Leave-one-group-out" if project.group else "Leave-one-out"
     name = f"{folds}-fold CV" if folds else one_out

@@ -13,7 +13,7 @@ from scoredesk.core.arrays import Floats
 from scoredesk.core.decimals import read_number
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.outcome import Outcome, checked_weights, read_outcome
-from scoredesk.core.target import MOST_CLASSES, Kind, Target, match_levels
+from scoredesk.core.target import MOST_CLASSES, Kind, Target, evident_event, match_levels
 from scoredesk.core.values import Values, as_values, level_name
 from scoredesk.sdk import Predictions
 from scoredesk.workflow.projects import choose_target
@@ -58,8 +58,9 @@ def _unweighted(name: str, column: Any, kind: Kind, events: Sequence[str], how: 
     if plain.ndim == 1 and plain.dtype.kind in "biuf" and not np.ma.is_masked(column):
         # The usual 0/1 array needs no naming of its levels, which would double the time.
         y = plain.astype(np.float64)
-        if ((y == 0) | (y == 1) | np.isnan(y)).all():
-            event = match_levels(events or ["1"], _ZERO_ONE, name)
+        usual = evident_event(_ZERO_ONE, name)
+        if (events or usual) and ((y == 0) | (y == 1) | np.isnan(y)).all():
+            event = match_levels(events or [str(usual)], _ZERO_ONE, name)
             outcome = Outcome(kind, y if event == ("1",) else 1 - y)
             return Actual(replace(target, events=event), outcome, _ZERO_ONE)
     values = as_values(column, numeric=False)

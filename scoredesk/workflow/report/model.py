@@ -22,13 +22,17 @@ _MOST_CORRELATED = 25
 
 def selection_section(model: Model) -> Section:
     chosen, strength = model.basis.selection, STRENGTH_NAMES[model.kind]
+    p_values = (
+        "by the sample's size" if p is None else f"{p:g}" for p in (chosen.entry, chosen.stay)
+    )
     limits = {
         f"Least {strength}": f"{chosen.least_strength(model.kind):g}",
+        "Most chance of noise": f"{chosen.max_chance:g}",
         "Most missing": f"{chosen.max_missing:.0%}",
         "Most PSI": "only flagged" if chosen.max_psi is None else f"{chosen.max_psi:g}",
         "PSI between": model.psi_between,
         "Most correlation": f"{chosen.max_correlation:g}",
-        "p-value to enter, stay": "" if model.classes else f"{chosen.entry:g}, {chosen.stay:g}",
+        "p-value to enter, stay": "" if model.classes else ", ".join(p_values),
         "Most variables": str(chosen.max_variables or ""),
     }
     verdicts = (
