@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from scoredesk.cli.output import print_json, print_table, show_progress, tell
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.model_settings import Policy, Scaling, Selection
-from scoredesk.core.target import Kind
+from scoredesk.core.target import Kind, describe_target
 
 if TYPE_CHECKING:
     from scoredesk.core.model import Estimate, Model
@@ -36,13 +36,15 @@ def add_arguments(parser: ArgumentParser) -> None:
         dest="min_strength",
         type=float,
         metavar="X",
-        help="the least IV, mutual information or R² (default: 0.02, 0.0025, 0.005)",
+        help="the least IV, mutual information or R² (default: 0.005, 0.0006, 0.00125)",
     )
+    add("--max-chance", type=float, metavar="P", help="of noise being as strong (default: 0.05)")
     add("--max-missing", type=float, metavar="F", help="the most blanks (default: 0.95)")
     add("--max-psi", type=float, metavar="X", help="the most drift (default: only flagged)")
     add("--max-correlation", type=float, metavar="R", help="between two variables (default: 0.8)")
-    add("--entry", type=float, metavar="P", help="the p-value to enter (default: 0.05)")
-    add("--stay", type=float, metavar="P", help="the p-value to stay (default: 0.05)")
+    by_size = "(default: 0.05, or up to 0.3 on few rows)"
+    add("--entry", type=float, metavar="P", help=f"the p-value to enter {by_size}")
+    add("--stay", type=float, metavar="P", help=f"the p-value to stay {by_size}")
     add("--max-variables", type=int, metavar="N")
     add("--allow-separation", action=BooleanOptionalAction, help="keep such variables, penalised")
 
@@ -67,8 +69,11 @@ def run(arguments: Namespace) -> None:
     from scoredesk.workflow.fit import fit_model
 
     file = ProjectFile(arguments.project)
-    project = _with_settings(file.load(), arguments)
+    saved = file.load()
+    project = _with_settings(saved, arguments)
     dataset = Dataset(project_frame(project))
+    if project.target is not None:
+        tell(describe_target(project.target))
     if project.pending:
         project = bin_pending(project, dataset, installed(), show_progress)
     project = fit_model(project, dataset, show_progress)
@@ -79,11 +84,14 @@ def run(arguments: Namespace) -> None:
     card = current_card(project) if model.kind is Kind.BINARY else None
     file.save(project)
     if arguments.json:
-        print_json(_as_json(model, card))
+        print_json(_as_json(model, card) | {"cutoff": project.policy.cutoff})
     else:
         _print(model, card)
     for notice in model.notices:
         tell(notice)
+    before, after = saved.policy.cutoff, project.policy.cutoff
+    if arguments.cutoff is None and after not in (None, before):
+        tell(f"The cut-off moved with the scale, from {before:.12g} to {after:.12g}.")
     tell(f"Saved {arguments.project}")
 
 
@@ -142,8 +150,6 @@ def _as_json(model: "Model", card: "Scorecard | None") -> dict[str, object]:
 
 
 def _print(model: "Model", card: "Scorecard | None") -> None:
-    from textwrap import shorten
-
     from scoredesk.core.model import METHOD_NAMES, write_p_value
     from scoredesk.core.tally import STRENGTH_NAMES
     from scoredesk.sdk import Style
@@ -171,15 +177,30 @@ def _print(model: "Model", card: "Scorecard | None") -> None:
         print_table(["Left out", "Why", ""], dropped, left=3)
     if card is not None:
         print()
-        rows = [
-            [
-                "" if index else one.name,
-                shorten(one.bins.label(index), 70, placeholder=" ..."),
-                Style.COUNT.write(one.term.tally.count[index]),
-                Style.DECIMAL.write(one.term.encoding[index]),
-                card.write(points),
-            ]
-            for one in card.characteristics
-            for index, points in enumerate(one.points)
-        ]
-        print_table(["Variable", "Bin", "Count", "WoE", "Points"], rows, left=2)
+        _print_card(card)
+
+
+def _print_card(card: "Scorecard") -> None:
+    from textwrap import shorten
+
+    from scoredesk.sdk import Style
+
+    weighted = card.characteristics[0].term.tally.rows is not None
+    rows = []
+    for one in card.characteristics:
+        tally = one.term.tally
+        counts = [tally.count, tally.row_counts[0]] if weighted else [tally.count]
+        for index, points in enumerate(one.points):
+            observed, used = tally.woe[index], one.term.encoding[index]
+            rows.append(
+                [
+                    "" if index else one.name,
+                    shorten(one.bins.label(index), 70, placeholder=" ..."),
+                    *(Style.COUNT.write(line[index]) for line in counts),
+                    Style.DECIMAL.write(used),
+                    card.write(points),
+                    "" if used == observed else f"observed WoE {Style.DECIMAL.write(observed)}",
+                ]
+            )
+    counted = ["Count", "Rows"] if weighted else ["Count"]
+    print_table(["Variable", "Bin", *counted, "WoE", "Points", ""], rows, left=2)

@@ -27,8 +27,9 @@ class Flag(StrEnum):
 @dataclass(frozen=True)
 class Binning:
     """`method` proposed the bins, keeping `trend` and `min_share`, with `proof` of how good
-    they are. After a hand edit those limits only raise flags. `searched` is how many distinct values
-    the cuts or groups were chosen among, or 0 if that is not known.
+    they are. After a hand edit those limits only raise flags.
+
+    `searched` is how many distinct values the cuts or groups were chosen among; 0 if unknown.
     """
 
     bins: Bins

@@ -12,6 +12,7 @@ from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.model_settings import Selection
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Split
+from scoredesk.core.span import Span
 from scoredesk.core.tally import Table, Tally
 from scoredesk.core.target import Kind, Target
 from scoredesk.core.values import as_values
@@ -91,6 +92,7 @@ class Term:
 
     `estimate` multiplies each bin's `encoding`: its WoE, or its mean. With several classes there
     is no one coefficient, and `class_effects` holds a line of bin effects for each class.
+    `span` is where its training numbers lay.
     """
 
     name: str
@@ -100,6 +102,7 @@ class Term:
     estimate: Estimate | None = None
     class_effects: Table = ()
     vif: float | None = None
+    span: Span | None = None
 
     def __post_init__(self) -> None:
         lines = self.class_effects if self.estimate is None else (self.encoding,)
@@ -119,7 +122,7 @@ class Term:
 
     def assign(self, frame: pd.DataFrame) -> Ints:
         """Each row's bin."""
-        return self.bins.assign(as_values(frame[self.name], numeric=self.bins.numeric))
+        return self.bins.assign(as_values(frame[self.name], numeric=self.bins.numeric, words=True))
 
 
 @dataclass(frozen=True)

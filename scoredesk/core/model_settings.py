@@ -9,8 +9,9 @@ from scoredesk.core.target import Kind
 
 MOST_DECIMALS = 6
 
-# An IV of 0.02 is the customary floor; the other two are the same effect in their own measure.
-_MIN_STRENGTH = {Kind.BINARY: 0.02, Kind.MULTICLASS: 0.0025, Kind.CONTINUOUS: 0.005}
+# An IV of 0.005, and the same effect in the other two measures. The customary 0.02 is a guard
+# against noise, which `max_chance` is; on large data it would drop variables that add to a card.
+_MIN_STRENGTH = {Kind.BINARY: 0.005, Kind.MULTICLASS: 0.0006, Kind.CONTINUOUS: 0.00125}
 
 
 def _check(what: str, value: float | None, low: float = -math.inf, high: float = math.inf) -> None:
@@ -28,7 +29,7 @@ class Selection:
     `min_strength` is IV, mutual information or R², by the kind of target; None is that kind's
     default. Without `max_psi`, drift is only flagged. `max_chance` is the most probability that
     noise would give bins as strong. A variable enters at a p-value up to `entry` and stays up to
-    `stay`; None is the `usual_p_value` of the sample's size.
+    `stay`; None is the default for the sample's size, which `p_values` gives.
     """
 
     min_strength: float | None = None
@@ -61,15 +62,17 @@ class Selection:
     def least_strength(self, kind: Kind) -> float:
         return _MIN_STRENGTH[kind] if self.min_strength is None else self.min_strength
 
+    def p_values(self, kind: Kind, evidence: float) -> tuple[float, float]:
+        """Those to enter and to stay. `evidence` turns a strength into a chi-square.
 
-def usual_p_value(kind: Kind, evidence: float) -> float:
-    """0.05, or up to 0.3 where the rows are too few for a useful variable to reach that.
-
-    Useful is adding a quarter of the customary least strength. `evidence` turns a strength into
-    a chi-square.
-    """
-    z = math.sqrt(_MIN_STRENGTH[kind] / 4 * evidence)
-    return round(min(max(math.erfc(z / math.sqrt(2)), 0.05), 0.3), 2)
+        The default is 0.05, or up to 0.3 where the rows are so few that a variable could add the
+        default least strength and not reach that.
+        """
+        z = math.sqrt(_MIN_STRENGTH[kind] * evidence)
+        usual = round(min(max(math.erfc(z / math.sqrt(2)), 0.05), 0.3), 2)
+        # An entry that the analyst has loosened must not be undone by the default to stay.
+        stay = max(usual, self.entry or 0) if self.stay is None else self.stay
+        return min(usual if self.entry is None else self.entry, stay), stay
 
 
 @dataclass(frozen=True)

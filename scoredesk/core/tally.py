@@ -85,6 +85,12 @@ class Tally:
             return self.woe
         return np.where(self.count > 0, self.mean, self.overall_mean)
 
+    @property
+    def evidence(self) -> float:
+        """The factor that puts a gain in `strength` on the scale of a chi-square statistic."""
+        rows = self.as_evidence(self.matrix).sum(axis=1).tolist()
+        return evidence_of(self.kind, rows[:1] if self.kind is Kind.CONTINUOUS else rows[1:])
+
     def as_evidence(self, sums: Floats) -> Floats:
         """Bins of this sample, laid out like `sums`, counted in effective rows for a test.
 
@@ -149,10 +155,7 @@ def rows_per_weight(
 
 
 def evidence_of(kind: Kind, rows: Sequence[float]) -> float:
-    """The factor that puts a gain in strength on the scale of a chi-square statistic.
-
-    `rows` holds the effective rows of each class or, for a continuous target, of all.
-    """
+    """`Tally.evidence`, from the effective rows of each class or, for an amount, of all."""
     if kind is Kind.BINARY:
         return float(rows[0] * rows[1] / sum(rows))
     return float(sum(rows) * (2 if kind is Kind.MULTICLASS else 1))

@@ -8,13 +8,14 @@ import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.bins import Bins
-from scoredesk.core.codes import Code, codes_for, covered
+from scoredesk.core.codes import Code, code_name, codes_for, covered
 from scoredesk.core.decimals import shortest_decimal
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.sorting import running_totals
 from scoredesk.core.tally import Table, Tally
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values
+from scoredesk.core.words import FREQUENT
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +143,7 @@ def _numbers_apart(
     sums: Floats,
     rows: Floats,
 ) -> tuple[Floats, tuple[Code, ...], Floats, Floats]:
-    """Move the numbers that special codes cover, and every word, past the regular values."""
+    """Move the numbers that special codes cover, and frequent words, past the regular values."""
     numeric = [code for code in codes_for(special, numeric=True) if not isinstance(code, str)]
     code_of = np.full(len(values), -1)
     for at, code in reversed(list(enumerate(numeric))):
@@ -153,7 +154,12 @@ def _numbers_apart(
     parts = [np.diff(sums), np.diff(rows)]
     if column.words and (names := column.words.levels):
         # The last step holds the blanks and the words together, so it is counted again.
-        blanks_last = np.where(column.blank, len(names), column.words.numbers)
+        word = column.words.per_row(range(len(names)), blank=len(names))
+        frequent = np.bincount(word, minlength=len(names))[: len(names)] >= FREQUENT
+        kept = np.append(frequent | np.isin(names, list(map(code_name, special))), False)
+        blanks_last = np.where(
+            kept[word], word, np.where(np.isnan(column.numbers), len(names), np.nan)
+        )
         found, *counted = running_totals(blanks_last, outcome)
         words = [names[int(at)] for at in found if at < len(names)]
         parts = [

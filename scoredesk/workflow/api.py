@@ -18,7 +18,7 @@ from scoredesk.core.ordering import checked_order
 from scoredesk.core.outcome import Outcome, WeightKind, checked_weights, counted_rows, read_outcome
 from scoredesk.core.project import DataSource, Role
 from scoredesk.core.samples import Split
-from scoredesk.core.target import Kind
+from scoredesk.core.target import Kind, evident_event
 from scoredesk.core.totals import count_values
 from scoredesk.core.values import Values, as_values, level_name
 from scoredesk.registry import installed
@@ -58,7 +58,8 @@ def bin_variable(
     x : array, list or Series of shape (n,)
         Numbers or categories. Blanks get a bin of their own. Rows are matched by position.
     y : array, list or Series of shape (n,)
-        0/1 or bool, unless `event` or `kind` is given. Rows with a blank `y` are set aside.
+        0/1 or bool, unless `event` or `kind` is given. 1 is the event, but 0 is for a Series with
+        a name such as `good`. Rows with a blank `y` are set aside.
     weights : array, list or Series of shape (n,), optional
         Zero or more. The scale of sampling weights does not affect the bins.
     binner : str
@@ -109,7 +110,7 @@ def bin_variable(
     outcome = _outcome(y, event, kind)
     if weights is not None:
         outcome = replace(
-            outcome, weights=checked_weights(as_values(weights, numeric=True).numbers)
+            outcome, weights=checked_weights(as_values(weights, numeric=True, words=False).numbers)
         )
     for name, other in (("y", outcome.y), ("weights", outcome.weights)):
         if other is not None and len(other) != len(column.numbers):
@@ -238,10 +239,15 @@ def _names(given: Any) -> list[str]:
 
 def _outcome(y: Any, event: Any, kind: str | None) -> Outcome:
     wanted = _kind(kind) or Kind.BINARY
-    if event is None and wanted is Kind.BINARY:
+    name = str(getattr(y, "name", None) or "y")
+    if event is None and wanted is Kind.BINARY and (name == "y" or _one_is_the_event(name)):
         # The usual 0/1 array needs no naming of its levels, which would double the time.
         plain = np.asarray(y)
         if plain.ndim == 1 and plain.dtype.kind in "biuf" and (plain == (plain != 0)).all():
             return Outcome(wanted, plain.astype(np.float64))
-    target = choose_target("y", y, wanted, _names(event))
-    return read_outcome(target, as_values(y, numeric=wanted is Kind.CONTINUOUS), None)
+    target = choose_target(name, y, wanted, _names(event))
+    return read_outcome(target, as_values(y, numeric=wanted is Kind.CONTINUOUS, words=False), None)
+
+
+def _one_is_the_event(target: str) -> bool:
+    return evident_event(("0", "1"), target) == "1"

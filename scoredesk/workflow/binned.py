@@ -79,7 +79,7 @@ class BinnedVariable:
     def assign(self, x: Any) -> Ints:
         """The bin number of each value of an array, list or Series."""
         bins = self.binning.bins
-        return bins.assign(as_values(x, numeric=bins.numeric))
+        return bins.assign(as_values(x, numeric=bins.numeric, words=True))
 
     def woe(self, x: Any) -> Floats:
         """The WoE used for each value; 0 for an unseen level, or a blank where there were none."""

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.jit import kernel
 from scoredesk.core.outcome import Outcome
-from scoredesk.core.tally import Tally, evidence_of
+from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
 from scoredesk.workflow.parallel import map_on_cores
 from scoredesk.workflow.ranking import first_component
@@ -57,14 +57,6 @@ class Design:
         """Rescaled to a mean of 1, so that tests count rows whatever the weights' scale."""
         given = self.outcome.weights
         return np.ones(len(self.outcome.y)) if given is None else given / given.mean()
-
-    @property
-    def evidence(self) -> float:
-        """What puts a gain in strength on the scale of a chi-square."""
-        outcome, rows = self.outcome, len(self.outcome.y)
-        classes = (rows * outcome.mean, rows * (1 - outcome.mean))
-        plain = classes if outcome.kind is Kind.BINARY else (rows,)
-        return evidence_of(outcome.kind, outcome.effective_rows or plain)
 
     @cached_property
     def centres(self) -> Floats:

@@ -10,6 +10,7 @@ from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.freshness import basis_of
 from scoredesk.core.model import Estimate, Model, Status, Term, Verdict
 from scoredesk.core.project import Project
+from scoredesk.core.span import span_of
 from scoredesk.core.stability import LARGE_SHIFT
 from scoredesk.core.tally import Table
 from scoredesk.core.target import Kind
@@ -17,7 +18,7 @@ from scoredesk.workflow.blas import one_blas_thread
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.design import Design, encode
 from scoredesk.workflow.multinomial import fit_multinomial
-from scoredesk.workflow.parallel import Progress, no_progress
+from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
 from scoredesk.workflow.regression import PRIOR_SPREAD, Regression
 from scoredesk.workflow.screening import screen
 from scoredesk.workflow.stepwise import Refusal, Stepwise, crowding
@@ -53,6 +54,7 @@ def fit_model(project: Project, dataset: Dataset, progress: Progress = no_progre
     places = [design.names.index(name) for name in model.names]
     model = replace(
         model,
+        terms=tuple(map_on_cores(lambda term: _with_span(project, dataset, term), model.terms)),
         verdicts=tuple(verdicts.values()),
         psi_between=screening.psi_between,
         correlation=_table(design.correlation[np.ix_(places, places)]),
@@ -137,6 +139,13 @@ def _term(
     return Term(
         design.names[at], binning.bins, binning.tally, encoding, estimate, class_effects, vif
     )
+
+
+def _with_span(project: Project, dataset: Dataset, term: Term) -> Term:
+    if not term.bins.numeric:
+        return term
+    column = dataset.predictor(project, term.name).take(dataset.division(project).training_rows)
+    return replace(term, span=span_of(column.numbers, term.bins))
 
 
 def _model(

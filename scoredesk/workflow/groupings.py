@@ -32,14 +32,14 @@ def order_of_best_grouping(problem: Problem) -> Ints:
     sums = np.diff(problem.sums[:, : size + 1]) @ members
     measures = np.diff(problem.measures[:, : size + 1]) @ members
     fits = (measures >= problem.needs[:, None]).all(axis=0)
-    worth = np.full(len(fits), -np.inf)
+    worth = np.full(1 << size, -np.inf)
     worth[fits] = problem.tally([]).worth(sums[:, fits]) - problem.bin_price - _LEAST_PRICE
 
     # best[k][subset] is the most that the subset's levels are worth in at most k groups.
-    best, of_groups = [np.where(np.arange(len(fits)), -np.inf, 0.0)], worth[groups]
+    best, of_groups = [np.where(np.arange(1 << size), -np.inf, 0.0)], worth[groups]
     for _ in range(min(problem.max_bins, size)):
         best.append(np.append(0.0, np.maximum.reduceat(of_groups + best[-1][rests], starts[:-1])))
-    left, chosen = len(fits) - 1, []
+    left, chosen = (1 << size) - 1, []
     if best[-1][left] == -np.inf:
         return np.arange(size)
     while left:

@@ -12,9 +12,18 @@ from scoredesk.core.target import Kind
 from scoredesk.sdk import Style
 
 _ABNORMAL_KS = 0.75
-_ABNORMAL_SHARE = 0.9
-# A few variables that each explain this much, and several times more than any other, stand out.
+# Explaining this share of the target is abnormal, and plainly so from this many rows up.
+_ABNORMAL_SHARE, _MANY_ROWS = 0.9, 200
+# A few variables that each explain this much, and so many times more than any other, stand out.
 _LARGE_SHARE, _GAP, _FEW = 0.2, 5.0, 3
+# Plainly so at these. A share of 0.6 of two classes' entropy is a Gini of over 0.9, which no
+# bureau score reaches.
+_PLAIN_SHARE = {Kind.BINARY: 0.6, Kind.MULTICLASS: 0.6, Kind.CONTINUOUS: 0.4}
+_PLAIN_GAP = 10.0
+# Bins that are this sure of one class, and hold this share of it, may know the outcome. They
+# plainly do if their odds are so many times those of the next surest bin: a strong predictor
+# rises by degrees.
+_SURE, _SHARE_OF_CLASS, _CLIFF = 0.98, 0.2, 100.0
 _LEAST_ROWS = 30
 
 
@@ -27,25 +36,19 @@ class Leak:
 
 
 def likely_leaks(binned: Mapping[str, Binning]) -> dict[str, Leak]:
-    """Why each suspect is too good to be true. Only the analyst can tell whether it leaks."""
+    """The suspects. Only the analyst knows when a value was recorded, so most are only flagged."""
     shares = {name: _explained(binning.tally) for name, binning in binned.items()}
     ranked = sorted(shares.values(), reverse=True)
     # Each is held against the next, as long as a few more follow to show what is ordinary.
-    gaps = [
-        share
-        for share, below in pairwise(ranked[: 1 - _FEW][: _FEW + 1])
-        if share >= max(_LARGE_SHARE, _GAP * below)
-    ]
+    pairs = pairwise(ranked[: 1 - _FEW][: _FEW + 1])
+    ordinary = min((b for a, b in pairs if a >= max(_LARGE_SHARE, _GAP * b)), default=None)
     found = {}
     for name, binning in binned.items():
-        why = _too_sure(binning) if binning.tally.kind is Kind.BINARY else ""
-        alone = f"Alone it explains {Style.PERCENT.write(shares[name])} of the target"
-        if not why and shares[name] >= _ABNORMAL_SHARE:
-            why = f"{alone}."
-        elif not why and gaps and shares[name] >= gaps[-1]:
-            why = f"{alone}, over {_GAP:g} times as much as any ordinary predictor."
-        if why:
-            found[name] = Leak(why, plain=False)
+        signs = [_explains_too_much(binning.tally, shares[name], ordinary)]
+        if binning.tally.kind is Kind.BINARY:
+            signs = [_too_sure(binning), _abnormal_ks(binning.tally), *signs]
+        if leak := max(filter(None, signs), key=lambda sign: sign.plain, default=None):
+            found[name] = leak
     return found
 
 
@@ -58,15 +61,53 @@ def _explained(tally: Tally) -> float:
     return information / float(-shares @ np.log(np.where(shares > 0, shares, 1)))
 
 
-def _too_sure(binning: Binning) -> str:
-    tally = binning.tally
+def _explains_too_much(tally: Tally, share: float, ordinary: float | None) -> Leak | None:
+    if share < _LARGE_SHARE:
+        return None
+    alone = f"Alone it explains {Style.PERCENT.write(share)} of the target"
+    if share >= _ABNORMAL_SHARE:
+        return Leak(f"{alone}.", plain=bool(tally.row_counts[0].sum() >= _MANY_ROWS))
+    if ordinary is None or share < _GAP * ordinary:
+        return None
+    plain = share >= max(_PLAIN_SHARE[tally.kind], _PLAIN_GAP * ordinary)
+    times = _PLAIN_GAP if plain else _GAP
+    return Leak(f"{alone}, over {times:g} times as much as any ordinary predictor.", plain)
+
+
+def _abnormal_ks(tally: Tally) -> Leak | None:
     events, non_events = tally.matrix[1:] / tally.matrix[1:].sum(axis=1, keepdims=True)
     ks = np.abs(events - non_events).sum() / 2
-    if ks > _ABNORMAL_KS:
-        return f"Alone it has a KS of {Style.POINTS.write(ks)}; over 75 is abnormal."
-    certain = (tally.mean >= 0.98) & (events >= 0.2) & (events > 50 * non_events)
-    for index in np.flatnonzero(certain & (tally.row_counts[0] >= _LEAST_ROWS)):
-        rate, share = map(Style.PERCENT.write, (tally.mean[index], events[index]))
-        label = binning.bins.label(int(index))
-        return f"The bin {label} is {rate} events, and holds {share} of them all."
-    return ""
+    if ks <= _ABNORMAL_KS:
+        return None
+    return Leak(f"Alone it has a KS of {Style.POINTS.write(ks)}; over 75 is abnormal.", False)
+
+
+def _too_sure(binning: Binning) -> Leak | None:
+    tally = binning.tally
+    # No such bins can add less than this, which settles nearly every variable at once.
+    if tally.strength < 2 * _SHARE_OF_CLASS:
+        return None
+    rows, weights = tally.row_counts, tally.matrix
+    shares = weights[1:] / weights[1:].sum(axis=1, keepdims=True)
+    found = None
+    for own, other, what in ((0, 1, "events"), (1, 0, "non-events")):
+        sure = (weights[1 + own] >= _SURE * weights[0]) & (shares[own] > 50 * shares[other])
+        held = shares[own, sure].sum()
+        if held < _SHARE_OF_CLASS or rows[0, sure].sum() < _LEAST_ROWS:
+            continue
+        # Half a row of the other class, so that a small bin of one class is not infinitely sure.
+        half_row = 0.5 / rows[1 + other].sum()
+        odds = held / (shares[other, sure].sum() + half_row)
+        rest = ~sure & (rows[0] >= min(_LEAST_ROWS, rows[0, ~sure].max(initial=0)))
+        next_odds = (shares[own, rest] / (shares[other, rest] + half_row)).max(initial=0)
+        cliff = bool(odds >= _CLIFF * next_odds)
+        if not cliff and own:  # a strong predictor's safest bin may well have no event
+            continue
+        label = binning.bins.label(int(np.where(sure, shares[own], 0).argmax()))
+        subject = f"The bin {label} is" if sure.sum() == 1 else f"{sure.sum()} of its bins are"
+        rate = Style.PERCENT.write(weights[1 + own, sure].sum() / weights[0, sure].sum())
+        reason = f"{subject} {rate} {what}, with {Style.PERCENT.write(held)} of them all"
+        if cliff:
+            return Leak(f"{reason}: a leak, or a knock-out rule.", plain=True)
+        found = Leak(f"{reason}.", plain=False)
+    return found

@@ -48,6 +48,7 @@ def card(scorecard: Scorecard) -> pd.DataFrame:
             "variable": one.name,
             "bin": one.bins.labels,
             "count": one.term.tally.count,
+            **({} if one.term.tally.rows is None else {"rows": one.term.tally.row_counts[0]}),
             "event_rate": one.term.tally.mean,
             "woe": one.term.encoding,
             "points": one.points,

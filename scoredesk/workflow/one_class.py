@@ -79,15 +79,15 @@ def _one_class_runs(
     probes = int(weight[size] / step) + 2
     found, count, reached = np.empty((probes, 3), dtype=np.int64), 0, 0
     for probe in range(probes):
-        start = min(np.searchsorted(weight, probe * step, "right"), size) - 1
+        start = min(int(np.searchsorted(weight, probe * step, "right")), size) - 1
         end = start + 1
         lacking = _EVENTS if rows[_EVENTS, end] == rows[_EVENTS, start] else _NON_EVENTS
         absent = rows[lacking, : size + 1]
         if start < reached or absent[end] != absent[start]:
             continue
         if ranges:
-            start = np.searchsorted(absent, absent[start])
-            end = np.searchsorted(absent, absent[start], "right") - 1
+            start = int(np.searchsorted(absent, absent[start]))
+            end = int(np.searchsorted(absent, absent[start], "right")) - 1
         reached = end
         own = rows[0, end] - rows[0, start]
         large = weight[end] - weight[start] >= least

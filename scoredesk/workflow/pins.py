@@ -51,17 +51,18 @@ def check_room(
         end = problem.size if high == math.inf else end
         if start == end or end >= problem.first_end(start) or end - start == problem.size:
             continue
+        where = _where(low, high, totals.order)
         share = (problem.sums[0, end] - problem.sums[0, start]) / problem.sums[0, -1]
         events = 0.0 if problem.kind is not Kind.BINARY else np.ptp(problem.rows[1, [start, end]])
         if share < problem.min_share * (1 - 1e-10):
             write = Style.PERCENT.write
-            lack = f"{write(share)} of the rows {_where(low, high, totals.order)}, under the least share"
+            lack = f"{write(share)} of the rows {where}, under the least share"
             lack, given = f"{lack} of {write(problem.min_share)}", limits.min_share is not None
         elif events < problem.min_events and problem.min_events > 1:
-            lack = f"{events:,.0f} events {_where(low, high, totals.order)}, under the least of"
+            lack = f"{events:,.0f} events {where}, under the least of"
             lack, given = f"{lack} {problem.min_events:,}", True
         else:
-            lack, given = f"only one class {_where(low, high, totals.order)}", False
+            lack, given = f"only one class {where}", False
         if given:
             raise ScoreDeskError(f"The pinned cuts leave {lack}.")
         notices.append(f"The pinned cuts leave {lack}.")

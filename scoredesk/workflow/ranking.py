@@ -87,4 +87,4 @@ def _spread(kind: Kind, cells: Floats) -> tuple[float, float]:
 
 def _rounded(risk: Floats) -> Floats:
     """So that the scale of the weights cannot reorder equal rates."""
-    return np.round(risk / (np.abs(risk).max() or 1), 10) + 0.0
+    return np.asarray(np.round(risk / (np.abs(risk).max() or 1), 10) + 0.0)

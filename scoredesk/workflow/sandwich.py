@@ -39,18 +39,3 @@ def gradient_variance(design: Design, groups: Ints | None, columns: Ints, beta: 
         return block @ block.T
 
     return design.total(columns, part)
-
-
-def group_effect(values: Floats, outcome: Outcome, groups: Ints) -> float:
-    """How many times more a variable's link to the target varies by group than by row."""
-    weights = np.ones(len(values)) if outcome.weights is None else outcome.weights
-    values = values - np.average(values, weights=weights)
-    if outcome.kind is Kind.MULTICLASS:  # each class stands at the mean of its rows' values
-        classes = outcome.y.astype(np.int64)
-        sizes = np.maximum(np.bincount(classes, weights), 1e-300)
-        target = (np.bincount(classes, weights * values) / sizes)[classes]
-    else:
-        target = outcome.y - outcome.mean
-    scores = weights * values * target
-    by_group = np.bincount(groups, scores)
-    return max(float(by_group @ by_group / (scores @ scores or 1)), 1.0)

@@ -18,9 +18,9 @@ from scoredesk.sdk import Style
 from scoredesk.workflow.chance import chance, freedom
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.design import Codes, Design, encode
+from scoredesk.workflow.evidence.clustering import design_effect
 from scoredesk.workflow.leakage import Leak, likely_leaks
 from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
-from scoredesk.workflow.sandwich import clusters, group_effect
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
     names = project.ranked(project.predictors)
     binned = {name: found for name in names if (found := project.variables[name].current)}
     psi_between, periods = _periods(project, dataset)
-    leaks, groups = likely_leaks(binned), clusters(division.training)
+    leaks = likely_leaks(binned)
     weights, training = division.training.weights, division.training_rows
 
     def judge(name: str) -> tuple[Verdict, Codes | None]:
@@ -75,8 +75,8 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
             if _varies(binning.tally):
                 codes = bins.astype(np.uint16)
                 codes = codes if training is None else codes[training]
-                if groups is not None:
-                    effect = group_effect(encode(binning.tally)[codes], division.training, groups)
+                if division.training.groups is not None:
+                    effect = design_effect(codes.astype(np.int64), division.training)
             figures = _Figures(missing, chance(binning, effect), shift, leak)
             status, reason = _against_limits(name, binning, figures, project.selection)
             verdict = Verdict(

@@ -16,7 +16,7 @@ import numpy as np
 from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.errors import listed
 from scoredesk.core.model import RIGHT_SIGN, Status, Step
-from scoredesk.core.model_settings import Selection, usual_p_value
+from scoredesk.core.model_settings import Selection
 from scoredesk.workflow.design import Design
 from scoredesk.workflow.regression import Point, Regression, Separation, inverse
 
@@ -81,11 +81,8 @@ class Stepwise:
         self.design = self.regression.design
         self._every = np.arange(len(self.design.names) + 1)
         self._sign = RIGHT_SIGN[self.design.outcome.kind]
-        usual = usual_p_value(self.design.outcome.kind, self.design.evidence)
-        entry, stay = self.limits.entry, self.limits.stay
-        # An entry that the analyst has loosened must not be undone by the default to stay.
-        self._stay = max(usual, entry or 0) if stay is None else stay
-        self._entry = min(usual if entry is None else entry, self._stay)
+        evidence = self.design.tallies[0].evidence if self.design.tallies else 0.0
+        self._entry, self._stay = self.limits.p_values(self.design.outcome.kind, evidence)
         self._forced = [
             column for column, name in enumerate(self.design.names, 1) if name in self.limits.forced
         ]

@@ -56,7 +56,10 @@ def _estimate_fields(model: Model) -> list[Field]:
     binary, sign = model.kind is Kind.BINARY, RIGHT_SIGN[model.kind]
 
     def weak(at: int) -> bool:
-        return at > 0 and (estimates[at].p_value or 0) > model.basis.selection.stay
+        if not (term := terms[at]):
+            return False
+        _, stay = model.basis.selection.p_values(model.kind, term.tally.evidence)
+        return (estimates[at].p_value or 0) > stay
 
     def remarks(at: int) -> str:
         flags = {
@@ -83,7 +86,8 @@ def _estimate_fields(model: Model) -> list[Field]:
             "Std error",
             lambda at: estimates[at].error,
             Style.DECIMAL,
-            "The coefficient's standard error, taking the bins as given.",
+            "The coefficient's standard error, taking the bins as given. With unequal weights or "
+            "a group column, it is the sandwich estimate.",
             width=11,
         ),
         figure(

@@ -80,7 +80,8 @@ class VariablesTab(Tab):
 
         def remarks(name: str) -> str:
             verdict = of(name)
-            return f"Likely leakage: {verdict.leak} " * bool(verdict.leak) + verdict.reason
+            flagged = verdict.leak and verdict.status is not Status.LEAK
+            return f"Likely leakage: {verdict.leak} {verdict.reason}" if flagged else verdict.reason
 
         strength = figure(
             STRENGTH_NAMES[project.target.kind],
