@@ -4,6 +4,7 @@ Saved projects find their samples again by these keys, so they must never change
 """
 
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,11 +14,13 @@ import pandas as pd
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.lots import Keys, count_distinct, scrambled
+from scoredesk.core.target import plain_words
 from scoredesk.core.values import level_name
 
 _FIRST_COLUMNS = 4
 # Past this many columns, rows that twice as many do not tell apart are taken to be identical.
 _MANY_COLUMNS = 64
+_ID_NAME = re.compile(r"\b(id|key|uuid|guid)$|编号")
 _TRUTH = {"true": "1", "false": "0"}
 
 
@@ -40,15 +43,22 @@ def row_keys(frame: pd.DataFrame, names: Sequence[str], rows: Ints | None) -> Ro
 
 
 def choose_keys(frame: pd.DataFrame, target: str, weight: str | None, rows: Ints | None) -> RowKeys:
-    """Keys from the first columns: twice as many as tell the rows apart, to allow for new rows.
+    """Keys from an ID, which lets all else be edited, or failing that from the first columns.
 
-    The target, which may mature, and a row counter, which may be made anew, are a last resort.
+    It takes twice as many as tell the rows apart, to allow for new rows. The target, which may
+    mature, and a row counter, which may be made anew, are a last resort.
     """
     names = [name for name in frame.columns if name not in (target, weight)]
     counters = [name for name in names[:_FIRST_COLUMNS] if _counts_rows(frame[name])]
     names = [name for name in names if name not in counters]
+    every_row = len(frame if rows is None else rows)
+    for name in names[:_FIRST_COLUMNS]:
+        if _ID_NAME.search(plain_words(name)):
+            keys = row_keys(frame, [name], rows)
+            if count_distinct(keys.whole) == every_row:
+                return keys
     keys = row_keys(frame, names[:_FIRST_COLUMNS], rows)
-    distinct, every_row = count_distinct(keys.whole), len(keys.halves[0])
+    distinct = count_distinct(keys.whole)
     while more := names[len(keys.columns) : 2 * len(keys.columns)]:
         keys = _extended(keys, frame, more, rows)
         if distinct == every_row:

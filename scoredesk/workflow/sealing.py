@@ -17,7 +17,7 @@ from scoredesk.workflow.dividing import Divider
 from scoredesk.workflow.witnesses import choose_witnesses, look_for
 
 # About 2% of the witnesses. A new row can agree with a deleted one in half its columns by chance.
-_MANY_EDITED = 5
+_BEYOND_CHANCE = 5
 
 
 def with_draw(project: Project, dataset: Dataset) -> Project:
@@ -96,11 +96,13 @@ def _are_matched(before: Draw | None, divider: Divider) -> bool:
     if (seen.same & sealed).any():
         return False
     if not by_lot or divider.sampling.group is not None:
-        return bool((seen.edited & sealed).sum() < _MANY_EDITED)
+        return bool((seen.edited & sealed).sum() < _BEYOND_CHANCE)
+    if (seen.repeats & sealed).sum() >= _BEYOND_CHANCE:
+        return False
     # An edited row draws a new lot. Where most rows are strangers, they may all have been edited.
     expected = seen.sought * min(1, len(sealed) / before.rows)
     recognised = seen.same.sum() >= 2 / 3 * expected - math.sqrt(expected)
-    return bool(recognised and seen.edited.sum() < _MANY_EDITED)
+    return bool(recognised and seen.edited.sum() < _BEYOND_CHANCE)
 
 
 def _sealed_after_learning(before: Divider, after: Divider) -> bool:

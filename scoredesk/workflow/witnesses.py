@@ -19,11 +19,12 @@ _WITNESSES = 256
 
 @dataclass(frozen=True)
 class Sightings:
-    """Of the witnesses `sought`: the rows that are one, and those that seem one after an edit."""
+    """The rows that are one of the witnesses `sought`, seem one after an edit, or repeat one."""
 
     sought: int
     same: Bools
     edited: Bools
+    repeats: Bools
 
 
 def choose_witnesses(divider: Divider) -> str:
@@ -48,7 +49,9 @@ def look_for(witnesses: str, divider: Divider) -> Sightings:
     edited = np.zeros_like(same)
     for theirs, ours in zip(halves, divider.keys.halves, strict=True):
         edited |= _among(ours, theirs[gone & (theirs != 0)])
-    return Sightings(len(identities), same, edited)
+    were_unique = identities[np.any(halves, axis=0)]
+    repeats = _among(divider.keys.whole, were_unique) & ~same
+    return Sightings(len(identities), same, edited, repeats)
 
 
 def _among(keys: Keys, wanted: Keys) -> Bools:

@@ -123,7 +123,7 @@ def test_recounting_keeps_the_sealed_rows_or_says_first_that_it_cannot(analyst, 
     changed.to_csv(tmp_path / "data.csv", index=False)
     asked = analyst.will_answer("Recount")
     analyst.open(path)
-    assert "seal" not in asked[0]
+    assert "breaks" not in asked[0]
     assert set(changed.index[analyst.session.division.rows(Sample.TEST)]) == sealed - {0}
 
     analyst.press("Ctrl+S")

@@ -230,6 +230,7 @@ DAMAGE = {
     "another unit": lambda frame: frame.assign(income=frame.income / 1000),
     "two columns": lambda frame: frame.assign(age=frame.age + 1, debt=frame.debt + 1),
     "a tenth edited": lambda frame: frame.assign(age=frame.age + (frame.index % 10 == 0)),
+    "appended to itself": lambda frame: pd.concat([frame, frame]),
     "a lost column": lambda frame: frame.drop(columns="noise"),
 }
 
@@ -240,6 +241,17 @@ def test_rows_that_cannot_be_matched_break_the_seal_if_work_rests_on_it(damage):
     changed = DAMAGE[damage](book())
     assert recount(worked_on(project), changed).broken_seal.cause is Breach.UNMATCHED
     assert recount(project, changed).broken_seal is None
+
+
+def test_an_id_lets_every_other_column_be_edited_while_it_stays_an_id():
+    frame = book()
+    frame.insert(0, "LoanID", [f"L-{at}" for at in frame.index])
+    project = worked_on(start(frame))
+    edited = DAMAGE["two columns"](frame).sort_values("age").assign(more=1)
+    assert recount(project, edited).broken_seal is None
+    for either in (recount(project, edited), start(edited)):
+        assert samples(either, edited).sort_index().equals(samples(project, frame))
+    assert recount(project, pd.concat([edited, frame])).broken_seal
 
 
 def test_edits_do_not_matter_where_a_group_or_a_date_decides():
