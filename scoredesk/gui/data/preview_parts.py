@@ -75,7 +75,10 @@ class OptionsForm(QWidget):
         self._fields: dict[str, QWidget] = {**self.choices, "header_row": self.header_row}
         self._form = form({title: self._fields[option] for option, title in _TITLES.items()})
         self.sample = ElidedLabel("muted")
-        self._form.insertRow(list(_TITLES).index("encoding") + 1, "Gives", self.sample)
+        self.sample.setToolTip(
+            "Some of the text in this encoding. If it is garbled, choose another."
+        )
+        self._form.insertRow(list(_TITLES).index("encoding") + 1, "Sample", self.sample)
         self._form.setContentsMargins(0, 0, 0, 0)
         self.setLayout(self._form)
         self._sheets: tuple[str, ...] = ()

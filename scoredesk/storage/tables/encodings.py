@@ -17,6 +17,8 @@ from scoredesk.storage.tables.cells import Opener, Watch
 _BLOCK = 1 << 17
 # A few short cells score much alike in many code pages, and most such files are Western.
 _PRIOR_ODDS = {"cp1252": 3}
+# A word in these alphabets is a run of bytes beyond ASCII. A lone byte is an accent or a sign.
+_OTHER_ALPHABETS = ("cp1251", "cp1253", "cp1255", "cp1256", "cp874", "tis-620", "koi8-r", "koi8-u")
 
 
 def find_encoding(source: Opener, options: ReadOptions) -> tuple[str, tuple[str, ...]]:
@@ -26,8 +28,10 @@ def find_encoding(source: Opener, options: ReadOptions) -> tuple[str, tuple[str,
     if options.encoding:
         return known(options.encoding), ()
     cells = _telling_cells(source)
+    telling = b"".join(cells)
     candidates = chardet.detect_all(
-        b"".join(cells),
+        telling,
+        exclude_encodings=None if re.search(rb"[\x80-\xff]{2}", telling) else _OTHER_ALPHABETS,
         ignore_threshold=True,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         compat_names=False,

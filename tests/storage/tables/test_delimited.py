@@ -182,6 +182,8 @@ def test_any_quoted_text_comes_back(load, notes, separator):
     ("level", "encoding"),
     [
         *((level, "cp1252") for level in ("£0-£10k", "Proprietà", "¥100", "Forlì", "À vérifier")),
+        ("£0-£10k Proprietà", "cp1252"),
+        ("Sì", "cp1252"),
         ("Wrocław", "cp1250"),
         ("İstanbul kiracı öğrenci", "cp1254"),
     ],
