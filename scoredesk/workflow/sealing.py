@@ -16,7 +16,7 @@ from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.dividing import Divider
 from scoredesk.workflow.witnesses import choose_witnesses, look_for
 
-# About 2% of the witnesses. A new row can agree with a deleted one in half its columns by chance.
+# About 2% of the witnesses.
 _BEYOND_CHANCE = 5
 
 
@@ -102,7 +102,7 @@ def _are_matched(before: Draw | None, divider: Divider) -> bool:
     # An edited row draws a new lot. Where most rows are strangers, they may all have been edited.
     expected = seen.sought * min(1, len(sealed) / before.rows)
     recognised = seen.same.sum() >= 2 / 3 * expected - math.sqrt(expected)
-    return bool(recognised and seen.edited.sum() < _BEYOND_CHANCE)
+    return bool(recognised and seen.edited.sum() < _BEYOND_CHANCE + 2 * seen.by_chance)
 
 
 def _sealed_after_learning(before: Divider, after: Divider) -> bool:

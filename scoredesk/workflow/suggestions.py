@@ -11,7 +11,7 @@ import pandas as pd
 from scoredesk.core import settings
 from scoredesk.core.outcome import MOST_COUNTED_ROWS, WeightKind
 from scoredesk.core.project import ColumnType, Project, Role
-from scoredesk.core.target import plain_words
+from scoredesk.core.target import Kind, plain_words
 from scoredesk.core.totals import Totals
 from scoredesk.workflow.dataset import Dataset, Division
 from scoredesk.workflow.likely_codes import likely_codes
@@ -19,6 +19,7 @@ from scoredesk.workflow.likely_codes import likely_codes
 _WEIGHT = r"(weights?|wt|wgt|权重)"
 _BARE_WEIGHT = re.compile(_WEIGHT)
 _SAMPLING_WEIGHT = re.compile(rf"(sample|sampling|samp|case|survey|row|obs|class|样本) ?{_WEIGHT}")
+_HINT = re.compile(rf"{_WEIGHT}|\b(w|sw|pw|ipw|factor|multiplier)\b")
 _COUNT = re.compile(r"n|counts?|cnt|freq|frequency|loans|accounts|cases|频数")
 _PARTY = (
     "(customer|cust|client|borrower|obligor|debtor|member|applicant|household|person|user"
@@ -106,12 +107,24 @@ def _weights(project: Project, frame: pd.DataFrame, free: list[str]) -> Iterator
             continue
         chosen, named = name == project.weight, bool(_COUNT.fullmatch(plain_words(name)))
         few_rows = len(frame) <= _FEW_ROWS
-        weighs = not chosen and looks_like_weight(name, frame)
+        weighs = not chosen and (
+            looks_like_weight(name, frame) or _weighs_classes(name, project, frame)
+        )
         suspect = (chosen and named) or (few_rows and (chosen or named or weighs))
         if suspect and _could_count(frame[name], named):
             yield Suggestion(Likeness.COUNTS, name, int(frame[name].sum()))
         elif weighs:
             yield Suggestion(Likeness.WEIGHT, name)
+
+
+def _weighs_classes(name: str, project: Project, frame: pd.DataFrame) -> bool:
+    """Whether a column with a hint of it in its name has one weight for each outcome."""
+    target = project.target
+    if target is None or target.kind is Kind.CONTINUOUS or not _HINT.search(plain_words(name)):
+        return False
+    if not _could_weigh(frame[name]) or frame[name].min() == 0 or frame[name].nunique() < 2:
+        return False
+    return bool(frame[name].groupby(frame[target.column]).nunique().max() == 1)
 
 
 def _could_weigh(column: "pd.Series[Any]") -> bool:

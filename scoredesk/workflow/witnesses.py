@@ -19,12 +19,16 @@ _WITNESSES = 256
 
 @dataclass(frozen=True)
 class Sightings:
-    """The rows that are one of the witnesses `sought`, seem one after an edit, or repeat one."""
+    """The rows that are one of the witnesses `sought`, seem one after an edit, or repeat one.
+
+    A new row can look like a deleted one edited; `by_chance` is how many would be expected to.
+    """
 
     sought: int
     same: Bools
     edited: Bools
     repeats: Bools
+    by_chance: float
 
 
 def choose_witnesses(divider: Divider) -> str:
@@ -46,12 +50,14 @@ def look_for(witnesses: str, divider: Divider) -> Sightings:
     identities, *halves = np.frombuffer(base64.b64decode(witnesses), "<u8").reshape(3, -1)
     same = _among(divider.identities, identities)
     gone = ~_among(identities, divider.identities[same])
-    edited = np.zeros_like(same)
+    edited, lookalikes = np.zeros_like(same), np.zeros_like(same)
     for theirs, ours in zip(halves, divider.keys.halves, strict=True):
         edited |= _among(ours, theirs[gone & (theirs != 0)])
+        lookalikes |= _among(ours, theirs[~gone & (theirs != 0)]) & ~same
+    by_chance = float(lookalikes.sum() * gone.sum() / max(same.sum(), 1))
     were_unique = identities[np.any(halves, axis=0)]
     repeats = _among(divider.keys.whole, were_unique) & ~same
-    return Sightings(len(identities), same, edited, repeats)
+    return Sightings(len(identities), same, edited, repeats, by_chance)
 
 
 def _among(keys: Keys, wanted: Keys) -> Bools:

@@ -68,6 +68,7 @@ def test_a_weight_is_suggested_and_is_no_predictor(run):
     assert list(found["ignored"]) == ["weight"]
     assert "add --weight weight." in err
     assert "If so" not in run(frame, "--weight", "weight")[1]
+    assert "add --weight w_final." in run(frame.rename(columns={"weight": "w_final"}))[1]
     found, err = run(frame.assign(weight=40 + frame.age))  # the borrower's own
     assert not found["ignored"]
     assert "If so" not in err
