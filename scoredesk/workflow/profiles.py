@@ -13,7 +13,6 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.evident_order import order_of
 from scoredesk.core.project import ColumnType, Project, Role, Variable
 from scoredesk.core.samples import Sample
-from scoredesk.core.target import Kind
 from scoredesk.core.values import Values, as_values, holds_numbers, level_name
 from scoredesk.workflow.dataset import Dataset, Division
 from scoredesk.workflow.parallel import Progress, map_on_cores
@@ -116,19 +115,6 @@ def profile_columns(
         lambda name: profile(frame[name].iloc[rows], project.variables[name].type), names, progress
     )
     return dict(zip(names, found, strict=True))
-
-
-def target_counts(
-    project: Project, frame: pd.DataFrame, division: Division | None
-) -> dict[str, int]:
-    """How many rows that are not sealed have each value of the target."""
-    if project.target is None or project.target.kind is Kind.CONTINUOUS:
-        return {}
-    column = as_values(frame[project.target.column], numeric=False)
-    levels = column.levels or ()
-    rows = _unsealed_rows(project, frame, division)
-    found = column.per_row(range(len(levels)), blank=len(levels))[rows]
-    return dict(zip(levels, np.bincount(found, minlength=len(levels)).tolist(), strict=False))
 
 
 def _unsealed_rows(

@@ -206,10 +206,12 @@ def test_drift_finds_the_shift_and_the_reversal_and_nothing_else(binary):
     assert year["psi"].iloc[0] == pytest.approx((training * (ratio - 1) * np.log(ratio)).sum())
 
 
-def test_no_evidence_depends_on_a_sealed_row(binary, tmp_path):
-    frame, sealed = loans(), rows_of(binary, Sample.TEST).index
-    frame.loc[sealed, ["age", "date"]] = 18.0, pd.Timestamp("2030-01-01")
-    other = make(tmp_path, frame=frame)
+def test_no_evidence_depends_on_a_sealed_row(tmp_path):
+    frame = loans().assign(part=lambda rows: np.where(rows.index % 5, "train", "test"))
+    by_column = "--split-column", "part", "--test-value", "test"
+    binary = make(tmp_path, "binary", *by_column, frame=frame)
+    frame.loc[rows_of(binary, Sample.TEST).index, ["age", "date"]] = 18.0, pd.Timestamp("2030")
+    other = make(tmp_path, "binary", *by_column, frame=frame, name="other")
     for question in ("over_time", "intervals", "gain_curve", "bootstrap"):
         pd.testing.assert_frame_equal(*(getattr(one, question)("age") for one in (binary, other)))
     assert other.noise("age") == binary.noise("age")

@@ -161,8 +161,9 @@ def test_keys_select_nudge_type_and_delete_a_cut(analyst, german):
 
 
 def test_typed_cuts_stay_against_the_limits_and_are_flagged(analyst, german):
-    analyst.type(german.bench.new_cut, "100, 300, 1400, 1800")
-    assert german.bins.cuts[:4] == (100, 300, 1400, 1800)
+    before, second = german.bins.cuts, sorted(german.rows()["credit_amount"])[1]
+    analyst.type(german.bench.new_cut, f"100, {second}, 1400, 1800")
+    assert set(german.bins.cuts) == {*before, 100, second, 1400, 1800}
     flags = analyst.read(german.bench.table, "Flags")
     assert (flags[0], flags[1]) == ("empty", "small, pure")
     assert "trend" in flags[2:]

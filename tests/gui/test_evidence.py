@@ -14,7 +14,7 @@ from scoredesk.core.samples import Sample
 from scoredesk.gui import theme
 from scoredesk.gui.bins.evidence import Layer
 from scoredesk.gui.plots.overlay import validation_colour
-from tests.api.test_explorer import loans, make
+from tests.api.test_explorer import hand_edited, loans, make
 from tests.gui.editing import Hands
 
 
@@ -36,7 +36,8 @@ def iv(hands, cuts):
 
 def test_the_price_shows_during_a_drag_and_under_the_pointer(analyst, hands):
     rows, cuts = hands.rows(), hands.bins.cuts
-    best = sd.bin_variable(rows["age"], rows["bad"], max_bins=8).iv
+    exact = {"max_bins": 8, "min_share": hands.variable.binning.min_share, "trend": "monotonic"}
+    best = sd.bin_variable(rows["age"], rows["bad"], **exact).iv
     plain = hands.surface.grab().toImage()
     hands.hover(hands.on_cut(1))
     cost = iv(hands, cuts) - iv(hands, cuts[:1] + cuts[2:])
@@ -144,14 +145,14 @@ def test_periods_flag_a_reversal_and_the_list_finds_the_unstable(analyst, hands)
 
 
 def test_releasing_a_cut_shows_the_effect_on_the_model(analyst, tmp_path):
-    explorer = make(tmp_path)
+    explorer = hand_edited(make(tmp_path), "turning", lambda b: replace(b, cuts=(0,), homes=()))
+    explorer.save()
     main(["fit", str(explorer.saved.path)])
     analyst.open(explorer.saved.path)
     hands, model = Hands(analyst), analyst.project.model
     hands.show("turning")
     assert hands.panel.effect.text == ""
-    steepest = int(hands.recount()["WoE"].diff().abs().argmax()) - 1
-    analyst.drag(hands.surface, hands.on_cut(steepest), hands.in_bin(steepest + 1))
+    analyst.drag(hands.surface, hands.on_cut(0), hands.in_bin(1))
     assert "Training Gini 0." in hands.panel.effect.text
     assert "(-0.0" in hands.panel.effect.text
     assert analyst.project.model is model
@@ -179,7 +180,9 @@ def test_every_layer_and_tab_works_for_other_targets(analyst, tmp_path, kind):
         analyst.press(key)
         assert hands.surface.grab().toImage() != picture or (key, kind) == ("I", "multiclass")
     rows, target = hands.rows(), analyst.project.target.column
-    best = sd.bin_variable(rows["age"], rows[target], kind=kind, max_bins=8).strength
+    least, trend = hands.variable.binning.min_share, "none" if kind == "multiclass" else "monotonic"
+    exact = {"kind": kind, "max_bins": 8, "min_share": least, "trend": trend}
+    best = sd.bin_variable(rows["age"], rows[target], **exact).strength
     share = math.floor(1000 * hands.variable.binning.tally.strength / best) / 10
     assert hands.bench.header.price.text().startswith(f"Keeps {share:g}% of the best")
     for title in ("Bin count", "Binners", "Over time"):

@@ -133,6 +133,7 @@ def test_a_thin_bin_shows_the_woe_used_beside_the_one_observed(analyst, tmp_path
     hands.show("age")
     table, blanks = hands.bench.table, hands.bins.missing_bin
     observed, used = (float(analyst.read(table, title)[blanks]) for title in ("WoE", "WoE used"))
+    assert not any(analyst.read(table, "WoE used")[:blanks])
     assert 0 < used < observed / 2
     assert "nearer to neutral" in table.source.fields[-1].tip(blanks)
     drawn = hands.chart.layer.picture.overlay.used

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView
@@ -15,6 +16,7 @@ from scoredesk.sdk import BinView, Column, Style
 
 _CUT = 2
 _WIDTHS: dict[Style, float] = {Style.PERCENT: 5, Style.DECIMAL: 6}
+_USED = {"woe_used": "woe", "mean_used": "mean"}
 _SHORT = {Flag.AGAINST_TREND: "trend", Flag.FEW_EVENTS: "events"}
 # With more of the evaluator's columns than this, the table scrolls sideways.
 _COLUMNS_THAT_FIT = 6
@@ -88,7 +90,9 @@ class BinTable(Table):
 
     def _fields(self, binning: Binning, view: BinView) -> list[Field]:
         bins, tally, flags = binning.bins, binning.tally, binning.flags
-        editor = self._editor
+        editor, shown = self._editor, {column.key: column for column in view.columns}
+        if len(shown) > _COLUMNS_THAT_FIT:
+            shown.pop("non_events", None)  # which the count and the events imply
 
         def dimmed(index: int) -> str | None:
             return None if tally.count[index] else "muted"
@@ -99,8 +103,10 @@ class BinTable(Table):
             width = _WIDTHS.get(column.style, 9)
             if column.style is Style.COUNT:
                 total = max(tally.count.sum(), tally.row_counts[0].sum())
-                decimals = 0 if tally.rows is None else 2
-                width = len(f"{total:,.0f}") - 0.5 + decimals
+                width = len(f"{total:,.0f}") - 0.5
+            if column.key in _USED:  # only where it differs
+                same = np.isclose(column.values, shown[_USED[column.key]].values, equal_nan=True)
+                texts = ["" if is_same else text for text, is_same in zip(texts, same, strict=True)]
             return Field(column.title, texts.__getitem__, width, True, column.help, colour=dimmed)
 
         cut = Field(
@@ -134,17 +140,18 @@ class BinTable(Table):
                 lambda index: bins.label(index)[:400].replace(
                     "inf", "∞" if bins.numeric else "inf"
                 ),
-                14 if len(view.columns) > _COLUMNS_THAT_FIT else 0,
+                14 if len(shown) > _COLUMNS_THAT_FIT else 0,
                 colour=dimmed,
             ),
             *([cut] if bins.numeric else []),
-            *map(figures, (*own, *view.columns)),
+            *map(figures, (*own, *shown.values())),
             Field(
                 "Flags",
                 lambda index: ", ".join(_SHORT.get(flag, flag) for flag in flags[index]),
                 4.8,
                 True,
-                help="Where a bin is small, thin, pure or against the trend. Hand edits stay as made.",
+                help="Where a bin is small, thin, pure or against the trend. "
+                "Hand edits stay as made.",
                 tip=lambda index: "\n".join(map(partial(_explain, binning), flags[index])),
                 colour=lambda _: "warning",
             ),
@@ -155,8 +162,8 @@ def _explain(binning: Binning, flag: Flag) -> str:
     return {
         Flag.EMPTY: "No training row falls here, so it scores as neutral.",
         Flag.SMALL: f"Under the least share, {Style.PERCENT.write(binning.min_share)}.",
-        Flag.THIN: f"Under {Style.PERCENT.write(binning.min_share)} of the rows, so the model takes "
-        "a figure nearer to neutral than the one observed.",
+        Flag.THIN: f"Under {Style.PERCENT.write(binning.min_share)} of the rows, so the model "
+        "takes a figure nearer to neutral than the one observed.",
         Flag.FEW_EVENTS: f"Fewer than {binning.method.limits.min_events:,} events.",
         Flag.PURE: "Only one class. One average row is added to keep its WoE finite.",
         Flag.AGAINST_TREND: f"The step into this bin breaks the {binning.trend} trend.",

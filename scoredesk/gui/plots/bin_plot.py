@@ -1,7 +1,5 @@
 """The editor's chart: the distribution by class below, and each bin's level above."""
 
-import math
-
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
@@ -176,11 +174,12 @@ def _level_ticks(strip: Strip, metrics: QFontMetrics, pixels: float) -> list[tup
     """As many levels of an order as fit by name, those that start a bin before the others."""
     starts = {0, *strip.borders}
     levels = [bar for bar in strip.bars if bar.levels]
-    ticks, taken = [], [(strip.regular_end + 0.5, math.inf)]
+    ticks, taken = [], list[tuple[float, float]]()
     for bar in sorted(levels, key=lambda bar: bar.left not in starts):
         room = max(int(pixels) - 6, metrics.horizontalAdvance("0") * 10)
         name = metrics.elidedText(bar.name, Qt.TextElideMode.ElideRight, room)
-        middle, reach = bar.left + 0.5, (metrics.horizontalAdvance(name) + 5) / pixels / 2
+        reach = (metrics.horizontalAdvance(name) + 5) / pixels / 2
+        middle = min(bar.left + 0.5, strip.regular_end + 0.3 - reach)  # clear of the extras
         if all(middle + reach <= left or middle - reach >= right for left, right in taken):
             ticks.append((middle, name))
             taken.append((middle - reach, middle + reach))

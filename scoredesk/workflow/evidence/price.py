@@ -49,8 +49,13 @@ def price_in_words(binning: Binning, best: Binning, pinned: bool = False) -> str
     )
 
 
-def by_number_of_bins(study: Study, progress: Progress = no_progress) -> list[Binning]:
-    """The optimum around the pins for each number of bins, as long as one more adds anything."""
+def by_number_of_bins(
+    study: Study, progress: Progress = no_progress, *, short_cuts: bool = False
+) -> list[Binning]:
+    """The optimum around the pins for each number of bins, as long as one more adds anything.
+
+    With `short_cuts`, each is as a re-binning with that many bins would leave it.
+    """
     method, totals = study.exact_method, study.totals
     most = min(max((method.limits.max_bins or DEFAULT_MAX_BINS) + 2, _FEWEST_TRIED), _MOST_TRIED)
     found: dict[int, Binning] = {}
@@ -59,7 +64,7 @@ def by_number_of_bins(study: Study, progress: Progress = no_progress) -> list[Bi
         progress(count, most)
         limited = replace(method, limits=replace(method.limits, max_bins=count))
         try:
-            binning = study.rebinned(totals, limited)
+            binning = propose(totals, limited, study.registry, study.pins, priced=short_cuts)
         except ScoreDeskError as error:  # a further bin may yet reconcile the pins with the trend
             conflict = error
         else:

@@ -90,7 +90,7 @@ class Study:
         """The present bins under another method, whose limits only raise flags on them."""
         totals = self.totals
         check_project_method(self.project, method, self.dataset, self.registry)
-        least = pose(totals, method, supervised=False).problem.min_share
+        least = pose(totals, method, supervised=False, pins=self.pins).problem.min_share
         binning = replace(self.binning, method=method, min_share=least)
         return binning.recounted(binning.bins, totals)
 

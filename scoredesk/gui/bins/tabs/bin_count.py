@@ -53,7 +53,7 @@ class BinCountTab(EvidenceTab):
             study.method.limits, max_bins=max(study.method.limits.max_bins or 0, DEFAULT_MAX_BINS)
         )
         found = self._inquiry.ask(
-            (rows, limits, rest), lambda watch: by_number_of_bins(study, watch)
+            (rows, limits, rest), lambda watch: by_number_of_bins(study, watch, short_cuts=True)
         )
         if found is None:
             return self._inquiry.problem or "Finding the best for each number of bins…"
@@ -63,7 +63,7 @@ class BinCountTab(EvidenceTab):
         best = np.array([binning.tally.strength for binning in found])
         place = np.interp([own.bins.regular], counts, np.arange(len(counts)))
         series = (
-            Series("Best possible", np.arange(len(found), dtype=np.float64), best, Mark.JOINED),
+            Series("Best found", np.arange(len(found), dtype=np.float64), best, Mark.JOINED),
             Series("These bins", place, np.array([own.tally.strength]), Mark.POINTS, colour=5),
         )
         across = Axis("Bins", labels=tuple(map(str, counts)))
