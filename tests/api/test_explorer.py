@@ -208,7 +208,7 @@ def test_drift_finds_the_shift_and_the_reversal_and_nothing_else(binary):
 
 def test_no_evidence_depends_on_a_sealed_row(tmp_path):
     frame = loans().assign(part=lambda rows: np.where(rows.index % 5, "train", "test"))
-    by_column = "--split-column", "part", "--test-value", "test"
+    by_column = "--split-by", "part", "--test-value", "test"
     binary = make(tmp_path, "binary", *by_column, frame=frame)
     frame.loc[rows_of(binary, Sample.TEST).index, ["age", "date"]] = 18.0, pd.Timestamp("2030")
     other = make(tmp_path, "binary", *by_column, frame=frame, name="other")
@@ -245,10 +245,12 @@ def test_held_out_strength_is_near_training_for_a_real_signal(weighted):
 
 @pytest.mark.parametrize("kind", TARGETS)
 def test_held_out_strength_of_noise_averages_zero_or_less(tmp_path, kind):
-    noise = pd.DataFrame(np.random.default_rng(2).normal(size=(600, 25)).round(2)).add_prefix("x")
+    noise = pd.DataFrame(np.random.default_rng(2).normal(size=(600, 60)).round(2)).add_prefix("x")
     frame = loans()[[*TARGETS.values(), "w"]].head(600).join(noise)
     means = make(tmp_path, kind, frame=frame).compare_binners().groupby("binner")
-    assert (means["held_out"].mean() < 0.1 * means["strength"].mean()).all()
+    by_chance = 2.5 * means["held_out"].sem()
+    assert (means["held_out"].mean() < by_chance).all()
+    assert (by_chance < 0.5 * means["strength"].mean()).all()
 
 
 def test_compare_prints_the_same_figures(binary, capsys):

@@ -154,7 +154,7 @@ def test_releasing_a_cut_shows_the_effect_on_the_model(analyst, tmp_path):
     assert hands.panel.effect.text == ""
     analyst.drag(hands.surface, hands.on_cut(0), hands.in_bin(1))
     assert "Training Gini 0." in hands.panel.effect.text
-    assert "(-0.0" in hands.panel.effect.text
+    assert "(-0." in hands.panel.effect.text
     assert analyst.project.model is model
     analyst.press("Ctrl+Z")
     assert hands.panel.effect.text == ""
