@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from scoredesk.api.files import ScoredFile, conformer_for, file_stability, score_file
+from scoredesk.api.files import ScoredFile, file_stability, score_file
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.forcing import with_choices
 from scoredesk.core.freshness import current_card, current_model, out_of_date
 from scoredesk.core.model import check_columns
 from scoredesk.core.project import Project
-from scoredesk.core.read_options import ReadOptions
+from scoredesk.core.read_options import ScoringOptions
 from scoredesk.exports.formats import Request, typed_request
 from scoredesk.registry import installed
+from scoredesk.storage.conforming import Conformer
 from scoredesk.storage.project_file import ProjectFile
 from scoredesk.storage.sources import project_frame
 from scoredesk.workflow import model_tables
@@ -64,7 +65,8 @@ class SavedProject:
         The keywords are the flags of `scoredesk fit`: `force_in`, `force_out` and `automatic`
         (lists of names), `min_strength`, `max_missing`, `max_psi`, `max_correlation`, `entry`,
         `stay`, `max_variables`, `allow_separation`, `base_points`, `base_odds`, `pdo`, `decimals`,
-        `population_rate`, `cutoff`, `gain` and `loss`.
+        `population_rate`, `cutoff`, `gain` and `loss`. A cut-off moves with the scale, unless a new
+        one is given.
         """
         project, dataset = with_choices(self.project, **choices), self._dataset()
         if project.pending:
@@ -103,22 +105,36 @@ class SavedProject:
         return model_tables.bands(review_model(self.project, self._dataset()))
 
     def cutoffs(self) -> pd.DataFrame:
-        """A row for each score of each open sample: what approving from there up would bring."""
+        """A row for each score of each open sample: what approving from there up would bring.
+
+        Every figure is of the rows with a known outcome.
+        """
         current_card(self.project)
         review = review_model(self.project, self._dataset())
+        if whom := review.whom_counted(review.cutoff(self.project.policy)):
+            warn_of((whom,))
         return model_tables.cutoffs(review, self.project.policy)
 
     def score(
-        self, frame: pd.DataFrame, *, points: bool = False, reasons: int = 0, decision: bool = False
+        self,
+        frame: pd.DataFrame,
+        *,
+        points: bool = False,
+        reasons: int = 0,
+        decision: bool = False,
+        **reading: Any,
     ) -> pd.DataFrame:
         """Score rows that have the model's columns. Unseen values and new blanks are warned of.
 
         Returns, on `frame`'s index, `score` and `probability`, then on request `decision`,
         `points_<variable>` and `reason_1`... For another kind of target it returns `prediction`,
         and `probability_<class>` for each class.
+
+        Cells are read as they were in training. Where the frame differs, `reading` takes `decimal`,
+        `percent_columns` and `face_value_columns`.
         """
         scorer = Scorer(self.project, Extras(points, reasons, decision))
-        conformed, repairs = self._conformed(frame)
+        conformed, repairs = self._conformed(frame, reading)
         columns = scorer.columns(conformed)
         warn_of((*repairs, *scorer.notices))
         return pd.DataFrame(columns, index=frame.index, copy=False)
@@ -133,10 +149,10 @@ class SavedProject:
         decision: bool = False,
         **reading: Any,
     ) -> ScoredFile:
-        """As `scoredesk score`. `reading` takes the overrides of `read_table`."""
+        """As `scoredesk score`. `reading` takes the overrides of `read_table` and of `score`."""
         paths = Path(data).expanduser(), Path(output).expanduser()
         extras = Extras(points, reasons, decision)
-        return score_file(self.project, *paths, extras, ReadOptions(**reading))
+        return score_file(self.project, *paths, extras, ScoringOptions.given(reading))
 
     def export(
         self,
@@ -161,9 +177,10 @@ class SavedProject:
         if data is None:
             found = list(review_model(project, dataset).stability.values())
         elif isinstance(data, pd.DataFrame):
-            found = [stability_against(project, dataset, "New rows", [self._conformed(data)[0]])]
+            rows, _ = self._conformed(data, reading, weighted=True)
+            found = [stability_against(project, dataset, "New rows", [rows])]
         else:
-            options = ReadOptions(**reading)
+            options = ScoringOptions.given(reading)
             found = [file_stability(project, dataset, Path(data).expanduser(), options)]
         return model_tables.stability(found)
 
@@ -172,13 +189,19 @@ class SavedProject:
 
         return export_saved(self.project, self.path, request, path)
 
-    def _conformed(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    def _conformed(
+        self, frame: pd.DataFrame, reading: dict[str, Any], *, weighted: bool = False
+    ) -> tuple[pd.DataFrame, list[str]]:
         if not isinstance(frame, pd.DataFrame):
             raise ScoreDeskError(f"Expected a DataFrame, not a {type(frame).__name__}.")
         model, named = current_model(self.project), frame.rename(columns=str)
         check_columns(model.names, list(named.columns))
-        conformer = conformer_for(model, self.project.data.options)
-        return conformer.from_frame(named).reindex(range(len(frame))), conformer.notices
+        weight = self.project.weight
+        extra = (weight,) if weighted and weight is not None and weight in named else ()
+        conformer = Conformer(self.project, ScoringOptions.given(reading), extra)
+        conformed = conformer.from_frame(named)
+        conformer.check()
+        return conformed, conformer.notices
 
     def _dataset(self) -> Dataset:
         return Dataset(project_frame(self.project))
@@ -186,7 +209,7 @@ class SavedProject:
     def __repr__(self) -> str:
         model = self.project.model
         state = "no model" if model is None else f"a model of {len(model.terms)} variables"
-        return f"<{self.path.name}: {state}{', out of date' * bool(self.out_of_date)}>"
+        return f"<{self.path.name}: {state}{', out of date' if self.out_of_date else ''}>"
 
 
 def warn_of(notices: tuple[str, ...]) -> None:

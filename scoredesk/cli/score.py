@@ -6,6 +6,7 @@ from pathlib import Path
 from scoredesk.cli.output import print_table, show_progress, tell
 from scoredesk.cli.reading import add_read_arguments, read_options
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.read_options import ScoringOptions
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--decision", action="store_true", help="add approve or decline, by the project's cut-off")
     add("--psi", action="store_true", help="print the file's PSI against the training sample")
-    add_read_arguments(parser)
+    add_read_arguments(parser, ScoringOptions)
 
 
 def run(arguments: Namespace) -> None:
@@ -38,7 +39,7 @@ def run(arguments: Namespace) -> None:
 
     if arguments.output is None and not arguments.psi:
         raise ScoreDeskError("Give -o OUT for the scores, or --psi for the stability alone.")
-    project, options = load_project(arguments.project), read_options(arguments)
+    project, options = load_project(arguments.project), read_options(arguments, ScoringOptions)
     if arguments.output is not None:
         extras = Extras(arguments.points, arguments.reasons, arguments.decision)
         scored = score_file(
@@ -52,7 +53,7 @@ def run(arguments: Namespace) -> None:
         found = file_stability(project, dataset, arguments.data, options, show_progress)
         shifts = (found.score, *found.variables)
         rows = [
-            [one.name, one.reading, f"{one.psi:.4f}", "smoothed" * bool(one.smoothed.any())]
+            [one.name, one.reading, f"{one.psi:.4f}", "smoothed" if one.smoothed.any() else ""]
             for one in shifts
         ]
         print_table(["Variable", "Reading", "PSI", ""], rows, left=2)

@@ -5,6 +5,7 @@ The patterns mean the same to Python's `re` and to the RE2 of pyarrow.
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 OTHER_MARK = {".": ",", ",": "."}
 MINUS_SIGNS = "-−–"
@@ -55,3 +56,13 @@ def read_numeral(text: str, decimal: str, *, either_mark: bool = False) -> float
     else:
         size = float(f"{digits}e-2")  # exactly 0.837, which 83.7 / 100 is not
     return -size if negative else size
+
+
+def symbols(cells: Iterable[str], decimal: str) -> tuple[str, ...]:
+    """What some numbers hold besides digits, a leading sign and the decimal mark, longest first."""
+    found: set[str] = set()
+    for cell in cells:
+        found.update(re.findall(f"{ORNAMENT}|[%％(−–{OTHER_MARK[decimal]}]|-$", cell))
+    if "％" in found:
+        found.add("%")
+    return tuple(sorted(found, key=lambda symbol: (-len(symbol), symbol)))

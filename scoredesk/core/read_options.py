@@ -1,11 +1,12 @@
 """The choices made in reading a data file. A project saves them."""
 
+import shlex
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import Field, dataclass, field, fields
+from typing import Any, Self
 
-from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.errors import ScoreDeskError, listed, not_found
 
 TYPE_OPTIONS = ("text_columns", "number_columns", "date_columns")
 _SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
@@ -32,8 +33,16 @@ class ReadOptions:
     # For the data of a project saved in format version 1, which must come out as it did then.
     version_1: bool = False
 
+    @classmethod
+    def given(cls, keywords: Mapping[str, Any]) -> Self:
+        """The options that a caller has named."""
+        known = [option.name for option in offered(cls)]
+        for name in keywords.keys() - known:
+            raise not_found("reading option", name, known)
+        return cls(**keywords)
+
     def __post_init__(self) -> None:
-        for option in TYPE_OPTIONS:
+        for option in (one.name for one in fields(self) if one.default == ()):
             names = getattr(self, option)
             object.__setattr__(self, option, (names,) if type(names) is str else tuple(names))
         typed = Counter(name for option in TYPE_OPTIONS for name in {*getattr(self, option)})
@@ -52,7 +61,31 @@ class ReadOptions:
             raise ScoreDeskError("The header row counts from 1, or is 0 if there is none.")
 
 
-EXPLANATIONS = {one.name: one.metadata["help"] for one in fields(ReadOptions) if one.metadata}
+@dataclass(frozen=True)
+class ScoringOptions(ReadOptions):
+    """How to read rows to be scored, whose numbers may be in another unit than in training."""
+
+    percent_columns: tuple[str, ...] = _option("Columns in which 83.7 means 83.7%, or 0.837.", ())
+    face_value_columns: tuple[str, ...] = _option(
+        "Columns to take at face value, however far from training: 83.7% is 83.7.", ()
+    )
+
+    @classmethod
+    def of(cls, options: ReadOptions) -> "ScoringOptions":
+        return cls(**vars(options))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if both := sorted({*self.percent_columns} & {*self.face_value_columns}):
+            raise ScoreDeskError(f"A column has one unit, but {listed(both)} is given two.")
+
+
+def offered(options: type[ReadOptions]) -> list[Field[Any]]:
+    """The options that are the user's to give."""
+    return [option for option in fields(options) if option.metadata]
+
+
+EXPLANATIONS = {option.name: option.metadata["help"] for option in offered(ReadOptions)}
 
 
 class Misread(ScoreDeskError):
@@ -77,16 +110,34 @@ class AmbiguousFile(ScoreDeskError):
         self.choices = dict(choices)
 
     def __str__(self) -> str:
-        answers = (f"{self._flag(value)} ({label})" for label, value in self.choices.items())
+        answers = (f"{_flag(*self.setting(label))} ({label})" for label in self.choices)
         return f"{self.question} Use {' or '.join(answers)}."
+
+    def setting(self, label: str) -> tuple[str, Any]:
+        """The option to set for one of `choices`, and its value."""
+        return self.option, self.choices[label]
 
     def caption(self, label: str) -> str:
         """One of `choices`, as a button says it."""
         captions = {"decimal": f"It means {label}", "sheet": label}
         return captions.get(self.option, label.capitalize())
 
-    def _flag(self, value: object) -> str:
-        name = self.option.replace("_", "-")
-        if isinstance(value, bool):
-            return f"--{name}" if value else f"--no-{name}"
-        return f"--{name} {value!r}"
+
+class UnsettledUnit(AmbiguousFile):
+    """A column to be scored that is in another unit. Each answer has its own option and value."""
+
+    def __init__(self, question: str, answers: Mapping[str, tuple[str, tuple[str, ...]]]) -> None:
+        option = next(option for option, _ in answers.values())
+        super().__init__(question, option, {label: value for label, (_, value) in answers.items()})
+        self.args = question, answers
+        self._answers = answers
+
+    def setting(self, label: str) -> tuple[str, Any]:
+        return self._answers[label]
+
+
+def _flag(option: str, value: object) -> str:
+    name = option.replace("_", "-")
+    if isinstance(value, bool):
+        return f"--{name}" if value else f"--no-{name}"
+    return shlex.join((f"--{name}", *value)) if isinstance(value, tuple) else f"--{name} {value!r}"

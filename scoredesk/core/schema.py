@@ -12,23 +12,30 @@ To an export such a cell may be a blank or an unseen category.
 import math
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
 from numbers import Real
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from scoredesk.core.bins import Bins
 from scoredesk.core.decimals import write_number
-from scoredesk.core.numerals import read_numeral
-from scoredesk.core.values import level_name
+from scoredesk.core.numerals import read_numeral, symbols
+from scoredesk.core.values import holds_numbers, level_name
 from scoredesk.core.words import BLANKS, BLANKS_AMONG_NUMBERS, PADDING, fold
+
+# A column with more levels is a key or free text, whose spellings would only swell the project.
+MOST_DESCRIBED = 5_000
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
 _TRUTHS = {"true": "1", "false": "0"}
+_STRAIGHT = str.maketrans("‘’–—", "''--")
+_DURATION = re.compile(r"-?[0-9]+ days?( \+?[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?)?")
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,8 @@ class ColumnSchema:
     spellings: dict[str, str] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
     lookalikes: tuple[str, ...] = ()
+    # As the file writes it, where that differs from the column's name in spacing.
+    header: str = ""
 
     @property
     def percent(self) -> bool:
@@ -91,6 +100,8 @@ class InputRule:
         if key in self.blanks:
             return None
         text = text.strip(PADDING)
+        if self.schema.days and _DURATION.fullmatch(text):
+            return self.read(pd.Timedelta(text))
         if self.numbers:
             typed = not isinstance(cell, str)
             mark, either = "." if typed else self.schema.decimal, self.schema.either_mark
@@ -107,7 +118,7 @@ class InputRule:
 
     @cached_property
     def _by_loose_key(self) -> dict[str, str]:
-        return _unambiguous(self.levels, lambda level: [loose_key(level)])
+        return _unambiguous((*self.levels, *self.schema.lookalikes), _loose_keys)
 
 
 def input_rule(schema: ColumnSchema | None, bins: Bins) -> InputRule:
@@ -120,13 +131,12 @@ def input_rule(schema: ColumnSchema | None, bins: Bins) -> InputRule:
         schema = ColumnSchema(numbers=bins.numeric or (shortest and bool(levels)), coded=coded)
     numbers = bins.numeric or schema.numbers
     words = [level for level in levels if not (numbers and _is_plain_number(level))]
-    met = {**schema.labels, **schema.spellings}
-    spellings = {
-        **({} if numbers else _unambiguous(words, _equivalents)),
-        **{f"{code}.0": label for code, label in schema.labels.items() if code.isdigit()},
-        **met,
-        **_unambiguous(words, lambda word: [fold(word)]),
-    }
+    rivals, alike = (*words, *schema.lookalikes), _unambiguous(words, _loose_keys)
+    spellings = {} if numbers else _unambiguous(rivals, _equivalents)
+    for code, label in schema.labels.items():
+        keys = (fold(code), *_equivalents(code)[:2])
+        spellings |= dict.fromkeys(keys, alike.get(loose_key(label), label))
+    spellings |= schema.spellings | _unambiguous(rivals, lambda word: [fold(word)])
     known = set(words)
     spellings = {key: level for key, level in spellings.items() if level in known}
     blanks = BLANKS_AMONG_NUMBERS if numbers or schema.coded else BLANKS
@@ -135,11 +145,16 @@ def input_rule(schema: ColumnSchema | None, bins: Bins) -> InputRule:
 
 def cell_text(cell: object) -> str:
     """A cell of any type as text: empty for a null, 0.7 for a 32-bit 0.7, a duration in days."""
-    if isinstance(cell, timedelta):
-        cell = cell / timedelta(days=1)
+    if isinstance(cell, timedelta | np.timedelta64):
+        cell = pd.Timedelta(cell) / pd.Timedelta(days=1)
     if isinstance(cell, np.float32 | np.float16):
         cell = float(str(cell))
-    if cell is None or (isinstance(cell, Real) and math.isnan(cell)):
+    if (
+        cell is None
+        or cell is pd.NA
+        or cell is pd.NaT
+        or (isinstance(cell, Real) and math.isnan(cell))
+    ):
         return ""
     return level_name(cell)
 
@@ -152,11 +167,43 @@ def loose_key(text: str) -> str:
     return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() else key
 
 
-_STRAIGHT = str.maketrans("‘’–—", "''--")
+def lookalikes(levels: Collection[str]) -> tuple[str, ...]:
+    """Those of a column's levels that would be taken for a blank or for another, were they new."""
+    if len(levels) > MOST_DESCRIBED:
+        return ()
+    keys = {level: {loose_key(level), *_equivalents(level)} for level in levels}
+    uses = Counter(key for own in keys.values() for key in own)
+    uses.update(BLANKS)
+    return tuple(sorted(level for level, own in keys.items() if any(uses[key] > 1 for key in own)))
+
+
+def frame_schema(frame: pd.DataFrame) -> dict[str, ColumnSchema]:
+    """The schema of a table that came from no file, and whose cells are taken as they are."""
+    return {str(name): _column_schema(column) for name, column in frame.items()}
+
+
+def _column_schema(column: "pd.Series[Any]") -> ColumnSchema:
+    numbers, kind = holds_numbers(column), column.dtype.kind
+    if kind != "O":
+        return ColumnSchema(numbers, days=kind == "m", coded=kind == "b")
+    distinct = column.dropna().unique()
+    if numbers:
+        text = {cell.strip(PADDING) for cell in distinct if isinstance(cell, str)}
+        words = {cell for cell in text if read_numeral(cell, ".") is None}
+        alike = lookalikes([word for word in words if fold(word) not in BLANKS_AMONG_NUMBERS])
+        return ColumnSchema(True, symbols=symbols(text - words, "."), lookalikes=alike)
+    if len(distinct) > MOST_DESCRIBED:
+        return ColumnSchema()
+    levels = {name for name in map(level_name, distinct) if name.strip()}
+    return ColumnSchema(coded=all(map(_equivalents, levels)), lookalikes=lookalikes(levels))
 
 
 def _is_plain_number(text: str) -> bool:
     return bool(_PLAIN_NUMBER.fullmatch(text))
+
+
+def _loose_keys(level: str) -> list[str]:
+    return [loose_key(level)]
 
 
 def _equivalents(level: str) -> list[str]:

@@ -89,7 +89,7 @@ def _has_words_among_numbers(column: "pd.Series[Any]", *, all_text: bool) -> boo
         return False
     others = counts[~numbers]
     words = others[[fold(str(cell)) not in BLANKS_AMONG_NUMBERS for cell in others.index]]
-    return are_among_numbers(words.to_numpy(), counts.to_numpy()[numbers])
+    return are_among_numbers(words.to_numpy(np.int64), counts.to_numpy(np.int64)[numbers])
 
 
 def as_values(column: Any, *, numeric: bool | None = None, words: bool | None = None) -> Values:

@@ -79,7 +79,7 @@ def find_data(project: Project, path: Path | None, progress: Progress) -> Opened
     """The project with its data at `path`, or without data and with the reason."""
     if path is None:
         return Opened(project, problem="This project's data was never saved.")
-    if not path.is_file():
+    if not path.exists():
         return Opened(project, problem=f"The data is no longer at {path}.")
     try:
         table, source = reopen_source(project, path, _in_percent(progress))

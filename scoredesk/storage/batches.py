@@ -3,8 +3,8 @@
 CSV and Parquet are streamed. The other formats cannot be, so they are read whole.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -36,6 +36,8 @@ class Batches:
     # Whether the cells are a text file's, which gives them no types.
     untyped: bool = False
     notices: tuple[str, ...] = ()
+    # By header: each code's label in SPSS and Stata.
+    labels: Mapping[str, Mapping[float | str, str]] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
@@ -73,7 +75,9 @@ def _open(path: Path, options: ReadOptions) -> Batches:
         for at in range(0, rows, step)
     )
     types = [column.type for column in cells.columns]
-    return Batches(cells.headers, types, cells.options, parts, notices=cells.notices)
+    return Batches(
+        cells.headers, types, cells.options, parts, notices=cells.notices, labels=cells.labels
+    )
 
 
 def _rows_at_once(width: int) -> int:

@@ -1,43 +1,72 @@
-"""Reading new cells as the columns that a model was fitted on.
+"""Reading new rows by a project's input schema, a column at a time.
 
-The table reader infers each column's type from all its cells. Here the bins dictate it, so that a
-row is read the same alone, in any batch, or beside any others.
+Each cell comes out as `InputRule.read` defines, so a row is read the same alone, in any batch, or
+beside any others. What a whole column shows can only stop the run, in `Conformer.check`.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scoredesk.core.arrays import Floats
+from scoredesk.core.arrays import Bools, Floats
 from scoredesk.core.bins import Bins
-from scoredesk.core.decimals import write_number
-from scoredesk.core.errors import ScoreDeskError, listed
-from scoredesk.core.read_options import ReadOptions
-from scoredesk.core.values import as_values, holds_numbers, level_name
+from scoredesk.core.errors import ScoreDeskError, listed, not_found
+from scoredesk.core.freshness import current_model
+from scoredesk.core.project import Project
+from scoredesk.core.read_options import ReadOptions, ScoringOptions
+from scoredesk.core.schema import InputRule, cell_text
+from scoredesk.core.span import regular
+from scoredesk.core.values import as_values, in_plain_units, level_name, split_text
+from scoredesk.core.words import fold
+from scoredesk.storage.marks import Marks
 from scoredesk.storage.tables import blanks, numbers
-from scoredesk.storage.tables.cells import Arrow, Cells, counted
-from scoredesk.storage.tables.columns import plain_digits, plain_numbers, read_column
-from scoredesk.storage.tables.levels import level_key
-from scoredesk.storage.tables.reading import Reading
-from scoredesk.storage.tables.table import settled
+from scoredesk.storage.tables.cells import Arrow, counted
+from scoredesk.storage.tables.columns import distinct_cells, typed_numbers
+from scoredesk.storage.tables.own_copy import with_words
+from scoredesk.storage.units import UnitCheck
 
 _EXAMPLES = 3
+_COLUMNAR = (".parquet", ".pq", ".feather", ".arrow", ".dta")
+
+# A file's own labels for the codes in one column.
+Labels: TypeAlias = Mapping[float | str, str]
 
 
 class Conformer:
-    """Turns batches of cells into frames for some bins, and remembers what it had to repair."""
+    """Turns batches of cells into frames for a project's model, and notes what it had to repair.
 
-    def __init__(self, bins: Mapping[str, Bins], options: ReadOptions) -> None:
-        self.options = options
-        self._bins = bins
-        self._levels = {name: _Levels(one) for name, one in bins.items() if not one.numeric}
+    `extra` names further columns of numbers, such as the weight.
+    """
+
+    def __init__(self, project: Project, options: ReadOptions, extra: tuple[str, ...] = ()) -> None:
+        model, data = current_model(project), project.data
+        self._options = options = ScoringOptions.of(options)
+        told = (*options.percent_columns, *options.face_value_columns)
+        for name in set(told).difference(project.variables):
+            raise not_found("column", name, project.variables)
+        self._bins = dict.fromkeys(extra, Bins()) | {term.name: term.bins for term in model.terms}
+        self._rules = {name: data.input_rule(name, bins) for name, bins in self._bins.items()}
+        self._marks = {
+            name: Marks.for_column(name, data.schema.get(name), options, data.options)
+            for name, rule in self._rules.items()
+            if rule.numbers
+        }
+        self._units = {
+            term.name: UnitCheck(
+                term, span, model.rows, percent=self._rules[term.name].schema.percent
+            )
+            for term in model.terms
+            if (span := term.span) and term.name not in told
+        }
+        # Version 1 cut short floats as they are stored, so that 0.7 lies below a cut at 0.7.
+        self._widened = data.options.version_1 and (data.path or "").lower().endswith(_COLUMNAR)
         self._counts = Counter[tuple[str, str]]()
         self._examples = defaultdict[tuple[str, str], list[str]](list)
 
@@ -49,57 +78,136 @@ class Conformer:
             for (name, how), count in self._counts.items()
         ]
 
+    @property
+    def decimal(self) -> str | None:
+        """The decimal mark of the rows so far."""
+        shown = Counter(marks.shown for marks in self._marks.values() if marks.shown)
+        expected = next((marks.mark for marks in self._marks.values()), None)
+        return self._options.decimal or next(iter(shown), expected)
+
+    def check(self) -> None:
+        """Once all the rows are read: raise if a column was in another unit or had another mark."""
+        shown = {marks.shown for marks in self._marks.values()}
+        for marks in self._marks.values():
+            marks.check(shown)
+        for unit in self._units.values():
+            unit.check(self._options)
+
     def from_frame(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """As `from_cells`. Numbers that should be numbers are taken as they are."""
-        cells = {}
-        for name, bins in self._bins.items():
-            if not (bins.numeric and holds_numbers(frame[name])):
-                values = as_values(frame[name], numeric=False)
-                places = pa.array(values.numbers, from_pandas=True).cast(pa.int32())
-                levels = pa.array(values.levels, pa.string())
-                cells[name] = pa.DictionaryArray.from_arrays(places, levels)
-        read = self.from_cells(cells)
-        columns = {name: (read if name in cells else frame)[name].array for name in self._bins}
-        return pd.DataFrame(columns, copy=False)
+        """As `from_cells`, for the columns of a caller's frame."""
+        columns = {name: self._from_series(name, frame[name]) for name in self._rules}
+        return pd.DataFrame(columns, index=pd.RangeIndex(len(frame)), copy=False)
 
-    def from_cells(self, cells: Mapping[str, Arrow]) -> pd.DataFrame:
-        """A column of floats or a categorical for each of `cells`."""
-        readings = {
-            name: _read_numbers(name, column, self.options)
+    def from_cells(
+        self, cells: Mapping[str, Arrow], labels: Mapping[str, Labels] | None = None
+    ) -> pd.DataFrame:
+        """For each of `cells`: floats, a categorical, or objects for words among numbers."""
+        columns = {
+            name: self._from_arrow(name, column, (labels or {}).get(name, {}))
             for name, column in cells.items()
-            if name not in self._levels
         }
-        # A decimal mark, once shown, holds for the rest of the file.
-        self.options = settled(Cells([], [], self.options), list(readings.values()))
-        columns: dict[str, Any] = {}
-        for name, column in cells.items():
-            if name in self._levels:
-                columns[name] = self._categories(name, column)
-            else:
-                reading = readings[name]
-                if reading.doubt:
-                    reading = _read_numbers(name, column, self.options)
-                columns[name] = self._floats(name, column, reading.values)
         return pd.DataFrame(columns, copy=False)
 
-    def _floats(self, name: str, cells: Arrow, values: Arrow) -> Floats:
-        if values.null_count > cells.null_count:
-            lost = cells.filter(values.is_null()).cast(pa.string())
-            strays = blanks.without_blanks(blanks.trimmed(lost), among_numbers=True).drop_null()
-            examples = strays.unique()[:_EXAMPLES].to_pylist()
-            self._note(name, "with no number as blank", len(strays), examples)
-        return np.asarray(values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+    def _from_series(self, name: str, column: "pd.Series[Any]") -> Any:
+        rule = self._rules[name]
+        if self._widened and column.dtype == np.float32:
+            column = column.astype(np.float64)
+        if rule.numbers or column.dtype.kind != "m":
+            column = in_plain_units(column)
+        if not rule.intervals:
+            found, distinct = pd.factorize(column)
+            cells = [level_name(one) if isinstance(one, pd.Timedelta) else one for one in distinct]
+            return self._categories(name, cells, pa.array(found, mask=found < 0), {})
+        if column.dtype.kind == "M":
+            raise ScoreDeskError(f"{name!r} should hold numbers, but holds dates.")
+        if column.dtype.kind in "biuf":
+            return self._finished(name, as_values(column, numeric=True).numbers)
+        if isinstance(column.dtype, pd.StringDtype):
+            return self._from_arrow(name, pa.array(column), {})
+        typed, text = split_text(column)
+        values = as_values(typed, numeric=True, words=True)
+        if values.words:
+            text = text.where(values.words.blank, typed.map(cell_text))
+        floats, signed, words = self._from_text(name, pa.array(text, pa.string(), from_pandas=True))
+        return self._finished(name, np.where(text.isna(), values.numbers, floats), signed, words)
 
-    def _categories(self, name: str, cells: Arrow) -> pd.Categorical:
-        if pa.types.is_nested(cells.type):
-            raise ScoreDeskError(f"{name!r} should hold categories, but holds {cells.type}.")
-        encoded = _encoded(cells)
-        written = [level_name(cell) for cell in encoded.dictionary.to_pylist()]
-        found, respelled = self._levels[name].match(written, self.options.decimal)
-        places = encoded.indices.cast(pa.int64()).fill_null(len(written)).to_numpy()
-        if respelled:
+    def _from_arrow(self, name: str, cells: Arrow, labels: Labels) -> Any:
+        rule = self._rules[name]
+        if pa.types.is_dictionary(cells.type):
+            cells = cells.cast(cells.type.value_type)
+        kind = cells.type
+        if (floats := typed_numbers(cells, widened=self._widened)) is not None:
+            cells = floats
+        if not rule.intervals and not pa.types.is_nested(kind):
+            encoded = _encoded(cells)
+            return self._categories(name, encoded.dictionary.to_pylist(), encoded.indices, labels)
+        if labels and (rule.levels or rule.schema.labels):
+            cells = relabelled(cells, _telling(rule, labels))
+        if cells.type in (pa.string(), pa.large_string(), pa.string_view()):
+            return self._finished(name, *self._from_text(name, cells.cast(pa.string())))
+        if floats is None and not (pa.types.is_integer(kind) or pa.types.is_boolean(kind)):
+            held = "numbers" if rule.intervals else "categories"
+            raise ScoreDeskError(f"{name!r} should hold {held}, but holds {kind}.")
+        return self._finished(name, _floats(cells))
+
+    def _from_text(self, name: str, text: Arrow) -> tuple[Floats, Bools | None, Arrow | None]:
+        """Each row's number, whether it had a percent sign, and its word."""
+        rule, marks = self._rules[name], self._marks[name]
+        if marks.plain_mark and not rule.schema.labels:
+            with suppress(pa.ArrowInvalid):
+                floats = _floats(numbers.cast_fractions(text, marks.plain_mark))
+                marks.add_plain(floats)
+                return floats, None, None
+        distinct, places = distinct_cells(text)
+        rows = places.to_numpy()
+        counts = np.bincount(rows, minlength=len(distinct))
+        present = blanks.without_blanks(blanks.trimmed(distinct), among_numbers=True)
+        digits = numbers.plain_digits(present)
+        if name in (*self._options.percent_columns, *self._options.face_value_columns):
+            digits = blanks.trimmed(pc.replace_substring(digits, "%", ""))
+        cells = numbers.Numerals(digits)
+        floats = _floats(marks.read(cells, counts)).copy()
+        words = np.full(len(distinct), None, object)
+        lost = []
+        for at in np.flatnonzero(np.isnan(floats) & np.asarray(present.is_valid())):
+            cell = distinct[at].as_py()
+            value = None if cells.fit["."][at] or cells.fit[","][at] else rule.read(cell)
+            if isinstance(value, float):
+                floats[at] = value
+            elif value in rule.levels:
+                words[at] = value
+            else:
+                lost.append(at)
+        examples = present.take(pa.array(lost[:_EXAMPLES], pa.int64())).to_pylist()
+        self._note(name, "with no number as blank", int(counts[lost].sum()), examples)
+        kept = pa.array(words, pa.string()).take(places) if any(words) else None
+        return floats[rows], cells.having("%")[rows], kept
+
+    def _finished(
+        self, name: str, floats: Floats, signed: Bools | None = None, words: Arrow | None = None
+    ) -> Any:
+        if name in self._options.percent_columns:
+            floats = np.where(regular(floats, self._bins[name]), numbers.hundredths(floats), floats)
+        if name in self._units:
+            self._units[name].add(floats, signed)
+        return floats if words is None else with_words(pa.array(floats), words)
+
+    def _categories(
+        self, name: str, cells: list[Any], indices: Arrow, labels: Labels
+    ) -> "pd.Categorical[str]":
+        rule = self._rules[name]
+        if marks := self._marks.get(name):
+            schema = replace(rule.schema, decimal=marks.mark, either_mark=marks.either)
+            rule = replace(rule, schema=schema)
+        telling = _telling(rule, labels)
+        cells = [telling.get(cell, cell) for cell in cells] if telling else cells
+        found = [rule.read(cell) for cell in cells]
+        places = indices.cast(pa.int64()).fill_null(len(cells)).to_numpy()
+        if respelled := [
+            at for at, cell in enumerate(cells) if _is_respelled(rule, cell, found[at])
+        ]:
             count = int(np.isin(places, respelled).sum())
-            examples = [written[at] for at in respelled[:_EXAMPLES]]
+            examples = [cells[at] for at in respelled[:_EXAMPLES]]
             self._note(name, "as a known level spelled differently", count, examples)
         codes, levels = pd.factorize(np.array([*found, None], dtype=object))
         return pd.Categorical.from_codes(codes[places], pd.Index(levels))
@@ -111,70 +219,41 @@ class Conformer:
             known[:] = list(dict.fromkeys(known + examples))[:_EXAMPLES]
 
 
-class _Levels:
-    """The levels of some bins, and the other ways in which a file may write them."""
-
-    def __init__(self, bins: Bins) -> None:
-        known = [
-            *(level for group in bins.groups or () for level in group),
-            *map(str, bins.special),
-        ]
-        self._known = set(known)
-        keys = level_key(blanks.trimmed(pa.array(known, pa.string()))).to_pylist()
-        uses = Counter(keys)
-        self._by_key = {
-            key: level for key, level in zip(keys, known, strict=True) if uses[key] == 1
-        }
-        # Numbers or truth values that were grouped as categories: 1.0 is 1, and NA is a blank.
-        self._truths = self._known <= {"True", "False"}
-        self._numbered = all(map(_is_number, known))
-
-    def match(self, written: list[str], decimal: str | None) -> tuple[list[str | None], list[int]]:
-        """Each cell's level, or None for a blank; and which cells were spelled differently."""
-        found: list[str | None] = list(written)
-        strange = [at for at, cell in enumerate(written) if cell not in self._known]
-        respelled: list[int] = []
-        if not strange:
-            return found, respelled
-        text = blanks.trimmed(pa.array([written[at] for at in strange], pa.string()))
-        text = blanks.without_blanks(text, among_numbers=self._numbered or self._truths)
-        values = [None] * len(text)
-        if self._numbered:
-            values = numbers.read_numbers("", text, decimal or ".").values.to_pylist()
-        keys = level_key(text).to_pylist()
-        for at, cell, key, value in zip(strange, text.to_pylist(), keys, values, strict=True):
-            level = found[at] = (
-                self._by_key.get(key, cell) if value is None else write_number(value)
-            )
-            if level != cell and value is None and not self._truths:
-                respelled.append(at)
-        return found, respelled
+def _is_respelled(rule: InputRule, cell: object, level: object) -> bool:
+    """Whether a word was taken for a level. Numbers and truth values are no matter of spelling."""
+    if not isinstance(cell, str) or level in (cell, None) or rule.numbers or rule.schema.coded:
+        return False
+    return fold(cell) not in rule.schema.labels and level != cell.strip()
 
 
-def _is_number(level: str) -> bool:
-    with suppress(ValueError):
-        return write_number(float(level)) == level
-    return False
+def _telling(rule: InputRule, labels: Labels) -> Labels:
+    """Those of a file's own labels that stand for their codes.
+
+    All do if training read labels, since another file may number the same labels otherwise.
+    """
+    if rule.schema.labels:
+        return labels
+    known = set(rule.levels)
+    return {
+        code: label
+        for code, label in labels.items()
+        if rule.read(label) in known and rule.read(code) not in known
+    }
+
+
+def relabelled(cells: Arrow, labels: Labels) -> Arrow:
+    """As text, with a label in place of each code that has one."""
+    if not labels:
+        return cells
+    encoded = _encoded(cells)
+    text = [labels.get(code) or cell_text(code) for code in encoded.dictionary.to_pylist()]
+    return pa.array(text, pa.string()).take(encoded.indices)
+
+
+def _floats(values: Arrow) -> Floats:
+    return np.asarray(values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
 
 
 def _encoded(cells: Arrow) -> Arrow:
     encoded = cells.dictionary_encode()
     return encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
-
-
-def _read_numbers(name: str, cells: Arrow, options: ReadOptions) -> Reading:
-    kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
-    if pa.types.is_integer(kind) or pa.types.is_boolean(kind):
-        return Reading(cells.cast(kind).cast(pa.float64(), safe=False))
-    if "string" not in str(kind) or pa.types.is_nested(kind):
-        reading = read_column(name, cells, ReadOptions(number_columns=(name,)))
-        if reading.values.type != pa.float64():
-            raise ScoreDeskError(f"{name!r} should hold numbers, but holds {kind}.")
-        return reading
-    text = cells.cast(pa.string())
-    if plain := plain_numbers(text):
-        return plain
-    encoded = _encoded(text)
-    distinct = blanks.without_blanks(blanks.trimmed(encoded.dictionary), among_numbers=True)
-    reading = numbers.read_numbers(name, plain_digits(distinct), options.decimal)
-    return replace(reading, values=pc.take(reading.values, encoded.indices))

@@ -30,6 +30,8 @@ def _faults(project: Project) -> Iterator[str]:
     if project.split.column not in (None, *project.variables):
         yield f"It is split by {project.split.column!r}, which is not one of its columns."
     for name, variable in project.variables.items():
+        if variable.development and not _adds_up(variable.development.tally):
+            yield f"The counts that {name!r} was copied with do not add up."
         binning = variable.binning
         if binning is None:
             continue

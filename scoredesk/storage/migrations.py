@@ -10,7 +10,9 @@ Tree: TypeAlias = dict[str, Any]
 
 
 def _from_version_1(tree: Tree) -> None:
-    """Version 1 drew samples by row number, and rounded each bin's points on its own."""
+    """Version 1 drew samples by row number, rounded each bin's points on its own, and read
+    some files otherwise."""
+    tree["data"].setdefault("options", {})["version_1"] = True
     tree.setdefault("split", {})["by_row_number"] = True
     if model := tree.get("model"):
         model["basis"]["split"]["by_row_number"] = True

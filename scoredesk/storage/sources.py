@@ -1,7 +1,7 @@
 """Tying a project to its data file."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -15,11 +15,13 @@ import pyarrow.compute as pc
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.project import DataSource, Project
 from scoredesk.core.read_options import ReadOptions
-from scoredesk.core.values import as_values, holds_numbers
+from scoredesk.core.schema import frame_schema
+from scoredesk.core.values import Values, as_values
 from scoredesk.storage.atomic import replacing
 from scoredesk.storage.tables import Table, load_table
-from scoredesk.storage.tables.cells import Arrow, Watch, unwatched
+from scoredesk.storage.tables.cells import Watch, unwatched
 from scoredesk.storage.tables.columnar import CLEAN
+from scoredesk.storage.tables.own_copy import has_typed_numbers, stored, stored_with_order
 
 
 def open_source(
@@ -32,7 +34,13 @@ def open_source(
 
 def describe(table: Table, path: Path | None) -> DataSource:
     location = None if path is None else str(path.expanduser().resolve())
-    return DataSource(location, fingerprint(table.frame), len(table.frame), table.options)
+    digest, rows = fingerprint(table.frame), len(table.frame)
+    return DataSource(location, digest, rows, table.options, dict(table.schema))
+
+
+def describe_frame(frame: pd.DataFrame) -> DataSource:
+    """For a project on a caller's frame, which has no file."""
+    return DataSource(None, fingerprint(frame), len(frame), schema=frame_schema(frame))
 
 
 def reopen_source(
@@ -49,19 +57,20 @@ def reopen_source(
             continue
         if source.fingerprint == project.data.fingerprint:
             return table, source
-        found.append((table, source))
+        # Other data is counted anew, so nothing is gained by reading it as version 1 did.
+        if not options.version_1:
+            found.append((table, source))
     if not found:
         raise errors[-1]
     return max(found, key=lambda pair: len(project.variables.keys() & pair[0].frame.columns))
 
 
-def _ways_to_read(data: DataSource, path: Path) -> Iterator[ReadOptions]:
-    yield data.options
+def _ways_to_read(data: DataSource, path: Path) -> Iterable[ReadOptions]:
     same_format = Path(data.path or "").suffix == path.suffix
     sheet = data.options.sheet if same_format else None
     afresh = replace(data.options, sheet=sheet, encoding=None, separator=None, header_row=None)
-    if afresh != data.options:
-        yield afresh
+    ways = (data.options, afresh)
+    return dict.fromkeys((*ways, *(replace(way, version_1=False) for way in ways)))
 
 
 def project_frame(project: Project) -> pd.DataFrame:
@@ -69,7 +78,7 @@ def project_frame(project: Project) -> pd.DataFrame:
     if project.data.path is None:
         raise ScoreDeskError("This project has no data file.")
     path = Path(project.data.path)
-    if not path.is_file():
+    if not path.exists():
         raise ScoreDeskError(
             f"The project's data is no longer at {path}. "
             "Put it back, or open the project in the window to say where it went."
@@ -101,22 +110,9 @@ def write_frame(frame: pd.DataFrame, path: Path) -> None:
     """As Parquet that is read back with exactly these values, none of them cleaned."""
     import pyarrow.parquet
 
-    columns = {str(name): stored(column) for name, column in frame.items()}
+    columns = {str(name): stored_with_order(column) for name, column in frame.items()}
     with replacing(path) as draft:
         pyarrow.parquet.write_table(pa.table(columns, metadata={CLEAN: b"1"}), draft)
-
-
-def stored(column: "pd.Series[Any]") -> Arrow:
-    """Numbers, dates, truth values or text: whichever gives the same bins as the column."""
-    kind = column.dtype
-    plain = isinstance(kind, np.dtype) and kind.kind in "biuf"
-    if plain or kind.kind == "M" or isinstance(kind, pd.StringDtype):
-        return pa.array(column)
-    values = as_values(column, numeric=holds_numbers(column))
-    numbers = pa.array(values.numbers, from_pandas=True)
-    if values.levels is None:
-        return numbers
-    return pa.array(values.levels, pa.large_string()).take(numbers.cast(pa.int64()))
 
 
 def fingerprint(frame: pd.DataFrame) -> str:
@@ -128,11 +124,12 @@ def fingerprint(frame: pd.DataFrame) -> str:
 
 def _digest(column: "pd.Series[Any]") -> bytes:
     digest = hashlib.sha256(f"{column.name}\0".encode(errors="replace"))
-    if holds_numbers(column):
-        numbers = as_values(column, numeric=True).numbers + 0.0
-        # One NaN and one zero, whichever bit patterns the reader gave.
-        numbers[np.isnan(numbers)] = np.nan
-        digest.update(numbers.data)
+    if has_typed_numbers(column):
+        values = as_values(column, numeric=True)
+        digest.update(_number_bytes(values))
+        if words := values.words:
+            digest.update(_number_bytes(words))
+            digest.update(repr(words.levels).encode())
     elif column.dtype.kind == "M":
         digest.update(np.array(column.dt.as_unit("us").astype("int64")).data)
     else:
@@ -143,3 +140,10 @@ def _digest(column: "pd.Series[Any]") -> bytes:
         whole = pa.LargeListArray.from_arrays([0, len(text)], text)
         digest.update(pc.binary_join(whole, pa.scalar("", pa.large_string()))[0].as_buffer())
     return digest.digest()
+
+
+def _number_bytes(values: Values) -> memoryview:
+    numbers = values.numbers + 0.0
+    # One NaN and one zero, whichever bit patterns the reader gave.
+    numbers[np.isnan(numbers)] = np.nan
+    return numbers.data

@@ -14,11 +14,14 @@ from scoredesk.core.freshness import current_card, current_model
 from scoredesk.core.model import Term, check_columns
 from scoredesk.core.project import Project
 from scoredesk.core.scorecard import Scores
+from scoredesk.core.span import regular
 from scoredesk.core.target import Kind
+from scoredesk.core.values import Values, as_values
 from scoredesk.workflow.parallel import map_on_cores
 from scoredesk.workflow.predict import predict_bins
 
 _EXAMPLES = 3
+_OUTER = "in the outer bin"
 # Below this, starting threads takes longer than the work.
 _ROWS_FOR_THREADS = 20_000
 
@@ -57,8 +60,9 @@ class Scorer:
         check_columns(self.model.names, list(frame.columns))
 
         def assigned(term: Term) -> Ints:
-            bins = term.assign(frame)
-            self._count_new(term, frame[term.name], bins)
+            values = as_values(frame[term.name], numeric=term.bins.numeric, words=True)
+            bins = term.bins.assign(values)
+            self._count_new(term, values, bins)
             return bins
 
         terms = self.model.terms
@@ -95,22 +99,32 @@ class Scorer:
                 columns[f"reason_{place}"] = _named(reasons, names)
         return columns
 
-    def _count_new(self, term: Term, column: "pd.Series[Any]", bins: Ints) -> None:
+    def _count_new(self, term: Term, values: Values, bins: Ints) -> None:
         counts = self._counts[term.name]
         in_empty_bins = term.tally.count == 0
         if term.name not in self._had_blanks:
-            counts["blank"] += int(column.isna().sum())
+            counts["blank"] += int(values.blank.sum())
             in_empty_bins[term.bins.missing_bin] = False
         if term.bins.groups is not None:
             known = {*term.bins.special, *(level for group in term.bins.groups for level in group)}
-            found = column.value_counts()
-            unseen = found[~found.index.isin(known) & (found > 0)]
-            counts["unseen"] += int(unseen.sum())
-            examples = self._unseen[term.name]
-            examples[:] = list(dict.fromkeys([*examples, *unseen.index[:_EXAMPLES]]))[:_EXAMPLES]
+            levels = values.levels or ()
+            if unseen := [level for level in levels if level not in known]:
+                is_unseen = [level not in known for level in levels]
+                counts["unseen"] += int(values.per_row(is_unseen, blank=0).sum())
+                examples = self._unseen[term.name]
+                examples[:] = list(dict.fromkeys([*examples, *unseen[:_EXAMPLES]]))[:_EXAMPLES]
             in_empty_bins[term.bins.homes[-1]] = False
+        else:
+            self._count_extremes(term, values.numbers)
         if in_empty_bins.any():
             counts["empty"] += int(in_empty_bins[bins].sum())
+
+    def _count_extremes(self, term: Term, numbers: Floats) -> None:
+        counts = self._counts[term.name]
+        counts["infinite"] += int(np.isinf(numbers).sum())
+        if term.span:
+            far = numbers[term.span.far(numbers)]
+            counts["far"] += int(regular(far, term.bins).sum())
 
     @property
     def notices(self) -> list[str]:
@@ -129,9 +143,18 @@ class Scorer:
                     how = "as neutral"
                     if home is not None and term.tally.count[home]:
                         how = f"in the bin {bins.label(home)}"
-                    rows = "1 row has" if count == 1 else f"{count:,} rows have"
-                    notices.append(f"{term.name!r}: {rows} {what}; scored {how}.")
+                    notices.append(_notice(term, count, what, how))
+            if counts["infinite"]:
+                notices.append(_notice(term, counts["infinite"], "an infinite value", _OUTER))
+            if counts["far"] and (span := term.span):
+                what = f"a value far outside the training range, {span.low:g} to {span.high:g}"
+                notices.append(_notice(term, counts["far"], what, _OUTER))
         return notices
+
+
+def _notice(term: Term, count: int, what: str, how: str) -> str:
+    rows = "1 row has" if count == 1 else f"{count:,} rows have"
+    return f"{term.name!r}: {rows} {what}; scored {how}."
 
 
 def _named(places: Ints, names: list[str]) -> "pd.Categorical[str]":

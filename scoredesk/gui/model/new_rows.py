@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from scoredesk.api.files import ScoredFile, score_file
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.read_options import AmbiguousFile, ReadOptions
+from scoredesk.core.read_options import AmbiguousFile, ReadOptions, ScoringOptions
 from scoredesk.core.target import Kind
 from scoredesk.gui.model.work import Work
 from scoredesk.gui.places import data_file_filter, last_folder
@@ -35,8 +34,8 @@ def settled(
     if not isinstance(error, AmbiguousFile):
         work.failed(error)
     elif answer := ask(parent, error.question, list(error.choices)):
-        choice: dict[str, Any] = {error.option: error.choices[answer]}
-        return replace(options, **choice)
+        option, value = error.setting(answer)
+        return replace(ScoringOptions.of(options), **{option: value})
     return None
 
 

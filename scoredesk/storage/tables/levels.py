@@ -1,10 +1,14 @@
 """Categories as people type them: `Rent`, `RENT` and `rent` are one level."""
 
-import numpy as np
+from collections import Counter
+
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from scoredesk.core.arrays import Ints
 from scoredesk.core.errors import listed
+from scoredesk.core.schema import MOST_DESCRIBED, ColumnSchema, lookalikes, loose_key
+from scoredesk.core.words import fold
 from scoredesk.storage.tables.cells import Arrow
 from scoredesk.storage.tables.reading import Reading
 
@@ -12,29 +16,36 @@ from scoredesk.storage.tables.reading import Reading
 MOST_LEVELS = 100_000
 
 
-def level_key(text: Arrow) -> Arrow:
-    """What the spellings of one level have in common, once trimmed."""
-    single_spaced = pc.replace_substring_regex(text, "[\\s\u00a0\u3000]+", " ")
-    key = pc.utf8_lower(pc.utf8_normalize(single_spaced, "NFKC"))
-    # Word processors curl apostrophes and lengthen dashes; people end a word with a full stop.
-    for typed, plain in (("[‘’]", "'"), ("[–—]", "-"), (r"(\pL)\.$", r"\1")):
-        key = pc.replace_substring_regex(key, typed, plain)
-    return key
-
-
 def read_levels(name: str, text: Arrow, counts: Ints) -> Reading:
     """Give each of the distinct cells in `text` the commonest spelling of its level."""
     if len(text) > MOST_LEVELS:
         return Reading(text)
-    spellings = text.dictionary_encode(null_encoding="encode")
-    words = spellings.dictionary
-    level = level_key(words).dictionary_encode(null_encoding="encode").indices.to_numpy()
-    if level.max() + 1 == len(words):
-        return Reading(text)
-    uses = np.bincount(spellings.indices.to_numpy(), counts)
+    cells, uses = text.to_pylist(), Counter[str]()
+    for cell, count in zip(cells, counts.tolist(), strict=True):
+        if cell is not None:
+            uses[cell] += count
+    keys = {cell: loose_key(cell) for cell in uses}
+    if len(set(keys.values())) == len(keys):
+        return Reading(text, schema=ColumnSchema(lookalikes=lookalikes(uses)))
+    usual: dict[str, str] = {}
     # Ties go by the alphabet, so that the order of the rows does not matter.
-    order = np.lexsort((pc.rank(words).to_numpy(), -uses, level))
-    chosen = words.take(order[np.unique(level[order], return_index=True)[1]][level])
-    merged = listed(words.filter(pc.not_equal(words, chosen)).to_pylist(), 3)
-    notice = f"{name!r}: merged {merged} with the usual spelling."
-    return Reading(chosen.take(spellings.indices), (notice,))
+    for cell in sorted(uses, key=lambda cell: (-uses[cell], cell)):
+        usual.setdefault(keys[cell], cell)
+    merged = {cell: usual[key] for cell, key in keys.items() if cell != usual[key]}
+    spellings = {fold(cell): level for cell, level in merged.items() if fold(cell) != fold(level)}
+    schema = ColumnSchema(
+        spellings=dict(sorted(spellings.items())) if len(usual) <= MOST_DESCRIBED else {},
+        lookalikes=lookalikes(usual.values()),
+    )
+    notice = f"{name!r}: merged {listed(merged, 3)} with the usual spelling."
+    levels = pa.array([merged.get(cell, cell) for cell in cells], text.type)
+    return Reading(levels, (notice,), schema=schema)
+
+
+def read_as_written(text: Arrow) -> Reading:
+    """Levels that are not to be respelled."""
+    levels = pc.unique(text).drop_null()
+    few = len(levels) <= MOST_DESCRIBED
+    return Reading(
+        text, schema=ColumnSchema(lookalikes=lookalikes(levels.to_pylist() if few else []))
+    )

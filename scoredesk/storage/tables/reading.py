@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from scoredesk.core.read_options import AmbiguousFile
+from scoredesk.core.schema import ColumnSchema
 from scoredesk.storage.tables.cells import Arrow
 
 
@@ -16,3 +17,10 @@ class Reading:
     shows: frozenset[tuple[str, object]] = field(default_factory=frozenset)
     doubt: AmbiguousFile | None = None
     doubtful_cell: str = ""
+    # The answer to the doubt that a few of the cells suggest.
+    leaning: str | None = None
+    # The decimal mark that was used, if any cell needed one.
+    decimal: str | None = None
+    # The frequent words among numbers, with null in every other row.
+    words: Arrow | None = None
+    schema: ColumnSchema = field(default_factory=ColumnSchema)

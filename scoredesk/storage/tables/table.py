@@ -5,7 +5,7 @@ import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,13 @@ import pyarrow as pa
 from scoredesk.core.arrays import Floats
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.read_options import TYPE_OPTIONS, Misread, ReadOptions
+from scoredesk.core.schema import ColumnSchema, frame_schema
+from scoredesk.core.values import level_name
 from scoredesk.storage.tables.cells import Arrow, Cells, Watch, header_name, unwatched, within
 from scoredesk.storage.tables.columns import read_column
 from scoredesk.storage.tables.formats import naming_faults, read_cells
+from scoredesk.storage.tables.levels import read_as_written
+from scoredesk.storage.tables.own_copy import ordered, own_frame, with_words
 from scoredesk.storage.tables.reading import Reading
 
 _WORK_IT_OUT = ReadOptions()
@@ -34,9 +38,10 @@ class Table:
     notices: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     # By column: the special codes and the descriptions that the file itself declares.
-    special: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    special: Mapping[str, tuple[float | str, ...]] = field(default_factory=dict)
     descriptions: Mapping[str, str] = field(default_factory=dict)
     sheet_in_doubt: bool = False
+    schema: Mapping[str, ColumnSchema] = field(default_factory=dict)
 
 
 def read_table(path: str | os.PathLike[str], **overrides: Any) -> pd.DataFrame:
@@ -45,8 +50,8 @@ def read_table(path: str | os.PathLike[str], **overrides: Any) -> pd.DataFrame:
     Parameters
     ----------
     path : str or path-like
-        A local CSV or TSV, Excel or OpenDocument, Parquet, Feather, SAS, SPSS or Stata file,
-        which may be zipped or gzipped.
+        A local CSV or TSV, Excel or OpenDocument, Parquet, Feather, SAS, SPSS, Stata or ARFF
+        file, which may be zipped or gzipped; or a folder of Parquet parts.
     **overrides
         Any of the following. Each is otherwise worked out from the file.
 
@@ -73,7 +78,9 @@ def read_table(path: str | os.PathLike[str], **overrides: Any) -> pd.DataFrame:
     -------
     DataFrame of shape (n_rows, n_columns)
         With a RangeIndex and unique names. A column is int64, float64, bool, str or datetime64.
-        ``83.7%`` is 0.837, and codes such as ``007`` stay text.
+        ``83.7%`` is 0.837, and codes such as ``007`` stay text. Numbers with frequent words among
+        them, such as ``No hit``, are a column of objects. Levels whose order the file declares
+        are an ordered Categorical.
 
     Raises
     ------
@@ -93,10 +100,7 @@ def read_table(path: str | os.PathLike[str], **overrides: Any) -> pd.DataFrame:
     >>> import scoredesk as sd
     >>> loans = sd.read_table("loans.xlsx", sheet="2024", text_columns=["branch"])  # doctest: +SKIP
     """
-    known = [option.name for option in fields(ReadOptions)]
-    for name in overrides.keys() - known:
-        raise not_found("reading option", name, known)
-    table = load_table(path, ReadOptions(**overrides))
+    table = load_table(path, ReadOptions.given(overrides))
     for notice in table.notices:
         warnings.warn(notice, stacklevel=2)
     return table.frame
@@ -119,17 +123,18 @@ def _clean(cells: Cells, watch: Watch) -> Table:
     if not cells.columns or not len(cells.columns[0]):
         raise ScoreDeskError("It has no rows of data.")
     if cells.clean:
-        return Table(pa.table(cells.columns, cells.headers).to_pandas(), cells.options)
+        frame = own_frame(cells)
+        return Table(frame, cells.options, schema=frame_schema(frame))
     names, notices = unique_names(cells.headers)
     for option in TYPE_OPTIONS:
         for name in set(getattr(cells.options, option)).difference(names):
             raise Misread(str(not_found("column", name, names)), option)
 
     def read(at: int, options: ReadOptions = cells.options) -> Reading:
-        reading = read_column(names[at], cells.columns[at], options)
+        reading = _read(cells, at, names[at], options)
         if reading.doubt is None:
             cells.columns[at] = None
-        return replace(reading, values=_for_pandas(reading.values))
+        return reading
 
     readings = []
     pool = ThreadPoolExecutor(pa.cpu_count(), "scoredesk reading")
@@ -139,14 +144,43 @@ def _clean(cells: Cells, watch: Watch) -> Table:
             watch(len(readings) / len(names))
     finally:
         pool.shutdown(cancel_futures=True)
-    options = settled(cells, readings)
+    options = _settled(cells, readings)
     readings = [read(at, options) if one.doubt else one for at, one in enumerate(readings)]
     columns = {name: reading.values for name, reading in zip(names, readings, strict=True)}
     notices += tuple(notice for reading in readings for notice in reading.notices)
     frame = pd.DataFrame(columns, copy=False)
-    declared = cells.special, cells.descriptions
-    return Table(
-        frame, options, cells.notices + notices, cells.sheets, *declared, cells.sheet_in_doubt
+    schema = {
+        name: _schema(reading, cells, name, header, options)
+        for name, header, reading in zip(names, cells.headers, readings, strict=True)
+    }
+    declared = cells.special, cells.descriptions, cells.sheet_in_doubt
+    return Table(frame, options, cells.notices + notices, cells.sheets, *declared, schema)
+
+
+def _read(cells: Cells, at: int, name: str, options: ReadOptions) -> Reading:
+    """One column, with its values as pandas holds them."""
+    column, order = cells.columns[at], cells.orders.get(cells.headers[at])
+    told = any(name in getattr(options, option) for option in TYPE_OPTIONS)
+    if order is not None and not told and not options.version_1:
+        return replace(read_as_written(column), values=ordered(column, order))
+    reading = read_column(name, column, options)
+    if column.type == pa.float64():  # perhaps parsed from text, as the file was read
+        reading = replace(reading, decimal=cells.decimal_seen)
+    if reading.words is not None:
+        return replace(reading, values=with_words(reading.values, reading.words), words=None)
+    return replace(reading, values=_for_pandas(reading.values))
+
+
+def _schema(
+    reading: Reading, cells: Cells, name: str, header: str, options: ReadOptions
+) -> ColumnSchema:
+    labels = cells.labels[header] if header in cells.labelled else {}
+    written = header.replace("\ufeff", "")
+    return replace(
+        reading.schema,
+        decimal=reading.decimal or options.decimal or ".",
+        labels={level_name(code): label for code, label in labels.items()},
+        header=written if written != name and header_name(written) == name else "",
     )
 
 
@@ -191,7 +225,7 @@ def column_named(wanted: str, names: Sequence[str]) -> str:
     return alike[0] if len(alike) == 1 else wanted
 
 
-def settled(cells: Cells, readings: list[Reading]) -> ReadOptions:
+def _settled(cells: Cells, readings: list[Reading]) -> ReadOptions:
     """The options, with what one column leaves open decided by the others or by the separator."""
     options = cells.options
     shown = {pair for reading in readings for pair in reading.shows}
@@ -214,6 +248,8 @@ def settled(cells: Cells, readings: list[Reading]) -> ReadOptions:
 def _implied_decimal(separator: str | None, doubts: list[Reading]) -> list[str]:
     if separator == ",":
         return ["."]
+    answers = {reading.leaning for reading in doubts if reading.leaning}
     # Semicolons are there to free the comma for decimals, but say less about `1.250`.
-    commas = all("," in reading.doubtful_cell for reading in doubts)
-    return [","] if separator == ";" and commas else []
+    if separator == ";" and all("," in reading.doubtful_cell for reading in doubts):
+        answers.add(",")
+    return list(answers)

@@ -91,7 +91,7 @@ def test_another_column_settles_thousands(load, other, number):
     "codes",
     [
         ["007", "07", "7"],
-        ["7"] * 300 + ["007"],
+        ["7"] * 300 + ["007"] * 5,
         ["1", "0x1F"],
         ["110101199003071234", "110101199003071235"],
         ["1", "2", "3", "4+"],
@@ -249,3 +249,94 @@ def test_types_as_told(load):
 def test_a_row_of_dashes_under_the_header_and_a_padding_nul(load):
     table = load("home,age\n,-\nrent\0,31\nown,45\nrent,52\n")
     assert table.frame.to_dict("list") == {"home": ["rent", "own", "rent"], "age": [31, 45, 52]}
+
+
+def amounts(form="{:,}"):
+    return [form.format(1000 + 25 * at) for at in range(300)]
+
+
+@pytest.mark.parametrize("at", [0, 50, 300])
+@pytest.mark.parametrize("options", [{}, {"decimal": "."}])
+def test_one_mistyped_amount_is_the_only_cell_in_doubt(load, at, options):
+    cells = amounts()
+    cells.insert(at, "12,50")
+    table = load("x,y\n" + "".join(f'"{cell}",1\n' for cell in cells), **options)
+    assert table.frame["x"].dropna().tolist() == list(range(1000, 8500, 25))
+    (notice,) = table.notices
+    assert "1 damaged number as blank, such as '12,50'" in notice
+
+
+def test_one_odd_cell_does_not_settle_another_column(load):
+    rows = [f'"{cell}",{at}\n' for at, cell in enumerate(amounts())]
+    table = load("x,y\n" + "".join(rows) + '"8,500","12,50"\n')
+    assert table.frame["x"].iloc[-1] == 8500
+
+
+def test_one_odd_cell_leaves_the_question_open_where_nothing_else_answers_it(column):
+    with pytest.raises(AmbiguousFile, match="--decimal"):
+        column([*amounts(), "12,50"], "\t")
+
+
+@pytest.mark.parametrize("damaged", [1, 40])
+def test_a_fraction_that_lost_its_point_is_named_as_damaged(load, damaged):
+    cells = [f"0.39{at:02}" for at in range(30)] + ["209.388.493.582"] * damaged
+    table = load("x,y\n" + "".join(f"{cell},1\n" for cell in cells))
+    assert (table.frame["x"].max(), table.frame["x"].isna().sum()) == (0.3929, damaged)
+    assert "damaged" in table.notices[0]
+    assert "'209.388.493.582'" in table.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd", "expected"),
+    [
+        (["0", "1", "2"], "x", [0, 1, 2]),
+        (["7", "8", "9"], "007", [7, 8, 9]),
+        (["7", "8", "9"], "12345678901234567890", [7, 8, 9]),
+        (["001", "002", "NA"], "1.5", ["001", "002", None]),
+        (["001", "002", "NA"], "x", ["001", "002", None]),
+        (["TRUE", "FALSE", "NA"], "Ture", ["True", "False", None]),
+        (["0.5", "1.25", "2"], "1,5", [0.5, 1.25, 2]),
+    ],
+)
+def test_one_odd_cell_changes_no_other(column, usual, odd, expected):
+    assert column([odd, *usual * 40])[1:] == expected * 40
+
+
+def test_frequent_words_stay_among_the_numbers_and_a_typo_does_not(load):
+    words = ["No hit"] * 9 + ["NO HIT", "no hit."] + ["Deceased", "<1", "20+"] * 5
+    table = load("x\n" + "\n".join([*map(str, range(1, 20)), *words, "l2", "NA"]))
+    cells = table.frame["x"].tolist()
+    assert cells[:-2] == [*range(1, 20), *["No hit"] * 11, *words[11:]]
+    assert table.frame["x"].isna().tolist()[-3:] == [False, True, True]
+    assert table.schema["x"].spellings == {"no hit.": "No hit"}
+    assert "1 cell among the numbers as blank, such as 'l2'" in table.notices[1]
+
+
+def test_padded_amounts_are_numbers_and_padded_codes_are_not(column):
+    padded = [f"{at * 17 % 2000:05}" for at in range(200)] * 2
+    assert column(padded) == list(map(int, padded))
+    for codes in ([f"{at:04}" for at in range(200)], [f"{at * 491:05}" for at in range(200)]):
+        assert column(codes * 2) == codes * 2
+
+
+def test_one_band_that_looks_like_a_date_is_a_level(column):
+    bands = ["1-2000", "2001-5000", ">5000"] * 10
+    assert column(bands) == bands
+
+
+def test_infinities_are_counted(load):
+    assert load("x\n0.5\ninf\n-Inf\n").notices == (
+        "'x' has 2 infinite values, for the outer bins.",
+    )
+
+
+def test_the_schema_holds_what_the_cells_showed(load):
+    schema = load("a ;b;c;d\n€1.250,75;83,7%;Rent;01\n(3,50);5%;Rent.;NA\n1;2%;Rent;02\n").schema
+    assert (schema["a"].decimal, schema["a"].symbols, schema["a"].header) == (
+        ",",
+        tuple("(.€"),
+        "a ",
+    )
+    assert (schema["b"].percent, schema["a"].percent) == (True, False)
+    assert (schema["c"].spellings, schema["c"].coded) == ({"rent.": "Rent"}, False)
+    assert (schema["d"].numbers, schema["d"].coded) == (False, True)
