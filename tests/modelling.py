@@ -40,6 +40,11 @@ def loans(rows=3000, seed=0):
     )
 
 
+def with_ids(frame):
+    """Rows that keep their samples whatever is done to their other cells."""
+    return frame.assign(loan_id=[f"L{at}" for at in range(len(frame))])[["loan_id", *frame]]
+
+
 def binned(frame, target="bad", *, kind=None, weight=None, split=ALL_ROWS, source=None):
     project = new_project(frame, source or DataSource(None, "", len(frame)))
     project = settings.set_target(project, choose_target(target, frame[target], kind))
