@@ -96,6 +96,15 @@ def test_limits_refit_and_scaling_only_rescales(analyst, page):
     assert analyst.project.model is model
 
 
+def test_p_values_are_automatic_until_typed_and_the_chance_can_be_lifted(analyst, page):
+    fields = page.settings.fields
+    assert (fields["entry"].text(), fields["stay"].text()) == ("Automatic", "Automatic")
+    analyst.type(fields["entry"], "0.2")
+    analyst.type(fields["max_chance"], "1")
+    selection = analyst.project.model.basis.selection
+    assert (selection.entry, selection.stay, selection.max_chance) == (0.2, None, 1)
+
+
 def test_editing_a_bin_marks_the_model_out_of_date_until_undone(analyst, page):
     show(analyst, page.cutoff)
     analyst.session.commit(

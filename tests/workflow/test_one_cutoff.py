@@ -172,4 +172,4 @@ def test_approval_rates_say_whom_they_count():
         f"Approval rates count only the rows with a known outcome. Of the {declined.sum()} without "
         f"one, such as declined applicants, {approved[declined].mean():.1%} score 520 or more."
     )
-    assert f"in no figure: {declined.sum()}." in evaluate_project(project, dataset).notices[0]
+    assert f"not judged: {declined.sum()}." in evaluate_project(project, dataset).notices[0]

@@ -20,7 +20,7 @@ from scoredesk.sdk.report import Bullets, Facts, Notice
 from scoredesk.workflow.binning import bin_pending
 from scoredesk.workflow.fit import fit_model
 from scoredesk.workflow.report.build import build_report
-from tests.modelling import binned, loans, verdict
+from tests.modelling import binned, fit, loans, verdict
 
 GRADES = ("prime", "near prime", "subprime")
 
@@ -64,6 +64,7 @@ def test_the_kind_of_weights_the_group_and_the_order_are_stated(work):
     project, dataset, report = work
     assert report.facts["Weights"] == "w, as sampling weights"
     assert report.facts["Group column"].startswith("customer")
+    assert "sandwich errors, clustered by customer" in report.tables["Estimates"].help
     assert "Order of the levels: prime; near prime; subprime." in report.sections["grade"].blocks
     counted = Read(replace(project, weight_kind=WeightKind.COUNTS, model=None), dataset)
     assert counted.facts["Weights"] == "w, as counts"
@@ -77,6 +78,15 @@ def test_a_broken_seal_is_stated_wherever_the_test_sample_is():
     assert report.facts["Seal"] == str(broken)
     for title in ("Summary", "Evaluation"):
         assert Notice(str(broken)) in report.sections[title].blocks
+
+
+def test_the_p_values_in_force_are_stated():
+    project, dataset = binned(loans(400))
+    stated = [
+        Read(fit(project, dataset, **choices), dataset).facts["p-value to enter, stay"]
+        for choices in ({}, {"entry": 0.01, "stay": 0.02}, {"min_strength": 99})
+    ]
+    assert stated == ["0.3, 0.3", "0.01, 0.02", "automatic, automatic"]
 
 
 def test_a_leak_is_listed_with_its_reason(work):

@@ -96,17 +96,14 @@ def evaluate_project(
         cases[::step] = [replace(case, scaling=project.scaling) for case in cases[::step]]
     if model and len(cases) == 1:
         cases = [replace(cases[0], name=cases[0].sample)]
-    cases += extra
-    comparison = judge.compare(cases, progress)
-
-    judged = zip(cases, comparison.entries, strict=True)
-    if card := next(((case, entry.scale) for case, entry in judged if entry.cutoff), None):
-        case, scale = card
+    comparison = judge.compare([*cases, *extra], progress)
+    if card := next((entry for entry in comparison.entries if entry.cutoff), None):
         cutoff = project.policy.cutoff
         if cutoff is None:
-            learnt = take(scored(), division.training_rows) if has_card else case.predictions
+            # Without a fitted card, only a cross-validation's cards have a cut-off.
+            learnt = take(scored(), division.training_rows) if has_card else extra[0].predictions
             cutoff = _most_profitable(learnt, project)
-        comparison = comparison.at(threshold_of(cutoff, project.scaling), scale)
+        comparison = comparison.at(threshold_of(cutoff, project.scaling), card.scale)
     return replace(comparison, notes=(*_notes(project, division, chosen), *comparison.notes))
 
 
@@ -129,7 +126,7 @@ def _notes(project: Project, division: Division, samples: Sequence[str]) -> Iter
     if ALL_ROWS in samples and (sealed := sealed_rows(project, division)):
         yield f"The test sample is sealed, so its {sealed:,} rows are left out."
     if unknown := len(without_outcome(division.outcome)):
-        yield f"Rows without a known outcome are in no figure: {unknown:,}."
+        yield f"Rows without a known outcome are not judged: {unknown:,}."
     if (rate := project.scaling.population_rate) and division.outcome.kind is Kind.BINARY:
         yield f"The rows are reweighted to the population's event rate of {100 * rate:g}%."
 

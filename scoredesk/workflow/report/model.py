@@ -6,6 +6,7 @@ import numpy as np
 
 from scoredesk.core.binning import Binning
 from scoredesk.core.model import METHOD_NAMES, Estimate, Model, Status, Verdict
+from scoredesk.core.outcome import WeightKind
 from scoredesk.core.project import Project
 from scoredesk.core.scorecard import Characteristic, Scorecard
 from scoredesk.core.tally import STRENGTH_NAMES
@@ -22,9 +23,6 @@ _MOST_CORRELATED = 25
 
 def selection_section(model: Model) -> Section:
     chosen, strength = model.basis.selection, STRENGTH_NAMES[model.kind]
-    p_values = (
-        "by the sample's size" if p is None else f"{p:g}" for p in (chosen.entry, chosen.stay)
-    )
     limits = {
         f"Least {strength}": f"{chosen.least_strength(model.kind):g}",
         "Most chance of noise": f"{chosen.max_chance:g}",
@@ -32,7 +30,7 @@ def selection_section(model: Model) -> Section:
         "Most PSI": "only flagged" if chosen.max_psi is None else f"{chosen.max_psi:g}",
         "PSI between": model.psi_between,
         "Most correlation": f"{chosen.max_correlation:g}",
-        "p-value to enter, stay": "" if model.classes else ", ".join(p_values),
+        "p-value to enter, stay": "" if model.classes else _p_values(model),
         "Most variables": str(chosen.max_variables or ""),
     }
     verdicts = (
@@ -50,9 +48,7 @@ def selection_section(model: Model) -> Section:
         Facts(tuple((name, text) for name, text in limits.items() if text)),
         table("Candidates", ("Variable", strength, "Missing", "PSI", "Outcome", "Why"), verdicts),
     ]
-    if leaks := [
-        f"{v.name}: {v.leak or v.reason}" for v in model.verdicts if v.status is Status.LEAK
-    ]:
+    if leaks := [f"{one.name}: {one.leak}" for one in model.verdicts if one.status is Status.LEAK]:
         blocks.append(Bullets("Left out because they leak the target", tuple(leaks)))
     if steps := [
         (
@@ -68,11 +64,18 @@ def selection_section(model: Model) -> Section:
     return Section("Selection", summary, tuple(blocks))
 
 
+def _p_values(model: Model) -> str:
+    """Those in force. Without a variable, the model keeps no totals to work them out from."""
+    chosen = model.basis.selection
+    found: tuple[float | None, ...] = chosen.entry, chosen.stay
+    if model.terms:
+        found = chosen.p_values(model.kind, model.terms[0].tally.evidence)
+    return ", ".join("automatic" if one is None else f"{one:g}" for one in found)
+
+
 def _why(verdict: Verdict) -> str:
-    if not verdict.leak:
+    if not verdict.leak or verdict.status is Status.LEAK:
         return verdict.reason
-    if verdict.status is Status.LEAK:
-        return verdict.leak
     return f"{verdict.reason} Possible leakage: {verdict.leak}".strip()
 
 
@@ -103,16 +106,25 @@ def coefficients_section(model: Model) -> Section:
             for name, one, vif in [(model_tables.INTERCEPT, model.intercepts[0], None), *terms]
             if one is not None
         ]
-        about = (
-            "On WoE, the right sign is negative. "
-            * (model.kind is Kind.BINARY)
-            + "The bins were chosen on the same rows, so the p-values are too small: judge the "
-            "model on held-out rows."
-        )
+        about = " ".join(_reading_estimates(model))
         header = ("Variable", "Coefficient", "Std error", "p-value", "VIF")
         estimates = table("Estimates", header, rows, about)
     blocks: tuple[Block, ...] = (Facts(facts), *map(Notice, model.notices), estimates)
     return Section("Coefficients", "The regression, fitted on the training sample.", blocks)
+
+
+def _reading_estimates(model: Model) -> Iterator[str]:
+    basis = model.basis
+    if model.kind is Kind.BINARY:
+        yield "On WoE, the right sign is negative."
+    if basis.group:
+        yield f"The standard errors are sandwich errors, clustered by {basis.group}."
+    elif basis.weight and basis.weight_kind is WeightKind.SAMPLING:
+        yield "Unless all the weights are equal, the standard errors are sandwich errors."
+    yield (
+        "The bins were chosen on the same rows, so the p-values are too small: judge the model on "
+        "held-out rows."
+    )
 
 
 def _estimate(one: Estimate) -> Iterator[Cell]:
