@@ -106,6 +106,22 @@ def test_a_thin_bin_shows_the_woe_used_beside_the_observed(work):
     assert set(card.loc["home", "Observed WoE"]) == {""}
 
 
+def test_all_bins_line_up_though_only_some_variables_have_a_woe_used(work):
+    project, _, report = work
+    (listed,) = report.sections["All bins"].blocks
+    rows = pd.DataFrame(listed.values, columns=listed.header)
+    assert project.variables["home"].binning.tally.used is None
+    for name, own in rows.groupby("Variable"):
+        binning = project.variables[name].binning
+        tally, shown = binning.tally, binning.occupied
+        for title, values in {
+            "WoE": tally.woe,
+            "WoE used": tally.encoding,
+            "IV": tally.contribution,
+        }.items():
+            assert own[title].tolist() == values[shown].tolist()
+
+
 def test_weighted_tables_count_the_rows_too(work):
     _, dataset, report = work
     known = dataset.frame.dropna(subset="bad")
