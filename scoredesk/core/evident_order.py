@@ -16,6 +16,7 @@ from scoredesk.core.values import level_name
 # Two levels are the same in any order; hundreds are codes.
 _FEWEST_LEVELS, _MOST_LEVELS = 3, 200
 _MOST_OUTSIDE = 3
+_FIRST_ROWS = 2000
 _NO_ANSWER = re.compile(
     r"n[/.]a\.?|na|nan|null|missing|unknown|refused|no (answer|data)|do(n.?t| not) know|[?.-]"
     r"|not (applicable|available|known|stated|given|asked|rated)|unrated|nr|未知"
@@ -53,10 +54,11 @@ def order_of(column: Any, name: str = "") -> tuple[str, ...] | None:
         order = [one for one in given if one.strip() and not _NO_ANSWER.fullmatch(_words(one))]
         return tuple(order) if len(order) > 1 else None
     # The first rows settle it for an ID, whose millions of values are costly to list.
-    for rows in (series.iloc[: 5 * _MOST_LEVELS], series):
-        distinct = rows.unique()
-        if len(distinct) > _MOST_LEVELS:
-            return None
+    if len(series) > _FIRST_ROWS and series.iloc[:_FIRST_ROWS].nunique() > _MOST_LEVELS:
+        return None
+    distinct = series.unique()
+    if len(distinct) > _MOST_LEVELS + 1:  # one may be the blank
+        return None
     levels = {level_name(value) for value in distinct[~pd.isna(distinct)].tolist()}
     return evident_order(sorted(filter(str.strip, levels)), name or str(series.name or ""))
 

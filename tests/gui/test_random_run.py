@@ -24,8 +24,10 @@ from PySide6.QtWidgets import (
 )
 
 from scoredesk.core.samples import Sample
+from scoredesk.gui.bins.order_dialog import OrderDialog
 from scoredesk.gui.memory import return_freed_memory, share_one_heap
 from scoredesk.storage.project_file import load_project
+from tests.core.test_ordering import employees
 from tests.gui.analyst import LEFT, NO_KEY
 from tests.gui.working import home, refocus  # noqa: F401
 from tests.modelling import loans, save_project
@@ -59,6 +61,12 @@ class Monkey:
                 self.chance.choice(actions).trigger()
         elif isinstance(dialog := QApplication.activeModalWidget(), QMessageBox):
             self.chance.choice(dialog.buttons()).click()
+        elif isinstance(dialog, OrderDialog):
+            dialog.table.select_items(self.chance.sample(dialog.table.levels, 1))
+            QTest.keyClick(dialog.table, self.chance.choice([Qt.Key.Key_Space, Qt.Key.Key_Down]))
+            self.chance.choice(list(dialog.buttons.values())).click()
+            dialog.ok_button.click()
+            dialog.close()
         elif dialog is not None:
             dialog.reject()
 
@@ -167,6 +175,8 @@ def test_random_actions_keep_the_counts_the_file_and_the_memory(analyst, tmp_pat
     frame = loans(1500)
     frame["opened"] = pd.Timestamp("2022-01-01") + pd.to_timedelta(frame.index % 700, "D")
     frame["income"] = np.random.default_rng(1).lognormal(8, 1, len(frame)).round()
+    frame["length"] = employees(len(frame))["length"]
+    frame.loc[::30, "age"] = -999
     frame.to_csv(tmp_path / "loans.csv", index=False)
     analyst.open(tmp_path / "loans.csv")
     analyst.choose_target("bad")
