@@ -1,34 +1,32 @@
 """Exporting a project: the one call behind the window, the command line and Python."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import pandas as pd
-
-from scoredesk.api.uncleaned import misread_columns
+from scoredesk.api.raw_cells import CardInputs, card_inputs
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.freshness import current_card
 from scoredesk.core.project import Project
-from scoredesk.core.samples import Sample
 from scoredesk.exports import checks
 from scoredesk.exports.formats import FORMATS, Request
 from scoredesk.exports.html import write_html
-from scoredesk.exports.pmml import pmml_runner, write_pmml
+from scoredesk.exports.pmml import write_pmml
+from scoredesk.exports.pmml_reader import pmml_runner
 from scoredesk.exports.python import python_runner, write_python
-from scoredesk.exports.rules import Runner
-from scoredesk.exports.sql import sql_engine, sql_runner, write_sql
+from scoredesk.exports.rules import Rules, Runner, card_rules
+from scoredesk.exports.sql import write_sql
+from scoredesk.exports.sql_engines import sql_engine, sql_runner
 from scoredesk.exports.workbook import write_workbook
-from scoredesk.sdk.conventions import INPUT_RULES, conventions, input_type, scale_conventions
+from scoredesk.sdk.conventions import conventions, input_rules, input_type, scale_conventions
 from scoredesk.storage import is_project
 from scoredesk.storage.atomic import replacing
 from scoredesk.storage.sources import project_frame
 from scoredesk.storage.tables.cells import counted
 from scoredesk.workflow.dataset import Dataset
-from scoredesk.workflow.deployment import probe_rows, probes
+from scoredesk.workflow.deployment import edge_values
 from scoredesk.workflow.parallel import Progress, no_progress
 from scoredesk.workflow.report.build import build_report, stamp
-
-_ROWS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -81,55 +79,76 @@ def export_saved(
     return replace(done, notices=(*missing, *done.notices))
 
 
-def code_for(project: Project, request: Request, findings: tuple[str, ...] = ()) -> str:
+def code_for(project: Project, dataset: Dataset | None, request: Request) -> str:
     """The text of an export that scores, not yet checked."""
+    variables = _variables(project, card_inputs(project, dataset), request)
+    return _written(project, variables, request, ())
+
+
+def _variables(project: Project, data: CardInputs, request: Request) -> list[Rules]:
+    variables = card_rules(current_card(project), data.inputs, clean_numbers=request.clean_numbers)
+    if request.format == "sql" and request.dialect == "mysql":  # where no name ends in a space
+        return [replace(rules, header=rules.header.rstrip()) for rules in variables]
+    return variables
+
+
+def _written(
+    project: Project, variables: Sequence[Rules], request: Request, findings: Sequence[str]
+) -> str:
     card = current_card(project)
     assert project.target is not None
-    columns = [f"{one.name!r} ({input_type(one.bins)})" for one in card.characteristics]
+    columns = [
+        f"{rules.header!r} ({input_type(one.bins)})"
+        for rules, one in zip(variables, card.characteristics, strict=True)
+    ]
+    expected = input_rules(clean_numbers=request.clean_numbers)
     topics = {
         "Conventions": [*conventions(project.target), *scale_conventions(card)],
-        "Expected input": [f"The columns are {', '.join(columns)}.", *INPUT_RULES],
+        "Expected input": [f"The columns are {', '.join(columns)}.", *expected],
         "Checks": list(findings),
     }
     notes = [f"Scorecard. {stamp(project)}"]
     for title, lines in topics.items():
         notes += ["", f"{title}:", *(f"- {line}" for line in lines)] if lines else []
     if request.format == "sql":
-        return write_sql(card, notes, request.dialect, request.table, list(project.variables))
-    return (write_python if request.format == "python" else write_pmml)(card, notes)
+        return write_sql(card, variables, notes, request, list(project.variables))
+    return (write_python if request.format == "python" else write_pmml)(card, variables, notes)
 
 
-def _runner(text: str, request: Request) -> tuple[Runner, str]:
+def _engine(request: Request) -> str:
     if request.format == "sql":
-        return sql_runner(text, request.dialect), f"Ran the query {sql_engine(request.dialect)}"
-    if request.format == "python":
-        return python_runner(text), "Ran the Python module"
-    return pmml_runner(text), "Ran the PMML in ScoreDesk's own reader"
+        return f"the query {sql_engine(request.dialect)}"
+    return (
+        "the Python module" if request.format == "python" else "the PMML in ScoreDesk's own reader"
+    )
+
+
+def _runner(text: str, request: Request) -> Runner:
+    if request.format == "sql":
+        return sql_runner(text, request.dialect)
+    return python_runner(text) if request.format == "python" else pmml_runner(text)
 
 
 def _checked_code(
     project: Project, dataset: Dataset | None, request: Request, path: Path, progress: Progress
 ) -> tuple[str, Exported]:
-    card = current_card(project)
-    run, ran = _runner(code_for(project, request), request)
-    cases = probes(card, exhaustive=True)
-    tried = f"{len(cases):,} boundary, missing, special and unseen cases"
-    own = pd.DataFrame()
-    warnings: tuple[str, ...] = ("The data was not available, so no row of it was tried.",)
+    card, data = current_card(project), card_inputs(project, dataset)
+    progress(0, 0)
+    variables = _variables(project, data, request)
+    edges = {one.name: edge_values(one.bins) for one in card.characteristics}
+    trials = checks.made_up_trials(
+        variables, data.inputs, edges, typed_fields=request.format == "pmml"
+    )
+    tried = f"{sum(map(len, edges.values())):,} boundary, missing, special and unseen cases"
     if dataset is not None:
-        sealed = (dataset.division(project).samples == Sample.TEST) & (not project.test_opened)
-        own = dataset.frame.loc[~sealed, card.names]
-        left_out = f" (not the {sealed.sum():,} sealed)" * bool(sealed.any())
-        tried = f"the project's {counted(len(own), 'row')}{left_out} and {tried}"
-        warnings = tuple(misread_columns(project, card, own, run, progress))
-    checked = f"{ran}, for {tried}. Every score matched the card."
+        trials += checks.own_trials(variables, data.inputs)
+        left_out = f" (not the {data.sealed:,} sealed)" if data.sealed else ""
+        tried = f"the cells of the project's {counted(data.rows, 'row')}{left_out} and {tried}"
+    checked = f"Ran {_engine(request)}, for {tried}. Every score matched the card."
     # The text that says so is itself the one that is run.
-    text = code_for(project, request, (checked, *warnings))
-    run = _runner(text, request)[0]
-    for start in range(0, len(cases), _ROWS_AT_ONCE):
-        progress(0, 0)
-        checks.verify(run, card, probe_rows(card, cases[start : start + _ROWS_AT_ONCE]))
-    for start in range(0, len(own), _ROWS_AT_ONCE):
-        progress(start, len(own))
-        checks.verify(run, card, own.iloc[start : start + _ROWS_AT_ONCE])
-    return text, Exported(path, checked, warnings)
+    text = _written(project, variables, request, (checked, *data.notices))
+    run, batches = _runner(text, request), list(checks.batches(card, trials))
+    for done, batch in enumerate(batches):
+        progress(done, len(batches))
+        checks.verify(run, card, [rules.header for rules in variables], batch)
+    return text, Exported(path, checked, data.notices)

@@ -9,6 +9,7 @@ from scoredesk.exports.formats import (
     DEFAULT_TABLE,
     DIALECTS,
     FORMATS,
+    NAME_CASES,
     typed_request,
 )
 
@@ -24,6 +25,17 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"for SQL: {', '.join(DIALECTS)} (default: {DEFAULT_DIALECT})",
     )
     add("--table", metavar="NAME", help=f"for SQL: the table to score (default: {DEFAULT_TABLE})")
+    add(
+        "--name-case",
+        choices=NAME_CASES,
+        help="for SQL: the letter case in which the database holds names "
+        "(default: upper for Oracle and Snowflake, otherwise as written)",
+    )
+    add(
+        "--clean-numbers",
+        action="store_true",
+        help="for code: shorter code, for a table that holds its numbers as numbers",
+    )
     add("--bins-only", action="store_true", help="for a report: leave out the model")
 
 
@@ -33,7 +45,13 @@ def run(arguments: Namespace) -> None:
 
     source, output = arguments.project, arguments.output
     request = typed_request(
-        output, arguments.format, arguments.dialect, arguments.table, arguments.bins_only
+        output,
+        arguments.format,
+        arguments.dialect,
+        arguments.table,
+        arguments.bins_only,
+        clean_numbers=arguments.clean_numbers,
+        name_case=arguments.name_case,
     )
     done = export_saved(load_project(source), source, request, output, show_progress)
     if done.checked:

@@ -1,103 +1,141 @@
 """Running an export against the card that it was written from."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 
-from scoredesk.core.arrays import Bools, Floats
+from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.scorecard import Characteristic, Scorecard
-from scoredesk.core.values import as_values, level_name
-from scoredesk.exports.rules import Runner
-from scoredesk.sdk.conventions import takes_numbers
+from scoredesk.core.scorecard import Scorecard, Scores
+from scoredesk.exports.inputs import Input
+from scoredesk.exports.number_formats import NUMERAL
+from scoredesk.exports.rules import Rules, Runner
+from scoredesk.exports.spellings import shouted, texts_to_try
 
 # Far under the smallest step of a score, and over the dust in a sum of decimals.
 _DUST = 1e-8
-_EXAMPLES = 3
+_ROWS_AT_ONCE = 50_000
 
 
-def as_inputs(card: Scorecard, rows: pd.DataFrame) -> pd.DataFrame:
-    """The card's columns in the types that its exports expect: floats or text."""
-    return pd.DataFrame({one.name: _as_input(one, rows[one.name]) for one in card.characteristics})
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Some cells of one column, as Arrow floats or strings, each with the bin it belongs in."""
+
+    values: Any
+    bins: Ints
+
+    def __len__(self) -> int:
+        return len(self.bins)
+
+    def part(self, start: int, size: int, blank_bin: int) -> "Cells":
+        """Exactly `size` cells: where these run out, nulls follow."""
+        values, bins = self.values[start : start + size], self.bins[start : start + size]
+        nulls = pa.nulls(size - len(bins), values.type)
+        filled = np.append(bins, np.full(len(nulls), blank_bin))
+        return Cells(pa.concat_arrays([values, nulls]), filled)
 
 
-def _as_input(one: Characteristic, column: "pd.Series[Any]") -> Any:
-    if one.bins.numeric:
-        return as_values(column, numeric=True).numbers
-    places, distinct = pd.factorize(column)
-    names = [level_name(value) for value in distinct.tolist()]
-    if takes_numbers(one.bins):
-        # A word among numbered levels is unseen, and so is infinity.
-        return np.append(np.nan_to_num(_plain_numbers(names), nan=np.inf, posinf=np.inf), np.nan)[
-            places
-        ]
-    return pd.array([*names, None], dtype="str").take(places)
+# Cells by variable, in the card's order. They are scored side by side, as rows.
+Trial = Sequence[Cells]
 
 
-def _plain_numbers(cells: list[Any]) -> Floats:
-    def number(cell: Any) -> float:
-        try:
-            return float(cell)
-        except (TypeError, ValueError):
-            return np.nan
+def made_up_trials(
+    variables: Sequence[Rules],
+    inputs: Sequence[Input],
+    edges: Mapping[str, Sequence[float | str | None]],
+    *,
+    typed_fields: bool,
+) -> list[Trial]:
+    """Each variable's `edges` and listed texts: with numbers as numbers, and as text.
 
-    return np.array([number(cell) for cell in cells], dtype=np.float64)
+    With `typed_fields`, as in PMML, a column is declared either as numbers or as text.
+    """
+    typed, written = [], []
+    for rules, source in zip(variables, inputs, strict=True):
+        cases = [_as_given(case, rules) for case in edges[rules.name]]
+        numbers = [case for case in cases if isinstance(case, float)]
+        texts = [case for case in cases if not isinstance(case, float)]
+        as_numbers = _cells(source, [*numbers, None], pa.float64())
+        if rules.plain_blanks is not None and typed_fields:
+            texts = [None, *rules.plain_blanks]
+        else:
+            texts += texts_to_try(source)
+            texts += [shouted(text) for some, _ in rules.folded for text in some]
+        if rules.format is not None:
+            texts += [rules.format.write(number) for number in numbers if _is_short(number)]
+        as_text = as_numbers if rules.clean else _cells(source, texts, pa.string())
+        may_be_typed = rules.numbers and not (typed_fields and source.format.decimal == ",")
+        typed.append(as_numbers if may_be_typed or rules.clean else as_text)
+        written.append(as_text)
+    return [typed, written]
 
 
-def _differ(found: Floats, wanted: Floats) -> Bools:
-    return ~(np.abs(found - wanted) <= _DUST)
+def _as_given(case: float | str | None, rules: Rules) -> float | str | None:
+    """A level that is a number, as that number."""
+    numbered = rules.numbers and isinstance(case, str) and re.match(NUMERAL, case)
+    return float(case) if numbered and case else case
 
 
-def verify(run: Runner, card: Scorecard, rows: pd.DataFrame) -> None:
+def _is_short(number: float) -> bool:
+    """SQLite cannot be relied on to read more digits than these to the last bit."""
+    return abs(number) < 1e100 and float(f"{number:.15g}") == number
+
+
+def _cells(source: Input, cells: Sequence[float | str | None], kind: Any) -> Cells:
+    return Cells(pa.array(cells, kind), source.bins_of(cells))
+
+
+def own_trials(variables: Sequence[Rules], inputs: Sequence[Input]) -> list[Trial]:
+    """Every distinct cell of the data. A score is a sum, so these prove all of its rows."""
+    first, words = [], []
+    for rules, source in zip(variables, inputs, strict=True):
+        met = source.met
+        texts = Cells(met.texts, met.text_bins)
+        if rules.clean or met.typed:
+            first.append(Cells(pa.array(met.numbers), met.number_bins))
+        else:
+            first.append(texts)
+        # A table in memory can hold words beside its numbers.
+        words.append(texts if met.typed and not rules.clean else first[-1].part(0, 0, 0))
+    return [first, words]
+
+
+def batches(card: Scorecard, trials: Sequence[Trial]) -> Iterator[Trial]:
+    """The trials in pieces whose columns are equally long."""
+    blanks = [one.bins.missing_bin for one in card.characteristics]
+    for trial in trials:
+        longest = max(map(len, trial))
+        for start in range(0, longest, _ROWS_AT_ONCE):
+            size = min(_ROWS_AT_ONCE, longest - start)
+            yield [one.part(start, size, blank) for one, blank in zip(trial, blanks, strict=True)]
+
+
+def verify(run: Runner, card: Scorecard, headers: Sequence[str], batch: Trial) -> None:
     """Raise unless the export gives each of these rows the card's own score."""
-    inputs = as_inputs(card, rows)
-    found, wanted = run(inputs), card.score(rows).total
-    if len(found) != len(wanted):
+    found, wanted = _scores(run, card, headers, batch)
+    wrong = np.flatnonzero(~(np.abs(found - wanted) <= _DUST))
+    if not len(wrong):
+        return
+    at = int(wrong[0])
+    row = {name: one.values[at].as_py() for name, one in zip(headers, batch, strict=True)}
+    given = "gives no score" if np.isnan(found[at]) else f"scores {found[at]:.10g}"
+    raise ScoreDeskError(
+        f"Nothing was exported: the export {given} where the card scores "
+        f"{card.write(wanted[at])}, for the row {row}."
+    )
+
+
+def _scores(
+    run: Runner, card: Scorecard, headers: Sequence[str], batch: Trial
+) -> tuple[Floats, Floats]:
+    rows = pa.table([one.values for one in batch], list(headers)).to_pandas()
+    found = run(rows)
+    if len(found) != len(rows):
         raise ScoreDeskError(
             f"Nothing was exported: the export gave {len(found):,} scores for {len(rows):,} rows."
         )
-    for at in np.flatnonzero(_differ(found, wanted))[:1]:
-        raise ScoreDeskError(
-            f"Nothing was exported: the export scores {found[at]:.10g} where the card scores "
-            f"{card.write(wanted[at])}, for the row {inputs.iloc[at].to_dict()}."
-        )
-
-
-def misread(
-    run: Runner, card: Scorecard, name: str, written: list[Any], meant: "pd.Series[Any]"
-) -> Bools:
-    """Which cells of one column, fed to the export as `written`, would not score as `meant`."""
-    one = card.characteristics[card.names.index(name)]
-    wrong = np.zeros(len(written), dtype=np.bool_)
-    if takes_numbers(one.bins):
-        given = _plain_numbers(written)
-        for at in np.flatnonzero(np.isnan(given)):
-            wrong[at] = written[at] is not None and str(written[at]).lower() not in ("", "nan")
-    else:
-        given = _as_input(one, pd.Series(written, dtype=object))
-    # A cell that needed no cleaning has been run already, among the project's rows.
-    cleaned = np.flatnonzero(np.asarray(given != _as_input(one, meant), dtype=np.bool_))
-    if len(cleaned):
-        rows = pd.DataFrame(np.nan, range(len(cleaned)), card.names)
-        rows[name] = meant.array[cleaned]
-        inputs = as_inputs(card, rows)
-        inputs[name] = given[cleaned]
-        wrong[cleaned] |= _differ(run(inputs), card.score(rows).total)
-    return wrong
-
-
-def describe_misread(name: str, cells: dict[Any, Any], may_show: Collection[Any]) -> str:
-    """A warning about a column. `cells` maps what is written to what it means."""
-    examples = [
-        f"{_shown(written)} as {'missing' if pd.isna(meant) else _shown(meant)}"
-        for written, meant in cells.items()
-        if pd.isna(meant) or meant in may_show
-    ][:_EXAMPLES]
-    how = f": give {', '.join(examples)}" if examples else ""
-    return f"{name!r} would score differently as the data file holds it. Clean it first{how}."
-
-
-def _shown(value: Any) -> str:
-    return repr(value) if isinstance(value, str) else level_name(value)
+    return found, Scores(card, [one.bins for one in batch]).total

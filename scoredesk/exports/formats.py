@@ -35,6 +35,10 @@ DIALECTS = {
     "snowflake": "Snowflake",
     "bigquery": "BigQuery",
 }
+NAME_CASES = {"written": "As written", "upper": "UPPER CASE", "lower": "lower case"}
+# These hold a name in capitals, unless its table was created with quotes around it.
+_IN_CAPITALS = ("oracle", "snowflake")
+
 DEFAULT_DIALECT = "sqlite"
 DEFAULT_TABLE = "applicants"
 
@@ -45,22 +49,41 @@ _DIALECT_NAMES["mssql"] = "tsql"
 
 @dataclass(frozen=True)
 class Request:
-    """`dialect` and `table` are for SQL. With `bins_only`, a report leaves out the model."""
+    """`dialect`, `table` and `name_case` are for SQL; without the last, the dialect decides.
+
+    With `clean_numbers`, code takes its numbers as they are. With `bins_only`, a report leaves out
+    the model.
+    """
 
     format: str
     dialect: str = DEFAULT_DIALECT
     table: str = DEFAULT_TABLE
     bins_only: bool = False
+    clean_numbers: bool = False
+    name_case: str | None = None
 
     def __post_init__(self) -> None:
         if self.format not in FORMATS:
             raise not_found("format", self.format, FORMATS)
         if self.dialect not in DIALECTS:
             raise not_found("SQL dialect", self.dialect, DIALECTS)
+        if self.name_case is not None and self.name_case not in NAME_CASES:
+            raise not_found("case of names", self.name_case, NAME_CASES)
+
+
+def usual_name_case(dialect: str) -> str:
+    return "upper" if dialect in _IN_CAPITALS else "written"
 
 
 def typed_request(
-    output: Path, format: str | None, dialect: str | None, table: str | None, bins_only: bool
+    output: Path,
+    format: str | None,
+    dialect: str | None,
+    table: str | None,
+    bins_only: bool,
+    *,
+    clean_numbers: bool = False,
+    name_case: str | None = None,
 ) -> Request:
     """From flags or keywords. Without a format, the output's suffix decides."""
     by_suffix = {one.suffix: key for key, one in FORMATS.items()}
@@ -73,9 +96,13 @@ def typed_request(
         _DIALECT_NAMES.get(spelt, spelt),
         DEFAULT_TABLE if table is None else table,
         bins_only,
+        clean_numbers,
+        name_case,
     )
-    if chosen != "sql" and (dialect or table):
-        raise ScoreDeskError("A dialect and a table are only for the sql format.")
+    if chosen != "sql" and (dialect or table or name_case):
+        raise ScoreDeskError("A dialect, a table and a case of names are only for the sql format.")
+    if clean_numbers and not FORMATS[chosen].scores:
+        raise ScoreDeskError("Clean numbers are only for the sql, python and pmml formats.")
     if bins_only and FORMATS[chosen].scores:
         raise ScoreDeskError("Only the html and xlsx formats can hold the bins alone.")
     return request

@@ -8,12 +8,25 @@ import pandas as pd
 
 from scoredesk.core.arrays import Floats
 from scoredesk.core.scorecard import Scorecard
-from scoredesk.exports.rules import Runner, card_rules, commented
+from scoredesk.exports.number_formats import NUMERAL
+from scoredesk.exports.rules import Rules, Runner, commented, in_lower_case
 from scoredesk.exports.templates import render
 
 
-def write_python(card: Scorecard, notes: Sequence[str]) -> str:
-    return render("scorecard.py", card=card, rules=card_rules(card), notes=commented(notes, "#"))
+def write_python(card: Scorecard, variables: Sequence[Rules], notes: Sequence[str]) -> str:
+    formats = [rules.format for rules in variables if rules.format is not None]
+    return render(
+        "scorecard.py",
+        card=card,
+        rules=variables,
+        notes=commented(notes, "#"),
+        in_lower_case=in_lower_case,
+        numeral=NUMERAL,
+        # The module holds only the steps that its card needs.
+        trailing_minus=any(format.trailing_minus for format in formats),
+        grouped=any(format.grouping for format in formats),
+        other_way=any(format.other_way for format in formats),
+    )
 
 
 def python_runner(text: str) -> Runner:
@@ -21,8 +34,14 @@ def python_runner(text: str) -> Runner:
     module: dict[str, Any] = {"__name__": "scorecard"}
     exec(compile(text, "scorecard.py", "exec"), module)
 
+    def score(row: dict[str, Any]) -> float:
+        try:
+            return float(module["score"](row))
+        except ValueError:  # the module's way to give no score
+            return np.nan
+
     def run(rows: pd.DataFrame) -> Floats:
-        names, score = list(rows.columns), module["score"]
+        names = list(rows.columns)
         values = zip(*(rows[name].tolist() for name in names), strict=True)
         return np.array([score(dict(zip(names, row, strict=True))) for row in values], np.float64)
 

@@ -1,69 +1,116 @@
 """A card as ordered rules, which the SQL, Python and PMML writers each spell in their own way."""
 
 import textwrap
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import pandas as pd
 
 from scoredesk.core.arrays import Floats
 from scoredesk.core.codes import CodeRange
 from scoredesk.core.scorecard import Characteristic, Scorecard
-from scoredesk.sdk.conventions import takes_numbers, takes_truths
+from scoredesk.core.words import fold
+from scoredesk.exports.inputs import Input
+from scoredesk.exports.number_formats import NumberFormat
+from scoredesk.exports.spellings import Spellings, spellings
 
-# Runs an export on rows whose columns hold floats or text, and gives their scores.
+# Runs an export on rows whose columns hold floats or text, and gives their scores: NaN for none.
 Runner: TypeAlias = Callable[[pd.DataFrame], Floats]
 
-# How databases, spreadsheets and PMML evaluators turn a truth value into text.
-_TRUTHS = {"True": ("True", "true", "TRUE", "1"), "False": ("False", "false", "FALSE", "0")}
+_Value = TypeVar("_Value", str, float)
+# Lists of values, each with the points that they earn.
+Matches: TypeAlias = tuple[tuple[tuple[_Value, ...], float], ...]
 
 
 @dataclass(frozen=True)
 class Rules:
-    """One variable's points. The first rule that applies wins, in the order of the fields."""
+    """One variable's points. The first rule that applies wins.
+
+    A null is `missing`. Then a cell's text is looked for in `exact`, and trimmed and in lower case
+    in `folded`. Among `numbers`, other text is `missing` if it has no digit, and is otherwise read
+    by `format`, or gets no score. The number is tried on `equal`, `within` and `below`. What is
+    left earns `other`. Numbers without a `format` are clean: the table holds them as numbers.
+
+    `header` names the column in a table. If training met only plain numerals and words for a blank,
+    `plain_blanks` are those words.
+    """
 
     name: str
-    numbers: bool
-    truths: bool
+    header: str
     missing: float
-    equal: tuple[tuple[tuple[float | str, ...], float], ...]
+    exact: Matches[str]
+    folded: Matches[str]
+    numbers: bool
+    format: NumberFormat | None
+    plain_blanks: tuple[str, ...] | None
+    equal: Matches[float]
     within: tuple[tuple[CodeRange, float], ...]
     below: tuple[tuple[float, float], ...]
     other: float
     best: float
 
+    @property
+    def clean(self) -> bool:
+        return self.numbers and self.format is None
 
-def card_rules(card: Scorecard) -> list[Rules]:
-    return [_rules(one) for one in card.characteristics]
+
+def card_rules(card: Scorecard, inputs: Sequence[Input], *, clean_numbers: bool) -> list[Rules]:
+    pairs = zip(card.characteristics, inputs, strict=True)
+    return [_rules(one, source, clean_numbers) for one, source in pairs]
 
 
-def _rules(one: Characteristic) -> Rules:
-    bins, points, numbers = one.bins, one.points, takes_numbers(one.bins)
-    codes = [(code, points[home]) for code, home in zip(bins.special, bins.homes, strict=False)]
-    within = tuple((code, earned) for code, earned in codes if isinstance(code, CodeRange))
-    special = (((code,), earned) for code, earned in codes if not isinstance(code, CodeRange))
-    groups: Sequence[Sequence[str]] = bins.groups or ()
-    if truths := takes_truths(bins):
-        groups = [
-            [word for level in group for word in _TRUTHS[level] if word not in bins.special]
-            for group in groups
-        ]
-    equal: list[tuple[Sequence[float | str], float]] = [
-        *special,
-        *zip(groups, points, strict=False),
-    ]
+def _rules(one: Characteristic, source: Input, clean_numbers: bool) -> Rules:
+    bins, points, rule = one.bins, one.points, source.rule
+    # A word that has a bin is no clean number, so its column is read as text even then.
+    only_numbers = rule.numbers and not source.named
+    clean = clean_numbers and only_numbers
+    listed = Spellings({}, {}) if clean else spellings(source)
+    plain = only_numbers and source.format.plain
+    plain = plain and all(fold(word) in rule.blanks for word in source.words)
+    codes = list(zip(bins.special, bins.homes, strict=False))
     return Rules(
         one.name,
-        numbers,
-        truths,
+        rule.schema.header or one.name,
         points[bins.missing_bin],
-        tuple((tuple(map(float, some) if numbers else some), earned) for some, earned in equal),
-        within,
+        _by_bin(listed.exact, points),
+        _by_bin(listed.folded, points),
+        rule.numbers,
+        source.format if rule.numbers and not clean else None,
+        () if clean else tuple(source.words) if plain else None,
+        _by_bin(_single_numbers(source), points),
+        tuple((code, points[home]) for code, home in codes if isinstance(code, CodeRange)),
         tuple(zip(bins.cuts, points, strict=False)),
         points[len(bins.cuts) if bins.numeric else bins.homes[-1]],
         one.best,
+    )
+
+
+def _single_numbers(source: Input) -> dict[float, int]:
+    """The special codes of intervals, or the levels of numbers that are binned as categories."""
+    rule, bins = source.rule, source.term.bins
+    if rule.intervals:
+        numbers = [float(code) for code in bins.special if not isinstance(code, str | CodeRange)]
+    else:
+        named = set(source.named)
+        numbers = [float(level) for level in rule.levels if level not in named]
+    return dict(zip(numbers, source.bins_of(numbers).tolist(), strict=True))
+
+
+def _by_bin(homes: Mapping[_Value, int], points: Sequence[float]) -> Matches[_Value]:
+    members = defaultdict[int, list[_Value]](list)
+    for value, home in homes.items():
+        members[home].append(value)
+    return tuple((tuple(members[home]), points[home]) for home in sorted(members))
+
+
+def in_lower_case(folded: Matches[str]) -> Matches[str]:
+    """For a language whose lower case and white space are Unicode's."""
+    return tuple(
+        (tuple(dict.fromkeys(text.strip().lower() for text in texts)), points)
+        for texts, points in folded
     )
 
 
@@ -79,7 +126,8 @@ def commented(notes: Sequence[str], mark: str) -> str:
     lines = []
     for note in notes:
         plain = "".join(letter if letter.isprintable() else " " for letter in note)
-        indent = "  " * plain.startswith("- ")
+        indent = "  " if plain.startswith("- ") else ""
         lines += textwrap.wrap(plain, 96, subsequent_indent=indent, break_on_hyphens=False) or [""]
     # In Spark, a backslash at the end of a comment would carry it over the next line.
-    return "".join(f"{mark} {line}".rstrip() + " " * line.endswith("\\") + "\n" for line in lines)
+    ended = (f"{line} " if line.endswith("\\") else line for line in lines)
+    return "".join(f"{mark} {line}\n" if line else f"{mark}\n" for line in ended)

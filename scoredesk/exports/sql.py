@@ -1,169 +1,227 @@
-"""A card as one SELECT, and running that text on an embedded engine."""
+"""A card as one SELECT."""
 
-import sqlite3
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
 
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-import sqlglot
 from sqlglot import exp
 
-from scoredesk.core.arrays import Floats
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.scorecard import Scorecard
-from scoredesk.exports.formats import DIALECTS
-from scoredesk.exports.rules import Rules, Runner, card_rules, commented, unused_name
+from scoredesk.exports.formats import DIALECTS, Request, usual_name_case
+from scoredesk.exports.number_formats import DIGIT, NUMERAL, Grouping, NumberFormat, Replacements
+from scoredesk.exports.rules import Rules, commented, unused_name
+from scoredesk.exports.sql_dialects import SPOKEN, Dialect
+from scoredesk.exports.sql_text import postgres_name
 
-_ALIAS = "t"
+ALIAS = "t"
 _LONGEST_LIST = 1000  # Oracle's limit for IN
-_ORACLE_NAN = "BINARY_DOUBLE_NAN"
-# These two ignore letter case and accents unless told otherwise.
-_EXACT_TEXT = {
-    "mysql": "CAST(x AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_bin",
-    "tsql": "CAST(x AS NVARCHAR(4000)) COLLATE Latin1_General_BIN2",
-}
-# SQLite imports a CSV file as text, and would then put 9 above 10.
-_AS_NUMBER = {"sqlite": "CAST(x AS REAL)"}
-# Where a column of numbers can hold NaN or empty text, that would otherwise fall into an interval.
-_IS_NAN = dict.fromkeys(("duckdb", "spark", "snowflake"), "x = CAST('NaN' AS DOUBLE)") | {
-    "postgres": "x = CAST('NaN' AS DOUBLE PRECISION)",
-    "oracle": f"x = {_ORACLE_NAN}",
-    "bigquery": "IS_NAN(x)",
-    "sqlite": "x IN ('', 'NaN', 'nan')",
-    "mysql": "CAST(x AS CHAR) IN ('', 'NaN', 'nan')",
-}
+_LIST_WIDTH = 80
+_NEXT_LINE = "\n    "
+# Stands for a line break within a name while the lines of the query are indented.
+_BREAK_IN_A_NAME = "\ud800"
+
+# A condition, and the points that it earns: None for no score.
+_Branch: TypeAlias = tuple[str, float | None]
 
 
 def write_sql(
-    card: Scorecard, notes: Sequence[str], dialect: str, table: str, columns: Sequence[str]
+    card: Scorecard,
+    variables: Sequence[Rules],
+    notes: Sequence[str],
+    request: Request,
+    columns: Sequence[str],
 ) -> str:
     """The table's own columns and `score`. `columns` are those that the table is known to have."""
-    folded = [name.casefold() for name in card.names]
-    if alike := [name for name in card.names if folded.count(name.casefold()) > 1]:
+    dialect, headers = request.dialect, [rules.header for rules in variables]
+    folded = [name.casefold() for name in headers]
+    if alike := [name for name in headers if folded.count(name.casefold()) > 1]:
         raise ScoreDeskError(f"SQL cannot tell the columns {listed(alike)} apart: rename one.")
-    if dialect == "bigquery" and (dotted := [name for name in card.names if "." in name]):
+    if dialect == "bigquery" and (dotted := [name for name in headers if "." in name]):
         raise ScoreDeskError(f"BigQuery allows no dot in a column's name: rename {listed(dotted)}.")
-    total = "\n  + ".join(_case(rules, card, dialect) for rules in card_rules(card))
+    # Qualified, because SQLite reads a bare quoted name that it cannot find as text.
+    cases = (
+        _Variable(rules, card, SPOKEN[dialect], f"{ALIAS}.{_name(rules.header, request)}").case()
+        for rules in variables
+    )
+    total = "\n+ ".join(cases).replace("\n", "\n  ")
     if card.scaling.decimals:
         total = f"ROUND({total}, {card.scaling.decimals})"
     score = unused_name("score", columns)
-    query = f"SELECT\n  {_ALIAS}.*,\n  {total} AS {score}\nFROM {_table(table).sql(dialect)}\n"
+    query = f"SELECT\n  {ALIAS}.*,\n  {total} AS {score}\nFROM {_table(request)} {ALIAS}\n"
     own = [
         "",
-        f"This {DIALECTS[dialect]} query gives every column of the table, and {score}. Names are "
-        "quoted, so their letter case must be as the database holds it.",
+        f"This {DIALECTS[dialect]} query gives every column of the table, and {score}, which is "
+        "null for a row that gets no score. Names are quoted, so their letter case must be as the "
+        "database holds it. Letters outside ASCII are given by their Unicode numbers.",
     ]
     if dialect == "oracle":
         own.append("In SQL*Plus or SQL Developer, run SET DEFINE OFF first.")
-    return commented([*notes, *own], "--") + query
+    plain = [note.encode("ascii", "backslashreplace").decode() for note in (*notes, *own)]
+    return commented(plain, "--") + query.replace(_BREAK_IN_A_NAME, "\n")
 
 
-def _table(name: str) -> exp.Table:
-    parts = [part.strip() for part in name.split(".")]
-    if len(parts) > 3 or not all(parts) or not name.isprintable():
-        raise ScoreDeskError(f"A table is named as loans or risk.loans, not {name!r}.")
-    names = [exp.to_identifier(part, quoted=True) for part in reversed(parts)]
-    alias = exp.TableAlias(this=exp.to_identifier(_ALIAS))
-    return exp.Table(**dict(zip(("this", "db", "catalog"), names, strict=False)), alias=alias)
+def _name(name: str, request: Request) -> str:
+    case = request.name_case or usual_name_case(request.dialect)
+    # Any other name had to be quoted when its table was made, and so kept its case.
+    if name.isidentifier():
+        name = {"upper": name.upper(), "lower": name.lower()}.get(case, name)
+    if request.dialect == "postgres":
+        return postgres_name(name)
+    quoted = exp.to_identifier(name, quoted=True).sql(request.dialect)
+    return quoted.replace("\n", _BREAK_IN_A_NAME)
 
 
-def _case(rules: Rules, card: Scorecard, dialect: str) -> str:
-    # Qualified, because SQLite reads a bare quoted name that it cannot find as text.
-    column = exp.column(exp.to_identifier(rules.name, quoted=True), _ALIAS)
+def _table(request: Request) -> str:
+    parts = [part.strip() for part in request.table.split(".")]
+    if len(parts) > 3 or not all(parts) or not request.table.isprintable():
+        raise ScoreDeskError(f"A table is named as loans or risk.loans, not {request.table!r}.")
+    return ".".join(_name(part, request) for part in parts)
 
-    def applied(pattern: str) -> exp.Expr:
-        return sqlglot.parse_one(pattern, dialect).transform(
-            lambda node: column.copy() if node == exp.column("x") else node
+
+@dataclass(frozen=True)
+class _Variable:
+    """Writes one variable's CASE. `column` is its column, as the query names it."""
+
+    rules: Rules
+    card: Scorecard
+    dialect: Dialect
+    column: str
+
+    @property
+    def text(self) -> str:
+        return self.dialect.text.format(self.column)
+
+    def case(self) -> str:
+        rules, dialect = self.rules, self.dialect
+        branches: list[_Branch] = [(dialect.is_null.format(self.column), rules.missing)]
+        branches += self._listed_texts()
+        last = self.card.write(rules.other)
+        if rules.format is not None:
+            branches += self._no_numbers(rules.format)
+            number = self._number(rules.format)
+            if rules.format.plain or dialect.named is None:
+                branches += self._by_number(number)
+            elif by_name := list(self._by_number("amount")):
+                named = dialect.named.format(self._written(by_name, last), number)
+                last = named.replace("\n", "\n  ")
+        elif rules.clean:
+            if dialect.is_nan is not None:
+                branches.append((dialect.is_nan.format(self.column), rules.missing))
+            branches += self._by_number(dialect.clean_number.format(self.column))
+        return self._written(branches, last)
+
+    def _written(self, branches: Sequence[_Branch], last: str) -> str:
+        lines = (
+            f"  WHEN {test} THEN {'NULL' if points is None else self.card.write(points)}\n"
+            for test, points in branches
+        )
+        return f"CASE\n{''.join(lines)}  ELSE {last}\nEND"
+
+    def _listed_texts(self) -> Iterator[_Branch]:
+        literal = self.dialect.literal
+        for texts, points in self.rules.exact:
+            yield from _among(self.text, [literal(text) for text in texts], points)
+        folded = f"LOWER({self.dialect.trim.format(self.text)})"
+        for texts, points in self.rules.folded:
+            yield from _among(folded, [self._lowered(text) for text in texts], points)
+
+    def _lowered(self, text: str) -> str:
+        """Databases differ on the lower case of letters outside ASCII, so each is asked."""
+        literal = self.dialect.literal(text)
+        return literal if text == text.lower() or self.dialect.lowers_ascii else f"LOWER({literal})"
+
+    def _no_numbers(self, format: NumberFormat) -> Iterator[_Branch]:
+        dialect, missing = self.dialect, self.rules.missing
+        numeral = self._numeral(format)
+        yield (
+            f"NOT ({dialect.holds(numeral if format.wide_digits else self.text, [DIGIT])})",
+            missing,
+        )
+        if format.grouping is not None and format.other_way is None:
+            misplaced = self._if_text(format, self._misplaced(format.grouping))
+            yield misplaced, missing if format.misplaced_is_blank else None
+        if dialect.not_numeral is None:
+            unread = f"NOT ({dialect.holds(numeral, [NUMERAL])})"
+        else:
+            unread = dialect.not_numeral.format(self.column if format.plain else numeral)
+        yield self._if_text(format, unread), None
+
+    def _misplaced(self, grouping: Grouping) -> str:
+        used, proper, improper = (
+            self.dialect.holds(self.text, patterns)
+            for patterns in ([grouping.used], [grouping.proper], grouping.improper)
+        )
+        either = f"{used} AND NOT ({proper}) OR {improper}"
+        return f"({either.replace(' OR ' + self.text, _NEXT_LINE + 'OR ' + self.text)})"
+
+    def _type_matters(self, format: NumberFormat) -> bool:
+        """Whether a cell that is a number already would be spoilt by being read as text."""
+        return not format.plain and (format.decimal != "." or not self.dialect.exact_text)
+
+    def _if_text(self, format: NumberFormat, test: str) -> str:
+        if not self._type_matters(format):
+            return test
+        return f"{self.dialect.is_text.format(self.column)}{_NEXT_LINE}AND {test}"
+
+    def _numeral(self, format: NumberFormat) -> str:
+        dialect, text = self.dialect, self.text
+        if format.trailing_minus:
+            moved = dialect.join.format("'-'", f"REPLACE({dialect.trim.format(text)}, '-', '')")
+            text = f"CASE WHEN {dialect.trim.format(text)} LIKE '%-' THEN {moved} ELSE {text} END"
+
+        def replaced(replacements: Replacements) -> str:
+            done = text
+            for old, new in replacements:
+                done = f"REPLACE({done}, {dialect.literal(old)}, {dialect.literal(new)})"
+            return done
+
+        if format.other_way is None or format.grouping is None:
+            return replaced(format.replacements)
+        return _choice(
+            self._misplaced(format.grouping),
+            replaced(format.other_way),
+            replaced(format.replacements),
         )
 
-    as_text = "CAST(x AS VARCHAR(200))" if rules.truths else "x"
-    value = applied(
-        _AS_NUMBER.get(dialect, "x") if rules.numbers else _EXACT_TEXT.get(dialect, as_text)
-    )
-    missing: exp.Expr = column.is_(exp.null())
-    if not rules.numbers:
-        missing = exp.Or(this=missing, expression=value.eq(_literal("", dialect)))
-    elif dialect in _IS_NAN:
-        missing = exp.Or(this=missing, expression=applied(_IS_NAN[dialect]))
-    tests = [(missing, rules.missing)]
-    for values, points in rules.equal:
-        for start in range(0, len(values), _LONGEST_LIST):
-            some = [_literal(one, dialect) for one in values[start : start + _LONGEST_LIST]]
-            tests.append((exp.In(this=value.copy(), expressions=some), points))
-    for code, points in rules.within:
-        low, high = _literal(code.low, dialect), _literal(code.high, dialect)
-        tests.append((value.between(low, high), points))
-    tests += [(value < _literal(cut, dialect), points) for cut, points in rules.below]
-    branches = (
-        f"    WHEN {test.sql(dialect)} THEN {card.write(points)}\n" for test, points in tests
-    )
-    return f"CASE\n{''.join(branches)}    ELSE {card.write(rules.other)}\n  END"
+    def _number(self, format: NumberFormat) -> str:
+        dialect = self.dialect
+        # Through text, a 32-bit 0.7 is 0.7.
+        as_it_is = dialect.to_number.format(self.text if dialect.exact_text else self.column)
+        if format.plain:
+            return as_it_is
+        read = dialect.to_number.format(self._numeral(format))
+        if not self._type_matters(format):
+            return read
+        return _choice(dialect.is_text.format(self.column), read, as_it_is)
+
+    def _by_number(self, number: str) -> Iterator[_Branch]:
+        for values, points in self.rules.equal:
+            yield from _among(number, [_numeral(value) for value in values], points)
+        for code, points in self.rules.within:
+            yield f"{number} BETWEEN {_numeral(code.low)} AND {_numeral(code.high)}", points
+        for cut, points in self.rules.below:
+            yield f"{number} < {_numeral(cut)}", points
 
 
-def _literal(value: float | str, dialect: str) -> exp.Expr:
-    if not isinstance(value, str):
-        text = write_number(value)
-        # An exponent makes it a double. A long decimal would be rounded on its way to one.
-        return exp.Literal(this=text + "e0" * (len(text) > 15 and "e" not in text), is_string=False)
-    if dialect == "spark" and "${" in value:  # Spark fills in ${...} before it parses
-        before, after = value.split("${", 1)
-        parts = [exp.Literal.string(before + "$"), _literal("{" + after, dialect)]
-        return exp.Concat(expressions=parts)
-    national = dialect == "tsql" or (dialect == "oracle" and not value.isascii())
-    return exp.National(this=value) if national else exp.Literal.string(value)
+def _choice(test: str, then: str, otherwise: str) -> str:
+    return f"CASE WHEN {test}{_NEXT_LINE}THEN {then}{_NEXT_LINE}ELSE {otherwise} END"
 
 
-def sql_engine(dialect: str) -> str:
-    """What `sql_runner` runs the query on, in words."""
-    if dialect == "sqlite":
-        return f"on SQLite {sqlite3.sqlite_version}"
-    import duckdb
-
-    translated = f" (parsed as {DIALECTS[dialect]} and translated)" * (dialect != "duckdb")
-    return f"on DuckDB {duckdb.__version__}{translated}"
-
-
-def sql_runner(text: str, dialect: str) -> Runner:
-    """SQLite and DuckDB run their own text as it is. DuckDB runs the others' in translation."""
-    try:
-        query = sqlglot.parse_one(text, dialect)
-    except sqlglot.errors.SqlglotError as error:
-        raise ScoreDeskError(f"The query is not valid {DIALECTS[dialect]}: {error}") from error
-    table = query.find(exp.Table)
-    assert table is not None
-    if dialect not in ("sqlite", "duckdb") or table.db:
-        # An embedded engine lacks the schema, and compares text exactly without being told.
-        table = table.replace(_table("checked"))
-        for collate in list(query.find_all(exp.Collate)):
-            collate.replace(collate.find(exp.Column))
-        for national in list(query.find_all(exp.National)):
-            national.replace(exp.Literal.string(national.name))
-        for column in list(query.find_all(exp.Column)):
-            if not column.table and column.name == _ORACLE_NAN:
-                column.replace(exp.cast(exp.Literal.string("NaN"), "double"))
-        text = query.sql("sqlite" if dialect == "sqlite" else "duckdb", comments=False)
-    run, name = _on_sqlite if dialect == "sqlite" else _on_duckdb, table.name
-    return lambda rows: run(text, name, rows)
+def _among(value: str, literals: Sequence[str], points: float) -> Iterator[_Branch]:
+    for start in range(0, len(literals), _LONGEST_LIST):
+        first, *others = literals[start : start + _LONGEST_LIST]
+        lines = [f"{value} IN ({first}"]
+        for literal in others:
+            if len(lines[-1]) + len(literal) > _LIST_WIDTH:
+                lines.append(literal)
+            else:
+                lines[-1] += f", {literal}"
+        yield f",{_NEXT_LINE}".join(lines) + ")", points
 
 
-def _on_sqlite(text: str, table: str, rows: pd.DataFrame) -> Floats:
-    try:
-        with closing(sqlite3.connect(":memory:")) as connection:
-            rows.to_sql(table, connection, index=False)
-            return np.array([row[-1] for row in connection.execute(text)], dtype=np.float64)
-    except (sqlite3.Error, ValueError) as error:
-        raise ScoreDeskError(f"SQLite could not run the query: {error}") from error
-
-
-def _on_duckdb(text: str, table: str, rows: pd.DataFrame) -> Floats:
-    import duckdb
-
-    try:
-        with duckdb.connect(config={"enable_external_access": False}) as connection:
-            connection.register(table, pa.Table.from_pandas(rows, preserve_index=False))
-            return np.asarray(connection.execute(text).df().iloc[:, -1], dtype=np.float64)
-    except duckdb.Error as error:
-        raise ScoreDeskError(f"DuckDB could not run the query: {error}") from error
+def _numeral(number: float) -> str:
+    text = write_number(number)
+    # An exponent makes it a double. A long decimal would be rounded on its way to one.
+    return f"{text}e0" if len(text) > 15 and "e" not in text else text

@@ -8,17 +8,25 @@ from scoredesk.core.decimals import write_number
 from scoredesk.core.scorecard import Scorecard
 from scoredesk.core.target import Kind, Target
 
-INPUT_RULES = (
-    "Each column must be present, under exactly the name given.",
-    "A number is plain: no thousands separator, percent or currency sign, or unit, and a point "
-    "as the decimal mark. Hold it as an integer, a decimal or a 64-bit float. A 32-bit float "
-    "can fall on the wrong side of a cut.",
-    "Text is compared exactly, so letter case and spaces count. Any text that the card does not "
-    "list scores as unseen.",
-    "A missing number is null or NaN, and missing text is null or empty. Words such as NA, N/A or "
-    "NULL must be turned into one of those first.",
-    "ScoreDesk cleans the files that it reads. The exported code does not repeat that cleaning.",
+_COLUMNS_RULE = "Each column must be present, under the name given."
+_NUMBERS_RULE = (
+    "A number may be held as a number, or as text that is written in any way that training met. "
+    "A word in its place is missing, unless it has a bin. Any other text with a digit gets no "
+    "score."
 )
+_CLEAN_NUMBERS_RULE = (
+    "This code takes clean numbers, except where a word has a bin among them. Hold each as an "
+    "integer, a decimal or a 64-bit float, with null or NaN for a missing one: 0.837, not 83.7%."
+)
+_TEXT_RULE = (
+    "Text is matched within any spaces, and whatever the case of its letters A to Z. Null, empty "
+    "text and words such as N/A are missing. Text that the code does not list scores as unseen."
+)
+
+
+def input_rules(*, clean_numbers: bool = False) -> tuple[str, ...]:
+    return _COLUMNS_RULE, _CLEAN_NUMBERS_RULE if clean_numbers else _NUMBERS_RULE, _TEXT_RULE
+
 
 _STRENGTHS = {
     Kind.BINARY: "With G and B a bin's shares of all non-events and all events in the training "
@@ -68,6 +76,8 @@ def conventions(target: Target) -> list[str]:
         "A value is tested as missing, then as a special code, then by interval or group.",
         "An empty bin, an unseen category, or a blank where training had none, is neutral unless "
         "it was placed in another bin.",
+        "An ordered category is grouped in runs of its order.",
+        "The figure used for a blank or special bin with few rows is shrunk towards neutral.",
         "Bins and models are learnt from the training rows alone.",
     ]
 

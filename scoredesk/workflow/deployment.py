@@ -45,6 +45,11 @@ def probes(card: Scorecard, *, exhaustive: bool) -> list[Probe]:
     ]
 
 
+def edge_values(bins: Bins) -> list[Input]:
+    """One variable's values among the exhaustive probes."""
+    return [value for value, _ in _values(bins, exhaustive=True)]
+
+
 def probe_rows(card: Scorecard, some: list[Probe]) -> pd.DataFrame:
     columns = {name: [value] * len(some) for name, value in base_applicant(card).items()}
     for at, probe in enumerate(some):
@@ -70,9 +75,6 @@ def _values(bins: Bins, exhaustive: bool) -> Iterator[tuple[Input, str]]:
             for end in (-math.inf, math.inf):
                 yield math.nextafter(edge, end), "beside an edge"
         yield from ((end, "an extreme") for end in (-math.inf, -1e300, 1e300, math.inf))
-    elif not takes_numbers(bins):
-        yield "", "missing"
-        yield from ((group[0].swapcase(), "another letter case") for group in bins.groups or ())
 
 
 def _special_values(bins: Bins) -> Iterator[float | str]:

@@ -15,8 +15,8 @@ from scoredesk.api.exporting import export
 from scoredesk.core.forcing import with_choices
 from scoredesk.core.freshness import current_card
 from scoredesk.core.project import ColumnType
-from scoredesk.exports.checks import as_inputs
 from scoredesk.exports.formats import Request
+from scoredesk.sdk.conventions import takes_numbers
 from scoredesk.workflow.deployment import probe_rows, probes
 from tests.modelling import binned, by_hand, fit, loans
 
@@ -86,7 +86,8 @@ def trial(project, dataset):
     ]
     own = dataset.frame[card.names].iloc[:600].astype(object)
     rows = pd.concat([probe_rows(card, cases), own], ignore_index=True)
-    return as_inputs(card, rows), card.score(rows)
+    types = {one.name: float if takes_numbers(one.bins) else "str" for one in card.characteristics}
+    return rows.astype(types), card.score(rows)
 
 
 def exported(folder, project, dataset, kind, **options):

@@ -7,6 +7,7 @@ from scoredesk.storage.project_file import load_project
 from scoredesk.storage.sources import project_frame
 from scoredesk.workflow.dataset import Dataset
 from tests.exports.loans import EVENTS, FILE, TEST_FROM
+from tests.exports.messy import fitted, messy_rows
 
 
 @pytest.fixture(scope="session")
@@ -25,3 +26,26 @@ def vintages_file(shared_data, tmp_path_factory):
 def vintages(vintages_file):
     project = load_project(Path(vintages_file))
     return project, Dataset(project_frame(project))
+
+
+@pytest.fixture(scope="session")
+def generated(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("messy")
+    rows = messy_rows()
+    rows.to_csv(folder / "data.csv", index=False)
+    found = fitted(folder, folder / "data.csv", "bad", "--special=9997-9999")
+    assert len(found.card.names) == len(rows.columns) - 1
+    return found
+
+
+@pytest.fixture(scope="session")
+def public_loans(shared_data, tmp_path_factory):
+    data = shared_data / "lendingclub_messy_text.csv"
+    found = fitted(tmp_path_factory.mktemp("public"), data, "loan_status", "--event=Charged Off")
+    assert {"revol_util", "emp_length"} <= set(found.card.names)
+    return found
+
+
+@pytest.fixture(params=["generated", "public_loans"])
+def messy(request):
+    return request.getfixturevalue(request.param)

@@ -7,7 +7,7 @@ from contextlib import closing
 import pandas as pd
 from openpyxl import load_workbook
 
-from scoredesk.exports.pmml import pmml_runner
+from scoredesk.exports.pmml_reader import pmml_runner
 from tests.exports.cards import run_alone
 from tests.exports.reading import Page, sheet_rows
 

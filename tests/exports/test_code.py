@@ -22,13 +22,18 @@ from scoredesk.core.bins import Bins
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.freshness import current_card
 from scoredesk.core.samples import Split
-from scoredesk.exports.checks import verify
+from scoredesk.core.schema import input_rule
+from scoredesk.exports import checks
 from scoredesk.exports.formats import DIALECTS, Request
+from scoredesk.exports.inputs import Input
 from scoredesk.exports.markup import UNWRITABLE
-from scoredesk.exports.pmml import pmml_runner, write_pmml
+from scoredesk.exports.pmml import write_pmml
+from scoredesk.exports.pmml_reader import pmml_runner
 from scoredesk.exports.python import python_runner, write_python
-from scoredesk.exports.sql import sql_runner, write_sql
-from scoredesk.workflow.deployment import probe_rows, probes
+from scoredesk.exports.rules import card_rules
+from scoredesk.exports.sql import write_sql
+from scoredesk.exports.sql_engines import sql_runner
+from scoredesk.workflow.deployment import edge_values
 from tests.exports.cards import as_csv, exported, run_alone, trial, tricky, with_a_flag
 from tests.exports.loans import scores_by_sqlite
 from tests.modelling import binned, by_hand, fit, loans
@@ -99,7 +104,7 @@ def test_the_module_gives_reasons_and_names_bad_input(case, tmp_path):
     records, names = rows.astype(object).fillna(pd.NA).to_dict("records"), list(rows)
     wanted = [[names[at] for at in row if at >= 0] for row in scores.reasons(3)]
     assert list(map(module["reasons"], records)) == wanted
-    with pytest.raises(ValueError, match="'debt/income' needs a plain number, not '30%'"):
+    with pytest.raises(ValueError, match="'debt/income' holds '30%', unlike any number"):
         module["score"](records[0] | {"debt/income": "30%"})
     with pytest.raises(KeyError, match="needs the column"):
         module["score"]({})
@@ -139,7 +144,7 @@ def test_a_value_on_a_cut_goes_up_and_an_empty_bin_is_neutral(kind, tmp_path):
         ("sql", "IS NULL", "IS NULL AND 0"),
         ("sql", "IN (-7)", "IN (-8)"),
         ("python", "import bisect_right", "import bisect_left as bisect_right"),
-        ("python", "str(value)", "str(value).lower()"),
+        ("python", ".strip().lower()", ".strip()"),
         ("pmml", 'value="0.35"', 'value="0.350001"'),
     ],
 )
@@ -147,7 +152,7 @@ def test_a_mismatch_stops_the_export(kind, right, wrong, tmp_path, monkeypatch):
     write = getattr(exporting, f"write_{kind}")
     monkeypatch.setattr(exporting, f"write_{kind}", lambda *a: write(*a).replace(right, wrong))
     (tmp_path / "card").write_text("old")
-    with pytest.raises(ScoreDeskError, match="Nothing was exported: the export scores"):
+    with pytest.raises(ScoreDeskError, match="Nothing was exported: the export "):
         export(tricky()[0], None, Request(kind), tmp_path / "card")
     assert (tmp_path / "card").read_text() == "old"
 
@@ -211,8 +216,16 @@ def test_any_names_levels_and_cuts_score_as_on_the_card(name, levels, numbers, d
         if (new := changes.get(one.name))
     )
     card, notes = replace(card, characteristics=changed), [name, *levels]
-    rows = probe_rows(card, probes(card, exhaustive=True))
+    inputs = [Input(one.term, input_rule(None, one.bins)) for one in changed]
+    rules = card_rules(card, inputs, clean_numbers=False)
+    edges = {one.name: edge_values(one.bins) for one in changed}
+    runs = [python_runner(write_python(card, rules, notes))]
     for spoken in ("sqlite", dialect):
-        verify(sql_runner(write_sql(card, notes, spoken, "loans", []), spoken), card, rows)
-    verify(python_runner(write_python(card, notes)), card, rows)
-    verify(pmml_runner(write_pmml(card, notes)), card, rows)
+        query = write_sql(card, rules, notes, Request("sql", spoken, name_case="written"), [])
+        assert query.isascii() or (spoken != "postgres" and not name.isascii())
+        runs.append(sql_runner(query, spoken))
+    runs.append(pmml_runner(write_pmml(card, rules, notes)))
+    for run in runs:
+        trials = checks.made_up_trials(rules, inputs, edges, typed_fields=run is runs[-1])
+        for batch in checks.batches(card, trials):
+            checks.verify(run, card, card.names, batch)

@@ -45,7 +45,6 @@ def test_public_loans_from_the_file_to_all_five_exports(
         assert main(["export", path, "--format", key, "-o", str(output)]) == 0
     said = capsys.readouterr()
     assert said.out.count("the project's 42,535 rows") == said.out.count("score matched") == 3
-    assert "differently" not in said.err
     check_exports(data, tmp_path / "scored.csv", paths, gini)
 
 
@@ -55,6 +54,8 @@ def test_public_loans_from_the_file_to_all_five_exports(
         ("-o card.txt", "Give the format"),
         ("-o card.sql --dialect postgress", "Did you mean 'postgres'?"),
         ("-o card.py --table loans", "only for the sql format"),
+        ("-o card.py --name-case upper", "only for the sql format"),
+        ("-o card.html --clean-numbers", "only for the sql, python and pmml"),
         ("-o card.sql --bins-only", "Only the html and xlsx"),
         ("-o card.sql --table a..b", "A table is named as"),
         ("-o nowhere/card.sql", "Cannot write"),

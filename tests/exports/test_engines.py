@@ -28,23 +28,57 @@ def case(request, sample_path):
     return tricky(0 if request.param == "whole points" else 3)
 
 
-def client(command, script):
-    done = subprocess.run(command, input=script.encode(), capture_output=True)
+def client(command, script, **environment):
+    environment = os.environ | environment
+    done = subprocess.run(command, input=script.encode(), capture_output=True, env=environment)
     assert not done.returncode, done.stderr.decode()
     return [float(line) for line in done.stdout.split()]
 
 
 def postgresql(script):
     socket = os.environ["SCOREDESK_ENGINES"]
-    return client(
-        ["psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "-h", socket, "-U", "postgres"], script
-    )
+    command = ["psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "-h", socket, "-U", "postgres"]
+    return client(command, script, PGCLIENTENCODING="UTF8")
 
 
 def mariadb(script):
     socket = f"--socket={os.environ['SCOREDESK_ENGINES']}/mariadb"
     flags = ["--no-defaults", "-N", "--comments", "--default-character-set=utf8mb4"]
     return client(["mariadb", *flags, socket], script)
+
+
+def is_number(column):
+    return column.dtype.kind in "fi"
+
+
+def in_postgresql(rows, number="double precision"):
+    """A script that loads the table `applicants`, and never commits it."""
+    columns = ", ".join(f'"{n}" {number if is_number(c) else "text"}' for n, c in rows.items())
+    return (
+        f"BEGIN; CREATE TABLE applicants (n int, {columns});\n"
+        f"COPY applicants FROM STDIN (FORMAT csv, HEADER);\n{as_csv(rows)}\\.\n"
+    )
+
+
+def in_mariadb(rows, number="double"):
+    def cell(value):
+        if isinstance(value, str):
+            return f"_utf8mb4 X'{value.encode().hex()}'"
+        if number == "text":
+            return "''" if pd.isna(value) else f"'{value!r}'"
+        return "NULL" if pd.isna(value) else f"{value:.17e}"
+
+    columns = ", ".join(f"`{n}` {number if is_number(c) else 'text'}" for n, c in rows.items())
+    values = (f"({n}, {', '.join(map(cell, row))})" for n, row in enumerate(rows.to_numpy()))
+    return (
+        "CREATE OR REPLACE DATABASE risk COLLATE utf8mb4_general_ci; USE risk;\n"
+        f"CREATE TABLE applicants (n int, {columns});\n"
+        f"INSERT INTO applicants VALUES {', '.join(values)};\n"
+    )
+
+
+def scores_of(query):
+    return f"SELECT score FROM (\n{query}) scored ORDER BY n;\n"
 
 
 @pytest.mark.parametrize("number", ["double precision", "numeric"])
@@ -70,24 +104,7 @@ def test_postgresql(case, number, tmp_path):
 def test_mysql_dialect_on_mariadb(case, number, tmp_path):
     rows, scores = trial(*case)
     query = exported(tmp_path, *case, "sql", dialect="mysql").read_text()
-
-    def cell(value):
-        if isinstance(value, str):
-            return f"_utf8mb4 X'{value.encode().hex()}'"
-        if number == "text":
-            return "''" if pd.isna(value) else f"'{value!r}'"
-        return "NULL" if pd.isna(value) else f"{value:.17e}"
-
-    numbers = set(rows.select_dtypes("number"))
-    columns = ", ".join(f"`{n}` {number if n in numbers else 'text'}" for n in rows.columns)
-    values = (f"({n}, {', '.join(map(cell, row))})" for n, row in enumerate(rows.to_numpy()))
-    script = (
-        "CREATE OR REPLACE DATABASE risk COLLATE utf8mb4_general_ci; USE risk;\n"
-        f"CREATE TABLE applicants (n int, {columns});\n"
-        f"INSERT INTO applicants VALUES {', '.join(values)};\n"
-        f"SELECT score FROM (\n{query}) scored ORDER BY n;"
-    )
-    assert mariadb(script) == scores.total.tolist()
+    assert mariadb(in_mariadb(rows, number) + scores_of(query)) == scores.total.tolist()
 
 
 @pytest.fixture(scope="module")
@@ -161,3 +178,57 @@ def test_a_boolean_column_on_each(spark, tmp_path):
     assert [row.score for row in spark.sql(script("spark")).collect()] == wanted
     model = Model.load(str(exported(tmp_path, *case, "pmml")))
     assert [model.predict(row)["score"] for row in rows.to_dict("records")] == wanted
+
+
+@pytest.mark.parametrize("encoding", ["UTF8", "WIN1252", "GBK"])
+def test_the_untouched_file_on_postgresql_in_any_client_encoding(messy, encoding):
+    script = f"{in_postgresql(messy.cells)}\\encoding {encoding}\n"
+    assert postgresql(script + scores_of(messy.query("postgres"))) == messy.scores
+
+
+@pytest.mark.parametrize("number", ["double precision", "numeric", "real"])
+def test_clean_numbers_of_each_type_on_postgresql(generated, number):
+    table = in_postgresql(generated.with_clean_numbers, number)
+    assert postgresql(table + scores_of(generated.query("postgres"))) == generated.scores
+    if number != "real":
+        query = generated.query("postgres", "--clean-numbers")
+        assert postgresql(table + scores_of(query)) == generated.scores
+
+
+def test_an_enum_and_a_boolean_on_postgresql(generated):
+    levels = ", ".join("'" + cell.replace("'", "''") + "'" for cell in set(generated.cells.home))
+    script = (
+        f"{in_postgresql(generated.cells)}CREATE TYPE home AS ENUM ({levels});\n"
+        "ALTER TABLE applicants ALTER home TYPE home USING home::home,"
+        " ALTER flag TYPE boolean USING flag::boolean;\n"
+    )
+    assert postgresql(script + scores_of(generated.query("postgres"))) == generated.scores
+
+
+@pytest.mark.parametrize("held", ["cells", "with_clean_numbers"])
+def test_the_messy_file_on_mariadb_and_spark(generated, held, spark):
+    import pyarrow as pa
+
+    rows = getattr(generated, held)
+    table = in_mariadb(rows.rename(columns=str.strip))  # a name cannot end in a space
+    assert mariadb(table + scores_of(generated.query("mysql"))) == generated.scores
+    table = pa.Table.from_pandas(rows.assign(n=range(len(rows))))
+    spark.createDataFrame(table).createOrReplaceTempView("applicants")
+    found = spark.sql(generated.query("spark")).orderBy("n").select("score").collect()
+    assert [row.score for row in found] == generated.scores
+
+
+def test_the_messy_file_in_an_independent_pmml_evaluator(messy):
+    from pypmml import Model
+
+    model = Model.load(str(messy.export("card.pmml")))
+    records = messy.cells.iloc[:1500].to_dict("records")
+    assert [model.predict(row)["score"] for row in records] == messy.scores[:1500]
+
+
+def test_an_independent_pmml_evaluator_gives_no_score_for_an_unknown_format(generated):
+    from pypmml import Model
+
+    model, row = Model.load(str(generated.export("card.pmml"))), generated.cells.iloc[0].to_dict()
+    for change in ({"use": "$5"}, {"Schuld €": "0.837"}, {"age ": "1,200"}):
+        assert pd.isna(model.predict(row | change)["score"]), change

@@ -28,7 +28,7 @@ from scoredesk.workflow.report.build import build_report
 from tests.exports.cards import LONG, THIRD, tricky
 from tests.exports.loans import scores_by_sqlite
 from tests.exports.reading import Page, sheet_rows, sheet_text
-from tests.modelling import binned, by_hand, encoded, fit, loans
+from tests.modelling import binned, by_hand, fit, loans
 
 
 def reports(folder, project, dataset):
@@ -143,8 +143,7 @@ def test_figures_agree_with_counting(tmp_path):
     page, book = reports(tmp_path, project, dataset)
     frame, division = dataset.frame, dataset.division(project)
     training, test = (frame.iloc[division.rows(one)] for one in (Sample.TRAINING, Sample.TEST))
-    effects = [0, *(term.estimate.value for term in project.model.terms)]
-    gini = 2 * roc_auc_score(test.bad, encoded(project.model, test) @ effects) - 1
+    gini = 2 * roc_auc_score(test.bad, -current_card(project).score(test).total) - 1
     assert ["Test", "600", f"{gini:.4f}"] in [row[:3] for row in page.rows]
     assert ["Test", 600, pytest.approx(gini)] in [row[:3] for row in sheet_rows(book["Summary"])]
     bads, goods = (training.debt[training.bad == outcome].isna() for outcome in (1, 0))

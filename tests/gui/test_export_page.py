@@ -97,6 +97,17 @@ def test_the_preview_follows_the_options_and_is_what_gets_written(analyst, page,
     assert "A table is named as" in page.preview.placeholder.text
 
 
+def test_clean_numbers_and_the_case_of_names_reach_the_file(analyst, page, out):
+    pick(analyst, "sql")
+    analyst.choose(page.options.dialect, "Snowflake")
+    assert page.options.name_case.currentText() == "UPPER CASE"
+    assert 'CAST(t."AGE" AS DOUBLE) < ' in page.preview.code.toPlainText()
+    analyst.choose(page.options.name_case, "As written")
+    tick(analyst, page.options.clean_numbers)
+    export_to(analyst, out / "card")
+    assert 'WHEN t."age" < ' in (out / "card.sql").read_text()
+
+
 def test_an_edit_is_noticed_and_leaves_only_the_bin_tables(analyst, page, out):
     export_to(analyst, out / "report.html")
     edit_a_bin(analyst)
@@ -120,7 +131,7 @@ def test_a_mismatch_is_shown_and_stops_the_reports_too(analyst, page, out, monke
     write = exporting.write_sql
     monkeypatch.setattr(exporting, "write_sql", lambda *a: write(*a).replace(" < ", " <= "))
     export_to(analyst, out, button="all")
-    assert page.problem.text.startswith("Nothing was exported: the export scores")
+    assert page.problem.text.startswith("Nothing was exported: the export ")
     assert not list(out.iterdir())
 
 

@@ -1,15 +1,17 @@
 """What the deployer needs: the input expected, and test cases with their right answers."""
 
 from scoredesk.core.bins import MISSING
+from scoredesk.core.project import DataSource
+from scoredesk.core.schema import ColumnSchema
 from scoredesk.core.scorecard import Characteristic, Scorecard
-from scoredesk.sdk.conventions import INPUT_RULES, input_type, takes_numbers
+from scoredesk.sdk.conventions import input_rules, input_type, takes_numbers
 from scoredesk.sdk.report import Bullets, Exact, Section
 from scoredesk.sdk.tables import Cell
 from scoredesk.workflow.deployment import Input, Probe, base_applicant, probe_rows, probes
 from scoredesk.workflow.report.cells import points, table
 
 
-def cases_sections(card: Scorecard) -> list[Section]:
+def cases_sections(card: Scorecard, data: DataSource | None = None) -> list[Section]:
     base, names = base_applicant(card), card.names
     cases = [Probe(names[0], base[names[0]], "the base applicant"), *probes(card, exhaustive=False)]
     rows = probe_rows(card, cases)
@@ -48,7 +50,7 @@ def cases_sections(card: Scorecard) -> list[Section]:
     )
     score, probability = (cell.text for cell in answers[0])
     blocks = (
-        Bullets("The input that the SQL, Python and PMML exports expect", INPUT_RULES),
+        Bullets("The input that the SQL, Python and PMML exports expect", input_rules()),
         table(
             "Case 1: the base applicant",
             ("Column", "Type", "Value", "Points"),
@@ -66,7 +68,10 @@ def cases_sections(card: Scorecard) -> list[Section]:
         (str(at + 1), *map(_value, card.characteristics, row), *answers[at])
         for at, row in enumerate(rows.to_numpy().tolist())
     )
-    header = ("Case", *names, "Expected score", "Expected probability")
+    # As the exported code names them.
+    schemas = data.schema if data else {}
+    columns = (schemas.get(name, ColumnSchema()).header or name for name in names)
+    header = ("Case", *columns, "Expected score", "Expected probability")
     return [
         Section("Test cases", "Made-up applicants with which to prove a deployment.", blocks),
         Section(

@@ -1,0 +1,69 @@
+"""What an export knows of a variable's column: how it is read, and the cells that it held."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.model import Term
+from scoredesk.core.schema import InputRule
+from scoredesk.exports.number_formats import NUMERAL, NumberFormat, number_format
+
+
+@dataclass(frozen=True, eq=False)
+class Met:
+    """A column's distinct cells outside the sealed rows, each with the bin it was counted in.
+
+    `texts` are Arrow strings, as the data file writes them; `as_numbers` marks those that were
+    read as numbers. `numbers` are the clean values, and `typed` is whether the file holds those.
+    """
+
+    texts: Any = field(default_factory=lambda: pa.array([], pa.string()))
+    text_bins: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    as_numbers: Any = field(default_factory=lambda: pa.array([], pa.bool_()))
+    numbers: Floats = field(default_factory=lambda: np.zeros(0))
+    number_bins: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    typed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    """`rule` holds nothing that only sealed rows do."""
+
+    term: Term
+    rule: InputRule
+    met: Met = field(default_factory=Met)
+
+    def bins_of(self, cells: Iterable[object]) -> Ints:
+        """Where ScoreDesk itself puts each of these raw cells."""
+        values = pd.Series([self.rule.read(cell) for cell in cells], dtype=object)
+        return self.term.assign(values.to_frame(self.term.name))
+
+    @cached_property
+    def named(self) -> list[str]:
+        """The levels and words that have a bin, without those that are matched as numbers."""
+        rule = self.rule
+        return [level for level in rule.levels if not (rule.numbers and re.match(NUMERAL, level))]
+
+    @cached_property
+    def format(self) -> NumberFormat:
+        return number_format(self.rule.schema, self._odd_numbers)
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The cells met that are no numbers, or that `format` does not read."""
+        met, odd = self.met, pa.array(self._odd_numbers, pa.string())
+        others = met.texts.filter(pc.invert(met.as_numbers))
+        return sorted([*others.to_pylist(), *odd.filter(self.format.unread(odd)).to_pylist()])
+
+    @cached_property
+    def _odd_numbers(self) -> list[str]:
+        numbers = self.met.texts.filter(self.met.as_numbers)
+        return list(numbers.filter(number_format(self.rule.schema).unread(numbers)).to_pylist())

@@ -1,0 +1,116 @@
+"""How exported code turns a number's text, such as `$1,250` or `83.70%`, into a plain numeral."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import pyarrow.compute as pc
+
+from scoredesk.core.decimals import write_number
+from scoredesk.core.numerals import MINUS_SIGNS, OTHER_MARK
+from scoredesk.core.schema import ColumnSchema
+from scoredesk.core.words import PADDING
+
+Replacements: TypeAlias = tuple[tuple[str, str], ...]
+
+# Without a backslash, which each dialect of SQL would want escaped in its own way.
+NUMERAL = "^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$"
+DIGIT = "[0-9]"
+
+# 83.7e-2 is exactly 0.837, which 83.7 / 100 is not.
+_MEANINGS = {"%": "e-2", "(": "-", **dict.fromkeys(MINUS_SIGNS, "-")}
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Patterns that tell whether a thousands mark is misplaced, as in `12,50`.
+
+    It is misplaced in a cell that holds `used`, and either lacks `proper` or holds one of
+    `improper`. They have only character classes and `^`, so GLOB and LIKE can say them too.
+    """
+
+    used: str
+    proper: str
+    improper: tuple[str, ...]
+
+    @property
+    def misplaced(self) -> str:
+        """All of it as one regular expression."""
+        return "|".join([f"^(?!.*{self.proper}).*{self.used}", *self.improper])
+
+
+@dataclass(frozen=True)
+class NumberFormat:
+    """A minus at the end moves to the front, and then the `replacements` are made in turn.
+
+    A cell with a misplaced `thousands` mark is read by `other_way`, if training had many such.
+    """
+
+    decimal: str = "."
+    thousands: str | None = None
+    trailing_minus: bool = False
+    replacements: Replacements = ()
+    other_way: Replacements | None = None
+
+    @property
+    def plain(self) -> bool:
+        return not (self.replacements or self.trailing_minus)
+
+    @property
+    def wide_digits(self) -> bool:
+        """Whether a number may show its digits only once the replacements are made."""
+        return any(new.isdigit() for _, new in self.replacements)
+
+    @property
+    def grouping(self) -> Grouping | None:
+        if self.thousands is None:
+            return None
+        mark = "[.]" if self.thousands == "." else self.thousands
+        improper = mark + DIGIT * 4, DIGIT * 4 + mark, f"^0{mark}"
+        return Grouping(mark + DIGIT, mark + DIGIT * 3, improper)
+
+    @property
+    def misplaced_is_blank(self) -> bool:
+        """A misplaced point gets no score instead: any program may have written the column so."""
+        return self.thousands == ","
+
+    def write(self, number: float) -> str:
+        return write_number(number).replace(".", self.decimal)
+
+    def unread(self, cells: Any) -> Any:
+        """Which of these Arrow strings the steps do not turn into a numeral."""
+        if self.trailing_minus:
+            cells = pc.replace_substring_regex(cells, "^ *(.*)- *$", r"-\1")
+        unread = None
+        for replacements in {self.replacements, self.other_way or self.replacements}:
+            text = cells
+            for old, new in replacements:
+                text = pc.replace_substring(text, old, new)
+            failed = pc.invert(pc.match_substring_regex(text, NUMERAL))
+            unread = failed if unread is None else pc.and_(unread, failed)
+        return unread
+
+
+def number_format(schema: ColumnSchema, odd_cells: Iterable[str] = ()) -> NumberFormat:
+    """`odd_cells` are numbers that may hold what a schema does not record: tabs, wide digits."""
+    plainer = {
+        letter: "" if letter in PADDING else unicodedata.normalize("NFKC", letter)
+        for letter in sorted({letter for cell in odd_cells for letter in cell} - {" "})
+    }
+    steps = {old: new for old, new in plainer.items() if old != new}
+    signs = [symbol for symbol in schema.symbols if symbol not in (".", ",", "-")]
+    steps |= {sign: _MEANINGS.get(sign, "") for sign in sorted(signs, key=len, reverse=True)}
+    if "(" in signs:
+        steps[")"] = ""
+    other = OTHER_MARK[schema.decimal]
+    # Left alone, the point of 1.250 would be taken for a decimal mark.
+    grouped = other in schema.symbols or other == "." or schema.either_mark
+    marks = {".": ((",", ""),), ",": ((".", ""), (",", "."))}
+    return NumberFormat(
+        schema.decimal,
+        other if grouped else None,
+        "-" in schema.symbols,
+        (*steps.items(), *(marks[schema.decimal] if grouped else ())),
+        (*steps.items(), *marks[other]) if schema.either_mark else None,
+    )

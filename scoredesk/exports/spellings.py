@@ -1,0 +1,81 @@
+"""The texts that exported code must list for a variable, each with the bin that ScoreDesk gives."""
+
+import re
+import string
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from scoredesk.exports.inputs import Input
+from scoredesk.exports.number_formats import DIGIT
+
+_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+_ASCII_UPPER = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
+_INFINITIES = ("inf", "+inf", "infinity", "-inf", "-infinity")
+
+
+@dataclass(frozen=True)
+class Spellings:
+    """`exact` texts come first. `folded` ones match in any case of A to Z, within any spaces."""
+
+    exact: dict[str, int]
+    folded: dict[str, int]
+
+
+def texts_to_try(one: Input) -> list[str]:
+    """All that the column is known to hold besides numbers, the card's own levels first."""
+    rule, bins = one.rule, one.term.bins
+    # Some databases change the case of A to Z alone.
+    cased = [form for level in one.named for form in (level, level.lower(), level.upper())]
+    texts = [*cased, *rule.spellings, *rule.schema.lookalikes, *rule.blanks, *one.words]
+    if rule.numbers:
+        texts += _INFINITIES
+        # A flag may come as a boolean.
+        if {"0", "1"} & {*rule.levels} or (len(bins.cuts) == 1 and 0 < bins.cuts[0] <= 1):
+            texts += ["true", "false"]
+    return list(dict.fromkeys(texts))
+
+
+def spellings(one: Input) -> Spellings:
+    texts = texts_to_try(one)
+    keys = list(dict.fromkeys(map(_folded, texts)))
+    # Among levels that differ only in case, such as Rent and rent, the two may disagree.
+    homes = one.bins_of([*(f" {key} " for key in keys), *map(shouted, keys)]).tolist()
+    folded = _unambiguous(zip(keys * 2, homes, strict=True))
+    exact = {
+        text: home
+        for text, home in zip(texts, one.bins_of(texts).tolist(), strict=True)
+        if home != folded.get(_folded(text), _unlisted_bin(one, text))
+    }
+    named = set(map(_folded, one.named))
+    needed = {
+        key: home for key, home in folded.items() if key in named or home != _unlisted_bin(one, key)
+    }
+    return Spellings(exact, needed)
+
+
+def shouted(text: str) -> str:
+    """With A to Z in capitals, between spaces."""
+    return f" {text.translate(_ASCII_UPPER)} "
+
+
+def _folded(text: str) -> str:
+    return text.strip(" ").translate(_ASCII_LOWER)
+
+
+def _unlisted_bin(one: Input, text: str) -> int | None:
+    """Where the code puts a text that it does not list. None if it would try to read a number."""
+    bins = one.term.bins
+    if not one.rule.numbers:
+        return bins.homes[-1]
+    return None if re.search(DIGIT, text) else bins.missing_bin
+
+
+def _unambiguous(homes: Iterable[tuple[str, int]]) -> dict[str, int]:
+    """Without those that an engine which folds more than A to Z could take for one another."""
+    alike = defaultdict[str, list[tuple[str, int]]](list)
+    for key, home in homes:
+        # Python gives the lower case of a Turkish İ a dot of its own, which databases do not.
+        alike[key.strip().upper().casefold().replace("\u0307", "")].append((key, home))
+    agreed = (group for group in alike.values() if len({home for _, home in group}) == 1)
+    return {key: home for group in agreed for key, home in group}

@@ -1,0 +1,130 @@
+"""Running a card's query on an embedded engine."""
+
+import re
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import sqlglot
+from sqlglot import exp
+
+from scoredesk.core.arrays import Floats
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.exports.formats import DIALECTS
+from scoredesk.exports.rules import Runner
+from scoredesk.exports.sql import ALIAS
+from scoredesk.exports.sql_dialects import ORACLE_NAN, SPOKEN
+
+_TABLE = "checked"
+
+
+def sql_engine(dialect: str) -> str:
+    """What `sql_runner` runs the query on, in words."""
+    if dialect == "sqlite":
+        return f"on SQLite {sqlite3.sqlite_version}"
+    import duckdb
+
+    translated = "" if dialect == "duckdb" else f" (parsed as {DIALECTS[dialect]} and translated)"
+    return f"on DuckDB {duckdb.__version__}{translated}"
+
+
+def sql_runner(text: str, dialect: str) -> Runner:
+    """SQLite and DuckDB run their own text as it is. DuckDB runs the others' in translation."""
+    # An embedded engine lacks the table's schema. The last line names the table, and nothing else.
+    own_table = text[: text.rindex("\nFROM ")] + f"\nFROM {_TABLE} {ALIAS}\n"
+    if dialect == "sqlite":
+        return lambda rows: _on_sqlite(own_table, rows)
+    query = own_table if dialect == "duckdb" else _translated(text, dialect)
+    return lambda rows: _on_duckdb(query, rows)
+
+
+def _translated(text: str, dialect: str) -> str:
+    try:
+        query = sqlglot.parse_one(text, dialect)
+    except sqlglot.errors.SqlglotError as error:
+        raise ScoreDeskError(f"The query is not valid {DIALECTS[dialect]}: {error}") from error
+    query.args["from_"].this.replace(exp.to_table(_TABLE).as_(ALIAS))
+    is_text = sqlglot.parse_one(SPOKEN[dialect].is_text.format("x"), dialect)
+    for test in list(query.find_all(type(is_text))):
+        column = test.find(exp.Column)
+        if column is not None and test == _with_column(is_text, "x", column):
+            test.replace(exp.Typeof(this=column.copy()).eq("VARCHAR"))
+    # Inner nodes first, so that each is rewritten from parts that are final.
+    for node in reversed(list(query.walk())):
+        if (rewritten := _for_duckdb(node, dialect)) is not node:
+            node.replace(rewritten)
+    return query.sql("duckdb", comments=False, copy=False)
+
+
+def _with_column(pattern: exp.Expr, name: str, value: exp.Expr) -> exp.Expr:
+    return pattern.transform(lambda node: value.copy() if node == exp.column(name) else node)
+
+
+def _for_duckdb(node: exp.Expr, dialect: str) -> exp.Expr:
+    """What sqlglot does not translate, or not to the same effect."""
+    match node:
+        case exp.Collate():  # DuckDB compares text exactly without being told
+            return node.left
+        case exp.Cast():
+            textual = node.to.this in (*exp.DataType.TEXT_TYPES, exp.DType.CHARACTER_SET)
+            return exp.TryCast(
+                this=node.this, to=exp.DataType.build("text" if textual else "double")
+            )
+        case exp.Anonymous() if node.name == "TO_NCHAR":
+            return exp.cast(node.expressions[0], "text")
+        case exp.Column() if not node.table and node.name == ORACLE_NAN:
+            return exp.cast(exp.Literal.string("NaN"), "double")
+        case exp.Like() if dialect == "tsql":  # whose LIKE knows character classes
+            pattern = exp.Literal.string(node.right.name.replace("%", "*"))
+            return exp.Glob(this=node.left, expression=pattern)
+        case exp.Subquery() if node.this.args.get("from_"):  # which would reorder the rows
+            (named,) = node.this.args["from_"].this.this.expressions
+            return _with_column(node.this.expressions[0], named.alias, named.this)
+    text = _spelled(node)
+    return node if text is None else exp.Literal.string(text)
+
+
+def _spelled(node: exp.Expr) -> str | None:
+    """The text of a literal that is written in a database's own way."""
+    match node:
+        case exp.National() | exp.ByteString():
+            return node.name
+        case exp.Introducer():
+            return bytes.fromhex(node.expression.name).decode()
+        case exp.Anonymous() if node.name == "NCHAR":
+            return chr(int(node.expressions[0].name))
+        case exp.Anonymous() if node.name == "UNISTR":
+            escaped = node.expressions[0].name
+            return _paired(re.sub(r"\\(....)", lambda code: chr(int(code[1], 16)), escaped))
+        case exp.Add() if node.left.is_string:
+            return _paired(node.left.name + node.right.name)
+    return None
+
+
+def _paired(text: str) -> str:
+    """With each pair of UTF-16 surrogates as one letter."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+
+def _on_sqlite(text: str, rows: pd.DataFrame) -> Floats:
+    try:
+        with closing(sqlite3.connect(":memory:")) as connection:
+            rows.to_sql(_TABLE, connection, index=False)
+            scores = connection.execute(text)
+            return np.array([row[-1] for row in scores], dtype=np.float64)
+    except (sqlite3.Error, ValueError) as error:
+        raise ScoreDeskError(f"SQLite could not run the query: {error}") from error
+
+
+def _on_duckdb(text: str, rows: pd.DataFrame) -> Floats:
+    import duckdb
+
+    try:
+        with duckdb.connect(config={"enable_external_access": False}) as connection:
+            connection.register(_TABLE, pa.Table.from_pandas(rows, preserve_index=False))
+            scores = connection.sql(text).to_arrow_table().columns[-1]
+    except duckdb.Error as error:
+        raise ScoreDeskError(f"DuckDB could not run the query: {error}") from error
+    return np.asarray(scores.cast(pa.float64(), safe=False), dtype=np.float64)
