@@ -1,4 +1,9 @@
-"""The import preview's sample of an encoding, and a folder as the data."""
+"""The import preview's sample of an encoding, and data at unusual paths."""
+
+import os
+import sys
+
+import pytest
 
 from tests.gui.working import preview
 from tests.modelling import loans
@@ -22,3 +27,14 @@ def test_a_folder_of_parts_opens_as_one_table(analyst, tmp_path):
     analyst.window.files.open(tmp_path / "loans")
     analyst.wait_until(lambda: analyst.session)
     assert analyst.session.dataset.frame.shape == (400, 5)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has names that are not Unicode")
+def test_a_name_in_latin_1(analyst, tmp_path):
+    path = tmp_path / os.fsdecode(b"pr\xeats.csv")
+    path.write_text(loans(400).to_csv(index=False))
+    analyst.window.files.open(path, preview=True)
+    analyst.wait_until(lambda: preview(analyst))
+    analyst.click(preview(analyst).open_button)
+    analyst.wait_until(lambda: analyst.session)
+    assert analyst.project.data.path == str(path)

@@ -12,7 +12,6 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.read_options import ReadOptions
 from scoredesk.storage.batches import open_batches
 from scoredesk.storage.tables import read_table
-from scoredesk.storage.tables.formats import read_cells
 
 WRITERS = {".parquet": pd.DataFrame.to_parquet, ".feather": pd.DataFrame.to_feather}
 LOANS = pd.DataFrame({"n": range(24), "home": ["rent", "own"] * 12})
@@ -76,7 +75,9 @@ def test_an_ordered_dictionary_keeps_its_order(saved):
         risk=pd.Categorical(["high", "low", "medium"], levels, ordered=True),
         home=pd.Categorical(["rent", "own", "rent"], ["rent", "own"]),
     )
-    assert read_cells(path, ReadOptions()).orders == {"risk": tuple(levels)}
+    risk, home = (column for _, column in read_table(path).items())
+    assert (risk.cat.ordered, risk.cat.categories.tolist()) == (True, levels)
+    assert (risk.tolist(), home.dtype) == (["high", "low", "medium"], "str")
 
 
 def test_a_folder_of_parts(tmp_path):

@@ -196,3 +196,9 @@ def test_a_plain_table_keeps_every_row_and_column(load, workbook, seed):
     book = workbook(Loans=[list(frame), *frame.to_numpy().tolist()])
     for table in (load(book, "data.xlsx"), load(frame.to_csv(index=False))):
         assert (list(table.frame), table.frame["bad"].tolist()) == (list(frame), columns["bad"])
+
+
+def test_the_sheet_of_a_format_1_project_is_read_as_it_was_counted(sheet):
+    rows = [HEADER, *ROWS, ["Average", None, *MEANS]]
+    frame = sheet(rows, ["B2:B101"], {"G2": "note"}, header_row=1, version_1=True).frame
+    assert (frame.shape, frame["home"].isna().sum()) == ((151, 6), 100)

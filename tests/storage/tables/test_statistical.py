@@ -89,4 +89,7 @@ def test_categoricals_that_pandas_wrote_to_stata(tmp_path):
         }
     )
     frame.to_stata(tmp_path / "data.dta", write_index=False)
-    assert read_cells(tmp_path / "data.dta", ReadOptions()).orders == {"tier": tuple(tiers)}
+    with pytest.warns(UserWarning, match="labels"):
+        found = read_table(tmp_path / "data.dta")
+    assert found["tier"].equals(frame["tier"])
+    assert found["home"].dtype == "str"
