@@ -7,23 +7,24 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from scoredesk.api.saved import Location, SavedProject
+from scoredesk.api.saved import Location, SavedProject, warn_of
 from scoredesk.core import settings
 from scoredesk.core.codes import as_codes
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.outcome import WeightKind
-from scoredesk.core.project import DataSource, Role
+from scoredesk.core.project import Role
 from scoredesk.core.tally import STRENGTH_NAMES
 from scoredesk.exports.formats import Request
 from scoredesk.registry import installed
 from scoredesk.storage.project_file import check_project_name
-from scoredesk.storage.sources import fingerprint, with_data_beside
+from scoredesk.storage.sources import describe_frame, with_data_beside
 from scoredesk.workflow.api import _kind, _names
 from scoredesk.workflow.binned import BinnedVariable
 from scoredesk.workflow.binning import bin_pending
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.projects import choose_target, new_project, with_text_names
 from scoredesk.workflow.sealing import with_draw
+from scoredesk.workflow.unmatched_codes import unmatched_notices
 
 if TYPE_CHECKING:
     from scoredesk.api.exporting import Exported
@@ -115,7 +116,7 @@ def on_frame(
     if frame.empty:
         raise ScoreDeskError("The DataFrame is empty.")
     table = with_text_names(frame).reset_index(drop=True)
-    project = new_project(table, DataSource(None, fingerprint(table), len(table)))
+    project = new_project(table, describe_frame(table))
     for keyword, column, role in (("weights", weights, Role.WEIGHT), ("group", group, Role.GROUP)):
         if column is None:
             continue
@@ -138,4 +139,5 @@ def on_frame(
         raise ScoreDeskError("`event` and `kind` need a `target`.")
     project = settings.set_special(project, as_codes(special))
     dataset = Dataset(table)
+    warn_of(unmatched_notices(project, dataset))
     return EditedProject(NO_FILE, with_draw(project, dataset), dataset)

@@ -116,6 +116,7 @@ def _set_up(arguments: Namespace) -> "tuple[Project, CodeSpotter, tuple[str, ...
     from scoredesk.storage.tables.table import column_named
     from scoredesk.workflow.projects import choose_target, new_project
     from scoredesk.workflow.suggestions import CodeSpotter
+    from scoredesk.workflow.unmatched_codes import unmatched_notices
 
     limits = Limits(
         arguments.max_bins,
@@ -139,7 +140,8 @@ def _set_up(arguments: Namespace) -> "tuple[Project, CodeSpotter, tuple[str, ...
     project = settings.set_target(project, target)
     project = with_columns(arguments, project, frame)
     project = settings.set_split(project, split_from(arguments, project, frame))
-    return project, CodeSpotter(frame), table.notices
+    dataset = CodeSpotter(frame)
+    return project, dataset, (*table.notices, *unmatched_notices(project, dataset))
 
 
 def _advice(project: "Project", dataset: "CodeSpotter") -> Iterator[str]:

@@ -32,7 +32,7 @@ def add_column_arguments(parser: ArgumentParser) -> None:
     repeatable(
         "--special",
         metavar="[COL=]V,V",
-        help="codes with a bin each, in every column or in one: --special=-7,-8",
+        help="codes, ranges or words with a bin each, in all columns or one: --special=-7,97-99",
     )
 
 
@@ -89,16 +89,19 @@ def _with_special(project: "Project", flags: list[str], named: Callable[[str], s
 
 
 def _order(name: str, typed: str, frame: "pd.DataFrame") -> tuple[str, ...]:
+    import numpy as np
+
     from scoredesk.core.evident_order import order_of
     from scoredesk.core.target import match_levels
-    from scoredesk.core.values import as_values, holds_numbers
+    from scoredesk.core.values import as_values, holds_numbers, level_name
 
     levels = as_values(frame[name], numeric=False).levels or ()
     if typed:
         wanted = next(csv.reader([typed], skipinitialspace=True))
         return tuple(match_levels([level], levels, name)[0] for level in wanted)
     if holds_numbers(frame[name]):
-        return tuple(sorted(levels, key=float))
+        numbers = as_values(frame[name], numeric=True).numbers
+        return tuple(map(level_name, np.unique(numbers[~np.isnan(numbers)])))
     if order := order_of(frame[name], name):
         return order
     raise ScoreDeskError(

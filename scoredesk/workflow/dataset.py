@@ -11,14 +11,14 @@ import pandas as pd
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.errors import not_found
-from scoredesk.core.outcome import Outcome, WeightKind, checked_weights, counted_rows
+from scoredesk.core.outcome import Outcome, WeightKind, counted_rows
 from scoredesk.core.project import ColumnType, Project
 from scoredesk.core.samples import Sample, SplitBy
 from scoredesk.core.seal import Draw, Sampling
 from scoredesk.core.settings import sampling_of
 from scoredesk.core.totals import Totals, count_values
 from scoredesk.core.values import Values, as_values
-from scoredesk.workflow.dividing import Divider
+from scoredesk.workflow.dividing import Divider, read_weights
 
 _CACHE_BYTES = 1 << 30
 
@@ -109,7 +109,7 @@ class Dataset:
     def values(self, name: str, *, numeric: bool) -> Values:
         if name not in self.frame.columns:
             raise not_found("column", name, self.frame.columns)
-        return as_values(self.frame[name], numeric=numeric)
+        return as_values(self.frame[name], numeric=numeric, words=True)
 
     def counted_rows(self, project: Project) -> Ints | None:
         """Where the weights are counts, the frame's row behind each row of the project."""
@@ -138,7 +138,9 @@ class Dataset:
     def weights(self, name: str | None) -> Floats | None:
         if name is None:
             return None
-        return checked_weights(self.values(name, numeric=True).numbers, f"The weights in {name!r}")
+        if name not in self.frame.columns:
+            raise not_found("column", name, self.frame.columns)
+        return read_weights(self.frame[name])
 
     def division(self, project: Project) -> Division:
         """Raises if nothing can be learnt from the training rows."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,11 @@ from scoredesk.core.values import Values, as_values
 from scoredesk.workflow.row_keys import RowKeys, cell_keys, choose_keys, row_keys
 
 _ONE_STRATUM = Quotas((0.0,), (0.0,))
+
+
+def read_weights(column: "pd.Series[Any]") -> Floats:
+    numbers = as_values(column, numeric=True, words=False).numbers
+    return checked_weights(numbers, f"The weights in {column.name!r}")
 
 
 @dataclass(eq=False)
@@ -135,10 +141,8 @@ class Divider:
 
     @cached_property
     def _plain_outcome(self) -> Outcome:
-        name, weights = self.sampling.weight, None
-        if name is not None and self.counted is None:
-            numbers = self._values(name, numeric=True).numbers
-            weights = checked_weights(numbers, f"The weights in {name!r}")
+        name = self.sampling.weight if self.counted is None else None
+        weights = None if name is None else read_weights(self.frame[name])
         return read_outcome(self.sampling.target, self._target, weights)
 
     def _values(self, name: str, *, numeric: bool) -> Values:

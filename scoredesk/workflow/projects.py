@@ -57,7 +57,7 @@ def new_project(
 ) -> Project:
     """A project with default roles. `declared` holds special codes that the file itself names."""
     names = list(frame.columns)
-    found = map_on_cores(lambda name: _first_look(name, frame), names, progress)
+    found = map_on_cores(lambda name: _first_look(name, frame, source), names, progress)
     variables: dict[str, Variable] = dict(zip(names, found, strict=True))
     for name, codes in (declared or {}).items():
         variables[name] = replace(variables[name], special=tuple(codes))
@@ -66,8 +66,10 @@ def new_project(
     return Project(source, variables=variables)
 
 
-def _first_look(name: str, frame: pd.DataFrame) -> Variable:
+def _first_look(name: str, frame: pd.DataFrame, source: DataSource) -> Variable:
     variable = first_look(name, frame[name])
+    if name in source.options.text_columns and variable.type is ColumnType.NUMBER:
+        return replace(variable, type=ColumnType.CATEGORY)
     # A sample is weighted by its outcome, which the weight would give away.
     if variable.role is Role.PREDICTOR and looks_like_weight(name, frame):
         return replace(variable, role=Role.IGNORED, reason="looks like a weight")
@@ -181,18 +183,20 @@ def on_changed_data(
     variables = {}
     for name in frame.columns:
         before, held = project.variables.get(name), column_type(frame[name])
+        if name in source.options.text_columns:
+            held = ColumnType.CATEGORY
         # Numbers can be treated as categories.
         fitting = {held} if held is ColumnType.DATE else {held, *_CATEGORIES}
         if before is not None and before.type in fitting and name not in retyped:
             variables[name] = before
         elif before is None:
-            variables[name] = _first_look(name, frame)
+            variables[name] = _first_look(name, frame, source)
         elif before.role is Role.GROUP:
             variables[name] = replace(before, type=held)
         elif before.hand_edited or before.role in _FIXED_ROLES or name == project.split.column:
             raise ScoreDeskError(f"{name!r} was a {before.type}, and is now a {held}.")
         else:
-            afresh = _first_look(name, frame)
+            afresh = _first_look(name, frame, source)
             if before.role is Role.IGNORED and before.reason not in ("a date", "all blank"):
                 afresh = replace(afresh, role=Role.IGNORED, reason=before.reason)
             variables[name] = replace(afresh, included=before.included)

@@ -15,7 +15,7 @@ import pandas as pd
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.lots import Keys, count_distinct, scrambled
 from scoredesk.core.target import plain_words
-from scoredesk.core.values import level_name
+from scoredesk.core.values import in_plain_units, level_name
 
 _FIRST_COLUMNS = 4
 # Past this many columns, rows that twice as many do not tell apart are taken to be identical.
@@ -79,6 +79,8 @@ def cell_keys(column: "pd.Series[Any]") -> Keys:
     if column.dtype.kind == "M":
         seconds = column.dt.tz_localize(None).to_numpy("datetime64[s]")
         return _number_keys(np.where(np.isnat(seconds), np.nan, seconds.view(np.int64)))
+    if column.dtype.kind == "m":
+        column = in_plain_units(column)
     if column.dtype.kind in "biuf":
         return _number_keys(column.to_numpy(np.float64, na_value=np.nan))
     found, distinct = pd.factorize(column)

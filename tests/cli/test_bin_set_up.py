@@ -155,3 +155,13 @@ def test_a_model_or_an_opened_test_is_not_overwritten_unasked(run, path, capsys)
     assert path.read_bytes() == fitted
     run(loans(), "--force")
     assert load_project(path).model is None
+
+
+def test_words_among_numbers_stand_outside_an_order_and_are_no_weights(run, path):
+    frame = loans().astype({"age": object})
+    frame.loc[:299, "age"] = "No hit"
+    assert "No value matches" in run(frame, "--ordered", "age", "--special=-7")[1]
+    assert load_project(path).order_for("age") == tuple(map(str, range(18, 80)))
+    assert "should hold numbers, but has 'No hit'" in run(frame, "--weight", "age", status=2)[1]
+    run(frame, "--text-column", "age")
+    assert load_project(path).variables["age"].type is not ColumnType.NUMBER

@@ -132,3 +132,16 @@ def test_recounting_keeps_the_sealed_rows_or_says_first_that_it_cannot(analyst, 
     analyst.open(path)
     assert "breaks the test sample's seal" in asked[0]
     assert "seal was broken" in analyst.go_to("Data").samples.seal.text
+
+
+def test_a_code_that_matches_nothing_is_named_and_words_sort_after_numbers(analyst, start):
+    frame = loans(500).astype({"age": object})
+    frame.loc[:59, "age"] = "No hit"
+    page = start(frame)
+    analyst.type(page.special, "-7, No hit")
+    assert page.unmatched.text == "No value matches the special code '-7'."
+    analyst.type(page.special, "No hit")
+    assert page.unmatched.text == ""
+    page.rows.sortByColumn(1, Qt.SortOrder.AscendingOrder)
+    analyst.settle()
+    assert analyst.read(page.rows, "age") == [*map(str, sorted(frame.age[60:])), *["No hit"] * 60]

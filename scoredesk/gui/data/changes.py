@@ -8,6 +8,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.ordering import set_order
 from scoredesk.core.project import ColumnType, Project, Role
 from scoredesk.core.target import Kind, Target
+from scoredesk.core.values import as_values, holds_numbers
 from scoredesk.gui.bins.order_dialog import ask_order
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.banner import Banner
@@ -70,13 +71,14 @@ class Changes:
             self.apply("change role" if isinstance(choice, Role) else "change type", change)
 
     def _check_type(self, name: str, wanted: ColumnType) -> None:
-        dataset = self.session.dataset
-        if column_type(dataset.frame[name]) is ColumnType.DATE:
+        column = self.session.dataset.frame[name]
+        if column_type(column) is ColumnType.DATE:
             raise ScoreDeskError(f"{name!r} holds dates, which cannot be another type.")
         if wanted is ColumnType.NUMBER:
-            dataset.values(name, numeric=True)  # raises at the first word
+            # Raises at the first word, unless the words stand among numbers.
+            as_values(column, numeric=True, words=holds_numbers(column))
         else:
-            check_levels(name, dataset.frame[name])
+            check_levels(name, column)
 
     def _ask_order(self, name: str) -> None:
         session = self.session

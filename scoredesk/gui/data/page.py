@@ -39,6 +39,7 @@ from scoredesk.workflow.dataset import division_key
 from scoredesk.workflow.level_counts import LevelCounts, count_levels
 from scoredesk.workflow.parallel import Progress
 from scoredesk.workflow.profiles import Profile, profile_columns
+from scoredesk.workflow.unmatched_codes import unmatched_notices
 
 
 class DataPage(Page):
@@ -56,8 +57,11 @@ class DataPage(Page):
             lambda text: self.changes.apply(
                 "set special codes", lambda p: settings.set_special(p, read_codes(text))
             ),
-            'Values that stand for something else, such as "no record". Each gets its own bin.',
+            'Values that stand for something else, such as "no record": numbers, ranges such as '
+            "9997-9999, or words. Each gets its own bin.",
         )
+        self.unmatched = Banner()
+        self._matched_for: object = None
         self.problem, self.suggestion = Banner(), SuggestionBar(self.changes)
         self.next_button = button(
             "Adjust the bins", lambda: session.page_wanted.emit("Bins"), "primary"
@@ -105,6 +109,7 @@ class DataPage(Page):
             4,
             label("Special codes", "heading"),
             self.special,
+            self.unmatched,
             4,
             self.samples,
             STRETCH,
@@ -147,6 +152,7 @@ class DataPage(Page):
     def refresh(self) -> None:
         session = self.session
         self._profile()
+        self._match_codes()
         self.columns.refresh(self.search.text())
         self.rows.viewport().update()
         self.target.refresh()
@@ -172,6 +178,20 @@ class DataPage(Page):
         self.commands.refresh()
         if selected := self.columns.selected:
             self.rows.show_column(selected[0])
+
+    def _match_codes(self) -> None:
+        session = self.session
+        project, dataset = session.project, session.dataset
+        key = project.special, [(one.special, one.role) for one in project.variables.values()]
+        if key != self._matched_for and session.has_data:
+            self._matched_for = key
+            session.tasks.start(
+                "unmatched codes",
+                "",
+                lambda _: "\n".join(unmatched_notices(project, dataset)),
+                self.unmatched.show_warning,
+                lambda _: self.unmatched.hide(),  # `problem` names the cause
+            )
 
     def _profile(self) -> None:
         """Describe the columns on the rows that are not sealed, whenever those change."""

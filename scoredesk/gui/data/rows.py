@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 from PySide6.QtWidgets import QAbstractItemView
 
@@ -13,7 +14,7 @@ from scoredesk.core.project import ColumnType, Role
 from scoredesk.gui.data.cells import cell_text
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.table import Field, Table
-from scoredesk.storage.sources import stored
+from scoredesk.storage.tables.own_copy import stored
 
 _ROWS_MEASURED = 5
 
@@ -81,5 +82,9 @@ class RowsTable(Table):
 def _sorted_rows(column: "pd.Series[Any]", descending: bool) -> Ints:
     """Blanks last either way. Arrow releases the GIL while it sorts."""
     cells = stored(column)
-    order = pc.array_sort_indices(cells, order="descending" if descending else "ascending")
+    # Numbers with words among them are stored in two parts.
+    parts = cells.flatten() if pa.types.is_struct(cells.type) else [cells]
+    table = pa.table({str(at): part for at, part in enumerate(parts)})
+    direction = "descending" if descending else "ascending"
+    order = pc.sort_indices(table, [(name, direction) for name in table.column_names])
     return np.asarray(order, dtype=np.int64)
