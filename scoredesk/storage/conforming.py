@@ -54,7 +54,7 @@ class Conformer:
         self._bins = dict.fromkeys(extra, Bins()) | {term.name: term.bins for term in model.terms}
         self._rules = {name: data.input_rule(name, bins) for name, bins in self._bins.items()}
         self._marks = {
-            name: Marks.for_column(name, data.schema.get(name), options, data.options)
+            name: Marks.for_column(name, self._bins[name], data, options)
             for name, rule in self._rules.items()
             if rule.numbers
         }

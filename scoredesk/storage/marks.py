@@ -1,12 +1,14 @@
 """The decimal mark of a column to be scored: set before any cell is seen, and checked after all."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from scoredesk.core.arrays import Bools, Floats, Ints
+from scoredesk.core.bins import Bins
 from scoredesk.core.numerals import OTHER_MARK
+from scoredesk.core.project import DataSource
 from scoredesk.core.read_options import AmbiguousFile, ReadOptions
 from scoredesk.core.schema import ColumnSchema
 from scoredesk.core.words import STRAY_SHARE, are_slips
@@ -30,7 +32,9 @@ class Marks:
     either: bool
     usual: str | None = None
     told: bool = False
+    # Version 1 took any cell that fitted either mark, and left only its cuts to say which it used.
     version_1: bool = False
+    old_cuts: tuple[float, ...] = ()
     _numbers: int = 0
     _fractions: Counter[str] = field(default_factory=Counter)
     _only: Counter[str] = field(default_factory=Counter)
@@ -40,16 +44,18 @@ class Marks:
 
     @classmethod
     def for_column(
-        cls, name: str, schema: ColumnSchema | None, options: ReadOptions, trained: ReadOptions
+        cls, name: str, bins: Bins, data: DataSource, options: ReadOptions
     ) -> "Marks":
-        version_1 = schema is None and trained.version_1
+        schema, trained = data.schema.get(name), data.options
+        old_cuts = bins.cuts if schema is None and trained.version_1 else ()
         if schema is None:
             schema = ColumnSchema(decimal=trained.decimal or ".", either_mark=True)
         if options.decimal not in (None, trained.decimal):
             return cls(name, schema, str(options.decimal), either=True, told=True)
         if options.decimal or (options.separator or ",") == (trained.separator or ","):
             told = options.decimal is not None
-            return cls(name, schema, schema.decimal, schema.either_mark, None, told, version_1)
+            marks = cls(name, schema, schema.decimal, schema.either_mark, told=told)
+            return replace(marks, version_1=trained.version_1, old_cuts=old_cuts)
         usual = "," if options.separator == ";" else "."
         # Cells that look as they did in training mean what they did then.
         grouped = OTHER_MARK[schema.decimal] in schema.symbols
@@ -70,7 +76,7 @@ class Marks:
         by_other = cells.fractions[other] & self.either
         if self.version_1 or self.usual == other:
             by_other = cells.only[other]
-        if self.usual and other not in self.schema.symbols:
+        if (self.usual and other not in self.schema.symbols) or self._was_misled(cells, counts):
             by_other = by_other | (cells.unclear & cells.having(other))
         self._numbers += int(counts[cells.fit["."] | cells.fit[","]].sum())
         for mark, read in ((self.mark, ~by_other), (other, by_other)):
@@ -79,6 +85,17 @@ class Marks:
             _keep_first(self._showing, mark, cells, cells.only[mark])
             _keep_first(self._unclear, mark, cells, cells.unclear & read)
         return cells.values(self.mark, np.asarray(by_other))
+
+    def _was_misled(self, cells: Numerals, counts: Ints) -> bool:
+        """Whether version 1 took these cells, like 8,500, for fractions because of one 12,50.
+
+        Its cuts show it, and only the same reading gives that model's scores.
+        """
+        if not self.old_cuts or max(map(abs, self.old_cuts)) >= 1000:
+            return False
+        other = OTHER_MARK[self.mark]
+        thousands = counts[cells.unclear & cells.having(other)].sum() > counts.sum() / 2
+        return bool(thousands and cells.only[other].any() and not cells.only[self.mark].any())
 
     @property
     def shown(self) -> str | None:

@@ -31,8 +31,11 @@ class NewRows:
     def __init__(
         self, project: Project, path: Path, options: ReadOptions, *, weighted: bool = False
     ) -> None:
+        # A model of version 1 knows the cells of its own kind of file as that version read them.
+        old = project.data.options.version_1 and path.suffix == Path(project.data.path or "").suffix
         # Labels are applied below, cell by cell.
-        self.batches = batches = _open(project, path, replace(options, value_labels=False))
+        way = replace(options, value_labels=False, version_1=old)
+        self.batches = batches = _open(project, path, way)
         names, found = batches.names, _columns(project, batches)
         check_columns(list(found.values()), names)
         self.notices = [

@@ -145,7 +145,7 @@ def read_as_version_1(text: Arrow, decimal: str | None) -> Reading:
     shown = [mark for mark, chosen in cells.only.items() if chosen.any()]
     mark = shown[0] if len(shown) == 1 else decimal or "."
     values = cells.values(mark, cells.only[OTHER_MARK[mark]])
-    return Reading(values, decimal=mark, schema=ColumnSchema(either_mark=len(shown) > 1))
+    return Reading(values, decimal=mark, schema=ColumnSchema(either_mark=True))
 
 
 def symbols_in(text: Arrow, mark: str) -> tuple[str, ...]:

@@ -1,0 +1,55 @@
+"""Projects that version 1 saved on data which is read differently today. Never write these again.
+
+`expected.json` holds each row's sample and score, as that version counted them.
+"""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import scoredesk as sd
+from scoredesk.core.read_options import ReadOptions
+from scoredesk.storage.project_file import load_project
+from scoredesk.storage.sources import open_source, project_frame, reopen_source
+from scoredesk.workflow.dataset import Dataset
+from tests.modelling import save_project
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+FOLDER = Path(__file__).parent / "projects" / "read-by-version-1"
+EXPECTED = json.loads((FOLDER / "expected.json").read_text())
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.parametrize("resaved", [False, True])
+def test_it_keeps_its_data_bins_samples_and_scores(name, resaved, tmp_path):
+    path = FOLDER / f"{name}.scoredesk"
+    project = load_project(path)
+    data = Path(project.data.path)
+    assert open_source(data, ReadOptions())[1].fingerprint != project.data.fingerprint
+    if resaved:  # as the window does, with the schema that it has found
+        path = tmp_path / path.name
+        save_project(replace(project, data=reopen_source(project, data)[1]), path)
+        project = load_project(path)
+    dataset = Dataset(project_frame(project))
+    assert "".join(map(str, dataset.division(project).samples)) == EXPECTED[name]["samples"]
+    for term in project.model.terms:
+        assert dataset.totals(project, term.name).tally(term.bins).sums == term.tally.sums
+    saved = sd.open_project(path)
+    saved.score_file(data, tmp_path / "scored.parquet")
+    assert pd.read_parquet(tmp_path / "scored.parquet").score.tolist() == EXPECTED[name]["scores"]
+    assert saved.score(dataset.frame).score.tolist() == EXPECTED[name]["scores"]
+
+
+def test_changed_data_is_read_in_the_way_of_today(tmp_path):
+    shutil.copy(FOLDER / "typed.scoredesk", tmp_path)
+    lines = (FOLDER / "typed.csv").read_text().splitlines(keepends=True)
+    (tmp_path / "typed.csv").write_text("".join(lines[:-1]))
+    table, source = reopen_source(load_project(tmp_path / "typed.scoredesk"), tmp_path / "typed.csv")
+    assert not source.options.version_1
+    assert "No hit" in table.frame["bureau"].tolist()
+    assert table.frame["amount"].min() >= 1000
