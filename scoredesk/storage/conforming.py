@@ -29,7 +29,7 @@ from scoredesk.storage.marks import Marks
 from scoredesk.storage.tables import blanks, numbers
 from scoredesk.storage.tables.cells import Arrow, counted
 from scoredesk.storage.tables.columns import distinct_cells, typed_numbers
-from scoredesk.storage.tables.own_copy import with_words
+from scoredesk.storage.tables.own_copy import unpacked, with_words
 from scoredesk.storage.units import UnitCheck
 
 _EXAMPLES = 3
@@ -103,7 +103,7 @@ class Conformer:
     ) -> pd.DataFrame:
         """For each of `cells`: floats, a categorical, or objects for words among numbers."""
         columns = {
-            name: self._from_arrow(name, column, (labels or {}).get(name, {}))
+            name: self._from_arrow(name, unpacked(column), (labels or {}).get(name, {}))
             for name, column in cells.items()
         }
         return pd.DataFrame(columns, copy=False)

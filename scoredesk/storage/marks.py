@@ -43,9 +43,7 @@ class Marks:
     _unclear: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def for_column(
-        cls, name: str, bins: Bins, data: DataSource, options: ReadOptions
-    ) -> "Marks":
+    def for_column(cls, name: str, bins: Bins, data: DataSource, options: ReadOptions) -> "Marks":
         schema, trained = data.schema.get(name), data.options
         old_cuts = bins.cuts if schema is None and trained.version_1 else ()
         if schema is None:

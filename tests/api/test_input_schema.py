@@ -93,7 +93,8 @@ def test_far_and_infinite_values_are_counted(typed, score):
     rows = ROWS.meant.astype({"amount": float})
     rows.loc[:4, "amount"] = [1e6, 2e6, -1e6, np.inf, 46_000]
     said = score(typed[0], rows)[1]
-    assert "'amount': 3 rows have a value far outside the training range, 1000 to 449" in said
+    usual = f"{ROWS.meant.amount.min()} to {ROWS.meant.amount.max()}"
+    assert f"'amount': 3 rows have a value far outside the training range, {usual}" in said
     assert "'amount': 1 row has an infinite value; scored in the outer bin." in said
 
 
@@ -156,7 +157,9 @@ def test_labels_hold_whatever_else_is_in_the_batch(tmp_path, score):
     labels = {"tenure": {4 - code: label for code, label in TENURES.items()}}
     pyreadstat.write_sav(renumbered, tmp_path / "new.sav", variable_value_labels=labels)
     assert score(path, tmp_path / "new.sav")[0] == scores.tolist()
-    assert pd.read_parquet(tmp_path / "scored.parquet").tenure.tolist() == ROWS.meant.tenure.tolist()
+    assert (
+        pd.read_parquet(tmp_path / "scored.parquet").tenure.tolist() == ROWS.meant.tenure.tolist()
+    )
 
 
 @pytest.mark.parametrize(
@@ -174,7 +177,9 @@ def test_a_project_reads_its_own_kind_of_file(tmp_path, score, writing, reading)
     for count in (900, 3, 1):
         frame.iloc[:count, :-1].to_csv(tmp_path / "new.csv", index=False, **writing)
         assert score(path, tmp_path / "new.csv")[0] == scores[:count].tolist()
-    frame.set_axis(list(load_project(path).variables), axis=1).to_csv(tmp_path / "new.csv", index=False)
+    frame.set_axis(list(load_project(path).variables), axis=1).to_csv(
+        tmp_path / "new.csv", index=False
+    )
     assert score(path, tmp_path / "new.csv")[0] == scores.tolist()
 
 

@@ -49,7 +49,9 @@ def test_changed_data_is_read_in_the_way_of_today(tmp_path):
     shutil.copy(FOLDER / "typed.scoredesk", tmp_path)
     lines = (FOLDER / "typed.csv").read_text().splitlines(keepends=True)
     (tmp_path / "typed.csv").write_text("".join(lines[:-1]))
-    table, source = reopen_source(load_project(tmp_path / "typed.scoredesk"), tmp_path / "typed.csv")
+    table, source = reopen_source(
+        load_project(tmp_path / "typed.scoredesk"), tmp_path / "typed.csv"
+    )
     assert not source.options.version_1
     assert "No hit" in table.frame["bureau"].tolist()
     assert table.frame["amount"].min() >= 1000

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from scoredesk.core.values import as_values, holds_numbers, split_text
 from scoredesk.storage.tables.cells import Arrow, Cells
@@ -61,6 +62,13 @@ def own_frame(cells: Cells) -> pd.DataFrame:
         else:
             columns[name] = column.to_pandas()
     return pd.DataFrame(columns, copy=False)
+
+
+def unpacked(cells: Arrow) -> Arrow:
+    """A column of numbers and words that was `stored`, as text; any other column as it is."""
+    if not pa.types.is_struct(cells.type) or cells.type.names != _NUMBERS_AND_WORDS:
+        return cells
+    return pc.coalesce(*(part.cast(pa.string()) for part in cells.flatten()))
 
 
 def with_words(numbers: Arrow, words: Arrow) -> Any:
