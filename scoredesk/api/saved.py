@@ -162,10 +162,21 @@ class SavedProject:
         dialect: str | None = None,
         table: str | None = None,
         bins_only: bool = False,
+        clean_numbers: bool = False,
+        name_case: str | None = None,
     ) -> "Exported":
         """As `scoredesk export`. The result's `checked` says what was run; notices are warnings."""
         path = Path(output).expanduser()
-        done = self._export(typed_request(path, format, dialect, table, bins_only), path)
+        request = typed_request(
+            path,
+            format,
+            dialect,
+            table,
+            bins_only,
+            clean_numbers=clean_numbers,
+            name_case=name_case,
+        )
+        done = self._export(request, path)
         warn_of(done.notices)
         return done
 
