@@ -94,7 +94,7 @@ def build_report(
         sections.append(results.stability_section(review))
         for found in review.stability.values():
             facts[f"PSI, {found.against.lower()}"] = f"{found.score.psi:.4f}, {found.score.reading}"
-    sections += cases_sections(card) if card else []
+    sections += cases_sections(card, project.data) if card else []
     sections.append(changes_section(project, target.kind))
     sections += bins_sections(project, model.names if model else (), classes, progress)
     findings += map(Notice, [*_gaps(project, dataset), *(model.notices if model else ())])
