@@ -155,6 +155,10 @@ def _advice(project: "Project", dataset: "CodeSpotter") -> Iterator[str]:
     }
     for one in suggestions(project, dataset.frame):
         yield f"{one} If so, add {flags[one.likeness].format(shlex.quote(one.column))}."
+    if shared := dataset.shared_codes(project):
+        codes = ",".join(map(code_name, shared))
+        yield f"{codes} may stand for something else. If so, add --special={codes}."
+        return
     for name in project.predictors:
         if codes := ",".join(map(code_name, dataset.codes.get(name, ()))):
             flag = shlex.quote(f"{name}={codes}")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from scoredesk.core import settings
@@ -88,6 +89,17 @@ class CodeSpotter(Dataset):
         totals = super().count(project, name, division)
         self.codes[name] = likely_codes(totals)
         return totals
+
+    def shared_codes(self, project: Project) -> list[float]:
+        """The codes of several variables, if no variable has one of them as an ordinary value."""
+        if sum(map(bool, self.codes.values())) < 2:
+            return []
+        shared = {code for codes in self.codes.values() for code in codes}
+        for name, own in self.codes.items():
+            column = self.predictor(project, name)
+            if column.levels is None and np.isin(column.numbers, list(shared - {*own})).any():
+                return []
+        return sorted(shared)
 
 
 def looks_like_weight(name: str, frame: pd.DataFrame) -> bool:

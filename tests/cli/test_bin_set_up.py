@@ -120,6 +120,9 @@ def test_likely_codes_are_named_with_the_flag_for_that_column_alone(run, path):
     assert "If so" not in run(frame, "--special", "late=98", "--special=-1")[1]
     project = load_project(path)
     assert (project.special_for("late"), project.special_for("age")) == ((-1, 98), (-1,))
+    frame["later"] = frame.late
+    assert run(frame)[1].count("add --special=98.") == 1
+    assert run(frame.assign(age=frame.age + 30))[1].count("add --special late") == 2
 
 
 @pytest.mark.parametrize(
