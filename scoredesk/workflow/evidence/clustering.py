@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoredesk.core.arrays import Ints, ratio
+from scoredesk.core.arrays import Ints
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
@@ -20,11 +20,11 @@ def design_effect(bins: Ints, outcome: Outcome) -> float:
     y = outcome.y
     weights = np.ones(len(y)) if outcome.weights is None else outcome.weights
     _, cell = np.unique(outcome.groups * (bins.max() + 1) + bins, return_inverse=True)
+    weight_of_bin = np.bincount(bins, weights)[bins]
     several = outcome.kind is Kind.MULTICLASS
     by_group = by_row = 0.0
     for line in [y == at for at in range(len(outcome.classes))] if several else [y]:
-        means = ratio(np.bincount(bins, weights * line), np.bincount(bins, weights))
-        errors = weights * (line - means[bins])
+        errors = weights * (line - np.bincount(bins, weights * line)[bins] / weight_of_bin)
         by_group += float(np.square(np.bincount(cell, errors)).sum())
         by_row += float(np.square(errors).sum())
     return max(by_group / by_row, 1.0) if by_row else 1.0
