@@ -194,6 +194,7 @@ def test_a_frame_is_saved_with_its_words_durations_and_order(tmp_path, score):
     assert fingerprint(frame.replace({"bureau": {"<1": "No hit"}})) != fingerprint(frame)
     assert score(path, frame)[0] == scores.tolist()  # durations as text, such as 3 days 12:00:00
     assert score(path, load_project(path).data.path)[0] == scores.tolist()
+    assert not sd.open_project(path).export(tmp_path / "card.sql").notices
 
 
 def test_a_frames_levels_are_kept_apart_as_training_counted_them(tmp_path):

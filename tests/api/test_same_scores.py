@@ -1,5 +1,9 @@
 """A row scores as it did in training: alone, in any batch, from any file and in every export."""
 
+import runpy
+from pathlib import Path
+
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +12,7 @@ import scoredesk as sd
 from scoredesk.cli import main
 from scoredesk.storage.sources import project_frame
 from tests.api.messy import applicants, save, trained_on, with_own_types
+from tests.exports.loans import scores_by_sqlite
 from tests.storage.runs import FULL_RUNS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -90,3 +95,28 @@ def test_a_damaged_cell_changes_no_other_row(trained, kind, tmp_path, capsys):
             assert (len(chosen) < 10, f"Column {str(name)!r}" in cause) == (True, True)
         else:
             assert found[1:] == scores[chosen[1:]].tolist()
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_the_exported_code_scores_the_same_cells_alike(trained, damaged, tmp_path):
+    rows, form, path, scores, random = trained
+    project = sd.open_project(path)
+    for name, dialect in (("lite.sql", "sqlite"), ("duck.sql", "duckdb"), ("card.py", None)):
+        project.export(tmp_path / name, dialect=dialect)
+    stored = Path(project.project.data.path or "rows.frame").suffix[1:]
+    # A database holds a duration as a number of days.
+    cells = as_kind(rows, form, stored if stored in ("sav", "dta") else "csv")
+    if form == "meant":
+        cells = cells.astype({"bureau": "str"})
+    module = runpy.run_path(str(tmp_path / "card.py"))
+    for chosen in subsets(random, len(scores))[damaged:]:
+        frame = cells.iloc[chosen].copy()
+        if damaged:
+            name = random.choice(frame.select_dtypes("str").columns.drop("bad", errors="ignore"))
+            frame.loc[frame.index[0], name] = str(random.choice(DAMAGE))
+        duck = duckdb.query_df(frame, "applicants", (tmp_path / "duck.sql").read_text()).df()
+        wanted = scores[chosen[damaged:]].tolist()
+        assert scores_by_sqlite(tmp_path / "lite.sql", frame)[damaged:] == wanted
+        assert duck["score"].tolist()[damaged:] == wanted
+        # The module sees one row at a time, and may refuse the damaged one.
+        assert list(map(module["score"], frame.to_dict("records")[damaged:])) == wanted

@@ -212,7 +212,8 @@ def unique_names(headers: list[str]) -> tuple[list[str], tuple[str, ...]]:
             taken.add(name)
             made_up.append(name)
         names.append(name)
-    return names, (f"Named blank or repeated headers {listed(made_up, 3)}.",) if made_up else ()
+    notice = f"Named blank or repeated headers {listed(made_up, 3)}."
+    return names, (notice,) if made_up and any(written) else ()
 
 
 def column_named(wanted: str, names: Sequence[str]) -> str:
