@@ -1,6 +1,8 @@
 """A column in the one form that the arithmetic works on."""
 
 from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,7 @@ from scoredesk.core.numerals import read_numeral
 from scoredesk.core.words import BLANKS_AMONG_NUMBERS, PADDING, are_among_numbers, fold
 
 _NUMBERS_AS_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
-_WORDS_AS_OBJECTS = ("string", "mixed", "mixed-integer")
+MIXED_OBJECTS = ("mixed", "mixed-integer")
 _SAMPLE = 500
 
 
@@ -72,7 +74,7 @@ def holds_numbers(column: "pd.Series[Any]") -> bool:
     if column.dtype != object and not isinstance(column.dtype, pd.StringDtype):
         return False
     held = types.infer_dtype(column, skipna=True)
-    if held in _WORDS_AS_OBJECTS:
+    if held in (*MIXED_OBJECTS, "string"):
         return _has_words_among_numbers(column, all_text=held == "string")
     return held in (*_NUMBERS_AS_OBJECTS, "timedelta")
 
@@ -135,23 +137,35 @@ def in_plain_units(series: "pd.Series[Any]") -> "pd.Series[Any]":
 def _numbers(series: "pd.Series[Any]") -> Values:
     if types.is_numeric_dtype(series.dtype) or series.dtype.kind == "M":
         return Values(pd.to_numeric(series).to_numpy(dtype=np.float64, na_value=np.nan))
-    cells, text = split_text(series)
-    numbers = pd.to_numeric(cells, errors="coerce").to_numpy(np.float64, na_value=np.nan, copy=True)
-    # Whatever else is no number, such as a date, is a word.
-    found, distinct = pd.factorize(series.where(text.notna() | np.isnan(numbers)))
+    numbers, others = split_numbers(series)
+    found, distinct = pd.factorize(series.array[others])
     written = [level_name(cell).strip(PADDING) for cell in distinct.tolist()]
     read = np.array([*(read_numeral(cell, ".") for cell in written), None], dtype=np.float64)
-    numbers = np.where(found < 0, numbers, read[found])
+    numbers[others] = read[found]
     words = {cell for cell, number in zip(written, read, strict=False) if np.isnan(number)}
     words = {word for word in words if fold(word) not in BLANKS_AMONG_NUMBERS}
-    return Values(numbers, words=_coded(found, written, words) if words else None)
+    if not words:
+        return Values(numbers)
+    places = np.full(len(series), -1)
+    places[others] = found
+    return Values(numbers, words=_coded(places, written, words))
 
 
-def split_text(series: "pd.Series[Any]") -> tuple["pd.Series[Any]", "pd.Series[Any]"]:
-    """A column without its cells of text, and a column of only those."""
-    cells = series.astype(object)
-    is_text = np.fromiter((isinstance(cell, str) for cell in cells.to_numpy()), bool, len(cells))
-    return cells.mask(is_text), cells.where(is_text)
+def split_numbers(series: "pd.Series[Any]") -> tuple[Floats, Bools]:
+    """The cells that are numbers by their type, with NaN elsewhere; and the others, such as text."""
+    cells = series.to_numpy(dtype=object)
+    kinds = np.fromiter(map(type, cells), object, len(cells))
+    places, distinct = pd.factorize(kinds)
+    numbers, others = np.full(len(cells), np.nan), np.zeros(len(cells), np.bool_)
+    for at, kind in enumerate(distinct):
+        rows = places == at
+        if issubclass(kind, Real | Decimal | np.bool_):
+            numbers[rows] = as_written(
+                cells[rows].astype(np.float32 if kind is np.float32 else float)
+            )
+        else:
+            others |= rows
+    return numbers, others
 
 
 def _categories(series: "pd.Series[Any]") -> Values:

@@ -23,7 +23,7 @@ from scoredesk.core.project import Project
 from scoredesk.core.read_options import ReadOptions, ScoringOptions
 from scoredesk.core.schema import InputRule, cell_text
 from scoredesk.core.span import regular
-from scoredesk.core.values import as_values, in_plain_units, level_name, split_text
+from scoredesk.core.values import as_values, in_plain_units, level_name, split_numbers
 from scoredesk.core.words import fold
 from scoredesk.storage.marks import Marks
 from scoredesk.storage.tables import blanks, numbers
@@ -124,12 +124,15 @@ class Conformer:
             return self._finished(name, as_values(column, numeric=True).numbers)
         if isinstance(column.dtype, pd.StringDtype):
             return self._from_arrow(name, pa.array(column), {})
-        typed, text = split_text(column)
-        values = as_values(typed, numeric=True, words=True)
-        if values.words:
-            text = text.where(values.words.blank, typed.map(cell_text))
-        floats, signed, words = self._from_text(name, pa.array(text, pa.string(), from_pandas=True))
-        return self._finished(name, np.where(text.isna(), values.numbers, floats), signed, words)
+        floats, others = split_numbers(column)
+        found, distinct = pd.factorize(column.array[others], use_na_sentinel=False)
+        text = pa.array(map(cell_text, distinct), pa.string()).take(found)
+        floats[others], some_signed, some_words = self._from_text(name, text)
+        signed = np.zeros(len(column), np.bool_)
+        signed[others] = False if some_signed is None else some_signed
+        spread = pa.array(np.cumsum(others) - 1, mask=~others)
+        words = None if some_words is None else some_words.take(spread)
+        return self._finished(name, floats, signed, words)
 
     def _from_arrow(self, name: str, cells: Arrow, labels: Labels) -> Any:
         rule = self._rules[name]
@@ -155,6 +158,7 @@ class Conformer:
         rule, marks = self._rules[name], self._marks[name]
         if marks.plain_mark and not rule.schema.labels:
             with suppress(pa.ArrowInvalid):
+                numbers.cast_fractions(text[:200], marks.plain_mark)  # fails sooner
                 floats = _floats(numbers.cast_fractions(text, marks.plain_mark))
                 marks.add_plain(floats)
                 return floats, None, None

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scoredesk.core.values import as_values, holds_numbers, split_text
+from scoredesk.core.values import MIXED_OBJECTS, as_values, holds_numbers, split_numbers
 from scoredesk.storage.tables.cells import Arrow, Cells
 
 _NUMBERS_AND_WORDS = ["number", "word"]
@@ -21,11 +21,11 @@ def stored(column: "pd.Series[Any]") -> Arrow:
         return pa.array(column)
     if not has_typed_numbers(column):
         return as_text(column)
-    typed, text = split_text(column) if kind == np.dtype(object) else (column, column[:0])
-    numbers = pa.array(as_values(typed, numeric=True).numbers, from_pandas=True)
-    if not text.count():
-        return numbers
-    return pa.StructArray.from_arrays([numbers, as_text(text)], _NUMBERS_AND_WORDS)
+    if kind != np.dtype(object) or pd.api.types.infer_dtype(column) not in MIXED_OBJECTS:
+        return pa.array(as_values(column, numeric=True).numbers, from_pandas=True)
+    numbers, others = split_numbers(column)
+    parts = [pa.array(numbers, from_pandas=True), as_text(column.where(others))]
+    return pa.StructArray.from_arrays(parts, _NUMBERS_AND_WORDS)
 
 
 def has_typed_numbers(column: "pd.Series[Any]") -> bool:
@@ -74,7 +74,8 @@ def unpacked(cells: Arrow) -> Arrow:
 def with_words(numbers: Arrow, words: Arrow) -> Any:
     """A column of objects: each row's word, or else its number."""
     cells = numbers.to_numpy(zero_copy_only=False).astype(object)
-    cells[np.asarray(words.is_valid())] = words.drop_null().to_pylist()
+    found, distinct = pd.factorize(words.drop_null().to_pandas())
+    cells[np.asarray(words.is_valid())] = distinct.to_numpy(dtype=object)[found]
     return pd.Series(cells, dtype=object, copy=False)
 
 
