@@ -7,14 +7,16 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from scoredesk.core.arrays import Bools, Floats
 from scoredesk.core.decimals import read_number, write_number
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.values import Values
+
+if TYPE_CHECKING:  # it would bring pandas into the start of every command
+    from scoredesk.core.values import Values
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def _as_number(code: Code) -> Code:
     return code
 
 
-def unmatched(codes: Iterable[Code], column: Values) -> list[Code]:
+def unmatched(codes: Iterable[Code], column: "Values") -> list[Code]:
     """Those of the codes that no row of a column has."""
     numeric = column.levels is None
     named = column.words if numeric else column

@@ -119,8 +119,9 @@ class AmbiguousFile(ScoreDeskError):
 
     def caption(self, label: str) -> str:
         """One of `choices`, as a button says it."""
-        captions = {"decimal": f"It means {label}", "sheet": label}
-        return captions.get(self.option, label.capitalize())
+        if self.option == "sheet":
+            return label
+        return label.capitalize() if label[:1].isalpha() else f"It means {label}"
 
 
 class UnsettledUnit(AmbiguousFile):

@@ -91,7 +91,7 @@ def _has_words_among_numbers(column: "pd.Series[Any]", *, all_text: bool) -> boo
         return False
     others = counts[~numbers]
     words = others[[fold(str(cell)) not in BLANKS_AMONG_NUMBERS for cell in others.index]]
-    return are_among_numbers(words.to_numpy(np.int64), counts.to_numpy(np.int64)[numbers])
+    return are_among_numbers(np.asarray(words, np.int64), np.asarray(counts[numbers], np.int64))
 
 
 def as_values(column: Any, *, numeric: bool | None = None, words: bool | None = None) -> Values:
@@ -152,7 +152,7 @@ def _numbers(series: "pd.Series[Any]") -> Values:
 
 
 def split_numbers(series: "pd.Series[Any]") -> tuple[Floats, Bools]:
-    """The cells that are numbers by their type, with NaN elsewhere; and the others, such as text."""
+    """The cells that are numbers by their type, with NaN elsewhere; and which are not."""
     cells = series.to_numpy(dtype=object)
     kinds = np.fromiter(map(type, cells), object, len(cells))
     places, distinct = pd.factorize(kinds)

@@ -121,9 +121,9 @@ class Marks:
     def _other_mark(self, shown: str) -> AmbiguousFile:
         return AmbiguousFile(
             f"Column {self.name!r} has numbers like {self._showing[shown]!r}, but was to be read "
-            f"with a decimal {_NAMES[OTHER_MARK[shown]]}. Which is this file's decimal mark?",
+            f"with a decimal {_NAMES[OTHER_MARK[shown]]}. What does this file use?",
             "decimal",
-            {f"a {_NAMES[mark]}": mark for mark in (shown, OTHER_MARK[shown])},
+            {f"decimal {_NAMES[mark]}": mark for mark in (shown, OTHER_MARK[shown])},
         )
 
 

@@ -35,7 +35,8 @@ def open_source(
 def describe(table: Table, path: Path | None) -> DataSource:
     location = None if path is None else str(path.expanduser().resolve())
     digest, rows = fingerprint(table.frame), len(table.frame)
-    return DataSource(location, digest, rows, table.options, dict(table.schema))
+    schema = dict(table.schema) or frame_schema(table.frame)
+    return DataSource(location, digest, rows, table.options, schema)
 
 
 def describe_frame(frame: pd.DataFrame) -> DataSource:
@@ -56,7 +57,9 @@ def reopen_source(
             errors.append(error)
             continue
         if source.fingerprint == project.data.fingerprint:
-            return table, source
+            # Merely opening a project of version 1 must not change it.
+            kept = options.version_1 or (project.data.schema and not table.schema)
+            return table, replace(source, schema=project.data.schema) if kept else source
         # Other data is counted anew, so nothing is gained by reading it as version 1 did.
         if not options.version_1:
             found.append((table, source))

@@ -5,7 +5,6 @@
 
 import json
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -31,9 +30,10 @@ def test_it_keeps_its_data_bins_samples_and_scores(name, resaved, tmp_path):
     project = load_project(path)
     data = Path(project.data.path)
     assert open_source(data, ReadOptions())[1].fingerprint != project.data.fingerprint
-    if resaved:  # as the window does, with the schema that it has found
+    assert reopen_source(project, data)[1] == project.data
+    if resaved:
         path = tmp_path / path.name
-        save_project(replace(project, data=reopen_source(project, data)[1]), path)
+        save_project(project, path)
         project = load_project(path)
     dataset = Dataset(project_frame(project))
     assert "".join(map(str, dataset.division(project).samples)) == EXPECTED[name]["samples"]

@@ -33,8 +33,10 @@ def settled(
     """The options to try again with, if the analyst can settle the matter; else it is shown."""
     if not isinstance(error, AmbiguousFile):
         work.failed(error)
-    elif answer := ask(parent, error.question, list(error.choices)):
-        option, value = error.setting(answer)
+        return None
+    labels = {error.caption(label): label for label in error.choices}
+    if answer := ask(parent, error.question, list(labels)):
+        option, value = error.setting(labels[answer])
         return replace(ScoringOptions.of(options), **{option: value})
     return None
 

@@ -16,7 +16,7 @@ import pyarrow as pa
 from scoredesk.core.arrays import Floats
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.read_options import TYPE_OPTIONS, Misread, ReadOptions
-from scoredesk.core.schema import ColumnSchema, frame_schema
+from scoredesk.core.schema import ColumnSchema
 from scoredesk.core.values import level_name
 from scoredesk.storage.tables.cells import Arrow, Cells, Watch, header_name, unwatched, within
 from scoredesk.storage.tables.columns import read_column
@@ -41,6 +41,7 @@ class Table:
     special: Mapping[str, tuple[float | str, ...]] = field(default_factory=dict)
     descriptions: Mapping[str, str] = field(default_factory=dict)
     sheet_in_doubt: bool = False
+    # Empty for a project's own copy of its rows, which does not show how they were first written.
     schema: Mapping[str, ColumnSchema] = field(default_factory=dict)
 
 
@@ -123,8 +124,7 @@ def _clean(cells: Cells, watch: Watch) -> Table:
     if not cells.columns or not len(cells.columns[0]):
         raise ScoreDeskError("It has no rows of data.")
     if cells.clean:
-        frame = own_frame(cells)
-        return Table(frame, cells.options, schema=frame_schema(frame))
+        return Table(own_frame(cells), cells.options)
     names, notices = unique_names(cells.headers)
     for option in TYPE_OPTIONS:
         for name in set(getattr(cells.options, option)).difference(names):
