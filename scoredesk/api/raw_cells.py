@@ -117,9 +117,7 @@ def _met(
     column, bins = frame[term.name], term.assign(frame)
     values = as_values(column, numeric=numbers, words=True)
     has_number = ~np.isnan(values.numbers) & numbers
-    rows = np.flatnonzero(has_number & is_open)
-    places, distinct = pd.factorize(values.numbers[rows])
-    number_bins = bins[rows[_one_row_each(places, len(distinct))]]
+    numbered = has_number & is_open
     if raw is not None and pa.types.is_dictionary(raw.type):
         raw = raw.cast(raw.type.value_type)
     typed = numbers and (raw is None or not _is_text(raw))
@@ -130,7 +128,7 @@ def _met(
     if raw is not None and (bins[examples][places] != bins[rows]).any():
         raise ScoreDeskError(_CHANGED)
     as_numbers = pa.array(has_number[examples])
-    return Met(texts, bins[examples], as_numbers, np.asarray(distinct), number_bins, typed)
+    return Met(texts, bins[examples], as_numbers, values.numbers[numbered], bins[numbered], typed)
 
 
 def _is_text(cells: Arrow) -> bool:
@@ -141,9 +139,10 @@ def _is_text(cells: Arrow) -> bool:
 def _distinct_texts(cells: Any) -> tuple[Ints, Arrow]:
     """Each cell's place among the distinct ones, or -1 for a null; and those as Arrow strings."""
     if not isinstance(cells, pd.Series) and _is_text(cells):
-        cells = cells.cast(pa.string())
-        distinct = cells.unique().drop_null()
-        return np.asarray(pc.index_in(cells, distinct).fill_null(-1)), distinct
+        encoded = cells.cast(pa.string()).dictionary_encode()
+        if isinstance(encoded, pa.ChunkedArray):
+            encoded = encoded.combine_chunks()
+        return np.asarray(encoded.indices.fill_null(-1)), encoded.dictionary
     places, found = pd.factorize(cells if isinstance(cells, pd.Series) else cells.to_pandas())
     return places, pa.array([cell_text(cell) for cell in found], pa.string())
 

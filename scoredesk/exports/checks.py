@@ -64,7 +64,7 @@ def made_up_trials(
             texts = [None, *rules.plain_blanks]
         else:
             texts += texts_to_try(source)
-            texts += [shouted(text) for some, _ in rules.folded for text in some]
+            texts += [shouted(text) for some, _ in rules.folded + rules.words for text in some]
         if rules.format is not None:
             texts += [rules.format.write(number) for number in numbers if _is_short(number)]
         as_text = as_numbers if rules.clean else _cells(source, texts, pa.string())
@@ -96,7 +96,8 @@ def own_trials(variables: Sequence[Rules], inputs: Sequence[Input]) -> list[Tria
         met = source.met
         texts = Cells(met.texts, met.text_bins)
         if rules.clean or met.typed:
-            first.append(Cells(pa.array(met.numbers), met.number_bins))
+            distinct = ~pd.Series(met.numbers).duplicated().to_numpy()
+            first.append(Cells(pa.array(met.numbers[distinct]), met.number_bins[distinct]))
         else:
             first.append(texts)
         # A table in memory can hold words beside its numbers.

@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.model import Term
 from scoredesk.core.schema import InputRule
+from scoredesk.core.values import Values
 from scoredesk.exports.number_formats import NUMERAL, NumberFormat, number_format
 
 
@@ -22,7 +22,8 @@ class Met:
     """A column's distinct cells outside the sealed rows, each with the bin it was counted in.
 
     `texts` are Arrow strings, as the data file writes them; `as_numbers` marks those that were
-    read as numbers. `numbers` are the clean values, and `typed` is whether the file holds those.
+    read as numbers. `numbers` are the rows' clean values, and `typed` is whether the file holds
+    those.
     """
 
     texts: Any = field(default_factory=lambda: pa.array([], pa.string()))
@@ -43,8 +44,14 @@ class Input:
 
     def bins_of(self, cells: Iterable[object]) -> Ints:
         """Where ScoreDesk itself puts each of these raw cells."""
-        values = pd.Series([self.rule.read(cell) for cell in cells], dtype=object)
-        return self.term.assign(values.to_frame(self.term.name))
+        read = [self.rule.read(cell) for cell in cells]
+        texts = sorted({value for value in read if isinstance(value, str)})
+        places: dict[object, int] = {text: at for at, text in enumerate(texts)}
+        words = Values(np.array([places.get(one, np.nan) for one in read], float), tuple(texts))
+        if not self.rule.intervals:
+            return self.term.bins.assign(words)
+        numbers = np.array([np.nan if one in places else one for one in read], float)
+        return self.term.bins.assign(Values(numbers, words=words))
 
     @cached_property
     def named(self) -> list[str]:

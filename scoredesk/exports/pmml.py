@@ -1,5 +1,6 @@
 """A card as a PMML 4.4 Scorecard with reason codes."""
 
+import re
 from collections.abc import Iterable, Sequence
 from importlib import metadata
 from typing import Any
@@ -18,6 +19,7 @@ _GAIN = "(gain)"
 
 _NAMESPACE = "http://www.dmg.org/PMML-4_4"
 _MOST_REASONS = 4
+_BRACKETED = re.compile(r'(<Constant dataType="string">)([^<&]*\][^<&]*)(?=<)')
 
 
 def write_pmml(card: Scorecard, variables: Sequence[Rules], notes: Sequence[str]) -> str:
@@ -55,7 +57,9 @@ def write_pmml(card: Scorecard, variables: Sequence[Rules], notes: Sequence[str]
     SubElement(dictionary, "DataField", name=target, **NUMBER)
     SubElement(schema, "MiningField", name=target, usageType="target")
     ElementTree.indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+    # Outside CDATA, PyPMML loses whatever comes before a bracket in a constant.
+    document = _BRACKETED.sub(r"\1<![CDATA[\2]]>", ElementTree.tostring(root, "unicode"))
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{document}\n'
 
 
 def _add_characteristic(parent: Element, rules: Rules, fields: Fields, card: Scorecard) -> None:
@@ -86,7 +90,7 @@ def _add_characteristic(parent: Element, rules: Rules, fields: Fields, card: Sco
     SubElement(attribute(rules.missing), "SimplePredicate", field=fields.cell, operator="isMissing")
     if fields.folded is not None:
         among(fields.cell, rules.exact)
-        among(fields.folded, in_lower_case(rules.folded))
+        among(fields.folded, in_lower_case(rules.folded + rules.words))
     if fields.blank is not None:
         compare(attribute(rules.missing), fields.blank, "equal", "true")
     if fields.number is None:

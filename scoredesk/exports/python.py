@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from scoredesk.core.arrays import Floats
 from scoredesk.core.scorecard import Scorecard
-from scoredesk.exports.number_formats import NUMERAL
 from scoredesk.exports.rules import Rules, Runner, commented, in_lower_case
 from scoredesk.exports.templates import render
 
@@ -21,7 +21,6 @@ def write_python(card: Scorecard, variables: Sequence[Rules], notes: Sequence[st
         rules=variables,
         notes=commented(notes, "#"),
         in_lower_case=in_lower_case,
-        numeral=NUMERAL,
         # The module holds only the steps that its card needs.
         trailing_minus=any(format.trailing_minus for format in formats),
         grouped=any(format.grouping for format in formats),
@@ -42,7 +41,9 @@ def python_runner(text: str) -> Runner:
 
     def run(rows: pd.DataFrame) -> Floats:
         names = list(rows.columns)
-        values = zip(*(rows[name].tolist() for name in names), strict=True)
+        values = zip(
+            *(pa.array(rows[name]).to_numpy(False).tolist() for name in names), strict=True
+        )
         return np.array([score(dict(zip(names, row, strict=True))) for row in values], np.float64)
 
     return run

@@ -30,9 +30,10 @@ class Rules:
     """One variable's points. The first rule that applies wins.
 
     A null is `missing`. Then a cell's text is looked for in `exact`, and trimmed and in lower case
-    in `folded`. Among `numbers`, other text is `missing` if it has no digit, and is otherwise read
-    by `format`, or gets no score. The number is tried on `equal`, `within` and `below`. What is
-    left earns `other`. Numbers without a `format` are clean: the table holds them as numbers.
+    in `folded`. Among `numbers`, it is then read by `format`. Failing that it may be in `words`;
+    otherwise it is `missing` if it has no digit, and gets no score if it has. A number is tried on
+    `equal`, `within` and `below`. What is left earns `other`. Numbers without a `format` are clean:
+    the table holds them as numbers.
 
     `header` names the column in a table. If training met only plain numerals and words for a blank,
     `plain_blanks` are those words.
@@ -43,6 +44,7 @@ class Rules:
     missing: float
     exact: Matches[str]
     folded: Matches[str]
+    words: Matches[str]
     numbers: bool
     format: NumberFormat | None
     plain_blanks: tuple[str, ...] | None
@@ -67,7 +69,7 @@ def _rules(one: Characteristic, source: Input, clean_numbers: bool) -> Rules:
     # A word that has a bin is no clean number, so its column is read as text even then.
     only_numbers = rule.numbers and not source.named
     clean = clean_numbers and only_numbers
-    listed = Spellings({}, {}) if clean else spellings(source)
+    listed = Spellings() if clean else spellings(source)
     plain = only_numbers and source.format.plain
     plain = plain and all(fold(word) in rule.blanks for word in source.words)
     codes = list(zip(bins.special, bins.homes, strict=False))
@@ -77,6 +79,7 @@ def _rules(one: Characteristic, source: Input, clean_numbers: bool) -> Rules:
         points[bins.missing_bin],
         _by_bin(listed.exact, points),
         _by_bin(listed.folded, points),
+        _by_bin(listed.words, points),
         rule.numbers,
         source.format if rule.numbers and not clean else None,
         () if clean else tuple(source.words) if plain else None,

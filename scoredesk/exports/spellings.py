@@ -4,7 +4,9 @@ import re
 import string
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import pyarrow as pa
 
 from scoredesk.exports.inputs import Input
 from scoredesk.exports.number_formats import DIGIT
@@ -16,10 +18,14 @@ _INFINITIES = ("inf", "+inf", "infinity", "-inf", "-infinity")
 
 @dataclass(frozen=True)
 class Spellings:
-    """`exact` texts come first. `folded` ones match in any case of A to Z, within any spaces."""
+    """`exact` texts come first. The others match in any case of A to Z, within any spaces.
 
-    exact: dict[str, int]
-    folded: dict[str, int]
+    Among numbers, `words` are those that cannot be taken for one, so that code may try them last.
+    """
+
+    exact: dict[str, int] = field(default_factory=dict)
+    folded: dict[str, int] = field(default_factory=dict)
+    words: dict[str, int] = field(default_factory=dict)
 
 
 def texts_to_try(one: Input) -> list[str]:
@@ -51,7 +57,16 @@ def spellings(one: Input) -> Spellings:
     needed = {
         key: home for key, home in folded.items() if key in named or home != _unlisted_bin(one, key)
     }
-    return Spellings(exact, needed)
+    if not one.rule.numbers:
+        return Spellings(exact, needed)
+    lower, upper = (
+        one.format.unread(pa.array(forms, pa.string())).to_pylist()
+        for forms in (list(needed), list(map(shouted, needed)))
+    )
+    words = {
+        key: needed[key] for key, *unread in zip(needed, lower, upper, strict=True) if all(unread)
+    }
+    return Spellings(exact, {key: needed[key] for key in needed if key not in words}, words)
 
 
 def shouted(text: str) -> str:

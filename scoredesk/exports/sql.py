@@ -11,7 +11,7 @@ from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.scorecard import Scorecard
 from scoredesk.exports.formats import DIALECTS, Request, usual_name_case
 from scoredesk.exports.number_formats import DIGIT, NUMERAL, Grouping, NumberFormat, Replacements
-from scoredesk.exports.rules import Rules, commented, unused_name
+from scoredesk.exports.rules import Matches, Rules, commented, unused_name
 from scoredesk.exports.sql_dialects import SPOKEN, Dialect
 from scoredesk.exports.sql_text import postgres_name
 
@@ -22,8 +22,9 @@ _NEXT_LINE = "\n    "
 # Stands for a line break within a name while the lines of the query are indented.
 _BREAK_IN_A_NAME = "\ud800"
 
-# A condition, and the points that it earns: None for no score.
-_Branch: TypeAlias = tuple[str, float | None]
+# A condition, and the points that it earns, or else an expression for them.
+_Branch: TypeAlias = tuple[str, float | str]
+_NO_SCORE = "NULL"
 
 
 def write_sql(
@@ -114,39 +115,42 @@ class _Variable:
 
     def _written(self, branches: Sequence[_Branch], last: str) -> str:
         lines = (
-            f"  WHEN {test} THEN {'NULL' if points is None else self.card.write(points)}\n"
+            f"  WHEN {test} THEN {points if isinstance(points, str) else self.card.write(points)}\n"
             for test, points in branches
         )
         return f"CASE\n{''.join(lines)}  ELSE {last}\nEND"
 
     def _listed_texts(self) -> Iterator[_Branch]:
-        literal = self.dialect.literal
         for texts, points in self.rules.exact:
-            yield from _among(self.text, [literal(text) for text in texts], points)
-        folded = f"LOWER({self.dialect.trim.format(self.text)})"
-        for texts, points in self.rules.folded:
+            literals = [self.dialect.literal(text) for text in texts]
+            yield from _among(self.text + self.dialect.collation, literals, points)
+        yield from self._in_any_case(self.rules.folded)
+
+    def _in_any_case(self, matches: Matches[str]) -> Iterator[_Branch]:
+        folded = f"LOWER({self.dialect.trim.format(self.text + self.dialect.collation)})"
+        for texts, points in matches:
             yield from _among(folded, [self._lowered(text) for text in texts], points)
 
     def _lowered(self, text: str) -> str:
         """Databases differ on the lower case of letters outside ASCII, so each is asked."""
         literal = self.dialect.literal(text)
-        return literal if text == text.lower() or self.dialect.lowers_ascii else f"LOWER({literal})"
+        return literal if text == text.lower() else f"LOWER({literal})"
 
     def _no_numbers(self, format: NumberFormat) -> Iterator[_Branch]:
         dialect, missing = self.dialect, self.rules.missing
         numeral = self._numeral(format)
-        yield (
-            f"NOT ({dialect.holds(numeral if format.wide_digits else self.text, [DIGIT])})",
-            missing,
-        )
-        if format.grouping is not None and format.other_way is None:
-            misplaced = self._if_text(format, self._misplaced(format.grouping))
-            yield misplaced, missing if format.misplaced_is_blank else None
         if dialect.not_numeral is None:
             unread = f"NOT ({dialect.holds(numeral, [NUMERAL])})"
         else:
             unread = dialect.not_numeral.format(self.column if format.plain else numeral)
-        yield self._if_text(format, unread), None
+        has_digit = dialect.holds(numeral if format.wide_digits else self.text, [DIGIT])
+        words = [*self._in_any_case(self.rules.words), (has_digit, _NO_SCORE)]
+        yield unread, self._written(words, self.card.write(missing)).replace("\n", "\n  ")
+        if format.grouping is not None and format.other_way is None:
+            misplaced = self._misplaced(format.grouping)
+            if self._type_matters(format):
+                misplaced = f"{dialect.is_text.format(self.column)}{_NEXT_LINE}AND {misplaced}"
+            yield misplaced, missing if format.misplaced_is_blank else _NO_SCORE
 
     def _misplaced(self, grouping: Grouping) -> str:
         used, proper, improper = (
@@ -159,11 +163,6 @@ class _Variable:
     def _type_matters(self, format: NumberFormat) -> bool:
         """Whether a cell that is a number already would be spoilt by being read as text."""
         return not format.plain and (format.decimal != "." or not self.dialect.exact_text)
-
-    def _if_text(self, format: NumberFormat, test: str) -> str:
-        if not self._type_matters(format):
-            return test
-        return f"{self.dialect.is_text.format(self.column)}{_NEXT_LINE}AND {test}"
 
     def _numeral(self, format: NumberFormat) -> str:
         dialect, text = self.dialect, self.text

@@ -23,11 +23,10 @@ def _by_wildcards(operator: str, anything: str, text: str, patterns: Sequence[st
 class Dialect:
     """In each form, `{0}` is a column, or an expression made from one.
 
-    `text` is a cell of any type as text that compares exactly, and `holds` whether a text holds
-    any of some patterns. `to_number` takes a numeral. Where a number does not survive the way
-    through text, it takes a column too, and `exact_text` is False. `not_numeral` is for databases
-    without regular expressions, or whose numerals follow the session's language. With
-    `lowers_ascii`, LOWER changes only A to Z.
+    `text` is a cell of any type as text, and `collation` makes it compare exactly. `holds` is
+    whether a text holds any of some patterns. `to_number` takes a numeral. Where a number does not
+    survive the way through text, it takes a column too, and `exact_text` is False. `not_numeral` is
+    for databases without regular expressions, or whose numerals follow the session's language.
 
     `named` gives the expression `{1}` the name `amount` within `{0}`. It is None where a subquery
     cannot see the row, or would put the rows in another order.
@@ -40,7 +39,7 @@ class Dialect:
     is_text: str
     is_nan: str | None
     exact_text: bool = True
-    lowers_ascii: bool = False
+    collation: str = ""
     not_numeral: str | None = None
     trim: str = "TRIM({0})"
     join: str = "{0} || {1}"
@@ -61,7 +60,6 @@ SPOKEN = {
         "TYPEOF({0}) = 'text'",
         "{0} IN ('', 'NaN', 'nan')",
         exact_text=False,
-        lowers_ascii=True,
         # Beside a number, text counts as a number only if all of it is one.
         not_numeral="CAST({0} AS NUMERIC) <> {0}",
         # SQLite imports a CSV file as text, and would then put 9 above 10.
@@ -78,34 +76,36 @@ SPOKEN = {
     ),
     "postgres": Dialect(
         sql_text.for_postgres,
-        # In a Turkish collation, the lower case of I is not i.
-        '{0}::text COLLATE "C"',
+        "{0}::text",
         partial(_by_regex, "{0} ~ '{1}'"),
         "CAST({0} AS FLOAT8)",
         "JSON_TYPEOF(TO_JSON({0})) = 'string'",
         "{0} = CAST('NaN' AS FLOAT8)",
-        lowers_ascii=True,
+        collation=' COLLATE "C"',  # in a Turkish one, the lower case of I is not i
         named=_NAMED,
     ),
     "mysql": Dialect(
         sql_text.for_mysql,
-        "CAST({0} AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_bin",
+        "CAST({0} AS CHAR CHARACTER SET utf8mb4)",
         partial(_by_regex, "{0} REGEXP '{1}'"),
         "CAST({0} AS DOUBLE)",
         "CHARSET({0}) <> 'binary'",
         "CAST({0} AS CHAR) IN ('', 'NaN', 'nan')",
+        collation=" COLLATE utf8mb4_bin",
         join="CONCAT({0}, {1})",
     ),
     "tsql": Dialect(
         sql_text.for_tsql,
-        "CAST({0} AS NVARCHAR(4000)) COLLATE Latin1_General_BIN2",
+        "CAST({0} AS NVARCHAR(4000))",
         partial(_by_wildcards, "LIKE", "%"),
         "TRY_CAST({0} AS FLOAT)",
         # ISNULL gives the column's own type, and only text keeps a plus sign.
         "CONCAT(ISNULL(NULLIF({0}, {0}), '+0'), '') = '+0'",
         None,
         exact_text=False,
-        not_numeral="TRY_CAST({0} AS FLOAT) IS NULL",
+        # It would take empty text for 0.
+        not_numeral="TRY_CAST({0} AS FLOAT) IS NULL OR CONCAT({0}, '') NOT LIKE '%[0-9]%'",
+        collation=" COLLATE Latin1_General_BIN2",
         trim="LTRIM(RTRIM({0}))",
         join="CONCAT({0}, {1})",
         named=_NAMED,
@@ -118,7 +118,7 @@ SPOKEN = {
         "REGEXP_LIKE(DUMP({0}), '^Typ=(1|96) ')",
         f"{{0}} = {ORACLE_NAN}",
         exact_text=False,
-        not_numeral=f"{_ORACLE_NUMBER} IS NULL",
+        not_numeral=f"COALESCE({_ORACLE_NUMBER}, {ORACLE_NAN}) = {ORACLE_NAN}",
         is_null="TRIM(TO_NCHAR({0})) IS NULL",  # Oracle has no empty text
     ),
     "spark": Dialect(

@@ -32,7 +32,7 @@ def sql_engine(dialect: str) -> str:
 
 def sql_runner(text: str, dialect: str) -> Runner:
     """SQLite and DuckDB run their own text as it is. DuckDB runs the others' in translation."""
-    # An embedded engine lacks the table's schema. The last line names the table, and nothing else.
+    # An embedded engine lacks the table's schema, which only the last line names.
     own_table = text[: text.rindex("\nFROM ")] + f"\nFROM {_TABLE} {ALIAS}\n"
     if dialect == "sqlite":
         return lambda rows: _on_sqlite(own_table, rows)
@@ -78,7 +78,8 @@ def _for_duckdb(node: exp.Expr, dialect: str) -> exp.Expr:
             return exp.cast(exp.Literal.string("NaN"), "double")
         case exp.Like() if dialect == "tsql":  # whose LIKE knows character classes
             pattern = exp.Literal.string(node.right.name.replace("%", "*"))
-            return exp.Glob(this=node.left, expression=pattern)
+            holds = exp.Glob(this=node.left, expression=pattern)
+            return exp.not_(holds) if node.args.get("negate") else holds
         case exp.Subquery() if node.this.args.get("from_"):  # which would reorder the rows
             (named,) = node.this.args["from_"].this.this.expressions
             return _with_column(node.this.expressions[0], named.alias, named.this)
@@ -111,9 +112,16 @@ def _paired(text: str) -> str:
 def _on_sqlite(text: str, rows: pd.DataFrame) -> Floats:
     try:
         with closing(sqlite3.connect(":memory:")) as connection:
-            rows.to_sql(_TABLE, connection, index=False)
-            scores = connection.execute(text)
-            return np.array([row[-1] for row in scores], dtype=np.float64)
+            rows.iloc[:0].to_sql(_TABLE, connection, index=False)
+            cells = (pa.array(column).to_numpy(False).tolist() for _, column in rows.items())
+            marks = ", ".join("?" for _ in rows.columns)
+            connection.executemany(
+                f"INSERT INTO {_TABLE} VALUES ({marks})", zip(*cells, strict=True)
+            )
+            # Fetching the table's own columns again would take longer than scoring them.
+            score = connection.execute(text).description[-1][0]
+            scores = connection.execute(f"SELECT {score} FROM (\n{text})").fetchall()
+            return np.array(scores, dtype=np.float64).ravel()
     except (sqlite3.Error, ValueError) as error:
         raise ScoreDeskError(f"SQLite could not run the query: {error}") from error
 

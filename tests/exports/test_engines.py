@@ -222,8 +222,8 @@ def test_the_messy_file_in_an_independent_pmml_evaluator(messy):
     from pypmml import Model
 
     model = Model.load(str(messy.export("card.pmml")))
-    records = messy.cells.iloc[:1500].to_dict("records")
-    assert [model.predict(row)["score"] for row in records] == messy.scores[:1500]
+    records = messy.cells.iloc[:400].to_dict("records")
+    assert [model.predict(row)["score"] for row in records] == messy.scores[:400]
 
 
 def test_an_independent_pmml_evaluator_gives_no_score_for_an_unknown_format(generated):

@@ -28,7 +28,7 @@ from scoredesk.workflow.report.build import build_report
 from tests.exports.cards import LONG, THIRD, tricky
 from tests.exports.loans import scores_by_sqlite
 from tests.exports.reading import Page, sheet_rows, sheet_text
-from tests.modelling import binned, by_hand, fit, loans
+from tests.modelling import binned, by_hand, fit, loans, with_ids
 
 
 def reports(folder, project, dataset):
@@ -51,7 +51,7 @@ def hard(folder):
 
 @cache
 def sampled():
-    project, dataset = binned(loans(), split=Split(validation=0.2))
+    project, dataset = binned(with_ids(loans()), split=Split(validation=0.2))
     return fit(project, dataset), dataset
 
 
