@@ -24,6 +24,7 @@ from scoredesk.exports.inputs import Input, Met
 from scoredesk.storage.sources import open_source
 from scoredesk.storage.tables.cells import Arrow
 from scoredesk.storage.tables.formats import naming_faults, read_cells
+from scoredesk.storage.tables.own_copy import unpacked
 from scoredesk.storage.tables.table import unique_names
 from scoredesk.workflow.dataset import Dataset, division_key
 
@@ -107,7 +108,7 @@ def _read(project: Project, names: list[str], rows: int) -> dict[str, Arrow]:
     found = unique_names(cells.headers)[0]
     if not set(names) <= set(found) or len(cells.columns[0]) != rows:
         raise ScoreDeskError(_CHANGED)
-    return dict(zip(found, cells.columns, strict=True))
+    return dict(zip(found, map(unpacked, cells.columns), strict=True))
 
 
 def _met(
@@ -121,7 +122,10 @@ def _met(
     if raw is not None and pa.types.is_dictionary(raw.type):
         raw = raw.cast(raw.type.value_type)
     typed = numbers and (raw is None or not _is_text(raw))
-    rows = np.flatnonzero(is_open & ~has_number if typed else is_open)
+    as_text = ~has_number if typed else np.ones(len(column), np.bool_)
+    if typed and raw is None and column.dtype.kind == "O":  # numbers may be text there too
+        as_text |= np.array([isinstance(cell, str) for cell in column], np.bool_)
+    rows = np.flatnonzero(is_open & as_text)
     places, texts = _distinct_texts(column.iloc[rows] if raw is None else raw.take(rows))
     rows, places = rows[places >= 0], places[places >= 0]
     examples = rows[_one_row_each(places, len(texts))]

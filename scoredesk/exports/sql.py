@@ -134,7 +134,7 @@ class _Variable:
     def _lowered(self, text: str) -> str:
         """Databases differ on the lower case of letters outside ASCII, so each is asked."""
         literal = self.dialect.literal(text)
-        return literal if text == text.lower() else f"LOWER({literal})"
+        return literal if text == text.lower() else f"LOWER({literal}{self.dialect.collation})"
 
     def _no_numbers(self, format: NumberFormat) -> Iterator[_Branch]:
         dialect, missing = self.dialect, self.rules.missing

@@ -3,6 +3,7 @@
 import re
 import runpy
 from dataclasses import replace
+from itertools import product
 
 import duckdb
 import numpy as np
@@ -20,6 +21,7 @@ from scoredesk.core.read_options import ReadOptions
 from scoredesk.core.samples import Split, SplitBy
 from scoredesk.exports.formats import DIALECTS, FORMATS, Request
 from scoredesk.exports.pmml_reader import pmml_runner
+from scoredesk.exports.python import python_runner
 from scoredesk.exports.sql_engines import sql_runner
 from scoredesk.storage.sources import open_source
 from tests.exports.cards import exported, run_alone
@@ -151,6 +153,44 @@ def test_numbers_with_wide_digits_and_other_padding(tmp_path):
     case = on_file(tmp_path / "data.csv")
     assert by_each(case, cells, tmp_path) == own_scores(case)
     assert "'45" not in exported(tmp_path, *case, "python").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_cells_in_any_format_score_as_in_scoredesk_or_not_at_all(tmp_path, seed):
+    """Trained on one way of writing; then given new numbers in that way, and every other text."""
+    random = np.random.default_rng(seed)
+    forms = ["{}", "${}", "{} €", "EUR {}", "{}%", "{} %", "kr. {}"]
+    negatives, marks = ["-{}", "({})", "{}-", "−{}"], [",.", ".,", " ,", "'.", "\u00a0,"]
+
+    def written(numbers, form, negative, mark):
+        sizes = (
+            form.format(f"{abs(x):,.2f}".translate(str.maketrans(",.", mark))) for x in numbers
+        )
+        return [negative.format(s) if x < 0 else s for x, s in zip(numbers, sizes, strict=True)]
+
+    way = [
+        options[(seed + at) % len(options)] for at, options in enumerate((forms, negatives, marks))
+    ]
+    amounts = random.normal(0, 3000, 700)
+    bad = (random.random(700) < 1 / (1 + np.exp(amounts / 1500))).astype(int)
+    pd.DataFrame({"x": written(amounts, *way), "bad": bad}).to_csv(tmp_path / "d.csv", index=False)
+    project, _ = case = on_file(tmp_path / "d.csv")
+    card, same_way = current_card(project), written(random.normal(0, 3000, 50), *way)
+    others = [
+        cell for other in product(forms, negatives, marks) for cell in written([-2345.5, 7], *other)
+    ]
+    rows = pd.DataFrame({"x": [*same_way, *others, "12,50", "1.2.3", "<1", "none", " ", "5 5"]})
+    rule = project.data.input_rule("x", card.characteristics[0].bins)
+    wanted = card.score(rows.map(rule.read).astype(float)).total
+    runs = [
+        sql_runner(exported(tmp_path, *case, "sql", dialect=d).read_text(), d) for d in DIALECTS
+    ]
+    runs.append(python_runner(exported(tmp_path, *case, "python").read_text(encoding="utf-8")))
+    runs.append(pmml_runner(exported(tmp_path, *case, "pmml").read_text(encoding="utf-8")))
+    for run in runs:
+        found = run(rows)
+        assert found[:50].tolist() == wanted[:50].tolist()
+        assert rows.x[(found != wanted) & ~np.isnan(found)].tolist() == []
 
 
 def test_labelled_codes_score_as_codes_or_as_labels(tmp_path):
