@@ -6,7 +6,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.jit import kernel
 from scoredesk.core.limits import Trend
 from scoredesk.core.outcome import Outcome
-from scoredesk.core.sorting import running_totals
+from scoredesk.core.sorting import running_totals, sorted_rows
 from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
 from scoredesk.core.warming import without_waiting
@@ -71,6 +71,7 @@ __all__ = [
     "ratio",
     "read_only",
     "running_totals",
+    "sorted_rows",
     "shortest_decimal",
     "with_short_cuts",
     "without_waiting",

@@ -14,7 +14,6 @@ from scoredesk.core.codes import as_codes
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.evident_order import evident_order, order_of
 from scoredesk.core.limits import Limits, Method, OptionValue, Trend
-from scoredesk.core.ordering import checked_order
 from scoredesk.core.outcome import Outcome, WeightKind, checked_weights, counted_rows, read_outcome
 from scoredesk.core.project import DataSource, Role
 from scoredesk.core.samples import Split
@@ -47,7 +46,6 @@ def bin_variable(
     max_p_value: float | None = None,
     pins: Iterable[Any] = (),
     categorical: bool = False,
-    order: Iterable[Any] | None = None,
     weight_kind: str = "sampling",
     **options: OptionValue,
 ) -> BinnedVariable:
@@ -56,7 +54,8 @@ def bin_variable(
     Parameters
     ----------
     x : array, list or Series of shape (n,)
-        Numbers or categories. Blanks get a bin of their own. Rows are matched by position.
+        Numbers or categories. Blanks get a bin of their own. Rows are matched by position. In an
+        ordered Categorical, or levels with an evident order such as A1 to G5, only neighbours merge.
     y : array, list or Series of shape (n,)
         0/1 or bool, unless `event` or `kind` is given. 1 is the event, but 0 is for a Series with
         a name such as `good`. Rows with a blank `y` are set aside.
@@ -82,9 +81,6 @@ def bin_variable(
         finds the rest.
     categorical : bool
         Group the values of `x` freely, as categories, though they are numbers or have an order.
-    order : list of levels, optional
-        The order of the categories, in which only neighbours merge. Any other level gets a bin
-        of its own. By default, that of an ordered Categorical, or an evident one such as A1 to G5.
     weight_kind : str
         `sampling`, or `counts` where a row of weight 7 is 7 observations.
     **options
@@ -105,8 +101,8 @@ def bin_variable(
     ([4.0], 0.534)
     """
     limits = Limits(max_bins, min_share, min_events, Trend(trend), min_gap, max_p_value)
-    column = as_values(x, numeric=False if categorical or order is not None else None)
-    levels = None if categorical and order is None else _order(x, column, order)
+    column = as_values(x, numeric=False if categorical else None)
+    levels = None if categorical else _order(x, column)
     outcome = _outcome(y, event, kind)
     if weights is not None:
         outcome = replace(
@@ -220,11 +216,9 @@ def _weight_kind(kind: str) -> WeightKind:
     return WeightKind(kind)
 
 
-def _order(x: Any, column: Values, given: Iterable[Any] | None) -> tuple[str, ...] | None:
+def _order(x: Any, column: Values) -> tuple[str, ...] | None:
     if column.levels is None:
         return None
-    if given is not None:
-        return checked_order("x", given)
     if isinstance(getattr(x, "dtype", None), pd.CategoricalDtype):
         return order_of(pd.Series(x))
     return evident_order(column.levels, str(getattr(x, "name", "")))

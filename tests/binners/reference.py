@@ -48,6 +48,17 @@ class Case:
     def cells(self, i, j):
         return np.array([self.w[self.rows(i, j) & (self.y == c)].sum() for c in np.unique(self.y)])
 
+    def effective(self, chosen):
+        """The factor from these rows' weights to their effective number."""
+        return self.w[chosen].sum() / (self.w[chosen] ** 2).sum()
+
+    def effective_cells(self, i, j):
+        return self.cells(i, j) * [self.effective(self.y == c) for c in np.unique(self.y)]
+
+    def has_one_class_bin(self, edges):
+        several = self.kind == "binary" and len(edges) > 2
+        return several and any(not self.cells(i, j).all() for i, j in pairwise(edges))
+
     def fits(self, i, j):
         events = self.y[self.rows(i, j)]
         mixed = self.kind != "binary" or (self.min_events <= events.sum() < len(events))
@@ -190,7 +201,7 @@ def best_ks(case, criterion):
 
 
 def chi_merge(case, least_chi):
-    scale = 1 / case.w.mean()
+    scale = case.effective(slice(None))
     present = ~np.isnan(case.x)
 
     def chi(i, j, k):
@@ -198,7 +209,7 @@ def chi_merge(case, least_chi):
             variance = np.cov(case.y[present], aweights=case.w[present], ddof=0)
             sizes = 1 / case.weight(i, j) + 1 / case.weight(j, k)
             return scale * (case.mean(i, j) - case.mean(j, k)) ** 2 / (variance * sizes)
-        observed = scale * np.array([case.cells(i, j), case.cells(j, k)])
+        observed = np.array([case.effective_cells(i, j), case.effective_cells(j, k)])
         observed = observed[:, observed.sum(axis=0) > 0]
         expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / observed.sum()
         return ((observed - expected) ** 2 / expected).sum()

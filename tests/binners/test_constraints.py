@@ -17,7 +17,7 @@ KINDS_AND_TRENDS = [
 
 
 def p_value(case, i, j, k):
-    scale = 1 / case.w.mean()
+    scale = case.effective(slice(None))
     if case.kind == "continuous":
         sides = [case.rows(i, j), case.rows(j, k)]
         sizes = [scale * case.w[side].sum() for side in sides]
@@ -26,7 +26,7 @@ def p_value(case, i, j, k):
         spreads = [np.cov(case.y[side], aweights=case.w[side], ddof=0) for side in sides]
         error = math.sqrt(sum(v / (n - 1) for v, n in zip(spreads, sizes, strict=True)))
         return 2 * stats.norm.sf(abs(case.mean(i, j) - case.mean(j, k)) / error) if error else 0.0
-    observed = scale * np.array([case.cells(i, j), case.cells(j, k)])
+    observed = np.array([case.effective_cells(i, j), case.effective_cells(j, k)])
     seen = observed[:, observed.sum(axis=0) > 0]
     statistic = stats.chi2_contingency(seen, correction=False).statistic
     return stats.chi2.sf(statistic, observed.shape[1] - 1)

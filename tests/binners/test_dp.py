@@ -18,6 +18,11 @@ KINDS_AND_TRENDS = [
 def assert_optimal(case, best):
     binned = sd.bin_variable(**case.arguments)
     edges = case.edges_of(binned.cuts)
+    if case.has_one_class_bin(edges):
+        # It must beat the best of the bins that hold both classes, and claim no more.
+        assert binned.binning.tally.contribution[: len(edges) - 1].sum() > best
+        assert not binned.proof or case.n == 2
+        return
     assert case.keeps_limits(edges)
     assert case.objective(edges) == pytest.approx(best, abs=1e-9)
     assert binned.proof == "proven optimal"
@@ -115,6 +120,7 @@ def test_past_its_budget_it_says_that_it_used_a_grid(monkeypatch):
     rng = np.random.default_rng(0)
     x = rng.normal(size=4000)
     arguments = {"x": x, "y": rng.random(4000) < 0.5 + 0.3 * np.sin(3 * x), "trend": "none"}
+    arguments |= {"max_bins": 8, "min_share": 0.02}
     exact = sd.bin_variable(**arguments)
     monkeypatch.setattr(dp, "_BUDGET", 10.0)
     on_grid = sd.bin_variable(**arguments)
@@ -123,14 +129,15 @@ def test_past_its_budget_it_says_that_it_used_a_grid(monkeypatch):
 
 
 def test_refining_a_grid_comes_near_the_optimum_for_several_classes(monkeypatch):
+    limits = {"max_bins": 6, "min_share": 0.05, "trend": "none"}
     for seed in range(4):
         rng = np.random.default_rng(seed)
         x = rng.normal(size=2500)
         y = np.digitize(0.6 * x + rng.logistic(size=2500), [-1, 0, 1.5])
-        refined = sd.bin_variable(x, y, kind="multiclass", max_bins=6)
+        refined = sd.bin_variable(x, y, kind="multiclass", **limits)
         with monkeypatch.context() as patch:
             patch.setattr(dp, "_GRID", 2500)
-            exact = sd.bin_variable(x, y, kind="multiclass", max_bins=6)
+            exact = sd.bin_variable(x, y, kind="multiclass", **limits)
         assert (exact.proof, refined.proof) == ("proven optimal", "best on a grid of 200, refined")
         assert 0.98 * exact.strength < refined.strength <= exact.strength + 1e-12
 

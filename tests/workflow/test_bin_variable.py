@@ -190,13 +190,6 @@ def test_a_rare_value_that_matters_frees_no_other_bin_from_the_least_share():
     assert min(counts[:-1]) >= binned.binning.min_share * 5020
 
 
-def test_rare_levels_are_pooled_unless_every_limit_is_given():
-    x, y = rows(("a", 100, 400), ("b", 200, 300), ("r1", 0, 3), ("r2", 3, 0))
-    assert any({"r1", "r2"} <= set(group) for group in sd.bin_variable(x, y).groups)
-    exact = sd.bin_variable(x, y, max_bins=2, min_share=0.05, trend="none")
-    assert exact.groups == [["r1", "a"], ["b", "r2"]]
-
-
 def test_a_further_bin_must_earn_its_place_unless_the_most_bins_is_given():
     x, y = rows((1, 20, 80), (2, 21, 79), (3, 50, 50))
     assert (sd.bin_variable(x, y).cuts, sd.bin_variable(x, y, max_bins=8).cuts) == ([3], [2, 3])

@@ -45,7 +45,8 @@ def test_logistic_agrees_with_statsmodels(weight):
     model = fitted(frame, weight=weight).model
     x = encoded(model, frame)
     family = sm.families.Binomial()
-    peer = sm.GLM(frame.bad, x, family, freq_weights=weights / weights.mean()).fit(tol=1e-13)
+    peer = sm.GLM(frame.bad, x, family, var_weights=weights / weights.mean())
+    peer = peer.fit(tol=1e-13, cov_type="HC0" if weight else "nonrobust")
     assert sorted(model.names) == ["age", "debt", "home"]
     assert_agrees(model, peer)
     assert model.deviance == pytest.approx(peer.deviance)
@@ -70,7 +71,7 @@ def fit_on_raw_values(x, outcome):
         values, places, counts = np.unique(column, return_inverse=True, return_counts=True)
         tallies.append(Tally(Kind.CONTINUOUS, (counts, values * counts, values**2 * counts)))
         codes.append(places.astype(np.uint16))
-    design = Design(list(x), tallies, codes, outcome)
+    design = Design(list(x), tallies, codes, outcome, [1.0] * x.shape[1])
     columns = np.arange(x.shape[1] + 1)
     regression = Regression(design, lambda: None)
     return regression, regression.fit(columns, np.zeros(len(columns)))
@@ -99,12 +100,14 @@ def test_longley(shared_data):
     )
 
 
-def test_least_squares_agrees_with_statsmodels():
+@pytest.mark.parametrize("weighted", [False, True])
+def test_least_squares_agrees_with_statsmodels(weighted):
     frame, random = loans().drop(columns="bad"), np.random.default_rng(3)
     frame["price"] = 500 + frame.age + 20 * (frame.home == "own") + random.normal(0, 30, len(frame))
-    frame["w"] = random.gamma(2, 3, len(frame))
+    frame["w"] = random.gamma(2, 3, len(frame)) if weighted else 4.0
     model = fitted(frame, "price", weight="w").model
-    peer = sm.WLS(frame.price, encoded(model, frame), frame.w).fit()
+    peer = sm.WLS(frame.price, encoded(model, frame), frame.w)
+    peer = peer.fit(cov_type="HC0" if weighted else "nonrobust", use_t=True)
     assert {"age", "home"} <= set(model.names)
     assert_agrees(model, peer)
     assert model.explained == pytest.approx(peer.rsquared)

@@ -9,6 +9,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.model import Status
 from scoredesk.core.samples import Split, SplitBy
 from scoredesk.workflow import stepwise
+from scoredesk.workflow.chance import freedom
 from scoredesk.workflow.screening import screen
 from tests.modelling import binned, by_hand, encoded, fit, fitted, loans, verdict
 
@@ -38,7 +39,7 @@ def test_statsmodels_finds_no_move_left(monkeypatch, seed, small_work):
     monkeypatch.setattr(stepwise, "_SMALL_WORK", small_work)
     frame = tangled(seed=seed)
     project, dataset = binned(frame)
-    model = fit(project, dataset, min_strength=0, max_correlation=1).model
+    model = fit(project, dataset, min_strength=0, max_chance=1, max_correlation=1, stay=0.05).model
     x, family = encoded(model, frame), sm.families.Binomial()
     peer = sm.GLM(frame.bad, x, family).fit(tol=1e-12)
     assert len(model.terms) > 2
@@ -53,6 +54,8 @@ def test_statsmodels_finds_no_move_left(monkeypatch, seed, small_work):
             assert larger.fit().params["new"] > 0
         elif left_out.reason.startswith("It was tried"):
             assert larger.fit(tol=1e-12).pvalues.iloc[1:].max() > 0.05
+        elif left_out.reason == stepwise._OVERFITTED:
+            assert abs(woe @ (frame.bad - peer.fittedvalues)) < freedom(binning)
         elif left_out.status is not Status.CONSTANT:
             assert p_value > 0.05
             assert f"p = {p_value:.3f}" in left_out.reason
@@ -132,7 +135,7 @@ def test_a_copy_is_named_as_collinear_even_if_forced():
     assert "'copy' is forced in, but cannot be used. It repeats 'age'" in project.model.notices[0]
 
 
-@pytest.mark.parametrize("share", [1, 0.3], ids=["complete", "quasi-complete"])
+@pytest.mark.parametrize("share", [1, 0.3, 0.1])
 @pytest.mark.parametrize("small_work", [np.inf, 0])
 def test_separation_is_named(monkeypatch, share, small_work):
     monkeypatch.setattr(stepwise, "_SMALL_WORK", small_work)
@@ -141,13 +144,15 @@ def test_separation_is_named(monkeypatch, share, small_work):
     project, dataset = binned(frame)
     project = by_hand(project, dataset, "recovered", cuts=(1.0,))
     automatic = fit(project, dataset)
-    assert verdict(automatic, "recovered").status is Status.SEPARATES
-    assert verdict(automatic, "recovered").leak
+    # Too few of the events to be a plain leak, it is still refused.
+    assert verdict(automatic, "recovered").status is (
+        Status.LEAK if share > 0.2 else Status.SEPARATES
+    )
     assert sorted(automatic.model.names) == ["age", "debt", "home"]
     for choice in ({"force_in": "recovered"}, {"allow_separation": True}):
         kept = fit(project, dataset, **choice).model
         assert kept.notices[0].startswith("Separation: 'recovered' can tell")
-        assert -10 < kept.terms[0].estimate.value < 0
+        assert -10 < kept.terms[kept.names.index("recovered")].estimate.value < 0
 
 
 def test_leakage_is_flagged_in_real_data(shared_data):
