@@ -12,10 +12,11 @@ from scoredesk.sdk.options import Option
 # Options reach the API as keywords, so one that is named like these could never be given there.
 _BINNING_KEYWORDS = (
     "x y frame target weights binner max_bins min_share min_events trend special event kind "
-    "categorical exclude columns min_gap max_p_value pins"
+    "categorical exclude columns min_gap max_p_value pins weight_kind"
 )
 _JUDGING_KEYWORDS = (
-    "actual predicted kind weights threshold predictors event higher_is_safer skip_blanks"
+    "actual predicted kind weights threshold predictors event higher_is_safer skip_blanks "
+    "weight_kind"
 )
 
 

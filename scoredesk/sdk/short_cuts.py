@@ -13,9 +13,11 @@ from scoredesk.sdk.binner import PROVEN, Proposal
 from scoredesk.sdk.problem import Problem
 from scoredesk.sdk.recurrence import keeps_limits
 
-# A move may cost this much on the scale of a chi-square, which is well within the cut's own
-# uncertainty; or, on large data, this share of what all the cuts gain.
-_AFFORDABLE, _AFFORDABLE_SHARE = 1.0, 0.003
+# A move may cost 1 on the scale of a chi-square. At a sharp step every row counts, so there it may
+# cost a fiftieth of what the cut adds, up to 7: the cut's own 95% interval.
+_AFFORDABLE, _SHARE_OF_CUT, _INTERVAL = 1.0, 0.02, 7.0
+# On large data, it may cost this share of what all the cuts gain.
+_SHARE_OF_ALL = 0.003
 _MOST_DIGITS = 15
 
 
@@ -59,7 +61,7 @@ def _shortened(
     gain = -_fit(sums, scales, continuous, 0, edges[-1])
     for at in range(len(edges) - 1):
         gain += _fit(sums, scales, continuous, edges[at], edges[at + 1])
-    affordable = max(_AFFORDABLE, _AFFORDABLE_SHARE * gain)
+    affordable = max(_AFFORDABLE, _SHARE_OF_ALL * gain)
 
     for at in range(1, len(edges) - 1):
         start, here, end = edges[at - 1], edges[at], edges[at + 1]
@@ -72,8 +74,9 @@ def _shortened(
         fit = _fit(sums, scales, continuous, start, here) + _fit(
             sums, scales, continuous, here, end
         )
+        adds = fit - _fit(sums, scales, continuous, start, end)
         # A weak cut must keep most of what it adds.
-        least = fit - min(affordable, (fit - _fit(sums, scales, continuous, start, end)) / 2)
+        least = fit - min(max(affordable, min(_SHARE_OF_CUT * adds, _INTERVAL)), adds / 2)
         first_digit = math.floor(math.log10(abs(cut)))
         # Zero where the values pass it; then steps of 1, 0.5, 0.1, 0.05... of the first digit.
         for coarseness in range(-1 if values[0] < 0 < values[-1] else 0, 2 * _MOST_DIGITS):

@@ -13,9 +13,9 @@ from scoredesk.sdk.problem import Problem
 
 # A peak or valley must beat the better direction by this much, on the scale of a chi-square.
 STRONG_EVIDENCE = 25.0
-# Few rows cannot give so much. There, a variable that is surely not noise may turn on fair
-# evidence, if the turn adds this much IV.
-_FAIR_EVIDENCE, _LARGE_GAIN = 6.0, 0.03
+# Few rows cannot give so much. There fair evidence will do, if the better direction is surely real
+# and the turn adds much to it: both as a share, and as an IV.
+_FAIR_EVIDENCE, _SURELY_REAL, _LARGE_SHARE, _LARGE_IV = 6.0, 15.0, 0.3, 0.03
 # The shape is judged on a coarse grid: that is quick, and a fine one would find peaks in noise.
 _SHAPE_GRID = 32
 
@@ -51,16 +51,21 @@ def _evident_turn(problem: Problem, reach: Callable[[Problem], float]) -> tuple[
 
     # No shape can gain more than the freest bins do, which settles most variables at once.
     ceiling = evidence(Trend.NONE)
-    needed = evidence(Trend.NONE, most=1) + STRONG_EVIDENCE
-    margin = STRONG_EVIDENCE
-    if problem.kind is Kind.BINARY:
-        margin = min(max(_LARGE_GAIN * scale, _FAIR_EVIDENCE), margin)
-    for trend in MONOTONIC:
-        if ceiling <= needed:
-            return ()
-        needed = max(needed, evidence(trend) + margin)
+    uncut = evidence(Trend.NONE, most=1)
+    if ceiling <= uncut + STRONG_EVIDENCE:
+        return ()
+    monotonic = max(map(evidence, MONOTONIC))
+    needed = max(uncut + STRONG_EVIDENCE, monotonic + _margin(problem, monotonic - uncut))
     if ceiling <= needed:
         return ()
     turns = (Trend.PEAK, Trend.VALLEY)
     found = [evidence(trend) for trend in turns]
     return (turns[np.argmax(found)],) if max(found) > needed else ()
+
+
+def _margin(problem: Problem, monotonic: float) -> float:
+    """What a turn must add to a direction with so much evidence."""
+    if problem.kind is not Kind.BINARY or monotonic < _SURELY_REAL:
+        return STRONG_EVIDENCE
+    large = max(_LARGE_SHARE * monotonic, _LARGE_IV * problem.evidence)
+    return min(max(large, _FAIR_EVIDENCE), STRONG_EVIDENCE)

@@ -1,5 +1,6 @@
 """Spotting predictors that seem to be recorded after the outcome."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -17,9 +18,15 @@ _ABNORMAL_SHARE, _MANY_ROWS = 0.9, 200
 # A few variables that each explain this much, and so many times more than any other, stand out.
 _LARGE_SHARE, _GAP, _FEW = 0.2, 5.0, 3
 # Plainly so at these. A share of 0.6 of two classes' entropy is a Gini of over 0.9, which no
-# bureau score reaches.
-_PLAIN_SHARE = {Kind.BINARY: 0.6, Kind.MULTICLASS: 0.6, Kind.CONTINUOUS: 0.4}
-_PLAIN_GAP = 10.0
+# bureau score reaches. An honest predictor can explain any share of an amount.
+_PLAIN_SHARE, _PLAIN_GAP = 0.6, 10.0
+# Or if it is named for something that only happens to a loan that has gone bad.
+_AFTER_THE_OUTCOME = re.compile(
+    "recover|collection|(charged?|write|written).?off|settle|repossess|foreclos|workout", re.I
+)
+# Or if it fixes an amount: a bin with a tenth of the rows hardly varies, beside the others and
+# beside its own mean.
+_LARGE_BIN, _LITTLE_VARIANCE, _LITTLE_SPREAD = 0.1, 0.2, 0.05
 # Bins that are this sure of one class, and hold this share of it, may know the outcome. They
 # plainly do if their odds are so many times those of the next surest bin: a strong predictor
 # rises by degrees.
@@ -44,7 +51,7 @@ def likely_leaks(binned: Mapping[str, Binning]) -> dict[str, Leak]:
     ordinary = min((b for a, b in pairs if a >= max(_LARGE_SHARE, _GAP * b)), default=None)
     found = {}
     for name, binning in binned.items():
-        signs = [_explains_too_much(binning.tally, shares[name], ordinary)]
+        signs = [_explains_too_much(name, binning.tally, shares[name], ordinary)]
         if binning.tally.kind is Kind.BINARY:
             signs = [_too_sure(binning), _abnormal_ks(binning.tally), *signs]
         if leak := max(filter(None, signs), key=lambda sign: sign.plain, default=None):
@@ -61,7 +68,9 @@ def _explained(tally: Tally) -> float:
     return information / float(-shares @ np.log(np.where(shares > 0, shares, 1)))
 
 
-def _explains_too_much(tally: Tally, share: float, ordinary: float | None) -> Leak | None:
+def _explains_too_much(
+    name: str, tally: Tally, share: float, ordinary: float | None
+) -> Leak | None:
     if share < _LARGE_SHARE:
         return None
     alone = f"Alone it explains {Style.PERCENT.write(share)} of the target"
@@ -69,9 +78,21 @@ def _explains_too_much(tally: Tally, share: float, ordinary: float | None) -> Le
         return Leak(f"{alone}.", plain=bool(tally.row_counts[0].sum() >= _MANY_ROWS))
     if ordinary is None or share < _GAP * ordinary:
         return None
-    plain = share >= max(_PLAIN_SHARE[tally.kind], _PLAIN_GAP * ordinary)
-    times = _PLAIN_GAP if plain else _GAP
-    return Leak(f"{alone}, over {times:g} times as much as any ordinary predictor.", plain)
+    if tally.kind is Kind.CONTINUOUS:
+        plain = _fixes_an_amount(tally)
+    else:
+        plain = share >= max(_PLAIN_SHARE, _PLAIN_GAP * ordinary)
+    reason = f"{alone}, over {_GAP:g} times as much as any ordinary predictor."
+    return Leak(reason, plain or bool(_AFTER_THE_OUTCOME.search(name)))
+
+
+def _fixes_an_amount(tally: Tally) -> bool:
+    large = tally.share >= _LARGE_BIN
+    weight, total, squares = tally.matrix[:, large]
+    variance = np.maximum(squares / weight - (total / weight) ** 2, 0)
+    usual = (1 - tally.strength) * tally.matrix[2].sum() / tally.count.sum()
+    steady = variance <= np.maximum((_LITTLE_SPREAD * tally.mean[large]) ** 2, 1e-9 * usual)
+    return bool((steady & (variance <= _LITTLE_VARIANCE * usual)).any())
 
 
 def _abnormal_ks(tally: Tally) -> Leak | None:

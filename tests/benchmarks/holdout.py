@@ -1,16 +1,21 @@
-"""The Gini, times 100, of a logistic model on every variable's WoE, over three repeats of five
-folds, and the mean number of bins in a variable. optbinning has its defaults, but with the real WoE
-for blanks and special codes. Our defaults were tuned on the first five sets only.
+"""The hold-out Gini, times 100, of the default card: binned, selected, fitted and rounded to points
+inside each of five folds (scikit-learn's `StratifiedKFold`, shuffled with seed 0), with no special
+codes. "Five seeds" is the mean over seeds 0 to 4. optbinning has its defaults, but with the real
+WoE for blanks, and a logistic model on every variable. The last two columns add 20 random columns,
+16 of numbers and 4 of 20 levels. Our defaults were tuned on the first five sets only.
 """
 
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import RepeatedStratifiedKFold
+from sklearn.model_selection import StratifiedKFold
 
 import scoredesk as sd
+from scoredesk.core.freshness import current_card
 from tests.conftest import SHARED_DATA
+from tests.modelling import fitted
+from tests.workflow.test_default_cards import random_ones, with_random_columns
 
 # Name -> file, target, which rows are events, special codes, columns to leave out.
 TUNED_ON = {
@@ -44,6 +49,14 @@ NOT_TUNED_ON = {
         (),
         ("recoveries", "collection_recovery_fee"),
     ),
+    "auto loans": ("auto_accepts.csv", "bad", lambda y: y == 1, (), ("weight",)),
+    "lendingclub messy text": (
+        "lendingclub_messy_text.csv",
+        "loan_status",
+        lambda y: y == "Charged Off",
+        (),
+        (),
+    ),
 }
 
 
@@ -53,54 +66,56 @@ def load(file, target, is_event, special, left_out):
     return predictors, is_event(frame[target]).to_numpy(dtype=int), special
 
 
-def scoredesk_bins(x, y, special):
-    binned = sd.bin_variable(x, y, special=special)
-    return binned.woe, binned.binning.bins.regular
+def default_card(training, y, held_out):
+    """The held-out rows' risk, and the model."""
+    project = fitted(training.assign(bad=y).reset_index(drop=True))
+    return -current_card(project).score(held_out).total, project.model
 
 
-def optbinning_bins(x, y, special):
-    """Its defaults, but with the real WoE for missing and special values."""
+def optbinning_card(training, y, held_out):
     from optbinning import OptimalBinning
 
-    numeric = pd.api.types.is_numeric_dtype(x)
+    def woe(name):
+        numeric = pd.api.types.is_numeric_dtype(training[name])
+        own, other = (
+            rows[name].to_numpy(dtype=float if numeric else object, na_value=np.nan)
+            for rows in (training, held_out)
+        )
+        binning = OptimalBinning(dtype="numerical" if numeric else "categorical").fit(own, y)
+        return [binning.transform(x, metric_missing="empirical") for x in (own, other)]
 
-    def plain(column):
-        return column.to_numpy(dtype=float if numeric else object, na_value=np.nan)
-
-    fitted = OptimalBinning(
-        dtype="numerical" if numeric else "categorical",
-        special_codes={str(code): [code] for code in special} or None,
-    ).fit(plain(x), y)
-
-    def woe(new):
-        real = {"metric_missing": "empirical", "metric_special": "empirical"}
-        return fitted.transform(plain(new), **real)
-
-    return woe, len(fitted.splits) + numeric
+    own, other = map(np.column_stack, zip(*map(woe, training), strict=True))
+    return LogisticRegression(solver="newton-cholesky").fit(own, y).decision_function(other), None
 
 
-def holdout(data, binner, repeats=3):
-    """The mean Gini times 100, and the mean number of intervals or groups in a variable."""
-    frame, y, special = data
-    ginis, sizes = [], []
-    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=repeats, random_state=0)
-    for train, test in folds.split(frame, y):
-        found = {name: binner(frame[name].iloc[train], y[train], special) for name in frame}
-        woe = np.column_stack([encode(frame[name]) for name, (encode, _) in found.items()])
-        model = LogisticRegression(solver="newton-cholesky").fit(woe[train], y[train])
-        ginis.append(200 * roc_auc_score(y[test], model.decision_function(woe[test])) - 100)
-        sizes += [size for _, size in found.values()]
-    return np.mean(ginis), np.mean(sizes)
+def holdout(frame, y, card, seed=0):
+    """The mean Gini times 100, and each fold's model."""
+    ginis, models = [], []
+    for train, test in StratifiedKFold(5, shuffle=True, random_state=seed).split(frame, y):
+        risk, model = card(frame.iloc[train], y[train], frame.iloc[test])
+        ginis.append(200 * roc_auc_score(y[test], risk) - 100)
+        models.append(model)
+    return np.mean(ginis), models
+
+
+def figures(frame, y, _):
+    ours = [holdout(frame, y, default_card, seed) for seed in range(5)]
+    theirs = [holdout(frame, y, optbinning_card, seed)[0] for seed in range(5)]
+    with_noise, noisy_models = holdout(with_random_columns(frame, 0), y, default_card)
+    return {
+        "Our Gini": ours[0][0],
+        "optbinning's": theirs[0],
+        "Ours, five seeds": np.mean([gini for gini, _ in ours]),
+        "optbinning's, five seeds": np.mean(theirs),
+        "Our variables": np.mean([len(model.terms) for model in ours[0][1]]),
+        "Our Gini with random columns": with_noise,
+        "Of those, on our card": np.mean([len(random_ones(model)) for model in noisy_models]),
+    }
 
 
 def run():
     for group, data_sets in (("tuned on", TUNED_ON), ("not tuned on", NOT_TUNED_ON)):
-        loaded = {name: load(*recipe) for name, recipe in data_sets.items()}
-        found = {
-            name: (*holdout(data, scoredesk_bins), *holdout(data, optbinning_bins))
-            for name, data in loaded.items()
-        }
-        found[f"**Mean, {group}**"] = np.mean(list(found.values()), axis=0)
-        titles = ("Our Gini", "Our bins", "optbinning's Gini", "optbinning's bins")
-        for name, figures in found.items():
-            yield {"Data": name} | {t: f"{f:.2f}" for t, f in zip(titles, figures, strict=True)}
+        table = pd.DataFrame({name: figures(*load(*one)) for name, one in data_sets.items()})
+        table[f"**Mean, {group}**"] = table.mean(axis=1)
+        for name, column in table.items():
+            yield {"Data": name} | {title: f"{figure:.2f}" for title, figure in column.items()}

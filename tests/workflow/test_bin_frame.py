@@ -8,7 +8,7 @@ import scoredesk as sd
 from scoredesk.core import settings
 from scoredesk.core.errors import Cancelled
 from scoredesk.core.project import DataSource, Role
-from scoredesk.core.samples import Sample
+from scoredesk.core.samples import Sample, Split, SplitBy
 from scoredesk.core.target import Kind
 from scoredesk.registry import installed
 from scoredesk.workflow.binning import bin_pending
@@ -77,13 +77,20 @@ def test_labels_need_not_be_text_and_columns_can_be_named(loans):
 
 
 def test_nothing_learnt_or_shown_depends_on_a_sealed_row(loans):
+    def by_column(frame):
+        return settings.set_split(
+            start(frame), Split(SplitBy.COLUMN, column="part", test_values=("test",))
+        )
+
+    loans = loans.assign(part=np.where(np.arange(len(loans)) % 5, "train", "test"))
+
     def learn(frame):
         dataset = Dataset(frame)
-        project = bin_pending(start(frame), dataset, installed())
+        project = bin_pending(by_column(frame), dataset, installed())
         profiles = profile_columns(project, frame, dataset.division(project), lambda *_: None)
         return project.variables, {name: (p.summary, p.distinct) for name, p in profiles.items()}
 
-    sealed = Dataset(loans).division(start(loans)).rows(Sample.TEST)
+    sealed = Dataset(loans).division(by_column(loans)).rows(Sample.TEST)
     changed = loans.copy()
     changed.loc[sealed, ["income", "home"]] = [5, "boat"]
     assert learn(changed) == learn(loans)

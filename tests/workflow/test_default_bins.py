@@ -57,10 +57,10 @@ def test_many_small_branches_with_real_differences_are_told_apart(binner, kind):
 
 
 def test_a_level_of_three_rows_is_not_ranked_with_the_extremes():
-    x, y = rows(("a", 50, 450), ("b", 100, 400), ("c", 200, 300), ("lucky", 0, 3), ("not", 3, 0))
+    large = ((name, bad, 500 - bad) for name, bad in zip("abcde", range(40, 200, 35), strict=True))
+    x, y = rows(*large, ("lucky", 0, 3), ("not", 3, 0))
     groups = sd.bin_variable(x, y).groups
-    assert "lucky" not in groups[0] or "not" not in groups[-1]
-    assert ["a"] in [[level for level in group if len(level) == 1] for group in groups]
+    assert (groups[0], groups[-1]) == (["a"], ["e"])
     exact = sd.bin_variable(x, y, max_bins=3, min_share=0.05, trend="none").groups
     assert ("lucky" in exact[0], "not" in exact[-1]) == (True, True)
 
@@ -288,7 +288,7 @@ def test_counts_give_the_bins_of_the_rows_spelt_out(binner):
 
 def test_sampling_weights_by_class_change_no_bin_and_rows_are_shown():
     random = np.random.default_rng(0)
-    x = random.normal(size=2000)
+    x = random.normal(size=2000).round(1)
     y = events(random, x - 2)
     limits = {"min_share": 0, "max_p_value": 0.05}
     plain, weighted = (sd.bin_variable(x, y, w, **limits) for w in (None, np.where(y, 1, 50)))
@@ -297,13 +297,12 @@ def test_sampling_weights_by_class_change_no_bin_and_rows_are_shown():
 
 
 def test_ranges_and_words_have_bins_of_their_own():
-    x, y = rows(
-        (1, 20, 80), (2, 50, 50), (9997, 5, 5), (9999, 5, 5), ("No hit", 9, 1), ("1o", 1, 0)
-    )
+    numbers = [*((at / 10, 2, 8) for at in range(10)), *((at, 5, 5) for at in range(2, 12))]
+    x, y = rows(*numbers, (9997, 5, 5), (9999, 5, 5), ("No hit", 9, 1), ("1o", 1, 0))
     binned = sd.bin_variable(pd.Series(x, dtype=object), y, special=CodeRange(9997, 9999))
     assert dict(zip(binned.table["bin"], binned.table["count"], strict=True)) == {
-        "(-inf, 2)": 100,
-        "[2, inf)": 100,
+        "(-inf, 1)": 100,
+        "[1, inf)": 100,
         "(special 9997-9999)": 20,
         "(special No hit)": 10,
         "(missing)": 1,

@@ -121,6 +121,22 @@ def test_a_bureau_score_stays_in_however_strong(slope, intercept):
     assert verdict(project, "x0").status is Status.SELECTED
 
 
+@pytest.mark.parametrize("shape", [np.asarray, np.exp], ids=["even", "lognormal"])
+def test_a_strong_predictor_of_an_amount_stays_in(shape):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(5000, 6))).add_prefix("x")
+    frame["price"] = 100 * shape(frame.x0 + random.normal(0, 0.4, 5000))
+    assert fitted(frame, "price").model.names[0] == "x0"
+
+
+def test_an_amount_that_fixes_the_loss_is_left_out_whatever_its_name():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(5000, 6))).add_prefix("x")
+    regained = random.random(5000) * (random.random(5000) < 0.6)
+    frame = frame.assign(x0=regained * random.lognormal(8, 0.7, 5000), loss=1 - regained)
+    assert verdict(fitted(frame, "loss"), "x0").status is Status.LEAK
+
+
 def test_real_leaks_are_left_out_and_strong_variables_are_not(shared_data):
     def left_out(file, target):
         model = fitted(sd.read_table(shared_data / file), target).model
