@@ -6,7 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from scoredesk.sdk import Bools, Floats, Ints, Outcome, kernel, running_totals, shortest_decimal
+from scoredesk.sdk import (
+    Bools,
+    Floats,
+    Ints,
+    Outcome,
+    kernel,
+    running_totals,
+    shortest_decimal,
+    sorted_rows,
+)
 
 # A curve keeps about twice this many points, which is more than a chart has pixels across.
 _STEPS = 500
@@ -121,8 +130,8 @@ def rank(scores: Floats, actual: Outcome, higher_is_safer: bool = False) -> Rank
         keys, sums, _ = running_totals(keys, actual)
     else:
         # Twice as quick as the binners' totals, which also count rows and set blanks apart.
-        order, sums = np.argsort(keys), np.empty((3, len(keys) + 1))
-        keys = keys.take(order)
+        order, keys = sorted_rows(keys)
+        sums = np.empty((3, len(keys) + 1))
         signed = np.copysign(actual.weights, actual.y - 0.5).take(order)
         weighted = WeightedRows(steps=order, signed=signed)  # the order's memory is used again
         keys = keys[: _add_up(keys, signed, sums, weighted.steps)]
