@@ -33,6 +33,8 @@ from scoredesk.storage.tables.own_copy import unpacked, with_words
 from scoredesk.storage.units import UnitCheck
 
 _EXAMPLES = 3
+_LOST = "with no number as blank"
+_RESPELLED = "as a known level spelled differently"
 _COLUMNAR = (".parquet", ".pq", ".feather", ".arrow", ".dta")
 
 # A file's own labels for the codes in one column.
@@ -183,7 +185,7 @@ class Conformer:
             else:
                 lost.append(at)
         examples = present.take(pa.array(lost[:_EXAMPLES], pa.int64())).to_pylist()
-        self._note(name, "with no number as blank", int(counts[lost].sum()), examples)
+        self._note(name, _LOST, int(counts[lost].sum()), examples)
         kept = pa.array(words, pa.string()).take(places) if any(words) else None
         return floats[rows], cells.having("%")[rows], kept
 
@@ -207,12 +209,10 @@ class Conformer:
         cells = [telling.get(cell, cell) for cell in cells] if telling else cells
         found = [rule.read(cell) for cell in cells]
         places = indices.cast(pa.int64()).fill_null(len(cells)).to_numpy()
-        if respelled := [
-            at for at, cell in enumerate(cells) if _is_respelled(rule, cell, found[at])
-        ]:
-            count = int(np.isin(places, respelled).sum())
-            examples = [cells[at] for at in respelled[:_EXAMPLES]]
-            self._note(name, "as a known level spelled differently", count, examples)
+        for how, repaired in (_RESPELLED, _is_respelled), (_LOST, _is_lost):
+            if some := [at for at, cell in enumerate(cells) if repaired(rule, cell, found[at])]:
+                examples = [cells[at] for at in some[:_EXAMPLES]]
+                self._note(name, how, int(np.isin(places, some).sum()), examples)
         codes, levels = pd.factorize(np.array([*found, None], dtype=object))
         return pd.Categorical.from_codes(codes[places], pd.Index(levels))
 
@@ -228,6 +228,10 @@ def _is_respelled(rule: InputRule, cell: object, level: object) -> bool:
     if not isinstance(cell, str) or level in (cell, None) or rule.numbers or rule.schema.coded:
         return False
     return fold(cell) not in rule.schema.labels and level != cell.strip()
+
+
+def _is_lost(rule: InputRule, cell: object, level: object) -> bool:
+    return level is None and fold(cell_text(cell)) not in rule.blanks
 
 
 def _telling(rule: InputRule, labels: Labels) -> Labels:

@@ -35,7 +35,7 @@ class Marks:
     # Version 1 took any cell that fitted either mark, and left only its cuts to say which it used.
     version_1: bool = False
     old_cuts: tuple[float, ...] = ()
-    _numbers: int = 0
+    _filled: int = 0
     _fractions: Counter[str] = field(default_factory=Counter)
     _only: Counter[str] = field(default_factory=Counter)
     # The first cell that showed each mark, and the first unclear one that was read with it.
@@ -65,7 +65,7 @@ class Marks:
         return self.mark if self.usual in (None, self.mark) else None
 
     def add_plain(self, numbers: Floats) -> None:
-        self._numbers += int(np.count_nonzero(~np.isnan(numbers)))
+        self._filled += int(np.count_nonzero(~np.isnan(numbers)))
         self._fractions[self.mark] += int(np.count_nonzero(np.floor(numbers) < numbers))
 
     def read(self, cells: Numerals, counts: Ints) -> Arrow:
@@ -76,7 +76,7 @@ class Marks:
             by_other = cells.only[other]
         if (self.usual and other not in self.schema.symbols) or self._was_misled(cells, counts):
             by_other = by_other | (cells.unclear & cells.having(other))
-        self._numbers += int(counts[cells.fit["."] | cells.fit[","]].sum())
+        self._filled += int(counts[np.asarray(cells.text.is_valid())].sum())
         for mark, read in ((self.mark, ~by_other), (other, by_other)):
             self._fractions[mark] += int(counts[cells.fractions[mark]].sum())
             self._only[mark] += int(counts[cells.only[mark]].sum())
@@ -108,9 +108,7 @@ class Marks:
         shown = self.shown
         if shown is not None and OTHER_MARK[shown] in (self.mark, *self._unclear):
             telling = max(self._fractions[shown], self._only[shown])
-            plainly = telling > STRAY_SHARE * self._numbers and not are_slips(
-                telling, self._numbers
-            )
+            plainly = telling > STRAY_SHARE * self._filled and not are_slips(telling, self._filled)
             if plainly and (not self.either or OTHER_MARK[shown] in self._unclear):
                 raise self._other_mark(shown)
         for mark, cell in self._unclear.items():

@@ -10,12 +10,14 @@ from hypothesis import strategies as st
 
 import scoredesk as sd
 from scoredesk.cli import main
+from scoredesk.core.project import ColumnType
 from scoredesk.core.read_options import ReadOptions
+from scoredesk.core.settings import set_type
 from scoredesk.storage.conforming import Conformer
 from scoredesk.storage.project_file import load_project
 from scoredesk.storage.sources import fingerprint, project_frame, with_data_beside
 from tests.api.messy import TENURES, applicants, save, trained_on, with_own_types
-from tests.modelling import loans, save_project
+from tests.modelling import loans, save_project, saved
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -224,3 +226,21 @@ def test_whole_columns_are_read_as_the_rule_reads_each_cell(typed, cells):
         read = Conformer(project, ReadOptions()).from_cells({name: pa.array(cells)})[name]
         rule = project.data.input_rule(name, terms[name].bins)
         assert [None if one != one else one for one in read] == list(map(rule.read, cells))
+
+
+def test_a_word_among_numbers_that_are_categories_is_a_blank_and_is_named(tmp_path):
+    frame = loans().assign(age=lambda rows: rows.age // 20)
+    path = saved(tmp_path, frame, with_model=False)
+    save_project(set_type(load_project(path), "age", ColumnType.CATEGORY), path)
+    project, rows = sd.open_project(path).fit(), frame[:1]
+    with pytest.warns(UserWarning, match="1 cell with no number as blank, such as 'old'"):
+        found = project.score(rows.assign(age="old"))
+    assert found.equals(project.score(rows.assign(age=None)))
+
+
+def test_weighted_rows_against_themselves_have_not_shifted(tmp_path):
+    frame = loans().assign(weight=lambda rows: np.where(rows.bad, 1, 20))
+    project = sd.open_project(saved(tmp_path, frame, weight="weight"))
+    for rows in (frame, tmp_path / "data.csv"):
+        assert project.stability(rows).psi.max() == pytest.approx(0)
+    assert project.stability(frame.drop(columns="weight")).psi.max() > 0.01

@@ -92,7 +92,7 @@ def test_a_damaged_cell_changes_no_other_row(trained, kind, tmp_path, capsys):
             found, cause = None, str(error)
         if found is None:
             # Only among a few rows can one cell look like the file's way of writing.
-            assert (len(chosen) < 10, f"Column {str(name)!r}" in cause) == (True, True)
+            assert (len(chosen) < 10, f"Column {str(name)!r}" in cause) == (True, True), cause
         else:
             assert found[1:] == scores[chosen[1:]].tolist()
 
