@@ -1,13 +1,14 @@
 """A variable sorted once, so that any bin's totals are a subtraction at any row count."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.bins import Bins
+from scoredesk.core.clustering import design_effect, discounted
 from scoredesk.core.codes import Code, code_name, codes_for, covered
 from scoredesk.core.decimals import shortest_decimal
 from scoredesk.core.outcome import Outcome
@@ -27,6 +28,7 @@ class Totals:
 
     An ordered category has its `order`. Its `levels` are those that have rows, in that order,
     and its `values` are their positions in it. A level outside the order is a special code.
+    `design_effect` is how many times less evidence the rows are for coming in groups.
     """
 
     kind: Kind
@@ -39,6 +41,7 @@ class Totals:
     centre: float
     effective: tuple[float, ...] | None = None
     order: tuple[str, ...] | None = None
+    design_effect: float = 1.0
 
     @property
     def unordered(self) -> bool:
@@ -47,9 +50,15 @@ class Totals:
 
     @cached_property
     def whole(self) -> Tally:
-        """The whole sample as one bin."""
+        """The whole sample as one bin, in as few effective rows as its groups are worth."""
         sums, rows = (tuple(zip(lines[:, -1].tolist())) for lines in (self.sums, self.rows))
-        return Tally(self.kind, sums, rows if self.weighted else None, self.centre, self.effective)
+        whole = Tally(self.kind, sums, rows if self.weighted else None, self.centre, self.effective)
+        return discounted(whole, self.design_effect)
+
+    @property
+    def evidence_rows(self) -> tuple[float, ...] | None:
+        """Each class's effective rows; None where every row counts as one."""
+        return self.effective if self.design_effect == 1 else self.whole.effective
 
     def positions(self, cuts: Sequence[float] | Floats) -> Ints:
         """How many distinct values lie below each cut."""
@@ -119,10 +128,21 @@ def count_values(
     if not weighted:
         rows = sums[:1] if outcome.kind is Kind.CONTINUOUS else sums
     centre = outcome.mean if outcome.kind is Kind.CONTINUOUS else 0.0
-    effective = outcome.effective_rows
-    return Totals(
-        outcome.kind, values, levels, codes, sums, rows, weighted, centre, effective, order
-    )
+    figures = centre, outcome.effective_rows, order
+    totals = Totals(outcome.kind, values, levels, codes, sums, rows, weighted, *figures)
+    if outcome.groups is None:
+        return totals
+    return replace(totals, design_effect=design_effect(_rough_bins(column, totals), outcome))
+
+
+def _rough_bins(column: Values, totals: Totals) -> Ints:
+    """Each row's level, or its tenth of the numbers: bins that no search has fitted to chance."""
+    if column.levels is not None:
+        return column.per_row(range(len(column.levels)), blank=len(column.levels))
+    weight = totals.sums[0, : len(totals.values)]
+    tenths = weight.searchsorted(totals.sums[0, -1] * np.arange(1, 10) / 10)
+    cuts = np.append(totals.values[tenths[tenths < len(weight)]], np.nan)
+    return cuts.searchsorted(column.numbers, "right").astype(np.int64)
 
 
 def _category_codes(

@@ -54,8 +54,8 @@ def bin_variable(
     Parameters
     ----------
     x : array, list or Series of shape (n,)
-        Numbers or categories. Blanks get a bin of their own. Rows are matched by position. In an
-        ordered Categorical, or levels with an evident order such as A1 to G5, only neighbours merge.
+        Numbers or categories. Blanks get a bin of their own. Rows are matched by position. Only
+        neighbours merge in an ordered Categorical, or in an evident order such as A1 to G5.
     y : array, list or Series of shape (n,)
         0/1 or bool, unless `event` or `kind` is given. 1 is the event, but 0 is for a Series with
         a name such as `good`. Rows with a blank `y` are set aside.

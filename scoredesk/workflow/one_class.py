@@ -36,11 +36,13 @@ def with_one_class_bins(
     if problem.kind is not Kind.BINARY or problem.size < 2:
         return problem
     size, least = problem.size, problem.min_share * (1 - 1e-10) * problem.sums[0, -1]
+    # Rows are counted here, so each must not say more than an effective one does.
+    rows_per_effective = problem.rows[0, -1] / sum(problem.effective or [problem.rows[0, -1]])
     found = without_waiting(_one_class_runs, size)(
         read_only(problem.sums),
         read_only(problem.rows),
         float(least),
-        STRONG_EVIDENCE * rare.dispersion,
+        STRONG_EVIDENCE * rare.dispersion * rows_per_effective,
         ranges,
         small,
     ).tolist()

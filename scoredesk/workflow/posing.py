@@ -165,7 +165,7 @@ def pose(
 
 
 def _rarer_class_rows(totals: Totals) -> float:
-    rows = totals.effective or totals.rows[1:, -1].tolist() or [totals.rows[0, -1]]
+    rows = totals.evidence_rows or totals.rows[1:, -1].tolist() or [totals.rows[0, -1]]
     # A continuous target has no rarer class: half the rows stand in for one.
     return float(rows[0] / 2 if totals.kind is Kind.CONTINUOUS else min(filter(None, rows)))
 
@@ -204,7 +204,7 @@ def _problem(
         min_gap=(limits.min_gap or 0.0) if supervised and not several else 0.0,
         max_p_value=(limits.max_p_value or 1.0) if supervised else 1.0,
         short_cuts=priced and totals.levels is None and not limits.all_given,
-        effective=totals.effective,
+        effective=totals.evidence_rows,
     )
     if limits.max_bins is not None or not priced:
         return problem

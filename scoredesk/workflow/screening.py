@@ -7,6 +7,7 @@ import numpy as np
 
 from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.binning import Binning
+from scoredesk.core.clustering import design_effect
 from scoredesk.core.model import Status, Verdict
 from scoredesk.core.model_settings import Selection
 from scoredesk.core.project import Project
@@ -19,7 +20,6 @@ from scoredesk.sdk import Style
 from scoredesk.workflow.chance import chance, freedom
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.design import Codes, Design, encode
-from scoredesk.workflow.evidence.clustering import design_effect
 from scoredesk.workflow.leakage import Leak, likely_leaks
 from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
 

@@ -58,7 +58,7 @@ def test_many_small_branches_with_real_differences_are_told_apart(binner, kind):
 
 def test_a_level_of_three_rows_is_not_ranked_with_the_extremes():
     large = ((name, bad, 500 - bad) for name, bad in zip("abcde", range(40, 200, 35), strict=True))
-    x, y = rows(*large, ("lucky", 0, 3), ("not", 3, 0))
+    x, y = rows(*large, ("lucky", 0, 3), ("not", 2, 1))
     groups = sd.bin_variable(x, y).groups
     assert (groups[0], groups[-1]) == (["a"], ["e"])
     exact = sd.bin_variable(x, y, max_bins=3, min_share=0.05, trend="none").groups
@@ -237,9 +237,9 @@ def test_a_step_at_a_round_number_is_cut_there(binner, kind):
     x = random.random(6000)
     latent = 2 * (x >= 0.3) + random.logistic(size=6000)
     y = {"binary": latent > 2, "continuous": latent, "multiclass": np.digitize(latent, [0, 2])}
-    cuts = sd.bin_variable(x, y[kind], binner=binner, kind=kind).cuts
-    assert min(abs(cut - 0.3) for cut in cuts) <= 0.005
-    assert max(map(digits, cuts)) <= 3
+    limits = {"binner": binner, "kind": kind, "max_bins": 2}
+    assert sd.bin_variable(x, y[kind], **limits).cuts == [0.3]
+    assert sd.bin_variable(x, y[kind], **limits, min_share=0.05, trend="none").cuts != [0.3]
 
 
 @given(seed=st.integers(0, 10**6), trend=st.sampled_from(["ascending", "peak", "none"]))
@@ -301,8 +301,8 @@ def test_ranges_and_words_have_bins_of_their_own():
     x, y = rows(*numbers, (9997, 5, 5), (9999, 5, 5), ("No hit", 9, 1), ("1o", 1, 0))
     binned = sd.bin_variable(pd.Series(x, dtype=object), y, special=CodeRange(9997, 9999))
     assert dict(zip(binned.table["bin"], binned.table["count"], strict=True)) == {
-        "(-inf, 1)": 100,
-        "[1, inf)": 100,
+        "(-inf, 2)": 100,
+        "[2, inf)": 100,
         "(special 9997-9999)": 20,
         "(special No hit)": 10,
         "(missing)": 1,

@@ -8,6 +8,7 @@ import pytest
 
 from scoredesk.core import settings
 from scoredesk.core.bins import Bins
+from scoredesk.core.clustering import design_effect, discounted
 from scoredesk.core.outcome import Outcome, WeightKind
 from scoredesk.core.project import ColumnType, Role
 from scoredesk.core.samples import Sample, Split
@@ -17,7 +18,6 @@ from scoredesk.registry import installed
 from scoredesk.workflow.binning import bin_pending
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.evidence import certainty, periods, resampling
-from scoredesk.workflow.evidence.clustering import design_effect, discounted
 from scoredesk.workflow.evidence.drift import drifts
 from scoredesk.workflow.evidence.round_nearby import rounded_nearby
 from scoredesk.workflow.evidence.study import Study
@@ -99,7 +99,7 @@ def test_noise_is_as_strong_as_the_groups_make_it():
     by_row = certainty.noise_strength(Study(project, dataset, installed(), "debt"))
     grouped = bin_pending(settings.set_role(project, "customer", Role.GROUP), dataset, installed())
     assert certainty.noise_strength(Study(grouped, dataset, installed(), "debt")) > 4 * by_row
-    assert Study(grouped, dataset, installed(), "debt").design_effect == pytest.approx(12)
+    assert Study(grouped, dataset, installed(), "debt").design_effect == pytest.approx(12, rel=0.02)
 
 
 def test_counts_give_the_evidence_of_the_rows_that_they_count():

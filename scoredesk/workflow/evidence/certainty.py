@@ -7,6 +7,7 @@ import numpy as np
 
 from scoredesk.core.arrays import Floats, ratio
 from scoredesk.core.binning import Binning
+from scoredesk.core.clustering import discounted
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.ordering import cuts_of
 from scoredesk.core.tally import Tally
@@ -14,7 +15,6 @@ from scoredesk.core.target import Kind
 from scoredesk.core.totals import Totals
 from scoredesk.sdk.recurrence import neighbour_p_values
 from scoredesk.workflow.evidence import resampling
-from scoredesk.workflow.evidence.clustering import discounted
 from scoredesk.workflow.evidence.study import Study
 from scoredesk.workflow.parallel import Progress, no_progress
 

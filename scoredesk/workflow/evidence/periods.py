@@ -8,6 +8,7 @@ import numpy as np
 
 from scoredesk.core.arrays import Ints
 from scoredesk.core.binning import Binning
+from scoredesk.core.clustering import design_effect, discounted
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.project import Project
@@ -20,7 +21,6 @@ from scoredesk.core.values import Values
 from scoredesk.sdk.recurrence import neighbour_p_values
 from scoredesk.workflow.dataset import Dataset, Division
 from scoredesk.workflow.evidence.certainty import SIGNIFICANCE
-from scoredesk.workflow.evidence.clustering import design_effect, discounted
 
 _MOST_PERIODS = 1200
 # Left to choose, the finest unit that gives no more periods than this, of about so many rows.

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from scoredesk.core.arrays import Ints
 from scoredesk.core.binning import Binning
+from scoredesk.core.clustering import design_effect
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method
 from scoredesk.core.outcome import Outcome
@@ -13,7 +14,6 @@ from scoredesk.core.values import Values
 from scoredesk.registry import Registry
 from scoredesk.workflow.binning import check_project_method
 from scoredesk.workflow.dataset import Dataset, Division
-from scoredesk.workflow.evidence.clustering import design_effect
 from scoredesk.workflow.posing import pose
 from scoredesk.workflow.propose import propose
 

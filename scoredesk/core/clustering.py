@@ -13,7 +13,7 @@ from scoredesk.core.target import Kind
 def design_effect(bins: Ints, outcome: Outcome) -> float:
     """The variance of the bins' rates or means with groups as the units, over that with rows.
 
-    It is 12 where every row is repeated 12 times, and never under 1.
+    It is about 12 where every row is repeated 12 times, and never under 1.
     """
     if outcome.groups is None:
         return 1.0
@@ -27,7 +27,12 @@ def design_effect(bins: Ints, outcome: Outcome) -> float:
         errors = weights * (line - np.bincount(bins, weights * line)[bins] / weight_of_bin)
         by_group += float(np.square(np.bincount(cell, errors)).sum())
         by_row += float(np.square(errors).sum())
-    return max(by_group / by_row, 1.0) if by_row else 1.0
+    # Each bin's own mean has absorbed one of its groups; in a bin of one group, all of its spread.
+    cells, filled = int(cell.max()) + 1, np.count_nonzero(np.bincount(bins))
+    if cells == filled:
+        return len(y) / cells
+    unbiased = cells / (cells - filled) * (len(y) - filled) / len(y)
+    return max(unbiased * by_group / by_row, 1.0) if by_row else 1.0
 
 
 def discounted(tally: Tally, effect: float) -> Tally:
