@@ -115,6 +115,8 @@ def test_the_exported_code_scores_the_same_cells_alike(trained, damaged, tmp_pat
             name = random.choice(frame.select_dtypes("str").columns.drop("bad", errors="ignore"))
             frame.loc[frame.index[0], name] = str(random.choice(DAMAGE))
         duck = duckdb.query_df(frame, "applicants", (tmp_path / "duck.sql").read_text()).df()
+        # SQLite and Python have no 32-bit float, so pandas would hand them 0.699999988.
+        frame = frame.astype(dict.fromkeys(frame.select_dtypes("float32"), "str"))
         wanted = scores[chosen[damaged:]].tolist()
         assert scores_by_sqlite(tmp_path / "lite.sql", frame)[damaged:] == wanted
         assert duck["score"].tolist()[damaged:] == wanted
