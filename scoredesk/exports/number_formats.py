@@ -44,11 +44,11 @@ class Grouping:
 class NumberFormat:
     """A minus at the end moves to the front, and then the `replacements` are made in turn.
 
-    A cell with a misplaced `thousands` mark is read by `other_way`, if training had many such.
+    A cell with one of the `thousands` marks misplaced is read by `other_way`, if training had many.
     """
 
     decimal: str = "."
-    thousands: str | None = None
+    thousands: str = ""
     trailing_minus: bool = False
     replacements: Replacements = ()
     other_way: Replacements | None = None
@@ -64,16 +64,18 @@ class NumberFormat:
 
     @property
     def grouping(self) -> Grouping | None:
-        if self.thousands is None:
+        if not self.thousands:
             return None
-        mark = "[.]" if self.thousands == "." else self.thousands
-        improper = mark + DIGIT * 4, DIGIT * 4 + mark, f"^0{mark}"
-        return Grouping(mark + DIGIT, mark + DIGIT * 3, improper)
+        mark = f"[{self.thousands}]"
+        used = DIGIT + mark + DIGIT
+        leading = [f"^[{one}]" for one in self.thousands.strip()]
+        improper = used + DIGIT * 3, DIGIT * 3 + used, f"^0{mark}{DIGIT}", *leading
+        return Grouping(used, used + DIGIT * 2, improper)
 
     @property
     def misplaced_is_blank(self) -> bool:
         """A misplaced point gets no score instead: any program may have written the column so."""
-        return self.thousands == ","
+        return self.decimal == "."
 
     def write(self, number: float) -> str:
         return write_number(number).replace(".", self.decimal)
@@ -109,7 +111,7 @@ def number_format(schema: ColumnSchema, odd_cells: Iterable[str] = ()) -> Number
     marks = {".": ((",", ""),), ",": ((".", ""), (",", "."))}
     return NumberFormat(
         schema.decimal,
-        other if grouped else None,
+        (other if grouped else "") + (" " if " " in signs and not schema.either_mark else ""),
         "-" in schema.symbols,
         (*steps.items(), *(marks[schema.decimal] if grouped else ())),
         (*steps.items(), *marks[other]) if schema.either_mark else None,

@@ -57,6 +57,11 @@ def write_sql(
         "null for a row that gets no score. Names are quoted, so their letter case must be as the "
         "database holds it. Letters outside ASCII are given by their Unicode numbers.",
     ]
+    if any(rules.format for rules in variables):
+        own.append(
+            "Each outer CASE gives one variable's points. For numbers, it first sets aside text "
+            "that is no number, and then tries the cuts. For a percent sign, 83.7e-2 is 0.837."
+        )
     if dialect == "oracle":
         own.append("In SQL*Plus or SQL Developer, run SET DEFINE OFF first.")
     plain = [note.encode("ascii", "backslashreplace").decode() for note in (*notes, *own)]

@@ -120,6 +120,7 @@ SPOKEN = {
         exact_text=False,
         not_numeral=f"COALESCE({_ORACLE_NUMBER}, {ORACLE_NAN}) = {ORACLE_NAN}",
         is_null="TRIM(TO_NCHAR({0})) IS NULL",  # Oracle has no empty text
+        named="(SELECT {0} FROM (SELECT {1} AS amount FROM DUAL) cell)",
     ),
     "spark": Dialect(
         sql_text.with_backslashes,

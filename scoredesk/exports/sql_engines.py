@@ -80,7 +80,7 @@ def _for_duckdb(node: exp.Expr, dialect: str) -> exp.Expr:
             pattern = exp.Literal.string(node.right.name.replace("%", "*"))
             holds = exp.Glob(this=node.left, expression=pattern)
             return exp.not_(holds) if node.args.get("negate") else holds
-        case exp.Subquery() if node.this.args.get("from_"):  # which would reorder the rows
+        case exp.Subquery() if not isinstance(node.parent, exp.From):  # it would reorder the rows
             (named,) = node.this.args["from_"].this.this.expressions
             return _with_column(node.this.expressions[0], named.alias, named.this)
     text = _spelled(node)
