@@ -70,6 +70,8 @@ class NumberFormat:
         used = DIGIT + mark + DIGIT
         leading = [f"^[{one}]" for one in self.thousands.strip()]
         improper = used + DIGIT * 3, DIGIT * 3 + used, f"^0{mark}{DIGIT}", *leading
+        if len(self.thousands) > 1:  # one number has only one of them
+            improper += (f"{DIGIT} {DIGIT * 3}[{self.thousands[0]}]",)
         return Grouping(used, used + DIGIT * 2, improper)
 
     @property

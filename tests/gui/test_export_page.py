@@ -54,7 +54,7 @@ def test_public_loans_from_the_file_to_all_five_exports(analyst, shared_data, tm
     analyst.choose_target("loan_status")
     data = analyst.page
     analyst.choose(data.target.kind, "Event or not")
-    for value in data.target.counts:
+    for value in data.target.counts.rows:
         if (value in analyst.project.target.events) != (value in EVENTS):
             analyst.tick(data.target.values, value, "Event")
     assert analyst.project.target.events == EVENTS
