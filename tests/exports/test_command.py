@@ -113,6 +113,13 @@ def test_dialects_go_by_their_usual_names(fitted_once, tmp_path, spelling):
     assert ("PostgreSQL" if spelling[0] in "Pp" else "SQL Server") in checked
 
 
+def test_python_takes_the_options_of_the_command_line(fitted_once, tmp_path):
+    done = fitted_once.export(
+        tmp_path / "card.sql", dialect="postgres", clean_numbers=True, name_case="upper"
+    )
+    assert 'WHEN t."AGE" < ' in done.path.read_text()
+
+
 def test_an_out_of_date_model_is_refused_in_every_format(path, tmp_path, capsys):
     project = by_hand(load_project(Path(path)), Dataset(loans(900)), "age", cuts=(40.0,))
     save_project(project, Path(path))

@@ -134,6 +134,16 @@ def test_the_workbooks_test_rows_prove_the_query(generated):
     assert found == cases["Expected score"].tolist()
 
 
+def test_the_workbook_holds_the_woe_used_for_a_thin_bin(generated):
+    (income,) = (one.term for one in generated.card.characteristics if one.name == "income")
+    blank = income.bins.missing_bin
+    used, observed = income.tally.encoding[blank], income.tally.woe[blank]
+    assert used != pytest.approx(observed)
+    book = load_workbook(generated.export("card.xlsx"))
+    for sheet in ("Scorecard", "All bins"):
+        assert pytest.approx(used) in [cell for row in book[sheet].values for cell in row]
+
+
 def test_a_column_with_both_decimal_marks(tmp_path):
     frame = loans(900).fillna(0.25)
     cells = frame.assign(debt=frame.debt.map("{:.2f}".format))

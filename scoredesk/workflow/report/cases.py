@@ -11,7 +11,7 @@ from scoredesk.workflow.deployment import Input, Probe, base_applicant, probe_ro
 from scoredesk.workflow.report.cells import points, table
 
 
-def cases_sections(card: Scorecard, data: DataSource | None = None) -> list[Section]:
+def cases_sections(card: Scorecard, data: DataSource) -> list[Section]:
     base, names = base_applicant(card), card.names
     cases = [Probe(names[0], base[names[0]], "the base applicant"), *probes(card, exhaustive=False)]
     rows = probe_rows(card, cases)
@@ -69,8 +69,7 @@ def cases_sections(card: Scorecard, data: DataSource | None = None) -> list[Sect
         for at, row in enumerate(rows.to_numpy().tolist())
     )
     # As the exported code names them.
-    schemas = data.schema if data else {}
-    columns = (schemas.get(name, ColumnSchema()).header or name for name in names)
+    columns = (data.schema.get(name, ColumnSchema()).header or name for name in names)
     header = ("Case", *columns, "Expected score", "Expected probability")
     return [
         Section("Test cases", "Made-up applicants with which to prove a deployment.", blocks),
