@@ -11,6 +11,8 @@ Bools: TypeAlias = NDArray[np.bool_]
 
 
 def read_only(array: Floats) -> Floats:
+    if not array.flags.writeable:
+        return array
     view = array.view()
     view.setflags(write=False)
     return view

@@ -3,7 +3,6 @@
 import math
 import re
 import sys
-from decimal import Decimal
 
 from scoredesk.core.errors import ScoreDeskError
 
@@ -35,7 +34,12 @@ def shortest_decimal(left: float, right: float) -> float:
 
 def last_place(number: float) -> float:
     """The power of ten of a number's last digit that is not zero: 2 for 4200."""
-    return float(Decimal(repr(number)).normalize().as_tuple().exponent) if number else math.inf
+    if not number:
+        return math.inf
+    mantissa, _, exponent = repr(float(number)).partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    digits = (whole + fraction).rstrip("0")
+    return float(len(whole) - len(digits) + int(exponent or 0))
 
 
 def round_step(least: float) -> float:

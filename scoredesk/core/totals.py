@@ -83,7 +83,8 @@ class Totals:
             homes = np.append(bins.assign(self._each_level), apart)
 
         def by_bin(running: Floats) -> Table:
-            parts = running[:, edges[1:]] - running[:, edges[:-1]]
+            at_edges = running.take(edges, axis=1)
+            parts = at_edges[:, 1:] - at_edges[:, :-1]
             return tuple(tuple(np.bincount(homes, line, bins.size).tolist()) for line in parts)
 
         rows = by_bin(self.rows) if self.weighted else None

@@ -54,10 +54,12 @@ def _evident_turn(problem: Problem, reach: Callable[[Problem], float]) -> tuple[
     uncut = evidence(Trend.NONE, most=1)
     if ceiling <= uncut + STRONG_EVIDENCE:
         return ()
-    monotonic = max(map(evidence, MONOTONIC))
+    monotonic = uncut
+    for trend in MONOTONIC:
+        monotonic = max(monotonic, evidence(trend))
+        if ceiling <= monotonic + _margin(problem, max(monotonic - uncut, _SURELY_REAL)):
+            return ()
     needed = max(uncut + STRONG_EVIDENCE, monotonic + _margin(problem, monotonic - uncut))
-    if ceiling <= needed:
-        return ()
     turns = (Trend.PEAK, Trend.VALLEY)
     found = [evidence(trend) for trend in turns]
     return (turns[np.argmax(found)],) if max(found) > needed else ()

@@ -19,6 +19,7 @@ from scoredesk.core.limits import (
     Trend,
     default_min_share,
 )
+from scoredesk.core.tally import evidence_of
 from scoredesk.core.target import Kind
 from scoredesk.core.thin_bins import tempered
 from scoredesk.core.totals import Totals
@@ -76,7 +77,7 @@ class Posed:
             notices.append(
                 "A rare value differs significantly, so its bin is under the least share."
             )
-        return Binning(
+        binning = Binning(
             bins,
             tally,
             self.method,
@@ -85,7 +86,10 @@ class Posed:
             self._proof(solution.proof),
             tuple(notices),
             searched=len(totals.values) if self.supervised or totals.unordered else bins.regular,
-        ).with_trend_settled()
+        )
+        # A peak or valley may have come out with only one of its sides.
+        turning = solution.trend in (Trend.PEAK, Trend.VALLEY)
+        return binning.with_trend_settled() if turning else binning
 
     def _proof(self, claimed: str) -> str:
         """A binner's claim is about the problem that it was given, which may be a narrower one."""
@@ -104,7 +108,8 @@ class Posed:
         def cut_at(position: int) -> float:
             shortest = totals.cut_at(position)
             cut = proposed.get(position, shortest)
-            return cut if solution.exact or last_place(cut) >= last_place(shortest) else shortest
+            stands = solution.exact or cut == shortest or last_place(cut) >= last_place(shortest)
+            return cut if stands else shortest
 
         cuts = [cut_at(at) for at in solution.positions.tolist() if at not in self.problem.pins]
         return Bins(tuple(sorted([*cuts, *self.pins])), None, totals.special)
@@ -164,8 +169,12 @@ def pose(
     return Posed(problem, totals, method, supervised, tuple(pins), tuple(notices), ranked, lent)
 
 
+def _class_rows(totals: Totals) -> Sequence[float]:
+    return totals.evidence_rows or totals.rows[1:, -1].tolist() or [totals.rows[0, -1]]
+
+
 def _rarer_class_rows(totals: Totals) -> float:
-    rows = totals.evidence_rows or totals.rows[1:, -1].tolist() or [totals.rows[0, -1]]
+    rows = _class_rows(totals)
     # A continuous target has no rarer class: half the rows stand in for one.
     return float(rows[0] / 2 if totals.kind is Kind.CONTINUOUS else min(filter(None, rows)))
 
@@ -190,8 +199,11 @@ def _problem(
         extra = np.zeros(sums.shape[1])
         extra[1 + rare.distinct] = min_share * sums[0, -1]
         sizes = sums[0] + np.cumsum(extra)
-    several = kind is Kind.MULTICLASS
-    problem = Problem(
+    several, effective, price = kind is Kind.MULTICLASS, totals.evidence_rows, 0.0
+    if limits.max_bins is None and priced:
+        price = CLASSES_BIN_PRICE + len(sums) - 1 if several else BIN_PRICE
+        price /= evidence_of(kind, _class_rows(totals))
+    return Problem(
         kind,
         totals.values,
         sums,
@@ -200,16 +212,13 @@ def _problem(
         min_share,
         limits.min_events,
         Trend.NONE if several else limits.trend,
-        sizes=sizes,
+        price,
+        sizes,
         min_gap=(limits.min_gap or 0.0) if supervised and not several else 0.0,
         max_p_value=(limits.max_p_value or 1.0) if supervised else 1.0,
         short_cuts=priced and totals.levels is None and not limits.all_given,
-        effective=totals.evidence_rows,
+        effective=effective,
     )
-    if limits.max_bins is not None or not priced:
-        return problem
-    price = CLASSES_BIN_PRICE + len(sums) - 1 if several else BIN_PRICE
-    return replace(problem, bin_price=price / problem.evidence)
 
 
 def _why_one_bin(problem: Problem, totals: Totals, supervised: bool) -> str:

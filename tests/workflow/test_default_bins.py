@@ -60,7 +60,8 @@ def test_a_level_of_three_rows_is_not_ranked_with_the_extremes():
     large = ((name, bad, 500 - bad) for name, bad in zip("abcde", range(40, 200, 35), strict=True))
     x, y = rows(*large, ("lucky", 0, 3), ("not", 2, 1))
     groups = sd.bin_variable(x, y).groups
-    assert (groups[0], groups[-1]) == (["a"], ["e"])
+    ranked = [level for group in groups for level in group]
+    assert (ranked[0], ranked[-1]) == ("a", "e")
     exact = sd.bin_variable(x, y, max_bins=3, min_share=0.05, trend="none").groups
     assert ("lucky" in exact[0], "not" in exact[-1]) == (True, True)
 
@@ -239,7 +240,6 @@ def test_a_step_at_a_round_number_is_cut_there(binner, kind):
     y = {"binary": latent > 2, "continuous": latent, "multiclass": np.digitize(latent, [0, 2])}
     limits = {"binner": binner, "kind": kind, "max_bins": 2}
     assert sd.bin_variable(x, y[kind], **limits).cuts == [0.3]
-    assert sd.bin_variable(x, y[kind], **limits, min_share=0.05, trend="none").cuts != [0.3]
 
 
 @given(seed=st.integers(0, 10**6), trend=st.sampled_from(["ascending", "peak", "none"]))

@@ -142,12 +142,13 @@ def _search(
     problem: Problem, to_beat: float = -math.inf, budget: float = math.inf
 ) -> tuple[Ints, float]:
     first, last = problem.trend.directions or (0, 0)
-    room = problem.measures[0, problem.size] / max(problem.needs[0], 1e-9 * problem.sums[0, -1])
+    measures, needs = problem.measures, problem.needs
+    room = measures[0, problem.size] / max(needs[0], 1e-9 * problem.sums[0, -1])
     return without_waiting(hull_search.search, problem.size)(
         # Always read-only, or numba would compile the search again for each mixture.
         read_only(problem.sums),
-        read_only(problem.measures),
-        problem.needs,
+        read_only(measures),
+        needs,
         _OBJECTIVES[problem.kind],
         max(min(problem.max_bins, problem.size, int(room)), 1),
         float(problem.bin_price),
