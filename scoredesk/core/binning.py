@@ -48,13 +48,13 @@ class Binning:
 
     def recounted(self, bins: Bins, totals: Totals) -> "Binning":
         """Under the same limits, with other bins or on other rows."""
-        tally = tempered(totals.tally(bins), bins.regular, self.min_share)
-        return replace(
-            self, bins=bins, tally=tally, searched=len(totals.values)
-        ).with_trend_settled()
+        tally = tempered(totals.tally(bins), bins.regular, self.min_share, totals.design_effect)
+        return replace(self, bins=bins, tally=tally).with_trend_settled()
 
     def edited(self, bins: Bins, totals: Totals) -> "Binning":
-        return replace(self.recounted(bins, totals), proof="", notices=(), hand_edited=True)
+        """The analyst, like a binner, has looked at the rows in choosing among all the values."""
+        counted, searched = self.recounted(bins, totals), len(totals.values)
+        return replace(counted, proof="", notices=(), hand_edited=True, searched=searched)
 
     def with_trend_settled(self) -> "Binning":
         """Bins that only rise or only fall have that trend, unless the opposite was asked for."""
@@ -68,7 +68,7 @@ class Binning:
     @property
     def shape(self) -> Trend:
         """The trend that the bins' rates or means really have; `NONE` if they have none."""
-        if self.tally.kind is Kind.MULTICLASS or not (self.bins.numeric or self.bins.ordered):
+        if self.tally.kind is Kind.MULTICLASS or not self.bins.in_order:
             return Trend.NONE
         weights, totals = (line[: self.bins.regular] for line in self.tally.sums[:2])
         means = [total / weight for weight, total in zip(weights, totals, strict=True) if weight]
@@ -104,11 +104,7 @@ class Binning:
 
     def _against_trend(self) -> list[int]:
         filled = np.flatnonzero(self.tally.count[: self.bins.regular])
-        if (
-            self.trend.directions is None
-            or not (self.bins.numeric or self.bins.ordered)
-            or len(filled) < 2
-        ):
+        if self.trend.directions is None or not self.bins.in_order or len(filled) < 2:
             return []
         first, last = self.trend.directions
         means = self.tally.mean[filled]

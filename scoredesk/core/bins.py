@@ -63,6 +63,11 @@ class Bins:
         return self.groups is None
 
     @property
+    def in_order(self) -> bool:
+        """Whether the regular bins have neighbours: intervals, or runs of an ordered category."""
+        return self.numeric or self.ordered
+
+    @property
     def regular(self) -> int:
         """How many intervals or groups there are."""
         return len(self.cuts) + 1 if self.groups is None else len(self.groups)

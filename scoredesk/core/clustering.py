@@ -39,6 +39,5 @@ def discounted(tally: Tally, effect: float) -> Tally:
     """The same totals, as so many times fewer effective rows."""
     if effect == 1:
         return tally
-    rows = tally.as_evidence(tally.matrix).sum(axis=1) / effect
-    effective = rows[:1] if tally.kind is Kind.CONTINUOUS else rows[1:]
-    return replace(tally, effective=tuple(effective.tolist()))
+    rows = tally.effective_rows(tally.matrix)
+    return replace(tally, effective=tuple(each / effect for each in rows))

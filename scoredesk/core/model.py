@@ -149,6 +149,7 @@ class Model:
     first, and `psi_between` names the rows that their PSI compares. `correlation` is between the
     terms. `notices` are what a validator must be told: separation, signs, collinearity, leakage.
     Without `balanced_rounding`, each bin's points are rounded alone, as in format version 1.
+    With `sandwich`, the standard errors allow for unequal weights or for groups.
     """
 
     kind: Kind
@@ -166,6 +167,7 @@ class Model:
     correlation: Table = ()
     notices: tuple[str, ...] = ()
     balanced_rounding: bool = True
+    sandwich: bool = False
 
     def __post_init__(self) -> None:
         outputs = len(self.classes) if self.kind is Kind.MULTICLASS else 1

@@ -88,8 +88,12 @@ class Tally:
     @property
     def evidence(self) -> float:
         """The factor that puts a gain in `strength` on the scale of a chi-square statistic."""
-        rows = self.as_evidence(self.matrix).sum(axis=1).tolist()
-        return evidence_of(self.kind, rows[:1] if self.kind is Kind.CONTINUOUS else rows[1:])
+        return evidence_of(self.kind, self.effective_rows(self.matrix))
+
+    def effective_rows(self, sums: Floats) -> tuple[float, ...]:
+        """Some bins' effective rows together: for each class or, for an amount, for all."""
+        rows = self.as_evidence(sums).sum(axis=1).tolist()
+        return tuple(rows[:1] if self.kind is Kind.CONTINUOUS else rows[1:])
 
     def as_evidence(self, sums: Floats) -> Floats:
         """Bins of this sample, laid out like `sums`, counted in effective rows for a test.
@@ -115,10 +119,7 @@ class Tally:
         part = Tally(self.kind, tuple(line[bins] for line in self.sums), rows, self.centre)
         if self.effective is None:
             return part
-        kept = self.as_evidence(part.matrix).sum(axis=1).tolist()
-        return replace(
-            part, effective=tuple(kept[:1] if self.kind is Kind.CONTINUOUS else kept[1:])
-        )
+        return replace(part, effective=self.effective_rows(part.matrix))
 
     def worth(self, sums: Floats) -> Floats:
         """The part of `strength` that any bins of this sample, laid out like `sums`, would have."""

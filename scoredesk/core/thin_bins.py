@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from scoredesk.core.clustering import discounted
 from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
 
@@ -22,7 +23,7 @@ def thin_bins(tally: Tally, regular: int, min_share: float) -> list[int]:
     return [at for at in range(regular, len(weights)) if 0 < weights[at] < least]
 
 
-def tempered(tally: Tally, regular: int, min_share: float) -> Tally:
+def tempered(tally: Tally, regular: int, min_share: float, design_effect: float) -> Tally:
     """The tally with `used` set, if any bin's observed WoE or mean says more than its rows do."""
     if tally.kind is Kind.MULTICLASS:  # the model has a prior on every bin's effects
         return tally
@@ -34,7 +35,7 @@ def tempered(tally: Tally, regular: int, min_share: float) -> Tally:
         return tally
 
     observed = tally.encoding.tolist()
-    cells = tally.as_evidence(tally.matrix)
+    cells = discounted(tally, design_effect).as_evidence(tally.matrix)
     whole, bins = cells.sum(axis=1).tolist(), cells.T.tolist()
     used = list(observed)
     for at in one_class:

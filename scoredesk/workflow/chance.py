@@ -26,7 +26,7 @@ def freedom(binning: Binning) -> float:
     if not cuts:
         return unsearched
     values = binning.searched or sum(map(len, bins.groups or ())) or math.inf
-    if bins.numeric or bins.ordered:
+    if bins.in_order:
         searched = _of_cuts(binning, cuts, values, dimensions)
     else:
         # The groups take most of the levels' spread, along the one direction of the ranking.

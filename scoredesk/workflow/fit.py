@@ -93,7 +93,8 @@ def _fit_stepwise(
             "their p-values."
         )
     model = _model(project, design, estimates[:1], terms, deviance, regression.null.deviance)
-    return replace(model, steps=tuple(search.steps), notices=tuple(notices)), search.refusals
+    model = replace(model, steps=tuple(search.steps), sandwich=regression.robust)
+    return replace(model, notices=tuple(notices)), search.refusals
 
 
 def _fit_classes(

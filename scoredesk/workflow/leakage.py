@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -13,8 +13,9 @@ from scoredesk.core.target import Kind
 from scoredesk.sdk import Style
 
 _ABNORMAL_KS = 0.75
-# Explaining this share of the target is abnormal, and plainly so from this many rows up.
-_ABNORMAL_SHARE, _MANY_ROWS = 0.9, 200
+_ABNORMAL_SHARE = 0.9
+# On fewer rows the bins of an honest predictor can fit the target exactly, so no leak is plain.
+_MANY_ROWS = 250
 # A few variables that each explain this much, and so many times more than any other, stand out.
 _LARGE_SHARE, _GAP, _FEW = 0.2, 5.0, 3
 # Plainly so at these. A share of 0.6 of two classes' entropy is a Gini of over 0.9, which no
@@ -55,7 +56,8 @@ def likely_leaks(binned: Mapping[str, Binning]) -> dict[str, Leak]:
         if binning.tally.kind is Kind.BINARY:
             signs = [_too_sure(binning), _abnormal_ks(binning.tally), *signs]
         if leak := max(filter(None, signs), key=lambda sign: sign.plain, default=None):
-            found[name] = leak
+            enough = binning.tally.row_counts[0].sum() >= _MANY_ROWS
+            found[name] = leak if enough else replace(leak, plain=False)
     return found
 
 
@@ -75,7 +77,7 @@ def _explains_too_much(
         return None
     alone = f"Alone it explains {Style.PERCENT.write(share)} of the target"
     if share >= _ABNORMAL_SHARE:
-        return Leak(f"{alone}.", plain=bool(tally.row_counts[0].sum() >= _MANY_ROWS))
+        return Leak(f"{alone}.", plain=True)
     if ordinary is None or share < _GAP * ordinary:
         return None
     if tally.kind is Kind.CONTINUOUS:

@@ -30,8 +30,8 @@ def with_one_class_bins(
 ) -> Problem:
     """The problem with the lent rows; itself if none are needed.
 
-    Without `ranges` only single values count, and with
-    `small` a range at either end that differs significantly is free of the least share.
+    Without `ranges`, only single values count. With `small`, a range at either end that differs
+    significantly is free of the least share.
     """
     if problem.kind is not Kind.BINARY or problem.size < 2:
         return problem

@@ -72,7 +72,7 @@ class Posed:
         else:
             bins = self._intervals(solution) if totals.levels is None else self._groups(solution)
         share = problem.min_share
-        tally = tempered(totals.tally(bins), bins.regular, share)
+        tally = tempered(totals.tally(bins), bins.regular, share, totals.design_effect)
         if problem.sizes is not None and (tally.share[: bins.regular] < share * (1 - 1e-9)).any():
             notices.append(
                 "A rare value differs significantly, so its bin is under the least share."

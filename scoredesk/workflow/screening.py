@@ -14,7 +14,6 @@ from scoredesk.core.project import Project
 from scoredesk.core.samples import Sample
 from scoredesk.core.stability import Shift, spread
 from scoredesk.core.tally import STRENGTH_NAMES, Tally
-from scoredesk.core.target import Kind
 from scoredesk.core.values import level_name
 from scoredesk.sdk import Style
 from scoredesk.workflow.chance import chance, freedom
@@ -118,8 +117,7 @@ def _against_limits(
         return Status.CONSTANT, "Its bins do not differ." if several else "It has only one bin."
     if name in limits.forced:
         return Status.FORCED, "Forced in by the analyst."
-    separation_allowed = limits.allow_separation and tally.kind is Kind.BINARY
-    if figures.leak and figures.leak.plain and not separation_allowed:
+    if figures.leak and figures.leak.plain:
         return Status.LEAK, f"{figures.leak.reason} Force it in if it is known before the outcome."
     if figures.missing > limits.max_missing:
         share, most = map(Style.PERCENT.write, (figures.missing, limits.max_missing))

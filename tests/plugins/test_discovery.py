@@ -97,7 +97,7 @@ def test_each_broken_file_is_named_and_the_rest_load(plugin_folder):
     assert "d_syntax.py, line 1" in syntax.cause
     assert "No module named 'nowhere'" in lacks.cause
     assert cuts_by("mine") == [30]
-    assert sd.bin_variable(X, Y).proof == "proven optimal"
+    assert sd.bin_variable(X, Y, max_bins=2, min_share=0.1, trend="none").proof == "proven optimal"
     with pytest.raises(sd.ScoreDeskError, match=r"no binner 'raises'.*c_raises\.py failed to load"):
         cuts_by("raises")
 

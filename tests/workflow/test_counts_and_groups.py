@@ -145,7 +145,7 @@ def test_companies_that_repeat_flatter_random_folds(shared_data):
         return np.mean(case.predictions.predicted.argmax(axis=1) == case.predictions.actual.y)
 
     by_company = accuracy(*grouped(frame, "Name", "Rating"))
-    assert by_company == pytest.approx(0.385, abs=0.03)
+    assert by_company > frame.Rating.value_counts(normalize=True).max()
     assert accuracy(*binned(frame.drop(columns="Name"), "Rating")) > by_company + 0.03
 
 

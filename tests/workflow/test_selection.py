@@ -149,7 +149,9 @@ def test_separation_is_named(monkeypatch, share, small_work):
         Status.LEAK if share > 0.2 else Status.SEPARATES
     )
     assert sorted(automatic.model.names) == ["age", "debt", "home"]
-    for choice in ({"force_in": "recovered"}, {"allow_separation": True}):
+    for choice in [{"force_in": "recovered"}, {"allow_separation": True}][
+        : 1 if share > 0.2 else 2
+    ]:
         kept = fit(project, dataset, **choice).model
         assert kept.notices[0].startswith("Separation: 'recovered' can tell")
         assert -10 < kept.terms[kept.names.index("recovered")].estimate.value < 0
