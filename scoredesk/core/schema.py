@@ -3,10 +3,11 @@
 A project stores a `ColumnSchema` for each column. With a variable's bins it gives an `InputRule`,
 whose `read` is the definition that scoring and every export follow. It sees one cell at a time.
 
-Every export reads as `read` does any cell that training met, such a cell in other ASCII letter case
-or with spaces around it, and any number written with the marks and `symbols` that training met.
-ScoreDesk itself also reads other currency signs, and `loose_key` spellings, and reports the latter.
-To an export such a cell may be a blank or an unseen category.
+Every export reads as `read` does any cell that an unsealed row has, such a cell in other ASCII
+letter case or with spaces around it, and any number written with the marks and `symbols` that
+training met. ScoreDesk itself reads more: other currency signs, and `loose_key` spellings. Among
+numbers, an export gives no score for other text with a digit, and takes any other word for a blank.
+Among categories, it takes other text for an unseen one.
 """
 
 import math
@@ -27,13 +28,12 @@ from scoredesk.core.bins import Bins
 from scoredesk.core.decimals import write_number
 from scoredesk.core.numerals import read_numeral, symbols
 from scoredesk.core.values import holds_numbers, level_name
-from scoredesk.core.words import BLANKS, BLANKS_AMONG_NUMBERS, PADDING, fold
+from scoredesk.core.words import BLANKS, BLANKS_AMONG_NUMBERS, PADDING, TRUTHS, fold
 
 # A column with more levels is a key or free text, whose spellings would only swell the project.
 MOST_DESCRIBED = 5_000
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
-_TRUTHS = {"true": "1", "false": "0"}
 _STRAIGHT = str.maketrans("‘’–—", "''--")
 _DURATION = re.compile(r"-?[0-9]+ days?( \+?[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?)?")
 
@@ -45,7 +45,8 @@ class ColumnSchema:
     `numbers` is whether it was read as numbers, even if they are binned as categories.
     `symbols` is all that its numbers held besides digits, a leading sign and the decimal mark:
     thousands marks, currency, "%", "(" for (300) and "-" for 300-. With `either_mark`, many cells
-    had the other decimal mark. `days` marks durations.
+    had the other decimal mark. `days` marks durations. `blanks` are the truth words, folded, that
+    strayed among its numbers and so were blanks rather than 1 and 0.
 
     `coded` marks categories, such as 001 and 002, among which `NA` or `?` was a blank.
     `spellings` takes a `fold`ed cell to its level or word, where folding alone does not; the codes
@@ -58,6 +59,7 @@ class ColumnSchema:
     either_mark: bool = False
     symbols: tuple[str, ...] = ()
     days: bool = False
+    blanks: tuple[str, ...] = ()
     coded: bool = False
     spellings: dict[str, str] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
@@ -75,7 +77,8 @@ class InputRule:
     """How one variable's cells are read. The first step of `read` that applies wins.
 
     `levels` are the categories that the bins know or, with `intervals`, the words that have a bin.
-    The keys of `spellings`, and the `blanks`, are folded.
+    The keys of `spellings`, and the `blanks`, are folded. A `flag` has numbers, for which true and
+    false may stand.
     """
 
     schema: ColumnSchema
@@ -83,6 +86,7 @@ class InputRule:
     levels: tuple[str, ...]
     spellings: dict[str, str]
     blanks: tuple[str, ...]
+    flag: bool
 
     @property
     def numbers(self) -> bool:
@@ -105,7 +109,8 @@ class InputRule:
         if self.numbers:
             typed = not isinstance(cell, str)
             mark, either = "." if typed else self.schema.decimal, self.schema.either_mark
-            number = read_numeral(_TRUTHS.get(key, text), mark, either_mark=either)
+            numeral = TRUTHS.get(key, text) if self.flag else text
+            number = read_numeral(numeral, mark, either_mark=either)
             if number is not None:
                 return number if self.intervals else write_number(number)
         return self._by_loose_key.get(loose_key(text), None if self.numbers else text)
@@ -127,7 +132,7 @@ def input_rule(schema: ColumnSchema | None, bins: Bins) -> InputRule:
     levels = tuple(level for level in members if isinstance(level, str))
     if schema is None:
         shortest = all(_is_plain_number(one) and write_number(float(one)) == one for one in levels)
-        coded = all(_is_plain_number(one) or fold(one) in _TRUTHS for one in levels)
+        coded = all(_is_plain_number(one) or fold(one) in TRUTHS for one in levels)
         schema = ColumnSchema(numbers=bins.numeric or (shortest and bool(levels)), coded=coded)
     numbers = bins.numeric or schema.numbers
     words = [level for level in levels if not (numbers and _is_plain_number(level))]
@@ -140,7 +145,9 @@ def input_rule(schema: ColumnSchema | None, bins: Bins) -> InputRule:
     known = set(words)
     spellings = {key: level for key, level in spellings.items() if level in known}
     blanks = BLANKS_AMONG_NUMBERS if numbers or schema.coded else BLANKS
-    return InputRule(schema, bins.numeric, levels, spellings, blanks)
+    parts_0_from_1 = len(bins.cuts) == 1 and 0 < bins.cuts[0] <= 1
+    flag = numbers and (parts_0_from_1 or not {"0", "1"}.isdisjoint(levels))
+    return InputRule(schema, bins.numeric, levels, spellings, blanks + schema.blanks, flag)
 
 
 def cell_text(cell: object) -> str:
@@ -208,11 +215,11 @@ def _loose_keys(level: str) -> list[str]:
 
 def _equivalents(level: str) -> list[str]:
     """What other programs make of a level: 1 and 1.0 of `01`, 1 of `True`, and `true` of 1."""
-    text = _TRUTHS.get(fold(level), fold(level))
+    text = TRUTHS.get(fold(level), fold(level))
     if not _is_plain_number(text) or len(text.lstrip("0")) > 15:
         return []
     number = write_number(float(text))
-    truths = [word for word, digit in _TRUTHS.items() if digit == number]
+    truths = [word for word, digit in TRUTHS.items() if digit == number]
     return [number, repr(float(text)), *truths]
 
 

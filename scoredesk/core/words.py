@@ -21,6 +21,7 @@ USUAL_BLANKS = _EVERYWHERE + _AMONG_NUMBERS
 # In lower case, as they are compared.
 BLANKS = tuple(word.lower() for word in _EVERYWHERE)
 BLANKS_AMONG_NUMBERS = tuple(word.lower() for word in USUAL_BLANKS)
+TRUTHS = {"true": "1", "false": "0"}
 
 # A word among numbers is information once this many rows have it. Fewer may be a slip.
 FREQUENT = 5
@@ -28,12 +29,12 @@ STRAY_SHARE = 0.05
 # As few numbers as this may be levels themselves, as in 1, 2, 3, 4+.
 FEW_LEVELS = 10
 
-_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
 def fold(text: str) -> str:
     """Trimmed, with A to Z in lower case: what any database can do alike."""
-    return text.strip(PADDING).translate(_ASCII_LOWER)
+    return text.strip(PADDING).translate(ASCII_LOWER)
 
 
 def are_slips(cells: int, among: int) -> bool:

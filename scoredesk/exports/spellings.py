@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
+from scoredesk.core.words import ASCII_LOWER, TRUTHS
 from scoredesk.exports.inputs import Input
 from scoredesk.exports.number_formats import DIGIT
 
-_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _ASCII_UPPER = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
 _INFINITIES = ("inf", "+inf", "infinity", "-inf", "-infinity")
 
@@ -30,15 +30,14 @@ class Spellings:
 
 def texts_to_try(one: Input) -> list[str]:
     """All that the column is known to hold besides numbers, the card's own levels first."""
-    rule, bins = one.rule, one.term.bins
+    rule = one.rule
     # Some databases change the case of A to Z alone.
     cased = [form for level in one.named for form in (level, level.lower(), level.upper())]
     texts = [*cased, *rule.spellings, *rule.schema.lookalikes, *rule.blanks, *one.words]
     if rule.numbers:
         texts += _INFINITIES
-        # A flag may come as a boolean.
-        if {"0", "1"} & {*rule.levels} or (len(bins.cuts) == 1 and 0 < bins.cuts[0] <= 1):
-            texts += ["true", "false"]
+    if rule.flag:
+        texts += TRUTHS
     return list(dict.fromkeys(texts))
 
 
@@ -75,7 +74,7 @@ def shouted(text: str) -> str:
 
 
 def _folded(text: str) -> str:
-    return text.strip(" ").translate(_ASCII_LOWER)
+    return text.strip(" ").translate(ASCII_LOWER)
 
 
 def _unlisted_bin(one: Input, text: str) -> int | None:

@@ -56,6 +56,30 @@ def test_one_mistyped_amount_is_named_and_changes_no_other_score(typed, score):
         assert "'amount': read 1 cell with no number as blank, such as '12,50'" in said
 
 
+@pytest.mark.parametrize("name", ["age", "flag"])
+def test_a_stray_truth_word_among_numbers_scores_as_the_blank_that_was_counted(
+    score, tmp_path, name
+):
+    frame = loans(900)
+    frame = (
+        pd.DataFrame({"age": frame.age, "flag": (frame.debt > frame.debt.median()) * 1})
+        .astype("str")
+        .assign(bad=frame.bad)
+    )
+    frame.loc[:2, name] = "TRUE"
+    frame.to_csv(tmp_path / "data.csv", index=False)
+    path, scores = trained_on(tmp_path / "data.csv", tmp_path)
+    assert score(path, tmp_path / "data.csv")[0] == scores.tolist()
+    assert "Every score matched" in sd.open_project(path).export(tmp_path / "card.sql").checked
+
+
+def test_a_truth_word_is_a_number_only_in_a_flag(typed):
+    saved = sd.open_project(typed[0])
+    rows = ROWS.typed.iloc[:1]
+    word, blank = (saved.score(rows.assign(amount=cell)).score for cell in ("TRUE", ""))
+    assert word.equals(blank)
+
+
 @pytest.mark.parametrize("count", [1, 900])
 def test_percentages_without_their_sign_stop_the_run_until_named(typed, score, count):
     path, scores = typed

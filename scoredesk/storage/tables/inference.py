@@ -12,7 +12,14 @@ from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.errors import listed
 from scoredesk.core.read_options import ReadOptions
 from scoredesk.core.schema import ColumnSchema
-from scoredesk.core.words import FEW_LEVELS, FREQUENT, STRAY_SHARE, are_among_numbers, are_slips
+from scoredesk.core.words import (
+    FEW_LEVELS,
+    FREQUENT,
+    STRAY_SHARE,
+    TRUTHS,
+    are_among_numbers,
+    are_slips,
+)
 from scoredesk.storage.tables import blanks, dates, numbers
 from scoredesk.storage.tables.cells import Arrow, counted
 from scoredesk.storage.tables.levels import MOST_LEVELS, read_levels
@@ -70,8 +77,15 @@ def _noting(
 ) -> Reading:
     if not lost.any():
         return reading
-    notice = blanked(name, what, counts[lost].sum(), text.filter(lost))
-    return replace(reading, notices=(*reading.notices, notice))
+    cells = text.filter(lost)
+    notice = blanked(name, what, counts[lost].sum(), cells)
+    truths = cells.filter(_are_truths(cells)).to_pylist()
+    schema = replace(reading.schema, blanks=tuple(sorted({word.lower() for word in truths})))
+    return replace(reading, notices=(*reading.notices, notice), schema=schema)
+
+
+def _are_truths(text: Arrow) -> Bools:
+    return np.asarray(pc.is_in(pc.ascii_lower(text), pa.array(TRUTHS, text.type)))
 
 
 def _are_slips(odd: Bools, counts: Ints, options: ReadOptions) -> bool:
@@ -204,12 +218,11 @@ def _attempts(
 def _truth_values(text: Arrow, counts: Ints, options: ReadOptions) -> Reading | None:
     if len(text) > _MANY_CODES:
         return None
-    lower = pc.ascii_lower(text)
-    truths = np.asarray(pc.is_in(lower, pa.array(["true", "false"], lower.type)))
+    truths = _are_truths(text)
     stray = np.asarray(text.is_valid()) & ~truths
     if not truths.any() or (stray.any() and not _are_slips(stray, counts, options)):
         return None
-    true = pc.if_else(truths, pc.equal(lower, "true"), None)
+    true = pc.if_else(truths, pc.equal(pc.ascii_lower(text), "true"), None)
     # With blanks there is no plain bool column; these levels are the ones that it would have.
     levels = pc.coalesce(pc.if_else(true, "True", "False"), text.cast(pa.string()))
     return Reading(levels if true.null_count else true, schema=ColumnSchema(coded=True))
