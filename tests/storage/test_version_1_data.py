@@ -12,6 +12,7 @@ import pytest
 
 import scoredesk as sd
 from scoredesk.core.read_options import ReadOptions
+from scoredesk.storage.batches import open_batches
 from scoredesk.storage.project_file import load_project
 from scoredesk.storage.sources import open_source, project_frame, reopen_source
 from scoredesk.workflow.dataset import Dataset
@@ -43,6 +44,14 @@ def test_it_keeps_its_data_bins_samples_and_scores(name, resaved, tmp_path):
     saved.score_file(data, tmp_path / "scored.parquet")
     assert pd.read_parquet(tmp_path / "scored.parquet").score.tolist() == EXPECTED[name]["scores"]
     assert saved.score(dataset.frame).score.tolist() == EXPECTED[name]["scores"]
+
+
+def test_a_file_to_score_has_the_names_that_version_1_gave(tmp_path):
+    path = tmp_path / "data.csv"
+    path.write_text("Income,,Debt,\nmin,max,min,max\n1,2,3,4\n")
+    old = ReadOptions(header_row=2, version_1=True)
+    names = ["min", "max", "min (2)", "max (2)"]
+    assert open_batches(path, old).names == list(open_source(path, old)[0].frame) == names
 
 
 def test_changed_data_is_read_in_the_way_of_today(tmp_path):

@@ -71,7 +71,7 @@ def read_head(source: Opener, options: ReadOptions) -> Head:
         line_ends.append(reader.line_num)
     header_row = find_header(head, options.header_row)
     options = replace(options, separator=separator, header_row=header_row)
-    headers = headers_at(head, header_row)
+    headers = headers_at(head, header_row, version_1=options.version_1)
     limits.check_size(0, len(headers))
     # A block that fits in the processor's cache is parsed a third quicker than a larger one.
     block_size = min(max(1 << 18, 500 * max(map(len, lines))), 1 << 29)

@@ -79,14 +79,15 @@ def _names_groups(rows: list[list[str]]) -> bool:
     return unnamed or repeated
 
 
-def headers_at(head: list[list[str]], header_row: int) -> list[str]:
+def headers_at(head: list[list[str]], header_row: int, *, version_1: bool = False) -> list[str]:
     """The names in a row. A row of groups above it completes those that are blank or say little."""
     if not header_row:
         return [""] * max(map(len, head))
     names = head[header_row - 1]
     above = head[header_row - 2] if header_row > 1 else []
-    if len(filled_in(above)) < 2 or filled_in(above)[0].endswith((":", "：")):
-        return names  # a title
+    is_title = len(filled_in(above)) < 2 or filled_in(above)[0].endswith((":", "："))
+    if is_title or version_1:
+        return names
     above = [cell.strip() for cell in (above + [""] * len(names))[: len(names)]]
     groups: Iterable[str] = accumulate(above, lambda group, cell: cell or group)
     uses = Counter(map(str.strip, names))

@@ -43,13 +43,11 @@ def tidy(head: list[list[str]], columns: list[Arrow], options: ReadOptions) -> C
     """The columns under their headers, without the rows that are not data."""
     header_row = options.header_row or 0
     written = head[header_row - 1] if header_row else [""] * len(columns)
-    headers = written if options.version_1 or not header_row else headers_at(head, header_row)
+    headers = headers_at(head, header_row, version_1=options.version_1) if header_row else written
     notices = []
-    if not header_row:
-        notices.append("There is no header, so the columns are numbered.")
-    elif list(map(str.strip, headers)) != list(map(str.strip, written)):
+    if list(map(str.strip, headers)) != list(map(str.strip, written)):
         notices.append(f"Took the names from rows {header_row - 1} and {header_row}.")
-    elif any(map(filled_in, head[: header_row - 1])):
+    elif header_row and any(map(filled_in, head[: header_row - 1])):
         notices.append(f"Skipped {counted(header_row - 1, 'row')} above the header.")
     keep = np.ones(len(columns[0]), dtype=bool)
     for what, cells in (("empty row", [""] * len(columns)), ("repeated header", written)):

@@ -9,7 +9,7 @@ from scoredesk.core.arrays import Ints
 from scoredesk.core.errors import listed
 from scoredesk.core.schema import MOST_DESCRIBED, ColumnSchema, lookalikes, loose_key
 from scoredesk.core.words import fold
-from scoredesk.storage.tables.cells import Arrow
+from scoredesk.storage.tables.cells import Arrow, counted
 from scoredesk.storage.tables.reading import Reading
 
 # Beyond this the values are keys or free text, where case may tell two of them apart.
@@ -37,7 +37,9 @@ def read_levels(name: str, text: Arrow, counts: Ints) -> Reading:
         spellings=dict(sorted(spellings.items())) if len(usual) <= MOST_DESCRIBED else {},
         lookalikes=lookalikes(usual.values()),
     )
-    notice = f"{name!r}: merged {listed(merged, 3)} with the usual spelling."
+    # The rarer spellings are not quoted: their rows may yet be sealed.
+    kept = listed(sorted(set(merged.values())), 3)
+    notice = f"{name!r}: merged {counted(len(merged), 'other spelling')} with {kept}."
     levels = pa.array([merged.get(cell, cell) for cell in cells], text.type)
     return Reading(levels, (notice,), schema=schema)
 

@@ -26,6 +26,7 @@ from scoredesk.storage.tables.own_copy import ordered, own_frame, with_words
 from scoredesk.storage.tables.reading import Reading
 
 _WORK_IT_OUT = ReadOptions()
+_NO_HEADER = "There is no header, so the columns are numbered."
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +117,10 @@ def load_table(
     pasted = isinstance(origin, bytes)
     with naming_faults("the pasted text" if pasted else os.fspath(origin)):
         source = origin if isinstance(origin, bytes) else Path(origin).expanduser()
-        return _clean(read_cells(source, options, within(watch, 0, 0.7)), within(watch, 0.7, 1))
+        table = _clean(read_cells(source, options, within(watch, 0, 0.7)), within(watch, 0.7, 1))
+    if options.header_row is None and table.options.header_row == 0:
+        return replace(table, notices=(_NO_HEADER, *table.notices))
+    return table
 
 
 def _clean(cells: Cells, watch: Watch) -> Table:
@@ -127,8 +131,8 @@ def _clean(cells: Cells, watch: Watch) -> Table:
         return Table(own_frame(cells), cells.options)
     names, notices = unique_names(cells.headers)
     for option in TYPE_OPTIONS:
-        for name in set(getattr(cells.options, option)).difference(names):
-            raise Misread(str(not_found("column", name, names)), option)
+        if unknown := set(getattr(cells.options, option)).difference(names):
+            raise Misread(str(not_found("column", min(unknown), names)), option)
 
     def read(at: int, options: ReadOptions = cells.options) -> Reading:
         reading = _read(cells, at, names[at], options)

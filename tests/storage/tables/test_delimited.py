@@ -223,9 +223,11 @@ def test_spaces_in_a_lone_column_do_not_split_it(load):
 
 
 def test_a_first_row_of_levels_is_data(load):
-    table = load("a,u,g,1.5\nb,y,p,2\na,y,g,3\nb,u,p,4\n")
+    text = "a,u,g,1.5\nb,y,p,2\na,y,g,3\nb,u,p,4\n"
+    table = load(text)
     assert table.frame["Column 4"].tolist() == [1.5, 2, 3, 4]
-    assert "no header" in table.notices[0]
+    assert table.notices == ("There is no header, so the columns are numbered.",)
+    assert load(text, header_row=0).notices == ()
 
 
 ARFF = """% Loans

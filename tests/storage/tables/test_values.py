@@ -134,7 +134,7 @@ def test_many_words_among_numbers_are_text_with_a_notice(load):
 def test_spellings_merge_into_the_commonest(load):
     table = load("y,n\nBad,1\n bad ,2\nBAD,3\nbad,4\nGood,5\nbad.,6\n")
     assert table.frame["y"].tolist() == ["bad"] * 4 + ["Good", "bad"]
-    assert "merged 'Bad', 'BAD', 'bad.'" in table.notices[0]
+    assert table.notices == ("'y': merged 3 other spellings with 'bad'.",)
 
 
 def test_merging_ignores_the_order_of_rows(column):
