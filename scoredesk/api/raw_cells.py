@@ -22,7 +22,7 @@ from scoredesk.core.values import as_values
 from scoredesk.core.words import fold
 from scoredesk.exports.inputs import Input, Met
 from scoredesk.storage.sources import open_source
-from scoredesk.storage.tables.cells import Arrow
+from scoredesk.storage.tables.cells import Arrow, decoded, encoded
 from scoredesk.storage.tables.formats import naming_faults, read_cells
 from scoredesk.storage.tables.own_copy import unpacked
 from scoredesk.storage.tables.table import unique_names
@@ -108,7 +108,7 @@ def _read(project: Project, names: list[str], rows: int) -> dict[str, Arrow]:
     found = unique_names(cells.headers)[0]
     if not set(names) <= set(found) or len(cells.columns[0]) != rows:
         raise ScoreDeskError(_CHANGED)
-    return dict(zip(found, map(unpacked, cells.columns), strict=True))
+    return {name: decoded(unpacked(cells.columns[found.index(name)])) for name in names}
 
 
 def _met(
@@ -119,8 +119,6 @@ def _met(
     values = as_values(column, numeric=numbers, words=True)
     has_number = ~np.isnan(values.numbers) & numbers
     numbered = has_number & is_open
-    if raw is not None and pa.types.is_dictionary(raw.type):
-        raw = raw.cast(raw.type.value_type)
     typed = numbers and (raw is None or not _is_text(raw))
     as_text = ~has_number if typed else np.ones(len(column), np.bool_)
     if typed and raw is None and column.dtype.kind == "O":  # numbers may be text there too
@@ -143,10 +141,8 @@ def _is_text(cells: Arrow) -> bool:
 def _distinct_texts(cells: Any) -> tuple[Ints, Arrow]:
     """Each cell's place among the distinct ones, or -1 for a null; and those as Arrow strings."""
     if not isinstance(cells, pd.Series) and _is_text(cells):
-        encoded = cells.cast(pa.string()).dictionary_encode()
-        if isinstance(encoded, pa.ChunkedArray):
-            encoded = encoded.combine_chunks()
-        return np.asarray(encoded.indices.fill_null(-1)), encoded.dictionary
+        texts = encoded(cells.cast(pa.string()))
+        return np.asarray(texts.indices.fill_null(-1)), texts.dictionary
     places, found = pd.factorize(cells if isinstance(cells, pd.Series) else cells.to_pandas())
     return places, pa.array([cell_text(cell) for cell in found], pa.string())
 

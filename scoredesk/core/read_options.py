@@ -37,8 +37,8 @@ class ReadOptions:
     def given(cls, keywords: Mapping[str, Any]) -> Self:
         """The options that a caller has named."""
         known = [option.name for option in offered(cls)]
-        for name in keywords.keys() - known:
-            raise not_found("reading option", name, known)
+        if unknown := keywords.keys() - known:
+            raise not_found("reading option", min(unknown), known)
         return cls(**keywords)
 
     def __post_init__(self) -> None:

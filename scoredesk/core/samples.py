@@ -127,7 +127,9 @@ def draw_folds(outcome: Outcome, folds: int, seed: int) -> list[Ints]:
         strata = _tenth(y) if outcome.kind is Kind.CONTINUOUS else y
         order = rows[np.argsort(strata + lots)]
         return [np.sort(order[first::folds]) for first in range(folds)]
-    _, first, group, sizes = np.unique(outcome.groups[rows], True, True, True)
+    _, first, group, sizes = np.unique(
+        outcome.groups[rows], return_index=True, return_inverse=True, return_counts=True
+    )
     # Groups of like outcome and size follow one another, and so go to different folds.
     order = np.lexsort([lots[first], np.log2(sizes).round(), _tenth(np.bincount(group, y) / sizes)])
     fold = (np.argsort(order) % folds)[group]

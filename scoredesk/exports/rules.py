@@ -121,7 +121,7 @@ def unused_name(name: str, taken: Iterable[str]) -> str:
     """`score`, or `score_2` where the data has a `score` of its own in any letter case."""
     folded = {one.casefold() for one in taken}
     choices = (f"{name}_{number}" if number > 1 else name for number in count(1))
-    return next(choice for choice in choices if choice not in folded)
+    return next(choice for choice in choices if choice.casefold() not in folded)
 
 
 def commented(notes: Sequence[str], mark: str) -> str:

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from scoredesk.core.read_options import ReadOptions
 from scoredesk.storage.tables import archives, arff, columnar, delimited, encodings, formats
-from scoredesk.storage.tables.cells import Arrow, Opener, opener
+from scoredesk.storage.tables.cells import Arrow, Labels, Opener, opener
 from scoredesk.storage.tables.table import unique_names
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -37,7 +37,7 @@ class Batches:
     untyped: bool = False
     notices: tuple[str, ...] = ()
     # By header: each code's label in SPSS and Stata.
-    labels: Mapping[str, Mapping[float | str, str]] = field(default_factory=dict)
+    labels: Mapping[str, Labels] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:

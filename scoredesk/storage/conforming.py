@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,8 +26,8 @@ from scoredesk.core.span import regular
 from scoredesk.core.values import as_values, in_plain_units, level_name, split_numbers
 from scoredesk.core.words import fold
 from scoredesk.storage.marks import Marks
-from scoredesk.storage.tables import blanks, numbers
-from scoredesk.storage.tables.cells import Arrow, counted
+from scoredesk.storage.tables import blanks, numbers, value_labels
+from scoredesk.storage.tables.cells import Arrow, Labels, counted, decoded, encoded
 from scoredesk.storage.tables.columns import distinct_cells, typed_numbers
 from scoredesk.storage.tables.own_copy import unpacked, with_words
 from scoredesk.storage.units import UnitCheck
@@ -36,9 +36,6 @@ _EXAMPLES = 3
 _LOST = "with no number as blank"
 _RESPELLED = "as a known level spelled differently"
 _COLUMNAR = (".parquet", ".pq", ".feather", ".arrow", ".dta")
-
-# A file's own labels for the codes in one column.
-Labels: TypeAlias = Mapping[float | str, str]
 
 
 class Conformer:
@@ -51,8 +48,8 @@ class Conformer:
         model, data = current_model(project), project.data
         self._options = options = ScoringOptions.of(options)
         told = (*options.percent_columns, *options.face_value_columns)
-        for name in set(told).difference(project.variables):
-            raise not_found("column", name, project.variables)
+        if unknown := set(told).difference(project.variables):
+            raise not_found("column", min(unknown), project.variables)
         self._bins = dict.fromkeys(extra, Bins()) | {term.name: term.bins for term in model.terms}
         self._rules = {name: data.input_rule(name, bins) for name, bins in self._bins.items()}
         self._marks = {
@@ -137,17 +134,15 @@ class Conformer:
         return self._finished(name, floats, signed, words)
 
     def _from_arrow(self, name: str, cells: Arrow, labels: Labels) -> Any:
-        rule = self._rules[name]
-        if pa.types.is_dictionary(cells.type):
-            cells = cells.cast(cells.type.value_type)
+        rule, cells = self._rules[name], decoded(cells)
         kind = cells.type
         if (floats := typed_numbers(cells, widened=self._widened)) is not None:
             cells = floats
         if not rule.intervals and not pa.types.is_nested(kind):
-            encoded = _encoded(cells)
-            return self._categories(name, encoded.dictionary.to_pylist(), encoded.indices, labels)
+            found = encoded(cells)
+            return self._categories(name, found.dictionary.to_pylist(), found.indices, labels)
         if labels and (rule.levels or rule.schema.labels):
-            cells = relabelled(cells, _telling(rule, labels))
+            cells = value_labels.applied(cells, _telling(rule, labels))
         if cells.type in (pa.string(), pa.large_string(), pa.string_view()):
             return self._finished(name, *self._from_text(name, cells.cast(pa.string())))
         if floats is None and not (pa.types.is_integer(kind) or pa.types.is_boolean(kind)):
@@ -249,19 +244,5 @@ def _telling(rule: InputRule, labels: Labels) -> Labels:
     }
 
 
-def relabelled(cells: Arrow, labels: Labels) -> Arrow:
-    """As text, with a label in place of each code that has one."""
-    if not labels:
-        return cells
-    encoded = _encoded(cells)
-    text = [labels.get(code) or cell_text(code) for code in encoded.dictionary.to_pylist()]
-    return pa.array(text, pa.string()).take(encoded.indices)
-
-
 def _floats(values: Arrow) -> Floats:
     return np.asarray(values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
-
-
-def _encoded(cells: Arrow) -> Arrow:
-    encoded = cells.dictionary_encode()
-    return encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded

@@ -16,8 +16,9 @@ from scoredesk.core.model import check_columns
 from scoredesk.core.project import ColumnType, Project
 from scoredesk.core.read_options import ReadOptions
 from scoredesk.storage.batches import Batches, open_batches
-from scoredesk.storage.conforming import Conformer, Labels, relabelled
-from scoredesk.storage.tables.cells import Arrow, counted
+from scoredesk.storage.conforming import Conformer
+from scoredesk.storage.tables import value_labels
+from scoredesk.storage.tables.cells import Arrow, Labels, counted
 from scoredesk.storage.tables.layout import footer
 from scoredesk.storage.tables.table import column_named
 
@@ -78,7 +79,7 @@ class NewRows:
                 blank += int(frame.isna().all(axis=1).sum())
             if self.batches.untyped and len(frame):
                 last = footer(columns, len(frame) - 1)
-            yield list(map(relabelled, columns, self._shown)), frame
+            yield list(map(value_labels.applied, columns, self._shown)), frame
             progress(round(100 * share), 100)
         self.conformer.check()
         # Scoring keeps every row, also those that reading a table would skip.

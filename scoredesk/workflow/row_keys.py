@@ -21,6 +21,7 @@ _FIRST_COLUMNS = 4
 # Past this many columns, rows that twice as many do not tell apart are taken to be identical.
 _MANY_COLUMNS = 64
 _ID_NAME = re.compile(r"\b(id|key|uuid|guid)$|编号")
+# Its own copy, since these keys must outlast any change to how cells are read.
 _TRUTH = {"true": "1", "false": "0"}
 
 

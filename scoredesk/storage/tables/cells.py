@@ -14,6 +14,9 @@ from scoredesk.core.read_options import ReadOptions
 Arrow: TypeAlias = Any
 """A pyarrow array, chunked or not; pyarrow has no type hints."""
 
+Labels: TypeAlias = Mapping[float | str, str]
+"""An SPSS or Stata file's labels for the codes in one column."""
+
 Opener: TypeAlias = Callable[[], Any]
 """Opens a file's bytes afresh, as a pyarrow file."""
 
@@ -59,7 +62,7 @@ class Cells:
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # By header: each code's label in SPSS and Stata, and the columns that hold those labels
     # in place of the codes.
-    labels: Mapping[str, Mapping[float | str, str]] = field(default_factory=dict)
+    labels: Mapping[str, Labels] = field(default_factory=dict)
     labelled: frozenset[str] = frozenset()
 
 
@@ -70,6 +73,17 @@ def text_tables(rows: Iterator[list[str]], width: int, file: Any) -> Tables:
         columns = [pa.array(column, pa.string()) for column in zip(*batch, strict=True)]
         share = file.tell() / size if size and not file.closed else 1.0
         yield pa.table(columns, list(map(str, range(width)))), share
+
+
+def encoded(cells: Arrow) -> Arrow:
+    """One array of the distinct cells, its `dictionary`, and each row's place, its `indices`."""
+    found = cells.dictionary_encode()
+    return found.combine_chunks() if isinstance(found, pa.ChunkedArray) else found
+
+
+def decoded(cells: Arrow) -> Arrow:
+    """A dictionary's values, row by row; any other column as it is."""
+    return cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
 
 
 def header_name(header: str) -> str:

@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.read_options import ReadOptions
 from scoredesk.storage.tables import encodings, limits
-from scoredesk.storage.tables.cells import Arrow, Cells, Opener, Tables, Watch, opener
+from scoredesk.storage.tables.cells import Arrow, Cells, Opener, Tables, Watch, encoded, opener
 
 # In the metadata of a table that ScoreDesk wrote for a project, to be read back just as it is.
 CLEAN = b"scoredesk.clean"
@@ -157,7 +157,7 @@ def _in_plain_types(
     def plain(table: pa.Table) -> pa.Table:
         for at, (declared, is_text) in enumerate(zip(schema, as_text, strict=True)):
             stored = table.column(at)
-            column = _decoded(stored, encoding) if is_text else _dated(stored, declared)
+            column = _as_text(stored, encoding) if is_text else _dated(stored, declared)
             if column is not stored:
                 table = table.set_column(at, declared.name, column)
         return table
@@ -175,11 +175,11 @@ def _is_text_in_bytes(column: Arrow) -> bool:
     return bool((pc.mean(coded).as_py() or 0) < 0.1)
 
 
-def _decoded(column: Arrow, encoding: str) -> Arrow:
-    encoded = column.combine_chunks().dictionary_encode()
-    cells = encoded.dictionary.to_pylist()
+def _as_text(column: Arrow, encoding: str) -> Arrow:
+    found = encoded(column)
+    cells = found.dictionary.to_pylist()
     text = pa.array([cell.decode(encoding, "backslashreplace") for cell in cells], pa.string())
-    return text.take(encoded.indices)
+    return text.take(found.indices)
 
 
 def _dated(column: Arrow, declared: pa.Field) -> Arrow:

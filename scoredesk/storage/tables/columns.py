@@ -11,7 +11,7 @@ from scoredesk.core.read_options import ReadOptions
 from scoredesk.core.schema import ColumnSchema
 from scoredesk.core.values import as_written
 from scoredesk.storage.tables import blanks, dates, numbers
-from scoredesk.storage.tables.cells import Arrow, counted
+from scoredesk.storage.tables.cells import Arrow, counted, decoded, encoded
 from scoredesk.storage.tables.inference import EXACT_IN_A_FLOAT, blanked, read_distinct
 from scoredesk.storage.tables.levels import read_as_written
 from scoredesk.storage.tables.reading import Reading
@@ -63,8 +63,7 @@ def typed_numbers(cells: Arrow, *, widened: bool = False) -> Arrow | None:
 
 
 def _read_cells(name: str, cells: Arrow, options: ReadOptions) -> Reading:
-    if pa.types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
+    cells = decoded(cells)
     kind = cells.type
     if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType) or "binary" in str(kind):
         written = [None if cell is None else str(cell) for cell in cells.to_pylist()]
@@ -116,10 +115,8 @@ def _whole_numbers(text: Arrow, *, has_blanks: bool) -> Arrow:
 
 def distinct_cells(text: Arrow) -> tuple[Arrow, Arrow]:
     """The distinct cells, with a null as empty text, and each row's position among them."""
-    encoded = (text.fill_null("") if text.null_count else text).dictionary_encode()
-    if isinstance(encoded, pa.ChunkedArray):
-        encoded = encoded.combine_chunks()
-    return encoded.dictionary, encoded.indices
+    found = encoded(text.fill_null("") if text.null_count else text)
+    return found.dictionary, found.indices
 
 
 def _read_text(name: str, text: Arrow, options: ReadOptions) -> Reading:

@@ -1,14 +1,11 @@
 """The words that SPSS and Stata attach to codes."""
 
 import re
-from collections.abc import Mapping
-from typing import TypeAlias
 
 import pyarrow as pa
 
-from scoredesk.storage.tables.cells import Arrow
-
-Labels: TypeAlias = Mapping[float | str, str]
+from scoredesk.core.schema import cell_text
+from scoredesk.storage.tables.cells import Arrow, Labels, encoded
 
 _DEGREE = re.compile(
     r"(?i)\d|\b(low|medium|middle|moderate|high|poor|fair|good|excellent|bad|small|large|short"
@@ -26,11 +23,12 @@ def are_shown(column: Arrow, labels: Labels, special: list[float], wanted: bool 
 
 
 def applied(column: Arrow, labels: Labels) -> Arrow:
-    """Each code's label, or the code itself as text where it has none."""
-    encoded = column.dictionary_encode()
-    codes = zip(encoded.dictionary.to_pylist(), encoded.dictionary.cast(pa.string()), strict=True)
-    names = [labels.get(code) or text.as_py() for code, text in codes]
-    return pa.array(names, pa.string()).take(encoded.indices)
+    """Each code's label, or the code as text where it has none. Without labels, the column."""
+    if not labels:
+        return column
+    codes = encoded(column)
+    names = [labels.get(code) or cell_text(code) for code in codes.dictionary.to_pylist()]
+    return pa.array(names, pa.string()).take(codes.indices)
 
 
 def in_code_order(labels: Labels) -> tuple[str, ...]:
