@@ -1,17 +1,9 @@
 """The words that SPSS and Stata attach to codes."""
 
-import re
-
 import pyarrow as pa
 
-from scoredesk.core.schema import cell_text
+from scoredesk.core.evident_order import evident_order
 from scoredesk.storage.tables.cells import Arrow, Labels, encoded
-
-_DEGREE = re.compile(
-    r"(?i)\d|\b(low|medium|middle|moderate|high|poor|fair|good|excellent|bad|small|large|short"
-    r"|long|weak|strong|never|rarely|sometimes|often|always|(dis)?agree|(dis)?satisfied|junior"
-    r"|senior|primary|secondary|tertiary|college|university|bachelor|master|\w*graduate)(e?r)?\b"
-)
 
 
 def are_shown(column: Arrow, labels: Labels, special: list[float], wanted: bool | None) -> bool:
@@ -27,7 +19,8 @@ def applied(column: Arrow, labels: Labels) -> Arrow:
     if not labels:
         return column
     codes = encoded(column)
-    names = [labels.get(code) or cell_text(code) for code in codes.dictionary.to_pylist()]
+    pairs = zip(codes.dictionary.to_pylist(), codes.dictionary.cast(pa.string()), strict=True)
+    names = [labels.get(code) or text.as_py() for code, text in pairs]
     return pa.array(names, pa.string()).take(codes.indices)
 
 
@@ -45,4 +38,4 @@ def are_a_scale(labels: Labels, *, own_set: bool) -> bool:
     if len(levels) < 3 or levels in (sorted(levels), sorted(levels, key=str.casefold)):
         return False
     as_pandas_writes = own_set and sorted(labels) == list(range(len(labels)))
-    return as_pandas_writes or 2 * sum(1 for level in levels if _DEGREE.search(level)) > len(levels)
+    return as_pandas_writes or evident_order(levels) is not None

@@ -70,6 +70,8 @@ def test_spss_declares_which_labels_are_ordered(tmp_path):
         (["high", "low", "medium"], False),  # as `encode` numbers them
         (["own", "rent", "mortgage", "other"], False),
         (["rent", "own"], False),
+        (["branch 8", "branch 9", "branch 10"], False),
+        (["small business", "car", "college", "large appliance"], False),
     ],
 )
 def test_stata_labels_are_ordered_only_if_they_are_a_scale(tmp_path, levels, ordered):
