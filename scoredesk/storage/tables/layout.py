@@ -13,7 +13,7 @@ from scoredesk.core.arrays import Floats
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.read_options import ReadOptions
 from scoredesk.storage.tables import blanks, dates, numbers
-from scoredesk.storage.tables.cells import Arrow, Cells, counted
+from scoredesk.storage.tables.cells import Arrow, Cells, counted, encoded
 from scoredesk.storage.tables.headers import (
     Mask,
     filled_in,
@@ -37,6 +37,8 @@ _STATISTICS: dict[str, Callable[[Floats], float]] = {
 }
 _REMARK = re.compile(r"\w\s+\S|[:：]|^[#*(`]|^[-=_]{3}")
 _MOST_FOOTER_ROWS = 10
+# Any file of numbers may end in a row that starts with a blank, so only so many columns are summed.
+_ENOUGH_FIGURES = 5
 
 
 def tidy(head: list[list[str]], columns: list[Arrow], options: ReadOptions) -> Cells:
@@ -152,8 +154,9 @@ def _sums_up(columns: list[Arrow], row: int, above: Rows, label: str) -> bool:
     statistics = _statistics(label) or [np.mean, np.sum]
     matches = []
     for at in np.flatnonzero(words_and_values([cells])[1][0]):
-        text = blanks.trimmed(columns[at].cast(pa.string()).combine_chunks())
-        values = np.asarray(numbers.read_numbers("", text, ".").values)
+        if len(matches) == _ENOUGH_FIGURES:
+            break
+        values = _figures(columns[at])
         figure, values = values[row], values[above]
         if len(values := values[np.isfinite(values)]) > 1 and values.min() < values.max():
             places = len(f"{figure:f}".rstrip("0").partition(".")[2])
@@ -163,6 +166,14 @@ def _sums_up(columns: list[Arrow], row: int, above: Rows, label: str) -> bool:
             near = any(abs(one(values) - figure) <= slack for one in statistics)
             matches.append(near and bool(label or not known))
     return 2 * sum(matches) > len(matches)
+
+
+def _figures(column: Arrow) -> Floats:
+    if column.type == pa.string():
+        cells = encoded(column)
+        read = numbers.read_numbers("", blanks.trimmed(cells.dictionary), ".")
+        column = read.values.take(cells.indices)
+    return np.asarray(column)
 
 
 def _check_one_table(headers: list[str], columns: list[Arrow], keep: Mask) -> None:
