@@ -15,12 +15,14 @@ CURRENCY = (
     r"|kr\.?|zł|Kč|元)"
 )
 GAP = "[ \u00a0\u202f\u2009]"
-# What a number may hold that does not change its value, apart from thousands marks.
-ORNAMENT = f"{CURRENCY}|{GAP}|['’]"
+# What parts thousands, besides a point or a comma.
+GROUP_GAP = f"{GAP}|['’]"
+# What a number may hold that does not change its value, apart from a point or a comma.
+ORNAMENT = f"{CURRENCY}|{GROUP_GAP}"
 
 
 def _digits(mark: str) -> str:
-    grouped = f"[1-9][0-9]{{0,2}}(?:(?:[{OTHER_MARK[mark]}'’]|{GAP})[0-9]{{3}})+"
+    grouped = f"[1-9][0-9]{{0,2}}(?:(?:[{OTHER_MARK[mark]}]|{GROUP_GAP})[0-9]{{3}})+"
     if mark == ".":
         grouped += "|[1-9][0-9]?(?:,[0-9][0-9])+,[0-9]{3}"  # Indian: 12,34,567
     return f"(?:(?:{grouped}|[0-9]+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"

@@ -7,7 +7,8 @@ Every export reads as `read` does any cell that an unsealed row has, such a cell
 letter case or with spaces around it, and any number written with the marks and `symbols` that
 training met. ScoreDesk itself reads more: other currency signs, and `loose_key` spellings. Among
 numbers, an export gives no score for other text with a digit, and takes any other word for a blank.
-Among categories, it takes other text for an unseen one.
+Among categories, it takes other text for an unseen one. The exception is a damaged number, such as
+`5$5`, that dropping the `symbols` makes whole: an export reads it, and `read` gives a blank.
 """
 
 import math

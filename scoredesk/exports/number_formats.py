@@ -1,5 +1,6 @@
 """How exported code turns a number's text, such as `$1,250` or `83.70%`, into a plain numeral."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Any, TypeAlias
 import pyarrow.compute as pc
 
 from scoredesk.core.decimals import write_number
-from scoredesk.core.numerals import MINUS_SIGNS, OTHER_MARK
+from scoredesk.core.numerals import GROUP_GAP, MINUS_SIGNS, OTHER_MARK
 from scoredesk.core.schema import ColumnSchema
 from scoredesk.core.words import PADDING
 
@@ -68,10 +69,11 @@ class NumberFormat:
             return None
         mark = f"[{self.thousands}]"
         used = DIGIT + mark + DIGIT
-        leading = [f"^[{one}]" for one in self.thousands.strip()]
+        leading = [f"^[{one}]" for one in self.thousands if not one.isspace()]
         improper = used + DIGIT * 3, DIGIT * 3 + used, f"^0{mark}{DIGIT}", *leading
-        if len(self.thousands) > 1:  # one number has only one of them
-            improper += (f"{DIGIT} {DIGIT * 3}[{self.thousands[0]}]",)
+        other = OTHER_MARK[self.decimal]
+        if other in self.thousands and (rest := self.thousands.replace(other, "")):
+            improper += (f"{DIGIT}[{rest}]{DIGIT * 3}[{other}]",)  # one number has one kind
         return Grouping(used, used + DIGIT * 2, improper)
 
     @property
@@ -111,9 +113,10 @@ def number_format(schema: ColumnSchema, odd_cells: Iterable[str] = ()) -> Number
     # Left alone, the point of 1.250 would be taken for a decimal mark.
     grouped = other in schema.symbols or other == "." or schema.either_mark
     marks = {".": ((",", ""),), ",": ((".", ""), (",", "."))}
+    gaps = [] if schema.either_mark else [sign for sign in signs if re.fullmatch(GROUP_GAP, sign)]
     return NumberFormat(
         schema.decimal,
-        (other if grouped else "") + (" " if " " in signs and not schema.either_mark else ""),
+        (other if grouped else "") + "".join(gaps),
         "-" in schema.symbols,
         (*steps.items(), *(marks[schema.decimal] if grouped else ())),
         (*steps.items(), *marks[other]) if schema.either_mark else None,

@@ -3,38 +3,43 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeAlias
 
 from scoredesk.exports import sql_text
+
+_Literal: TypeAlias = Callable[[str], str]
 
 ORACLE_NAN = "BINARY_DOUBLE_NAN"
 _NAN = "{0} = CAST('NaN' AS DOUBLE)"
 
 
-def _by_regex(form: str, text: str, patterns: Sequence[str]) -> str:
-    return form.format(text, "|".join(patterns))
+def _by_regex(form: str, text: str, patterns: Sequence[str], literal: _Literal) -> str:
+    return form.format(text, literal("|".join(patterns)))
 
 
-def _by_wildcards(operator: str, anything: str, text: str, patterns: Sequence[str]) -> str:
+def _by_wildcards(
+    operator: str, anything: str, text: str, patterns: Sequence[str], literal: _Literal
+) -> str:
     starts = (one[1:] if one.startswith("^") else anything + one for one in patterns)
-    return " OR ".join(f"{text} {operator} '{start}{anything}'" for start in starts)
+    return " OR ".join(f"{text} {operator} {literal(start + anything)}" for start in starts)
 
 
 @dataclass(frozen=True)
 class Dialect:
     """In each form, `{0}` is a column, or an expression made from one.
 
-    `text` is a cell of any type as text, and `collation` makes it compare exactly. `holds` is
-    whether a text holds any of some patterns. `to_number` takes a numeral. Where a number does not
-    survive the way through text, it takes a column too, and `exact_text` is False. `not_numeral` is
-    for databases without regular expressions, or whose numerals follow the session's language.
+    `text` is a cell of any type as text, and `collation` makes it compare exactly. `search` looks
+    for patterns in a text. `to_number` takes a numeral. Where a number does not survive the way
+    through text, it takes a column too, and `exact_text` is False. `not_numeral` is for databases
+    without regular expressions, or whose numerals follow the session's language.
 
     `named` gives the expression `{1}` the name `amount` within `{0}`. It is None where a subquery
     cannot see the row, or would put the rows in another order.
     """
 
-    literal: Callable[[str], str]
+    literal: _Literal
     text: str
-    holds: Callable[[str, Sequence[str]], str]
+    search: Callable[[str, Sequence[str], _Literal], str]
     to_number: str
     is_text: str
     is_nan: str | None
@@ -46,6 +51,10 @@ class Dialect:
     is_null: str = "{0} IS NULL"
     clean_number: str = "{0}"
     named: str | None = None
+
+    def holds(self, text: str, patterns: Sequence[str]) -> str:
+        """The test of whether a text holds any of the patterns."""
+        return self.search(text, patterns, self.literal)
 
 
 _NAMED = "(SELECT {0} FROM (SELECT {1} AS amount) AS cell)"
@@ -69,7 +78,7 @@ SPOKEN = {
     "duckdb": Dialect(
         sql_text.with_chr,
         "CAST({0} AS TEXT)",
-        partial(_by_regex, "REGEXP_MATCHES({0}, '{1}')"),
+        partial(_by_regex, "REGEXP_MATCHES({0}, {1})"),
         "TRY_CAST({0} AS DOUBLE)",
         "TYPEOF({0}) = 'VARCHAR'",
         _NAN,
@@ -77,7 +86,7 @@ SPOKEN = {
     "postgres": Dialect(
         sql_text.for_postgres,
         "{0}::text",
-        partial(_by_regex, "{0} ~ '{1}'"),
+        partial(_by_regex, "{0} ~ {1}"),
         "CAST({0} AS FLOAT8)",
         "JSON_TYPEOF(TO_JSON({0})) = 'string'",
         "{0} = CAST('NaN' AS FLOAT8)",
@@ -87,7 +96,7 @@ SPOKEN = {
     "mysql": Dialect(
         sql_text.for_mysql,
         "CAST({0} AS CHAR CHARACTER SET utf8mb4)",
-        partial(_by_regex, "{0} REGEXP '{1}'"),
+        partial(_by_regex, "{0} REGEXP {1}"),
         "CAST({0} AS DOUBLE)",
         "CHARSET({0}) <> 'binary'",
         "CAST({0} AS CHAR) IN ('', 'NaN', 'nan')",
@@ -113,7 +122,7 @@ SPOKEN = {
     "oracle": Dialect(
         sql_text.for_oracle,
         "TO_NCHAR({0})",
-        partial(_by_regex, "REGEXP_LIKE({0}, '{1}')"),
+        partial(_by_regex, "REGEXP_LIKE({0}, {1})"),
         _ORACLE_NUMBER,
         "REGEXP_LIKE(DUMP({0}), '^Typ=(1|96) ')",
         f"{{0}} = {ORACLE_NAN}",
@@ -125,7 +134,7 @@ SPOKEN = {
     "spark": Dialect(
         sql_text.with_backslashes,
         "CAST({0} AS STRING)",
-        partial(_by_regex, "{0} RLIKE '{1}'"),
+        partial(_by_regex, "{0} RLIKE {1}"),
         "TRY_CAST({0} AS DOUBLE)",
         "TYPEOF({0}) = 'string'",
         _NAN,
@@ -133,7 +142,7 @@ SPOKEN = {
     "snowflake": Dialect(
         sql_text.with_chr,
         "CAST({0} AS VARCHAR)",
-        partial(_by_regex, "REGEXP_COUNT({0}, '{1}') > 0"),
+        partial(_by_regex, "REGEXP_COUNT({0}, {1}) > 0"),
         "CAST({0} AS DOUBLE)",
         "IS_VARCHAR(TO_VARIANT({0}))",
         _NAN,
@@ -142,7 +151,7 @@ SPOKEN = {
     "bigquery": Dialect(
         sql_text.with_backslashes,
         "CAST({0} AS STRING)",
-        partial(_by_regex, "REGEXP_CONTAINS({0}, '{1}')"),
+        partial(_by_regex, "REGEXP_CONTAINS({0}, {1})"),
         "SAFE_CAST({0} AS FLOAT64)",
         "TYPEOF({0}) = 'STRING'",
         "IS_NAN({0})",

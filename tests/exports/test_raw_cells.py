@@ -189,7 +189,8 @@ def test_cells_in_any_format_score_as_in_scoredesk_or_not_at_all(tmp_path, seed)
     others = [
         cell for other in product(forms, negatives, marks) for cell in written([-2345.5, 7], *other)
     ]
-    rows = pd.DataFrame({"x": [*same_way, *others, "12,50", "1.2.3", "<1", "none", " ", "5 5"]})
+    damaged = ["12,50", "12'50", "5 5", "5\u00a05", "1.2.3", "<1", "none", "true", " "]
+    rows = pd.DataFrame({"x": [*same_way, *others, *damaged]})
     rule = project.data.input_rule("x", card.characteristics[0].bins)
     wanted = card.score(rows.map(rule.read).astype(float)).total
     runs = [
