@@ -126,8 +126,6 @@ def on_frame(
             raise ScoreDeskError(f"{column!r} has another role, so it cannot also be the {role}.")
         project = settings.set_role(project, str(column), role)
     if weight_kind is not None:
-        if weight_kind not in list(WeightKind):
-            raise not_found("kind of weights", str(weight_kind), list(map(str, WeightKind)))
         project = settings.set_weight_kind(project, WeightKind(weight_kind))
     if target is not None:
         name = str(target)

@@ -40,7 +40,7 @@ def with_columns(arguments: Namespace, project: "Project", frame: "pd.DataFrame"
     from scoredesk.core import settings
     from scoredesk.core.ordering import set_order
     from scoredesk.core.outcome import WeightKind
-    from scoredesk.core.project import ColumnType, Role
+    from scoredesk.core.project import Role
     from scoredesk.storage.tables.table import column_named
     from scoredesk.workflow.profiles import check_levels
 
@@ -66,7 +66,7 @@ def with_columns(arguments: Namespace, project: "Project", frame: "pd.DataFrame"
     if arguments.weight_kind is not None:
         project = settings.set_weight_kind(project, WeightKind(arguments.weight_kind))
     for name in project.predictors:
-        if project.variables[name].type is not ColumnType.NUMBER:
+        if project.variables[name].type.has_levels:
             check_levels(name, frame[name])
     return _with_special(project, arguments.special, named)
 

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from scoredesk.core.arrays import Bools, Floats, Ints
-from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.lots import Keys
 from scoredesk.core.target import MOST_CLASSES, Kind, Target
 from scoredesk.core.values import Values
@@ -23,6 +23,10 @@ class WeightKind(StrEnum):
 
     SAMPLING = "sampling"
     COUNTS = "counts"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "WeightKind":
+        raise not_found("kind of weights", str(value), [kind.value for kind in cls])
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,10 @@ class ColumnType(StrEnum):
     ORDERED = "ordered"
     DATE = "date"
 
+    @property
+    def has_levels(self) -> bool:
+        return self in (ColumnType.CATEGORY, ColumnType.ORDERED)
+
 
 @dataclass(frozen=True)
 class DataSource:

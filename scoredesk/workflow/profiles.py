@@ -20,7 +20,6 @@ from scoredesk.workflow.parallel import Progress, map_on_cores
 MOST_LEVELS = 100_000
 
 _BARS = 24
-_CATEGORIES = (ColumnType.CATEGORY, ColumnType.ORDERED)
 # With fewer rows, a column in which every value differs proves nothing.
 _ROWS_TO_JUDGE = 30
 _ID_NAME = re.compile(
@@ -51,7 +50,7 @@ def column_type(column: "pd.Series[Any]") -> ColumnType:
 
 
 def profile(column: "pd.Series[Any]", kind: ColumnType) -> Profile:
-    if isinstance(column.dtype, pd.StringDtype) and kind in _CATEGORIES:
+    if isinstance(column.dtype, pd.StringDtype) and kind.has_levels:
         return _text_profile(column)
     if kind is ColumnType.DATE:
         present = column.dropna()

@@ -47,7 +47,7 @@ class Changes:
         def change(project: Project) -> Project:
             if choice is Role.PREDICTOR:
                 for name in names:
-                    if project.variables[name].type is not ColumnType.NUMBER:
+                    if project.variables[name].type.has_levels:
                         check_levels(name, self.session.dataset.frame[name])
             if isinstance(choice, Role):
                 return settings.set_roles(project, names, choice)

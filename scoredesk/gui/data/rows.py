@@ -62,7 +62,7 @@ class RowsTable(Table):
     def _field(self, name: str) -> Field:
         kind = self._session.project.variables[name].type
         width = 10
-        if kind in (ColumnType.CATEGORY, ColumnType.ORDERED):
+        if kind.has_levels:
             first = range(min(_ROWS_MEASURED, len(self._frame)))
             width = min(max((len(self._cell(name, at)) for at in first), default=0) + 2, 28)
 

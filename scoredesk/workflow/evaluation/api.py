@@ -186,7 +186,11 @@ def compare(
     `higher_is_safer` may name the models that give points. `threshold` applies to the models on
     the first one's scale; the others stand at their best KS. The rest is as for `evaluate`.
     """
-    evaluator, weighing = find_evaluator(installed(), kind), _weight_kind(weight_kind, weights)
+    evaluator, weighing = find_evaluator(installed(), kind), WeightKind(weight_kind)
+    if weighing is WeightKind.COUNTS and weights is None:
+        raise ScoreDeskError(
+            "The weights are said to be counts, but there are none: give weights=."
+        )
     if any(option.name == "beta" for option in evaluator.options):
         options["beta"] = beta
     truth = read_actual("actual", actual, evaluator.kind, _names(event), weights)
@@ -202,16 +206,6 @@ def compare(
     }
     comparison = Judge(evaluator, options).compare(cases_of_all_rows(models, weighing, skip_blanks))
     return Compared(at_threshold(comparison, threshold))
-
-
-def _weight_kind(name: str, weights: Any) -> WeightKind:
-    if name not in list(WeightKind):
-        raise not_found("kind of weights", str(name), map(str, WeightKind))
-    if name == WeightKind.COUNTS and weights is None:
-        raise ScoreDeskError(
-            "The weights are said to be counts, but there are none: give weights=."
-        )
-    return WeightKind(name)
 
 
 def _safer(wanted: bool | Collection[str], names: list[str]) -> list[str]:
