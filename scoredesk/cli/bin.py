@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from scoredesk.core.project import Project
     from scoredesk.storage.project_file import ProjectFile
     from scoredesk.workflow.binned import BinnedVariable
-    from scoredesk.workflow.suggestions import CodeSpotter
+    from scoredesk.workflow.likely_codes import CodeSpotter
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -114,8 +114,8 @@ def _set_up(arguments: Namespace) -> "tuple[Project, CodeSpotter, tuple[str, ...
     from scoredesk.core import settings
     from scoredesk.storage.sources import open_source
     from scoredesk.storage.tables.table import column_named
+    from scoredesk.workflow.likely_codes import CodeSpotter
     from scoredesk.workflow.projects import choose_target, new_project
-    from scoredesk.workflow.suggestions import CodeSpotter
     from scoredesk.workflow.unmatched_codes import unmatched_notices
 
     limits = Limits(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from scoredesk.core.decimals import write_number
 from scoredesk.core.project import ColumnType, Project
 from scoredesk.core.settings import outdate
 from scoredesk.core.totals import Totals
-from scoredesk.workflow.dataset import Dataset
+from scoredesk.workflow.dataset import Dataset, Division
 from scoredesk.workflow.parallel import Progress, map_on_cores, no_progress
 
 _MOST_CODES = 5
@@ -45,6 +45,29 @@ def find_likely_codes(
         lambda n: likely_codes(dataset.count(project, n, division)), names, progress
     )
     return {name: codes for name, codes in zip(names, found, strict=True) if codes}
+
+
+@dataclass(eq=False)
+class CodeSpotter(Dataset):
+    """Notes likely special codes as variables are binned, which spares sorting each one again."""
+
+    codes: dict[str, tuple[float, ...]] = field(default_factory=dict, init=False)
+
+    def count(self, project: Project, name: str, division: Division) -> Totals:
+        totals = super().count(project, name, division)
+        self.codes[name] = likely_codes(totals)
+        return totals
+
+    def shared_codes(self, project: Project) -> list[float]:
+        """The codes of several variables, if no variable has one of them as an ordinary value."""
+        if sum(map(bool, self.codes.values())) < 2:
+            return []
+        shared = {code for codes in self.codes.values() for code in codes}
+        for name, own in self.codes.items():
+            column = self.predictor(project, name)
+            if column.levels is None and np.isin(column.numbers, list(shared - {*own})).any():
+                return []
+        return sorted(shared)
 
 
 def with_codes(project: Project, found: Mapping[str, Sequence[float]]) -> Project:

@@ -1,21 +1,17 @@
-"""Spotting what a set-up may lack: a weight, counts, a group such as the customer, or codes."""
+"""Spotting what a set-up may lack: a weight, counts, or a group such as the customer."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from scoredesk.core import settings
 from scoredesk.core.outcome import MOST_COUNTED_ROWS, WeightKind
 from scoredesk.core.project import ColumnType, Project, Role
 from scoredesk.core.target import Kind, plain_words
-from scoredesk.core.totals import Totals
-from scoredesk.workflow.dataset import Dataset, Division
-from scoredesk.workflow.likely_codes import likely_codes
 
 _WEIGHT = r"(weights?|wt|wgt|权重)"
 _BARE_WEIGHT = re.compile(_WEIGHT)
@@ -77,29 +73,6 @@ def suggestions(project: Project, frame: pd.DataFrame) -> list[Suggestion]:
     free = [*project.predictors, *project.with_role(Role.IGNORED)]
     found = next(_weights(project, frame, free), None), next(_groups(project, frame, free), None)
     return [suggestion for suggestion in found if suggestion is not None]
-
-
-@dataclass(eq=False)
-class CodeSpotter(Dataset):
-    """Notes likely special codes as variables are binned, which spares sorting each one again."""
-
-    codes: dict[str, tuple[float, ...]] = field(default_factory=dict, init=False)
-
-    def count(self, project: Project, name: str, division: Division) -> Totals:
-        totals = super().count(project, name, division)
-        self.codes[name] = likely_codes(totals)
-        return totals
-
-    def shared_codes(self, project: Project) -> list[float]:
-        """The codes of several variables, if no variable has one of them as an ordinary value."""
-        if sum(map(bool, self.codes.values())) < 2:
-            return []
-        shared = {code for codes in self.codes.values() for code in codes}
-        for name, own in self.codes.items():
-            column = self.predictor(project, name)
-            if column.levels is None and np.isin(column.numbers, list(shared - {*own})).any():
-                return []
-        return sorted(shared)
 
 
 def looks_like_weight(name: str, frame: pd.DataFrame) -> bool:
