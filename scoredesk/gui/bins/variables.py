@@ -1,12 +1,12 @@
 """The list of predictors, strongest first."""
 
 from collections.abc import Callable
+from enum import Enum
 
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from scoredesk.core import settings
-from scoredesk.core.project import Variable
 from scoredesk.gui.actions import Actions
 from scoredesk.gui.bins.leaks import Leaks
 from scoredesk.gui.bins.stability import Drifts
@@ -23,17 +23,17 @@ from scoredesk.gui.widgets.fields import Choice, search_box
 from scoredesk.gui.widgets.layout import ElidedLabel, column, row
 from scoredesk.gui.widgets.table import Table
 
-_FILTERS: dict[str, Callable[[Variable], object]] = {
-    "All": lambda _: True,
-    "Included": lambda variable: variable.included,
-    "Excluded": lambda variable: not variable.included,
-    "Edited": lambda variable: variable.hand_edited,
-    "Reviewed": lambda variable: variable.reviewed,
-    "To review": lambda variable: variable.included and not variable.reviewed,
-    "Unstable": lambda _: True,
-    "Leaks": lambda _: True,
-    "Failed": lambda variable: variable.failure,
-}
+
+class _Filter(Enum):
+    ALL = "All"
+    INCLUDED = "Included"
+    EXCLUDED = "Excluded"
+    EDITED = "Edited"
+    REVIEWED = "Reviewed"
+    TO_REVIEW = "To review"
+    UNSTABLE = "Unstable"
+    LEAKS = "Leaks"
+    FAILED = "Failed"
 
 
 class VariableList(QWidget):
@@ -52,7 +52,7 @@ class VariableList(QWidget):
         self._current: str | None = None
         self._following = False
         self.search = search_box("Find a variable", self.refresh)
-        self.filter = Choice({name: name for name in _FILTERS}, lambda _: self.refresh())
+        self.filter = Choice({one: one.value for one in _Filter}, lambda _: self.refresh())
         self.filter.setAccessibleName("Show")
         self.filter.setMinimumContentsLength(8)
         self.table = Table("Variables", sortable=True)
@@ -89,14 +89,10 @@ class VariableList(QWidget):
                 self._ranked_by.pop(name, None)
             elif name not in self._ranked_by or not (binning.hand_edited or name == self._current):
                 self._ranked_by[name] = binning.tally.strength
-        wanted, passes = self.search.text().strip().casefold(), _FILTERS[self.filter.value]
-        names = [n for n in predictors if wanted in n.casefold() and passes(variables[n])]
         self.drifts.follow()
-        if self.filter.value == "Unstable":
-            names = [name for name in names if (drift := self.drifts.of(name)) and drift.unstable]
         self.leaks.follow()
-        if self.filter.value == "Leaks":
-            names = [name for name in names if self.leaks.of(name)]
+        wanted, passes = self.search.text().strip().casefold(), self._filter_test()
+        names = [name for name in predictors if wanted in name.casefold() and passes(name)]
         selected = self.table.selected
         self._following = True
         fields = variable_fields(
@@ -165,9 +161,26 @@ class VariableList(QWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.popup(self.table.viewport().mapToGlobal(point))
 
+    def _filter_test(self) -> Callable[[str], object]:
+        variables = self._session.project.variables
+        tests: dict[_Filter, Callable[[str], object]] = {
+            _Filter.ALL: lambda _: True,
+            _Filter.INCLUDED: lambda name: variables[name].included,
+            _Filter.EXCLUDED: lambda name: not variables[name].included,
+            _Filter.EDITED: lambda name: variables[name].hand_edited,
+            _Filter.REVIEWED: lambda name: variables[name].reviewed,
+            _Filter.TO_REVIEW: lambda name: (
+                variables[name].included and not variables[name].reviewed
+            ),
+            _Filter.UNSTABLE: lambda name: (drift := self.drifts.of(name)) and drift.unstable,
+            _Filter.LEAKS: self.leaks.of,
+            _Filter.FAILED: lambda name: variables[name].failure,
+        }
+        return tests[self.filter.value]
+
     def _drifted(self) -> None:
         by_psi = self.table.horizontalHeader().sortIndicatorSection() == PSI
-        if by_psi or self.filter.value == "Unstable":
+        if by_psi or self.filter.value is _Filter.UNSTABLE:
             self.refresh()
         else:
             self.drifts.follow()
