@@ -86,7 +86,10 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         print_json(_as_json(model, card) | {"cutoff": project.policy.cutoff})
     else:
-        _print(model, card)
+        _print(model)
+        if card is not None:
+            print()
+            _print_card(card, project)
     for notice in model.notices:
         tell(notice)
     before, after = saved.policy.cutoff, project.policy.cutoff
@@ -149,7 +152,7 @@ def _as_json(model: "Model", card: "Scorecard | None") -> dict[str, object]:
     }
 
 
-def _print(model: "Model", card: "Scorecard | None") -> None:
+def _print(model: "Model") -> None:
     from scoredesk.core.model import METHOD_NAMES, write_p_value
     from scoredesk.core.tally import STRENGTH_NAMES
     from scoredesk.sdk import Style
@@ -175,12 +178,9 @@ def _print(model: "Model", card: "Scorecard | None") -> None:
     if dropped := [[one.name, one.status, one.reason] for one in model.verdicts if not one.kept]:
         print()
         print_table(["Left out", "Why", ""], dropped, left=3)
-    if card is not None:
-        print()
-        _print_card(card)
 
 
-def _print_card(card: "Scorecard") -> None:
+def _print_card(card: "Scorecard", project: "Project") -> None:
     from textwrap import shorten
 
     from scoredesk.sdk import Style
@@ -188,18 +188,20 @@ def _print_card(card: "Scorecard") -> None:
     weighted = card.characteristics[0].term.tally.rows is not None
     rows = []
     for one in card.characteristics:
-        tally = one.term.tally
+        tally, flags = one.term.tally, one.flags(project.variables[one.name].binning)
         counts = [tally.count, tally.row_counts[0]] if weighted else [tally.count]
         for index, points in enumerate(one.points):
-            observed, used = tally.woe[index], one.term.encoding[index]
+            remarks = list(map(str, flags[index]))
+            if (observed := one.observed_woe(index)) is not None:
+                remarks.append(f"observed WoE {Style.DECIMAL.write(observed)}")
             rows.append(
                 [
                     "" if index else one.name,
                     shorten(one.bins.label(index), 70, placeholder=" ..."),
                     *(Style.COUNT.write(line[index]) for line in counts),
-                    Style.DECIMAL.write(used),
+                    Style.DECIMAL.write(one.term.encoding[index]),
                     card.write(points),
-                    "" if used == observed else f"observed WoE {Style.DECIMAL.write(observed)}",
+                    ", ".join(remarks),
                 ]
             )
     counted = ["Count", "Rows"] if weighted else ["Count"]
