@@ -16,7 +16,6 @@ from scoredesk.sdk import BinView, Column, Style
 
 _CUT = 2
 _WIDTHS: dict[Style, float] = {Style.PERCENT: 5, Style.DECIMAL: 6}
-_USED = {"woe_used": "woe", "mean_used": "mean"}
 _SHORT = {Flag.AGAINST_TREND: "trend", Flag.FEW_EVENTS: "events"}
 # With more of the evaluator's columns than this, the table scrolls sideways.
 _COLUMNS_THAT_FIT = 6
@@ -104,8 +103,9 @@ class BinTable(Table):
             if column.style is Style.COUNT:
                 total = max(tally.count.sum(), tally.row_counts[0].sum())
                 width = len(f"{total:,.0f}") - 0.5
-            if column.key in _USED:  # only where it differs
-                same = np.isclose(column.values, shown[_USED[column.key]].values, equal_nan=True)
+            observed = shown.get(column.key.removesuffix("_used"), column)
+            if column.key.endswith("_used") and observed is not column:  # only where it differs
+                same = np.isclose(column.values, observed.values, equal_nan=True)
                 texts = ["" if is_same else text for text, is_same in zip(texts, same, strict=True)]
             return Field(column.title, texts.__getitem__, width, True, column.help, colour=dimmed)
 
@@ -162,8 +162,8 @@ def _explain(binning: Binning, flag: Flag) -> str:
     return {
         Flag.EMPTY: "No training row falls here, so it scores as neutral.",
         Flag.SMALL: f"Under the least share, {Style.PERCENT.write(binning.min_share)}.",
-        Flag.THIN: f"Under {Style.PERCENT.write(binning.min_share)} of the rows, so the model "
-        "takes a figure nearer to neutral than the one observed.",
+        Flag.THIN: f"Under {Style.PERCENT.write(binning.min_share)} of the rows, which is "
+        "little evidence. Where the model takes a more cautious figure, the table shows it.",
         Flag.FEW_EVENTS: f"Fewer than {binning.method.limits.min_events:,} events.",
         Flag.PURE: "Only one class. One average row is added to keep its WoE finite.",
         Flag.AGAINST_TREND: f"The step into this bin breaks the {binning.trend} trend.",

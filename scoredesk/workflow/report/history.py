@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from scoredesk.core.binning import Binning
 from scoredesk.core.changes import Change
-from scoredesk.core.decimals import write_number
 from scoredesk.core.limits import Method
+from scoredesk.core.ordering import cut_name
 from scoredesk.core.project import Project, Variable
 from scoredesk.core.tally import STRENGTH_NAMES
 from scoredesk.core.target import Kind
@@ -59,15 +59,11 @@ def decisions(variable: Variable, changes: Sequence[Change]) -> list[Block]:
     if binning.bins.ordered:
         blocks.append(f"Order of the levels: {'; '.join(variable.order)}.")
     if variable.pins:
-        blocks.append(f"Pinned cuts: {', '.join(_pins(variable, binning))}.")
+        pins = ", ".join(cut_name(pin, variable.order or None) for pin in variable.pins)
+        blocks.append(f"Pinned cuts: {'before ' if variable.order else ''}{pins}.")
     if reasons := [f"{c.local_time}, {c.action}: {c.reason}" for c in changes if c.reason]:
         blocks.append(Bullets("Reasons given", tuple(reasons)))
     return blocks
-
-
-def _pins(variable: Variable, binning: Binning) -> Iterator[str]:
-    for pin in variable.pins:
-        yield f"before {variable.order[int(pin)]}" if binning.bins.ordered else write_number(pin)
 
 
 def binner_name(method: Method) -> str:

@@ -103,11 +103,9 @@ def _bin_rows(binning: Binning, columns: Sequence[Column | None]) -> Iterator[tu
 def _origin(binning: Binning) -> str:
     if binning.hand_edited:
         return "edited by hand"
-    bins = binning.bins
-    shaped = (bins.numeric or bins.ordered) and bins.regular > 1 and binning.trend.directions
     parts = (
         binning.proof or binner_name(binning.method),
-        str(binning.trend) if shaped else "",
+        str(binning.shape) if binning.shape.directions else "",
     )
     return ", ".join(filter(None, parts))
 
