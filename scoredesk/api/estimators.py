@@ -124,7 +124,7 @@ class _Binning(BaseEstimator):  # type: ignore[misc]
     def _events(self, y: Any, saved: Project | None) -> Floats:
         if y is None:
             raise ScoreDeskError("Binning requires y to be passed, but the target y is None.")
-        y = column_or_1d(y, warn=True)
+        name, y = str(getattr(y, "name", "")), column_or_1d(y, warn=True)
         assert_all_finite(y, input_name="y")
         check_classification_targets(y)
         self.classes_, places = np.unique(y, return_inverse=True)
@@ -140,7 +140,8 @@ class _Binning(BaseEstimator):  # type: ignore[misc]
         ]
         if self.event is not None:
             events = list(match_levels([level_name(self.event)], levels, "y"))
-        self._event_at = levels.index(events[0] if events else evident_event(levels) or levels[1])
+        event = events[0] if events else evident_event(levels, name) or levels[1]
+        self._event_at = levels.index(event)
         self.event_ = self.classes_[self._event_at]
         return np.asarray(places == self._event_at, dtype=np.float64)
 
@@ -194,7 +195,7 @@ class WoeEncoder(_TwoClasses, TransformerMixin, _Binning):  # type: ignore[misc]
         Codes that each get a bin of their own.
     event : optional
         The class that is the bad outcome. By default 1, True, "bad" and the like, or else the
-        greater of the two.
+        greater of the two. For a Series with a name such as `good`, it is 0 or False.
     project : path, optional
         A `.scoredesk` file whose bins, hand edits included, are used in place of new ones. Their
         WoE is counted on the rows given to `fit`. Only its included predictors are encoded.

@@ -54,6 +54,14 @@ def test_bad_is_the_event_though_it_sorts_first():
     assert named.predict_proba(x)[:, 0].tolist() == plain.predict_proba(x)[:, 1].tolist()
 
 
+def test_a_target_named_good_gives_the_same_card():
+    x = loans()
+    y = x.pop("bad")
+    named = sd.ScorecardClassifier().fit(x, (1 - y).rename("good"))
+    assert named.event_ == 0
+    assert named.points(x).tolist() == sd.ScorecardClassifier().fit(x, y).points(x).tolist()
+
+
 def test_bins_come_from_a_saved_project(tmp_path):
     frame, path = loans(), tmp_path / "p.scoredesk"
     project, dataset = binned(frame)

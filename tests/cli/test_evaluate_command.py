@@ -71,6 +71,9 @@ def test_good_is_not_taken_for_the_event(evaluate, columns, tmp_path):
     found = evaluate(tmp_path / "g.csv", "--actual good --predicted p --json")
     assert found["metrics"]["auc"] == 0.75
     assert "good is '0'" in found["notices"][0]
+    frame.assign(paid=frame.bad.map({1: "no", 0: "yes"})).to_csv(tmp_path / "w.csv", index=False)
+    found = evaluate(tmp_path / "w.csv", "--actual paid --predicted p --json")
+    assert "paid is 'no'" in found["notices"][0]
     assert "--event" in evaluate(tmp_path / "g.csv", "--actual good_bad --predicted p", status=2)
 
 

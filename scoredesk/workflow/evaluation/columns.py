@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scoredesk.core.outcome import WeightKind
-from scoredesk.core.target import describe_target
+from scoredesk.core.target import Kind, describe_target, evident_event
 from scoredesk.sdk import Comparison
 from scoredesk.workflow.dataset import Dataset
 from scoredesk.workflow.evaluation.cases import Columns, cases_of_all_rows
@@ -27,7 +27,7 @@ def evaluate_columns(
     truth = read_actual(actual, frame[actual], kind, events, dataset.weights(weight), "--event")
     cases = cases_of_all_rows(columns.read(frame, truth), weight_kind, columns.skip_blanks)
     comparison = judge.compare(cases, progress)
-    if events or truth.target.events != ("0",):
+    if events or kind is not Kind.BINARY or evident_event(truth.levels) in truth.target.events:
         return comparison
-    # The column's name has overruled the custom that 1 is the event.
+    # The column's name has decided the event, which its values alone would not show.
     return replace(comparison, notes=(describe_target(truth.target), *comparison.notes))
