@@ -203,6 +203,15 @@ def test_a_change_of_limits_keeps_hand_edits_unless_told_otherwise(analyst, germ
     assert (german.bins.regular, german.variable.hand_edited) == (2, False)
 
 
+def test_hand_edits_are_flagged_by_the_trend_that_is_asked_for(analyst, german):
+    analyst.type(german.bench.new_cut, "1400, 1800")
+    edited = german.bins
+    for trend, flagged in (("None", False), ("Ascending", True)):
+        analyst.choose(german.panel.form.trend, trend)
+        assert german.bins == edited
+        assert ("trend" in analyst.read(german.bench.table, "Flags")) == flagged
+
+
 def test_round_cuts_moves_each_hand_set_cut_nearby(analyst, german):
     analyst.type(german.bench.new_cut, "1012 1487 2038 2960")
     before = german.bins.cuts

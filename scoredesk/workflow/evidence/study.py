@@ -6,7 +6,7 @@ from scoredesk.core.arrays import Ints
 from scoredesk.core.binning import Binning
 from scoredesk.core.clustering import design_effect
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.limits import Method
+from scoredesk.core.limits import Method, Trend
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.project import Project, Role
 from scoredesk.core.totals import Totals, count_values
@@ -90,8 +90,10 @@ class Study:
         """The present bins under another method, whose limits only raise flags on them."""
         totals = self.totals
         check_project_method(self.project, method, self.dataset, self.registry)
-        least = pose(totals, method, supervised=False, pins=self.pins).problem.min_share
-        binning = replace(self.binning, method=method, min_share=least)
+        problem = pose(totals, method, supervised=False, pins=self.pins).problem
+        binning = replace(self.binning, method=method, min_share=problem.min_share)
+        if problem.trend not in (Trend.AUTO, Trend.MONOTONIC):  # those leave it to the bins
+            binning = replace(binning, trend=problem.trend)
         return binning.recounted(binning.bins, totals)
 
     def seed(self, purpose: int) -> tuple[int, int]:
