@@ -29,6 +29,7 @@ from scoredesk.workflow.evidence.rounding import round_cuts
 from scoredesk.workflow.evidence.study import Study
 from scoredesk.workflow.likely_codes import find_likely_codes, with_codes
 from scoredesk.workflow.pins import as_pins
+from scoredesk.workflow.sealing import with_draw
 
 
 def explore(project: Location | SavedProject) -> "Explorer":
@@ -226,7 +227,7 @@ class Explorer:
     def hold_out_validation(self) -> "Explorer":
         """Hold out a quarter of the training rows, and bin again without them."""
         project = validation.with_validation(self.saved.project, self.dataset)
-        return self._brought_up_to_date("hold out", project, "")
+        return self._brought_up_to_date("hold out", with_draw(project, self.dataset), "")
 
     def copy_bins(
         self, source: Location, names: Sequence[str] | None = None, reason: str = ""

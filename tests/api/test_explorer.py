@@ -181,6 +181,7 @@ def test_the_validation_table_counts_validation_rows_alone(weighted, binary):
     with pytest.raises(sd.ScoreDeskError, match="no validation sample"):
         binary.validation("age")
     held = binary.hold_out_validation()
+    assert held.saved.project.draw.sampling.split == held.saved.project.split
     assert held.validation("age")["count"].sum() == pytest.approx(ROWS / 5, abs=1)
     assert rows_of(held, Sample.TEST).index.equals(rows_of(binary, Sample.TEST).index)
 
