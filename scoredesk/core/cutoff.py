@@ -26,7 +26,7 @@ def cutoff_of(threshold: float, scaling: Scaling) -> float | None:
         return None
     nearest = float(score_at(threshold, scaling))
     flagged = probability_at(nearest, scaling) >= threshold
-    return round(nearest + _step(scaling), scaling.decimals) if flagged else nearest
+    return round(nearest + _step(scaling), scaling.decimals) if flagged else nearest + 0.0
 
 
 def moved_cutoff(cutoff: float, old: Scaling, new: Scaling, model: Model | None) -> float:

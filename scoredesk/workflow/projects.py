@@ -33,7 +33,6 @@ from scoredesk.workflow.suggestions import looks_like_weight
 # A numeric target with more values than this is taken to be continuous.
 _MOST_NUMBERED_CLASSES = 10
 _FIXED_ROLES = (Role.TARGET, Role.WEIGHT)
-_CATEGORIES = (ColumnType.CATEGORY, ColumnType.ORDERED)
 _SAMPLE_COLUMN = re.compile("sample|split|partition|fold|holdout", re.IGNORECASE)
 _SAMPLE_NAMES = {
     "validation_values": ("validation", "validate", "valid", "val"),
@@ -186,8 +185,8 @@ def on_changed_data(
         if name in source.options.text_columns:
             held = ColumnType.CATEGORY
         # Numbers can be treated as categories.
-        fitting = {held} if held is ColumnType.DATE else {held, *_CATEGORIES}
-        if before is not None and before.type in fitting and name not in retyped:
+        as_levels = before is not None and before.type.has_levels and held is not ColumnType.DATE
+        if before is not None and (before.type is held or as_levels) and name not in retyped:
             variables[name] = before
         elif before is None:
             variables[name] = _first_look(name, frame, source)

@@ -55,10 +55,8 @@ class EvaluatePage(Page):
         self._asked: object = None
         self._judged: object = None
 
-        self.sources, self.verdict = (
-            Sources(self, session, self.commands),
-            Verdict(self, self.commands),
-        )
+        self.sources = Sources(self, session, self.commands)
+        self.verdict = Verdict(self, self.commands)
         self.notices, self.placeholder = Banner(), Placeholder()
         self.charts = ChartGrid()
         self.tables = TableTabs(self.commands.button("copy-table", "Copy"))

@@ -49,7 +49,8 @@ class Judge:
             if outcome.weights is not None:
                 size.append(WEIGHT.of(outcome.weights.sum()))
             whole, *folds = map(self.evaluate, (case.predictions, *case.folds))
-            entries.append(Entry(case.name, case.sample, (*size,), whole, (*folds,), case.scaling))
+            entry = Entry(case.name, case.sample, tuple(size), whole, tuple(folds), case.scaling)
+            entries.append(entry)
         notes = dict.fromkeys(note for case in cases for note in (*case.notes, *_unseen(case)))
         comparison = Comparison(tuple(entries), self._tests(cases, progress), tuple(notes))
         proposed = {entry.scale: entry.evaluation.threshold for entry in reversed(entries)}
