@@ -245,7 +245,8 @@ class ScorecardClassifier(_TwoClasses, ClassifierMixin, _Binning):  # type: igno
         The scaling: by default whole numbers, with 600 points at 50:1 and 20 to double the odds.
     selection : dict, optional
         Any selection keywords of `SavedProject.fit`, such as `{"force_in": ["age"]}`. Without a
-        project, a variable that separates the classes is kept, with a penalty and a warning.
+        project, a variable that separates the classes is kept, with a penalty and a warning,
+        unless it is a plain leak.
 
     Attributes
     ----------

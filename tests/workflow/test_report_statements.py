@@ -60,6 +60,13 @@ def work():
     return project, dataset, Read(project, dataset)
 
 
+def test_sandwich_errors_are_not_claimed_where_the_groups_are_too_few():
+    project, dataset = binned(loans().assign(branch=np.arange(3000) % 10))
+    project = settings.set_role(project, "branch", Role.GROUP)
+    project = fit_model(bin_pending(project, dataset, installed()), dataset)
+    assert "sandwich" not in Read(project, dataset).tables["Estimates"].help
+
+
 def test_the_kind_of_weights_the_group_and_the_order_are_stated(work):
     project, dataset, report = work
     assert report.facts["Weights"] == "w, as sampling weights"

@@ -5,7 +5,6 @@ from operator import is_
 from PySide6.QtCore import QObject, Signal
 
 from scoredesk.core.binning import Binning
-from scoredesk.core.target import Kind
 from scoredesk.gui.session import Session
 from scoredesk.workflow.leakage import Leak, likely_leaks
 
@@ -27,13 +26,12 @@ class Leaks(QObject):
         return self._known.get(name)
 
     def warning(self, name: str) -> str:
-        leak, project = self.of(name), self._session.project
+        leak = self.of(name)
         if leak is None:
             return ""
-        binary = project.target is not None and project.target.kind is Kind.BINARY
-        if not leak.plain or (binary and project.selection.allow_separation):
+        if not leak.plain:
             return f"Possibly a leak. {leak.reason} Check that it is known before the outcome."
-        if name in project.selection.forced:
+        if name in self._session.project.selection.forced:
             return f"Likely a leak. {leak.reason} You have forced it into the model."
         return f"Likely a leak. {leak.reason} The model leaves it out unless you force it in."
 

@@ -54,6 +54,7 @@ def _estimate_fields(model: Model) -> list[Field]:
     wrong = [term is not None and term.wrong_sign for term in terms]
     verdicts = {verdict.name: verdict for verdict in model.verdicts}
     binary, sign = model.kind is Kind.BINARY, RIGHT_SIGN[model.kind]
+    error = "sandwich standard error" if model.sandwich else "standard error"
 
     def weak(at: int) -> bool:
         if not (term := terms[at]):
@@ -86,8 +87,7 @@ def _estimate_fields(model: Model) -> list[Field]:
             "Std error",
             lambda at: estimates[at].error,
             Style.DECIMAL,
-            "The coefficient's standard error, taking the bins as given. With unequal weights or "
-            "a group column, it is the sandwich estimate.",
+            f"The coefficient's {error}, taking the bins as given.",
             width=11,
         ),
         figure(

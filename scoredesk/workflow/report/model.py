@@ -6,7 +6,6 @@ import numpy as np
 
 from scoredesk.core.binning import Binning
 from scoredesk.core.model import METHOD_NAMES, Estimate, Model, Status, Verdict
-from scoredesk.core.outcome import WeightKind
 from scoredesk.core.project import Project
 from scoredesk.core.scorecard import Characteristic, Scorecard
 from scoredesk.core.tally import STRENGTH_NAMES
@@ -114,13 +113,15 @@ def coefficients_section(model: Model) -> Section:
 
 
 def _reading_estimates(model: Model) -> Iterator[str]:
-    basis = model.basis
     if model.kind is Kind.BINARY:
         yield "On WoE, the right sign is negative."
-    if basis.group:
-        yield f"The standard errors are sandwich errors, clustered by {basis.group}."
-    elif basis.weight and basis.weight_kind is WeightKind.SAMPLING:
-        yield "Unless all the weights are equal, the standard errors are sandwich errors."
+    if model.sandwich and model.basis.group:
+        yield (
+            f"The standard errors are sandwich errors, clustered by {model.basis.group} unless "
+            "there are too few groups."
+        )
+    elif model.sandwich:
+        yield "The standard errors are sandwich errors."
     yield (
         "The bins were chosen on the same rows, so the p-values are too small: judge the model on "
         "held-out rows."
