@@ -28,6 +28,15 @@ class WeightKind(StrEnum):
     def _missing_(cls, value: object) -> "WeightKind":
         raise not_found("kind of weights", str(value), [kind.value for kind in cls])
 
+    @classmethod
+    def given(cls, name: str, weights: object) -> "WeightKind":
+        """The kind that a caller names with `weight_kind=`, beside its `weights=`."""
+        if cls(name) is cls.COUNTS and weights is None:
+            raise ScoreDeskError(
+                "The weights are said to be counts, but there are none: give weights=."
+            )
+        return cls(name)
+
 
 @dataclass(frozen=True)
 class Outcome:

@@ -113,7 +113,7 @@ def bin_variable(
             raise ScoreDeskError(
                 f"x has {len(column.numbers):,} rows, but {name} has {len(other):,}."
             )
-    if _weight_kind(weight_kind) is WeightKind.COUNTS and outcome.weights is not None:
+    if WeightKind.given(weight_kind, weights) is WeightKind.COUNTS and outcome.weights is not None:
         counted = counted_rows(outcome.weights)
         column, outcome = column.take(counted), replace(outcome, weights=None).take(counted)
     rows: Ints | None = None if outcome.usable.all() else np.flatnonzero(outcome.usable)
@@ -173,7 +173,7 @@ def bin_frame(
         new_project(table, DataSource(None, "", len(table))),
         split=Split(test=0.0),
         method=Method(binner, limits, options),
-        weight_kind=_weight_kind(weight_kind),
+        weight_kind=WeightKind.given(weight_kind, weights),
     )
     for name in columns or ():
         project = settings.set_role(project, str(name), Role.PREDICTOR)
@@ -208,12 +208,6 @@ def _kind(kind: str | None) -> Kind | None:
     if kind is not None and kind not in list(Kind):
         raise not_found("target kind", kind, [known.value for known in Kind])
     return None if kind is None else Kind(kind)
-
-
-def _weight_kind(kind: str) -> WeightKind:
-    if kind not in list(WeightKind):
-        raise not_found("kind of weight", kind, [known.value for known in WeightKind])
-    return WeightKind(kind)
 
 
 def _order(x: Any, column: Values) -> tuple[str, ...] | None:

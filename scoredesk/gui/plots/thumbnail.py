@@ -15,8 +15,7 @@ _FEW_ROWS = 20
 
 def has_shape(binning: Binning) -> bool:
     """Whether there are several bins in an order of their own, for a trend to describe."""
-    bins = binning.bins
-    return (bins.numeric or bins.ordered) and bins.regular > 1
+    return binning.bins.in_order and binning.bins.regular > 1
 
 
 def setting_the_scale(binning: Binning) -> Bools:

@@ -186,11 +186,7 @@ def compare(
     `higher_is_safer` may name the models that give points. `threshold` applies to the models on
     the first one's scale; the others stand at their best KS. The rest is as for `evaluate`.
     """
-    evaluator, weighing = find_evaluator(installed(), kind), WeightKind(weight_kind)
-    if weighing is WeightKind.COUNTS and weights is None:
-        raise ScoreDeskError(
-            "The weights are said to be counts, but there are none: give weights=."
-        )
+    evaluator, weighing = find_evaluator(installed(), kind), WeightKind.given(weight_kind, weights)
     if any(option.name == "beta" for option in evaluator.options):
         options["beta"] = beta
     truth = read_actual("actual", actual, evaluator.kind, _names(event), weights)

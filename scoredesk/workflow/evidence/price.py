@@ -34,7 +34,7 @@ def kept_share(binning: Binning, best: Binning) -> float:
 def price_in_words(binning: Binning, best: Binning, pinned: bool = False) -> str:
     share, name = kept_share(binning, best), STRENGTH_NAMES[binning.tally.kind]
     # Many categories are only searched along a ranking, which another grouping may beat.
-    ranked = not (best.bins.numeric or best.bins.ordered)
+    ranked = not best.bins.in_order
     if share > 1 + 1e-9:
         beyond = "Above the search" if ranked else "Beyond these limits"
         return f"{beyond}, whose best {name} is {best.tally.strength:.4f}"

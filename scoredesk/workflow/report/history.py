@@ -77,7 +77,7 @@ def _limits(binning: Binning) -> Iterator[str]:
     yield f"least share {100 * binning.min_share:.3g}%" + " (auto)" * (limits.min_share is None)
     if kind is Kind.BINARY and limits.min_events > 1:
         yield f"least events {limits.min_events:,}"
-    if (binning.bins.numeric or binning.bins.ordered) and kind is not Kind.MULTICLASS:
+    if binning.bins.in_order and kind is not Kind.MULTICLASS:
         yield f"trend {limits.trend}"
     if limits.min_gap is not None:
         measure = "WoE" if kind is Kind.BINARY else "mean"
