@@ -173,13 +173,14 @@ def bin_frame(
         new_project(table, DataSource(None, "", len(table))),
         split=Split(test=0.0),
         method=Method(binner, limits, options),
-        weight_kind=WeightKind.given(weight_kind, weights),
     )
     for name in columns or ():
         project = settings.set_role(project, str(name), Role.PREDICTOR)
     project = settings.set_target(project, chosen)
+    weighing = WeightKind.given(weight_kind, weights)
     if weights is not None:
         project = settings.set_role(project, str(weights), Role.WEIGHT)
+        project = settings.set_weight_kind(project, weighing)
     if isinstance(special, Mapping):
         for name, codes in special.items():
             project = settings.set_own_special(project, str(name), as_codes(codes))

@@ -123,3 +123,21 @@ def test_cancelling_stops_the_remaining_items():
             lambda item: done.append(np.sort(np.arange(10**5))[item]), range(2000), progress
         )
     assert len(done) < 2000
+
+
+def test_counts_give_the_bins_of_the_rows_that_they_count():
+    counts = pd.DataFrame(
+        {
+            "x": [1, 1, 2, 2, 3, 3],
+            "bad": [1, 0, 1, 0, 1, 0],
+            "n": [500, 9500, 1000, 9000, 2000, 8000],
+        }
+    )
+    rows = counts.loc[counts.index.repeat(counts.n), ["x", "bad"]]
+    counted = sd.bin_frame(counts, "bad", weights="n", weight_kind="counts")["x"]
+    assert counted.binning == sd.bin_frame(rows, "bad")["x"].binning
+    assert counted.cuts == (2, 3)
+    with pytest.raises(sd.ScoreDeskError, match="counts, but there are none"):
+        sd.bin_frame(rows, "bad", weight_kind="counts")
+    with pytest.raises(sd.ScoreDeskError, match="kind of weights"):
+        sd.bin_frame(counts, "bad", weights="n", weight_kind="count")
