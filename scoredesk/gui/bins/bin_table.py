@@ -162,8 +162,8 @@ def _explain(binning: Binning, flag: Flag) -> str:
     return {
         Flag.EMPTY: "No training row falls here, so it scores as neutral.",
         Flag.SMALL: f"Under the least share, {Style.PERCENT.write(binning.min_share)}.",
-        Flag.THIN: f"Under {Style.PERCENT.write(binning.min_share)} of the rows, which is "
-        "little evidence. Where the model takes a more cautious figure, the table shows it.",
+        Flag.THIN: f"Under {Style.PERCENT.write(binning.min_share)} of the rows, so the model "
+        "may take a figure nearer to neutral than the one observed.",
         Flag.FEW_EVENTS: f"Fewer than {binning.method.limits.min_events:,} events.",
         Flag.PURE: "Only one class. One average row is added to keep its WoE finite.",
         Flag.AGAINST_TREND: f"The step into this bin breaks the {binning.trend} trend.",
