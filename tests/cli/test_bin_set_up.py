@@ -36,6 +36,16 @@ def run(capsys, tmp_path, path):
     return run
 
 
+def test_the_printed_card_flags_a_thin_bin(run, path, capsys):
+    frame = loans().astype({"age": float})
+    frame.loc[frame.index[frame.bad == 0][:25], "age"] = np.nan
+    run(frame)
+    assert main(["fit", str(path)]) == 0
+    (line,) = [one for one in capsys.readouterr().out.splitlines() if "observed WoE" in one]
+    assert "(missing)" in line
+    assert "thin, pure" in line
+
+
 def test_a_target_named_good_gives_the_bins_of_one_named_bad(run):
     frame = loans()
     expected, _ = run(frame, "--split", "100")
