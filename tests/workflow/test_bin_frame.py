@@ -136,7 +136,7 @@ def test_counts_give_the_bins_of_the_rows_that_they_count():
     rows = counts.loc[counts.index.repeat(counts.n), ["x", "bad"]]
     counted = sd.bin_frame(counts, "bad", weights="n", weight_kind="counts")["x"]
     assert counted.binning == sd.bin_frame(rows, "bad")["x"].binning
-    assert counted.cuts == (2, 3)
+    assert counted.cuts == [2, 3]
     with pytest.raises(sd.ScoreDeskError, match="counts, but there are none"):
         sd.bin_frame(rows, "bad", weight_kind="counts")
     with pytest.raises(sd.ScoreDeskError, match="kind of weights"):
