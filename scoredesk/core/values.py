@@ -106,7 +106,8 @@ def as_values(column: Any, *, numeric: bool | None = None, words: bool | None = 
     if numeric is not False and isinstance(dtype, np.dtype) and dtype.kind in "fiu":
         if isinstance(column, np.ma.MaskedArray):
             return Values(np.where(np.ma.getmaskarray(column), np.nan, as_written(column.data)))
-        return Values(as_written(column))
+        # NumPy takes far longer to convert a Series than pandas does.
+        return Values(as_written(column.to_numpy() if isinstance(column, pd.Series) else column))
     series = column if isinstance(column, pd.Series) else pd.Series(column)
     if numeric is None and series.dtype.kind == "M":
         raise ScoreDeskError("Dates are not binned: derive a number, such as months since.")
