@@ -63,10 +63,10 @@ class SavedProject:
         """Select variables and fit the model. Its notices come as warnings.
 
         The keywords are the flags of `scoredesk fit`: `force_in`, `force_out` and `automatic`
-        (lists of names), `min_strength`, `max_missing`, `max_psi`, `max_correlation`, `entry`,
-        `stay`, `max_variables`, `allow_separation`, `base_points`, `base_odds`, `pdo`, `decimals`,
-        `population_rate`, `cutoff`, `gain` and `loss`. A cut-off moves with the scale, unless a new
-        one is given.
+        (lists of names), `min_strength`, `max_chance`, `max_missing`, `max_psi`, `max_correlation`,
+        `entry`, `stay`, `max_variables`, `allow_separation`, `base_points`, `base_odds`, `pdo`,
+        `decimals`, `population_rate`, `cutoff`, `gain` and `loss`. A cut-off moves with the scale,
+        unless a new one is given.
         """
         project, dataset = with_choices(self.project, **choices), self._dataset()
         if project.pending:

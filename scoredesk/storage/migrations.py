@@ -8,15 +8,21 @@ from typing import Any, TypeAlias
 
 Tree: TypeAlias = dict[str, Any]
 
+_VERSION_1_STRENGTH = {"binary": 0.02, "multiclass": 0.0025, "continuous": 0.005}
+
 
 def _from_version_1(tree: Tree) -> None:
-    """Version 1 drew samples by row number, rounded each bin's points on its own, and read
-    some files otherwise."""
+    """Version 1 drew samples by row number, rounded each bin's points on its own, read some
+    files otherwise, and selected variables by a higher strength and no test of chance."""
     tree["data"].setdefault("options", {})["version_1"] = True
     tree.setdefault("split", {})["by_row_number"] = True
     if model := tree.get("model"):
         model["basis"]["split"]["by_row_number"] = True
         model["balanced_rounding"] = False
+        for selection in (tree.setdefault("selection", {}), model["basis"]["selection"]):
+            selection["max_chance"] = 1.0
+            if selection.get("min_strength") is None:
+                selection["min_strength"] = _VERSION_1_STRENGTH[model["kind"]]
 
 
 _STEPS: tuple[Callable[[Tree], None], ...] = (_from_version_1,)

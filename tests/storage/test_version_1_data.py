@@ -46,6 +46,12 @@ def test_it_keeps_its_data_bins_samples_and_scores(name, resaved, tmp_path):
     assert saved.score(dataset.frame).score.tolist() == EXPECTED[name]["scores"]
 
 
+def test_its_model_keeps_the_limits_that_selected_it():
+    saved = sd.open_project(FOLDER / "typed.scoredesk")
+    limits = saved.project.model.basis.selection
+    assert (limits.min_strength, limits.max_chance, saved.out_of_date) == (0.02, 1, "")
+
+
 def test_a_file_to_score_has_the_names_that_version_1_gave(tmp_path):
     path = tmp_path / "data.csv"
     path.write_text("Income,,Debt,\nmin,max,min,max\n1,2,3,4\n")
