@@ -152,7 +152,7 @@ def _sums_up(columns: list[Arrow], row: int, above: Rows, label: str) -> bool:
     if label and 2 * len(filled_in(cells)) <= len(cells):
         return True  # such as `Bad rate, 13%`, wherever the figure stands
     statistics = _statistics(label) or [np.mean, np.sum]
-    matches = []
+    matches: list[bool] = []
     for at in np.flatnonzero(words_and_values([cells])[1][0]):
         if len(matches) == _ENOUGH_FIGURES:
             break
