@@ -124,7 +124,7 @@ def evaluate(
     predictors : int, optional
         The model's number of predictors, which adjusted R², AIC and BIC need.
     event : value or list of values, optional
-        The values of `actual` that are the bad outcome.
+        The values of `actual` that are the bad outcome. Of 0 and 1 it is 1, whatever the name.
     higher_is_safer : bool
         The predictions are points. A row is then flagged at or below the threshold.
     skip_blanks : bool
