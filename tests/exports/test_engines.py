@@ -10,8 +10,9 @@ import pytest
 import scoredesk as sd
 from scoredesk.core.freshness import current_card
 from scoredesk.exports.pmml import NO_REASON
+from tests.api.messy import trained_on
 from tests.exports.cards import as_csv, exported, trial, tricky, with_a_flag
-from tests.modelling import binned, fit
+from tests.modelling import binned, fit, loans
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("SCOREDESK_ENGINES"), reason="needs the engines that .ci/engines starts"
@@ -237,3 +238,20 @@ def test_an_independent_pmml_evaluator_gives_no_score_for_an_unknown_format(gene
     except Py4JJavaError:  # as it does when no attribute matches
         score = None
     assert pd.isna(score)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("mark", ["'", "\u00a0"])
+def test_a_misplaced_thousands_mark_is_a_blank_on_postgresql_and_mariadb(mark, tmp_path):
+    frame = loans(900)
+    amounts = [f"{1000 * age:,.2f}".replace(",", mark) for age in frame.age]
+    pd.DataFrame({"x": amounts, "bad": frame.bad}).to_csv(tmp_path / "data.csv", index=False)
+    saved = sd.open_project(trained_on(tmp_path / "data.csv", tmp_path)[0])
+    rows = pd.DataFrame({"x": [*amounts[:20], f"12{mark}50"]})
+    wanted = saved.score(rows.replace(f"12{mark}50", "")).score.tolist()
+    for dialect, run, table in (
+        ("postgres", postgresql, in_postgresql),
+        ("mysql", mariadb, in_mariadb),
+    ):
+        query = saved.export(tmp_path / "card.sql", dialect=dialect).path.read_text()
+        assert run(table(rows) + scores_of(query)) == wanted
