@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
-from scoredesk.gui.desktop.icon import write_icon
+from scoredesk.gui.shell.desktop.icon import write_icon
 
 OURS = ["scoredesk", "scoredesk_plugins", "scoredesk_resources"]
 # Imported by name when they are needed, or offered to the authors of drop-in plugins.

@@ -4,41 +4,41 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from scoredesk.api.binning import bin_frame as bin_frame
+    from scoredesk.api.binning import bin_variable as bin_variable
     from scoredesk.api.edited import EditedProject as EditedProject
     from scoredesk.api.estimators import ScorecardClassifier as ScorecardClassifier
     from scoredesk.api.estimators import WoeEncoder as WoeEncoder
     from scoredesk.api.evaluating import evaluate_project as evaluate_project
     from scoredesk.api.explorer import Explorer as Explorer
     from scoredesk.api.explorer import explore as explore
+    from scoredesk.api.predictions import compare as compare
+    from scoredesk.api.predictions import evaluate as evaluate
     from scoredesk.api.saved import SavedProject as SavedProject
     from scoredesk.api.saved import open_project as open_project
+    from scoredesk.binning.binned_variable import BinnedVariable as BinnedVariable
     from scoredesk.core.errors import ScoreDeskError as ScoreDeskError
     from scoredesk.gui.edit import edit as edit
-    from scoredesk.storage.tables import read_table as read_table
-    from scoredesk.workflow.api import bin_frame as bin_frame
-    from scoredesk.workflow.api import bin_variable as bin_variable
-    from scoredesk.workflow.binned import BinnedVariable as BinnedVariable
-    from scoredesk.workflow.evaluation.api import compare as compare
-    from scoredesk.workflow.evaluation.api import evaluate as evaluate
+    from scoredesk.io.tables import read_table as read_table
 
 # Imported on first use, so that `import scoredesk` loads neither pandas nor numba.
 _HOMES = {
-    "BinnedVariable": "workflow.binned",
+    "BinnedVariable": "binning.binned_variable",
     "EditedProject": "api.edited",
     "Explorer": "api.explorer",
     "SavedProject": "api.saved",
     "ScoreDeskError": "core.errors",
     "ScorecardClassifier": "api.estimators",
     "WoeEncoder": "api.estimators",
-    "bin_frame": "workflow.api",
-    "bin_variable": "workflow.api",
+    "bin_frame": "api.binning",
+    "bin_variable": "api.binning",
     "open_project": "api.saved",
-    "compare": "workflow.evaluation.api",
+    "compare": "api.predictions",
     "edit": "gui.edit",
-    "evaluate": "workflow.evaluation.api",
+    "evaluate": "api.predictions",
     "evaluate_project": "api.evaluating",
     "explore": "api.explorer",
-    "read_table": "storage.tables",
+    "read_table": "io.tables",
 }
 
 __all__ = list(_HOMES)

@@ -18,9 +18,9 @@ def main() -> None:
         )
         from PySide6.QtTest import QTest
 
-        from scoredesk.gui import theme
-        from scoredesk.gui.application import start_application
-        from scoredesk.gui.window import MainWindow
+        from scoredesk.gui.shell.application import start_application
+        from scoredesk.gui.shell.window import MainWindow
+        from scoredesk.gui.widgets import theme
         from tests.gui.analyst import Analyst
         from tests.gui.editing import Hands
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.gui.system import check_qt_can_start
+from scoredesk.gui.shell.system import check_qt_can_start
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 try:

@@ -16,7 +16,7 @@ def pytest_configure(config):
 @pytest.fixture
 def plugin_folder(tmp_path):
     """An empty plugin folder for this test. What it loads is unloaded afterwards."""
-    from scoredesk.registry import installed
+    from scoredesk.plugin_host.registry import installed
 
     folder = tmp_path.resolve() / "home" / "plugins"
     folder.mkdir(parents=True)

@@ -5,20 +5,20 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from scoredesk.core import settings
+from scoredesk.binning.variables import bin_pending
 from scoredesk.core.bins import Bins
-from scoredesk.core.forcing import with_choices
-from scoredesk.core.project import DataSource, Role
-from scoredesk.core.read_options import ReadOptions
 from scoredesk.core.samples import Split
-from scoredesk.registry import installed
-from scoredesk.storage.project_file import ProjectFile
-from scoredesk.storage.sources import open_source
-from scoredesk.workflow.binning import bin_pending
-from scoredesk.workflow.dataset import Dataset
-from scoredesk.workflow.fit import fit_model
-from scoredesk.workflow.projects import choose_target, new_project
-from scoredesk.workflow.sealing import with_draw
+from scoredesk.data.dataset import Dataset
+from scoredesk.data.sealing import with_draw
+from scoredesk.data.set_up import choose_target, new_project
+from scoredesk.io.project_file import ProjectFile
+from scoredesk.io.sources import open_source
+from scoredesk.model.choices import with_choices
+from scoredesk.model.fit import fit_model
+from scoredesk.plugin_host.registry import installed
+from scoredesk.project import settings
+from scoredesk.project.read_options import ReadOptions
+from scoredesk.project.state import DataSource, Role
 
 ALL_ROWS = Split(test=0.0)
 
@@ -86,7 +86,7 @@ def encoded(model, frame):
 
 
 def verdict(project, name):
-    return next(one for one in project.model.verdicts if one.name == name)
+    return next(one for one in project.model.selection_results if one.name == name)
 
 
 def save_project(project, path):

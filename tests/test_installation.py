@@ -13,8 +13,8 @@ import pytest
 from PySide6.QtGui import QImage
 
 from scoredesk.cli import main
-from scoredesk.gui import desktop
-from scoredesk.gui.desktop import linux
+from scoredesk.gui.shell import desktop
+from scoredesk.gui.shell.desktop import linux
 
 ROOT = Path(__file__).resolve().parents[1]
 HEAVY = ("PySide6", "pandas", "numba")
@@ -40,7 +40,7 @@ def test_the_window_shows_before_pandas_and_numba(tmp_path):
 from PySide6.QtCore import QSettings
 QSettings.setDefaultFormat(QSettings.Format.IniFormat)
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, {str(tmp_path)!r})
-from scoredesk.gui.application import MainWindow, start_application
+from scoredesk.gui.shell.application import MainWindow, start_application
 application, window = start_application(), MainWindow()
 window.show()
 assert not window.windowIcon().pixmap(32).isNull()

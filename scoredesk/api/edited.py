@@ -7,27 +7,27 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from scoredesk.api.binning import _kind, _names
 from scoredesk.api.saved import Location, SavedProject, warn_of
-from scoredesk.core import settings
+from scoredesk.binning.binned_variable import BinnedVariable
+from scoredesk.binning.variables import bin_pending
+from scoredesk.core.bin_stats import STRENGTH_NAMES
 from scoredesk.core.codes import as_codes
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.outcome import WeightKind
-from scoredesk.core.project import Role
-from scoredesk.core.tally import STRENGTH_NAMES
+from scoredesk.data.dataset import Dataset
+from scoredesk.data.sealing import with_draw
+from scoredesk.data.set_up import choose_target, new_project, with_text_names
+from scoredesk.data.unmatched_codes import unmatched_notices
 from scoredesk.exports.formats import Request
-from scoredesk.registry import installed
-from scoredesk.storage.project_file import check_project_name
-from scoredesk.storage.sources import describe_frame, with_data_beside
-from scoredesk.workflow.api import _kind, _names
-from scoredesk.workflow.binned import BinnedVariable
-from scoredesk.workflow.binning import bin_pending
-from scoredesk.workflow.dataset import Dataset
-from scoredesk.workflow.projects import choose_target, new_project, with_text_names
-from scoredesk.workflow.sealing import with_draw
-from scoredesk.workflow.unmatched_codes import unmatched_notices
+from scoredesk.io.project_file import check_project_name
+from scoredesk.io.sources import describe_frame, with_data_beside
+from scoredesk.plugin_host.registry import installed
+from scoredesk.project import settings
+from scoredesk.project.state import Role
 
 if TYPE_CHECKING:
-    from scoredesk.api.exporting import Exported
+    from scoredesk.jobs.export import Exported
 
 NO_FILE = Path()
 
@@ -46,7 +46,7 @@ class EditedProject(SavedProject):
             return {}
         if project.pending:
             project = bin_pending(project, self.dataset, installed())
-        classes = self.dataset.division(project).outcome.classes
+        classes = self.dataset.assignment(project).outcome.classes
         return {
             name: BinnedVariable(name, binning, classes)
             for name in project.ranked(project.predictors)
@@ -82,7 +82,7 @@ class EditedProject(SavedProject):
         self._write(project, path)
 
     def _export(self, request: Request, path: Path) -> "Exported":
-        from scoredesk.api.exporting import export
+        from scoredesk.jobs.export import export
 
         return export(self.project, self.dataset, request, path)
 

@@ -18,30 +18,31 @@ from sklearn.utils.validation import (
 )
 
 from scoredesk.api.saved import Location, warn_of
-from scoredesk.core import settings
+from scoredesk.binning.binned_variable import BinnedVariable
+from scoredesk.binning.variables import bin_pending
 from scoredesk.core.arrays import Floats
 from scoredesk.core.codes import as_codes
 from scoredesk.core.errors import ScoreDeskError, listed
-from scoredesk.core.evident_order import order_of
-from scoredesk.core.forcing import with_choices
-from scoredesk.core.freshness import current_card, current_model
 from scoredesk.core.limits import Limits, Method, Trend
-from scoredesk.core.model import check_columns
 from scoredesk.core.model_settings import Selection
-from scoredesk.core.ordering import set_order
-from scoredesk.core.project import ColumnType, DataSource, Project, Role, Variable
 from scoredesk.core.samples import Split
 from scoredesk.core.target import Kind, Target, evident_event, match_levels
 from scoredesk.core.values import level_name
-from scoredesk.registry import installed
-from scoredesk.storage.project_file import load_project
-from scoredesk.workflow import model_tables
-from scoredesk.workflow.binned import BinnedVariable
-from scoredesk.workflow.binning import bin_pending
-from scoredesk.workflow.dataset import Dataset
-from scoredesk.workflow.fit import fit_model
-from scoredesk.workflow.predict import predict
-from scoredesk.workflow.profiles import column_type
+from scoredesk.data.dataset import Dataset
+from scoredesk.data.evident_order import order_of
+from scoredesk.data.profiles import column_type
+from scoredesk.io.project_file import load_project
+from scoredesk.model import tables as model_tables
+from scoredesk.model.card import current_card
+from scoredesk.model.choices import with_choices
+from scoredesk.model.fit import fit_model
+from scoredesk.model.predict import predict
+from scoredesk.plugin_host.registry import installed
+from scoredesk.project import settings
+from scoredesk.project.fitted_model import check_columns
+from scoredesk.project.freshness import current_model
+from scoredesk.project.ordering import set_order
+from scoredesk.project.state import ColumnType, DataSource, Project, Role, Variable
 
 # No column of anyone's can have these names.
 _TARGET, _WEIGHT = "\0target", "\0weight"

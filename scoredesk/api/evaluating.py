@@ -5,20 +5,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from scoredesk.api.predictions import Compared
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.freshness import current_model
 from scoredesk.core.limits import OptionValue
-from scoredesk.registry import installed
+from scoredesk.data.dataset import Dataset
+from scoredesk.evaluation import by_sample as judging
+from scoredesk.evaluation.cases import Columns
+from scoredesk.evaluation.cross_validation import cross_validate
+from scoredesk.evaluation.evaluator_run import EvaluatorRun, at_threshold, find_evaluator
+from scoredesk.io.project_file import ProjectFile
+from scoredesk.io.sources import project_frame
+from scoredesk.plugin_host.registry import installed
+from scoredesk.project.freshness import current_model
+from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk import Comparison
-from scoredesk.storage.project_file import ProjectFile
-from scoredesk.storage.sources import project_frame
-from scoredesk.workflow.dataset import Dataset
-from scoredesk.workflow.evaluation import project as judging
-from scoredesk.workflow.evaluation.api import Compared
-from scoredesk.workflow.evaluation.cases import Columns
-from scoredesk.workflow.evaluation.cross_validation import cross_validate
-from scoredesk.workflow.evaluation.judging import Judge, at_threshold, find_evaluator
-from scoredesk.workflow.parallel import Progress, no_progress
 
 
 def evaluate_project(
@@ -69,8 +69,8 @@ def judge_project_file(
     file = ProjectFile(path)
     project, registry = file.load(), installed()
     dataset = Dataset(project_frame(project))
-    division = dataset.division(project)
-    judge = Judge(find_evaluator(registry, kind or division.outcome.kind), options)
+    assignment = dataset.assignment(project)
+    judge = EvaluatorRun(find_evaluator(registry, kind or assignment.outcome.kind), options)
     folded = folds is not None or leave_one_out
     model = project.model is not None or not (folded or columns.names)
     if model:
@@ -78,7 +78,7 @@ def judge_project_file(
     if open_test and not (model or columns.names):
         raise ScoreDeskError("There is no model to open the test sample for: fit one first.")
     extra = [cross_validate(project, dataset, registry, folds, progress)] if folded else []
-    sealed = judging.sealed_rows(project, division)
+    sealed = judging.sealed_rows(project, assignment)
     if sealed and open_test:
         project = judging.open_test(project)
     found = judging.evaluate_project(

@@ -8,28 +8,28 @@ import numpy as np
 import pandas as pd
 
 from scoredesk.api.saved import Location, SavedProject, open_project, warn_of
-from scoredesk.core import settings
+from scoredesk.binning.binned_variable import BinnedVariable
+from scoredesk.binning.copying import copy_bins
+from scoredesk.binning.evidence import binners, certainty, periods, price, validation
+from scoredesk.binning.evidence.drift import drifts
+from scoredesk.binning.evidence.rounding import round_cuts
+from scoredesk.binning.evidence.study import Study
+from scoredesk.binning.pins import as_pins
+from scoredesk.binning.variables import bin_pending
+from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.binning import Binning
-from scoredesk.core.change_log import logged, with_reason
-from scoredesk.core.changes import Change
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.limits import Trend
-from scoredesk.core.ordering import cut_before, cut_name, cuts_of, set_order
-from scoredesk.core.project import Project
-from scoredesk.core.tally import Tally
-from scoredesk.registry import installed
-from scoredesk.workflow.binned import BinnedVariable
-from scoredesk.workflow.binning import bin_pending
-from scoredesk.workflow.copying import copy_bins
-from scoredesk.workflow.dataset import Dataset
-from scoredesk.workflow.evidence import binners, certainty, periods, price, validation
-from scoredesk.workflow.evidence.drift import drifts
-from scoredesk.workflow.evidence.model_effect import ModelEffect, model_effect
-from scoredesk.workflow.evidence.rounding import round_cuts
-from scoredesk.workflow.evidence.study import Study
-from scoredesk.workflow.likely_codes import find_likely_codes, with_codes
-from scoredesk.workflow.pins import as_pins
-from scoredesk.workflow.sealing import with_draw
+from scoredesk.data.dataset import Dataset
+from scoredesk.data.likely_codes import find_likely_codes, with_codes
+from scoredesk.data.sealing import with_draw
+from scoredesk.evaluation.model_effect import ModelEffect, model_effect
+from scoredesk.plugin_host.registry import installed
+from scoredesk.project import settings
+from scoredesk.project.change_log import logged, with_reason
+from scoredesk.project.log_entry import Change
+from scoredesk.project.ordering import cut_before, cut_name, cuts_of, set_order
+from scoredesk.project.state import Project
 
 
 def explore(project: Location | SavedProject) -> "Explorer":
@@ -255,9 +255,9 @@ class Explorer:
         return Study(self.saved.project, self.dataset, installed(), name)
 
     def _presented(self, name: str, binning: Binning) -> BinnedVariable:
-        return BinnedVariable(name, binning, self._study(name).division.outcome.classes)
+        return BinnedVariable(name, binning, self._study(name).assignment.outcome.classes)
 
-    def _table(self, name: str, tally: Tally) -> pd.DataFrame:
+    def _table(self, name: str, tally: BinStats) -> pd.DataFrame:
         with np.errstate(all="ignore"):  # a month may lack a class
             return self._presented(name, replace(self[name].binning, tally=tally)).table
 

@@ -8,27 +8,28 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from scoredesk.api.files import ScoredFile, file_stability, score_file
+from scoredesk.binning.variables import bin_pending
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.forcing import with_choices
-from scoredesk.core.freshness import current_card, current_model, out_of_date
-from scoredesk.core.model import check_columns
-from scoredesk.core.project import Project
-from scoredesk.core.read_options import ScoringOptions
+from scoredesk.data.dataset import Dataset
 from scoredesk.exports.formats import Request, typed_request
-from scoredesk.registry import installed
-from scoredesk.storage.conforming import Conformer
-from scoredesk.storage.project_file import ProjectFile
-from scoredesk.storage.sources import project_frame
-from scoredesk.workflow import model_tables
-from scoredesk.workflow.binning import bin_pending
-from scoredesk.workflow.dataset import Dataset
-from scoredesk.workflow.fit import fit_model
-from scoredesk.workflow.review import review_model, stability_against
-from scoredesk.workflow.scoring import Extras, Scorer
+from scoredesk.io.new_rows.by_schema import SchemaReader
+from scoredesk.io.project_file import ProjectFile
+from scoredesk.io.sources import project_frame
+from scoredesk.jobs.score import ScoredFile, file_stability, score_file
+from scoredesk.model import tables as model_tables
+from scoredesk.model.card import current_card
+from scoredesk.model.choices import with_choices
+from scoredesk.model.diagnostics import diagnose_model, stability_against
+from scoredesk.model.fit import fit_model
+from scoredesk.model.scoring import ScoreColumns, Scorer
+from scoredesk.plugin_host.registry import installed
+from scoredesk.project.fitted_model import check_columns
+from scoredesk.project.freshness import current_model, out_of_date
+from scoredesk.project.read_options import ScoringOptions
+from scoredesk.project.state import Project
 
 if TYPE_CHECKING:
-    from scoredesk.api.exporting import Exported
+    from scoredesk.jobs.export import Exported
 
 Location = str | os.PathLike[str]
 
@@ -102,7 +103,7 @@ class SavedProject:
     def bands(self) -> pd.DataFrame:
         """A row for each score band of each open sample: rows, share, bad and predicted rate."""
         current_card(self.project)
-        return model_tables.bands(review_model(self.project, self._dataset()))
+        return model_tables.bands(diagnose_model(self.project, self._dataset()))
 
     def cutoffs(self) -> pd.DataFrame:
         """A row for each score of each open sample: what approving from there up would bring.
@@ -110,7 +111,7 @@ class SavedProject:
         Every figure is of the rows with a known outcome.
         """
         current_card(self.project)
-        review = review_model(self.project, self._dataset())
+        review = diagnose_model(self.project, self._dataset())
         if whom := review.whom_counted(review.cutoff(self.project.policy)):
             warn_of((whom,))
         return model_tables.cutoffs(review, self.project.policy)
@@ -133,7 +134,7 @@ class SavedProject:
         Cells are read as they were in training. Where the frame differs, `reading` takes `decimal`,
         `percent_columns` and `face_value_columns`.
         """
-        scorer = Scorer(self.project, Extras(points, reasons, decision))
+        scorer = Scorer(self.project, ScoreColumns(points, reasons, decision))
         conformed, repairs = self._conformed(frame, reading)
         columns = scorer.columns(conformed)
         warn_of((*repairs, *scorer.notices))
@@ -151,7 +152,7 @@ class SavedProject:
     ) -> ScoredFile:
         """As `scoredesk score`. `reading` takes the overrides of `read_table` and of `score`."""
         paths = Path(data).expanduser(), Path(output).expanduser()
-        extras = Extras(points, reasons, decision)
+        extras = ScoreColumns(points, reasons, decision)
         return score_file(self.project, *paths, extras, ScoringOptions.given(reading))
 
     def export(
@@ -186,7 +187,7 @@ class SavedProject:
         """The PSI of the score and each variable: in a frame or file, or in each open sample."""
         project, dataset = self.project, self._dataset()
         if data is None:
-            found = list(review_model(project, dataset).stability.values())
+            found = list(diagnose_model(project, dataset).stability.values())
         elif isinstance(data, pd.DataFrame):
             rows, _ = self._conformed(data, reading, weighted=True)
             found = [stability_against(project, dataset, "New rows", [rows])]
@@ -196,7 +197,7 @@ class SavedProject:
         return model_tables.stability(found)
 
     def _export(self, request: Request, path: Path) -> "Exported":
-        from scoredesk.api.exporting import export_saved  # only here are its libraries needed
+        from scoredesk.jobs.export import export_saved  # only here are its libraries needed
 
         return export_saved(self.project, self.path, request, path)
 
@@ -209,10 +210,10 @@ class SavedProject:
         check_columns(model.names, list(named.columns))
         weight = self.project.weight
         extra = (weight,) if weighted and weight is not None and weight in named else ()
-        conformer = Conformer(self.project, ScoringOptions.given(reading), extra)
-        conformed = conformer.from_frame(named)
-        conformer.check()
-        return conformed, conformer.notices
+        schema_reader = SchemaReader(self.project, ScoringOptions.given(reading), extra)
+        conformed = schema_reader.from_frame(named)
+        schema_reader.check()
+        return conformed, schema_reader.notices
 
     def _dataset(self) -> Dataset:
         return Dataset(project_frame(self.project))

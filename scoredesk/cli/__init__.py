@@ -14,7 +14,7 @@ from typing import NoReturn
 
 from scoredesk.cli.plugin_flags import add_plugin_flags
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.storage.atomic import discard_drafts
+from scoredesk.io.atomic import discard_drafts
 
 _COMMANDS = ("bin", "compare", "fit", "evaluate", "score", "export", "plugins", "desktop")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

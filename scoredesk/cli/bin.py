@@ -17,10 +17,10 @@ from scoredesk.core.limits import Limits, Method, Trend
 from scoredesk.core.target import Kind, describe_target
 
 if TYPE_CHECKING:
-    from scoredesk.core.project import Project
-    from scoredesk.storage.project_file import ProjectFile
-    from scoredesk.workflow.binned import BinnedVariable
-    from scoredesk.workflow.likely_codes import CodeSpotter
+    from scoredesk.binning.binned_variable import BinnedVariable
+    from scoredesk.data.likely_codes import CodeSpotter
+    from scoredesk.io.project_file import ProjectFile
+    from scoredesk.project.state import Project
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -57,23 +57,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from scoredesk.core.project import Role
+    from scoredesk.binning.binned_variable import BinnedVariable
+    from scoredesk.binning.variables import bin_pending
     from scoredesk.core.samples import Sample
-    from scoredesk.registry import installed
-    from scoredesk.workflow.binned import BinnedVariable
-    from scoredesk.workflow.binning import bin_pending
-    from scoredesk.workflow.sealing import with_draw
+    from scoredesk.data.sealing import with_draw
+    from scoredesk.plugin_host.registry import installed
+    from scoredesk.project.state import Role
 
     file = arguments.output and _output_file(arguments.output, arguments.force)
     project, dataset, notices = _set_up(arguments)
     project = bin_pending(with_draw(project, dataset), dataset, installed(), show_progress)
-    division = dataset.division(project)
+    assignment = dataset.assignment(project)
 
-    sizes = {sample.name.lower(): division.sizes[sample] for sample in Sample}
+    sizes = {sample.name.lower(): assignment.sizes[sample] for sample in Sample}
     ignored = {name: project.variables[name].reason for name in project.with_role(Role.IGNORED)}
     failed = {name: v.failure for name, v in project.variables.items() if v.failure}
     binned = [
-        BinnedVariable(name, binning, division.outcome.classes)
+        BinnedVariable(name, binning, assignment.outcome.classes)
         for name in project.ranked(project.predictors)
         if (binning := project.variables[name].binning)
     ]
@@ -88,7 +88,7 @@ def run(arguments: Namespace) -> None:
     assert project.target is not None
     tell(describe_target(project.target))
     tell("Rows: " + ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in sizes.items() if n))
-    if caveat := division.caveat(project):
+    if caveat := assignment.caveat(project):
         tell(caveat)
     for name, reason in ignored.items():
         tell(f"{name}: ignored ({reason or 'as asked'}).")
@@ -111,12 +111,12 @@ def run(arguments: Namespace) -> None:
 
 
 def _set_up(arguments: Namespace) -> "tuple[Project, CodeSpotter, tuple[str, ...]]":
-    from scoredesk.core import settings
-    from scoredesk.storage.sources import open_source
-    from scoredesk.storage.tables.table import column_named
-    from scoredesk.workflow.likely_codes import CodeSpotter
-    from scoredesk.workflow.projects import choose_target, new_project
-    from scoredesk.workflow.unmatched_codes import unmatched_notices
+    from scoredesk.data.likely_codes import CodeSpotter
+    from scoredesk.data.set_up import choose_target, new_project
+    from scoredesk.data.unmatched_codes import unmatched_notices
+    from scoredesk.io.sources import open_source
+    from scoredesk.io.tables.table import column_named
+    from scoredesk.project import settings
 
     limits = Limits(
         arguments.max_bins,
@@ -146,7 +146,7 @@ def _set_up(arguments: Namespace) -> "tuple[Project, CodeSpotter, tuple[str, ...
 
 def _advice(project: "Project", dataset: "CodeSpotter") -> Iterator[str]:
     """What the window offers with a click, each with the flags that do it."""
-    from scoredesk.workflow.suggestions import Likeness, suggestions
+    from scoredesk.data.suggestions import Likeness, suggestions
 
     flags = {
         Likeness.WEIGHT: "--weight {}",
@@ -167,8 +167,8 @@ def _advice(project: "Project", dataset: "CodeSpotter") -> Iterator[str]:
 
 def _output_file(path: Path, force: bool) -> "ProjectFile":
     """Checked before the work starts: it may replace only what this command could make again."""
-    from scoredesk.core.settings import holds_work
-    from scoredesk.storage.project_file import ProjectFile, check_project_name
+    from scoredesk.io.project_file import ProjectFile, check_project_name
+    from scoredesk.project.settings import holds_work
 
     check_project_name(path)
     file = ProjectFile(path)

@@ -12,7 +12,7 @@ from scoredesk.core.errors import ScoreDeskError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from scoredesk.core.project import Project
+    from scoredesk.project.state import Project
 
 
 def add_column_arguments(parser: ArgumentParser) -> None:
@@ -37,12 +37,12 @@ def add_column_arguments(parser: ArgumentParser) -> None:
 
 
 def with_columns(arguments: Namespace, project: "Project", frame: "pd.DataFrame") -> "Project":
-    from scoredesk.core import settings
-    from scoredesk.core.ordering import set_order
     from scoredesk.core.outcome import WeightKind
-    from scoredesk.core.project import Role
-    from scoredesk.storage.tables.table import column_named
-    from scoredesk.workflow.profiles import check_levels
+    from scoredesk.data.profiles import check_levels
+    from scoredesk.io.tables.table import column_named
+    from scoredesk.project import settings
+    from scoredesk.project.ordering import set_order
+    from scoredesk.project.state import Role
 
     named = partial(column_named, names=list(frame.columns))
     roles = dict.fromkeys(map(named, arguments.keep), Role.PREDICTOR)
@@ -72,8 +72,8 @@ def with_columns(arguments: Namespace, project: "Project", frame: "pd.DataFrame"
 
 
 def _with_special(project: "Project", flags: list[str], named: Callable[[str], str]) -> "Project":
-    from scoredesk.core import settings
     from scoredesk.core.codes import as_codes, read_codes
+    from scoredesk.project import settings
 
     # `>=99` and `<=0` are words, not a column and its codes.
     parts = [re.fullmatch("(?:(.*[^<>])=)?(.*)", text, re.DOTALL) for text in flags]
@@ -91,9 +91,9 @@ def _with_special(project: "Project", flags: list[str], named: Callable[[str], s
 def _order(name: str, typed: str, frame: "pd.DataFrame") -> tuple[str, ...]:
     import numpy as np
 
-    from scoredesk.core.evident_order import order_of
     from scoredesk.core.target import match_levels
     from scoredesk.core.values import as_values, holds_numbers, level_name
+    from scoredesk.data.evident_order import order_of
 
     levels = as_values(frame[name], numeric=False).levels or ()
     if typed:

@@ -15,14 +15,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from scoredesk.api.explorer import explore
-    from scoredesk.core.tally import STRENGTH_NAMES
-    from scoredesk.registry import installed
-    from scoredesk.workflow.evidence.binners import compare_on_variables
-    from scoredesk.workflow.evidence.study import Study
+    from scoredesk.binning.evidence.binners import compare_on_variables
+    from scoredesk.binning.evidence.study import Study
+    from scoredesk.core.bin_stats import STRENGTH_NAMES
+    from scoredesk.plugin_host.registry import installed
 
     explorer = explore(arguments.project)
     project, dataset = explorer.saved.project, explorer.dataset
-    strength = STRENGTH_NAMES[dataset.division(project).outcome.kind]
+    strength = STRENGTH_NAMES[dataset.assignment(project).outcome.kind]
     names = arguments.variable or project.ranked(project.predictors)
     studies = [Study(project, dataset, installed(), name) for name in names]
     found = dict(zip(names, compare_on_variables(studies, show_progress), strict=True))

@@ -10,10 +10,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from scoredesk.gui.system import check_qt_can_start
+    from scoredesk.gui.shell.system import check_qt_can_start
 
     check_qt_can_start(on_screen=False)
 
-    from scoredesk.gui import desktop
+    from scoredesk.gui.shell import desktop
 
     tell(desktop.remove() if arguments.remove else desktop.add())

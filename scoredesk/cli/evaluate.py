@@ -9,8 +9,8 @@ from scoredesk.cli.reading import add_read_arguments, read_options
 from scoredesk.core.errors import ScoreDeskError, not_found
 
 if TYPE_CHECKING:
+    from scoredesk.evaluation.cases import Columns
     from scoredesk.sdk import Comparison, Entry, Metric, Table
-    from scoredesk.workflow.evaluation.cases import Columns
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -58,8 +58,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from scoredesk.storage import is_project
-    from scoredesk.workflow.evaluation.cases import Columns
+    from scoredesk.evaluation.cases import Columns
+    from scoredesk.io import is_project
 
     names, safer = tuple(arguments.predicted), tuple(arguments.higher_is_safer)
     columns = Columns(
@@ -79,12 +79,12 @@ def _data(arguments: Namespace, columns: "Columns") -> "Comparison":
     from scoredesk.core.outcome import WeightKind
     from scoredesk.core.target import Kind
     from scoredesk.core.values import as_values
-    from scoredesk.registry import installed
-    from scoredesk.storage.tables import load_table
-    from scoredesk.workflow.dataset import Dataset
-    from scoredesk.workflow.evaluation.columns import evaluate_columns
-    from scoredesk.workflow.evaluation.judging import Judge, at_threshold, find_evaluator
-    from scoredesk.workflow.projects import likely_kind
+    from scoredesk.data.dataset import Dataset
+    from scoredesk.data.set_up import likely_kind
+    from scoredesk.evaluation.columns import evaluate_columns
+    from scoredesk.evaluation.evaluator_run import EvaluatorRun, at_threshold, find_evaluator
+    from scoredesk.io.tables import load_table
+    from scoredesk.plugin_host.registry import installed
 
     _refuse(arguments, ("open_test", "folds", "leave_one_out"), "needs a project")
     if arguments.actual is None or not columns.names:
@@ -98,7 +98,7 @@ def _data(arguments: Namespace, columns: "Columns") -> "Comparison":
     if name not in frame.columns:
         raise not_found("column", name, frame.columns)
     kind = Kind.BINARY if arguments.event else likely_kind(as_values(frame[name]))
-    judge = Judge(find_evaluator(installed(), arguments.kind or kind), _options(arguments))
+    judge = EvaluatorRun(find_evaluator(installed(), arguments.kind or kind), _options(arguments))
     weighing = arguments.weight, WeightKind(arguments.weight_kind or WeightKind.SAMPLING)
     comparison = evaluate_columns(Dataset(frame), name, columns, judge, arguments.event, *weighing)
     return at_threshold(comparison.at(0.5, "Probability"), arguments.threshold)

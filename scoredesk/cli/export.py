@@ -40,8 +40,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from scoredesk.api.exporting import export_saved
-    from scoredesk.storage.project_file import load_project
+    from scoredesk.io.project_file import load_project
+    from scoredesk.jobs.export import export_saved
 
     source, output = arguments.project, arguments.output
     request = typed_request(

@@ -11,9 +11,9 @@ from scoredesk.core.model_settings import Policy, Scaling, Selection
 from scoredesk.core.target import Kind, describe_target
 
 if TYPE_CHECKING:
-    from scoredesk.core.model import Estimate, Model
-    from scoredesk.core.project import Project
-    from scoredesk.core.scorecard import Scorecard
+    from scoredesk.model.card import Scorecard
+    from scoredesk.project.fitted_model import Estimate, Model
+    from scoredesk.project.state import Project
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -60,13 +60,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from scoredesk.core.freshness import current_card, current_model
-    from scoredesk.registry import installed
-    from scoredesk.storage.project_file import ProjectFile
-    from scoredesk.storage.sources import project_frame
-    from scoredesk.workflow.binning import bin_pending
-    from scoredesk.workflow.dataset import Dataset
-    from scoredesk.workflow.fit import fit_model
+    from scoredesk.binning.variables import bin_pending
+    from scoredesk.data.dataset import Dataset
+    from scoredesk.io.project_file import ProjectFile
+    from scoredesk.io.sources import project_frame
+    from scoredesk.model.card import current_card
+    from scoredesk.model.fit import fit_model
+    from scoredesk.plugin_host.registry import installed
+    from scoredesk.project.freshness import current_model
 
     file = ProjectFile(arguments.project)
     saved = file.load()
@@ -79,7 +80,7 @@ def run(arguments: Namespace) -> None:
     project = fit_model(project, dataset, show_progress)
     model = current_model(project)
     if not model.terms:
-        why = "".join(f" {one.name}: {one.reason}" for one in model.verdicts[:1])
+        why = "".join(f" {one.name}: {one.reason}" for one in model.selection_results[:1])
         raise ScoreDeskError(f"No variable was selected, so nothing is saved.{why} See --force-in.")
     card = current_card(project) if model.kind is Kind.BINARY else None
     file.save(project)
@@ -99,7 +100,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _with_settings(project: "Project", arguments: Namespace) -> "Project":
-    from scoredesk.core.forcing import SETTINGS, with_choices
+    from scoredesk.model.choices import SETTINGS, with_choices
 
     if arguments.reset:
         project = replace(project, selection=Selection(), scaling=Scaling(), policy=Policy())
@@ -144,7 +145,7 @@ def _as_json(model: "Model", card: "Scorecard | None") -> dict[str, object]:
         "variables": variables,
         "dropped": [
             {"name": one.name, "status": one.status, "reason": one.reason, "leak": one.leak}
-            for one in model.verdicts
+            for one in model.selection_results
             if not one.kept
         ],
         "scaling": card and asdict(card.scaling),
@@ -153,8 +154,8 @@ def _as_json(model: "Model", card: "Scorecard | None") -> dict[str, object]:
 
 
 def _print(model: "Model") -> None:
-    from scoredesk.core.model import METHOD_NAMES, write_p_value
-    from scoredesk.core.tally import STRENGTH_NAMES
+    from scoredesk.core.bin_stats import STRENGTH_NAMES
+    from scoredesk.project.fitted_model import METHOD_NAMES, write_p_value
     from scoredesk.sdk import Style
 
     def figures(estimate: "Estimate | None") -> list[str]:
@@ -175,7 +176,9 @@ def _print(model: "Model") -> None:
     if intercept := figures(model.intercepts[0]):
         rows.insert(0, ["(intercept)", "", *intercept, ""])
     print_table(header[: len(rows[0])], rows)
-    if dropped := [[one.name, one.status, one.reason] for one in model.verdicts if not one.kept]:
+    if dropped := [
+        [one.name, one.status, one.reason] for one in model.selection_results if not one.kept
+    ]:
         print()
         print_table(["Left out", "Why", ""], dropped, left=3)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from scoredesk.core.errors import ScoreDeskError
 
 if TYPE_CHECKING:
-    from scoredesk.registry import Plugin
+    from scoredesk.plugin_host.registry import Plugin
     from scoredesk.sdk import Option
 
 # The commands that take `--option`, and the flag with which each chooses its plugin.
@@ -28,8 +28,8 @@ def add_plugin_flags(parser: ArgumentParser, command: str, given: Sequence[str])
         return  # plain help loads no plugin
 
     from scoredesk.core.target import Kind
-    from scoredesk.registry import installed
-    from scoredesk.workflow.evaluation.judging import find_evaluator
+    from scoredesk.evaluation.evaluator_run import find_evaluator
+    from scoredesk.plugin_host.registry import installed
 
     registry = installed()
     every: list[Plugin]

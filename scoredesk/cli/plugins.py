@@ -33,8 +33,8 @@ def run(arguments: Namespace) -> int | None:
 
 
 def _list(arguments: Namespace) -> None:
-    from scoredesk.discovery import plugin_folder
-    from scoredesk.registry import installed
+    from scoredesk.plugin_host.discovery import plugin_folder
+    from scoredesk.plugin_host.registry import installed
     from scoredesk.sdk import Binner
 
     registry = installed()
@@ -60,9 +60,9 @@ def _list(arguments: Namespace) -> None:
 
 
 def _new(arguments: Namespace) -> None:
-    from scoredesk.api.plugins import write_new_binner
-    from scoredesk.discovery import PATH_VARIABLE, find_sources, plugin_folder
-    from scoredesk.registry import installed
+    from scoredesk.jobs.plugins import write_new_binner
+    from scoredesk.plugin_host.discovery import PATH_VARIABLE, find_sources, plugin_folder
+    from scoredesk.plugin_host.registry import installed
 
     folder = (arguments.output or plugin_folder()).expanduser().resolve()
     path = write_new_binner(arguments.id, folder, installed())
@@ -73,9 +73,9 @@ def _new(arguments: Namespace) -> None:
 
 
 def _check(arguments: Namespace) -> int:
-    from scoredesk.api.plugins import find_origin
     from scoredesk.core.errors import ScoreDeskError
-    from scoredesk.registry import installed
+    from scoredesk.jobs.plugins import find_origin
+    from scoredesk.plugin_host.registry import installed
     from scoredesk.sdk import Binner
     from scoredesk.testing import check_binner, check_evaluator
 
@@ -99,8 +99,8 @@ def _check(arguments: Namespace) -> int:
 
 
 def _switch(arguments: Namespace) -> None:
-    from scoredesk.api.plugins import find_origin, set_enabled
-    from scoredesk.registry import installed
+    from scoredesk.jobs.plugins import find_origin, set_enabled
+    from scoredesk.plugin_host.registry import installed
 
     origin = find_origin(arguments.name, installed())
     set_enabled(origin, arguments.action == "enable", installed())

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any, get_args
 
-from scoredesk.core.read_options import ReadOptions, offered
+from scoredesk.project.read_options import ReadOptions, offered
 
 
 def add_read_arguments(parser: ArgumentParser, options: type[ReadOptions] = ReadOptions) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from scoredesk.cli.output import print_table, show_progress, tell
 from scoredesk.cli.reading import add_read_arguments, read_options
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.read_options import ScoringOptions
+from scoredesk.project.read_options import ScoringOptions
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,18 +30,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from scoredesk.api.files import file_stability, score_file
-    from scoredesk.storage.project_file import load_project
-    from scoredesk.storage.sources import project_frame
-    from scoredesk.storage.tables.cells import counted
-    from scoredesk.workflow.dataset import Dataset
-    from scoredesk.workflow.scoring import Extras
+    from scoredesk.data.dataset import Dataset
+    from scoredesk.io.project_file import load_project
+    from scoredesk.io.sources import project_frame
+    from scoredesk.io.tables.cells import counted
+    from scoredesk.jobs.score import file_stability, score_file
+    from scoredesk.model.scoring import ScoreColumns
 
     if arguments.output is None and not arguments.psi:
         raise ScoreDeskError("Give -o OUT for the scores, or --psi for the stability alone.")
     project, options = load_project(arguments.project), read_options(arguments, ScoringOptions)
     if arguments.output is not None:
-        extras = Extras(arguments.points, arguments.reasons, arguments.decision)
+        extras = ScoreColumns(arguments.points, arguments.reasons, arguments.decision)
         scored = score_file(
             project, arguments.data, arguments.output, extras, options, show_progress
         )

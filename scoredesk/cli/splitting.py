@@ -8,8 +8,8 @@ from scoredesk.core.errors import ScoreDeskError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from scoredesk.core.project import Project
     from scoredesk.core.samples import Split
+    from scoredesk.project.state import Project
 
 
 def add_split_arguments(parser: ArgumentParser) -> None:

@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.bins import Bins
+from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method, Trend
-from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
 from scoredesk.core.thin_bins import tempered, thin_bins
-from scoredesk.core.totals import Totals
 
 
 class Flag(StrEnum):
@@ -33,7 +33,7 @@ class Binning:
     """
 
     bins: Bins
-    tally: Tally
+    tally: BinStats
     method: Method
     trend: Trend
     min_share: float
@@ -46,12 +46,12 @@ class Binning:
         if len(self.tally.sums[0]) != self.bins.size:
             raise ScoreDeskError("The totals do not match the bins.")
 
-    def recounted(self, bins: Bins, totals: Totals) -> "Binning":
+    def recounted(self, bins: Bins, totals: CumulativeCounts) -> "Binning":
         """Under the same limits, with other bins or on other rows."""
         tally = tempered(totals.tally(bins), bins.regular, self.min_share, totals.design_effect)
         return replace(self, bins=bins, tally=tally).with_trend_settled()
 
-    def edited(self, bins: Bins, totals: Totals) -> "Binning":
+    def edited(self, bins: Bins, totals: CumulativeCounts) -> "Binning":
         """The analyst, like a binner, has looked at the rows in choosing among all the values."""
         counted, searched = self.recounted(bins, totals), len(totals.values)
         return replace(counted, proof="", notices=(), hand_edited=True, searched=searched)

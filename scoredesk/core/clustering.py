@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from scoredesk.core.arrays import Ints
+from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.outcome import Outcome
-from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
 
 
@@ -35,7 +35,7 @@ def design_effect(bins: Ints, outcome: Outcome) -> float:
     return max(unbiased * by_group / by_row, 1.0) if by_row else 1.0
 
 
-def discounted(tally: Tally, effect: float) -> Tally:
+def discounted(tally: BinStats, effect: float) -> BinStats:
     """The same totals, as so many times fewer effective rows."""
     if effect == 1:
         return tally

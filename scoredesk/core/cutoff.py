@@ -1,10 +1,10 @@
-"""The cut-off as a score and as a probability, and how it follows the scale."""
+"""The cut-off as a score and as a probability."""
 
+import numpy as np
+
+from scoredesk.core.arrays import Floats
 from scoredesk.core.decimals import shortest_decimal
-from scoredesk.core.model import Model
 from scoredesk.core.model_settings import Scaling
-from scoredesk.core.scorecard import oversampling_correction, probability_at, score_at
-from scoredesk.core.target import Kind
 
 
 def lowest_approved(cutoff: float, scaling: Scaling) -> float:
@@ -29,13 +29,18 @@ def cutoff_of(threshold: float, scaling: Scaling) -> float | None:
     return round(nearest + _step(scaling), scaling.decimals) if flagged else nearest + 0.0
 
 
-def moved_cutoff(cutoff: float, old: Scaling, new: Scaling, model: Model | None) -> float:
-    """The score on a new scale that approves the same applicants, as nearly as rounding allows."""
-    log_odds = (lowest_approved(cutoff, old) - old.offset) / old.factor
-    if model is not None and model.kind is Kind.BINARY:
-        log_odds += oversampling_correction(model, old) - oversampling_correction(model, new)
-    return round(new.offset + new.factor * log_odds, new.decimals)
-
-
 def _step(scaling: Scaling) -> float:
     return float(10.0**-scaling.decimals)
+
+
+def probability_at(score: Floats | float, scaling: Scaling) -> Floats:
+    """The event's probability at a score: 1 / (1 + exp((score - offset) / factor))."""
+    log_odds = (np.asarray(score) - scaling.offset) / scaling.factor
+    return np.asarray(1 / (1 + np.exp(np.minimum(log_odds, 700))))
+
+
+def score_at(probability: Floats | float, scaling: Scaling) -> Floats:
+    """The score, to the card's decimals, that is nearest to a probability."""
+    inside = np.clip(probability, 1e-300, 1 - 1e-16)
+    log_odds = np.log1p(-inside) - np.log(inside)
+    return np.asarray(scaling.offset + scaling.factor * log_odds).round(scaling.decimals)

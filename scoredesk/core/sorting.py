@@ -3,14 +3,14 @@
 import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints, read_only
-from scoredesk.core.jit import kernel
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
-from scoredesk.core.warming import without_waiting
+from scoredesk.runtime.jit import kernel
+from scoredesk.runtime.warming import without_waiting
 
 
 def running_totals(x: Floats, outcome: Outcome) -> tuple[Floats, Floats, Floats]:
-    """The n distinct values, then sums and row counts (see `Tally`) that are n + 2 wide.
+    """The n distinct values, then sums and row counts (see `BinStats`) that are n + 2 wide.
 
     Column i totals the values before the i-th; the last column adds the blanks.
     """

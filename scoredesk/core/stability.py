@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoredesk.core.arrays import Bools, Floats, Ints, ratio
-from scoredesk.core.tally import Tally
+from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.target import Kind
 
 # The customary edges between "stable", "some shift" and "large shift".
@@ -24,7 +24,7 @@ class Spread:
     squares: float | None = None
 
     @classmethod
-    def of(cls, tally: Tally) -> "Spread":
+    def of(cls, tally: BinStats) -> "Spread":
         if tally.effective is None:
             return cls(tally.count, tally.row_counts[0])
         lines = tally.matrix[:1] if tally.kind is Kind.CONTINUOUS else tally.matrix[1:]
@@ -65,13 +65,13 @@ class Shift:
     actual: Spread
 
     @property
-    def _tally(self) -> Tally:
+    def _tally(self) -> BinStats:
         # PSI is the IV of belonging to one sample or the other, and is smoothed in the same way.
         def lines(one: Floats, other: Floats) -> tuple[tuple[float, ...], ...]:
             return tuple(one + other), tuple(one), tuple(other)
 
         rows = lines(self.expected.effective_rows, self.actual.effective_rows)
-        return Tally(Kind.BINARY, lines(self.expected.weight, self.actual.weight), rows)
+        return BinStats(Kind.BINARY, lines(self.expected.weight, self.actual.weight), rows)
 
     @property
     def contribution(self) -> Floats:

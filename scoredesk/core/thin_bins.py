@@ -3,8 +3,8 @@
 import math
 from dataclasses import replace
 
+from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.clustering import discounted
-from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
 
 # Before its rows are seen, a bin is expected within about this of neutral: in WoE, or in
@@ -16,14 +16,14 @@ _CONVINCING = 10.83
 _ABSENT_ROWS = 0.5
 
 
-def thin_bins(tally: Tally, regular: int, min_share: float) -> list[int]:
+def thin_bins(tally: BinStats, regular: int, min_share: float) -> list[int]:
     """The bins of blanks or special codes that have rows, but fewer than the least share."""
     weights = tally.sums[0]
     least = min_share * (1 - 1e-9) * sum(weights)
     return [at for at in range(regular, len(weights)) if 0 < weights[at] < least]
 
 
-def tempered(tally: Tally, regular: int, min_share: float, design_effect: float) -> Tally:
+def tempered(tally: BinStats, regular: int, min_share: float, design_effect: float) -> BinStats:
     """The tally with `used` set, if any bin's observed WoE or mean says more than its rows do."""
     if tally.kind is Kind.MULTICLASS:  # the model has a prior on every bin's effects
         return tally

@@ -11,11 +11,11 @@ import pyarrow as pa
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.scorecard import Scorecard, Scores
 from scoredesk.exports.inputs import Input
 from scoredesk.exports.number_formats import NUMERAL
 from scoredesk.exports.rules import Rules, Runner
 from scoredesk.exports.spellings import shouted, texts_to_try
+from scoredesk.model.card import Scorecard, Scores
 
 # Far under the smallest step of a score, and over the dust in a sum of decimals.
 _DUST = 1e-8

@@ -7,8 +7,8 @@ from scoredesk.exports.layout import Watcher, in_rows, numeric_columns, shortene
 from scoredesk.exports.markup import legible
 from scoredesk.exports.svg import draw_bars, draw_chart
 from scoredesk.exports.templates import render
+from scoredesk.report.content import Bars, Report
 from scoredesk.sdk import Chart, Heat, Style
-from scoredesk.sdk.report import Bars, Report
 
 
 def write_html(report: Report, progress: Watcher) -> bytes:

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scoredesk.core.arrays import Floats, Ints
-from scoredesk.core.model import Term
-from scoredesk.core.schema import InputRule
 from scoredesk.core.values import Values
 from scoredesk.exports.number_formats import NUMERAL, NumberFormat, number_format
+from scoredesk.project.fitted_model import Term
+from scoredesk.project.input_schema import InputRule
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import TypeAlias
 
+from scoredesk.report.content import Block
 from scoredesk.sdk import Chart, Metric, Table
-from scoredesk.sdk.report import Block
 
 # Called with the steps done and the steps in all. It may stop the job by raising.
 Watcher: TypeAlias = Callable[[int, int], None]

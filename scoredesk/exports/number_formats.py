@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from scoredesk.core.decimals import write_number
 from scoredesk.core.numerals import GROUP_GAP, MINUS_SIGNS, OTHER_MARK
-from scoredesk.core.schema import ColumnSchema
 from scoredesk.core.words import PADDING
+from scoredesk.project.input_schema import ColumnSchema
 
 Replacements: TypeAlias = tuple[tuple[str, str], ...]
 

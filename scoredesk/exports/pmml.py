@@ -8,10 +8,10 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from scoredesk.core.codes import code_name
-from scoredesk.core.scorecard import Scorecard
 from scoredesk.exports.markup import legible
 from scoredesk.exports.pmml_fields import NUMBER, TEXT, Fields, applied, checked, reference
 from scoredesk.exports.rules import Rules, in_lower_case, unused_name
+from scoredesk.model.card import Scorecard
 
 NO_REASON = "(none)"
 # For a thin bin with more than the best points. Evaluators add up a code's losses, and drop a gain.

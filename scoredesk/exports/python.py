@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 
 from scoredesk.core.arrays import Floats
-from scoredesk.core.scorecard import Scorecard
 from scoredesk.exports.rules import Rules, Runner, commented, in_lower_case
 from scoredesk.exports.templates import render
+from scoredesk.model.card import Scorecard
 
 
 def write_python(card: Scorecard, variables: Sequence[Rules], notes: Sequence[str]) -> str:

@@ -11,11 +11,11 @@ import pandas as pd
 
 from scoredesk.core.arrays import Floats
 from scoredesk.core.codes import CodeRange
-from scoredesk.core.scorecard import Characteristic, Scorecard
 from scoredesk.core.words import fold
 from scoredesk.exports.inputs import Input
 from scoredesk.exports.number_formats import NumberFormat
 from scoredesk.exports.spellings import Spellings, spellings
+from scoredesk.model.card import Characteristic, Scorecard
 
 # Runs an export on rows whose columns hold floats or text, and gives their scores: NaN for none.
 Runner: TypeAlias = Callable[[pd.DataFrame], Floats]

@@ -8,12 +8,12 @@ from sqlglot import exp
 
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError, listed
-from scoredesk.core.scorecard import Scorecard
 from scoredesk.exports.formats import DIALECTS, Request, usual_name_case
 from scoredesk.exports.number_formats import DIGIT, NUMERAL, Grouping, NumberFormat, Replacements
 from scoredesk.exports.rules import Matches, Rules, commented, unused_name
 from scoredesk.exports.sql_dialects import SPOKEN, Dialect
 from scoredesk.exports.sql_text import postgres_name
+from scoredesk.model.card import Scorecard
 
 ALIAS = "t"
 _LONGEST_LIST = 1000  # Oracle's limit for IN

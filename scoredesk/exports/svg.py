@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import numpy as np
 
 from scoredesk.exports.layout import BAR, GREY, colour, shortened, width_of
+from scoredesk.report.content import Bars
 from scoredesk.sdk import Axis, Chart, Floats, Mark, Series, Style
-from scoredesk.sdk.report import Bars
 
 _DASHES = ("none", "6 3", "2 3", "8 3 2 3")
 _LETTER = 5.8  # the width of a letter of the 10-pixel type

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from scoredesk.exports.layout import BAR, GREY, colour, shortened
+from scoredesk.report.content import Bars
 from scoredesk.sdk import Axis, Chart, Mark, Series, Style
-from scoredesk.sdk.report import Bars
 
 _DASHES = ("solid", "dash", "round_dot", "dash_dot")
 _FONT = {"size": 9, "bold": False, "color": "#434d5c"}

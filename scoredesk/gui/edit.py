@@ -14,12 +14,12 @@ from scoredesk.api.edited import NO_FILE, EditedProject, on_frame, with_rows
 from scoredesk.api.saved import SavedProject
 from scoredesk.core.codes import as_codes
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.gui.system import check_qt_can_start
-from scoredesk.registry import installed
+from scoredesk.gui.shell.system import check_qt_can_start
+from scoredesk.plugin_host.registry import installed
 
 if TYPE_CHECKING:
     from scoredesk.gui.session import Session
-    from scoredesk.gui.window import MainWindow
+    from scoredesk.gui.shell.window import MainWindow
 
 _HINT = "Close this window to return the project to Python."
 _SECONDS_FOR_JOBS_TO_END = 3
@@ -73,9 +73,9 @@ def edit(
 
     from PySide6.QtCore import QEvent
 
-    from scoredesk.gui.application import guarded, new_window, start_application
-    from scoredesk.gui.default_limits import default_method
     from scoredesk.gui.session import Session
+    from scoredesk.gui.shell.application import guarded, new_window, start_application
+    from scoredesk.gui.shell.default_limits import default_method
     from scoredesk.gui.tasks import wait_for_threads
 
     application, project = start_application(), start.project

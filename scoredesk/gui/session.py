@@ -6,29 +6,29 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.history import History, Step
-from scoredesk.core.limits import Method
-from scoredesk.core.project import Project, Variable
-from scoredesk.gui.tasks import Tasks
-from scoredesk.registry import Registry
-from scoredesk.storage.project_file import ProjectFile
-from scoredesk.workflow.binning import (
+from scoredesk.binning.variables import (
     bin_variables,
     check_project_method,
     merge_found,
     with_method,
     work_out_strengths,
 )
-from scoredesk.workflow.dataset import Dataset, Division, division_key
-from scoredesk.workflow.parallel import Progress
-from scoredesk.workflow.sealing import with_draw
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.limits import Method
+from scoredesk.data.dataset import Dataset, SampleAssignment, assignment_key
+from scoredesk.data.sealing import with_draw
+from scoredesk.gui.tasks import Tasks
+from scoredesk.io.project_file import ProjectFile
+from scoredesk.plugin_host.registry import Registry
+from scoredesk.project.state import Project, Variable
+from scoredesk.project.undo import Step, UndoStack
+from scoredesk.runtime.parallel import Progress
 
 
 class Session(QObject):
     """Only the GUI thread commits. Pages read `project` and redraw on `changed`.
 
-    `division` is None until the rows are divided under the present settings; if they cannot
+    `assignment` is None until the rows are divided under the present settings; if they cannot
     be, `setup_problem` says why. `tasks` holds this project's jobs, which end when it closes.
     `saved` is the project as a file has it, or as it came; None if no file has anything of it.
     """
@@ -53,7 +53,7 @@ class Session(QObject):
         notices: Sequence[str] = (),
     ) -> None:
         super().__init__()
-        self.history = History(project)
+        self.history = UndoStack(project)
         self.dataset, self.registry, self.notices = dataset, registry, notices
         self.file = None if path is None else ProjectFile.as_it_is(path)
         # What the data file says of its columns; why there are no rows; the text that was pasted.
@@ -61,7 +61,7 @@ class Session(QObject):
         self.data_problem = ""
         self.pasted: bytes | None = None
         self.tasks = Tasks(self)
-        self.division: Division | None = None
+        self.assignment: SampleAssignment | None = None
         self.setup_problem = ""
         self.paused = False
         self.saved: Project | None = project
@@ -74,7 +74,7 @@ class Session(QObject):
 
     @property
     def has_data(self) -> bool:
-        """False while the project's data file is not found: `division` then stays None."""
+        """False while the project's data file is not found: `assignment` then stays None."""
         return len(self.dataset.frame.columns) > 0
 
     @property
@@ -184,18 +184,18 @@ class Session(QObject):
         """Divide the rows if the settings have changed, and then bin whatever is waiting."""
         project, dataset, registry = self.project, self.dataset, self.registry
 
-        def divide(_: Progress) -> tuple[Project, Division]:
+        def divide(_: Progress) -> tuple[Project, SampleAssignment]:
             drawn = with_draw(project, dataset)
-            return drawn, dataset.division(drawn)
+            return drawn, dataset.assignment(drawn)
 
-        if division_key(project) != self._divided_for:
-            self._divided_for = division_key(project)
-            self.division, self.setup_problem, self.paused = None, "", False
+        if assignment_key(project) != self._divided_for:
+            self._divided_for = assignment_key(project)
+            self.assignment, self.setup_problem, self.paused = None, "", False
             self.tasks.drop("pending")
             self.tasks.drop("divide")
             if project.target is not None and self.has_data:
                 self.tasks.start("divide", "", divide, self._divided, self._failed)
-        if self.division is None or self.paused or "pending" in self.tasks.running:
+        if self.assignment is None or self.paused or "pending" in self.tasks.running:
             return
 
         def job(progress: Progress) -> dict[str, Variable]:
@@ -213,11 +213,11 @@ class Session(QObject):
                 on_cancel=self._pause,
             )
 
-    def _divided(self, found: tuple[Project, Division]) -> None:
-        (drawn, self.division), now = found, self.project
+    def _divided(self, found: tuple[Project, SampleAssignment]) -> None:
+        (drawn, self.assignment), now = found, self.project
         if drawn.draw is not now.draw:
             self.history.amend(replace(now, draw=drawn.draw, broken_seal=drawn.broken_seal))
-            self._divided_for = division_key(self.project)
+            self._divided_for = assignment_key(self.project)
             if drawn.broken_seal != now.broken_seal:
                 self.said.emit("That breaks the test sample's seal. Undo takes it back.")
             if self.saved is now:  # a record of the samples that it already had is no work to lose

@@ -15,9 +15,9 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtSvg import QSvgGenerator  # noqa: F401
 
 from scoredesk.core.errors import Cancelled, ScoreDeskError
-from scoredesk.core.priority import give_way
-from scoredesk.storage.error_log import log_error
-from scoredesk.workflow.parallel import Progress
+from scoredesk.io.error_log import log_error
+from scoredesk.runtime.parallel import Progress
+from scoredesk.runtime.priority import give_way
 
 Result = TypeVar("Result")
 

@@ -1,15 +1,15 @@
 """All that a plugin imports."""
 
 from scoredesk.core.arrays import Bools, Floats, Ints, ratio, read_only
+from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.decimals import shortest_decimal, write_number
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.jit import kernel
 from scoredesk.core.limits import Trend
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.sorting import running_totals, sorted_rows
-from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
-from scoredesk.core.warming import without_waiting
+from scoredesk.runtime.jit import kernel
+from scoredesk.runtime.warming import without_waiting
 from scoredesk.sdk.bin_view import BinChart, BinView
 from scoredesk.sdk.binner import PROVEN, Binner, Proposal
 from scoredesk.sdk.charts import Axis, Chart, Heat, Mark, Marker, Series
@@ -25,10 +25,14 @@ from scoredesk.sdk.short_cuts import with_short_cuts
 from scoredesk.sdk.tables import Table, column_rows, metric_rows
 from scoredesk.sdk.trends import best_over_trends, candidate_trends
 
+# The name by which the manual for plugins knows it.
+Tally = BinStats
+
 __all__ = [
     "PROVEN",
     "Axis",
     "BinChart",
+    "BinStats",
     "BinView",
     "Binner",
     "Bools",

@@ -9,8 +9,7 @@ from scoredesk.core.cutoff import cutoff_of
 from scoredesk.core.model_settings import Scaling
 from scoredesk.sdk.charts import Axis, Chart, Mark, Series
 from scoredesk.sdk.evaluation import Evaluation
-from scoredesk.sdk.figures import Figure, Metric, Style
-from scoredesk.sdk.report import Exact
+from scoredesk.sdk.figures import Exact, Figure, Metric, Style
 from scoredesk.sdk.tables import Table, metric_rows
 
 ROWS = Figure("rows", "Rows", Style.COUNT, "The rows judged.")

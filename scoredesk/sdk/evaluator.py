@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from scoredesk.core.tally import STRENGTH_NAMES, Tally
+from scoredesk.core.bin_stats import STRENGTH_NAMES, BinStats
 from scoredesk.core.target import Kind
 from scoredesk.sdk.bin_view import BinChart, BinView
 from scoredesk.sdk.evaluation import Evaluation, Predictions
@@ -33,7 +33,7 @@ class Evaluator(ABC):
         """Whether two models differ on the same rows. By default there is no test."""
         return ()
 
-    def describe_bins(self, tally: Tally, classes: Sequence[str]) -> BinView:
+    def describe_bins(self, tally: BinStats, classes: Sequence[str]) -> BinView:
         """Describe one variable's bins. This runs at every step of a drag, so keep it quick."""
         name = STRENGTH_NAMES[tally.kind]
         part = Column("strength", name, tally.contribution)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from scoredesk.core.arrays import Floats
+from scoredesk.core.decimals import write_number
 
 
 class Style(StrEnum):
@@ -71,3 +72,16 @@ class Figure:
         if value is None or not math.isfinite(value):
             return Metric(self.key, self.title, None, self.style, self.help, why_undefined)
         return Metric(self.key, self.title, float(value), self.style, self.help)
+
+
+@dataclass(frozen=True)
+class Exact(Metric):
+    """A figure that must not be rounded for show: to `decimals` places, or with every digit."""
+
+    decimals: int | None = None
+
+    @property
+    def text(self) -> str:
+        assert self.value is not None
+        places = self.decimals
+        return write_number(self.value) if places is None else f"{self.value:z.{places}f}"

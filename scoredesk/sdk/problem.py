@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.bin_stats import BinStats, evidence_of, rows_per_weight
 from scoredesk.core.limits import Trend
-from scoredesk.core.tally import Tally, evidence_of, rows_per_weight
 from scoredesk.core.target import Kind
 
 
@@ -118,12 +118,12 @@ class Problem:
         """The objective less the price of the cuts."""
         return self.strength(positions) - self.bin_price * len(positions)
 
-    def tally(self, positions: Sequence[int] | Ints) -> Tally:
+    def tally(self, positions: Sequence[int] | Ints) -> BinStats:
         """The bins that cuts at these positions make, with all other rows as one further bin."""
         edges = [0, *positions, self.size, -1]
         sums, rows = (running.take(edges, axis=1) for running in (self.sums, self.rows))
         weights, counts = ((at[:, 1:] - at[:, :-1]).tolist() for at in (sums, rows))
-        return Tally(self.kind, weights, counts, effective=self.effective)
+        return BinStats(self.kind, weights, counts, effective=self.effective)
 
     def quantiles(self, parts: int) -> Ints:
         """The positions that come nearest to making so many parts of equal weight."""

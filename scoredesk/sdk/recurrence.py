@@ -11,9 +11,9 @@ import numpy as np
 from numba.extending import register_jitable
 
 from scoredesk.core.arrays import Bools, Floats, Ints
-from scoredesk.core.jit import kernel
-from scoredesk.core.tally import Tally
+from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.target import Kind
+from scoredesk.runtime.jit import kernel
 from scoredesk.sdk.problem import Problem
 
 # A further bin must gain more than rounding can, and of equal choices the first stands.
@@ -86,7 +86,7 @@ def keeps_limits(problem: Problem, positions: Sequence[int] | Ints) -> bool:
     )
 
 
-def neighbour_p_values(tally: Tally, bins: Sequence[int]) -> Floats:
+def neighbour_p_values(tally: BinStats, bins: Sequence[int]) -> Floats:
     """For each of these bins and the next, the p-value that the limit on significance tests."""
     from scipy.special import chdtrc
 

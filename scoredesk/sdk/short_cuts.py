@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints, read_only
-from scoredesk.core.jit import kernel
 from scoredesk.core.target import Kind
-from scoredesk.core.warming import without_waiting
+from scoredesk.runtime.jit import kernel
+from scoredesk.runtime.warming import without_waiting
 from scoredesk.sdk.binner import PROVEN, Proposal
 from scoredesk.sdk.problem import Problem
 from scoredesk.sdk.recurrence import keeps_limits

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from scoredesk.binning.problem import problem_for
+from scoredesk.binning.propose import propose
 from scoredesk.core.binning import Binning, Flag
+from scoredesk.core.cumulative_counts import CumulativeCounts, count_values
 from scoredesk.core.limits import Limits, Method, OptionValue, Trend
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
-from scoredesk.core.totals import Totals, count_values
 from scoredesk.core.values import Values, as_values
-from scoredesk.registry import Registry
+from scoredesk.plugin_host.registry import Registry
 from scoredesk.sdk import Binner
 from scoredesk.testing.findings import ROWS, Findings, option_sets, outcome_of, require
-from scoredesk.workflow.posing import pose
-from scoredesk.workflow.propose import propose
 
 _SPECIAL = -7.0
 _LIMITS = {
@@ -39,18 +39,18 @@ def check_binner(binner: Binner, /, kinds: Iterable[Kind] = Kind, **options: Opt
 
     Examples
     --------
-    >>> from scoredesk.registry import installed
+    >>> from scoredesk.plugin_host.registry import installed
     >>> check_binner(installed().binner("equal-width"))
     """
     findings, registry = Findings(binner, Binner), Registry()
     registry.binners[binner.id] = binner
 
-    def run(case: tuple[Totals, Method]) -> Binning:
+    def run(case: tuple[CumulativeCounts, Method]) -> Binning:
         return propose(*case, registry)
 
     chosen, *others = option_sets(binner, options)
     for kind in map(Kind, kinds):
-        passed: list[tuple[tuple[Totals, Method], Binning]] = []
+        passed: list[tuple[tuple[CumulativeCounts, Method], Binning]] = []
         for number, (title, column, outcome) in enumerate(_variables(kind)):
             totals = count_values(column, outcome, (_SPECIAL,) * ("special" in title))
             methods = {
@@ -64,7 +64,7 @@ def check_binner(binner: Binner, /, kinds: Iterable[Kind] = Kind, **options: Opt
                     binning = run((totals, method))
                     passed.append(((totals, method), binning))
                     if binner.supervised:
-                        _check_limits(binning, one_class=pose(totals, method).lent)
+                        _check_limits(binning, one_class=problem_for(totals, method).lent)
             if outcome.weights is not None:
                 with findings.case(f"{title}; a {kind} target"):
                     heavier = replace(outcome, weights=128 * outcome.weights)

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.limits import OptionValue
-from scoredesk.core.tally import Tally
 from scoredesk.core.target import Kind
+from scoredesk.evaluation.cases import Case
+from scoredesk.evaluation.evaluator_run import EvaluatorRun
 from scoredesk.sdk import Chart, Evaluation, Evaluator, Metric, Predictions, Style
 from scoredesk.testing.findings import CLASSES, ROWS, Findings, option_sets, outcome_of, require
-from scoredesk.workflow.evaluation.cases import Case
-from scoredesk.workflow.evaluation.judging import Judge
 
 
 def check_evaluator(evaluator: Evaluator, /, **options: OptionValue) -> None:
@@ -25,12 +25,12 @@ def check_evaluator(evaluator: Evaluator, /, **options: OptionValue) -> None:
 
     Examples
     --------
-    >>> from scoredesk.registry import installed
+    >>> from scoredesk.plugin_host.registry import installed
     >>> check_evaluator(installed().evaluator("regression"))
     """
     findings = Findings(evaluator, Evaluator)
     for chosen in option_sets(evaluator, options):
-        judge = Judge(evaluator, chosen)
+        judge = EvaluatorRun(evaluator, chosen)
         for title, predictions in _predictions(evaluator.kind):
             with findings.case(title + f"; the options {chosen}" * bool(chosen)):
                 _check_case(judge, predictions)
@@ -40,7 +40,7 @@ def check_evaluator(evaluator: Evaluator, /, **options: OptionValue) -> None:
     findings.report()
 
 
-def _check_case(judge: Judge, given: Predictions) -> None:
+def _check_case(judge: EvaluatorRun, given: Predictions) -> None:
     rows = np.arange(len(given.predicted))
     predictions = _read_only(given, rows)
     evaluation = judge.evaluate(predictions)
@@ -121,7 +121,7 @@ def _check_chart(chart: Chart) -> None:
     )
 
 
-def _check_bins(evaluator: Evaluator, tally: Tally) -> None:
+def _check_bins(evaluator: Evaluator, tally: BinStats) -> None:
     view = evaluator.describe_bins(tally, CLASSES if tally.kind is Kind.MULTICLASS else ())
     require(view.metrics, "describe_bins returns no metric by which to rank variables.")
     _check_metrics(view.metrics)
@@ -171,12 +171,12 @@ def _predictions(kind: Kind) -> Iterator[tuple[str, Predictions]]:
         yield "class probabilities", replace(usual, predicted=odds / odds.sum(1, keepdims=True))
 
 
-def _tallies(kind: Kind) -> Iterator[tuple[str, Tally]]:
+def _tallies(kind: Kind) -> Iterator[tuple[str, BinStats]]:
     lines = {
         Kind.BINARY: ((5, 20, 0, 0), (45, 30, 10, 0)),
         Kind.MULTICLASS: ((5, 20, 0, 0), (20, 20, 10, 0), (25, 10, 0, 0)),
         Kind.CONTINUOUS: ((-50, 40, 10, 0), (90, 70, 10, 0)),
     }
     sums = ((50, 50, 10, 0), *lines[kind])
-    yield "bins, one pure and one empty", Tally(kind, sums)
-    yield "one bin", Tally(kind, tuple((line[0], 0) for line in sums))
+    yield "bins, one pure and one empty", BinStats(kind, sums)
+    yield "one bin", BinStats(kind, tuple((line[0], 0) for line in sums))

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 
-from scoredesk.core.freshness import current_card
-from scoredesk.core.read_options import ReadOptions
-from scoredesk.storage.sources import describe_frame, open_source
+from scoredesk.io.sources import describe_frame, open_source
+from scoredesk.model.card import current_card
+from scoredesk.project.read_options import ReadOptions
 from tests.modelling import binned, fit, save_project
 
 TENURES = {1: "Owner", 2: "Renter", 3: "Lodger"}
@@ -115,6 +115,8 @@ def trained_on(data, folder, **options):
         frame = table.frame
     project, dataset = binned(frame, frame.columns[-1], source=source)
     project = fit(project, dataset, force_in=project.predictors)
-    assert sorted(project.model.names) == sorted(frame.columns[:-1]), project.model.verdicts
+    assert sorted(project.model.names) == sorted(frame.columns[:-1]), (
+        project.model.selection_results
+    )
     save_project(project, folder / "p.scoredesk")
     return folder / "p.scoredesk", current_card(project).score(frame).total

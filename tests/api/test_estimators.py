@@ -10,8 +10,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import scoredesk as sd
 from scoredesk.api import estimators
-from scoredesk.core.forcing import with_choices
-from scoredesk.workflow.fit import fit_model
+from scoredesk.model.choices import with_choices
+from scoredesk.model.fit import fit_model
 from tests.modelling import binned, by_hand, loans, save_project
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

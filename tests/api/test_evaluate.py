@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 import scoredesk as sd
+from scoredesk.api import predictions as api
 from scoredesk.api.evaluating import evaluate_project
 from scoredesk.core.samples import Split
-from scoredesk.storage.project_file import load_project
-from scoredesk.workflow.evaluation import api
+from scoredesk.io.project_file import load_project
 from tests.modelling import loans, saved
 
 Y, P = [1, 0, 1, 0], [0.9, 0.7, 0.4, 0.2]

@@ -13,8 +13,9 @@ from statsmodels.stats.proportion import proportion_confint
 import scoredesk as sd
 from scoredesk.api.explorer import explore
 from scoredesk.cli import main
-from scoredesk.core import edits, settings
+from scoredesk.core import bin_edits
 from scoredesk.core.samples import Sample
+from scoredesk.project import settings
 
 ROWS = 6000
 TARGETS = {"binary": "bad", "continuous": "loss", "multiclass": "grade"}
@@ -65,10 +66,10 @@ def weighted(request, tmp_path_factory):
 
 
 def rows_of(explorer, *samples):
-    division = explorer.dataset.division(explorer.saved.project)
+    assignment = explorer.dataset.assignment(explorer.saved.project)
     frame = explorer.dataset.frame
     frame = frame if explorer.saved.project.weight else frame.assign(w=1)
-    return frame[np.isin(division.samples, samples or [Sample.TRAINING])]
+    return frame[np.isin(assignment.samples, samples or [Sample.TRAINING])]
 
 
 def recount(explorer, bins):
@@ -127,7 +128,7 @@ def test_the_best_rises_with_the_bins_and_bounds_any_allowed_edit(weighted):
     assert weighted.best("age").strength == pytest.approx(
         found[max(k for k in found if k <= 8)].strength
     )
-    merged = hand_edited(weighted, "age", lambda bins: edits.remove_cut(bins, 0))
+    merged = hand_edited(weighted, "age", lambda bins: bin_edits.remove_cut(bins, 0))
     assert merged.kept_share("age") < weighted.kept_share("age") <= 1
 
 
@@ -235,7 +236,7 @@ def test_the_bootstrap_holds_a_real_step_and_lets_a_false_one_wander(binary):
 
 
 def test_held_out_strength_is_near_training_for_a_real_signal(weighted):
-    edited = hand_edited(weighted, "age", lambda bins: edits.remove_cut(bins, 0))
+    edited = hand_edited(weighted, "age", lambda bins: bin_edits.remove_cut(bins, 0))
     table = edited.compare_binners(["age", "noise"]).set_index(["variable", "binner"])
     assert table.loc["age"].index[[0, -1]].tolist() == ["dp", "by hand"]
     assert table.loc[("age", "dp"), "cuts"] == weighted["age"].cuts
@@ -289,7 +290,7 @@ def test_the_effect_on_the_model_is_that_of_a_refit_and_names_a_flipped_sign(tmp
 
 
 def test_bins_are_applied_to_a_new_months_file(binary, tmp_path):
-    old = hand_edited(binary.pin("age", [25]), "age", lambda bins: edits.place(bins, [0], 1))
+    old = hand_edited(binary.pin("age", [25]), "age", lambda bins: bin_edits.place(bins, [0], 1))
     old.save(binary.saved.path.with_name("old.scoredesk"))
     frame = loans(seed=1).drop(columns="noise").rename(columns={"age": "AGE"})
     frame.loc[:99, "home"] = "boat"

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 import scoredesk as sd
 from scoredesk.cli import main
-from scoredesk.core.project import ColumnType
-from scoredesk.core.read_options import ReadOptions
-from scoredesk.core.settings import set_type
-from scoredesk.storage.conforming import Conformer
-from scoredesk.storage.project_file import load_project
-from scoredesk.storage.sources import fingerprint, project_frame, with_data_beside
+from scoredesk.io.new_rows.by_schema import SchemaReader
+from scoredesk.io.project_file import load_project
+from scoredesk.io.sources import fingerprint, project_frame, with_data_beside
+from scoredesk.project.read_options import ReadOptions
+from scoredesk.project.settings import set_type
+from scoredesk.project.state import ColumnType
 from tests.api.messy import TENURES, applicants, save, trained_on, with_own_types
 from tests.modelling import loans, save_project, saved
 
@@ -247,7 +247,7 @@ def test_whole_columns_are_read_as_the_rule_reads_each_cell(typed, cells):
     project = load_project(typed[0])
     terms = {term.name: term for term in project.model.terms}
     for name in ("amount", "bureau", "home"):
-        read = Conformer(project, ReadOptions()).from_cells({name: pa.array(cells)})[name]
+        read = SchemaReader(project, ReadOptions()).from_cells({name: pa.array(cells)})[name]
         rule = project.data.input_rule(name, terms[name].bins)
         assert [None if one != one else one for one in read] == list(map(rule.read, cells))
 

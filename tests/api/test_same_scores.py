@@ -10,10 +10,10 @@ import pytest
 
 import scoredesk as sd
 from scoredesk.cli import main
-from scoredesk.storage.sources import project_frame
+from scoredesk.io.sources import project_frame
 from tests.api.messy import applicants, save, trained_on, with_own_types
 from tests.exports.loans import scores_by_sqlite
-from tests.storage.runs import FULL_RUNS
+from tests.io.runs import FULL_RUNS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

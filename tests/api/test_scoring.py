@@ -10,16 +10,16 @@ import pyarrow.parquet
 import pytest
 
 import scoredesk as sd
-from scoredesk.api.files import score_file
 from scoredesk.cli import main
-from scoredesk.core import settings
 from scoredesk.core.errors import Cancelled
-from scoredesk.core.freshness import current_card
-from scoredesk.core.project import ColumnType
-from scoredesk.core.read_options import ReadOptions
-from scoredesk.storage import batches
-from scoredesk.storage.project_file import load_project
-from scoredesk.workflow.scoring import Extras
+from scoredesk.io.new_rows import batches
+from scoredesk.io.project_file import load_project
+from scoredesk.jobs.score import score_file
+from scoredesk.model.card import current_card
+from scoredesk.model.scoring import ScoreColumns
+from scoredesk.project import settings
+from scoredesk.project.read_options import ReadOptions
+from scoredesk.project.state import ColumnType
 from tests.modelling import loans, save_project, saved
 
 
@@ -211,7 +211,7 @@ def test_cancelling_leaves_no_file(path, tmp_path):
 
     data, output = path.with_name("data.csv"), tmp_path / "out.parquet"
     with pytest.raises(Cancelled):
-        score_file(load_project(path), data, output, Extras(), ReadOptions(), cancel)
+        score_file(load_project(path), data, output, ScoreColumns(), ReadOptions(), cancel)
     assert not list(tmp_path.iterdir())
 
 

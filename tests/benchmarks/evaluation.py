@@ -46,13 +46,13 @@ def _drag(frame, names):
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
-    from scoredesk.core.project import DataSource
-    from scoredesk.gui import theme
+    from scoredesk.data.dataset import Dataset
+    from scoredesk.data.set_up import new_project
     from scoredesk.gui.session import Session
-    from scoredesk.gui.window import MainWindow
-    from scoredesk.registry import installed
-    from scoredesk.workflow.dataset import Dataset
-    from scoredesk.workflow.projects import new_project
+    from scoredesk.gui.shell.window import MainWindow
+    from scoredesk.gui.widgets import theme
+    from scoredesk.plugin_host.registry import installed
+    from scoredesk.project.state import DataSource
     from tests.gui.analyst import LEFT, Analyst
 
     application = QApplication.instance() or QApplication([])

@@ -12,10 +12,10 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 import scoredesk as sd
-from scoredesk.core.freshness import current_card
+from scoredesk.model.card import current_card
 from tests.conftest import SHARED_DATA
+from tests.model.test_default_cards import random_ones, with_random_columns
 from tests.modelling import fitted
-from tests.workflow.test_default_cards import random_ones, with_random_columns
 
 # Name -> file, target, which rows are events, special codes, columns to leave out.
 TUNED_ON = {

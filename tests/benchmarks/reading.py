@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from scoredesk.storage.tables import read_table
+from scoredesk.io.tables import read_table
 from tests.benchmarks.timing import best_time
 
 ROWS = 1_000_000
@@ -24,7 +24,7 @@ MOST_PEAK = 3
 # In a process of its own: the memory that reading adds at its peak, over the table's size.
 PEAK = """
 import sys, threading, time, psutil
-from scoredesk.storage.tables import read_table
+from scoredesk.io.tables import read_table
 process, seen = psutil.Process(), []
 def watch():
     while True:

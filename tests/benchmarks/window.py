@@ -40,7 +40,7 @@ def tall_frame(rows=1_000_000):
 def working():
     """A window at 1920x1080, set up as the program sets it up."""
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    from scoredesk.gui import application
+    from scoredesk.gui.shell import application
     from tests.gui.analyst import Analyst
 
     application.start_application()

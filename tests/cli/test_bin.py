@@ -8,8 +8,8 @@ import pytest
 import scoredesk as sd
 from scoredesk.cli import main
 from scoredesk.core.samples import Sample
-from scoredesk.storage.project_file import load_project
-from scoredesk.workflow.dataset import Dataset
+from scoredesk.data.dataset import Dataset
+from scoredesk.io.project_file import load_project
 from tests.modelling import save_project
 
 
@@ -32,7 +32,7 @@ def test_the_command_and_the_api_agree_on_the_same_training_rows(
         "--json", "--split", split, "--binner", binner, "--special=4,6", "-o", path
     )
     frame = sd.read_table(sample_path)
-    training = frame.iloc[Dataset(frame).division(load_project(path)).rows(Sample.TRAINING)]
+    training = frame.iloc[Dataset(frame).assignment(load_project(path)).rows(Sample.TRAINING)]
     expected = sd.bin_frame(training, "creditability", "bad", binner=binner, special=[4, 6])
     printed = json.loads(out)["variables"]
     assert (status, len(printed), len(training)) == (0, 20, 1000 if split == "100" else 600)
@@ -107,7 +107,7 @@ def test_plugins_are_listed(capsys):
     [
         ("import scoredesk", []),
         ("from scoredesk.cli import main\ntry: main(['--help'])\nexcept SystemExit: pass", []),
-        ("import scoredesk.gui.application", ["PySide6"]),
+        ("import scoredesk.gui.shell.application", ["PySide6"]),
     ],
 )
 def test_heavy_libraries_load_only_when_needed(code, allowed):

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from scoredesk.cli import main
-from scoredesk.core.project import ColumnType
-from scoredesk.storage.project_file import load_project
-from scoredesk.workflow.dataset import Dataset
+from scoredesk.data.dataset import Dataset
+from scoredesk.io.project_file import load_project
+from scoredesk.project.state import ColumnType
 from tests.modelling import loans, save_project
 
 COUNTED = pd.DataFrame(
@@ -88,7 +88,7 @@ def test_a_group_is_pointed_out_and_kept_together(run, path):
     frame = loans().assign(customer_id=np.arange(3000) // 6, branch_id=np.arange(3000) % 40)
     assert "its 500 values repeat" in run(frame)[1]
     assert "If so" not in run(frame, "--group", "Customer ID")[1]
-    samples = Dataset(frame).division(load_project(path)).samples.reshape(500, 6)
+    samples = Dataset(frame).assignment(load_project(path)).samples.reshape(500, 6)
     assert (samples == samples[:, :1]).all()
     assert np.bincount(samples[:, 0]).tolist() == [400, 0, 100]
     frame["day"] = np.where(frame.index < 2003, "2020-01-01", "2021-01-01")

@@ -6,7 +6,7 @@ import pytest
 from scoredesk.cli import main
 from scoredesk.core.samples import Split
 from scoredesk.core.target import Kind
-from scoredesk.storage.project_file import load_project
+from scoredesk.io.project_file import load_project
 from tests.modelling import loans, saved
 
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import scoredesk as sd
-from scoredesk.core import settings
 from scoredesk.core.codes import CodeRange, codes_for, read_codes, write_codes
-from scoredesk.workflow.unmatched_codes import unmatched_notices
+from scoredesk.data.unmatched_codes import unmatched_notices
+from scoredesk.project import settings
 from tests.modelling import binned, loans
 
 

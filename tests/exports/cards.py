@@ -11,13 +11,13 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from scoredesk.api.exporting import export
-from scoredesk.core.forcing import with_choices
-from scoredesk.core.freshness import current_card
-from scoredesk.core.project import ColumnType
 from scoredesk.exports.formats import Request
-from scoredesk.sdk.conventions import takes_numbers
-from scoredesk.workflow.deployment import probe_rows, probes
+from scoredesk.jobs.export import export
+from scoredesk.model.card import current_card
+from scoredesk.model.choices import with_choices
+from scoredesk.project.state import ColumnType
+from scoredesk.report.conventions import takes_numbers
+from scoredesk.report.test_cases import probe_rows, probes
 from tests.modelling import binned, by_hand, fit, loans
 
 LEVELS = (

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from scoredesk.cli import main
-from scoredesk.storage.project_file import load_project
-from scoredesk.storage.sources import project_frame
-from scoredesk.workflow.dataset import Dataset
+from scoredesk.data.dataset import Dataset
+from scoredesk.io.project_file import load_project
+from scoredesk.io.sources import project_frame
 from tests.exports.loans import EVENTS, FILE, TEST_FROM
 from tests.exports.messy import fitted, messy_rows
 

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from scoredesk.cli import main
-from scoredesk.core.freshness import current_card
-from scoredesk.storage.project_file import load_project
-from scoredesk.storage.sources import project_frame
+from scoredesk.io.project_file import load_project
+from scoredesk.io.sources import project_frame
+from scoredesk.model.card import current_card
 
 HOMES = {
     "rent": ["rent"] * 6 + ["RENT", " Rent ", "Rent.", "rent\t"],

@@ -16,13 +16,9 @@ import sqlglot
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from scoredesk.api import exporting
-from scoredesk.api.exporting import export
 from scoredesk.core.bins import Bins
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.freshness import current_card
 from scoredesk.core.samples import Split
-from scoredesk.core.schema import input_rule
 from scoredesk.exports import checks
 from scoredesk.exports.formats import DIALECTS, Request
 from scoredesk.exports.inputs import Input
@@ -33,7 +29,11 @@ from scoredesk.exports.python import python_runner, write_python
 from scoredesk.exports.rules import card_rules
 from scoredesk.exports.sql import write_sql
 from scoredesk.exports.sql_engines import sql_runner
-from scoredesk.workflow.deployment import edge_values
+from scoredesk.jobs import export as exporting
+from scoredesk.jobs.export import export
+from scoredesk.model.card import current_card
+from scoredesk.project.input_schema import input_rule
+from scoredesk.report.test_cases import edge_values
 from tests.exports.cards import as_csv, exported, run_alone, trial, tricky, with_a_flag
 from tests.exports.loans import scores_by_sqlite
 from tests.modelling import binned, by_hand, fit, loans

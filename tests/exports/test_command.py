@@ -11,9 +11,9 @@ import pytest
 
 import scoredesk as sd
 from scoredesk.cli import main
+from scoredesk.data.dataset import Dataset
 from scoredesk.exports.formats import FORMATS
-from scoredesk.storage.project_file import load_project
-from scoredesk.workflow.dataset import Dataset
+from scoredesk.io.project_file import load_project
 from tests.exports.loans import FILE, check_exports, scores_by_sqlite
 from tests.exports.reading import Page
 from tests.modelling import by_hand, loans, save_project, saved

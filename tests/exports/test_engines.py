@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import scoredesk as sd
-from scoredesk.core.freshness import current_card
 from scoredesk.exports.pmml import NO_REASON
+from scoredesk.model.card import current_card
 from tests.api.messy import trained_on
 from tests.exports.cards import as_csv, exported, trial, tricky, with_a_flag
 from tests.modelling import binned, fit, loans

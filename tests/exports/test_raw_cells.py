@@ -12,18 +12,18 @@ import pyreadstat
 import pytest
 from openpyxl import load_workbook
 
-from scoredesk.api import exporting
-from scoredesk.api.exporting import export
 from scoredesk.cli import main
 from scoredesk.core.codes import CodeRange
-from scoredesk.core.freshness import current_card
-from scoredesk.core.read_options import ReadOptions
 from scoredesk.core.samples import Split, SplitBy
 from scoredesk.exports.formats import DIALECTS, FORMATS, Request
 from scoredesk.exports.pmml_reader import pmml_runner
 from scoredesk.exports.python import python_runner
 from scoredesk.exports.sql_engines import sql_runner
-from scoredesk.storage.sources import open_source
+from scoredesk.io.sources import open_source
+from scoredesk.jobs import export as exporting
+from scoredesk.jobs.export import export
+from scoredesk.model.card import current_card
+from scoredesk.project.read_options import ReadOptions
 from tests.exports.cards import exported, run_alone
 from tests.exports.loans import scores_by_sqlite
 from tests.modelling import binned, by_hand, fit, loans

@@ -14,17 +14,17 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 from sklearn.metrics import roc_auc_score
 
-from scoredesk.api.exporting import export
-from scoredesk.core.change_log import logged, with_reason
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.freshness import current_card
 from scoredesk.core.limits import Limits, Method
 from scoredesk.core.samples import Sample, Split
+from scoredesk.data.dataset import Dataset
 from scoredesk.exports.formats import Request
 from scoredesk.exports.workbook import sheet_names
-from scoredesk.workflow.dataset import Dataset
-from scoredesk.workflow.report import variables
-from scoredesk.workflow.report.build import build_report
+from scoredesk.jobs.export import export
+from scoredesk.model.card import current_card
+from scoredesk.project.change_log import logged, with_reason
+from scoredesk.report import variables
+from scoredesk.report.build import build_report
 from tests.exports.cards import LONG, THIRD, tricky
 from tests.exports.loans import scores_by_sqlite
 from tests.exports.reading import Page, sheet_rows, sheet_text
@@ -141,8 +141,8 @@ def test_figures_agree_with_counting(tmp_path):
     project, dataset = sampled()
     project = replace(project, test_opened="2026-01-31T09:00:00+00:00")
     page, book = reports(tmp_path, project, dataset)
-    frame, division = dataset.frame, dataset.division(project)
-    training, test = (frame.iloc[division.rows(one)] for one in (Sample.TRAINING, Sample.TEST))
+    frame, assignment = dataset.frame, dataset.assignment(project)
+    training, test = (frame.iloc[assignment.rows(one)] for one in (Sample.TRAINING, Sample.TEST))
     gini = 2 * roc_auc_score(test.bad, -current_card(project).score(test).total) - 1
     assert ["Test", "600", f"{gini:.4f}"] in [row[:3] for row in page.rows]
     assert ["Test", 600, pytest.approx(gini)] in [row[:3] for row in sheet_rows(book["Summary"])]
@@ -167,7 +167,7 @@ def test_the_blanks_have_their_real_woe_and_points_everywhere(tmp_path):
 
 def test_nothing_in_a_report_depends_on_sealed_rows(tmp_path):
     project, dataset = sampled()
-    sealed = dataset.frame.index.isin(dataset.division(project).rows(Sample.TEST))
+    sealed = dataset.frame.index.isin(dataset.assignment(project).rows(Sample.TEST))
     other = dataset.frame.assign(
         age=np.where(sealed, 999, dataset.frame.age), home=dataset.frame.home.mask(sealed, "boat")
     )
@@ -227,7 +227,7 @@ def test_every_kind_of_target_with_or_without_a_model(tmp_path, target, column, 
     assert ("Evaluation" in book.sheetnames) == with_model
     assert ("Scorecard" in book.sheetnames) == (with_model and target == "bad")
     bins = pd.read_excel(tmp_path / "report.xlsx", "All bins", engine="openpyxl")
-    training = frame.w.iloc[dataset.division(project).rows(Sample.TRAINING)].sum()
+    training = frame.w.iloc[dataset.assignment(project).rows(Sample.TRAINING)].sum()
     assert bins.Count[bins.Variable == "debt"].sum() == pytest.approx(training)
     assert column in bins
     assert any(row[:2] == ["Bin", "Count"] and column in row for row in page.rows)

@@ -3,9 +3,9 @@ import gc
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 
-from scoredesk.gui import theme
+from scoredesk.gui.shell.window import MainWindow
 from scoredesk.gui.tasks import wait_for_threads
-from scoredesk.gui.window import MainWindow
+from scoredesk.gui.widgets import theme
 from tests.gui.analyst import Analyst
 
 

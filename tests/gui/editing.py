@@ -67,7 +67,7 @@ class Hands:
 
     def rows(self, sample=Sample.TRAINING):
         session = self.analyst.session
-        return session.dataset.frame.iloc[session.division.rows(sample)]
+        return session.dataset.frame.iloc[session.assignment.rows(sample)]
 
     def recount(self, bins=None, sample=Sample.TRAINING):
         """Count, WoE and IV of each bin that has rows, by pandas."""

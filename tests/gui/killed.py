@@ -11,8 +11,8 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from scoredesk.gui.application import run_window, start_application
-from scoredesk.gui.window import MainWindow
+from scoredesk.gui.shell.application import run_window, start_application
+from scoredesk.gui.shell.window import MainWindow
 from tests.modelling import by_hand
 
 
@@ -28,7 +28,7 @@ def main(path, journal, save_every):
             return
         window = next(w for w in QApplication.topLevelWidgets() if isinstance(w, MainWindow))
         session = window.session
-        if session is None or session.division is None:
+        if session is None or session.assignment is None:
             return
         number = edit_number(session.project)
         if journal.tell():

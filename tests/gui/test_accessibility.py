@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from scoredesk.gui.pages import PAGES
+from scoredesk.gui.shell.page_list import PAGES
 from scoredesk.gui.widgets.dialog import Dialog
 
 # Qt gives these parts of their own, and names them itself.

@@ -10,7 +10,7 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 import scoredesk as sd
-from scoredesk.gui.window import MainWindow
+from scoredesk.gui.shell.window import MainWindow
 from tests.gui.analyst import Analyst
 
 AGE = "age_in_years"
@@ -25,7 +25,7 @@ def loans(sample_path):
 @pytest.fixture
 def edit(analyst, qapp, monkeypatch):
     """`sd.edit`, with `work` done in its window. The `analyst` fixture isolates the settings."""
-    monkeypatch.setattr("scoredesk.gui.application.start_application", lambda: qapp)
+    monkeypatch.setattr("scoredesk.gui.shell.application.start_application", lambda: qapp)
 
     def windows():
         tops = QApplication.topLevelWidgets()
@@ -138,7 +138,7 @@ def test_counts_and_groups_are_keywords(edit, loans):
     sizes = []
 
     def look(hands):
-        sizes.extend(hands.session.division.sizes.values())
+        sizes.extend(hands.session.assignment.sizes.values())
         hands.window.close()
 
     edited = edit(look, frame, "creditability", weights="n", weight_kind="counts", group="customer")

@@ -24,14 +24,14 @@ from PySide6.QtWidgets import (
 )
 
 from scoredesk.core.samples import Sample
-from scoredesk.gui.bins.order_dialog import OrderDialog
-from scoredesk.gui.memory import return_freed_memory, share_one_heap
-from scoredesk.storage.project_file import load_project
-from tests.core.test_ordering import employees
+from scoredesk.gui.pages.bins.order_dialog import OrderDialog
+from scoredesk.gui.shell.memory import return_freed_memory, share_one_heap
+from scoredesk.io.project_file import load_project
 from tests.gui.analyst import LEFT, NO_KEY
 from tests.gui.working import home, refocus  # noqa: F401
+from tests.io.runs import FULL_RUNS
 from tests.modelling import loans, save_project
-from tests.storage.runs import FULL_RUNS
+from tests.project.test_ordering import employees
 
 PAGES = ["Data", *["Bins"] * 5, "Model", "Model", "Evaluate", "Export"]
 TYPED = ["", "0", "1", "3", "0.3", "42.5", "-9", "1e999", "60/20/20", "rent", "1,250", "<b>", "nan"]
@@ -152,9 +152,9 @@ class Monkey:
 def check_counts(session):
     """Each variable's totals, against its training rows counted afresh."""
     project, frame = session.project, session.dataset.frame
-    if session.division is None:
+    if session.assignment is None:
         return 0
-    rows = session.division.rows(Sample.TRAINING)
+    rows = session.assignment.rows(Sample.TRAINING)
     weights = None if project.weight is None else frame[project.weight].to_numpy()[rows]
     checked = [name for name in project.predictors if project.variables[name].current]
     for name in checked:
@@ -190,7 +190,7 @@ def test_random_actions_keep_the_counts_the_file_and_the_memory(analyst, tmp_pat
         if step % 10 == 0:
             save_project(analyst.project, tmp_path / "copy.scoredesk")
             assert load_project(tmp_path / "copy.scoredesk") == analyst.project
-        if step % 100 == 0 and analyst.session.division is None:
+        if step % 100 == 0 and analyst.session.assignment is None:
             analyst.choose_target("bad")  # or most of the run would have nothing to edit
         if step % 500 == 0:
             footprints.append(footprint())

@@ -1,16 +1,16 @@
 """Columns that a bin table of any kind has only when they say something."""
 
-from scoredesk.sdk import Column, Style, Tally
+from scoredesk.sdk import BinStats, Column, Style
 
 
-def rows_beside_weights(tally: Tally) -> tuple[Column, ...]:
+def rows_beside_weights(tally: BinStats) -> tuple[Column, ...]:
     if tally.rows is None:
         return ()
     meaning = "How many rows the bin has. Its other counts are weighted."
     return (Column("rows", "Rows", tally.row_counts[0], Style.COUNT, meaning),)
 
 
-def used_beside(observed: Column, tally: Tally) -> tuple[Column, ...]:
+def used_beside(observed: Column, tally: BinStats) -> tuple[Column, ...]:
     if tally.used is None:
         return ()
     meaning = (

@@ -11,7 +11,6 @@ from scoredesk.core.arrays import Floats
 from scoredesk.core.binning import Binning
 from scoredesk.core.bins import Bins
 from scoredesk.core.decimals import write_number
-from scoredesk.gui import theme
 from scoredesk.gui.plots.overlay import (
     BARS_TOP,
     LEVELS_BOTTOM,
@@ -22,6 +21,7 @@ from scoredesk.gui.plots.overlay import (
     used_colour,
 )
 from scoredesk.gui.plots.strip import Span, Strip
+from scoredesk.gui.widgets import theme
 from scoredesk.sdk import BinChart, Column, Style
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter

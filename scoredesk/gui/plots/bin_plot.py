@@ -8,17 +8,17 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from scoredesk.core.binning import Binning
 from scoredesk.core.decimals import round_step
 from scoredesk.core.target import Kind
-from scoredesk.gui import theme
 from scoredesk.gui.plots.bin_layer import BinLayer, Picture
 from scoredesk.gui.plots.overlay import BARS_TOP, LEVELS_BOTTOM, LEVELS_TOP, Overlay
 from scoredesk.gui.plots.scale import Scale, multiples
 from scoredesk.gui.plots.strip import Strip
 from scoredesk.gui.plots.thumbnail import setting_the_scale
+from scoredesk.gui.widgets import theme
 from scoredesk.sdk import BinChart, Style
 
 
 def class_colours(kind: Kind, count: int) -> list[QColor]:
-    """The colours of the lines of a `Tally` that are stacked in a bar."""
+    """The colours of the lines of a `BinStats` that are stacked in a bar."""
     colours = theme.colours()
     if kind is Kind.MULTICLASS:
         return [theme.series_colour(index) for index in range(count)]

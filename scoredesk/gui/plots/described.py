@@ -13,11 +13,11 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
 from scoredesk.core.decimals import shortest_decimal, write_number
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.gui import theme
 from scoredesk.gui.plots.described_items import HeatCells, Legend, SeriesItem, Ticks, colour_of
+from scoredesk.gui.widgets import theme
 from scoredesk.gui.widgets.layout import card, column, label
+from scoredesk.io.atomic import replacing
 from scoredesk.sdk import Axis, Chart, Series, Style
-from scoredesk.storage.atomic import replacing
 
 _Cache = QGraphicsItem.CacheMode
 _READ_OUT_REACH = 60

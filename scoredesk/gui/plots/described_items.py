@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QApplication
 
 from scoredesk.core.decimals import round_step
-from scoredesk.gui import theme
+from scoredesk.gui.widgets import theme
 from scoredesk.sdk import Axis, Floats, Heat, Mark, Series, Style
 
 _DASHES = (

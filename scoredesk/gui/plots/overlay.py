@@ -9,8 +9,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from scoredesk.core.arrays import Bools, Floats, Ints
-from scoredesk.gui import theme
 from scoredesk.gui.plots.strip import Strip
+from scoredesk.gui.widgets import theme
 
 # The chart runs from 0 to 1 upwards: the distribution, then the levels, then the cuts' handles.
 BARS_TOP, LEVELS_BOTTOM, LEVELS_TOP = 0.35, 0.45, 0.81

@@ -7,8 +7,8 @@ from enum import StrEnum
 import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.core.decimals import multiple, round_step, shortest_decimal
-from scoredesk.core.totals import Totals
 
 _BARS = 60
 _FEW_VALUES = 32
@@ -32,7 +32,7 @@ class Scale:
     The outer bars also hold whatever lies beyond. Without a `spacing`, each bar is one value.
     """
 
-    totals: Totals
+    totals: CumulativeCounts
     edges: Floats
     spacing: Spacing | None
 
@@ -91,7 +91,7 @@ class Scale:
         return [(self.place(v), v) for v in values if self.edges[0] <= v <= self.edges[-1]]
 
 
-def make_scale(totals: Totals, spacing: Spacing) -> Scale:
+def make_scale(totals: CumulativeCounts, spacing: Spacing) -> Scale:
     size = len(totals.values)
     if size <= _FEW_VALUES:
         return Scale(totals, np.append(np.clip(totals.values, -_HUGE, _HUGE), _HUGE * 2), None)

@@ -8,8 +8,8 @@ import numpy as np
 
 from scoredesk.core.arrays import Floats
 from scoredesk.core.binning import Binning
+from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.core.decimals import write_number
-from scoredesk.core.totals import Totals
 from scoredesk.gui.plots.scale import Scale
 
 # With more levels than this, a bar is a group.
@@ -20,7 +20,7 @@ _EXTRA_WIDTH, _EXTRAS_WIDTH, _GAP = 0.11, 0.4, 0.025
 
 @dataclass(frozen=True, eq=False)
 class Bar:
-    """`sums` is laid out as in `Tally`. A bar of `levels`, or an `extra`, can be dragged."""
+    """`sums` is laid out as in `BinStats`. A bar of `levels`, or an `extra`, can be dragged."""
 
     left: float
     right: float
@@ -57,7 +57,7 @@ class Strip:
         return next((bar for bar in self.bars if bar.left <= place <= bar.right), None)
 
 
-def lay_out(binning: Binning, totals: Totals, scale: Scale | None) -> Strip:
+def lay_out(binning: Binning, totals: CumulativeCounts, scale: Scale | None) -> Strip:
     bins = binning.bins
     if scale is not None:
         bars = list(_value_bars(scale))
@@ -92,7 +92,7 @@ def _value_bars(scale: Scale) -> tuple[Bar, ...]:
     return tuple(bars)
 
 
-def _level_bars(binning: Binning, totals: Totals) -> tuple[list[Bar], list[float]]:
+def _level_bars(binning: Binning, totals: CumulativeCounts) -> tuple[list[Bar], list[float]]:
     groups = binning.bins.groups or ()
     if sum(map(len, groups)) > _MOST_LEVEL_BARS:
         parts = [[(group, binning.tally.matrix[:, index])] for index, group in enumerate(groups)]

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter
 from scoredesk.core.arrays import Bools
 from scoredesk.core.binning import Binning
 from scoredesk.core.target import Kind
-from scoredesk.gui import theme
+from scoredesk.gui.widgets import theme
 
 _MOST_BARS = 40
 _FEW_ROWS = 20

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 
-from scoredesk.gui.tab_order import order_tabs
-from scoredesk.gui.theme import MARGIN
 from scoredesk.gui.widgets.layout import Item, column
+from scoredesk.gui.widgets.tab_order import order_tabs
+from scoredesk.gui.widgets.theme import MARGIN
 
 
 class Dialog(QDialog):

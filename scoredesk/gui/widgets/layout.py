@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from scoredesk.gui.theme import MARGIN, SPACING
+from scoredesk.gui.widgets.theme import MARGIN, SPACING
 
 STRETCH = None
 

@@ -19,9 +19,9 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
 
-from scoredesk.core.priority import right_of_way
-from scoredesk.gui import theme
+from scoredesk.gui.widgets import theme
 from scoredesk.gui.widgets.layout import plain_tip
+from scoredesk.runtime.priority import right_of_way
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
@@ -56,7 +56,7 @@ class Field:
 
 
 class TableModel(QAbstractTableModel):
-    def __init__(self, parent: "Table") -> None:
+    def __init__(self, parent: "TableView") -> None:
         super().__init__(parent)
         self.fields: Sequence[Field] = ()
         self.items: Sequence[Any] = ()
@@ -118,7 +118,7 @@ class TableModel(QAbstractTableModel):
         return f"{arrow} {field.title}" if field.numeric else f"{field.title} {arrow}"
 
 
-class Table(QTableView):
+class TableView(QTableView):
     """Call `show_rows` whenever anything changes; only the visible cells are ever computed.
 
     Copying puts the selected rows on the clipboard, or all of them if under two are selected.
@@ -252,7 +252,7 @@ class Table(QTableView):
                 header.resizeSection(section, size)
 
 
-class ClickedTable(Table):
+class ClickedTable(TableView):
     """A click on a row, or Enter, passes its item to `chosen`."""
 
     def __init__(self, name: str, chosen: Callable[[Any], object]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from scoredesk.sdk import (
+    BinStats,
     BinView,
     Evaluation,
     Evaluator,
@@ -11,7 +12,6 @@ from scoredesk.sdk import (
     Metric,
     Option,
     Predictions,
-    Tally,
     hookimpl,
 )
 from scoredesk_plugins.evaluators.classification.bins import describe_bins
@@ -41,7 +41,7 @@ class ClassificationEvaluator(Evaluator):
     def paired_test(self, first: Predictions, second: Predictions) -> tuple[Metric, ...]:
         return delong_test(first, second)
 
-    def describe_bins(self, tally: Tally, classes: Sequence[str]) -> BinView:
+    def describe_bins(self, tally: BinStats, classes: Sequence[str]) -> BinView:
         return describe_bins(tally)
 
 

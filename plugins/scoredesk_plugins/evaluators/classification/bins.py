@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from scoredesk.sdk import BinChart, BinView, Column, Metric, Style, Tally
+from scoredesk.sdk import BinChart, BinStats, BinView, Column, Metric, Style
 from scoredesk_plugins.evaluators.bin_columns import rows_beside_weights, used_beside
 
 
-def describe_bins(tally: Tally) -> BinView:
+def describe_bins(tally: BinStats) -> BinView:
     events, non_events = tally.matrix[1:]
     rate = Column("event_rate", "Event rate", tally.mean, Style.PERCENT, "Events over all rows.")
     woe = Column(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from scoredesk.sdk import BinView, Evaluation, Evaluator, Kind, Predictions, Tally, hookimpl
+from scoredesk.sdk import BinStats, BinView, Evaluation, Evaluator, Kind, Predictions, hookimpl
 from scoredesk_plugins.evaluators.multiclass.bins import describe_bins
 from scoredesk_plugins.evaluators.multiclass.judge import judge
 
@@ -17,7 +17,7 @@ class MulticlassEvaluator(Evaluator):
     def evaluate(self, predictions: Predictions, **options: Any) -> Evaluation:
         return judge(predictions)
 
-    def describe_bins(self, tally: Tally, classes: Sequence[str]) -> BinView:
+    def describe_bins(self, tally: BinStats, classes: Sequence[str]) -> BinView:
         return describe_bins(tally, classes)
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from scoredesk.sdk import BinChart, BinView, Column, Metric, Style, Tally, ratio
+from scoredesk.sdk import BinChart, BinStats, BinView, Column, Metric, Style, ratio
 from scoredesk_plugins.evaluators.bin_columns import rows_beside_weights
 
 
-def describe_bins(tally: Tally, classes: Sequence[str]) -> BinView:
+def describe_bins(tally: BinStats, classes: Sequence[str]) -> BinView:
     cells = tally.matrix[1:]
     names = classes or [f"Class {number}" for number in range(1, len(cells) + 1)]
     shares = tuple(

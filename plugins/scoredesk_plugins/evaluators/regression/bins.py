@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from scoredesk.sdk import BinChart, BinView, Column, Metric, Style, Tally, ratio
+from scoredesk.sdk import BinChart, BinStats, BinView, Column, Metric, Style, ratio
 from scoredesk_plugins.evaluators.bin_columns import rows_beside_weights, used_beside
 
 
-def describe_bins(tally: Tally) -> BinView:
+def describe_bins(tally: BinStats) -> BinView:
     weight, total, squares = tally.matrix
     # Rounding can leave a bin of equal values a variance just under zero.
     variance = np.maximum(ratio(squares, weight) - ratio(total, weight) ** 2, 0)

@@ -1,0 +1,104 @@
+"""A binned variable as the Python API and the command line present it."""
+
+import html
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.binning import Binning
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.target import Kind
+from scoredesk.core.values import as_values
+from scoredesk.plugin_host.registry import installed
+from scoredesk.sdk import BinView
+
+
+@dataclass(frozen=True, repr=False)
+class BinnedVariable:
+    """One variable's bins and their statistics on the rows that they were learnt from."""
+
+    name: str
+    binning: Binning
+    classes: tuple[str, ...] = ()
+
+    @property
+    def cuts(self) -> list[float] | None:
+        """The cuts between intervals [a, b); None for categories."""
+        bins = self.binning.bins
+        return list(bins.cuts) if bins.numeric else None
+
+    @property
+    def groups(self) -> list[list[str]] | None:
+        """The categories in each group; None for numbers."""
+        groups = self.binning.bins.groups
+        return None if groups is None else [list(group) for group in groups]
+
+    @property
+    def iv(self) -> float:
+        """The information value, missing and special bins included."""
+        self._need_binary("IV")
+        return self.strength
+
+    @property
+    def strength(self) -> float:
+        """IV; for several classes, mutual information; for a continuous target, R²."""
+        return self.binning.tally.strength
+
+    @property
+    def proof(self) -> str:
+        """How good the bins are known to be, such as `proven optimal`; empty for no claim."""
+        return self.binning.proof
+
+    @property
+    def notices(self) -> list[str]:
+        return list(self.binning.notices)
+
+    @property
+    def view(self) -> BinView:
+        tally = self.binning.tally
+        return installed().evaluator_for(tally.kind).describe_bins(tally, self.classes)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each interval or group, and for each missing or special bin that has rows.
+
+        For a binary target: bin, count, events, non_events, event_rate, woe, iv. With weights,
+        the counts are weighted, and `rows` is added. So is `woe_used`, if a thin bin makes it
+        differ from the observed WoE. The index is the bin number that `assign` returns.
+        """
+        columns = {column.key: column.values for column in self.view.columns}
+        table = pd.DataFrame(
+            {"bin": self.binning.bins.labels, "count": self.binning.tally.count, **columns}
+        )
+        whole = {"count", "events", "non_events"} if self.binning.tally.rows is None else {"rows"}
+        table = table.astype(dict.fromkeys(whole & {*table}, int))
+        return table.iloc[self.binning.occupied]
+
+    def assign(self, x: Any) -> Ints:
+        """The bin number of each value of an array, list or Series."""
+        bins = self.binning.bins
+        return bins.assign(as_values(x, numeric=bins.numeric, words=True))
+
+    def woe(self, x: Any) -> Floats:
+        """The WoE used for each value; 0 for an unseen level, or a blank where there were none."""
+        self._need_binary("WoE")
+        return self.binning.tally.encoding[self.assign(x)]
+
+    def unseen(self, x: Any) -> int:
+        """How many values fall into a bin that had no rows, and so get a WoE of 0."""
+        return int((self.binning.tally.count[self.assign(x)] == 0).sum())
+
+    def _need_binary(self, what: str) -> None:
+        if self.binning.tally.kind is not Kind.BINARY:
+            raise ScoreDeskError(f"{what} needs a binary target: see `strength` and `table`.")
+
+    def _repr_html_(self) -> str:
+        figures = (f"{metric.title} {metric.text}" for metric in self.view.metrics)
+        caption = html.escape(" · ".join(filter(None, [self.name, *figures, self.proof])))
+        table = self.table.to_html(index=False, border=0, float_format="{:z,.4f}".format)
+        return f"<p><b>{caption}</b></p>\n{table}"
+
+    def __repr__(self) -> str:
+        return f"{self.name}\n{self.table.to_string(index=False)}".lstrip()

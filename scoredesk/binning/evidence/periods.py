@@ -1,0 +1,143 @@
+"""Each bin's rate and share by month, quarter or year."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import pairwise
+
+import numpy as np
+
+from scoredesk.binning.evidence.certainty import SIGNIFICANCE
+from scoredesk.core.arrays import Ints
+from scoredesk.core.bin_stats import BinStats
+from scoredesk.core.binning import Binning
+from scoredesk.core.clustering import design_effect, discounted
+from scoredesk.core.cumulative_counts import tally_by
+from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.outcome import Outcome
+from scoredesk.core.samples import Sample
+from scoredesk.core.stability import SOME_SHIFT, Shift, Spread
+from scoredesk.core.target import Kind
+from scoredesk.core.values import Values
+from scoredesk.data.dataset import Dataset, SampleAssignment
+from scoredesk.project.state import Project
+from scoredesk.sdk.recurrence import neighbour_p_values
+
+_MOST_PERIODS = 1200
+# Left to choose, the finest unit that gives no more periods than this, of about so many rows.
+_READABLE_PERIODS, _USUAL_ROWS = 24, 500
+# In a period with fewer rows, chance alone would give a PSI that reads as a shift.
+FEW_ROWS = 200
+
+
+class Unit(StrEnum):
+    MONTH = "month"
+    QUARTER = "quarter"
+    YEAR = "year"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Unit":
+        raise not_found("period", str(value), [unit.value for unit in cls])
+
+    @property
+    def months(self) -> int:
+        return {Unit.MONTH: 1, Unit.QUARTER: 3, Unit.YEAR: 12}[self]
+
+    def label(self, number: int) -> str:
+        year, part = divmod(number, 12 // self.months)
+        suffix = {Unit.MONTH: f"-{part + 1:02}", Unit.QUARTER: f" Q{part + 1}", Unit.YEAR: ""}
+        return f"{1970 + year}{suffix[self]}"
+
+
+@dataclass(frozen=True, eq=False)
+class Calendar:
+    """The dated rows that are not sealed, their outcome, and each one's place in `labels`."""
+
+    unit: Unit
+    labels: tuple[str, ...]
+    rows: Ints
+    period: Ints
+    outcome: Outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Period:
+    """`swaps` are the pairs of bins whose order is significantly the reverse of training's."""
+
+    label: str
+    tally: BinStats
+    psi: float
+    swaps: tuple[tuple[int, int], ...]
+
+    @property
+    def rows(self) -> int:
+        return int(self.tally.row_counts[0].sum())
+
+    @property
+    def shifted(self) -> bool:
+        return self.psi >= SOME_SHIFT and self.rows >= FEW_ROWS
+
+
+def unsealed_rows(project: Project, assignment: SampleAssignment) -> Ints:
+    last = Sample.TEST if project.test_opened else Sample.VALIDATION
+    return np.flatnonzero(assignment.samples <= last)
+
+
+def make_calendar(project: Project, dataset: Dataset, unit: Unit | None = None) -> Calendar:
+    name, assignment = project.time, dataset.assignment(project)
+    if name is None:
+        raise ScoreDeskError("There is no date column: give one that role.")
+    dates = dataset.columns(project, [name])[name].dt.tz_localize(None).to_numpy()
+    rows = unsealed_rows(project, assignment)
+    rows = rows[~np.isnat(dates[rows])]
+    if not len(rows):
+        raise ScoreDeskError(f"{name!r} is blank in every row that is not sealed.")
+    months = dates[rows].astype("datetime64[M]").astype(np.int64)
+    if unit is None:
+        most = min(_READABLE_PERIODS, max(len(rows) // _USUAL_ROWS, 4))
+        present = np.unique(months)
+        unit = next((u for u in Unit if len(np.unique(present // u.months)) <= most), Unit.YEAR)
+    numbers, period = np.unique(months // unit.months, return_inverse=True)
+    if len(numbers) > _MOST_PERIODS:
+        raise ScoreDeskError(
+            f"{name!r} spans {len(numbers):,} {unit}s; the most is {_MOST_PERIODS:,}."
+        )
+    labels = tuple(map(unit.label, numbers.tolist()))
+    return Calendar(unit, labels, rows, period, assignment.outcome.take(rows))
+
+
+def over_time(
+    binning: Binning, column: Values, calendar: Calendar, development: Binning | None = None
+) -> list[Period]:
+    """`column` holds every row of the data. PSI is against the whole training sample or, for
+    bins that are still as they were copied, against their `development` sample.
+    """
+    size, training = binning.bins.size, binning.tally
+    cell = calendar.period * size + binning.bins.assign(column.take(calendar.rows))
+    whole = tally_by(cell, size * len(calendar.labels), calendar.outcome)
+    whole = discounted(whole, design_effect(cell, calendar.outcome))
+    copied = development if development and development.bins == binning.bins else binning
+    expected = Spread.of(copied.tally)
+    ranked = [at for at in np.argsort(training.mean).tolist() if at < binning.bins.regular]
+    tests = max(len(ranked) - 1, 1) * len(calendar.labels)
+    periods = []
+    for number, label in enumerate(calendar.labels):
+        tally = whole.part(slice(number * size, (number + 1) * size))
+        psi = Shift(label, (), expected, Spread.of(tally)).psi
+        periods.append(Period(label, tally, psi, _swaps(tally, training, ranked, tests)))
+    return periods
+
+
+def _swaps(
+    tally: BinStats, training: BinStats, ranked: list[int], tests: int
+) -> tuple[tuple[int, int], ...]:
+    """One-sided tests, at 5% for all periods and pairs together: some reversals are just chance."""
+    filled = [at for at in ranked if tally.count[at] and training.count[at]]
+    means = tally.mean[filled]
+    if tally.kind is Kind.MULTICLASS or (np.diff(means) >= 0).all():
+        return ()
+    reversed_ = (np.diff(means) < 0) & (
+        neighbour_p_values(tally, filled) / 2 < SIGNIFICANCE / tests
+    )
+    return tuple(
+        (min(p), max(p)) for p, is_ in zip(pairwise(filled), reversed_, strict=True) if is_
+    )

@@ -1,0 +1,38 @@
+"""The validation sample, counted on the training sample's bins."""
+
+from dataclasses import replace
+
+from scoredesk.binning.evidence.study import Study
+from scoredesk.core.cumulative_counts import CumulativeCounts
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.samples import Sample, SplitBy
+from scoredesk.data.dataset import Dataset
+from scoredesk.project.settings import set_split
+from scoredesk.project.state import Project
+
+_HELD = 0.25  # of the training rows, so that 80/20 becomes 60/20/20
+
+
+def validation_totals(study: Study) -> CumulativeCounts:
+    rows = study.assignment.rows(Sample.VALIDATION)
+    outcome = study.assignment.outcome.take(rows)
+    if not len(rows):
+        raise ScoreDeskError("There is no validation sample: hold one out first.")
+    if outcome.y.min() == outcome.y.max():
+        raise ScoreDeskError("In the validation sample, the target has only one value.")
+    return study.count(study.column(rows), outcome)
+
+
+def with_validation(project: Project, dataset: Dataset) -> Project:
+    """Hold out a quarter of the training rows: by date, the latest. The test sample stays."""
+    split = project.split
+    if split.by is SplitBy.COLUMN:
+        raise ScoreDeskError(f"Choose the values of {split.column!r} that mark validation rows.")
+    if split.column is None:
+        return set_split(project, replace(split, validation=round(_HELD * (1 - split.test), 6)))
+    rows = dataset.assignment(project).rows(Sample.TRAINING)
+    dates = dataset.columns(project, [split.column])[split.column].iloc[rows]
+    start = dates.quantile(1 - _HELD, interpolation="higher").date()
+    if start == dates.min().date():
+        raise ScoreDeskError("The training rows span too few dates to hold out the latest.")
+    return set_split(project, replace(split, validation_from=start.isoformat()))

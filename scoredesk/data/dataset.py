@@ -1,0 +1,207 @@
+"""A table's rows as a project divides them, with what is costly to derive from them cached."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.cumulative_counts import CumulativeCounts, count_values
+from scoredesk.core.errors import not_found
+from scoredesk.core.outcome import Outcome, WeightKind, counted_rows
+from scoredesk.core.samples import Sample, SplitBy
+from scoredesk.core.values import Values, as_values
+from scoredesk.data.sample_assignment import Divider, read_weights
+from scoredesk.project.seal import Draw, Sampling
+from scoredesk.project.settings import sampling_of
+from scoredesk.project.state import ColumnType, Project
+
+_CACHE_BYTES = 1 << 30
+
+
+@dataclass(frozen=True, eq=False)
+class SampleAssignment:
+    """Every row's outcome and `Sample`."""
+
+    outcome: Outcome
+    samples: Ints
+
+    def rows(self, sample: Sample) -> Ints:
+        return np.flatnonzero(self.samples == sample)
+
+    @cached_property
+    def sizes(self) -> dict[Sample, int]:
+        return dict(zip(Sample, np.bincount(self.samples, minlength=4).tolist(), strict=True))
+
+    @cached_property
+    def weights(self) -> dict[Sample, float]:
+        sums = np.bincount(self.samples, self.outcome.weights, len(Sample))
+        return dict(zip(Sample, sums.tolist(), strict=True))
+
+    @cached_property
+    def means(self) -> dict[Sample, float]:
+        """The event rate or target mean of each sample that has rows."""
+        held = [
+            sample for sample in Sample if self.sizes[sample] and sample is not Sample.SET_ASIDE
+        ]
+        return {sample: self.outcome.take(self.rows(sample)).mean for sample in held}
+
+    @cached_property
+    def straddling_groups(self) -> int:
+        """How many groups have rows in more than one sample, as a date or a column may cause."""
+        groups = self.outcome.groups
+        if groups is None:
+            return 0
+        held = (Sample.TRAINING, Sample.VALIDATION, Sample.TEST)
+        members = np.concatenate([np.unique(groups[self.rows(sample)]) for sample in held])
+        return int((np.bincount(members) > 1).sum())
+
+    def caveat(self, project: Project) -> str:
+        """What the analyst should know of these samples, if anything."""
+        split = project.split
+        if self.sizes[Sample.VALIDATION] or self.sizes[Sample.TEST]:
+            if split.column is None or not self.straddling_groups:
+                return ""
+            return (
+                f"{split.column!r} decides the samples, and puts {self.straddling_groups:,} of the "
+                f"groups of {project.group!r} in more than one."
+            )
+        if split.by is SplitBy.DATE:
+            return "No row is held out. Give a date within the data, from which a sample starts."
+        if split.by is SplitBy.COLUMN:
+            return f"No row is held out. Give the values of {split.column!r} that mark a sample."
+        too_few = "rows" if project.group is None else "groups"
+        asked = split.test or split.validation
+        return f"No row is held out, because there are too few {too_few}." if asked else ""
+
+    @cached_property
+    def training_rows(self) -> Ints | None:
+        """None where every row trains, which spares a copy of each column."""
+        every = self.sizes[Sample.TRAINING] == len(self.samples)
+        return None if every else self.rows(Sample.TRAINING)
+
+    @cached_property
+    def training(self) -> Outcome:
+        return self.outcome.take(self.training_rows)
+
+
+def assignment_key(project: Project) -> Hashable:
+    """Equal for projects whose rows have the same outcomes and samples."""
+    weights = project.weight, project.weight_kind
+    return project.target, weights, project.group, project.split, project.draw
+
+
+@dataclass(eq=False)
+class Dataset:
+    """A DataFrame that nobody changes. Safe to use from several threads."""
+
+    frame: pd.DataFrame
+    _divisions: dict[Hashable, tuple[Divider, SampleAssignment]] = field(
+        default_factory=dict, init=False
+    )
+    _counted: tuple[str, Ints] | None = field(default=None, init=False)
+    _totals: OrderedDict[Hashable, CumulativeCounts] = field(
+        default_factory=OrderedDict, init=False
+    )
+    _bytes: int = field(default=0, init=False)
+    _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
+
+    def values(self, name: str, *, numeric: bool) -> Values:
+        if name not in self.frame.columns:
+            raise not_found("column", name, self.frame.columns)
+        return as_values(self.frame[name], numeric=numeric, words=True)
+
+    def counted_rows(self, project: Project) -> Ints | None:
+        """Where the weights are counts, the frame's row behind each row of the project."""
+        return self._spelt_out(project.weight if project.weight_kind is WeightKind.COUNTS else None)
+
+    def _spelt_out(self, name: str | None) -> Ints | None:
+        if name is None:
+            return None
+        cached = self._counted
+        if cached is None or cached[0] != name:
+            counts = self.weights(name)
+            assert counts is not None
+            cached = self._counted = name, counted_rows(counts, f"The weights in {name!r}")
+        return cached[1]
+
+    def columns(self, project: Project, names: Sequence[str]) -> pd.DataFrame:
+        """Some columns, with a row for each of the project's `SampleAssignment`."""
+        table, rows = self.frame[list(dict.fromkeys(names))], self.counted_rows(project)
+        return table if rows is None else table.iloc[rows]
+
+    def predictor(self, project: Project, name: str) -> Values:
+        """A column's values, with a row for each of the project's `SampleAssignment`."""
+        numeric = project.variables[name].type is ColumnType.NUMBER
+        return self.values(name, numeric=numeric).take(self.counted_rows(project))
+
+    def weights(self, name: str | None) -> Floats | None:
+        if name is None:
+            return None
+        if name not in self.frame.columns:
+            raise not_found("column", name, self.frame.columns)
+        return read_weights(self.frame[name])
+
+    def assignment(self, project: Project) -> SampleAssignment:
+        """Raises if nothing can be learnt from the training rows."""
+        return self._divided(project)[1]
+
+    def divider(self, project: Project) -> Divider:
+        """What made the project's `assignment`."""
+        return self._divided(project)[0]
+
+    def divider_for(self, sampling: Sampling, earlier: Draw | None) -> Divider:
+        return Divider(self.frame, sampling, earlier, self._spelt_out(sampling.counts))
+
+    def divide_alike(self, project: Project, alike: Project) -> None:
+        """Spare dividing again for a project that differs only in recording how it was done."""
+        divided = self._divided(project)
+        self._divisions = {assignment_key(one): divided for one in (project, alike)}
+
+    def _divided(self, project: Project) -> tuple[Divider, SampleAssignment]:
+        key = assignment_key(project)
+        if (divided := self._divisions.get(key)) is None:
+            divider = self.divider_for(sampling_of(project), project.draw)
+            assignment = SampleAssignment(divider.outcome, divider.samples)
+            assignment.training.check_varies(divider.sampling.target.column)
+            divided = divider, assignment
+            self._divisions = {key: divided}
+        return divided
+
+    def count(self, project: Project, name: str, assignment: SampleAssignment) -> CumulativeCounts:
+        """Sort a predictor's training rows."""
+        column = self.predictor(project, name).take(assignment.training_rows)
+        special, order = project.special_for(name), project.order_for(name)
+        return count_values(column, assignment.training, special, order)
+
+    def totals(self, project: Project, name: str) -> CumulativeCounts:
+        """Like `count`, but kept for the next edit while memory allows."""
+        totals = self.cached_totals(project, name)
+        if totals is None:
+            totals = self.count(project, name, self.assignment(project))
+            with self._lock:
+                self._bytes += _size(totals)
+                self._totals[_totals_key(project, name)] = totals
+                while self._bytes > _CACHE_BYTES and len(self._totals) > 1:
+                    self._bytes -= _size(self._totals.popitem(last=False)[1])
+        return totals
+
+    def cached_totals(self, project: Project, name: str) -> CumulativeCounts | None:
+        key = _totals_key(project, name)
+        with self._lock:
+            if key in self._totals:
+                self._totals.move_to_end(key)
+            return self._totals.get(key)
+
+
+def _totals_key(project: Project, name: str) -> Hashable:
+    reading = project.variables[name].type, project.special_for(name), project.order_for(name)
+    return assignment_key(project), name, reading
+
+
+def _size(totals: CumulativeCounts) -> int:
+    return totals.values.nbytes + totals.sums.nbytes + totals.rows.nbytes * totals.weighted

@@ -1,0 +1,169 @@
+"""Giving each row of a table its outcome and its sample."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.lots import Keys, lots_of, told_apart
+from scoredesk.core.outcome import Outcome, checked_weights, read_outcome
+from scoredesk.core.samples import Quotas, Sample, SplitBy
+from scoredesk.core.target import Kind
+from scoredesk.core.values import Values, as_values
+from scoredesk.data import draw_samples
+from scoredesk.data.row_keys import RowKeys, cell_keys, choose_keys, row_keys
+from scoredesk.project.seal import Draw, Sampling
+
+_ONE_STRATUM = Quotas((0.0,), (0.0,))
+
+
+def read_weights(column: "pd.Series[Any]") -> Floats:
+    numbers = as_values(column, numeric=True, words=False).numbers
+    return checked_weights(numbers, f"The weights in {column.name!r}")
+
+
+@dataclass(eq=False)
+class Divider:
+    """A table under some settings. What the `earlier` draw settled stays, as far as they allow.
+
+    Where the weights are counts, `counted` gives the frame's row behind each row.
+    """
+
+    frame: pd.DataFrame
+    sampling: Sampling
+    earlier: Draw | None
+    counted: Ints | None
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        # The keys are left until asked for: binning all the rows needs none.
+        outcome = replace(self._plain_outcome, find_keys=lambda: self._unit_keys)
+        if self.sampling.group is None:
+            return outcome
+        return replace(outcome, groups=np.unique(self._unit_keys, return_inverse=True)[1])
+
+    @cached_property
+    def samples(self) -> Ints:
+        split = self.sampling.split
+        if self.quotas is not None:
+            samples = draw_samples.samples_by_lot(self.quotas, *self._lots_and_strata)
+        elif split.column is None:
+            samples = np.full(len(self.outcome.y), Sample.TRAINING)
+            if split.test or split.validation:
+                samples = draw_samples.samples_by_row_number(split, self.outcome)
+        else:
+            by_date = split.by is SplitBy.DATE
+            samples = self._by_date(split.column) if by_date else self._by_marks(split.column)
+        return np.where(self.outcome.usable, samples, Sample.SET_ASIDE)
+
+    @cached_property
+    def keys(self) -> RowKeys:
+        if self.earlier is not None and self.earlier.key_columns:
+            return row_keys(self.frame, self.earlier.key_columns, self.counted)
+        sampling = self.sampling
+        return choose_keys(self.frame, sampling.target.column, sampling.weight, self.counted)
+
+    @cached_property
+    def identities(self) -> Keys:
+        """A different key for every row."""
+        weights, target = self._plain_outcome.weights, self._target.numbers
+        first_by = [target] if weights is None else [weights, target]
+        return told_apart(self.keys.whole, first_by)
+
+    @cached_property
+    def quotas(self) -> Quotas | None:
+        """None unless samples are drawn by lot."""
+        split = self.sampling.split
+        by_number = split.by_row_number and self.sampling.group is None
+        if split.column is not None or by_number or not (split.test or split.validation):
+            return None
+        quotas = self._strata
+        before = self.earlier.sampling.split if self.earlier and self._kept else None
+        if before is None or before.test != split.test:
+            quotas = draw_samples.with_test(quotas, split.test, *self._lots_and_strata)
+        if before is None or before.shares != split.shares:
+            quotas = draw_samples.with_validation(quotas, split.validation, *self._lots_and_strata)
+        return quotas
+
+    @cached_property
+    def _kept(self) -> Quotas | None:
+        """The earlier quotas, if the rows draw the same lots as they did."""
+
+        def lottery(sampling: Sampling) -> object:
+            return sampling.split.by, sampling.split.seed, sampling.group, sampling.counts
+
+        same = self.earlier and lottery(self.earlier.sampling) == lottery(self.sampling)
+        return self.earlier.quotas if self.earlier and same else None
+
+    @cached_property
+    def _strata(self) -> Quotas:
+        split = self.sampling.split
+        if self._kept is not None:
+            return self._kept
+        if split.by is SplitBy.RANDOM:
+            return _ONE_STRATUM
+        quotas = draw_samples.stratified_by(self.sampling.target.column, self._target)
+        if self.sampling.group is None:
+            return quotas
+        attempt = draw_samples.best_attempt(self._unit_keys, self._stratum_of_rows(quotas), split)
+        return replace(_ONE_STRATUM, attempt=attempt)
+
+    @cached_property
+    def _lots_and_strata(self) -> tuple[Floats, Ints]:
+        lots = lots_of(self._unit_keys, self.sampling.split.seed, self._strata.attempt)
+        return lots, self._stratum_of_rows(self._strata)
+
+    def _stratum_of_rows(self, quotas: Quotas) -> Ints:
+        if quotas.column is None or len(quotas.test) == 1:
+            return np.zeros(len(self._target.numbers), np.int64)
+        column, numeric = self._target, bool(quotas.edges)
+        if quotas.column != self.sampling.target.column or numeric != (column.levels is None):
+            column = self._values(quotas.column, numeric=numeric)
+        return draw_samples.strata_of(column, quotas)
+
+    @cached_property
+    def _unit_keys(self) -> Keys:
+        """What draws a lot: each row's group or, where it has none, the row."""
+        if self.sampling.group is None:
+            return self.identities
+        keys = cell_keys(self.frame[self.sampling.group])
+        keys = keys if self.counted is None else keys[self.counted]
+        return keys if keys.all() else np.where(keys == 0, self.identities, keys)
+
+    @cached_property
+    def _target(self) -> Values:
+        target = self.sampling.target
+        return self._values(target.column, numeric=target.kind is Kind.CONTINUOUS)
+
+    @cached_property
+    def _plain_outcome(self) -> Outcome:
+        name = self.sampling.weight if self.counted is None else None
+        weights = None if name is None else read_weights(self.frame[name])
+        return read_outcome(self.sampling.target, self._target, weights)
+
+    def _values(self, name: str, *, numeric: bool) -> Values:
+        if name not in self.frame.columns:
+            raise not_found("column", name, self.frame.columns)
+        return as_values(self.frame[name], numeric=numeric).take(self.counted)
+
+    def _by_marks(self, name: str) -> Ints:
+        split, column = self.sampling.split, self._values(name, numeric=False)
+        marked = dict.fromkeys(split.validation_values, Sample.VALIDATION)
+        marked |= dict.fromkeys(split.test_values, Sample.TEST)
+        per_level = [marked.get(level, Sample.TRAINING) for level in column.levels or ()]
+        return column.per_row(per_level, blank=Sample.SET_ASIDE)
+
+    def _by_date(self, name: str) -> Ints:
+        split, dates = self.sampling.split, self.frame[name]
+        if dates.dtype.kind != "M":
+            raise ScoreDeskError(f"{name!r} does not hold dates, so it cannot divide by date.")
+        samples = np.where(dates.isna(), Sample.SET_ASIDE, Sample.TRAINING)
+        starts = {Sample.VALIDATION: split.validation_from, Sample.TEST: split.test_from}
+        for sample, start in starts.items():
+            if start:
+                samples[(dates >= start).to_numpy()] = sample
+        return samples if self.counted is None else samples[self.counted]

@@ -1,0 +1,142 @@
+"""Judging a project's model and columns by sample. Sealed test rows are never judged."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cache, partial
+
+import numpy as np
+
+from scoredesk.core.arrays import Bools
+from scoredesk.core.cutoff import score_at, threshold_of
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.outcome import Outcome
+from scoredesk.core.samples import Sample
+from scoredesk.core.target import Kind
+from scoredesk.data.dataset import Dataset, SampleAssignment
+from scoredesk.evaluation.actual_and_predicted import Actual
+from scoredesk.evaluation.cases import ALL_ROWS, Case, Columns, make_cases, take
+from scoredesk.evaluation.evaluator_run import EvaluatorRun
+from scoredesk.model.bands import count_cutoffs, without_outcome
+from scoredesk.model.predict import in_population, predict_as_scored
+from scoredesk.plugin_host.registry import installed
+from scoredesk.project.freshness import current_model, out_of_date
+from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, no_progress
+from scoredesk.sdk import Comparison, Predictions
+
+MODEL = "Model"
+SAMPLES = {"Training": Sample.TRAINING, "Validation": Sample.VALIDATION, "Test": Sample.TEST}
+
+_NO_COLUMNS = Columns()
+
+
+def open_test(project: Project) -> Project:
+    """Unseal the test sample. The project keeps the time at which that was first done."""
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    return replace(project, test_opened=project.test_opened or now)
+
+
+def sealed_rows(project: Project, assignment: SampleAssignment) -> int:
+    return 0 if project.test_opened else assignment.sizes[Sample.TEST]
+
+
+def open_samples(project: Project, assignment: SampleAssignment) -> list[str]:
+    """The samples that have rows and may be looked at."""
+    sealed = Sample.TEST if sealed_rows(project, assignment) else None
+    return [name for name, one in SAMPLES.items() if assignment.sizes[one] and one is not sealed]
+
+
+def with_policy(judge: EvaluatorRun, project: Project) -> EvaluatorRun:
+    """Count profit by the project's gain and loss, unless the options say otherwise."""
+    values = {"tn_value": project.policy.gain, "fn_value": -project.policy.loss}
+    known = {o.name: values[o.name] for o in judge.evaluator.options if o.name in values}
+    return replace(judge, options={**known, **judge.options})
+
+
+def evaluate_project(
+    project: Project,
+    dataset: Dataset,
+    judge: EvaluatorRun | None = None,
+    *,
+    model: bool = True,
+    columns: Columns = _NO_COLUMNS,
+    samples: Sequence[str] | None = None,
+    extra: Sequence[Case] = (),
+    progress: Progress = no_progress,
+) -> Comparison:
+    """The model, which must be current, and any columns on each sample: by default, each open one.
+
+    `samples` may hold `ALL_ROWS`, the open samples together. `extra` adds cases such as a
+    cross-validation. A card is judged as it scores: on its rounded points, at its cut-off, and in
+    the population that it is corrected to.
+    """
+    assignment = dataset.assignment(project)
+    assert project.target is not None
+    outcome, models = in_population(assignment.outcome, assignment.training, project.scaling), {}
+    judge = with_policy(judge or EvaluatorRun(installed().evaluator_for(outcome.kind)), project)
+    binary, counted = outcome.kind is Kind.BINARY, dataset.counted_rows(project)
+    scored = cache(partial(_model_predictions, project, dataset, outcome))
+    if model:
+        models[MODEL] = scored()
+    if columns.names:
+        levels = dataset.values(project.target.column, numeric=False).levels if binary else ()
+        found = columns.read(dataset.frame, Actual(project.target, outcome, levels or ()), counted)
+        models |= {name + " (column)" * (name in models): one for name, one in found.items()}
+
+    available = open_samples(project, assignment)
+    chosen = available if samples is None else samples
+    rows = {name: _rows(assignment, name, available) for name in chosen}
+    cases = make_cases(models, rows, columns.skip_blanks, counted)
+    has_card = bool(binary and project.model and project.model.terms and not out_of_date(project))
+    if model and has_card:
+        # The model comes first among each sample's cases.
+        step = len(models)
+        cases[::step] = [replace(case, scaling=project.scaling) for case in cases[::step]]
+    if model and len(cases) == 1:
+        cases = [replace(cases[0], name=cases[0].sample)]
+    comparison = judge.compare([*cases, *extra], progress)
+    if card := next((entry for entry in comparison.entries if entry.cutoff), None):
+        cutoff = project.policy.cutoff
+        if cutoff is None:
+            # Without a fitted card, only a cross-validation's cards have a cut-off.
+            learnt = take(scored(), assignment.training_rows) if has_card else extra[0].predictions
+            cutoff = _most_profitable(learnt, project)
+        comparison = comparison.at(threshold_of(cutoff, project.scaling), card.scale)
+    return replace(comparison, notes=(*_notes(project, assignment, chosen), *comparison.notes))
+
+
+def _model_predictions(project: Project, dataset: Dataset, outcome: Outcome) -> Predictions:
+    model, training = (
+        current_model(project),
+        outcome.take(dataset.assignment(project).training_rows),
+    )
+    bins = (term.bins.assign(dataset.predictor(project, term.name)) for term in model.terms)
+    predicted = predict_as_scored(model, project.scaling, bins, len(outcome.y))
+    return Predictions(outcome, predicted, False, len(model.terms), training)
+
+
+def _most_profitable(card: Predictions, project: Project) -> float:
+    """The cut-off that stands until the analyst sets one, from a card's probabilities."""
+    scores = score_at(card.predicted, project.scaling)
+    return count_cutoffs(scores, card.actual.y, card.actual.weights).best(project.policy)
+
+
+def _notes(project: Project, assignment: SampleAssignment, samples: Sequence[str]) -> Iterator[str]:
+    if project.broken_seal and assignment.sizes[Sample.TEST]:
+        yield str(project.broken_seal)
+    if ALL_ROWS in samples and (sealed := sealed_rows(project, assignment)):
+        yield f"The test sample is sealed, so its {sealed:,} rows are left out."
+    if unknown := len(without_outcome(assignment.outcome)):
+        yield f"Rows without a known outcome are not judged: {unknown:,}."
+    if (rate := project.scaling.population_rate) and assignment.outcome.kind is Kind.BINARY:
+        yield f"The rows are reweighted to the population's event rate of {100 * rate:g}%."
+
+
+def _rows(assignment: SampleAssignment, name: str, available: Sequence[str]) -> Bools:
+    if name == "Test" and name not in available and assignment.sizes[Sample.TEST]:
+        raise ScoreDeskError("The test sample is sealed: open it first.")
+    if name not in (ALL_ROWS, *available):
+        raise ScoreDeskError(f"There is no {name.lower()} sample.")
+    wanted = available if name == ALL_ROWS else [name]
+    return np.isin(assignment.samples, [SAMPLES[one] for one in wanted])

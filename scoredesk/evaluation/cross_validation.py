@@ -1,0 +1,154 @@
+"""Cross-validation that bins, selects and fits afresh inside each fold."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from scoredesk.binning.variables import bin_pending
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.cutoff import probability_at, score_at
+from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.samples import Sample, draw_folds
+from scoredesk.core.target import Kind
+from scoredesk.core.values import Values
+from scoredesk.data.dataset import Dataset, SampleAssignment
+from scoredesk.evaluation.cases import Case, take
+from scoredesk.model.fit import fit_model
+from scoredesk.model.predict import in_population, predict_as_scored
+from scoredesk.plugin_host.registry import Registry
+from scoredesk.project.freshness import current_model
+from scoredesk.project.settings import outdate
+from scoredesk.project.state import Project, Role
+from scoredesk.runtime.parallel import Progress, no_progress
+from scoredesk.sdk import Predictions
+
+MOST_FOLDS = 100
+
+
+class _Fold(Dataset):
+    """The same table, with a fold's rows sealed like a test sample."""
+
+    def __init__(
+        self, whole: Dataset, assignment: SampleAssignment, read: Callable[..., Values]
+    ) -> None:
+        super().__init__(whole.frame)
+        self._fixed, self._read = assignment, read
+
+    def assignment(self, project: Project) -> SampleAssignment:
+        return self._fixed
+
+    def values(self, name: str, *, numeric: bool) -> Values:
+        return self._read(name, numeric=numeric)
+
+
+def cross_validate(
+    project: Project,
+    dataset: Dataset,
+    registry: Registry,
+    folds: int | None = 5,
+    progress: Progress = no_progress,
+) -> Case:
+    """Predict each training row by a model that never saw it.
+
+    A group's rows stay in one fold. None leaves out one row, or one group, at a time.
+    Hand-set bins and forced variables are kept. No validation or test row is predicted.
+    """
+    assignment = dataset.assignment(project)
+    training, rows = assignment.training, assignment.rows(Sample.TRAINING)
+    units = len(rows) if training.groups is None else len(np.unique(training.groups))
+    if units < 2:
+        raise ScoreDeskError(
+            f"Every training row has the same {project.group!r}: there are no folds."
+        )
+    most = min(MOST_FOLDS, units)
+    if folds is not None and not 2 <= folds <= most:
+        raise ScoreDeskError(f"The number of folds must be from 2 to {most}, not {folds}.")
+    # Not the split's own seed, whose order has already chosen these rows.
+    parts = draw_folds(training, folds or units, project.split.seed + 1)
+    left_out = {
+        name: replace(project.variables[name], role=Role.IGNORED)
+        for name in project.predictors
+        if not project.variables[name].included
+    }
+    start = outdate(project.with_variables(left_out))
+    read = cache(dataset.values)
+
+    population = in_population(training, training, project.scaling)
+    binary, weights = training.kind is Kind.BINARY, population.weights
+    pooled = np.empty((len(rows), len(training.classes)) if training.classes else len(rows))
+    ranks, judged, empty = np.empty(len(rows)), [], 0
+    for number, part in enumerate(parts):
+
+        def watch(done: int, total: int, number: int = number) -> None:
+            progress(number, len(parts))
+
+        samples = assignment.samples.copy()
+        samples[rows[part]] = Sample.TEST
+        fold = _Fold(dataset, SampleAssignment(assignment.outcome, samples), read)
+        try:
+            found = _predict_all(start, fold, rows, registry, watch)
+        except ScoreDeskError as error:
+            raise ScoreDeskError(f"Fold {number + 1:,} of {len(parts):,}: {error}") from error
+        found = replace(found, actual=population)
+        pooled[part] = found.predicted[part]
+        if binary:
+            ranks[part] = np.interp(pooled[part], *_ranked(found.predicted, weights))
+        empty += not found.predictors
+        judged += [take(found, part)] if folds else []
+    progress(len(parts), len(parts))
+    if binary:
+        # Holding out an event lowers the risk of its own bins. Pooled as they are, events would
+        # come last among rows that are alike, and leave-one-out would give pure noise a Gini far
+        # under zero. So each row takes the pooled score at its rank in its own fold's model.
+        values, shares = _ranked(pooled, weights)
+        scores = score_at(np.interp(ranks, shares, values), project.scaling)
+        pooled = probability_at(scores, project.scaling)
+
+    one_out = "Leave-one-group-out" if project.group else "Leave-one-out"
+    name = f"{folds}-fold CV" if folds else one_out
+    notes = list(_notes(project, folds))
+    if empty:
+        notes.append(f"No variable was selected in {empty:,} of {len(parts):,} folds.")
+    scaling = project.scaling if binary else None
+    return Case(name, name, Predictions(population, pooled), tuple(judged), tuple(notes), scaling)
+
+
+def _predict_all(
+    project: Project, fold: Dataset, rows: Ints, registry: Registry, progress: Progress
+) -> Predictions:
+    """Learn from the fold's training rows, and predict these."""
+    assignment = fold.assignment(project)
+    assert project.target is not None
+    assignment.training.check_varies(project.target.column)
+    model = current_model(fit_model(bin_pending(project, fold, registry, progress), fold, progress))
+    bins = (term.bins.assign(fold.predictor(project, term.name).take(rows)) for term in model.terms)
+    predicted = predict_as_scored(model, project.scaling, bins, len(rows))
+    return Predictions(assignment.outcome.take(rows), predicted, predictors=len(model.terms))
+
+
+def _ranked(predicted: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    """The distinct predictions, and the middle rank of each as a share of the rows."""
+    values, which = np.unique(predicted, return_inverse=True)
+    counts = np.bincount(which, weights)
+    # Rounded, so that the same rank in different folds stays a tie.
+    return values, ((counts.cumsum() - counts / 2) / counts.sum()).round(12)
+
+
+def _notes(project: Project, folds: int | None) -> Iterator[str]:
+    included = [name for name in project.predictors if project.variables[name].included]
+    if edited := [name for name in included if project.variables[name].hand_edited]:
+        yield (
+            f"The hand-set bins of {listed(edited, 5)} are kept in every fold. They have seen the "
+            "data, so the cross-validation may be optimistic."
+        )
+    if project.selection.forced or len(included) < len(project.predictors):
+        yield "Variables forced in or out stay so in every fold. That choice has seen the data."
+    if project.group:
+        yield f"Rows with the same {project.group!r} stay in one fold."
+    if folds is None:
+        unit = "group" if project.group else "row"
+        yield f"Each fold holds one {unit}, so the rows are pooled and have no spread."
+        if project.target and project.target.kind is Kind.MULTICLASS:
+            yield f"Holding out a {unit} makes its class look rarer, which understates the AUCs."

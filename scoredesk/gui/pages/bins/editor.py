@@ -1,0 +1,317 @@
+"""The editor's state, apart from its widgets: the variable, the selection, a drag's preview."""
+
+import math
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import QLocale, QObject, Signal
+
+from scoredesk.binning.evidence.study import Study
+from scoredesk.core import bin_edits
+from scoredesk.core.binning import Binning
+from scoredesk.core.bins import Bins
+from scoredesk.core.cumulative_counts import CumulativeCounts
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.typed_cuts import read_cuts
+from scoredesk.gui.plots.scale import Scale, Spacing, make_scale
+from scoredesk.gui.session import Session
+from scoredesk.project.ordering import cut_name, cuts_of
+from scoredesk.project.settings import set_pins
+from scoredesk.sdk import BinView
+
+
+class Editor(QObject):
+    """`binning` is what to show: the `committed` one, or a drag's preview. `totals` follows
+    from the background, and until then nothing can be edited. `cut` is the selected cut's index.
+    """
+
+    # Anything at all, down to each step of a drag.
+    changed = Signal()
+    # Before and after a change that is more than a preview or a selection.
+    settling, settled = Signal(), Signal()
+    refused = Signal(str)
+    focus_wanted = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session = session
+        self.name: str | None = None
+        self.binning: Binning | None = None
+        self.committed: Binning | None = None
+        self.view: BinView | None = None
+        self.totals: CumulativeCounts | None = None
+        self.scale: Scale | None = None
+        self.spacing = Spacing.AUTO
+        self.selection: frozenset[int] = frozenset()
+        self.cut: int | None = None
+        self.drop_target: int | None = None
+        self.study: Study | None = None
+
+    @property
+    def bins(self) -> Bins | None:
+        """The bins, if they can be edited now."""
+        return self.binning.bins if self.binning and self.totals else None
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        assignment, model = self.session.assignment, self.session.project.model
+        return assignment.outcome.classes if assignment else model.classes if model else ()
+
+    @property
+    def pins(self) -> tuple[float, ...]:
+        return self.study.pins if self.study else ()
+
+    @property
+    def order(self) -> tuple[str, ...] | None:
+        return self.totals.order if self.totals else None
+
+    @property
+    def cuts(self) -> tuple[float, ...]:
+        """Those between intervals, or between the runs of an order."""
+        return cuts_of(self.bins, self.order) if self.bins else ()
+
+    def cut_name(self, cut: float) -> str:
+        return cut_name(cut, self.order)
+
+    def cut_is_pinned(self, index: int | None) -> bool:
+        cuts = self.cuts if self.pins else ()
+        return index is not None and index < len(cuts) and cuts[index] in self.pins
+
+    def show_variable(self, name: str | None) -> None:
+        if name != self.name:
+            self.name, self.selection, self.cut = name, frozenset(), None
+            self.refused.emit("")
+        self.refresh()
+
+    def refresh(self) -> None:
+        session, name = self.session, self.name
+        project, dataset = session.project, session.dataset
+        shown = session.assignment or not session.has_data
+        binning = project.variables[name].current if name and shown else None
+        totals = dataset.cached_totals(project, name) if name and binning else None
+        self.study = Study(project, dataset, session.registry, name) if name and totals else None
+        if name and binning and totals is None and session.has_data:
+            session.tasks.start(
+                "totals", "", lambda _: dataset.totals(project, name), lambda _: self.refresh()
+            )
+        if totals is not self.totals:
+            self.totals = totals
+            self._rescale()
+        if binning is None or (self.binning and _shape(binning) != _shape(self.binning)):
+            self.selection, self.cut = frozenset(), None
+        # A job that ends elsewhere must not disturb a drag here.
+        if binning is None or binning is not self.committed:
+            self.committed = binning
+            self._describe(binning)
+        self.announce()
+
+    def announce(self) -> None:
+        self.settling.emit()
+        self.changed.emit()
+        self.settled.emit()
+
+    def drop_preview(self) -> None:
+        self.drop_target = None
+        self._show(self.committed)
+
+    def set_spacing(self, spacing: Spacing) -> None:
+        self.spacing = spacing
+        self._rescale()
+        self.changed.emit()
+
+    def select(self, chosen: Collection[int] = (), cut: int | None = None) -> None:
+        if (frozenset(chosen), cut) != (self.selection, self.cut):
+            self.selection, self.cut = frozenset(chosen), cut
+            self.changed.emit()
+
+    def aim_at(self, index: int | None) -> None:
+        """Mark the bin that a dragged category or extra would land in."""
+        if index != self.drop_target:
+            self.drop_target = index
+            self.changed.emit()
+
+    def step_cut(self, step: int) -> None:
+        if self.cuts:
+            start = (-1 if step > 0 else 0) if self.cut is None else self.cut
+            self.select(cut=(start + step) % len(self.cuts))
+
+    def preview_cut(self, index: int, cut: float) -> None:
+        """Show a cut in another place, without touching the project."""
+        if self.binning and self.totals and cut != self.binning.bins.cuts[index]:
+            moved = bin_edits.move_cut(self.binning.bins, index, cut)
+            self._show(self.binning.edited(moved, self.totals))
+
+    def keep_preview(self) -> None:
+        self._edit("move cut", lambda bins: bins)
+
+    def snapped(self, index: int, place: float, slack: float) -> float | None:
+        """Where a cut may go near a place, without reaching the cuts beside it."""
+        assert self.bins is not None
+        low, high = self.bins.bounds(index)[0], self.bins.bounds(index + 1)[1]
+        return self.scale.snap(place, slack, low, high) if self.scale else None
+
+    def nudge(self, direction: int, stride: float, held: bool) -> None:
+        """Move the selected cut by about `stride` places, or with 0 past just one value."""
+        bins, index, scale = self.bins, self.cut, self.scale
+        if bins is None or index is None or scale is None:
+            return
+        now, totals = bins.cuts[index], scale.totals
+        low, here, high = totals.positions([bins.bounds(index)[0], now, bins.bounds(index + 1)[1]])
+        high = len(totals.values) if index == len(bins.cuts) - 1 else high
+        cut = self.snapped(index, scale.place(now) + direction * stride, stride / 2)
+        if not stride or cut is None or direction * (totals.positions([cut])[0] - here) <= 0:
+            if not low < here + direction < high:
+                return
+            cut = totals.cut_at(int(here + direction))
+        moved = bin_edits.move_cut(bins, index, cut)
+        self._edit("nudge cut", lambda _: moved, same_gesture=held)
+
+    def add_cuts(self, cuts: Sequence[float], instead_of: int | None = None) -> None:
+        """Add cuts, the first of them in place of the cut of an index if one is given."""
+
+        def change(bins: Bins) -> Bins:
+            if instead_of is not None:
+                bins = bin_edits.move_cut(bins, instead_of, cuts[0])
+            for cut in {*cuts} - {*bins.cuts}:
+                bins = bin_edits.add_cut(bins, cut)
+            return bins
+
+        self._edit("split bin" if instead_of is None else "type cut", change)
+        if self.bins and cuts[-1] in self.bins.cuts:
+            self._select_cut(cuts[-1])
+
+    def type_cuts(self, text: str, index: int | None = None) -> bool:
+        """Add the typed cuts or, given an index, move that cut; typing nothing removes it."""
+        if self.totals is None:
+            return False
+        if index is not None:  # in one cut, spaces part thousands
+            text = re.sub(r"(?<![,;\s])\s+", "", text)
+        try:
+            cuts = read_cuts(text, self.totals.values, QLocale().decimalPoint() == ",")
+        except ScoreDeskError as error:
+            self.refused.emit(str(error))
+            return False
+        if cuts:
+            self.add_cuts(cuts, index)
+        elif index is not None:
+            self._edit("delete cut", lambda bins: bin_edits.remove_cut(bins, index))
+        return True
+
+    def split_selected(self) -> None:
+        """Cut the selected interval at its median, or halve the selected group."""
+        bins, totals, scale = self.bins, self.totals, self.scale
+        if bins is None or totals is None or len(self.selection) != 1:
+            return
+        (index,) = self.selection
+        if index >= bins.regular:
+            self.take_out()
+        elif bins.groups is not None:
+            group = bins.groups[index]
+            if len(group) == 1:
+                self.refused.emit("This group holds only one category.")
+            else:
+                self.move_levels(group[len(group) // 2 :], None)
+        elif scale is not None:
+            low, high = bins.bounds(index)
+            weight = totals.sums[0, : len(totals.values) + 1]
+            middle = weight.searchsorted(weight[totals.positions([low, high])].mean())
+            value = totals.values[min(middle, len(totals.values) - 1)] if len(weight) > 1 else 0.0
+            self.split_at(index, scale.place(float(value)), 0.25)
+
+    def split_at(self, index: int, place: float, slack: float) -> None:
+        assert self.bins is not None
+        cut = self.scale.snap(place, slack, *self.bins.bounds(index)) if self.scale else None
+        if cut is None or math.isinf(cut):
+            self.refused.emit("This bin holds only one value, so it cannot be split.")
+        else:
+            self.add_cuts([cut])
+
+    def merge_selected(self) -> None:
+        chosen = self.selection
+        if self._edit("merge bins", lambda bins: bin_edits.merge(bins, chosen)):
+            self.select([min(chosen)])
+
+    def delete_cut(self) -> None:
+        index = self.cut
+        if index is not None:
+            self._edit("delete cut", lambda bins: bin_edits.merge(bins, [index, index + 1]))
+
+    def toggle_pin(self) -> None:
+        """Pin the selected cut, so that every re-binning keeps it, or let it go again."""
+        if self.name is not None and self.cuts and self.cut is not None:
+            label = "unpin cut" if self.cut_is_pinned(self.cut) else "pin cut"
+            pins = {*self.pins} ^ {self.cuts[self.cut]}
+            self.refused.emit("")
+            self.session.commit(label, set_pins(self.session.project, self.name, pins), self.name)
+
+    def may_lose(self, cuts: Iterable[float]) -> bool:
+        """False, with the reason said, if one of these cuts is pinned."""
+        pinned = {*cuts} & {*self.pins}
+        if pinned:
+            name = self.cut_name(min(pinned))
+            self.refused.emit(f"The cut at {name} is pinned. Unpin it first (P).")
+        return not pinned
+
+    @property
+    def guests(self) -> list[int]:
+        """The extras in the selected bins that share their bin with something else."""
+        bins = self.bins
+        if bins is None:
+            return []
+        shared = [i for i in self.selection if i < bins.regular or len(bins.extras_in(i)) > 1]
+        return [extra for index in shared for extra in bins.extras_in(index)]
+
+    def take_out(self) -> None:
+        self.place(self.guests, None)
+
+    def place(self, extras: Collection[int], into: int | None) -> None:
+        label = "take out" if into is None else "merge bins"
+        self._edit(label, lambda bins: bin_edits.place(bins, extras, into))
+
+    def move_levels(self, levels: Sequence[str], into: int | None) -> None:
+        self._edit("regroup", lambda bins: bin_edits.move_levels(bins, levels, into))
+
+    def _edit(self, label: str, change: Callable[[Bins], Bins], same_gesture: bool = False) -> bool:
+        """Commit changed bins as one undoable step, or say why not."""
+        project, name, bins = self.session.project, self.name, self.bins
+        if name is None or bins is None or self.totals is None:
+            return False
+        try:
+            bins = change(bins)
+        except ScoreDeskError as error:
+            self.refused.emit(str(error))
+            return False
+        if not self.may_lose({*self.cuts} - {*cuts_of(bins, self.order)}):
+            return False
+        self.refused.emit("")
+        variable = project.variables[name]
+        assert variable.binning is not None
+        if bins == variable.binning.bins:
+            self.drop_preview()
+            return False
+        edited = replace(variable, binning=variable.binning.edited(bins, self.totals), failure="")
+        self.session.commit(label, project.with_variables({name: edited}), name, same_gesture)
+        return True
+
+    def _select_cut(self, cut: float) -> None:
+        assert self.bins is not None
+        self.select(cut=self.bins.cuts.index(cut))
+
+    def _rescale(self) -> None:
+        totals = self.totals
+        self.scale = make_scale(totals, self.spacing) if totals and totals.levels is None else None
+
+    def _show(self, binning: Binning | None) -> None:
+        self._describe(binning)
+        self.changed.emit()
+
+    def _describe(self, binning: Binning | None) -> None:
+        self.binning, self.view = binning, None
+        if binning is not None:
+            evaluator = self.session.registry.evaluator_for(binning.tally.kind)
+            self.view = evaluator.describe_bins(binning.tally, self.classes)
+
+
+def _shape(binning: Binning) -> tuple[int, int]:
+    return binning.bins.size, binning.bins.regular

@@ -1,0 +1,152 @@
+"""What is known about the editor's variable beyond its bins, and which layers of it show."""
+
+from dataclasses import replace
+from enum import StrEnum
+
+import numpy as np
+
+from scoredesk.binning.evidence import certainty, price
+from scoredesk.binning.evidence.study import Study
+from scoredesk.binning.evidence.validation import validation_totals, with_validation
+from scoredesk.core.binning import Binning
+from scoredesk.core.cumulative_counts import CumulativeCounts
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.samples import Sample
+from scoredesk.data.dataset import assignment_key
+from scoredesk.evaluation.model_effect import ModelEffect, edited_terms, model_effect
+from scoredesk.gui.pages.bins.editor import Editor
+from scoredesk.gui.pages.bins.inquiry import Inquiry
+from scoredesk.gui.plots.overlay import Overlay
+from scoredesk.gui.plots.strip import Strip
+
+
+class Layer(StrEnum):
+    INTERVALS = "intervals"
+    VALIDATION = "validation"
+    BOOTSTRAP = "bootstrap"
+
+
+def inputs_of(study: Study) -> tuple[object, ...]:
+    """All that a search on this variable depends on. Its present bins are not among them."""
+    project, name = study.project, study.name
+    reading = project.variables[name].type, project.special_for(name), study.order
+    rows = assignment_key(project), name, reading
+    return rows, study.method, study.pins, tuple(study.registry.binners.values())
+
+
+class Evidence:
+    def __init__(self, editor: Editor) -> None:
+        self._editor, session = editor, editor.session
+        self.layers: set[Layer] = set()
+        self.best: Inquiry[Binning] = Inquiry(session, "best", self._told)
+        self.noise: Inquiry[float] = Inquiry(session, "noise", self._told, kept=256)
+        self.validation: Inquiry[CumulativeCounts] = Inquiry(
+            session, "validation", self._told, kept=2
+        )
+        self.bootstrap: Inquiry[list[tuple[float, ...]]] = Inquiry(
+            session, "bootstrap", self._told, "Resampling"
+        )
+        self.effect: Inquiry[ModelEffect] = Inquiry(session, "effect", self._told)
+        self.clustering: Inquiry[float] = Inquiry(session, "clustering", self._told)
+        self._resampled: str | None = None
+
+    @property
+    def has_validation(self) -> bool:
+        assignment = self._editor.session.assignment
+        return assignment is not None and assignment.sizes[Sample.VALIDATION] > 0
+
+    def toggle(self, layer: Layer) -> None:
+        """Asking for the validation sample where there is none holds one out."""
+        session = self._editor.session
+        if layer is Layer.VALIDATION and not self.has_validation:
+            try:
+                held = with_validation(session.project, session.dataset)
+            except ScoreDeskError as error:
+                self._editor.refused.emit(str(error))
+            else:
+                self.layers.add(layer)
+                session.commit("hold out validation rows", held)
+                session.said.emit("A quarter of the training rows is held out for validation.")
+        else:
+            self.layers ^= {layer}
+        self._resampled = self._editor.name
+        self._told()
+
+    def follow(self) -> None:
+        """Ask whatever the variable and the layers now call for."""
+        editor, session = self._editor, self._editor.session
+        study = editor.study
+        # The bootstrap is too slow to run unasked on every variable.
+        if editor.name != self._resampled or (editor.totals and editor.totals.unordered):
+            self.layers.discard(Layer.BOOTSTRAP)
+        if study is None:
+            layers = self.validation, self.bootstrap, self.clustering
+            for inquiry in (self.best, self.noise, self.effect, *layers):
+                inquiry.drop()
+            return
+        inputs, project = inputs_of(study), study.project
+        self.best.ask(inputs, lambda _: price.best_possible(study))
+        self.noise.ask(inputs, lambda progress: certainty.noise_strength(study, progress))
+        if Layer.INTERVALS in self.layers and project.group is not None:
+            self.clustering.ask((inputs[0], study.binning.bins), lambda _: study.design_effect)
+        else:
+            self.clustering.drop()
+        if Layer.VALIDATION in self.layers and self.has_validation:
+            self.validation.ask(inputs[0], lambda _: validation_totals(study))
+        else:
+            self.validation.drop()
+        if Layer.BOOTSTRAP in self.layers:
+            self.bootstrap.ask(
+                inputs, lambda watch: certainty.bootstrap_cuts(study, progress=watch)
+            )
+        else:
+            self.bootstrap.drop()
+        if project.model is not None and (edited := edited_terms(project)):
+            bins = [project.variables[name].binning for name in edited]
+            self.effect.ask(
+                (project.model, project.scaling, edited, bins),
+                lambda watch: model_effect(project, session.dataset, session.registry, watch),
+            )
+        else:
+            self.effect.drop()
+
+    def overlay(self, shown: int, strip: Strip) -> Overlay:
+        """The layers over the chart of this index, for the bins as they are at this moment."""
+        editor = self._editor
+        binning, view, study = editor.binning, editor.view, editor.study
+        if binning is None or view is None or study is None:
+            return Overlay()
+        overlay = Overlay(pinned=[at for at, cut in enumerate(editor.cuts) if cut in study.pins])
+        if binning.tally.used is not None and view.charts[shown].lines[0].key in ("woe", "mean"):
+            used, observed = binning.tally.encoding, view.charts[shown].lines[0].values
+            differs = (binning.tally.count > 0) & ~np.isclose(used, observed)
+            overlay = replace(overlay, used=np.where(differs, used, np.nan))
+        effect = 1.0 if study.project.group is None else self.clustering.answer
+        if Layer.INTERVALS in self.layers and effect is not None:
+            tested = certainty.as_tested(binning, effect)
+            limits = certainty.intervals(tested.tally).get(view.charts[shown].lines[0].key)
+            alike = [
+                pair
+                for pair, p in certainty.neighbours(tested).items()
+                if p > certainty.SIGNIFICANCE
+            ]
+            overlay = replace(overlay, limits=limits, alike=alike)
+        if (held := self.validation.answer) is not None:
+            tally = held.tally(binning.bins)
+            evaluator = study.registry.evaluator_for(tally.kind)
+            lines = evaluator.describe_bins(tally, editor.classes).charts[shown].lines
+            levels = [np.where(tally.count > 0, line.values, np.nan) for line in lines]
+            overlay = replace(overlay, validation=np.array(levels))
+        if runs := self.bootstrap.answer:
+            cuts = np.concatenate(runs)
+            cuts = cuts[~np.isin(cuts, study.pins)]
+            if editor.scale is not None:
+                places = editor.scale.places(cuts)
+            else:
+                edges = [0, *editor.cuts, len(study.order or ())]
+                places = np.interp(cuts, edges, [0, *strip.borders, strip.regular_end])
+            overlay = replace(overlay, resampled=places)
+        return overlay
+
+    def _told(self) -> None:
+        self._editor.announce()

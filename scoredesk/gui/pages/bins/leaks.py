@@ -1,0 +1,54 @@
+"""Keeping track, in the background, of the variables that seem too good to be true."""
+
+from operator import is_
+
+from PySide6.QtCore import QObject, Signal
+
+from scoredesk.core.binning import Binning
+from scoredesk.gui.session import Session
+from scoredesk.model.leakage import Leak, likely_leaks
+
+LEAK_MARK = "⚠"
+
+
+class Leaks(QObject):
+    """The last answer stands until the next, so that no warning flickers at each edit."""
+
+    found = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._known: dict[str, Leak] = {}
+        self._judged: dict[str, Binning] = {}
+
+    def of(self, name: str) -> Leak | None:
+        return self._known.get(name)
+
+    def warning(self, name: str) -> str:
+        leak = self.of(name)
+        if leak is None:
+            return ""
+        if not leak.plain:
+            return f"Possibly a leak. {leak.reason} Check that it is known before the outcome."
+        if name in self._session.project.selection.forced:
+            return f"Likely a leak. {leak.reason} You have forced it into the model."
+        return f"Likely a leak. {leak.reason} The model leaves it out unless you force it in."
+
+    def follow(self) -> None:
+        session, project = self._session, self._session.project
+        # A leak stands out against the other variables, so all of them must have their bins.
+        if "leaks" in session.tasks.running or (project.pending and not session.paused):
+            return
+        binned = {n: b for n in project.predictors if (b := project.variables[n].current)}
+        if len(binned) != len(self._judged) or not all(
+            map(is_, binned.values(), self._judged.values())
+        ):
+            self._judged = binned
+            session.tasks.start("leaks", "", lambda _: likely_leaks(binned), self._done)
+
+    def _done(self, known: dict[str, Leak]) -> None:
+        if known != self._known:
+            self._known = known
+            self.found.emit()
+        self.follow()

@@ -1,0 +1,189 @@
+"""The right of the Bins page: the binner and its limits, rounding, and the layers of evidence."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from scoredesk.binning.evidence.rounding import round_cuts
+from scoredesk.binning.variables import with_method
+from scoredesk.core.bin_stats import STRENGTH_NAMES
+from scoredesk.core.binning import Binning
+from scoredesk.core.decimals import read_number
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.limits import Method
+from scoredesk.gui.pages.bins.editor import Editor
+from scoredesk.gui.pages.bins.evidence import Evidence, Layer, inputs_of
+from scoredesk.gui.pages.bins.method_form import MethodForm
+from scoredesk.gui.widgets.actions import Actions
+from scoredesk.gui.widgets.banner import Banner
+from scoredesk.gui.widgets.fields import Text
+from scoredesk.gui.widgets.layout import STRETCH, button, column, label, plain_tip, row, side_panel
+from scoredesk.project import settings
+from scoredesk.project.state import ColumnType
+
+LAYER_NAMES = {
+    Layer.INTERVALS: "Confidence intervals",
+    Layer.VALIDATION: "Validation sample",
+    Layer.BOOTSTRAP: "Bootstrap the cuts",
+}
+
+
+class Panel(QWidget):
+    def __init__(self, editor: Editor, evidence: Evidence, commands: Actions) -> None:
+        super().__init__()
+        self._editor, self._evidence, self._session = editor, evidence, editor.session
+        self.form = MethodForm(editor.session.registry, self._method_changed)
+        self.problem, self.notices, self.effect = Banner(), Banner(), Banner()
+        self.effect.setToolTip(
+            plain_tip(
+                "The model refitted with the same variables, beside the one last fitted. It is "
+                "only a look: the Model page fits it for good."
+            )
+        )
+        self.replace_edits = QCheckBox("Replace hand edits too")
+        self.replace_edits.setToolTip(
+            plain_tip("Otherwise a change of limits, or Bin all, leaves hand-edited bins alone.")
+        )
+        self.buttons = {
+            command: button(text, commands[command].trigger)
+            for command, text in {
+                "rebin": "Re-bin",
+                "bin-all": "Bin all",
+                "round": "Round cuts",
+            }.items()
+        }
+        self.step = Text("to: auto", lambda _: None, "The cuts become multiples of this.")
+        self.step.setAccessibleName("Round to")
+        self.step.returnPressed.connect(self.round_cuts)
+        self.layers = {layer: QCheckBox(name) for layer, name in LAYER_NAMES.items()}
+        for layer, box in self.layers.items():
+            box.clicked.connect(commands[layer].trigger)
+        for command, control in (*self.buttons.items(), *self.layers.items()):
+            control.setToolTip(plain_tip(commands[command].toolTip()))
+        rounding = row(self.buttons["round"], self.step)
+        rounding.setStretch(0, 1)
+        rounding.setStretch(1, 1)
+        content = side_panel(
+            label("Binner", "heading"),
+            self.form,
+            self.problem,
+            row(self.buttons["rebin"], self.buttons["bin-all"]),
+            self.replace_edits,
+            rounding,
+            label("Will it hold?", "heading"),
+            column(*self.layers.values(), spacing=4),
+            self.effect,
+            self.notices,
+            STRETCH,
+            width=224,
+        )
+        self.setLayout(column(content))
+        self.setFixedWidth(content.width())
+        editor.settled.connect(self._follow)
+
+    def rebin(self, label: str, names: list[str] | None, method: Method | None = None) -> None:
+        """One variable is re-binned whatever its edits, since that is what was asked."""
+        also_edits = self.replace_edits.isChecked() or (names is not None and len(names) == 1)
+        self.problem.hide()
+        self._session.rebin(
+            label, method or self.form.method, names, also_edits, self.problem.show_error
+        )
+
+    def round_cuts(self) -> None:
+        study, before = self._editor.study, self._editor.committed
+        if study is None or before is None:
+            return
+        self.problem.hide()
+        try:
+            step = read_number(self.step.text()) if self.step.text().strip() else None
+        except ScoreDeskError as error:
+            self.problem.show_error(error)
+            return
+
+        def done(binning: Binning) -> None:
+            project, name = self._session.project, study.name
+            now = replace(study, project=project) if name in project.predictors else None
+            if (
+                now
+                and inputs_of(now) == inputs_of(study)
+                and project.variables[name].current is before
+            ):
+                self._session.commit(
+                    "round cuts", settings.set_binning(project, name, binning), name
+                )
+                old, new = before.tally, binning.tally
+                price = f"{STRENGTH_NAMES[old.kind]} {old.strength:z.4f} → {new.strength:z.4f}"
+                self._session.said.emit(" ".join([*binning.notices, price]))
+
+        job = partial(round_cuts, study, step)
+        self._session.tasks.start(
+            f"rebin {study.name}", "Rounding", job, done, self.problem.show_error
+        )
+        if self.step.hasFocus():
+            self._editor.focus_wanted.emit()
+
+    def _method_changed(self, method: Method) -> None:
+        session, name, study = self._session, self._editor.name, self._editor.study
+        if name is None:
+            return
+        if not session.project.variables[name].hand_edited or self.replace_edits.isChecked():
+            self.rebin("re-bin", [name], method)
+            return
+        self.problem.hide()
+        try:
+            project = with_method(session.project, method, [name])
+            if study is not None:
+                project = settings.set_binning(project, name, study.held_to(method))
+        except ScoreDeskError as error:
+            self.problem.show_error(error)
+            return
+        session.commit("change limits", project, name)
+        session.said.emit(f"The hand edits of {name} stay. Re-bin replaces them.")
+
+    def _follow(self) -> None:
+        session, name, binning = self._session, self._editor.name, self._editor.committed
+        project, evidence = session.project, self._evidence
+        self.setEnabled(name is not None and session.assignment is not None)
+        if name is None or project.target is None:
+            return
+        variable = project.variables[name]
+        numeric = variable.type is ColumnType.NUMBER
+        has_cuts = numeric or variable.type is ColumnType.ORDERED
+        if not self.problem.text and not session.rebinning:
+            usual = binning.min_share if binning else 0.05
+            self.form.show_method(project.method_for(name), project.target.kind, has_cuts, usual)
+        self.buttons["rebin"].setText("Re-optimise" if variable.pins else "Re-bin")
+        for control in (self.buttons["round"], self.step):
+            control.setEnabled(numeric)
+        self.layers[Layer.BOOTSTRAP].setEnabled(has_cuts)
+        for layer, box in self.layers.items():
+            box.setChecked(
+                layer in evidence.layers
+                and (layer is not Layer.VALIDATION or evidence.has_validation)
+            )
+        held = (
+            LAYER_NAMES[Layer.VALIDATION] if evidence.has_validation else "Hold out validation rows"
+        )
+        self.layers[Layer.VALIDATION].setText(held)
+        failure = variable.failure if binning else ""
+        if failure := failure or evidence.validation.problem or evidence.bootstrap.problem:
+            self.notices.show_error(failure)
+        else:
+            self.notices.show_notice("\n".join(binning.notices) if binning else "")
+        self._show_effect()
+
+    def _show_effect(self) -> None:
+        inquiry = self._evidence.effect
+        if inquiry.answer is not None:
+            alarming = inquiry.answer.flipped or inquiry.answer.lost
+            show = self.effect.show_warning if alarming else self.effect.show_notice
+            show(f"Effect on the model\n{inquiry.answer}")
+        elif inquiry.problem:
+            self.effect.show_warning(f"The model cannot be refitted. {inquiry.problem}")
+        elif inquiry.waiting:
+            # As many lines as the answer will have, so that nothing below jumps.
+            lines = max(self.effect.text.count("\n"), 1)
+            self.effect.show_notice("Effect on the model\nRefitting…" + "\n" * (lines - 1))
+        else:
+            self.effect.hide()

@@ -1,0 +1,154 @@
+"""Each bin's rate or share from period to period, with PSI and the bins that change order."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from scoredesk.binning.evidence.periods import (
+    FEW_ROWS,
+    Period,
+    Unit,
+    make_calendar,
+    over_time,
+)
+from scoredesk.binning.evidence.study import Study
+from scoredesk.core.arrays import Floats, ratio
+from scoredesk.core.bin_stats import BinStats
+from scoredesk.core.binning import Binning
+from scoredesk.core.target import Kind
+from scoredesk.gui.pages.bins.editor import Editor
+from scoredesk.gui.pages.bins.evidence import inputs_of
+from scoredesk.gui.pages.bins.inquiry import Inquiry
+from scoredesk.gui.pages.bins.tabs.tab import EvidenceTab
+from scoredesk.gui.plots.described import DescribedChart
+from scoredesk.gui.widgets.fields import Choice
+from scoredesk.gui.widgets.layout import column, row
+from scoredesk.gui.widgets.table import Field, TableView
+from scoredesk.sdk import Axis, Chart, Mark, Series, Style
+
+_MOST_LINES = 16
+# A rate of fewer rows would only stretch the axis.
+_LEAST_ROWS = 20
+
+
+class OverTimeTab(EvidenceTab):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self._inquiry: Inquiry[list[Period]] = Inquiry(editor.session, "over time", self.follow)
+        units = {unit: f"By {unit}" if unit else "Auto" for unit in (None, *Unit)}
+        self.unit = Choice(units, lambda _: self.follow(), "The length of a period.")
+        self.unit.setAccessibleName("Period")
+        self.figure = Choice({}, lambda _: self.follow(), "What is charted for each bin.")
+        self.figure.setAccessibleName("Charted over time")
+        self.chart, self.table = DescribedChart(), TableView("Periods")
+        side = column(row(self.figure, self.unit, spacing=4), self.table, margin=4, spacing=4)
+        layout = row(self.chart, side, spacing=0)
+        layout.setStretch(0, 8)
+        layout.setStretch(1, 5)
+        self.set_content(layout)
+
+    def stop(self) -> None:
+        self._inquiry.drop()
+
+    def draw(self, study: Study) -> str:
+        project, binning, unit = study.project, study.binning, self.unit.value
+        if project.time is None:
+            return "Give a column the role of date, on the Data page, to follow the bins over time."
+        dated = unit, project.time, project.test_opened
+        periods = self._inquiry.ask(
+            (inputs_of(study)[0], binning.bins, study.development, dated),
+            lambda _: over_time(
+                binning,
+                study.column(None),
+                make_calendar(project, study.dataset, unit),
+                study.development,
+            ),
+        )
+        if periods is None and (self._inquiry.problem or self.chart.chart is None):
+            self.unit.show_value(None)
+            return self._inquiry.problem or "Counting each period…"
+        if periods is not None:  # otherwise the last ones stay for the moment that it takes
+            self._draw_chart(binning, periods)
+            self._fill_table(periods)
+        return ""
+
+    def _draw_chart(self, binning: Binning, periods: list[Period]) -> None:
+        figures = _figures(binning.tally.kind, self.editor.classes)
+        self.figure.offer({title: title for title in figures})
+        title = self.figure.value
+        values = np.array([figures[title](period.tally) for period in periods])
+        if title != "Share":
+            values[np.array([p.tally.row_counts[0] for p in periods]) < _LEAST_ROWS] = np.nan
+        mark = Mark.JOINED if len(periods) <= 30 else Mark.LINE
+        series = []
+        for number, index in enumerate(binning.occupied[:_MOST_LINES]):
+            known = np.flatnonzero(~np.isnan(values[:, index]))
+            if len(known):
+                name = _short_label(binning, index)
+                series.append(
+                    Series(
+                        name,
+                        known.astype(np.float64),
+                        values[known, index],
+                        mark,
+                        number,
+                        number // 8,
+                    )
+                )
+        across = Axis("", labels=tuple(period.label for period in periods))
+        up = Axis(title, Style.AMOUNT if title == "Mean" else Style.PERCENT)
+        self.chart.show_chart(Chart("time", f"{title} over time", across, up, tuple(series)))
+
+    def _fill_table(self, periods: list[Period]) -> None:
+        def flags(at: int) -> str:
+            return ", ".join(["shift"] * periods[at].shifted + ["order"] * bool(periods[at].swaps))
+
+        def why(at: int) -> str:
+            lines = [f"Bins {a + 1} and {b + 1} have changed places." for a, b in periods[at].swaps]
+            return "\n".join(["The rows have moved between bins."] * periods[at].shifted + lines)
+
+        def thin(at: int) -> str | None:
+            return "muted" if periods[at].rows < FEW_ROWS else None
+
+        fields = [
+            Field("Period", lambda at: periods[at].label, 7),
+            Field(
+                "Rows",
+                lambda at: f"{periods[at].rows:,}",
+                6,
+                True,
+                "Rows that are not sealed.",
+                colour=thin,
+            ),
+            Field(
+                "PSI",
+                lambda at: f"{periods[at].psi:z.3f}",
+                4.5,
+                True,
+                "Against all training rows or, for copied bins, their development sample. "
+                f"From 0.1, in {FEW_ROWS} rows or more, it is a shift.",
+                colour=thin,
+            ),
+            Field(
+                "Flags",
+                flags,
+                help="Order: two bins are significantly the other way round than in training.",
+                tip=why,
+                colour=lambda _: "warning",
+            ),
+        ]
+        self.table.show_rows(fields, range(len(periods)))
+
+
+def _figures(kind: Kind, classes: tuple[str, ...]) -> dict[str, Callable[[BinStats], Floats]]:
+    def class_rate(line: int) -> Callable[[BinStats], Floats]:
+        return lambda tally: ratio(tally.matrix[line], tally.count)
+
+    rates = {f"Class {name}": class_rate(line) for line, name in enumerate(classes, 1)}
+    mean = {"Event rate" if kind is Kind.BINARY else "Mean": lambda tally: tally.mean}
+    return {**(rates or mean), "Share": lambda tally: tally.share}
+
+
+def _short_label(binning: Binning, index: int) -> str:
+    """An interval or group by its number in the bin table: labels would crowd out the chart."""
+    return str(index + 1) if index < binning.bins.regular else binning.bins.label(index)[:24]

@@ -1,0 +1,207 @@
+"""The middle of the Bins page: one variable's figures and chart, over its table and evidence."""
+
+from functools import partial
+from pkgutil import resolve_name
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtWidgets import QCheckBox, QMenu, QStackedWidget, QTabBar, QWidget
+
+from scoredesk.gui.pages.bins.bin_table import BinTable
+from scoredesk.gui.pages.bins.categories import CategoryTable
+from scoredesk.gui.pages.bins.chart import EditorChart
+from scoredesk.gui.pages.bins.codes_offer import CodesOffer
+from scoredesk.gui.pages.bins.editor import Editor
+from scoredesk.gui.pages.bins.evidence import Evidence
+from scoredesk.gui.pages.bins.header import Facts, Header, Legend, StoredChart
+from scoredesk.gui.pages.bins.leaks import Leaks
+from scoredesk.gui.plots.scale import Spacing
+from scoredesk.gui.widgets.actions import Actions
+from scoredesk.gui.widgets.banner import Banner
+from scoredesk.gui.widgets.fields import Choice, Text, search_box
+from scoredesk.gui.widgets.layout import STRETCH, card, column, plain_tip, row, splitter
+
+# Title -> "module:class" under `tabs`. Each is built when it is first shown.
+TABS = {
+    "Bins": "",
+    "Bin count": "bin_count:BinCountTab",
+    "Binners": "binners:BinnersTab",
+    "Over time": "over_time:OverTimeTab",
+    "Changes": "changes:ChangesTab",
+}
+_TOOLS = {
+    "split": "Split",
+    "merge": "Merge",
+    "delete-cut": "Delete",
+    "pin": "Pin",
+    "take-out": "Take out",
+}
+_ORDERED_HELP = "Ordered categories are cut like numbers: only neighbours share a bin."
+
+
+class Workbench(QWidget):
+    def __init__(self, editor: Editor, evidence: Evidence, leaks: Leaks, commands: Actions) -> None:
+        super().__init__()
+        self._editor, self._commands = editor, commands
+        self.chart = EditorChart(editor, evidence, self._show_menu)
+        self.table = BinTable(editor, self.chart.handle_key, self._show_menu)
+        self.categories = CategoryTable(editor, self._bin_under)
+        self.header, self.facts = Header(editor, evidence), Facts(editor)
+        self.legend = Legend(editor, evidence)
+        self.refusal, self.leak = Banner(), Banner()
+        self.offer = CodesOffer(editor)
+        self._leaks = leaks
+        self._built: dict[str, QWidget] = {"Bins": self.table}
+        self._halves = splitter(
+            Qt.Orientation.Vertical, {self._build_upper(): 12, self._build_lower(): 10}
+        )
+        self._usual_sizes: list[int] | None = None
+        self.setLayout(column(self.header, self.leak, self.offer, self._halves, spacing=6))
+        editor.refused.connect(self.refusal.show_error)
+        editor.changed.connect(self._follow)
+        editor.settled.connect(self._show_leak)
+        leaks.found.connect(self._show_leak)
+        editor.focus_wanted.connect(self.chart.setFocus)
+        self.chart.pointed.connect(self.legend.show_read_out)
+
+    def tab(self, title: str) -> QWidget:
+        if title not in self._built:
+            self._built[title] = resolve_name(f"{__package__}.tabs.{TABS[title]}")(self._editor)
+            self._stack.addWidget(self._built[title])
+        return self._built[title]
+
+    def show_tab(self, title: str) -> None:
+        self.tabs.setCurrentIndex(list(TABS).index(title))
+        self._stack.setCurrentWidget(self.tab(title))
+        # A chart over time needs more height than a table, for as long as it shows.
+        sizes = self._halves.sizes()
+        if title == "Over time" and self._usual_sizes is None:
+            self._usual_sizes, lower = sizes, max(sizes[1], round(0.56 * sum(sizes)))
+            self._halves.setSizes([sum(sizes) - lower, lower])
+        elif title != "Over time" and self._usual_sizes is not None:
+            self._halves.setSizes(self._usual_sizes)
+            self._usual_sizes = None
+
+    def focus_tab(self, title: str, control: str = "table") -> None:
+        self.show_tab(title)
+        getattr(self.tab(title), control, self.table).setFocus()
+
+    def type_cut(self) -> None:
+        self.show_tab("Bins")
+        self.table.type_cut()
+
+    def switch_chart(self) -> None:
+        self._show_chart((self.chart.shown + 1) % self.levels.count())
+
+    def _build_upper(self) -> QWidget:
+        editor = self._editor
+        self.new_cut = Text("Add a cut", self._add_cuts, "Type a cut, or several, and press Enter.")
+        self.new_cut.setFixedWidth(90)
+        self.levels = Choice({}, self._show_chart, "What is charted for each bin (W).")
+        self.levels.setMinimumContentsLength(8)
+        self.levels.setAccessibleName("Charted")
+        self.spacing = Choice(
+            {spacing: f"{spacing.title()} scale" for spacing in Spacing},
+            editor.set_spacing,
+            "How values are laid along the chart. Auto takes a log scale for a skewed variable.",
+        )
+        self.spacing.setMinimumContentsLength(9)
+        self.spacing.setAccessibleName("Scale")
+        tools = [self._commands.button(command, text) for command, text in _TOOLS.items()]
+        self.category_search = search_box(
+            "Find a category", lambda: self.categories.search(self.category_search.text())
+        )
+        self.ordered = QCheckBox("Ordered")
+        self.ordered.setToolTip(plain_tip(_ORDERED_HELP))
+        self.ordered.clicked.connect(self._switch_order)
+        self.order_button = self._commands.button("order", "Order…")
+        self._category_side = QWidget()
+        self._category_side.setLayout(column(self.category_search, self.categories, spacing=4))
+        ordering = self.ordered, self.order_button
+        editable = QWidget()
+        editable.setLayout(
+            column(
+                row(
+                    *tools,
+                    4,
+                    self.new_cut,
+                    *ordering,
+                    STRETCH,
+                    self.spacing,
+                    self.levels,
+                    spacing=2,
+                ),
+                splitter(Qt.Orientation.Horizontal, {self.chart: 14, self._category_side: 10}),
+                self.legend,
+                spacing=2,
+            )
+        )
+        self._upper = QStackedWidget()
+        self._upper.addWidget(StoredChart(editor))
+        self._upper.addWidget(editable)
+        return card(column(self._upper, margin=6))
+
+    def _build_lower(self) -> QWidget:
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.tabs.setAccessibleName("Evidence")
+        self.tabs.setStyleSheet("QTabBar::tab { padding: 4px 9px; }")
+        for title in TABS:
+            self.tabs.addTab(title)
+        self.tabs.currentChanged.connect(lambda index: self.show_tab(list(TABS)[index]))
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.table)
+        self._stack.setMinimumHeight(90)
+        bar = row(self.tabs, self.facts, 6, spacing=4)
+        return card(column(bar, self._stack, self.refusal, margin=2, spacing=0))
+
+    def _follow(self) -> None:
+        editor = self._editor
+        self._upper.setCurrentIndex(editor.session.has_data)
+        if editor.binning is not None and editor.view is not None:
+            charts, numeric = editor.view.charts, editor.binning.bins.numeric
+            self.levels.offer({at: chart.title for at, chart in enumerate(charts)})
+            self.levels.show_value(min(self.chart.shown, len(charts) - 1))
+            self.levels.setVisible(len(charts) > 1)
+            self._category_side.setVisible(not numeric)
+            self.new_cut.setVisible(numeric)
+            self.ordered.setVisible(not numeric)
+            self.ordered.setChecked(editor.binning.bins.ordered)
+            self.order_button.setVisible(editor.binning.bins.ordered)
+        if editor.totals is not None:
+            self.spacing.setVisible(editor.scale is not None and editor.scale.spacing is not None)
+        self._commands["pin"].setIconText("Unpin" if editor.cut_is_pinned(editor.cut) else "Pin")
+
+    def _show_leak(self) -> None:
+        self.leak.show_warning(self._leaks.warning(self._editor.name or ""))
+
+    def _switch_order(self, wanted: bool) -> None:
+        self.ordered.setChecked(not wanted)  # until the bins follow, as the dialog may be cancelled
+        self._commands["order" if wanted else "unorder"].trigger()
+
+    def _show_chart(self, index: int) -> None:
+        self.chart.shown = index
+        self._editor.changed.emit()
+
+    def _add_cuts(self, text: str) -> None:
+        if self._editor.type_cuts(text):
+            self.new_cut.clear()
+            self.chart.setFocus()
+
+    def _bin_under(self, point: QPoint) -> int | None:
+        rows = self.table.viewport()
+        if self.table.isVisible() and rows.rect().contains(rows.mapFromGlobal(point)):
+            at = self.table.rowAt(rows.mapFromGlobal(point).y())
+            return self.table.source.items[at] if at >= 0 else None
+        return self.chart.bin_at(QPointF(self.chart.viewport().mapFromGlobal(point)))
+
+    def _show_menu(self, point: QPoint) -> None:
+        editor, bins = self._editor, self._editor.bins
+        chosen = ["split", "merge", "take-out", "type-cut", "delete-cut", "pin"]
+        menu = self._commands.fill(QMenu(self), chosen)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if bins is not None and editor.selection and min(editor.selection) >= bins.regular:
+            extras = [extra for index in editor.selection for extra in bins.extras_in(index)]
+            into = menu.addMenu("Merge &Into")
+            for index in sorted(set(range(bins.size)) - editor.selection)[:40]:
+                text = bins.label(index)[:50].replace("&", "&&")
+                into.addAction(text, partial(editor.place, extras, index))
+        menu.popup(point)

@@ -1,0 +1,226 @@
+"""The Data page: the columns and rows on the left, the set-up on the right."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from scoredesk.core.codes import read_codes, write_codes
+from scoredesk.core.outcome import WeightKind
+from scoredesk.core.target import Kind
+from scoredesk.data.dataset import assignment_key
+from scoredesk.data.level_counts import LevelCounts, count_levels
+from scoredesk.data.profiles import Profile, profile_columns
+from scoredesk.data.unmatched_codes import unmatched_notices
+from scoredesk.gui.pages.data.columns import ColumnsTable
+from scoredesk.gui.pages.data.committing import Changes
+from scoredesk.gui.pages.data.rows import RowsTable
+from scoredesk.gui.pages.data.samples_form import SamplesForm
+from scoredesk.gui.pages.data.suggested import SuggestionBar
+from scoredesk.gui.pages.data.target_form import TargetForm
+from scoredesk.gui.session import Session
+from scoredesk.gui.shell.page_list import Page
+from scoredesk.gui.widgets.actions import Command
+from scoredesk.gui.widgets.banner import Banner, Placeholder
+from scoredesk.gui.widgets.fields import Text, search_box
+from scoredesk.gui.widgets.layout import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    card,
+    column,
+    label,
+    plain_tip,
+    row,
+    side_panel,
+    splitter,
+)
+from scoredesk.gui.widgets.theme import MARGIN, SPACING
+from scoredesk.project import settings
+from scoredesk.project.state import ColumnType, Role
+from scoredesk.runtime.parallel import Progress
+
+
+class DataPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.changes = Changes(session)
+        self._profiled_for: object = None
+        self.columns, self.rows = ColumnsTable(self.changes), RowsTable(session)
+        self.columns.selectionModel().selectionChanged.connect(self._follow_selection)
+        self.search = search_box("Find a column", self.refresh)
+        self.search.setFixedWidth(200)
+        self.target, self.samples = TargetForm(self.changes), SamplesForm(self.changes)
+        self.special = Text(
+            "For all columns, such as -7, -8, -9",
+            lambda text: self.changes.apply(
+                "set special codes", lambda p: settings.set_special(p, read_codes(text))
+            ),
+            'Values that stand for something else, such as "no record": numbers, ranges such as '
+            "9997-9999, or words. Each gets its own bin.",
+        )
+        self.unmatched = Banner()
+        self._matched_for: object = None
+        self.problem, self.suggestion = Banner(), SuggestionBar(self.changes)
+        self.next_button = button(
+            "Adjust the bins", lambda: session.page_wanted.emit("Bins"), "primary"
+        )
+        self.notices = Banner(closable=True)
+        shown = session.notices[:4]
+        more = len(session.notices) - len(shown)
+        self.notices.show_notice("\n".join([*shown, f"… and {more:,} more."] if more else shown))
+        self.notices.setToolTip(plain_tip("\n".join(session.notices)))
+
+        self.facts = ElidedLabel("muted")
+        name = label(
+            Path(session.project.data.path or ("Pasted table" if session.pasted else "Data")).name[
+                :50
+            ],
+            "title",
+        )
+        self.options_button = button("Import options…", session.import_options_wanted.emit, "link")
+        self.options_button.setToolTip("See how the data was read, and change that")
+        self.no_rows = Placeholder()
+        self.no_rows.say(
+            "The rows are not here",
+            session.data_problem,
+            "Find the data…",
+            session.data_wanted.emit,
+        )
+        tables: dict[QWidget, int] = {
+            card(column(self.columns, margin=2)): 3,
+            card(column(self.rows, self.no_rows, margin=2)): 2,
+        }
+        (self.no_rows if session.has_data else self.rows).hide()
+        self.special.setEnabled(session.has_data)
+        if not session.can_read_again:
+            self.options_button.hide()
+        left = column(
+            row(name, self.facts, self.options_button, self.search),
+            self.notices,
+            self.suggestion,
+            self.changes.banner,
+            splitter(Qt.Orientation.Vertical, tables),
+        )
+        panel = side_panel(
+            self.target,
+            self.problem,
+            4,
+            label("Special codes", "heading"),
+            self.special,
+            self.unmatched,
+            4,
+            self.samples,
+            STRETCH,
+            width=300,
+        )
+        self.setLayout(row(left, column(panel, self.next_button), margin=MARGIN, spacing=SPACING))
+
+    def command_table(self) -> list[Command]:
+        def assign(choice: Role | ColumnType) -> None:
+            self.changes.assign(self.columns.selected, choice)
+
+        def selected() -> bool:
+            return self.session.has_data and self.columns.selectionModel().hasSelection()
+
+        texts: dict[Role | ColumnType, str] = {
+            Role.TARGET: "Use as the &Target",
+            Role.PREDICTOR: "Use as &Predictors",
+            Role.WEIGHT: "Use as the &Weight",
+            Role.DATE: "Use as the &Date",
+            Role.GROUP: "Use as the &Group",
+            Role.IGNORED: "&Ignore",
+            ColumnType.NUMBER: "Treat as &Numbers",
+            ColumnType.CATEGORY: "Treat as &Categories",
+            ColumnType.ORDERED: "Put in &Order…",
+        }
+        return [
+            Command("find", "&Find a Column", lambda: self.search.setFocus(), ("Ctrl+F",)),
+            *(
+                Command(
+                    f"{type(choice).__name__.lower()}-{choice}",
+                    text,
+                    partial(assign, choice),
+                    enabled=selected,
+                    starts_group=choice is Role.TARGET or choice is ColumnType.NUMBER,
+                )
+                for choice, text in texts.items()
+            ),
+        ]
+
+    def refresh(self) -> None:
+        session = self.session
+        self._profile()
+        self._match_codes()
+        self.columns.refresh(self.search.text())
+        self.rows.viewport().update()
+        self.target.refresh()
+        self.samples.refresh()
+        self.suggestion.refresh()
+        self.facts.setText(self._facts())
+        self.special.show_value(write_codes(session.project.special))
+        self.problem.show_error(session.setup_problem)
+        self.next_button.setEnabled(
+            session.project.target is not None and not session.setup_problem
+        )
+
+    def _facts(self) -> str:
+        project = self.session.project
+        rows, columns, options = project.data.rows, len(project.variables), project.data.options
+        read = [options.sheet and f"sheet {options.sheet}", options.encoding]
+        size, assignment = f"{rows:,} rows", self.session.assignment
+        if assignment is not None and project.weight_kind is WeightKind.COUNTS:
+            size += f" that count {len(assignment.samples):,}"
+        return " · ".join(filter(None, [size, f"{columns:,} columns", *read]))
+
+    def _follow_selection(self) -> None:
+        self.commands.refresh()
+        if selected := self.columns.selected:
+            self.rows.show_column(selected[0])
+
+    def _match_codes(self) -> None:
+        session = self.session
+        project, dataset = session.project, session.dataset
+        key = project.special, [(one.special, one.role) for one in project.variables.values()]
+        if key != self._matched_for and session.has_data:
+            self._matched_for = key
+            session.tasks.start(
+                "unmatched codes",
+                "",
+                lambda _: "\n".join(unmatched_notices(project, dataset)),
+                self.unmatched.show_warning,
+                lambda _: self.unmatched.hide(),  # `problem` names the cause
+            )
+
+    def _profile(self) -> None:
+        """Describe the columns on the rows that are not sealed, whenever those change."""
+        session = self.session
+        project, dataset, assignment = session.project, session.dataset, session.assignment
+        waiting = project.target is not None and assignment is None and not session.setup_problem
+        if waiting or not session.has_data:
+            return
+        types = [variable.type for variable in project.variables.values()]
+        key = assignment_key(project), project.test_opened, types
+        if key == self._profiled_for:
+            return
+        self._profiled_for = key
+
+        def job(progress: Progress) -> dict[str, Profile]:
+            return profile_columns(project, dataset.frame, assignment, progress)
+
+        def count_target(_: Progress) -> LevelCounts:
+            if project.target is None or project.target.kind is Kind.CONTINUOUS:
+                return LevelCounts()
+            return count_levels(project, dataset, project.target.column, assignment)
+
+        def counted(counts: LevelCounts) -> None:
+            self.target.counts = counts
+            self.target.refresh()
+
+        def profiled(profiles: dict[str, Profile]) -> None:
+            self.columns.profiles = profiles
+            self.columns.resort()
+
+        session.tasks.start("counts", "", count_target, counted)
+        session.tasks.start("profiles", "Describing columns", job, profiled)

@@ -1,0 +1,217 @@
+"""Choosing how rows are held out of training, and showing the samples that result."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QAbstractItemView, QWidget
+
+from scoredesk.core.codes import code_name, read_codes, write_codes
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.outcome import WeightKind
+from scoredesk.core.samples import Sample, Split, SplitBy, read_shares, read_start
+from scoredesk.core.target import MOST_CLASSES, Kind, match_levels
+from scoredesk.data.set_up import suggest_split
+from scoredesk.gui.pages.data.committing import Changes
+from scoredesk.gui.widgets.banner import Banner
+from scoredesk.gui.widgets.fields import Choice, Number, Text
+from scoredesk.gui.widgets.layout import column, form, label
+from scoredesk.gui.widgets.table import Field, TableView
+from scoredesk.project import settings
+from scoredesk.project.state import ColumnType, Project, Role
+from scoredesk.sdk import Style
+
+_WAYS = {
+    SplitBy.STRATIFIED: "Stratified",
+    SplitBy.RANDOM: "Random",
+    SplitBy.DATE: "Out of time",
+    SplitBy.COLUMN: "By a column",
+}
+
+
+class SamplesForm(QWidget):
+    def __init__(self, changes: Changes) -> None:
+        super().__init__()
+        self._changes, self._session = changes, changes.session
+        self.way = Choice(_WAYS, self._suggest, "Bins and models learn from training rows only.")
+        self.shares = Text(
+            "80/20",
+            lambda text: self._set(
+                lambda: dict(zip(("validation", "test"), read_shares(text), strict=True))
+            ),
+            "Training/test, such as 80/20; or 60/20/20 with a validation sample; or 100.",
+        )
+        self.seed = Number(
+            0,
+            999_999_999,
+            lambda: self._set(lambda: {"seed": int(self.seed.value())}),
+            "The same seed always draws the same samples.",
+        )
+        self.column = Choice({}, lambda name: self._suggest(self._split.by, name))
+        self.marks = {
+            sample: Text(
+                "none",
+                lambda text, sample=sample: self._mark(sample, text),  # type: ignore[misc]
+                f"The date from which rows are in the {sample} sample, such as 2011-07-01, or "
+                "the column's values that mark them.",
+            )
+            for sample in ("validation", "test")
+        }
+        self.weight_kind = Choice(
+            {WeightKind.SAMPLING: "Sampling weights", WeightKind.COUNTS: "Counts of rows"},
+            lambda kind: changes.apply(
+                "change weights", lambda p: settings.set_weight_kind(p, kind)
+            ),
+            "A sampling weight of 7 is one observed row that stands for 7. A count of 7 is 7 "
+            "observed rows, which are more evidence and are divided among the samples.",
+        )
+        self._form = form(
+            {
+                "Weights": self.weight_kind,
+                "Split": self.way,
+                "Shares": self.shares,
+                "Seed": self.seed,
+                "Column": self.column,
+                "Validation": self.marks["validation"],
+                "Test": self.marks["test"],
+            }
+        )
+        self.sizes = TableView("Samples")
+        self.sizes.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.notice, self.seal = Banner(), Banner()
+        heading = label("Samples", "heading")
+        self.setLayout(column(heading, self._form, self.notice, self.sizes, self.seal, spacing=6))
+
+    def refresh(self) -> None:
+        project, split = self._session.project, self._split
+        self.way.show_value(split.by)
+        self.shares.show_value(split.shares)
+        self.seed.show_value(split.seed)
+        for field in (self.shares, self.seed):
+            self._form.setRowVisible(field, split.column is None)
+        for other in (self.column, *self.marks.values()):
+            self._form.setRowVisible(other, split.column is not None)
+        if split.column is not None:
+            self.column.offer({name: name for name in _dividers(project, split.by)})
+            self.column.show_value(split.column)
+            for sample, mark in self.marks.items():
+                start, values = getattr(split, f"{sample}_from"), getattr(split, f"{sample}_values")
+                mark.show_value(f"from {start}" if start else write_codes(values))
+        self.setEnabled(self._session.has_data)
+        self.weight_kind.show_value(project.weight_kind)
+        self._form.setRowVisible(self.weight_kind, project.weight is not None)
+        assignment = self._session.assignment
+        self.notice.show_notice(assignment.caveat(project) if assignment else "")
+        self.seal.show_warning(str(project.broken_seal or ""))
+        self._show_sizes()
+
+    @property
+    def _split(self) -> Split:
+        return self._session.project.split
+
+    def _show_sizes(self) -> None:
+        assignment, project = self._session.assignment, self._session.project
+        self.sizes.setVisible(assignment is not None)
+        if assignment is None:
+            return
+        kind = assignment.outcome.kind
+
+        sealed = Sample.TEST if project.test_opened is None else None
+
+        def weight(sample: Sample) -> str:
+            # Where the goods weigh more than the bads, it would tell the event rate.
+            return "sealed" if sample is sealed else f"{assignment.weights[sample]:,.0f}"
+
+        def mean(sample: Sample) -> str:
+            if sample is sealed:
+                return "sealed"
+            if sample is Sample.SET_ASIDE or kind is Kind.MULTICLASS:
+                return ""
+            style = Style.PERCENT if kind is Kind.BINARY else Style.AMOUNT
+            return style.write(assignment.means[sample])
+
+        digits = len(f"{len(assignment.samples):,}")
+        fields = [
+            Field(
+                "Sample",
+                lambda sample: sample.name.replace("_", " ").capitalize(),
+                tip=lambda sample: (
+                    "Rows with a blank or excluded target, no weight, or nothing to split by."
+                    if sample is Sample.SET_ASIDE
+                    else ""
+                ),
+            ),
+            Field("Rows", lambda sample: f"{assignment.sizes[sample]:,}", digits, True),
+            Field(
+                {Kind.BINARY: "Event rate", Kind.CONTINUOUS: "Mean"}.get(kind, ""),
+                mean,
+                8,
+                True,
+                "The test sample stays sealed until you open it on the Evaluate page.",
+            ),
+        ]
+        if assignment.outcome.weights is not None:
+            fields.insert(2, Field("Weight", weight, 7, True, "The sum of the rows' weights."))
+        samples = [sample for sample in Sample if assignment.sizes[sample]]
+        self.sizes.show_rows(fields, samples)
+        self.sizes.fit_height(len(samples))
+
+    def _set(self, fields: Callable[[], dict[str, Any]]) -> None:
+        self._changes.apply(
+            "change samples", lambda p: settings.set_split(p, replace(p.split, **fields()))
+        )
+
+    def _suggest(self, by: SplitBy, name: str | None = None) -> None:
+        project, frame = self._session.project, self._session.dataset.frame
+
+        def suggested() -> Split:
+            if by is not SplitBy.COLUMN or name is not None:
+                return suggest_split(project, frame, by, name)
+            # A column that marks samples has few values, which its first rows are enough to tell.
+            few = {
+                one: project.variables[one]
+                for one in _dividers(project, by)
+                if frame[one].head(1000).nunique() <= MOST_CLASSES
+            }
+            if not few:
+                raise ScoreDeskError("No column has few enough values to mark the samples.")
+            return suggest_split(Project(project.data, variables=few), frame, by, None)
+
+        self._set_later(suggested)
+
+    def _mark(self, sample: str, text: str) -> None:
+        split, dataset = self._split, self._session.dataset
+        if split.by is SplitBy.DATE:
+            self._set(lambda: {f"{sample}_from": read_start(text)})
+            return
+
+        def marked() -> Split:
+            assert split.column is not None
+            levels = dataset.values(split.column, numeric=False).levels or ()
+            wanted = match_levels(map(code_name, read_codes(text)), levels, split.column)
+            changed: dict[str, Any] = {f"{sample}_values": wanted}
+            return replace(split, **changed)
+
+        self._set_later(marked)
+
+    def _set_later(self, find: Callable[[], Split]) -> None:
+        """For a split that takes a pass over a column to find."""
+
+        def done(split: Split) -> None:
+            self._changes.apply("change samples", lambda p: settings.set_split(p, split))
+
+        def refused(error: ScoreDeskError) -> None:
+            self._changes.banner.show_error(error)
+            self.refresh()
+
+        self._session.tasks.start("samples", "", lambda _: find(), done, refused)
+
+
+def _dividers(project: Project, by: SplitBy) -> list[str]:
+    """The columns by which rows can be divided in this way."""
+    return [
+        name
+        for name, variable in project.variables.items()
+        if (variable.type is ColumnType.DATE) == (by is SplitBy.DATE)
+        and variable.role is not Role.TARGET
+    ]

@@ -1,0 +1,298 @@
+"""The Evaluate page. Evaluating runs off the GUI thread; moving the threshold is a look-up."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from scoredesk.core.target import Kind
+from scoredesk.evaluation.by_sample import evaluate_project, with_policy
+from scoredesk.evaluation.cases import Case
+from scoredesk.evaluation.columns import evaluate_columns
+from scoredesk.evaluation.cross_validation import cross_validate
+from scoredesk.evaluation.evaluator_run import EvaluatorRun
+from scoredesk.gui.pages.evaluate.charts import ChartGrid
+from scoredesk.gui.pages.evaluate.commands import evaluate_commands
+from scoredesk.gui.pages.evaluate.headline import Headline
+from scoredesk.gui.pages.evaluate.seal import ask_to_open_test
+from scoredesk.gui.pages.evaluate.sources import Sources
+from scoredesk.gui.pages.evaluate.tables import TableTabs
+from scoredesk.gui.session import Session
+from scoredesk.gui.shell.page_list import Page
+from scoredesk.gui.widgets.actions import Command
+from scoredesk.gui.widgets.banner import Banner, Placeholder
+from scoredesk.gui.widgets.layout import column, plain_tip, row, splitter
+from scoredesk.gui.widgets.theme import SPACING
+from scoredesk.model.choices import with_choices
+from scoredesk.model.fit import fit_model
+from scoredesk.project.freshness import fit_inputs_of, out_of_date
+from scoredesk.project.state import Project
+from scoredesk.sdk import Comparison, Metric
+
+_MOST_NOTICES = 3
+
+
+class _Message(NamedTuple):
+    title: str
+    text: str = ""
+    action: str = ""
+    run: Callable[[], object] | None = None
+
+
+class EvaluatePage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.comparison: Comparison | None = None
+        self._focus_name = self._next_table = ""
+        self._thresholds: dict[str, float] = {}
+        self._options: dict[str, dict[str, object]] = {}
+        self._folded: tuple[object, Case] | None = None
+        # The card's own cut-off, from which a moved threshold is only a trial.
+        self._standing: Metric | None = None
+        self._asked: object = None
+        self._judged: object = None
+
+        self.sources = Sources(self, session, self.commands)
+        self.verdict = Headline(self, self.commands)
+        self.notices, self.placeholder = Banner(), Placeholder()
+        self.charts = ChartGrid()
+        self.tables = TableTabs(self.commands.button("copy-table", "Copy"))
+        middle = splitter(Qt.Orientation.Vertical, {self.charts: 68, self.tables: 32})
+        self._results = QWidget()
+        self._results.setLayout(row(column(self.notices, middle), self.verdict.panel))
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.placeholder)
+        self._stack.addWidget(self._results)
+        self.setLayout(row(self.sources.panel, self._stack, margin=SPACING))
+
+        self.sources.changed.connect(self.refresh)
+        self.verdict.focus_chosen.connect(self._focus_on)
+        self.verdict.threshold_chosen.connect(self._move_threshold)
+        self.verdict.option_chosen.connect(self._set_option)
+        self.charts.threshold_dragged.connect(self._dragged)
+        self.charts.said.connect(session.said)
+        self.charts.failed.connect(self.notices.show_error)
+
+    def command_table(self) -> list[Command]:
+        return evaluate_commands(self)
+
+    def refresh(self) -> None:
+        session, sources, project = self.session, self.sources, self.session.project
+        sources.refresh()
+        for widget in (sources.fit, sources.cross_validate):
+            widget.setEnabled(self.can_learn())
+        if self._folded and self._folded[0] != _learning(project):
+            self._folded = None
+            sources.fold_problem.show_notice("The bins or settings have changed: run it again.")
+        judge = EvaluatorRun(sources.evaluator, self._options.get(sources.evaluator.id, {}))
+        judge, columns, dataset = with_policy(judge, project), sources.columns, session.dataset
+        self.verdict.show_options(judge.evaluator.options, judge.options)
+        model = sources.has_model and sources.model.isChecked()
+        if obstacle := self._obstacle(model or bool(columns.names)):
+            self._asked = None
+            session.tasks.drop("evaluate")
+            self._show_nothing(*obstacle)
+            return
+
+        job: partial[Comparison]
+        if project.target is None:
+            binary = judge.evaluator.kind is Kind.BINARY
+            events = [str(sources.event_value)] if binary else []
+            actual, weighing = str(sources.actual), (project.weight, project.weight_kind)
+            job = partial(evaluate_columns, dataset, actual, columns, judge, events, *weighing)
+        else:
+            job = partial(
+                evaluate_project,
+                project,
+                dataset,
+                judge,
+                model=model,
+                columns=columns,
+                samples=sources.samples,
+                extra=[self._folded[1]] if self._folded else [],
+            )
+        # A typed threshold belongs to the outcome and the card for which it was chosen.
+        card = project.model, project.scaling, project.policy
+        judged = project.target, card, sources.actual, sources.event_value
+        if judged != self._judged:
+            self._judged, self._thresholds = judged, {}
+            self._show_nothing("Evaluating…")
+        if (job.args, job.keywords) != self._asked:
+            self._asked = job.args, job.keywords
+            if self.comparison is None:
+                self._show_nothing("Evaluating…")
+            session.tasks.start(
+                "evaluate",
+                "Evaluating",
+                lambda progress: job(progress=progress),
+                self._evaluated,
+                lambda error: self._show_nothing("This cannot be evaluated", str(error)),
+                partial(self._show_nothing, "Cancelled", "", "Evaluate again", self._again),
+            )
+
+    def _obstacle(self, any_chosen: bool) -> _Message | None:
+        """Why there is nothing to evaluate, and what to do about it."""
+        session, sources, project = self.session, self.sources, self.session.project
+        to_data = "Go to Data", lambda: session.page_wanted.emit("Data")
+        if not session.has_data:
+            where = f"is no longer at {project.data.path}" if project.data.path else "is missing"
+            why = f"Evaluating needs the project's rows, and its data file {where}."
+            find = "Find the data…", session.data_wanted.emit
+            return _Message("The data file was not found", why, *find)
+        if project.target is None:
+            if sources.actual is None:
+                return _Message(
+                    "Nothing to evaluate yet",
+                    "To judge predictions that the data already holds, choose the column of "
+                    "actual values on the left.\nTo build a model, choose a target on the Data "
+                    "page.",
+                )
+            if sources.evaluator.kind is Kind.BINARY and not sources.event_box.count():
+                why = f"{sources.actual!r} is blank, or has too many values to name an event."
+                return _Message("Choose another column or evaluator", why)
+            if sources.evaluator.kind is Kind.BINARY and sources.event_value is None:
+                return _Message("Which value is the event?", "Choose the bad outcome on the left.")
+        elif session.assignment is None:
+            if session.setup_problem:
+                return _Message("The rows cannot be divided", session.setup_problem, *to_data)
+            return _Message("Dividing the rows…")
+        elif self._folded:
+            return None
+        if any_chosen:
+            none = project.target is not None and not sources.samples
+            return _Message("No sample is ticked", "Tick one on the left.") if none else None
+        if project.target is None or sources.has_model:
+            return _Message("No predictions are ticked", "Tick one or more on the left.")
+        if project.pending and session.paused:
+            why = session.setup_problem or "A model needs every variable's bins."
+            return _Message("Binning was stopped", why, "Go on", session.resume)
+        if project.pending:
+            return _Message("Binning…", "A model can be fitted once every variable has its bins.")
+        fit = sources.fit.text(), self.fit
+        if why := out_of_date(project):
+            return _Message("The model is out of date", f"Fit it again, because {why}.", *fit)
+        advice = "Fit one, cross-validate, or tick a column of predictions."
+        return _Message("There is no model yet", advice, *fit)
+
+    def _again(self) -> None:
+        self._asked = None
+        self.refresh()
+
+    def _show_nothing(
+        self, title: str, text: str = "", action: str = "", run: Callable[[], object] | None = None
+    ) -> None:
+        self.comparison = None
+        self.placeholder.say(title, text, action, run)
+        self._stack.setCurrentWidget(self.placeholder)
+        self.commands.refresh()
+
+    def _evaluated(self, comparison: Comparison) -> None:
+        self._standing = next((one.cutoff for one in comparison.entries if one.cutoff), None)
+        for scale, value in self._thresholds.items():
+            comparison = comparison.at(value, scale)
+        self.comparison = comparison
+        self._stack.setCurrentWidget(self._results)
+        self._draw()
+        self.tables.bring_forward(self._next_table)
+        self._next_table = ""
+        self.commands.refresh()
+
+    @property
+    def _focus(self) -> int:
+        names = [entry.name for entry in self.comparison.entries] if self.comparison else []
+        return names.index(self._focus_name) if self._focus_name in names else 0
+
+    def _draw(self) -> None:
+        comparison = self.comparison
+        assert comparison is not None
+        evaluation = comparison.entries[self._focus].evaluation
+        matrix = evaluation.threshold and evaluation.threshold.matrix
+        own = [table for table in evaluation.tables if table is not matrix]
+        self.verdict.show_entry(comparison, self._focus, self._standing)
+        several = len(comparison.entries) > 1
+        whose = comparison.entries[self._focus].name if several else ""
+        self.tables.show_tables(comparison.tables, own, whose)
+        self.charts.show_charts(comparison.charts, self._focus if several else None)
+        notices = comparison.notices
+        shown = notices[:_MOST_NOTICES]
+        if len(notices) > len(shown):
+            shown[-1] += f" (Point here for {len(notices) - len(shown)} more.)"
+        self.notices.show_warning("\n".join(shown))
+        self.notices.setToolTip(plain_tip("\n".join(notices)))
+
+    def _focus_on(self, name: str) -> None:
+        self._focus_name = name
+        self._draw()
+        self.commands.refresh()
+
+    def _dragged(self, threshold: float, colour: int) -> None:
+        """Dragging along an entry's curve brings that entry into focus."""
+        assert self.comparison is not None
+        entries = self.comparison.entries
+        if len(entries) > 1:
+            self._focus_name = entries[colour if colour >= 0 else self._focus].name
+        self._move_threshold(threshold)
+
+    def _move_threshold(self, threshold: float) -> None:
+        if self.comparison and (scale := self.comparison.entries[self._focus].scale):
+            self._thresholds[scale] = threshold
+            self.comparison = self.comparison.at(threshold, scale)
+            tried = self.verdict.tried_cutoff is not None
+            self._draw()
+            if tried != (self.verdict.tried_cutoff is not None):
+                self.commands.refresh()
+
+    def keep_cutoff(self) -> None:
+        moved = with_choices(self.session.project, cutoff=self.verdict.tried_cutoff)
+        self.session.commit("move cut-off", moved)
+
+    def _set_option(self, name: str, value: object) -> None:
+        evaluator = self.sources.evaluator.id
+        self._options[evaluator] = {**self._options.get(evaluator, {}), name: value}
+        self.refresh()
+
+    def copy_table(self) -> None:
+        self.tables.view.copy()
+        self.session.said.emit("Copied the table")
+
+    def can_learn(self) -> bool:
+        return self.session.assignment is not None and not self.session.project.pending
+
+    def fit(self) -> None:
+        session, project = self.session, self.session.project
+
+        def done(fitted: Project) -> None:
+            session.commit("fit model", replace(session.project, model=fitted.model))
+
+        session.tasks.start("fit", "Fitting", partial(fit_model, project, session.dataset), done)
+
+    def cross_validate(self) -> None:
+        session, sources, project = self.session, self.sources, self.session.project
+        folds = int(sources.folds.value()) if sources.method.value else None
+        job = partial(cross_validate, project, session.dataset, session.registry, folds)
+
+        def done(case: Case) -> None:
+            self._folded, self._focus_name = (_learning(project), case), case.name
+            self._next_table = "folds"
+            self.refresh()
+
+        sources.fold_problem.hide()
+        session.tasks.start("folds", "Cross-validating", job, done, sources.fold_problem.show_error)
+
+    def open_test(self) -> None:
+        if ask_to_open_test(self, self.session):
+            self._focus_name = "Test"
+
+
+def _learning(project: Project) -> object:
+    """All that a cross-validation depends on."""
+    return (
+        fit_inputs_of(project),
+        project.variables,
+        project.method,
+        project.special,
+        project.scaling,
+    )

@@ -1,0 +1,31 @@
+"""Opening the test sample, which undo does not seal again: what has been seen stays seen."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QWidget
+
+from scoredesk.evaluation.by_sample import open_test
+from scoredesk.gui.session import Session
+from scoredesk.gui.widgets.questions import ask
+
+_QUESTION = (
+    "Open the test sample?\n\nIt gives an honest verdict only once: whatever you change after "
+    "seeing it has been tuned to it. The project records when it was opened, and this cannot be "
+    "undone."
+)
+
+
+def ask_to_open_test(parent: QWidget, session: Session) -> bool:
+    broken = session.project.broken_seal
+    if not ask(parent, f"{_QUESTION}\n\n{broken}" if broken else _QUESTION, ["Open it"]):
+        return False
+    when = open_test(session.project).test_opened
+
+    def record() -> None:
+        if session.project.test_opened is None:
+            session.history.amend(replace(session.project, test_opened=when))
+            session.changed.emit()
+
+    session.changed.connect(record)
+    record()
+    return True

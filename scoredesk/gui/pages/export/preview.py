@@ -1,0 +1,94 @@
+"""What an export will hold: its code, or a report's contents."""
+
+from collections.abc import Hashable
+from typing import TypeAlias
+
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QColor, QFontDatabase, QSyntaxHighlighter
+from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.exports.formats import FORMATS, Request
+from scoredesk.gui.session import Session
+from scoredesk.gui.widgets import theme
+from scoredesk.gui.widgets.banner import Placeholder
+from scoredesk.gui.widgets.table import Field, TableView
+from scoredesk.jobs.export import code_for
+from scoredesk.report.build import build_report
+from scoredesk.runtime.parallel import Progress
+
+# A section's depth, title and summary.
+Line: TypeAlias = tuple[int, str, str]
+
+_MOST_LETTERS = 200_000
+_FIELDS = (
+    Field("Section", lambda line: "    " * line[0] + line[1], 24, bold=lambda line: not line[0]),
+    Field("What it holds", lambda line: line[2], colour=lambda _: "muted"),
+)
+
+
+class _MutedComments(QSyntaxHighlighter):
+    def highlightBlock(self, text: str) -> None:
+        if text.lstrip().startswith(("--", "#", "<Annotation>")):
+            self.setFormat(0, self.currentBlock().length(), QColor(theme.colours().muted))
+
+
+class Preview(QStackedWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._asked: tuple[object, Hashable] = None, None
+        self.placeholder, self.contents = Placeholder(), TableView("The report's contents")
+        self.code = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        self.code.setAccessibleName("The code to be exported")
+        self.code.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.code.setFrameShape(QPlainTextEdit.Shape.NoFrame)
+        self._comments = _MutedComments(self.code.document())
+        for view in (self.placeholder, self.contents, self.code):
+            self.addWidget(view)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.count():
+            self._comments.rehighlight()
+
+    def explain(self, title: str, text: str = "", action: str = "", page: str = "") -> None:
+        """Say why there is nothing to show, with a button to the page that mends it."""
+        self._session.tasks.drop("preview")
+        self._asked = None, None
+        go = (lambda: self._session.page_wanted.emit(page)) if page else None
+        self.placeholder.say(title, text, action, go)
+        self.setCurrentWidget(self.placeholder)
+
+    def show_export(self, request: Request) -> None:
+        session = self._session
+        project, dataset = session.project, session.dataset if session.has_data else None
+        if self._asked[0] is project and self._asked[1] == request:
+            return
+        self.explain("Preparing the preview…")
+        self._asked = project, request
+
+        def job(progress: Progress) -> str | list[Line]:
+            if FORMATS[request.format].scores:
+                return code_for(project, dataset, request)
+            report = build_report(project, dataset, bins_only=request.bins_only, progress=progress)
+            return [
+                (depth, one.title, one.summary or report.title)
+                for section in report.sections
+                if section.printable or request.format == "xlsx"
+                for depth, one in ((0, section), *((1, part) for part in section.parts))
+            ]
+
+        self._session.tasks.start("preview", "", job, self._show, self._failed)
+
+    def _show(self, content: str | list[Line]) -> None:
+        if isinstance(content, str):
+            rest = "\n\n… The exported file goes on." * (len(content) > _MOST_LETTERS)
+            self.code.setPlainText(content[:_MOST_LETTERS] + rest)
+            self.setCurrentWidget(self.code)
+        else:
+            self.contents.show_rows(_FIELDS, content)
+            self.setCurrentWidget(self.contents)
+
+    def _failed(self, error: ScoreDeskError) -> None:
+        self.placeholder.say("This cannot be exported", str(error))

@@ -1,0 +1,70 @@
+"""Score bands, with each open sample's share and bad rate in each."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from scoredesk.core.samples import Sample
+from scoredesk.gui.pages.model.tab import Tab, figure
+from scoredesk.gui.pages.model.work import Work
+from scoredesk.gui.plots.described import DescribedChart
+from scoredesk.gui.widgets.layout import column, splitter
+from scoredesk.gui.widgets.table import Field, TableView
+from scoredesk.model.bands import Diagnostics
+from scoredesk.sdk import Axis, Chart, Mark, Series, Style
+
+
+class BandsTab(Tab):
+    title = "Score bands"
+    needs_card = True
+
+    def __init__(self, work: Work) -> None:
+        super().__init__(work)
+        self.chart, self.table = DescribedChart(), TableView("Score bands")
+        parts = splitter(Qt.Orientation.Vertical, {self.chart: 1, self.table: 1})
+        self.setLayout(column(parts, margin=6))
+        self.setFocusProxy(self.table)
+
+    def refresh(self) -> None:
+        review = self.work.review()
+        self.chart.show_chart(_chart(review))
+        predicted = review.bands[Sample.TRAINING].predicted_rate
+        explanation = "The mean probability that the card gives the band's training rows."
+        fields = [
+            Field("Score", review.labels.__getitem__, 12),
+            figure("Predicted", predicted.__getitem__, Style.PERCENT, explanation),
+        ]
+        for sample, band in review.bands.items():
+            name = sample.name.lower()
+            columns = {
+                f"{name.title()} rows": (band.rows, Style.COUNT, f"The {name} rows in the band."),
+                **(
+                    {"Weight": (band.count, Style.COUNT, "Their weight.")}
+                    if review.weighted
+                    else {}
+                ),
+                "Share": (band.share, Style.PERCENT, f"The band's share of the {name} sample."),
+                "Bad rate": (
+                    band.bad_rate,
+                    Style.PERCENT,
+                    f"The share of bads among its {name} rows.",
+                ),
+            }
+            fields += [
+                figure(title, values.__getitem__, style, tip, width=max(0.85 * len(title), 6))
+                for title, (values, style, tip) in columns.items()
+            ]
+        self.table.show_rows(fields, range(len(review.labels)))
+
+
+def _chart(review: Diagnostics) -> Chart:
+    places = np.arange(len(review.labels), dtype=np.float64)
+    series = [
+        Series("Predicted", places, review.bands[Sample.TRAINING].predicted_rate, colour=None)
+    ]
+    for sample, band in review.bands.items():
+        filled = band.rows > 0
+        name = sample.name.title()
+        series.append(Series(name, places[filled], band.bad_rate[filled], Mark.JOINED, int(sample)))
+    top = max(float(one.y.max()) for one in series)
+    axes = Axis("Score band", labels=review.labels), Axis("Bad rate", Style.PERCENT, (0, top))
+    return Chart("bands", "Bad rate by score band", *axes, tuple(series))

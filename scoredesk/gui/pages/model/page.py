@@ -1,0 +1,194 @@
+"""The Model page: the model's tabs, and beside them its settings."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from scoredesk.core.target import Kind
+from scoredesk.gui.pages.model.bands import BandsTab
+from scoredesk.gui.pages.model.card import CardTab
+from scoredesk.gui.pages.model.coefficients import CoefficientsTab
+from scoredesk.gui.pages.model.correlation import CorrelationTab
+from scoredesk.gui.pages.model.cutoff import CutoffTab
+from scoredesk.gui.pages.model.new_rows import FileScoring, show_lines
+from scoredesk.gui.pages.model.settings import SettingsForm
+from scoredesk.gui.pages.model.stability import StabilityTab
+from scoredesk.gui.pages.model.tab import Tab
+from scoredesk.gui.pages.model.variables import VariablesTab
+from scoredesk.gui.pages.model.work import NotYet, Work
+from scoredesk.gui.session import Session
+from scoredesk.gui.shell.page_list import Page
+from scoredesk.gui.widgets.actions import Command
+from scoredesk.gui.widgets.banner import Banner, Placeholder
+from scoredesk.gui.widgets.layout import STRETCH, ElidedLabel, button, card, column, row, side_panel
+from scoredesk.gui.widgets.theme import MARGIN
+from scoredesk.model.choices import Use
+from scoredesk.project.fitted_model import METHOD_NAMES
+from scoredesk.project.freshness import out_of_date
+
+
+class ModelPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.work = work = Work(session, self)
+        commands = self.commands
+        self.variables, self.correlation = VariablesTab(work, commands), CorrelationTab(work)
+        self.coefficients, self.card = CoefficientsTab(work), CardTab(work)
+        self.cutoff, self.bands = CutoffTab(work, commands), BandsTab(work)
+        self.stability = StabilityTab(work, commands)
+        self._tabs: list[Tab] = [self.variables, self.correlation, self.coefficients, self.card]
+        self._tabs += [self.cutoff, self.bands, self.stability]
+        self.tabs = QTabBar(drawBase=False, expanding=False)
+        self.tabs.setAccessibleName("Views of the model")
+        self.placeholder, self._stack = Placeholder(), QStackedWidget()
+        self._stack.addWidget(self.placeholder)
+        for tab in self._tabs:
+            self.tabs.addTab(tab.title)
+            self._stack.addWidget(tab)
+
+        self.title, self.facts = ElidedLabel("title"), ElidedLabel("muted")
+        self.fit_button = button("Fit model", work.fit, "primary")
+        self.score_button = button("Score a file…", commands["score"].trigger)
+        self.fit_button.setToolTip(commands["fit"].toolTip())
+        self.score_button.setToolTip(commands["score"].toolTip())
+        header = row(column(self.title, self.facts, spacing=0), self.score_button, self.fit_button)
+        header.setStretch(0, 1)
+        self.problem, self.notices = Banner(), Banner()
+        self.settings, self.scoring = SettingsForm(work), FileScoring(work)
+        self._panel = side_panel(self.settings, self.scoring, STRETCH, width=250)
+        views = card(column(self.tabs, self._stack, spacing=0, margin=1))
+        centre = column(header, self.problem, self.scoring.result, self.notices, views, spacing=6)
+        centre.setStretchFactor(views, 1)
+        self.setLayout(row(centre, self._panel, margin=MARGIN))
+        self.tabs.currentChanged.connect(work.changed)
+        work.changed.connect(self._refresh_if_shown)
+
+    def command_table(self) -> list[Command]:
+        def use(choice: Use, text: str, key: str, tip: str) -> Command:
+            def run() -> None:
+                self.variables.use(choice)
+
+            def enabled() -> bool:
+                return bool(self.variables.selected) and self.session.has_data
+
+            return Command(choice, text, run, (key,), tip, enabled, choice is Use.AUTOMATIC)
+
+        return [
+            Command(
+                "fit",
+                "&Fit Model",
+                lambda: self.work.fit(),
+                ("F5",),
+                "Select variables and fit the model on the training rows",
+                lambda: self.work.ready,
+            ),
+            use(Use.AUTOMATIC, "&Automatic", "A", "Leave these variables to the selection"),
+            use(Use.IN, "Force &In", "I", "Keep these variables whatever their figures"),
+            use(Use.OUT, "Force &Out", "O", "Leave these variables out"),
+            Command(
+                "bins",
+                "Edit &Bins",
+                lambda: self.variables.open_bins(),
+                enabled=lambda: self.variables.selected,
+            ),
+            Command(
+                "best",
+                "Most &Profitable Cut-off",
+                lambda: self.cutoff.use_best(),
+                tip="The cut-off with the most profit on the training sample",
+                enabled=lambda: self.cutoff.isVisible(),
+                starts_group=True,
+            ),
+            Command(
+                "compare",
+                "&Compare with a File…",
+                self._compare,
+                tip="The PSI of a file's rows against the training sample",
+                enabled=lambda: self._can_score() and self.session.has_data,
+            ),
+            Command(
+                "score",
+                "&Score a File…",
+                lambda: self.scoring.start(),
+                ("F6",),
+                "Write a copy of a data file with each row's score",
+                self._can_score,
+            ),
+            Command(
+                "next", "&Next Tab", partial(self._step, 1), ("Ctrl+PgDown",), starts_group=True
+            ),
+            Command("previous", "P&revious Tab", partial(self._step, -1), ("Ctrl+PgUp",)),
+        ]
+
+    def refresh(self) -> None:
+        work = self.work
+        for at, tab in enumerate(self._tabs):
+            wanted = work.kind in (None, Kind.BINARY) or not tab.needs_card
+            if wanted != self.tabs.isTabVisible(at):
+                self.tabs.setTabVisible(at, wanted)
+        self._show_summary()
+        self.settings.refresh()
+        self.scoring.refresh()
+        self._panel.setEnabled(work.kind is not None)
+        self.fit_button.setEnabled(work.ready)
+        self.score_button.setEnabled(self._can_score())
+        shown: QWidget
+        try:
+            self._check_ready()
+            shown = tab = self._tabs[self.tabs.currentIndex()]
+            tab.refresh()
+        except NotYet as waiting:
+            shown = self.placeholder
+            self.placeholder.say(*waiting.args)
+        self._stack.setCurrentWidget(shown)
+
+    def _show_summary(self) -> None:
+        work, project = self.work, self.session.project
+        model, why = project.model, out_of_date(project)
+        self.title.setText(METHOD_NAMES[work.kind] if work.kind else "Model")
+        self.problem.show_error(work.problem)
+        if model is None:
+            self.facts.setText("Not fitted yet. Look over the candidates, then fit the model.")
+            self.notices.hide()
+            return
+        measure = "R²" if model.kind is Kind.CONTINUOUS else "McFadden R²"
+        self.facts.setText(
+            f"{len(model.terms):,} of {len(model.selection_results):,} variables · "
+            f"{model.rows:,} training rows · {measure} {model.explained:z.3f} on those rows"
+        )
+        # During a refit the banner stays as it was, so that the page does not jump.
+        if not work.fitting:
+            stale = f"Out of date, because {why}. Fit it again to score or export."
+            show_lines(self.notices, [stale] if why else list(model.notices), warning=True, most=3)
+
+    def _check_ready(self) -> None:
+        session = self.session
+        to_data = "Go to Data", partial(session.page_wanted.emit, "Data")
+        if session.project.target is None:
+            raise NotYet(
+                "No target yet", "Choose what to predict, then fit a model here.", *to_data
+            )
+        if not session.has_data:
+            return  # each tab shows what the project alone can tell
+        if session.setup_problem or not session.project.predictors:
+            cause = session.setup_problem or "Give at least one column the role of predictor."
+            raise NotYet("Nothing can be fitted", cause, *to_data)
+        if session.paused and not self.work.ready:
+            raise NotYet(
+                "Binning was cancelled", "The model needs the bins.", "Go on", session.resume
+            )
+        if not self.work.ready:
+            raise NotYet("Binning…")
+
+    def _can_score(self) -> bool:
+        model = self.work.current
+        return bool(model and model.terms and (self.work.ready or not self.session.has_data))
+
+    def _compare(self) -> None:
+        self.tabs.setCurrentIndex(self._tabs.index(self.stability))
+        self.stability.compare_with_file()
+
+    def _step(self, step: int) -> None:
+        visible = [at for at in range(self.tabs.count()) if self.tabs.isTabVisible(at)]
+        place = visible.index(self.tabs.currentIndex()) + step
+        self.tabs.setCurrentIndex(visible[place % len(visible)])

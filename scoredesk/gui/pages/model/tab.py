@@ -1,0 +1,55 @@
+"""What the Model page's tabs have in common."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from scoredesk.gui.pages.model.work import Work
+from scoredesk.gui.widgets.layout import button
+from scoredesk.gui.widgets.table import Field
+from scoredesk.sdk import Style
+
+
+class Tab(QWidget):
+    title = ""
+    needs_card = False
+
+    def __init__(self, work: Work) -> None:
+        super().__init__()
+        self.work = work
+
+    def refresh(self) -> None:
+        """Draw the project as it is now, or raise `NotYet`."""
+        raise NotImplementedError
+
+
+def command_button(action: QAction, text: str, role: str = "") -> QPushButton:
+    """A framed button, for a command that stands alone rather than in a row of tools."""
+    widget = button(text, action.trigger, role)
+    widget.setToolTip(action.toolTip())
+    widget.setEnabled(action.isEnabled())
+    action.enabledChanged.connect(widget.setEnabled)
+    return widget
+
+
+def figure(
+    title: str,
+    value: Callable[[Any], float | None],
+    write: Style | Callable[[float], str],
+    explanation: str,
+    colour: Callable[[Any], str | None] | None = None,
+    width: float = 7,
+) -> Field:
+    """A column of numbers that sorts by value, with a dash for None."""
+    written = write.write if isinstance(write, Style) else write
+    return Field(
+        title,
+        lambda item: "–" if (number := value(item)) is None else written(number),
+        width,
+        numeric=True,
+        help=explanation,
+        colour=colour,
+        key=lambda item: (value(item) is not None, value(item) or 0),
+    )

@@ -1,0 +1,124 @@
+"""Each predictor's screening figures, and why it is in the model or out of it."""
+
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, Qt
+
+from scoredesk.core.bin_stats import STRENGTH_NAMES
+from scoredesk.core.stability import LARGE_SHIFT
+from scoredesk.gui.pages.model.tab import Tab, figure
+from scoredesk.gui.pages.model.work import NotYet, Work
+from scoredesk.gui.widgets.actions import Actions
+from scoredesk.gui.widgets.fields import search_box
+from scoredesk.gui.widgets.layout import STRETCH, column, row
+from scoredesk.gui.widgets.table import Field, TableView
+from scoredesk.model.choices import Use, set_use, use_of
+from scoredesk.project.fitted_model import SelectionResult, Status
+from scoredesk.sdk import Style
+
+USES = {Use.AUTOMATIC: "Automatic", Use.IN: "Force in", Use.OUT: "Force out"}
+
+
+class VariablesTab(Tab):
+    title = "Variables"
+
+    def __init__(self, work: Work, commands: Actions) -> None:
+        super().__init__(work)
+        self.table = TableView("Variables", sortable=True)
+        self.search = search_box("Find a variable", work.changed.emit)
+        self.search.setMaximumWidth(220)
+        self._selection_results: dict[str, SelectionResult] = {}
+        self._psi_between, self._fitted = "", False
+        buttons = [commands.button(use, text) for use, text in USES.items()]
+        self.setLayout(column(row(*buttons, STRETCH, self.search, spacing=4), self.table, margin=6))
+        self.table.addActions([commands[name] for name in (*USES, "bins")])
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.table.selectionModel().selectionChanged.connect(commands.refresh)
+        self.table.doubleClicked.connect(self.open_bins)
+        self.setFocusProxy(self.table)
+
+    @property
+    def selected(self) -> list[str]:
+        return self.table.selected if self.isVisible() else []
+
+    def use(self, use: Use) -> None:
+        self.work.change(f"{use}", partial(set_use, names=self.selected, use=use))
+
+    def open_bins(self, index: QModelIndex | None = None) -> None:
+        name = self.selected[0] if index is None else self.table.source.items[index.row()]
+        self.work.session.page_wanted.emit("Bins")
+        self.work.session.variable_wanted.emit(name)
+
+    def refresh(self) -> None:
+        work = self.work
+        try:
+            # While the page refits after a change, the rows and the selection stay where they are.
+            found = work.current or (work.fitting and work.session.project.model) or work.screened()
+        except NotYet as waiting:
+            known = set(self._selection_results) == set(work.session.project.predictors)
+            if waiting.stopped or not known:
+                raise
+        else:
+            self._selection_results = {verdict.name: verdict for verdict in found.selection_results}
+            self._psi_between, self._fitted = found.psi_between, found is work.session.project.model
+        wanted, selected = self.search.text().casefold(), self.table.selected
+        self.table.show_rows(
+            self._fields(), [n for n in self._selection_results if wanted in n.casefold()]
+        )
+        self.table.select_items(selected)
+
+    def _fields(self) -> list[Field]:
+        of, project = self._selection_results.__getitem__, self.work.session.project
+        assert project.target is not None
+        drift = "It needs a date column or a validation sample."
+        drift = f"Between {self._psi_between}." if self._psi_between else drift
+
+        def use(name: str) -> str:
+            return USES[use_of(project, name)]
+
+        def status(name: str) -> str:
+            waiting = of(name).status is Status.SELECTED and not self._fitted
+            return "Candidate" if waiting else of(name).status.capitalize()
+
+        def remarks(name: str) -> str:
+            verdict = of(name)
+            flagged = verdict.leak and verdict.status is not Status.LEAK
+            return f"Likely leakage: {verdict.leak} {verdict.reason}" if flagged else verdict.reason
+
+        strength = figure(
+            STRENGTH_NAMES[project.target.kind],
+            lambda name: of(name).strength,
+            Style.DECIMAL,
+            "How much its bins alone say about the target, on the training rows.",
+            lambda name: "error" if of(name).leak else None,
+            width=6,
+        )
+        return [
+            Field("Variable", str, 27, bold=lambda name: of(name).kept, key=str.casefold),
+            strength,
+            figure(
+                "Missing", lambda n: of(n).missing, Style.PERCENT, "The share of blanks.", width=6
+            ),
+            figure(
+                "PSI",
+                lambda name: of(name).psi,
+                "{:.3f}".format,
+                f"How far its bins' shares drift; from {LARGE_SHIFT:g} is a large shift. {drift}",
+                lambda name: "warning" if (of(name).psi or 0) >= LARGE_SHIFT else None,
+                width=5,
+            ),
+            Field(
+                "Status",
+                status,
+                13,
+                colour=lambda name: "accent" if of(name).kept else "muted",
+                tip=lambda name: f"Your choice: {use(name).lower()}.",
+                key=lambda name: (not of(name).kept, status(name)),
+            ),
+            Field(
+                "Why",
+                remarks,
+                colour=lambda name: "error" if of(name).leak else "muted",
+                key=remarks,
+            ),
+        ]

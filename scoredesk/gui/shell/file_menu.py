@@ -1,0 +1,258 @@
+"""The File menu: opening, saving and closing, with the questions that saving asks."""
+
+import threading
+from collections.abc import Callable
+from importlib import resources
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.gui.shell.autosave import Autosave, abandoned
+from scoredesk.gui.shell.open_flow import Opener
+from scoredesk.gui.widgets.actions import Command
+from scoredesk.gui.widgets.file_dialogs import (
+    PROJECT_FILTER,
+    choose_file,
+    data_file_filter,
+    last_folder,
+    remember,
+)
+from scoredesk.gui.widgets.questions import ask
+from scoredesk.io import PROJECT_SUFFIX, is_project
+from scoredesk.project.read_options import ReadOptions
+from scoredesk.runtime.parallel import Progress
+
+if TYPE_CHECKING:
+    from scoredesk.gui.shell.window import MainWindow
+    from scoredesk.io.project_file import ProjectFile
+
+
+class Files:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        self.autosave = Autosave(window)
+        self.opener = Opener(window, self)
+        self._one_save_at_a_time = threading.Lock()
+        self._after_saving: Callable[[], object] | None = None
+
+    def opening_commands(self) -> list[Command]:
+        """The File menu above Open Recent."""
+        return [
+            Command("open", "&Open…", self.ask_to_open, ("Ctrl+O",), "Open data or a project"),
+            Command(
+                "import",
+                "&Import with a Preview…",
+                self.ask_to_import,
+                ("Ctrl+Shift+O",),
+                "See how a data file is read, and change that, before opening it",
+            ),
+            Command(
+                "open-folder",
+                "Open a Fol&der of Parts…",
+                self.ask_to_open_folder,
+                tip="Open a folder of Parquet files, as Spark writes them, as one table",
+            ),
+            Command(
+                "paste",
+                "&Paste a Table",
+                self.paste,
+                ("Ctrl+Shift+V",),
+                "Start a project on cells copied from a spreadsheet, with their header",
+            ),
+            Command("sample", "Open the Sa&mple", self.open_sample),
+            Command("recover", "Reco&ver Unsaved Work…", self.ask_to_recover),
+        ]
+
+    def project_commands(self) -> list[Command]:
+        """The File menu between Open Recent and Quit."""
+
+        def is_open() -> bool:
+            return self._window.session is not None
+
+        def can_read_again() -> bool:
+            return self._window.session is not None and self._window.session.can_read_again
+
+        return [
+            Command("save", "&Save", self.save, ("Ctrl+S",), "Save the project", is_open, True),
+            Command("save-as", "Save &As…", self.save_as, ("Ctrl+Shift+S",), enabled=is_open),
+            Command(
+                "find-data",
+                "&Find the Data…",
+                self.opener.find_data,
+                tip="Point the project at its data in another place, or at a newer extract",
+                enabled=is_open,
+                starts_group=True,
+            ),
+            Command(
+                "import-options",
+                "Import Op&tions…",
+                self.opener.change_options,
+                tip="See how the data was read, and change that",
+                enabled=can_read_again,
+            ),
+            Command("close", "&Close Project", self.close, ("Ctrl+W",), "", is_open, True),
+        ]
+
+    def ask_to_open(self) -> None:
+        both = data_file_filter().replace("Data files (", f"Data and projects (*{PROJECT_SUFFIX} ")
+        path = choose_file(self._window, "Open", f"{both};;{PROJECT_FILTER}")
+        if path is not None:
+            self.open(path)
+
+    def ask_to_open_folder(self) -> None:
+        title = "Open a folder of Parquet parts"
+        if name := QFileDialog.getExistingDirectory(self._window, title, last_folder()):
+            self.open(Path(name))
+
+    def ask_to_import(self) -> None:
+        path = choose_file(self._window, "Import", data_file_filter())
+        if path is not None:
+            self.open(path, preview=True)
+
+    def ask_to_recover(self) -> None:
+        if abandoned():
+            self.opener.offer_recovery()
+        else:
+            self._window.say("There is no unsaved work to recover.")
+
+    def open_sample(self) -> None:
+        self.open(Path(str(resources.files("scoredesk_resources") / "samples/german_credit.csv")))
+
+    def open(self, path: Path, *, preview: bool = False) -> None:
+        """Read a data file or project. What is open stays until that has worked."""
+        self._window.banner.hide()
+        if is_project(path):
+            self.opener.project(path)
+        else:
+            self.opener.data(path, ReadOptions(), preview=preview)
+
+    def paste(self) -> None:
+        """Open the cells on the clipboard, or the file that was copied to it."""
+        self._window.banner.hide()
+        content = QApplication.clipboard().mimeData()
+        files = [url for url in content.urls() if url.isLocalFile()] if content else []
+        text = QApplication.clipboard().text()
+        if files:
+            self.open(Path(files[0].toLocalFile()))
+        elif len(text.strip().splitlines()) < 2:
+            self._window.banner.show_error(
+                "There is no table on the clipboard. Copy the cells, with their header, first."
+            )
+        else:
+            self.opener.data(text.encode(errors="replace"), ReadOptions(encoding="utf-8"))
+
+    def close(self) -> None:
+        def leave() -> None:
+            self._window.tasks.drop("open")
+            self._window.show_session(None)
+
+        self.when_safe_to_leave(leave)
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        session = self._window.session
+        if session is not None and session.file is not None:
+            self._write(session.file, then, overwrite=False)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        session = self._window.session
+        assert session is not None
+        stem = Path(session.project.data.path or "Untitled").stem
+        dialog = QFileDialog(self._window, "Save the project", last_folder(), PROJECT_FILTER)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(PROJECT_SUFFIX)
+        dialog.selectFile(str(session.path or f"{stem}{PROJECT_SUFFIX}"))
+        chosen = dialog.exec() and Path(dialog.selectedFiles()[0])
+        dialog.deleteLater()
+        if not isinstance(chosen, Path):
+            return
+        if not is_project(chosen):  # Qt takes the end of "loans v1.2" for a suffix
+            chosen = chosen.with_name(chosen.name + PROJECT_SUFFIX)
+            if chosen.exists() and not ask(self._window, f"Replace {chosen.name}?", ["Replace"]):
+                return
+        self.save_to(chosen, then)
+
+    def save_to(self, path: Path, then: Callable[[], object] | None = None) -> None:
+        """Save under a name that the analyst has chosen, over whatever else has that name."""
+        from scoredesk.io.project_file import ProjectFile
+
+        session = self._window.session
+        assert session is not None
+        if session.file is not None and session.file.path.resolve() == path.resolve():
+            self._write(session.file, then, overwrite=False)
+        else:
+            self._write(ProjectFile(path), then, overwrite=True)
+
+    def nothing_to_lose(self) -> bool:
+        workspace = self._window.workspace
+        if workspace is not None:
+            workspace.current.finish_typing()
+        self.autosave.catch_up()
+        saving = "save" in self._window.tasks.running
+        return workspace is None or not (workspace.session.unsaved or saving)
+
+    def when_safe_to_leave(self, leave: Callable[[], object]) -> None:
+        """Go on once the open project is saved, or the analyst has chosen to lose its changes."""
+        if self.nothing_to_lose():
+            leave()
+        elif "save" in self._window.tasks.running:
+            self._after_saving = leave
+        else:
+            question = "This project has unsaved changes. Save them?"
+            answer = ask(self._window, question, ["Save", "Discard"])
+            if answer == "Save":
+                self.save(leave)
+            elif answer == "Discard":
+                self.autosave.give_up()
+                leave()
+
+    def _write(
+        self, file: "ProjectFile", then: Callable[[], object] | None, *, overwrite: bool
+    ) -> None:
+        from scoredesk.io.project_file import ChangedOnDisk, check_project_name
+        from scoredesk.io.sources import with_data_beside
+
+        window, workspace = self._window, self._window.workspace
+        assert workspace is not None
+        workspace.current.finish_typing()
+        session, project = workspace.session, workspace.session.project
+        frame = session.dataset.frame if project.data.path is None and session.has_data else None
+
+        def job(progress: Progress) -> None:
+            check_project_name(file.path)
+            with self._one_save_at_a_time:
+                progress(0, 0)  # a later save may have overtaken this one
+                whole = project if frame is None else with_data_beside(project, frame, file.path)
+                file.save(whole, overwrite=overwrite)
+
+        def done(_: None) -> None:
+            remember(file.path)
+            window.banner.hide()
+            window.say(f"Saved {file.path}")
+            if session is window.session:
+                session.mark_saved(project, file)
+                self.autosave.catch_up()
+            if self._after_saving is not None:
+                self.when_safe_to_leave(self._after_saving)
+
+        def failed(error: ScoreDeskError) -> None:
+            window.say("Not saved")
+            if not isinstance(error, ChangedOnDisk):
+                window.banner.show_error(f"{error} Your work is still here: try Save As.")
+                return
+            question = (
+                f"{file.path.name} has been changed by another window or program since you "
+                "opened it. Overwriting it loses those changes."
+            )
+            answer = ask(window, question, ["Save As…", "Overwrite"])
+            if answer == "Overwrite":
+                self._write(file, self._after_saving, overwrite=True)
+            elif answer:
+                self.save_as(self._after_saving)
+
+        self._after_saving = then
+        window.say("Saving…")
+        window.tasks.start("save", "", job, done, failed)

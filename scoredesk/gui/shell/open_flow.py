@@ -1,0 +1,296 @@
+"""Getting from a file, the clipboard or recovered work to a session, asking what must be asked.
+
+What is open stays until the new one has been read.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.gui.shell.autosave import Claim, abandoned
+from scoredesk.gui.widgets.file_dialogs import choose_file, data_file_filter, remember
+from scoredesk.gui.widgets.questions import ask
+from scoredesk.project.read_options import Misread, ReadOptions
+from scoredesk.runtime.parallel import Progress
+
+if TYPE_CHECKING:
+    from scoredesk.gui.session import Session
+    from scoredesk.gui.shell.file_menu import Files
+    from scoredesk.gui.shell.open_tasks import Opened, Read
+    from scoredesk.gui.shell.window import MainWindow
+    from scoredesk.io.project_file import ProjectFile
+    from scoredesk.io.tables import DataTable
+    from scoredesk.project.state import Project
+
+Result = TypeVar("Result")
+
+_RECOUNT, _KEEP = "Recount", "Keep the saved counts"
+
+
+class Opener:
+    """Each job imports `opening` itself, as pandas takes a moment that the window must not wait."""
+
+    def __init__(self, window: "MainWindow", files: "Files") -> None:
+        self._window, self._files = window, files
+
+    def data(self, origin: Path | bytes, options: ReadOptions, *, preview: bool = False) -> None:
+        """Start a project on a file or on pasted text. The preview shows if there is doubt."""
+        start = partial(self._start_project, origin)
+
+        def job(progress: Progress) -> "Read":
+            from scoredesk.gui.shell import open_tasks
+
+            return open_tasks.read_data(origin, options, progress)
+
+        def done(read: "Read") -> None:
+            if preview or read.doubts or read.table.sheet_in_doubt:
+                self._preview(origin, options, start, read)
+            else:
+                start(read.table)
+
+        def failed(error: ScoreDeskError) -> None:
+            if isinstance(error, Misread):
+                self._preview(origin, options, start, error)
+            else:
+                self._window.banner.show_error(error)
+
+        self._run(f"Reading {_name(origin)}", job, done, failed)
+
+    def project(self, path: Path) -> None:
+        if self.offer_recovery(path):
+            return
+
+        def job(progress: Progress) -> "tuple[ProjectFile, Project, Opened]":
+            from scoredesk.gui.shell import open_tasks
+            from scoredesk.io.project_file import ProjectFile
+
+            file = ProjectFile(path.resolve())
+            saved = file.load()
+            return file, saved, open_tasks.find_data(saved, open_tasks.data_path(saved), progress)
+
+        def done(found: "tuple[ProjectFile, Project, Opened]") -> None:
+            file, saved, opened = found
+            if (chosen := self._recounted_or_not(opened)) is not None:
+                self._files.when_safe_to_leave(partial(show, chosen, saved, file))
+
+        def show(opened: "Opened", saved: "Project", file: "ProjectFile") -> None:
+            from scoredesk.io.project_file import ProjectFile
+
+            if ProjectFile.as_it_is(file.path).stamp != file.stamp:
+                self.project(path)  # the work just saved was this very project's
+                return
+            remember(file.path)
+            self._show(opened, saved, file)
+            self._ask_for_moved_data()
+
+        self._run(f"Reading {path.name}", job, done)
+
+    def offer_recovery(self, of: Path | None = None) -> bool:
+        """Offer the work that a crash left, or that of one project. False if none is taken up."""
+        for claim in abandoned():
+            try:
+                kept = claim.recovery.describe()
+            except ScoreDeskError as error:
+                self._window.banner.show_error(error)
+                continue
+            if kept is None:
+                claim.discard()
+            elif of is None or (kept.file is not None and kept.file.path == of.resolve()):
+                question = (
+                    f"ScoreDesk ended unexpectedly with unsaved work on {kept.name}, last edited "
+                    f"{datetime.fromtimestamp(kept.time):%Y-%m-%d %H:%M}. Recover it?"
+                )
+                answer = ask(self._window, question, ["Recover", "Discard"], "Not now")
+                if answer == "Recover":
+                    self._recover(claim, kept.file)
+                    return True
+                if answer == "Discard":
+                    claim.discard()
+        return False
+
+    def find_data(self) -> None:
+        path = choose_file(self._window, "Find the data", data_file_filter())
+        if path is not None and self._window.session is not None:
+            self._use_data(self._window.session, path)
+
+    def change_options(self) -> None:
+        """Show how the open project's data was read, and read it again if that is changed."""
+        from scoredesk.gui.shell.open_tasks import data_path
+
+        session = self._window.session
+        assert session is not None
+        origin = session.pasted or data_path(session.project)
+        assert origin is not None
+        self._preview(
+            origin, session.project.data.options, partial(self._read_again, session, origin)
+        )
+
+    def _preview(
+        self,
+        origin: Path | bytes,
+        options: ReadOptions,
+        accepted: "Callable[[DataTable], object]",
+        first: "Read | Misread | None" = None,
+    ) -> None:
+        from scoredesk.gui.pages.data.preview import Preview
+
+        Preview(self._window, _name(origin), origin, options, accepted, first).open()
+
+    def _start_project(
+        self, origin: Path | bytes, table: "DataTable", instead_of: "Project | None" = None
+    ) -> None:
+        """`instead_of` is a project that holds no work yet, and can go unasked."""
+        from scoredesk.gui.shell import open_tasks
+
+        pasted = origin if isinstance(origin, bytes) else None
+        job = partial(
+            open_tasks.start_project, table, None if isinstance(origin, bytes) else origin
+        )
+
+        def show(opened: "Opened") -> None:
+            self._show(opened, None if pasted else opened.project, None, pasted)
+
+        def done(opened: "Opened") -> None:
+            session = self._window.session
+            if session is not None and session.project is instead_of:
+                show(opened)
+            else:
+                self._files.when_safe_to_leave(partial(show, opened))
+
+        self._run("Looking at the columns", job, done)
+
+    def _read_again(self, session: "Session", origin: Path | bytes, table: "DataTable") -> None:
+        from scoredesk.gui.shell import open_tasks
+
+        project, frame = session.project, session.dataset.frame
+        path = None if isinstance(origin, bytes) else origin
+
+        def failed(error: ScoreDeskError) -> None:
+            question = f"Read in this way, the data does not fit this project. {error}"
+            if ask(self._window, question, ["Start a new project"]):
+                self._start_project(origin, table)
+
+        def done(opened: "Opened") -> None:
+            if session.project is not project:  # edited meanwhile
+                self._read_again(session, origin, table)
+            elif opened.project != project or not session.has_data:
+                self._go_on(session, opened)
+
+        if project.target is None and session.path is None and not session.history.to_undo:
+            self._start_project(origin, table, instead_of=project)
+        else:
+            self._run(
+                "Looking at the columns",
+                lambda _: open_tasks.read_again(project, frame, table, path),
+                done,
+                failed,
+            )
+
+    def _use_data(self, session: "Session", path: Path) -> None:
+        from scoredesk.gui.shell import open_tasks
+
+        project = session.project
+
+        def done(opened: "Opened") -> None:
+            if session.project is not project:  # edited meanwhile
+                self._use_data(session, path)
+            elif opened.problem:
+                self._window.banner.show_error(opened.problem)
+            elif (chosen := self._recounted_or_not(opened)) and not chosen.problem:
+                self._go_on(session, chosen)
+
+        self._run(f"Reading {path.name}", partial(open_tasks.find_data, project, path), done)
+
+    def _recover(self, claim: Claim, file: "ProjectFile | None") -> None:
+        from scoredesk.gui.shell import open_tasks
+
+        def show(opened: "Opened") -> None:
+            self._show(opened, None, file, claim=claim)
+            self._window.say("Recovered. Save to keep this work.")
+            self._ask_for_moved_data()
+
+        def done(opened: "Opened") -> None:
+            if (chosen := self._recounted_or_not(opened)) is not None:
+                self._files.when_safe_to_leave(partial(show, chosen))
+
+        def failed(error: ScoreDeskError) -> None:
+            claim.release()
+            self._window.banner.show_error(f"The unsaved work cannot be recovered. {error}")
+
+        self._run("Recovering", partial(open_tasks.recover, claim.recovery), done, failed)
+
+    def _recounted_or_not(self, opened: "Opened") -> "Opened | None":
+        from scoredesk.gui.shell.open_tasks import Opened
+
+        if opened.recounted is None:
+            return opened
+        before, after = opened.project.data, opened.recounted.data
+        problem = f"{after.path} is not the data that this project was saved with"
+        how = f"it has {after.rows:,} rows, and that had {before.rows:,}"
+        question = (
+            f"{problem}: {'some values differ' if after.rows == before.rows else how}.\n\n"
+            "Recounting keeps hand-edited bins, finds the others anew, and needs a new fit. "
+            "Otherwise the bins and the card stay as saved, and no rows are shown. "
+            "The project file changes only when you save."
+        )
+        if opened.recounted.broken_seal != opened.project.broken_seal:
+            question += (
+                "\n\nIts rows cannot be kept in their samples, so recounting breaks the test "
+                "sample's seal. The project and its reports will say so."
+            )
+        answer = ask(self._window, question, [_RECOUNT, _KEEP])
+        if answer == _KEEP:
+            return Opened(opened.project, problem=f"{problem}.")
+        return replace(opened, project=opened.recounted) if answer else None
+
+    def _ask_for_moved_data(self) -> None:
+        session = self._window.session
+        assert session is not None
+        path = session.project.data.path
+        if not session.has_data and (path is None or not Path(path).exists()):
+            question = f"{session.data_problem} Where did it go?"
+            if ask(self._window, question, ["Find it…"], "Go on without it"):
+                self.find_data()
+
+    def _go_on(self, session: "Session", opened: "Opened") -> None:
+        """The same piece of work, with other rows."""
+        claim = self._files.autosave.hand_over()
+        self._show(opened, session.saved, session.file, session.pasted, claim)
+
+    def _show(
+        self,
+        opened: "Opened",
+        saved: "Project | None",
+        file: "ProjectFile | None",
+        pasted: bytes | None = None,
+        claim: Claim | None = None,
+    ) -> None:
+        session = opened.session()
+        session.pasted = pasted
+        session.mark_saved(saved, file)
+        session.data_wanted.connect(self.find_data)
+        session.import_options_wanted.connect(self.change_options)
+        self._window.show_session(session)
+        self._files.autosave.follow(session, claim)
+        if opened.problem:
+            self._window.banner.show_warning(
+                f"{opened.problem} The bins and the card are as saved. To use the rows, choose "
+                "Find the Data in the File menu."
+            )
+
+    def _run(
+        self,
+        title: str,
+        job: Callable[[Progress], Result],
+        done: Callable[[Result], object],
+        failed: Callable[[ScoreDeskError], object] | None = None,
+    ) -> None:
+        self._window.tasks.start("open", title, job, done, failed)
+
+
+def _name(origin: Path | bytes) -> str:
+    return "the pasted table" if isinstance(origin, bytes) else origin.name

@@ -1,0 +1,207 @@
+"""The main window. It shows before pandas and numba are imported, so it imports neither."""
+
+import gc
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings, QTimer, Signal
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
+
+from scoredesk.gui.shell import layouts
+from scoredesk.gui.shell.file_menu import Files
+from scoredesk.gui.shell.tool_menus import ToolMenus
+from scoredesk.gui.shell.welcome import Welcome
+from scoredesk.gui.tasks import Tasks
+from scoredesk.gui.widgets import theme
+from scoredesk.gui.widgets.actions import Actions, Command
+from scoredesk.gui.widgets.banner import Banner
+from scoredesk.gui.widgets.dialog import Dialog
+from scoredesk.gui.widgets.file_dialogs import recent_projects
+from scoredesk.gui.widgets.layout import column
+from scoredesk.gui.widgets.progress import TaskProgress
+from scoredesk.gui.widgets.tab_order import order_tabs
+
+if TYPE_CHECKING:
+    from scoredesk.gui.session import Session
+    from scoredesk.gui.shell.workspace import Workspace
+
+
+class MainWindow(QMainWindow):
+    """`closing` comes before any question about unsaved work, and `closed` once it has closed."""
+
+    closing = Signal()
+    closed = Signal()
+    plugins_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        QGuiApplication.setDesktopFileName("scoredesk")  # by which Wayland finds the icon
+        self.workspace: Workspace | None = None
+        self.tasks = Tasks(self)
+        self.banner = Banner(closable=True)
+        self.files = Files(self)
+        self.extras = ToolMenus(self)
+        self.welcome = Welcome(self.files, partial(self.extras.show_guide, "guide.md"))
+        self.progress = TaskProgress()
+        self.commands = Actions(self, self._command_table())
+        self._may_close = False
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.welcome)
+        central = QWidget()
+        central.setLayout(column(self.banner, self._stack, spacing=0))
+        self.setCentralWidget(central)
+        self.statusBar().addPermanentWidget(self.progress)
+        self.statusBar().setSizeGripEnabled(False)
+        self._watch(self.tasks)
+        self._build_menus()
+        self.setAcceptDrops(True)
+        layouts.restore_window(self)
+        self._refresh()
+
+    @property
+    def session(self) -> "Session | None":
+        return self.workspace.session if self.workspace else None
+
+    def show_session(self, session: "Session | None") -> None:
+        """Replace the open project, without asking."""
+        if self.workspace is not None:
+            self.workspace.session.tasks.stop_all()
+            self.progress.forget(self.workspace.session.tasks)
+            self._stack.removeWidget(self.workspace)
+            self.workspace.deleteLater()
+            gc.unfreeze()  # or the collector would never look at the old project's rows again
+        self.workspace = None
+        self.banner.hide()
+        self._page_menu.menuAction().setVisible(False)
+        self._go_menu.clear()
+        if session is not None:
+            from scoredesk.gui.shell import default_limits
+            from scoredesk.gui.shell.workspace import Workspace
+
+            if default_limits.start_with_defaults(session):
+                self.say(default_limits.IN_USE)
+            self.workspace = Workspace(session, self.commands, self._page_menu, self._go_menu)
+            self._stack.setCurrentIndex(self._stack.addWidget(self.workspace))
+            self.workspace.current.setFocus()
+            session.changed.connect(self._refresh)
+            session.said.connect(self.say)
+            self.plugins_changed.connect(session.changed)
+            self._watch(session.tasks)
+        self._refresh()
+
+    def say(self, message: str) -> None:
+        self.statusBar().showMessage(message, 8000)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.closing.emit()
+        if self._may_close or self.files.nothing_to_lose():
+            if self.session is not None:
+                self.session.tasks.stop_all()
+            self.tasks.stop_all()
+            layouts.remember_window(self)
+            for dialog in self.findChildren(Dialog):
+                dialog.close()
+            event.accept()
+            self.closed.emit()
+        else:
+            event.ignore()
+            self.files.when_safe_to_leave(self._close_for_good)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        order_tabs(self)
+        return super().focusNextPrevChild(forward)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        # Later, so that the file manager is not held up by a question about unsaved work.
+        QTimer.singleShot(0, self, partial(self.files.open, paths[0]))
+
+    def _close_for_good(self) -> None:
+        self._may_close = True
+        QTimer.singleShot(0, self, self.close)  # Qt ignores a close from within a close event
+
+    def _watch(self, tasks: Tasks) -> None:
+        tasks.failed.connect(self.banner.show_error)
+        self.progress.watch(tasks)
+
+    def _command_table(self) -> list[Command]:
+        return [
+            *self.files.opening_commands(),
+            *self.files.project_commands(),
+            Command("quit", "&Quit", self.close, ("Ctrl+Q",)),
+            Command(
+                "undo",
+                "&Undo",
+                lambda: self.session.undo() if self.session else None,
+                ("Ctrl+Z",),
+                enabled=lambda: self.session and self.session.history.to_undo,
+            ),
+            Command(
+                "redo",
+                "&Redo",
+                lambda: self.session.redo() if self.session else None,
+                ("Ctrl+Shift+Z", "Ctrl+Y"),
+                enabled=lambda: self.session and self.session.history.to_redo,
+            ),
+            Command("cancel", "&Cancel Running Jobs", self.progress.cancel, starts_group=True),
+            Command("layout", "&Reset Layout", partial(layouts.reset_layout, self)),
+            *self.extras.edit_commands(),
+            *self.extras.tool_commands(),
+            *self.extras.help_commands(),
+        ]
+
+    def _build_menus(self) -> None:
+        bar, fill = self.menuBar(), self.commands.fill
+        file_menu = fill(bar.addMenu("&File"), _ids(self.files.opening_commands()))
+        recent = file_menu.addMenu("Open &Recent")
+        recent.aboutToShow.connect(partial(self._list_recent, recent))
+        fill(file_menu, [*_ids(self.files.project_commands()), "quit"])
+        fill(bar.addMenu("&Edit"), ["undo", "redo", "cancel", *_ids(self.extras.edit_commands())])
+        self._page_menu = bar.addMenu("")
+        self._page_menu.menuAction().setVisible(False)
+        view = bar.addMenu("&View")
+        self._go_menu = view.addMenu("&Go to")
+        themes, group = view.addMenu("&Theme"), QActionGroup(self)
+        for choice in theme.CHOICES:
+            action = group.addAction(themes.addAction(choice.title(), partial(_use_theme, choice)))
+            action.setCheckable(True)
+            action.setChecked(choice == QSettings().value("theme", "system"))
+        fill(view, ["layout"])
+        fill(bar.addMenu("&Tools"), _ids(self.extras.tool_commands()))
+        fill(bar.addMenu("&Help"), _ids(self.extras.help_commands()))
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in recent_projects():
+            menu.addAction(str(path).replace("&", "&&"), partial(self.files.open, path))
+        if menu.isEmpty():
+            menu.addAction("No projects yet").setEnabled(False)
+
+    def _refresh(self) -> None:
+        session = self.session
+        self.commands.refresh()
+        self._go_menu.setEnabled(session is not None)
+        undo, redo = (session.history.to_undo, session.history.to_redo) if session else (None, None)
+        self.commands["undo"].setText(f"&Undo {undo.label}" if undo else "&Undo")
+        self.commands["redo"].setText(f"&Redo {redo.label}" if redo else "&Redo")
+        if session is None:
+            self.setWindowTitle("ScoreDesk[*]")
+        else:
+            name = (session.path or Path(session.project.data.path or "Untitled")).name
+            self.setWindowTitle(f"{name}[*] – ScoreDesk")
+        self.setWindowModified(session is not None and session.unsaved)
+
+
+def _ids(commands: list[Command]) -> list[str]:
+    return [command.id for command in commands]
+
+
+def _use_theme(choice: str) -> None:
+    QSettings().setValue("theme", choice)
+    theme.apply(choice)

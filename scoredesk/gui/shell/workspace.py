@@ -1,0 +1,76 @@
+"""The pages of an open project, under the bar that switches between them."""
+
+from functools import partial
+from pkgutil import resolve_name
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
+
+from scoredesk.gui.session import Session
+from scoredesk.gui.shell.layouts import keep_dividers
+from scoredesk.gui.shell.page_list import PAGES, Page
+from scoredesk.gui.widgets.actions import Actions
+from scoredesk.gui.widgets.layout import STRETCH, column, frame, row
+from scoredesk.gui.widgets.tab_order import controls
+from scoredesk.runtime.priority import right_of_way
+
+PAGE_KEYS = {title: f"Ctrl+{number}" for number, title in enumerate(PAGES, 1)}
+
+
+class Workspace(QWidget):
+    """It keeps `page_menu` to the present page's commands, and lists the pages in `go_menu`."""
+
+    def __init__(self, session: Session, shared: Actions, page_menu: QMenu, go_menu: QMenu) -> None:
+        super().__init__()
+        self.session = session
+        session.setParent(self)
+        self._page_menu = page_menu
+        self._pages: dict[str, Page] = {}
+        self._stack = QStackedWidget()
+        self.tabs = QTabBar(drawBase=False, expanding=False)
+        self.tabs.setAccessibleName("Pages")
+        go_menu.clear()
+        for title, key in PAGE_KEYS.items():
+            self.tabs.addTab(title)
+            action = go_menu.addAction(title, partial(self.show_page, title))
+            action.setShortcut(QKeySequence(key))
+        buttons = [shared.button(name, name.title()) for name in ("undo", "redo", "save")]
+        bar = row(self.tabs, STRETCH, *buttons, spacing=2)
+        bar.setContentsMargins(4, 0, 12, 0)
+        self.setLayout(column(frame("bar", bar), self._stack, spacing=0))
+        self.tabs.currentChanged.connect(lambda index: self.show_page(list(PAGES)[index]))
+        session.page_wanted.connect(self.show_page)
+        self.show_page("Data" if session.project.target is None else "Bins")
+
+    @property
+    def current(self) -> Page:
+        return self.page(list(PAGES)[self.tabs.currentIndex()])
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """A page that has just been shown holds the focus itself: Tab then enters it at the top."""
+        if forward and self.focusWidget() is self.current:
+            for control in filter(QWidget.isEnabled, controls(self.current)):
+                control.setFocus(Qt.FocusReason.TabFocusReason)
+                return True
+        return super().focusNextPrevChild(forward)
+
+    def page(self, title: str) -> Page:
+        if title not in self._pages:
+            with right_of_way():
+                self._pages[title] = resolve_name(PAGES[title])(self.session)
+            keep_dividers(self._pages[title], title)
+            self._stack.addWidget(self._pages[title])
+        return self._pages[title]
+
+    def show_page(self, title: str) -> None:
+        page = self.page(title)
+        self.tabs.setCurrentIndex(list(PAGES).index(title))
+        self._stack.setCurrentWidget(page)
+        for submenu in self._page_menu.findChildren(QMenu):
+            submenu.deleteLater()  # which `clear` leaves alive
+        self._page_menu.clear()
+        self._page_menu.setTitle(title)
+        page.commands.fill(self._page_menu)
+        self._page_menu.menuAction().setVisible(not self._page_menu.isEmpty())
+        page.setFocus()

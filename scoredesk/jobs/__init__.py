@@ -1,0 +1,1 @@
+"""Each job once, for the window, the command line and the API."""

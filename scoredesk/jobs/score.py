@@ -1,0 +1,100 @@
+"""Scoring a data file, and measuring its stability, in bounded memory."""
+
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.stability import Stability
+from scoredesk.data.dataset import Dataset
+from scoredesk.io.new_rows.batches import open_batches
+from scoredesk.io.new_rows.scoring_file import NewRows
+from scoredesk.io.new_rows.writing import is_parquet, plain_types, write_parquet, write_text
+from scoredesk.io.tables.cells import Arrow
+from scoredesk.model.diagnostics import stability_against
+from scoredesk.model.scoring import ScoreColumns, Scorer
+from scoredesk.project.read_options import ReadOptions
+from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, no_progress
+
+
+@dataclass(frozen=True)
+class ScoredFile:
+    """How many rows were scored, the columns added, and what needs the analyst's attention."""
+
+    rows: int
+    columns: tuple[str, ...]
+    notices: tuple[str, ...]
+
+
+def score_file(
+    project: Project,
+    data: Path,
+    output: Path,
+    extras: ScoreColumns,
+    options: ReadOptions,
+    progress: Progress = no_progress,
+) -> ScoredFile:
+    """Write the rows of `data` to `output`, in order and unchanged, with their scores added."""
+    scorer, parquet = Scorer(project, extras), is_parquet(output)
+    for path, what in ((data, "file to score"), (project.data.path, "project's own data")):
+        if path is not None and output.exists() and Path(path).exists() and output.samefile(path):
+            raise ScoreDeskError(f"{output} is the {what}: choose another name for the output.")
+    if data.is_dir() and data.resolve() in output.resolve().parents:
+        raise ScoreDeskError(f"{output} is in the folder to score: choose another place for it.")
+    rows = NewRows(project, data, options)
+    batches = rows.batches
+    added = scorer.columns(rows.frame([pa.array([], kind) for kind in batches.types]))
+    names = {name: _unused(name, batches.names) for name in added}
+    headers = [*batches.headers, *names.values()]
+    parts = (
+        [*columns, *map(_arrow, scorer.columns(frame).values())]
+        for columns, frame in rows.read(progress)
+    )
+    if parquet:
+        types = plain_types(open_batches(data, batches.options)) if batches.untyped else rows.types
+        types = [*types, *(_arrow(column).type for column in added.values())]
+        # Parquet readers refuse blank or repeated names, which only other formats can have.
+        usable = len({"", *headers}) > len(headers)
+        fields = zip(headers if usable else [*batches.names, *names.values()], types, strict=True)
+        write_parquet(output, pa.schema(fields), parts)
+    else:
+        write_text(output, headers, parts, batches.options, lambda: rows.schema_reader.decimal)
+    renamed = [
+        f"The data already has a column {name!r}, so the new one is {new!r}."
+        for name, new in names.items()
+        if new != name
+    ]
+    notices = (
+        *batches.notices,
+        *rows.notices,
+        *renamed,
+        *rows.schema_reader.notices,
+        *scorer.notices,
+    )
+    return ScoredFile(scorer.rows, tuple(names.values()), notices)
+
+
+def file_stability(
+    project: Project,
+    dataset: Dataset,
+    data: Path,
+    options: ReadOptions,
+    progress: Progress = no_progress,
+) -> Stability:
+    """The PSI of the score and of each variable, between the training sample and a file."""
+    frames = (frame for _, frame in NewRows(project, data, options, weighted=True).read(progress))
+    return stability_against(project, dataset, data.name, frames)
+
+
+def _unused(name: str, taken: list[str]) -> str:
+    choices = (f"{name}_{number}" if number > 1 else name for number in count(1))
+    return next(choice for choice in choices if choice not in taken)
+
+
+def _arrow(column: Any) -> Arrow:
+    array = pa.array(column)
+    return array.cast(pa.string()) if pa.types.is_dictionary(array.type) else array

@@ -1,0 +1,1 @@
+"""Screening, selection and regression; the card, its cut-off and scoring."""

@@ -1,0 +1,177 @@
+"""The scorecard: points for each bin, the one function that scores rows, and reason codes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.binning import Binning, Flag
+from scoredesk.core.bins import Bins
+from scoredesk.core.cutoff import lowest_approved, probability_at
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.model_settings import Scaling
+from scoredesk.core.target import Kind
+from scoredesk.model.point_rounding import round_together
+from scoredesk.project.fitted_model import Model, Term, check_columns
+from scoredesk.project.freshness import current_model
+from scoredesk.project.state import Project
+
+
+@dataclass(frozen=True)
+class Characteristic:
+    """A variable's points, one for each bin number. A bin without training rows is neutral."""
+
+    term: Term
+    points: tuple[float, ...]
+
+    @property
+    def name(self) -> str:
+        return self.term.name
+
+    @property
+    def bins(self) -> Bins:
+        return self.term.bins
+
+    def observed_woe(self, index: int) -> float | None:
+        """A bin's observed WoE, where that is not the WoE used."""
+        observed = float(self.term.tally.woe[index])
+        return None if math.isclose(observed, self.term.encoding[index]) else observed
+
+    def flags(self, binning: Binning | None) -> list[tuple[Flag, ...]]:
+        """Why each bin's evidence is weak, if it is. Of bins since edited, only purity is known."""
+        if binning is None or binning.bins != self.bins:
+            return [(Flag.PURE,) if pure else () for pure in self.term.tally.pure]
+        others = (Flag.EMPTY, Flag.AGAINST_TREND)
+        return [tuple(flag for flag in flags if flag not in others) for flags in binning.flags]
+
+    @cached_property
+    def best(self) -> float:
+        """The most points of a bin with 1% of the training rows: reasons are measured from here.
+
+        A handful of lucky rows would otherwise make their variable everyone's first reason.
+        """
+        share = self.term.tally.share
+        return float(np.array(self.points)[share >= min(0.01, share.max())].max())
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """A row's score is the sum of its points, with no constant, to `scaling.decimals` places.
+
+    `correction` is what the oversampling correction added to the log-odds of the event.
+    """
+
+    characteristics: tuple[Characteristic, ...]
+    scaling: Scaling
+    correction: float = 0.0
+
+    @property
+    def names(self) -> list[str]:
+        return [characteristic.name for characteristic in self.characteristics]
+
+    @property
+    def range(self) -> tuple[float, float]:
+        """The lowest and the highest possible score."""
+        low, high = (sum(end(one.points) for one in self.characteristics) for end in (min, max))
+        return round(low, self.scaling.decimals), round(high, self.scaling.decimals)
+
+    def write(self, points: float) -> str:
+        """Points or a score, as printed on the card."""
+        return f"{points:z.{self.scaling.decimals}f}"
+
+    def probability(self, score: Floats | float) -> Floats:
+        """The event's probability at a score."""
+        return probability_at(score, self.scaling)
+
+    def score(self, frame: pd.DataFrame) -> "Scores":
+        """Score the rows of a table that has the card's columns."""
+        check_columns(self.names, list(frame.columns))
+        return Scores(self, [one.term.assign(frame) for one in self.characteristics])
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Rows on a card. `bins` holds each row's bin number, for each characteristic in turn."""
+
+    card: Scorecard
+    bins: Sequence[Ints]
+
+    def points(self, index: int) -> Floats:
+        """Each row's points from one characteristic."""
+        return np.array(self.card.characteristics[index].points).take(self.bins[index])
+
+    @cached_property
+    def total(self) -> Floats:
+        total = self.points(0)
+        for index in range(1, len(self.bins)):
+            total += self.points(index)
+        # Rounding only clears the binary dust from a sum such as 0.1 + 0.2.
+        return total.round(self.card.scaling.decimals)
+
+    @property
+    def probability(self) -> Floats:
+        return self.card.probability(self.total)
+
+    def reasons(self, most: int) -> Ints:
+        """For each row, the characteristics that fell furthest short of their `best` points.
+
+        Shape (rows, most), worst first, as positions on the card. A tie goes to the earlier on
+        the card. One that lost no points is no reason, and -1 fills the places left.
+        """
+        lost = np.column_stack(
+            [one.best - self.points(at) for at, one in enumerate(self.card.characteristics)]
+        ).round(self.card.scaling.decimals)
+        rows = np.arange(len(lost))
+        found = np.full((len(lost), most), -1)
+        for place in range(min(most, lost.shape[1])):
+            worst = lost.argmax(axis=1)
+            found[:, place] = np.where(lost[rows, worst] > 0, worst, -1)
+            lost[rows, worst] = 0
+        return found
+
+
+def make_scorecard(model: Model, scaling: Scaling) -> Scorecard:
+    """Scale a model to points. The intercept is shared evenly among the variables."""
+    if model.kind is not Kind.BINARY:
+        raise ScoreDeskError(f"A scorecard needs a binary target, and this one is {model.kind}.")
+    if not model.terms:
+        raise ScoreDeskError("No variable was selected, so there is no scorecard.")
+    correction = oversampling_correction(model, scaling)
+    constant = scaling.offset - scaling.factor * (model.intercepts[0].value + correction)
+    effects = [-scaling.factor * term.effects[0] for term in model.terms]
+    if model.balanced_rounding:
+        shares = [term.tally.share for term in model.terms]
+        points = round_together(constant, effects, shares, scaling.decimals)
+    else:
+        points = [constant / len(effects) + line for line in effects]
+    printed = (
+        tuple(round(one, scaling.decimals) + 0.0 for one in line.tolist()) for line in points
+    )
+    return Scorecard(tuple(map(Characteristic, model.terms, printed)), scaling, correction)
+
+
+def oversampling_correction(model: Model, scaling: Scaling) -> float:
+    """What a population rate adds to the log-odds of the event."""
+    rate = scaling.population_rate
+    return 0.0 if rate is None else _log_odds(rate) - _log_odds(model.mean)
+
+
+def _log_odds(rate: float) -> float:
+    return math.log(rate / (1 - rate))
+
+
+def current_card(project: Project) -> Scorecard:
+    """The current model's card. A change of scaling needs no new fit."""
+    return make_scorecard(current_model(project), project.scaling)
+
+
+def moved_cutoff(cutoff: float, old: Scaling, new: Scaling, model: Model | None) -> float:
+    """The score on a new scale that approves the same applicants, as nearly as rounding allows."""
+    log_odds = (lowest_approved(cutoff, old) - old.offset) / old.factor
+    if model is not None and model.kind is Kind.BINARY:
+        log_odds += oversampling_correction(model, old) - oversampling_correction(model, new)
+    return round(new.offset + new.factor * log_odds, new.decimals)

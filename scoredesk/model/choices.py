@@ -1,0 +1,73 @@
+"""The analyst's word on the model: forcing variables in or out, and changing its settings."""
+
+from collections.abc import Iterable
+from dataclasses import fields, replace
+from enum import StrEnum
+from typing import Any
+
+from scoredesk.core.errors import ScoreDeskError, listed, not_found
+from scoredesk.core.model_settings import Policy, Scaling, Selection
+from scoredesk.model.card import moved_cutoff
+from scoredesk.project.settings import set_included
+from scoredesk.project.state import Project, Role
+
+# Each setting's name, and the field of the project that holds it.
+SETTINGS = {
+    field.name: group.__name__.lower()
+    for group in (Selection, Scaling, Policy)
+    for field in fields(group)
+    if field.name != "forced"
+}
+
+
+class Use(StrEnum):
+    AUTOMATIC = "automatic"
+    IN = "force in"
+    OUT = "force out"
+
+
+def use_of(project: Project, name: str) -> Use:
+    if not project.variables[name].included:
+        return Use.OUT
+    return Use.IN if name in project.selection.forced else Use.AUTOMATIC
+
+
+def set_use(project: Project, names: Iterable[str], use: Use) -> Project:
+    chosen = list(names)
+    for name in chosen:
+        role = project.variable(name).role
+        if role is not Role.PREDICTOR:
+            raise ScoreDeskError(f"{name!r} is not a predictor: its role is {role}.")
+    forced = set(project.selection.forced).difference(chosen).union(chosen if use is Use.IN else ())
+    selection = replace(project.selection, forced=tuple(forced))
+    return replace(set_included(project, chosen, use is not Use.OUT), selection=selection)
+
+
+def with_choices(
+    project: Project,
+    force_in: Iterable[str] = (),
+    force_out: Iterable[str] = (),
+    automatic: Iterable[str] = (),
+    **settings: Any,
+) -> Project:
+    """Force variables, and change any fields of the selection, scaling and policy by name.
+
+    A cut-off moves with the scale, unless a new one is given.
+    """
+    scaling = project.scaling
+    uses = {Use.AUTOMATIC: automatic, Use.IN: force_in, Use.OUT: force_out}
+    names = {use: [given] if isinstance(given, str) else list(given) for use, given in uses.items()}
+    if both := sorted(set(names[Use.IN]) & set(names[Use.OUT])):
+        raise ScoreDeskError(f"{listed(both)} cannot be forced both in and out.")
+    for name, value in settings.items():
+        if name not in SETTINGS:
+            raise not_found("setting", name, SETTINGS)
+        changed = replace(getattr(project, SETTINGS[name]), **{name: value})
+        project = replace(project, **{SETTINGS[name]: changed})
+    cutoff = project.policy.cutoff
+    if cutoff is not None and project.scaling != scaling and "cutoff" not in settings:
+        moved = moved_cutoff(cutoff, scaling, project.scaling, project.model)
+        project = replace(project, policy=replace(project.policy, cutoff=moved))
+    for use, chosen in names.items():
+        project = set_use(project, chosen, use)
+    return project

@@ -1,0 +1,146 @@
+"""A model on its samples and on new rows: score bands, cut-offs and stability."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.samples import Sample
+from scoredesk.core.stability import Shift, Spread, Stability, spread
+from scoredesk.core.target import Kind
+from scoredesk.core.values import Values
+from scoredesk.data.dataset import Dataset
+from scoredesk.model.bands import (
+    Diagnostics,
+    band_figures,
+    count_cutoffs,
+    even_bands,
+    without_outcome,
+)
+from scoredesk.model.card import Scores, current_card
+from scoredesk.model.predict import in_population, predict_bins
+from scoredesk.project.fitted_model import Term, check_columns
+from scoredesk.project.freshness import current_model
+from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
+
+
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    """Some rows' bins in each term, and their score, prediction or likeliest class."""
+
+    bins: list[Ints]
+    scores: Floats
+    weights: Floats
+    y: Floats
+
+
+class _Yardstick:
+    """The training sample, as the yardstick for any other rows."""
+
+    def __init__(self, project: Project, dataset: Dataset, progress: Progress) -> None:
+        self.model = current_model(project)
+        self.card = current_card(project) if self.model.kind is Kind.BINARY else None
+        self._project, self._dataset, self._progress = project, dataset, progress
+        assignment = dataset.assignment(project)
+        self.outcome = in_population(assignment.outcome, assignment.training, project.scaling)
+        self.training = self.own(assignment.rows(Sample.TRAINING))
+        self._bands = even_bands(
+            self.training.scores, self.training.weights, on_scores=bool(self.card)
+        )
+        self.labels = self.model.classes or tuple(self._bands.labels[:-1])
+        self._expected = self.spreads(self.training)
+
+    def own(self, rows: Ints) -> _Rows:
+        """Some rows of the project's `SampleAssignment`."""
+
+        def assign(term: Term) -> Ints:
+            return term.bins.assign(self._dataset.predictor(self._project, term.name).take(rows))
+
+        outcome = self.outcome.take(rows)
+        weights = np.ones(len(rows)) if outcome.weights is None else outcome.weights
+        bins = map_on_cores(assign, self.model.terms, self._progress)
+        return _Rows(bins, self._scores(bins, len(rows)), weights, outcome.y)
+
+    def new(self, frame: pd.DataFrame) -> _Rows:
+        """New rows are weighted as the project's are, if they have its column of weights."""
+        check_columns(self.model.names, list(frame.columns))
+        table, project = Dataset(frame), self._project
+        rows, weights = np.arange(len(frame)), None
+        if project.weight in frame.columns:
+            if (counted := table.counted_rows(project)) is None:
+                weights = table.weights(project.weight)
+            else:
+                rows = counted
+        bins = [term.assign(frame)[rows] for term in self.model.terms]
+        weights = np.ones(len(rows)) if weights is None else weights
+        return _Rows(bins, self._scores(bins, len(rows)), weights, np.empty(0))
+
+    def _scores(self, bins: list[Ints], rows: int) -> Floats:
+        if self.card:
+            return Scores(self.card, bins).total
+        predicted = predict_bins(self.model, bins, rows)
+        return predicted.argmax(axis=1).astype(np.float64) if self.model.classes else predicted
+
+    def bands(self, rows: _Rows) -> Ints:
+        if self.model.classes:
+            return rows.scores.astype(np.int64)
+        return self._bands.assign(Values(rows.scores))
+
+    def spreads(self, rows: _Rows) -> list[Spread]:
+        sizes = [len(self.labels), *(term.bins.size for term in self.model.terms)]
+        pairs = zip([self.bands(rows), *rows.bins], sizes, strict=True)
+        return [spread(bins, size, rows.weights) for bins, size in pairs]
+
+    def stability(self, against: str, actual: list[Spread]) -> Stability:
+        names = ["Score" if self.card else "Prediction", *self.model.names]
+        labels = [self.labels, *(tuple(term.bins.labels) for term in self.model.terms)]
+        score, *variables = map(Shift, names, labels, self._expected, actual)
+        return Stability(against, int(actual[0].rows.sum()), score, tuple(variables))
+
+
+def diagnose_model(
+    project: Project, dataset: Dataset, progress: Progress = no_progress
+) -> Diagnostics:
+    """The current model on the training and validation samples, and on the test sample if open."""
+    yardstick, assignment = _Yardstick(project, dataset, progress), dataset.assignment(project)
+    held_out = [Sample.VALIDATION, *([Sample.TEST] if project.test_opened else [])]
+    others = {one: yardstick.own(assignment.rows(one)) for one in held_out if assignment.sizes[one]}
+    bands, cutoffs, unknown = {}, {}, None
+    if card := yardstick.card:
+        for sample, rows in ({Sample.TRAINING: yardstick.training} | others).items():
+            size, predicted = len(yardstick.labels), card.probability(rows.scores)
+            bands[sample] = band_figures(
+                yardstick.bands(rows), size, rows.y, predicted, rows.weights
+            )
+            cutoffs[sample] = count_cutoffs(rows.scores, rows.y, rows.weights)
+        if len(found := without_outcome(assignment.outcome)):
+            rows = yardstick.own(found)
+            unknown = count_cutoffs(rows.scores, np.zeros(len(found)), rows.weights)
+    stability = {
+        sample: yardstick.stability(f"{sample.name.capitalize()} sample", yardstick.spreads(rows))
+        for sample, rows in others.items()
+    }
+    weighted = yardstick.outcome.weights is not None
+    return Diagnostics(yardstick.labels, bands, cutoffs, stability, weighted, unknown)
+
+
+def stability_against(
+    project: Project,
+    dataset: Dataset,
+    against: str,
+    frames: Iterable[pd.DataFrame],
+    progress: Progress = no_progress,
+) -> Stability:
+    """The training sample against new rows, which may come in parts and need no target."""
+    yardstick = _Yardstick(project, dataset, progress)
+    total: list[Spread] = []
+    for frame in frames:
+        found = yardstick.spreads(yardstick.new(frame))
+        total = list(map(Spread.__add__, total, found)) or found
+    if not total or not total[0].rows.any():
+        raise ScoreDeskError(f"{against} has no rows.")
+    return yardstick.stability(against, total)

@@ -1,0 +1,163 @@
+"""Scoring new rows, and keeping count of the values that the model never met."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.target import Kind
+from scoredesk.core.values import Values, as_values
+from scoredesk.model.card import Scores, current_card
+from scoredesk.model.predict import predict_bins
+from scoredesk.project.fitted_model import Term, check_columns
+from scoredesk.project.freshness import current_model
+from scoredesk.project.span import regular
+from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import map_on_cores
+
+_EXAMPLES = 3
+_OUTER = "in the outer bin"
+# Below this, starting threads takes longer than the work.
+_ROWS_FOR_THREADS = 20_000
+
+
+@dataclass(frozen=True)
+class ScoreColumns:
+    """What to give beside the score: each variable's points, reasons, and approve or decline."""
+
+    points: bool = False
+    reasons: int = 0
+    decision: bool = False
+
+
+class Scorer:
+    """Scores a project's current model on one frame after another."""
+
+    def __init__(self, project: Project, extras: ScoreColumns) -> None:
+        self.model = current_model(project)
+        self.rows = 0
+        self._card = current_card(project) if self.model.kind is Kind.BINARY else None
+        self._extras, self._cutoff = extras, project.policy.cutoff
+        if not (isinstance(extras.reasons, Integral) and extras.reasons >= 0):
+            raise ScoreDeskError(
+                f"The number of reasons must be 0 or more, not {extras.reasons!r}."
+            )
+        if self._card is None and extras != ScoreColumns():
+            raise ScoreDeskError("Points, reasons and decisions need a binary target's scorecard.")
+        if extras.decision and self._cutoff is None:
+            raise ScoreDeskError("A decision needs a cut-off: set one first.")
+        self._had_blanks: set[str] = {
+            one.name for one in self.model.selection_results if one.missing
+        }
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._unseen: dict[str, list[str]] = defaultdict(list)
+
+    def columns(self, frame: pd.DataFrame) -> dict[str, Any]:
+        """The new columns for some rows, by name."""
+        check_columns(self.model.names, list(frame.columns))
+
+        def assigned(term: Term) -> Ints:
+            values = as_values(frame[term.name], numeric=term.bins.numeric, words=True)
+            bins = term.bins.assign(values)
+            self._count_new(term, values, bins)
+            return bins
+
+        terms = self.model.terms
+        many = len(frame) >= _ROWS_FOR_THREADS
+        bins = map_on_cores(assigned, terms) if many else list(map(assigned, terms))
+        self.rows += len(frame)
+        if self._card is not None:
+            return self._from_card(Scores(self._card, bins))
+        predicted, classes = predict_bins(self.model, bins, len(frame)), self.model.classes
+        if not classes:
+            return {"prediction": predicted}
+        shares = {f"probability_{name}": predicted[:, at] for at, name in enumerate(classes)}
+        return {"prediction": _named(predicted.argmax(axis=1), list(classes)), **shares}
+
+    def _from_card(self, scores: Scores) -> dict[str, Any]:
+        names = scores.card.names
+
+        def printed(points: Floats) -> Floats | Ints:
+            return points if scores.card.scaling.decimals else points.astype(np.int64)
+
+        columns: dict[str, Any] = {
+            "score": printed(scores.total),
+            "probability": scores.probability,
+        }
+        if self._extras.decision and self._cutoff is not None:
+            approved = (scores.total >= self._cutoff).astype(np.int64)
+            columns["decision"] = _named(approved, ["decline", "approve"])
+        if self._extras.points:
+            columns |= {
+                f"points_{name}": printed(scores.points(at)) for at, name in enumerate(names)
+            }
+        if most := min(self._extras.reasons, len(names)):
+            for place, reasons in enumerate(scores.reasons(most).T, 1):
+                columns[f"reason_{place}"] = _named(reasons, names)
+        return columns
+
+    def _count_new(self, term: Term, values: Values, bins: Ints) -> None:
+        counts = self._counts[term.name]
+        in_empty_bins = term.tally.count == 0
+        if term.name not in self._had_blanks:
+            counts["blank"] += int(values.blank.sum())
+            in_empty_bins[term.bins.missing_bin] = False
+        if term.bins.groups is not None:
+            known = {*term.bins.special, *(level for group in term.bins.groups for level in group)}
+            levels = values.levels or ()
+            if unseen := [level for level in levels if level not in known]:
+                is_unseen = [level not in known for level in levels]
+                counts["unseen"] += int(values.per_row(is_unseen, blank=0).sum())
+                examples = self._unseen[term.name]
+                examples[:] = list(dict.fromkeys([*examples, *unseen[:_EXAMPLES]]))[:_EXAMPLES]
+            in_empty_bins[term.bins.homes[-1]] = False
+        else:
+            self._count_extremes(term, values.numbers)
+        if in_empty_bins.any():
+            counts["empty"] += int(in_empty_bins[bins].sum())
+
+    def _count_extremes(self, term: Term, numbers: Floats) -> None:
+        counts = self._counts[term.name]
+        counts["infinite"] += int(np.isinf(numbers).sum())
+        if term.span:
+            far = numbers[term.span.far(numbers)]
+            counts["far"] += int(regular(far, term.bins).sum())
+
+    @property
+    def notices(self) -> list[str]:
+        """For each variable, the rows that had no like among the training rows."""
+        notices = []
+        for term in self.model.terms:
+            bins, counts = term.bins, self._counts[term.name]
+            examples = listed(self._unseen[term.name])
+            kinds = {
+                "unseen": (f"an unseen value, such as {examples}", bins.homes[-1]),
+                "blank": ("a blank, which no training row had", bins.missing_bin),
+                "empty": ("a value whose bin had no training rows", None),
+            }
+            for kind, (what, home) in kinds.items():
+                if count := counts[kind]:
+                    how = "as neutral"
+                    if home is not None and term.tally.count[home]:
+                        how = f"in the bin {bins.label(home)}"
+                    notices.append(_notice(term, count, what, how))
+            if counts["infinite"]:
+                notices.append(_notice(term, counts["infinite"], "an infinite value", _OUTER))
+            if counts["far"] and (span := term.span):
+                what = f"a value far outside the training range, {span.low:g} to {span.high:g}"
+                notices.append(_notice(term, counts["far"], what, _OUTER))
+        return notices
+
+
+def _notice(term: Term, count: int, what: str, how: str) -> str:
+    rows = "1 row has" if count == 1 else f"{count:,} rows have"
+    return f"{term.name!r}: {rows} {what}; scored {how}."
+
+
+def _named(places: Ints, names: list[str]) -> "pd.Categorical[str]":
+    return pd.Categorical.from_codes(places, pd.Index(names))

@@ -1,0 +1,84 @@
+"""A model's results as DataFrames, for the Python API."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+
+import pandas as pd
+
+from scoredesk.core.model_settings import Policy
+from scoredesk.core.stability import Stability
+from scoredesk.model.bands import Diagnostics
+from scoredesk.model.card import Scorecard
+from scoredesk.project.fitted_model import Model
+
+INTERCEPT = "(intercept)"
+
+
+def selection(model: Model) -> pd.DataFrame:
+    rows = [
+        (one.name, str(one.status), one.reason, one.strength, one.missing, one.psi, one.leak)
+        for one in model.selection_results
+    ]
+    columns = ["variable", "status", "reason", "strength", "missing", "psi", "leak"]
+    figures = dict.fromkeys(columns[3:6], float)
+    return pd.DataFrame(rows, columns=columns).astype(figures).set_index("variable")
+
+
+def coefficients(model: Model) -> pd.DataFrame:
+    """With several classes, a row for each bin and a column for each class."""
+    if model.classes:
+        effects = {(INTERCEPT, ""): [intercept.value for intercept in model.intercepts]}
+        for term in model.terms:
+            for label, line in zip(term.bins.labels, term.effects.T.tolist(), strict=True):
+                effects[term.name, label] = line
+        index = pd.MultiIndex.from_tuples(effects, names=["variable", "bin"])
+        return pd.DataFrame(list(effects.values()), index, list(model.classes))
+    estimates = [(model.intercepts[0], None), *((term.estimate, term.vif) for term in model.terms)]
+    return pd.DataFrame(
+        [(one.value, one.error, one.p_value, vif) for one, vif in estimates if one],
+        pd.Index([INTERCEPT, *model.names], name="variable"),
+        ["coefficient", "std_error", "p_value", "vif"],
+        dtype=float,
+    )
+
+
+def card(scorecard: Scorecard) -> pd.DataFrame:
+    parts = (
+        {
+            "variable": one.name,
+            "bin": one.bins.labels,
+            "count": one.term.tally.count,
+            **({} if one.term.tally.rows is None else {"rows": one.term.tally.row_counts[0]}),
+            "event_rate": one.term.tally.mean,
+            "woe": one.term.encoding,
+            "points": one.points,
+        }
+        for one in scorecard.characteristics
+    )
+    table = pd.concat(map(pd.DataFrame, parts), ignore_index=True)
+    return table if scorecard.scaling.decimals else table.astype({"points": int})
+
+
+def bands(review: Diagnostics) -> pd.DataFrame:
+    parts = (
+        {"sample": sample.name.lower(), "band": review.labels, **asdict(figures)}
+        for sample, figures in review.bands.items()
+    )
+    return pd.concat(map(pd.DataFrame, parts), ignore_index=True).astype({"rows": int})
+
+
+def cutoffs(review: Diagnostics, policy: Policy) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"sample": sample.name.lower(), **asdict(counted.at(score, policy))}
+        for sample, counted in review.cutoffs.items()
+        for score in counted.scores.tolist()
+    )
+
+
+def stability(found: Iterable[Stability]) -> pd.DataFrame:
+    rows = [
+        (one.against, shift.name, shift.psi, shift.reading, bool(shift.smoothed.any()))
+        for one in found
+        for shift in (one.score, *one.variables)
+    ]
+    return pd.DataFrame(rows, columns=["against", "variable", "psi", "reading", "smoothed"])

@@ -1,0 +1,187 @@
+"""Changes to a project's set-up. Each returns a new project, with outdated bins marked stale."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from scoredesk.core.binning import Binning
+from scoredesk.core.codes import Code
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.outcome import WeightKind
+from scoredesk.core.samples import Split
+from scoredesk.core.target import Target
+from scoredesk.project.seal import Sampling
+from scoredesk.project.state import ColumnType, Project, Role, Variable
+
+_DIVIDES = "divides the samples"
+_NEEDED_TYPE = {Role.WEIGHT: ColumnType.NUMBER, Role.DATE: ColumnType.DATE}
+# The roles that only one column can have, besides the target's.
+SOLE_ROLES = (Role.WEIGHT, Role.DATE, Role.GROUP)
+
+
+def sampling_of(project: Project) -> Sampling:
+    if project.target is None:
+        raise ScoreDeskError("Choose a target first.")
+    return Sampling(
+        project.target, project.split, project.weight, project.weight_kind, project.group
+    )
+
+
+def holds_work(project: Project) -> bool:
+    """Whether it holds a model or a choice made by looking at the training rows.
+
+    Automatic bins are neither: they are found anew whenever the samples change.
+    """
+    return bool(project.model or project.selection.forced) or any(
+        one.hand_edited or one.pins or one.reviewed or not one.included
+        for one in project.variables.values()
+    )
+
+
+def set_target(project: Project, target: Target) -> Project:
+    if target == project.target:
+        return project
+    # A former target most likely tells the new one's answer.
+    former = {
+        name: replace(project.variables[name], role=Role.IGNORED, reason="was the target")
+        for name in project.with_role(Role.TARGET)
+    }
+    chosen = replace(project.variable(target.column), role=Role.TARGET, reason="")
+    variables = project.variables | former | {target.column: chosen}
+    before, changed = project.target, replace(project, target=target, variables=variables)
+    same_values = before and (before.column, before.kind) == (target.column, target.kind)
+    return outdate(changed) if same_values else _to_divide_anew(changed)
+
+
+def set_role(project: Project, name: str, role: Role) -> Project:
+    """Give a column any role but the target's, which `set_target` gives."""
+    variable = project.variable(name)
+    if role is variable.role:
+        return project
+    if role is Role.TARGET:
+        raise ScoreDeskError("A target needs its kind and event: use set_target.")
+    if variable.type is not _NEEDED_TYPE.get(role, variable.type):
+        raise ScoreDeskError(f"{name!r} cannot be the {role}: it is not a {_NEEDED_TYPE[role]}.")
+    if role is Role.PREDICTOR and variable.type is ColumnType.DATE:
+        raise ScoreDeskError(
+            f"{name!r} is a date, and new applicants' dates will lie past every bin. "
+            "Add a column such as the months since that date."
+        )
+    changed = {
+        other: replace(project.variables[other], role=Role.IGNORED, reason=f"was the {role}")
+        for other in (project.with_role(role) if role in SOLE_ROLES else ())
+    }
+    changed[name] = replace(variable, role=role, reason="")
+    target = None if variable.role is Role.TARGET else project.target
+    result = replace(project, target=target, variables=project.variables | changed)
+    if result.weight != project.weight:
+        result = replace(result, weight_kind=WeightKind.SAMPLING)
+    same = (target, result.weight, result.group) == (project.target, project.weight, project.group)
+    return result if same else _to_divide_anew(result)
+
+
+def set_weight_kind(project: Project, kind: WeightKind) -> Project:
+    if project.weight is None:
+        raise ScoreDeskError("The kind of weights needs a weight column: name that too.")
+    if kind is project.weight_kind:
+        return project
+    return _to_divide_anew(replace(project, weight_kind=kind))
+
+
+def _to_divide_anew(project: Project) -> Project:
+    """Until work rests on the samples, they are drawn as for a new project with these settings."""
+    return outdate(project if holds_work(project) else replace(project, draw=None))
+
+
+def set_roles(project: Project, names: Sequence[str], role: Role) -> Project:
+    """`set_role` for many columns, in time that grows only with their number."""
+    plain = (Role.PREDICTOR, Role.IGNORED)
+    switched = []
+    for name in names:
+        variable = project.variable(name)
+        if role in plain and variable.role in plain and variable.type is not ColumnType.DATE:
+            switched.append(name)
+        else:
+            project = set_role(project, name, role)
+    return project.with_variables(
+        {name: replace(project.variables[name], role=role, reason="") for name in switched}
+    )
+
+
+def set_type(project: Project, name: str, column_type: ColumnType) -> Project:
+    """Treat a column's numbers as categories, or as numbers again. Its bins go."""
+    variable = project.variable(name)
+    if variable.type is column_type:
+        return project
+    if column_type is ColumnType.ORDERED:
+        raise ScoreDeskError("An ordered category needs its order: use set_order.")
+    if variable.role in _NEEDED_TYPE:
+        raise ScoreDeskError(f"{name!r} is the {variable.role}, so it must stay a {variable.type}.")
+    unbinned = replace(variable, binning=None, development=None, stale=False, failure="", pins=())
+    changed = replace(unbinned, type=column_type, order=())
+    return project.with_variables({name: changed})
+
+
+def set_split(project: Project, split: Split) -> Project:
+    if split == project.split:
+        return project
+    if (split.by, split.seed) != (project.split.by, project.split.seed):
+        split = replace(split, by_row_number=False)
+    for name, variable in project.variables.items():
+        if variable.reason == _DIVIDES and name != split.column:
+            project = set_role(project, name, Role.PREDICTOR)
+    if split.column is not None and project.variable(split.column).role is Role.PREDICTOR:
+        marker = replace(project.variables[split.column], role=Role.IGNORED, reason=_DIVIDES)
+        project = project.with_variables({split.column: marker})
+    return outdate(replace(project, split=split))
+
+
+def set_special(project: Project, codes: tuple[Code, ...]) -> Project:
+    """Set the special codes of every column that has none of its own."""
+    if codes == project.special:
+        return project
+    following = [name for name, variable in project.variables.items() if variable.special is None]
+    return outdate(replace(project, special=codes), following)
+
+
+def set_own_special(project: Project, name: str, codes: tuple[Code, ...] | None) -> Project:
+    """Set one column's special codes; None returns it to the project's."""
+    changed = project.with_variables({name: replace(project.variable(name), special=codes)})
+    same = changed.special_for(name) == project.special_for(name)
+    return changed if same else outdate(changed, [name])
+
+
+def set_included(project: Project, names: Iterable[str], included: bool) -> Project:
+    return project.with_variables(
+        {name: replace(project.variable(name), included=included) for name in names}
+    )
+
+
+def set_reviewed(project: Project, names: Iterable[str], reviewed: bool) -> Project:
+    return project.with_variables(
+        {name: replace(project.variable(name), reviewed=reviewed) for name in names}
+    )
+
+
+def set_pins(project: Project, name: str, pins: Iterable[float]) -> Project:
+    return project.with_variables({name: replace(project.variable(name), pins=tuple(sorted(pins)))})
+
+
+def set_binning(project: Project, name: str, binning: Binning) -> Project:
+    """Adopt bins, together with the method that made them."""
+    own = None if binning.method == project.method else binning.method
+    variable = replace(project.variable(name), binning=binning, method=own, stale=False, failure="")
+    return project.with_variables({name: variable})
+
+
+def outdate(project: Project, names: Iterable[str] | None = None) -> Project:
+    """Mark bins to be found again or, where they were made by hand, counted again."""
+
+    def outdated(variable: Variable) -> Variable:
+        return replace(variable, stale=variable.binning is not None, failure="")
+
+    chosen = (
+        (name, project.variables[name]) for name in (project.variables if names is None else names)
+    )
+    return project.with_variables(
+        {name: outdated(v) for name, v in chosen if v.current or v.failure}
+    )

@@ -1,0 +1,194 @@
+"""The project: an immutable value that holds every decision and no rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property
+
+from scoredesk.core.binning import Binning
+from scoredesk.core.bins import Bins
+from scoredesk.core.codes import Code
+from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.limits import Method
+from scoredesk.core.model_settings import Policy, Scaling, Selection
+from scoredesk.core.outcome import WeightKind
+from scoredesk.core.samples import Split, SplitBy
+from scoredesk.core.target import Target
+from scoredesk.project.fitted_model import Model
+from scoredesk.project.input_schema import ColumnSchema, InputRule, input_rule
+from scoredesk.project.log_entry import Change
+from scoredesk.project.read_options import ReadOptions
+from scoredesk.project.seal import BrokenSeal, Draw
+
+
+class Role(StrEnum):
+    PREDICTOR = "predictor"
+    TARGET = "target"
+    WEIGHT = "weight"
+    DATE = "date"
+    GROUP = "group"
+    IGNORED = "ignored"
+
+
+class ColumnType(StrEnum):
+    NUMBER = "number"
+    CATEGORY = "category"
+    ORDERED = "ordered"
+    DATE = "date"
+
+    @property
+    def has_levels(self) -> bool:
+        return self in (ColumnType.CATEGORY, ColumnType.ORDERED)
+
+
+@dataclass(frozen=True)
+class DataSource:
+    """`path` is absolute in memory and relative in the file; None for data that has no file.
+
+    `schema` says how each column was read. A project of format version 1 has none.
+    """
+
+    path: str | None
+    fingerprint: str
+    rows: int
+    options: ReadOptions = field(default_factory=ReadOptions)
+    schema: dict[str, ColumnSchema] = field(default_factory=dict)
+
+    def input_rule(self, name: str, bins: Bins) -> InputRule:
+        return input_rule(self.schema.get(name), bins)
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One column. `special` and `method` are None where the project's own apply.
+
+    `reason` says why it is ignored. `stale` marks bins counted under earlier settings, and
+    `failure` says why the last attempt to bin it failed. Every re-binning keeps the cuts in `pins`.
+
+    `order` holds an ordered category's levels from first to last, and any other level stands
+    outside it. There, a pin is the position in `order` of the level that starts a bin.
+
+    `development` holds copied bins as they were counted in the project that they came from.
+    """
+
+    type: ColumnType
+    role: Role = Role.PREDICTOR
+    reason: str = ""
+    included: bool = True
+    special: tuple[Code, ...] | None = None
+    method: Method | None = None
+    binning: Binning | None = None
+    stale: bool = False
+    failure: str = ""
+    pins: tuple[float, ...] = ()
+    reviewed: bool = False
+    order: tuple[str, ...] = ()
+    development: Binning | None = None
+
+    @property
+    def hand_edited(self) -> bool:
+        return self.binning is not None and self.binning.hand_edited
+
+    @property
+    def current(self) -> Binning | None:
+        """The binning, unless it is waiting to be recounted."""
+        return None if self.stale else self.binning
+
+
+@dataclass(frozen=True)
+class Project:
+    """`test_opened` is the time at which the analyst unsealed the test sample.
+
+    `draw` keeps each row in its sample when the data changes.
+    """
+
+    data: DataSource
+    target: Target | None = None
+    split: Split = field(default_factory=Split)
+    test_opened: str | None = None
+    special: tuple[Code, ...] = ()
+    method: Method = field(default_factory=Method)
+    variables: dict[str, Variable] = field(default_factory=dict)
+    selection: Selection = field(default_factory=Selection)
+    scaling: Scaling = field(default_factory=Scaling)
+    policy: Policy = field(default_factory=Policy)
+    model: Model | None = None
+    changes: tuple[Change, ...] = ()
+    weight_kind: WeightKind = WeightKind.SAMPLING
+    draw: Draw | None = None
+    broken_seal: BrokenSeal | None = None
+
+    def __post_init__(self) -> None:
+        if self.target is not None and self.variable(self.target.column).role is not Role.TARGET:
+            raise ScoreDeskError(f"The target {self.target.column!r} has another role.")
+
+    def variable(self, name: str) -> Variable:
+        if name not in self.variables:
+            raise not_found("column", name, self.variables)
+        return self.variables[name]
+
+    def with_variables(self, changed: dict[str, Variable]) -> "Project":
+        return replace(self, variables=self.variables | changed)
+
+    def with_role(self, role: Role) -> list[str]:
+        return list(self._by_role.get(role, ()))
+
+    @cached_property
+    def _by_role(self) -> dict[Role, list[str]]:
+        found: dict[Role, list[str]] = {}
+        for name, variable in self.variables.items():
+            found.setdefault(variable.role, []).append(name)
+        return found
+
+    @property
+    def predictors(self) -> list[str]:
+        return self.with_role(Role.PREDICTOR)
+
+    @property
+    def weight(self) -> str | None:
+        return next(iter(self._by_role.get(Role.WEIGHT, ())), None)
+
+    @property
+    def date(self) -> str | None:
+        return next(iter(self._by_role.get(Role.DATE, ())), None)
+
+    @property
+    def group(self) -> str | None:
+        """The column, such as the customer, whose rows stay together in samples and folds."""
+        return next(iter(self._by_role.get(Role.GROUP, ())), None)
+
+    @property
+    def time(self) -> str | None:
+        """The column by which to follow the rows over time."""
+        return self.split.column if self.split.by is SplitBy.DATE else self.date
+
+    def special_for(self, name: str) -> tuple[Code, ...]:
+        own = self.variables[name].special
+        return self.special if own is None else own
+
+    def order_for(self, name: str) -> tuple[str, ...] | None:
+        variable = self.variables[name]
+        return variable.order if variable.type is ColumnType.ORDERED else None
+
+    def method_for(self, name: str) -> Method:
+        return self.variables[name].method or self.method
+
+    @cached_property
+    def pending(self) -> list[str]:
+        """The predictors that are waiting to be binned or recounted."""
+        if self.target is None:
+            return []
+        return [
+            name
+            for name, variable in self.variables.items()
+            if variable.role is Role.PREDICTOR and not variable.current and not variable.failure
+        ]
+
+    def ranked(self, names: Iterable[str]) -> list[str]:
+        """Strongest first; variables without bins last."""
+
+        def weakness(name: str) -> float:
+            binning = self.variables[name].current
+            return -binning.tally.strength if binning else 1.0
+
+        return sorted(names, key=weakness)

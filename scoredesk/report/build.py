@@ -1,0 +1,121 @@
+"""A project's whole report."""
+
+from datetime import datetime
+from importlib import metadata
+
+from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.outcome import WeightKind
+from scoredesk.core.target import Kind
+from scoredesk.data.dataset import Dataset
+from scoredesk.evaluation.by_sample import evaluate_project, sealed_rows
+from scoredesk.model.card import current_card
+from scoredesk.model.diagnostics import diagnose_model
+from scoredesk.project.fitted_model import METHOD_NAMES, Status
+from scoredesk.project.freshness import current_model
+from scoredesk.project.state import Project
+from scoredesk.report import results
+from scoredesk.report.change_log import changes_section
+from scoredesk.report.content import Block, Bullets, Facts, Notice, Report, Section
+from scoredesk.report.conventions import conventions
+from scoredesk.report.data import data_name, data_section
+from scoredesk.report.for_deployers import cases_sections
+from scoredesk.report.model import (
+    card_section,
+    coefficients_section,
+    correlation_section,
+    selection_section,
+)
+from scoredesk.report.variables import bins_sections
+from scoredesk.runtime.parallel import Progress, no_progress
+
+_WEIGHTS = {
+    WeightKind.SAMPLING: "The weights are sampling weights. Counts, shares and rates are weighted, "
+    "and columns headed rows are not. Tests and intervals rest on the rows that were observed, "
+    "through sandwich variances or each class's effective size.",
+    WeightKind.COUNTS: "The weights are counts: a row of weight 7 is 7 rows in every figure, "
+    "sample, test and interval.",
+}
+
+
+def stamp(project: Project) -> str:
+    version, now = metadata.version("scoredesk"), datetime.now().astimezone()
+    return f"Made by ScoreDesk {version} from {data_name(project)} on {now:%Y-%m-%d at %H:%M %z}."
+
+
+def build_report(
+    project: Project,
+    dataset: Dataset | None,
+    *,
+    bins_only: bool = False,
+    progress: Progress = no_progress,
+) -> Report:
+    """A model that is out of date is refused, unless the report is to hold the bins only.
+
+    Without the data, the parts that need rows are left out, and the report says so.
+    """
+    target = project.target
+    if target is None:
+        raise ScoreDeskError("Choose a target first.")
+    model = None if bins_only or project.model is None else current_model(project)
+    card = current_card(project) if model and model.kind is Kind.BINARY and model.terms else None
+    classes = model.classes if model else ()
+    if dataset is not None:
+        classes = dataset.assignment(project).outcome.classes
+    facts = {
+        "Target": f"{target.column} ({target.kind})",
+        "Candidates": f"{len(project.predictors):,} variables",
+    }
+    if reviewed := sum(project.variables[name].reviewed for name in project.predictors):
+        facts["Candidates"] += f", of which {reviewed:,} reviewed"
+    stated = (*conventions(target), *([_WEIGHTS[project.weight_kind]] if project.weight else []))
+    sections = [
+        data_section(project, dataset),
+        Section("Conventions", "How to read this report.", (Bullets("", stated),)),
+    ]
+    findings: list[Block] = []
+    if model is None:
+        facts["Model"] = "none has been fitted" if project.model is None else "not in this report"
+    else:
+        facts["Model"] = f"{METHOD_NAMES[model.kind]}, with {len(model.terms):,} of them"
+        if leaks := [one.name for one in model.selection_results if one.status is Status.LEAK]:
+            facts["Left out as leaks"] = f"{listed(leaks, 10)}; see Selection for the reasons"
+        sections += [selection_section(model), coefficients_section(model)]
+        sections += [correlation_section(model)] if len(model.correlation) > 1 else []
+    if card is not None:
+        facts["Scores"] = " to ".join(map(card.write, card.range)) + "; higher is safer"
+        sections.append(card_section(card, project))
+    if model is not None and model.terms and dataset is not None:
+        comparison = evaluate_project(project, dataset, progress=progress)
+        review = diagnose_model(project, dataset, progress)
+        findings.append(results.headline(comparison))
+        sections += results.evaluation_sections(comparison, project.policy)
+        if card is not None:
+            facts["Cut-off"] = results.cutoff_fact(review, project.policy)
+            sections.append(results.bands_section(project, review))
+        sections.append(results.stability_section(review))
+        for found in review.stability.values():
+            facts[f"PSI, {found.against.lower()}"] = f"{found.score.psi:.4f}, {found.score.reading}"
+    sections += cases_sections(card, project.data) if card else []
+    sections.append(changes_section(project, target.kind))
+    sections += bins_sections(project, model.names if model else (), classes, progress)
+    findings += map(Notice, [*_gaps(project, dataset), *(model.notices if model else ())])
+    summary = Section("Summary", "", (Facts(tuple(facts.items())), *findings))
+    kind = "Scorecard" if card else "Model" if model else "Binning"
+    return Report(f"{kind} report: {target.column}", stamp(project), (summary, *sections))
+
+
+def _gaps(project: Project, dataset: Dataset | None) -> list[str]:
+    gaps = []
+    if dataset is None:
+        gaps.append(
+            "The data was not available, so samples, evaluation and stability are left out."
+        )
+    elif sealed := sealed_rows(project, dataset.assignment(project)):
+        gaps.append(
+            f"The test sample is sealed: its {sealed:,} rows are in no figure or chart here."
+        )
+    if project.broken_seal:
+        gaps.append(str(project.broken_seal))
+    if waiting := len(project.pending):
+        gaps.append(f"Variables left out because their bins are not up to date: {waiting:,}.")
+    return gaps

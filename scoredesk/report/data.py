@@ -1,0 +1,117 @@
+"""The report's account of the data and its samples. Sealed rows are only counted."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+import numpy as np
+
+from scoredesk.core.codes import write_codes
+from scoredesk.core.errors import listed
+from scoredesk.core.outcome import WeightKind
+from scoredesk.core.samples import Sample, Split, SplitBy
+from scoredesk.core.target import Kind
+from scoredesk.data.dataset import Dataset
+from scoredesk.evaluation.by_sample import SAMPLES, open_samples
+from scoredesk.project.state import Project, Role
+from scoredesk.report.cells import AMOUNT, COUNT, RATE, figure, table
+from scoredesk.report.content import Block, Facts, Section
+from scoredesk.sdk import Table
+from scoredesk.sdk.tables import Cell
+
+_KINDS = {WeightKind.SAMPLING: "sampling weights", WeightKind.COUNTS: "counts"}
+
+
+def data_name(project: Project) -> str:
+    return PurePath(project.data.path).name if project.data.path else "data without a file"
+
+
+def data_section(project: Project, dataset: Dataset | None) -> Section:
+    target = project.target
+    assert target is not None
+    facts = {
+        "Data": data_name(project),
+        "Size": f"{project.data.rows:,} rows, {len(project.variables):,} columns",
+        "Fingerprint": project.data.fingerprint,
+        "Target": f"{target.column} ({target.kind})",
+        "Event": target.events and listed(target.events, 50),
+        "Target values set aside": target.excluded and listed(target.excluded, 50),
+        "Weights": f"{project.weight}, as {_KINDS[project.weight_kind]}"
+        if project.weight
+        else "none",
+        "Group column": project.group and _groups(project, dataset),
+        "Special codes": write_codes(project.special),
+        "Samples": _split(project.split),
+        "Test sample": project.test_opened and f"opened at {project.test_opened}",
+        "Seal": project.broken_seal and str(project.broken_seal),
+    }
+    blocks: list[Block] = [Facts(tuple((name, text) for name, text in facts.items() if text))]
+    if dataset is not None:
+        blocks.append(_samples(project, dataset))
+    if others := [
+        (name, str(one.type), str(one.role), one.reason)
+        for name, one in project.variables.items()
+        if one.role is not Role.PREDICTOR
+    ]:
+        header = ("Column", "Type", "Role", "Why")
+        blocks.append(table("Columns that are not predictors", header, others))
+    summary = "Where the rows came from, and how they were divided."
+    return Section("Data and samples", summary, tuple(blocks))
+
+
+def _groups(project: Project, dataset: Dataset | None) -> str:
+    if project.split.column is None:
+        return f"{project.group}; a group's rows stay in one sample and in one fold"
+    stated = f"{project.group}; a group's rows stay in one fold"
+    if dataset is not None and (parted := dataset.assignment(project).straddling_groups):
+        stated += f". Groups with rows in more than one sample: {parted:,}"
+    return stated
+
+
+def _split(split: Split) -> str:
+    if split.column is None:
+        return f"{split.shares}, {split.by}, seed {split.seed}"
+    held = {
+        "validation": (split.validation_from, split.validation_values),
+        "test": (split.test_from, split.test_values),
+    }
+    if split.by is SplitBy.DATE:
+        parts = [f"{name} from {start}" for name, (start, _) in held.items() if start]
+        return ", ".join([f"out of time, by {split.column}", *parts])
+    parts = [f"{name} is {listed(values)}" for name, (_, values) in held.items() if values]
+    return "; ".join([f"by {split.column}", *parts])
+
+
+def _samples(project: Project, dataset: Dataset) -> Table:
+    assignment = dataset.assignment(project)
+    kind, available = assignment.outcome.kind, open_samples(project, assignment)
+    date = project.split.column if project.split.by is SplitBy.DATE else project.date
+
+    def figures(sample: Sample) -> Iterator[Cell]:
+        rows = assignment.rows(sample)
+        outcome = assignment.outcome.take(rows)
+        weights, binary = outcome.weights, kind is Kind.BINARY
+        yield "" if outcome.groups is None else COUNT.of(len(np.unique(outcome.groups)))
+        yield "" if weights is None else COUNT.of(weights.sum())
+        yield COUNT.of(outcome.y.sum()) if binary else ""
+        yield COUNT.of(weights @ outcome.y) if binary and weights is not None else ""
+        mean = RATE if kind is Kind.BINARY else AMOUNT
+        yield "" if kind is Kind.MULTICLASS else figure(mean, assignment.means[sample])
+        dates = dataset.columns(project, [date])[date].iloc[rows].dropna() if date else None
+        known = dates is not None and dates.dtype.kind == "M" and len(dates)
+        yield (
+            f"{dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}"
+            if dates is not None and known
+            else ""
+        )
+        yield ""
+
+    lines: list[tuple[Cell, ...]] = []
+    for name, sample in (SAMPLES | {"Set aside": Sample.SET_ASIDE}).items():
+        if size := assignment.sizes[sample]:
+            why = "sealed" if sample is Sample.TEST else "no usable target, weight or sample"
+            rest = figures(sample) if name in available else (*[""] * 6, why)
+            lines.append((name, COUNT.of(size), *rest))
+    mean = "Event rate" if kind is Kind.BINARY else "Mean"
+    sizes = ("Rows", "Groups", "Weight", "Event rows", "Event weight")
+    header = ("Sample", *sizes, mean, "Dates", "Note")
+    return table("Samples", header, lines)

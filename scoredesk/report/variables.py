@@ -1,0 +1,132 @@
+"""Every variable's bins, as its evaluator describes them to the editor."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from scoredesk.binning.binned_variable import BinnedVariable
+from scoredesk.core.bin_stats import STRENGTH_NAMES
+from scoredesk.core.binning import Binning
+from scoredesk.project.state import Project
+from scoredesk.report.cells import COUNT, SHARE, figure, table
+from scoredesk.report.change_log import binner_name, changes_by_variable, decisions, worked_on
+from scoredesk.report.content import Bars, Block, Notice, Section
+from scoredesk.runtime.parallel import Progress
+from scoredesk.sdk import BinChart, BinView, Column, Figure, Table
+from scoredesk.sdk.tables import Cell
+
+# Beyond so many, a variable that is not in the model has no page and chart of its own.
+_MOST_PAGES = 200
+
+_Listed = tuple[str, Binning, BinView]
+
+
+def bins_sections(
+    project: Project, in_model: Sequence[str], classes: tuple[str, ...], progress: Progress
+) -> list[Section]:
+    """The model's variables come first, and then the others from the strongest down."""
+    names = list(dict.fromkeys([*in_model, *project.ranked(project.predictors)]))
+    pages, overview = list[Section](), list[tuple[Cell, ...]]()
+    flat, rest, unbinned = list[_Listed](), list[_Listed](), []
+    logged = changes_by_variable(project)
+    titles: list[str] = []
+    for at, name in enumerate(names):
+        progress(at, len(names))
+        variable = project.variables[name]
+        if (binning := variable.current) is None:
+            unbinned.append((name, variable.failure or "Its bins are waiting to be counted."))
+            continue
+        view = BinnedVariable(name, binning, classes).view
+        titles = [metric.title for metric in view.metrics]
+        flat.append((name, binning, view))
+        size = COUNT.of(len(binning.occupied))
+        marks = "yes" * (name in in_model), "yes" * variable.reviewed
+        overview.append((name, size, *view.metrics, *marks, _origin(binning)))
+        # Whatever the analyst has worked on keeps its page, however weak it is.
+        if len(pages) < max(_MOST_PAGES, len(in_model)) or worked_on(variable) or name in logged:
+            page = _page(name, binning, view)
+            state = "Reviewed" if variable.reviewed else "Not reviewed"
+            summary = f"{'In the model. ' * (name in in_model)}{page.summary} {state}."
+            history = decisions(variable, logged.get(name, []))
+            pages.append(Section(name, summary, (*page.blocks, *history)))
+        else:
+            rest.append(flat[-1])
+
+    blocks: list[Block] = []
+    if overview:
+        columns = ("Variable", "Bins", *titles, "In the model", "Reviewed", "How binned")
+        blocks.append(table("Variables", columns, overview))
+    if unbinned:
+        blocks.append(table("Variables without bins", ("Variable", "Why"), unbinned))
+    if rest:
+        pages.append(
+            Section("Further variables", "The weakest, without charts.", (_listing("Bins", rest),))
+        )
+    summary = "Each variable's bins, counted on the training sample."
+    sections = [Section("Bins", summary, tuple(blocks), tuple(pages))]
+    if flat:
+        every = (_listing("", flat),)
+        sections.append(Section("All bins", "Every bin in one table.", every, printable=False))
+    return sections
+
+
+def _listing(title: str, variables: Sequence[_Listed]) -> Table:
+    """Several variables' bins under one header, though only some have a column such as WoE used."""
+    widest_first = sorted((view.columns for *_, view in variables), key=len, reverse=True)
+    columns = {column.key: column for some in widest_first for column in some}
+    rows: list[tuple[Cell, ...]] = []
+    for name, binning, view in variables:
+        own = {column.key: column for column in view.columns}
+        aligned = [own.get(key) or own.get(key.removesuffix("_used")) for key in columns]
+        rows += [(name, *row) for row in _bin_rows(binning, aligned)]
+    return table(title, ("Variable", *_bin_header(columns.values())), rows)
+
+
+def _bin_header(columns: Iterable[Column]) -> tuple[str, ...]:
+    return ("Bin", "Count", "Share", *(column.title for column in columns), "Flags")
+
+
+def _bin_rows(binning: Binning, columns: Sequence[Column | None]) -> Iterator[tuple[Cell, ...]]:
+    tally, flags = binning.tally, binning.flags
+    for at in binning.occupied:
+        yield (
+            binning.bins.label(at),
+            COUNT.of(tally.count[at]),
+            SHARE.of(tally.share[at]),
+            *(
+                figure(Figure(c.key, c.title, c.style, c.help), c.values[at]) if c else ""
+                for c in columns
+            ),
+            ", ".join(flags[at]),
+        )
+
+
+def _origin(binning: Binning) -> str:
+    if binning.hand_edited:
+        return "edited by hand"
+    parts = (
+        binning.proof or binner_name(binning.method),
+        str(binning.shape) if binning.shape.directions else "",
+    )
+    return ", ".join(filter(None, parts))
+
+
+def _page(name: str, binning: Binning, view: BinView) -> Section:
+    shown, tally = binning.occupied, binning.tally
+    over = next((_of_bins(chart, shown) for chart in view.charts), None)
+    share = Column(SHARE.key, "Share of rows", tally.share[shown], SHARE.style)
+    title = f"{over.title if over else STRENGTH_NAMES[tally.kind]} by bin"
+    labels = tuple(map(binning.bins.label, shown))
+    chart = Bars(title, labels, share, over, apart=len(shown) - binning.bins.regular)
+    figures = ", ".join(f"{metric.title} {metric.text}" for metric in view.metrics)
+    summary = f"{figures}. Bins: {_origin(binning)}."
+    blocks: tuple[Block, ...] = (
+        table("", _bin_header(view.columns), _bin_rows(binning, view.columns)),
+        chart,
+        *map(Notice, binning.notices),
+    )
+    return Section(name, summary, blocks)
+
+
+def _of_bins(chart: BinChart, shown: list[int]) -> BinChart:
+    lines = tuple(replace(line, values=line.values[shown]) for line in chart.lines)
+    return replace(chart, lines=lines, spread=None if chart.spread is None else chart.spread[shown])

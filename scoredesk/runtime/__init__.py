@@ -1,0 +1,1 @@
+"""How the work is compiled and spread over cores. Each setting has its measured reason."""

@@ -1,0 +1,64 @@
+"""Running one job for many items on all cores, with progress and cancelling."""
+
+import os
+import queue
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TypeAlias, TypeVar
+
+from scoredesk.runtime.priority import give_way
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Called with the steps done and the steps in all. It stops the job by raising `Cancelled`.
+Progress: TypeAlias = Callable[[int, int], None]
+
+_SECONDS_BETWEEN_LOOKS = 0.05
+
+
+def no_progress(done: int, total: int) -> None:
+    """For callers that do not watch."""
+
+
+def map_on_cores(
+    job: Callable[[Item], Result], items: Sequence[Item], progress: Progress = no_progress
+) -> list[Result]:
+    """`job` of each item, in order. The kernels release the GIL, so threads are enough.
+
+    Cancelling waits for no job. An executor would, at the latest on exit, for a plugin that never
+    returns: so these are daemon threads.
+    """
+    results: dict[int, Result] = {}
+    waiting = list(enumerate(items))[::-1]
+    endings: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
+
+    def work() -> None:
+        try:
+            while True:
+                try:
+                    index, item = waiting.pop()
+                except IndexError:
+                    break
+                give_way()
+                results[index] = job(item)
+        except BaseException as error:
+            endings.put(error)
+        else:
+            endings.put(None)
+
+    progress(0, len(items))
+    working = min(os.cpu_count() or 1, len(items))
+    for _ in range(working):
+        threading.Thread(target=work, name="scoredesk worker", daemon=True).start()
+    try:
+        while working:
+            with suppress(queue.Empty):
+                if (error := endings.get(timeout=_SECONDS_BETWEEN_LOOKS)) is not None:
+                    raise error
+                working -= 1
+            progress(len(results), len(items))
+    finally:
+        waiting.clear()
+    return [results[index] for index in range(len(items))]

@@ -1,1 +1,0 @@
-"""The jobs that the window, the command line and the API share."""
