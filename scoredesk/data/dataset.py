@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.cumulative_counts import CumulativeCounts, count_values
 from scoredesk.core.errors import not_found
 from scoredesk.core.outcome import Outcome, WeightKind, counted_rows
@@ -21,6 +21,7 @@ from scoredesk.project.settings import sampling_of
 from scoredesk.project.state import ColumnType, Project
 
 _CACHE_BYTES = 1 << 30
+_IN_USE = (Sample.TRAINING, Sample.VALIDATION, Sample.TEST)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,23 @@ class SampleAssignment:
 
     def rows(self, sample: Sample) -> Ints:
         return np.flatnonzero(self.samples == sample)
+
+    def open_samples(self, project: Project) -> list[Sample]:
+        """The samples that have rows and may be looked at."""
+        return [
+            sample for sample in _IN_USE if self.sizes[sample] and not project.is_sealed(sample)
+        ]
+
+    def open_rows(self, project: Project) -> Ints:
+        """The rows of the `open_samples`, which leaves out those set aside."""
+        return np.flatnonzero(~self.sealed(project) & (self.samples != Sample.SET_ASIDE))
+
+    def sealed(self, project: Project) -> Bools:
+        """For each row, whether it must not be looked at."""
+        return np.array([project.is_sealed(sample) for sample in Sample])[self.samples]
+
+    def sealed_count(self, project: Project) -> int:
+        return sum(size for sample, size in self.sizes.items() if project.is_sealed(sample))
 
     @cached_property
     def sizes(self) -> dict[Sample, int]:
@@ -45,9 +63,7 @@ class SampleAssignment:
     @cached_property
     def means(self) -> dict[Sample, float]:
         """The event rate or target mean of each sample that has rows."""
-        held = [
-            sample for sample in Sample if self.sizes[sample] and sample is not Sample.SET_ASIDE
-        ]
+        held = [sample for sample in _IN_USE if self.sizes[sample]]
         return {sample: self.outcome.take(self.rows(sample)).mean for sample in held}
 
     @cached_property
@@ -56,8 +72,7 @@ class SampleAssignment:
         groups = self.outcome.groups
         if groups is None:
             return 0
-        held = (Sample.TRAINING, Sample.VALIDATION, Sample.TEST)
-        members = np.concatenate([np.unique(groups[self.rows(sample)]) for sample in held])
+        members = np.concatenate([np.unique(groups[self.rows(sample)]) for sample in _IN_USE])
         return int((np.bincount(members) > 1).sum())
 
     def caveat(self, project: Project) -> str:
@@ -93,6 +108,11 @@ def assignment_key(project: Project) -> Hashable:
     """Equal for projects whose rows have the same outcomes and samples."""
     weights = project.weight, project.weight_kind
     return project.target, weights, project.group, project.split, project.draw
+
+
+def open_rows_key(project: Project) -> Hashable:
+    """Equal for projects that have the same `assignment_key`, and may look at the same rows."""
+    return assignment_key(project), project.is_sealed(Sample.TEST)
 
 
 @dataclass(eq=False)
@@ -149,6 +169,10 @@ class Dataset:
     def assignment(self, project: Project) -> SampleAssignment:
         """Raises if nothing can be learnt from the training rows."""
         return self._divided(project)[1]
+
+    def sealed_in_frame(self, project: Project) -> Bools:
+        """For each row of the frame, whether it is sealed, or any row that it counts for is."""
+        return self.divider(project).in_frame(self.assignment(project).sealed(project))
 
     def divider(self, project: Project) -> Divider:
         """What made the project's `assignment`."""

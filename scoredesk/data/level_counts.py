@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from scoredesk.core.samples import Sample
 from scoredesk.data.dataset import Dataset, SampleAssignment
 from scoredesk.project.state import Project
 
@@ -26,8 +25,7 @@ def count_levels(
     if assignment is not None:
         if (counted := dataset.counted_rows(project)) is not None:
             found = found[counted]
-        if project.test_opened is None:
-            found = np.where(assignment.samples == Sample.TEST, len(levels), found)
+        found = np.where(assignment.sealed(project), len(levels), found)
         weights = assignment.outcome.weights
 
     rows = np.bincount(found, minlength=len(levels)).tolist()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.lots import Keys, lots_of, told_apart
 from scoredesk.core.outcome import Outcome, checked_weights, read_outcome
@@ -88,6 +88,12 @@ class Divider:
         if before is None or before.shares != split.shares:
             quotas = draw_samples.with_validation(quotas, split.validation, *self._lots_and_strata)
         return quotas
+
+    def in_frame(self, chosen: Bools) -> Bools:
+        """For each row of the frame, whether any row that it counts for is chosen."""
+        if self.counted is None:
+            return chosen
+        return np.bincount(self.counted[chosen], minlength=len(self.frame)) > 0
 
     @cached_property
     def _kept(self) -> Quotas | None:

@@ -3,9 +3,6 @@
 import math
 from dataclasses import replace
 
-import numpy as np
-
-from scoredesk.core.arrays import Bools, Ints
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.samples import Sample
 from scoredesk.data.dataset import Dataset
@@ -108,11 +105,5 @@ def _are_matched(before: Draw | None, divider: Divider) -> bool:
 def _sealed_after_learning(before: Divider, after: Divider) -> bool:
     learnt, sealed = before.samples <= Sample.VALIDATION, after.samples == Sample.TEST
     if before.sampling.counts != after.sampling.counts:
-        rows = len(after.frame)
-        learnt = _in_frame(learnt, before.counted, rows)
-        sealed = _in_frame(sealed, after.counted, rows)
+        learnt, sealed = before.in_frame(learnt), after.in_frame(sealed)
     return bool((learnt & sealed).any())
-
-
-def _in_frame(chosen: Bools, counted: Ints | None, rows: int) -> Bools:
-    return chosen if counted is None else np.bincount(counted[chosen], minlength=rows) > 0

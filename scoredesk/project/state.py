@@ -12,7 +12,7 @@ from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.limits import Method
 from scoredesk.core.model_settings import Policy, Scaling, Selection
 from scoredesk.core.outcome import WeightKind
-from scoredesk.core.samples import Split, SplitBy
+from scoredesk.core.samples import Sample, Split, SplitBy
 from scoredesk.core.target import Target
 from scoredesk.project.fitted_model import Model
 from scoredesk.project.input_schema import ColumnSchema, InputRule, input_rule
@@ -161,6 +161,10 @@ class Project:
     def time(self) -> str | None:
         """The column by which to follow the rows over time."""
         return self.split.column if self.split.by is SplitBy.DATE else self.date
+
+    def is_sealed(self, sample: Sample) -> bool:
+        """Whether nothing but its size may be shown of a sample."""
+        return sample is Sample.TEST and self.test_opened is None
 
     def special_for(self, name: str) -> tuple[Code, ...]:
         own = self.variables[name].special
