@@ -1,8 +1,11 @@
 """Whether a project's model still follows from the project. Found by comparing, never stored."""
 
+from enum import Enum
+
+from scoredesk.core.bins import Bins
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.project.fitted_model import FitInputs, Model, Status
-from scoredesk.project.state import Project
+from scoredesk.project.state import Project, Role
 
 _CHANGES = {
     "fingerprint": "the data has changed",
@@ -14,6 +17,14 @@ _CHANGES = {
     "date": "the date column has changed",
     "selection": "the selection settings have changed",
 }
+
+
+class Edit(Enum):
+    """What was done to a variable after the fit."""
+
+    ROLE = "the role of {} has changed"
+    BINS = "the bins of {} have changed"
+    INCLUSION = "the choice to include {} has changed"
 
 
 def fit_inputs_of(project: Project) -> FitInputs:
@@ -30,15 +41,10 @@ def fit_inputs_of(project: Project) -> FitInputs:
 
 
 def out_of_date(project: Project) -> str:
-    """Why the model is out of date, as a clause; empty if it is current, or there is none."""
-    # Kept on the snapshot like a cached property: a page asks many times, of thousands of bins.
-    known: dict[str, str] = vars(project)
-    if "_out_of_date" not in known:
-        known["_out_of_date"] = _compare(project)
-    return known["_out_of_date"]
+    """Why the model may not be used, as a clause; empty if it is current, or there is none.
 
-
-def _compare(project: Project) -> str:
+    Only what it was fitted under and its own variables count.
+    """
     model = project.model
     if model is None:
         return ""
@@ -46,19 +52,57 @@ def _compare(project: Project) -> str:
     for field, change in _CHANGES.items():
         if getattr(now, field) != getattr(model.fit_inputs, field):
             return change
-    judged = {verdict.name: verdict for verdict in model.selection_results}
-    if changed := sorted(judged.keys() ^ set(project.predictors)):
-        return f"the role of {listed(changed, 3)} has changed"
-    marked, edited = [], []
-    for name, verdict in judged.items():
-        variable = project.variables[name]
-        if variable.included == (verdict.status is Status.EXCLUDED):
-            marked.append(name)
-        if (variable.current and variable.current.bins) != verdict.bins:
-            edited.append(name)
-    if edited:
-        return f"the bins of {listed(edited, 3)} have changed"
-    return f"the choice to include {listed(marked, 3)} has changed" if marked else ""
+    return _in_words(
+        {t.name: edit for t in model.terms if (edit := _edit(project, t.name, t.bins))}
+    )
+
+
+def edited_candidates(project: Project) -> dict[str, Edit]:
+    """The variables outside the model that differ from what its selection saw."""
+    model = project.model
+    if model is None:
+        return {}
+    seen = {one.name: one for one in model.selection_results}
+    edits = {
+        name: _edit(project, name, one.bins, included=one.status is not Status.EXCLUDED)
+        for name, one in seen.items()
+        if not one.kept
+    }
+    added = {name: Edit.ROLE for name in project.predictors if name not in seen}
+    return {name: edit for name, edit in edits.items() if edit} | added
+
+
+def changed_since_fit(project: Project) -> str:
+    """Why a refit might give another model, as a clause; empty if it would give the same."""
+    return out_of_date(project) or _in_words(edited_candidates(project))
+
+
+def refit_notice(project: Project) -> str:
+    """For a model that is current, though its selection saw other candidates; otherwise empty."""
+    why = "" if out_of_date(project) else _in_words(edited_candidates(project))
+    return why and (
+        f"Since the fit, {why}. The model's own variables are unchanged, so its scores stand, "
+        "but a refit might select other variables."
+    )
+
+
+def _edit(project: Project, name: str, bins: Bins | None, *, included: bool = True) -> Edit | None:
+    variable = project.variables.get(name)
+    if variable is None or variable.role is not Role.PREDICTOR:
+        return Edit.ROLE
+    now = variable.current.bins if variable.current else None
+    # Identity first: a page asks many times, of thousands of bins.
+    if now is not bins and now != bins:
+        return Edit.BINS
+    return None if variable.included == included else Edit.INCLUSION
+
+
+def _in_words(edits: dict[str, Edit]) -> str:
+    return ", and ".join(
+        kind.value.format(listed(names, 3))
+        for kind in Edit
+        if (names := [name for name, edit in edits.items() if edit is kind])
+    )
 
 
 def current_model(project: Project) -> Model:

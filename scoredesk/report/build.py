@@ -11,7 +11,7 @@ from scoredesk.evaluation.by_sample import evaluate_project, sealed_rows
 from scoredesk.model.card import current_card
 from scoredesk.model.diagnostics import diagnose_model
 from scoredesk.project.fitted_model import METHOD_NAMES, Status
-from scoredesk.project.freshness import current_model
+from scoredesk.project.freshness import current_model, refit_notice
 from scoredesk.project.state import Project
 from scoredesk.report import results
 from scoredesk.report.change_log import changes_section
@@ -73,13 +73,18 @@ def build_report(
         Section("Conventions", "How to read this report.", (Bullets("", stated),)),
     ]
     findings: list[Block] = []
+    notices = _gaps(project, dataset)
     if model is None:
         facts["Model"] = "none has been fitted" if project.model is None else "not in this report"
     else:
         facts["Model"] = f"{METHOD_NAMES[model.kind]}, with {len(model.terms):,} of them"
+        if notice := refit_notice(project):
+            facts["Candidates at the fit"] = f"{len(model.selection_results):,} variables"
+            notices.append(notice)
+        notices += model.notices
         if leaks := [one.name for one in model.selection_results if one.status is Status.LEAK]:
             facts["Left out as leaks"] = f"{listed(leaks, 10)}; see Selection for the reasons"
-        sections += [selection_section(model), coefficients_section(model)]
+        sections += [selection_section(model, project), coefficients_section(model)]
         sections += [correlation_section(model)] if len(model.correlation) > 1 else []
     if card is not None:
         facts["Scores"] = " to ".join(map(card.write, card.range)) + "; higher is safer"
@@ -98,7 +103,7 @@ def build_report(
     sections += cases_sections(card, project.data) if card else []
     sections.append(changes_section(project, target.kind))
     sections += bins_sections(project, model.names if model else (), classes, progress)
-    findings += map(Notice, [*_gaps(project, dataset), *(model.notices if model else ())])
+    findings += map(Notice, notices)
     summary = Section("Summary", "", (Facts(tuple(facts.items())), *findings))
     kind = "Scorecard" if card else "Model" if model else "Binning"
     return Report(f"{kind} report: {target.column}", stamp(project), (summary, *sections))

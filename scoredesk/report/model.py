@@ -9,7 +9,15 @@ from scoredesk.core.binning import Binning
 from scoredesk.core.target import Kind
 from scoredesk.model import tables as model_tables
 from scoredesk.model.card import Characteristic, Scorecard
-from scoredesk.project.fitted_model import METHOD_NAMES, Estimate, Model, SelectionResult, Status
+from scoredesk.project.fitted_model import (
+    METHOD_NAMES,
+    Estimate,
+    Model,
+    SelectionResult,
+    Status,
+    Step,
+)
+from scoredesk.project.freshness import Edit, edited_candidates, refit_notice
 from scoredesk.project.state import Project
 from scoredesk.report.cells import COUNT, DECIMAL, RATE, figure, points, table
 from scoredesk.report.content import Bars, Block, Bullets, Facts, Notice, PValue, Section
@@ -19,19 +27,26 @@ from scoredesk.sdk.figures import Exact
 from scoredesk.sdk.tables import Cell
 
 _MOST_CORRELATED = 25
+_SINCE = {
+    Edit.ROLE: "its role has changed",
+    Edit.BINS: "its bins have changed",
+    Edit.INCLUSION: "the choice to include it has changed",
+}
 
 
-def selection_section(model: Model) -> Section:
+def selection_section(model: Model, project: Project) -> Section:
+    """The selection as it was made, with a mark on each candidate that has been edited since."""
+    edited = edited_candidates(project)
     chosen, strength = model.fit_inputs.selection, STRENGTH_NAMES[model.kind]
     limits = {
-        f"Least {strength}": f"{chosen.least_strength(model.kind):g}",
-        "Most chance of noise": f"{chosen.max_chance:g}",
-        "Most missing": f"{chosen.max_missing:.0%}",
-        "Most PSI": "only flagged" if chosen.max_psi is None else f"{chosen.max_psi:g}",
+        f"Min {strength}": f"{chosen.least_strength(model.kind):g}",
+        "Max chance of noise": f"{chosen.max_chance:g}",
+        "Max missing": f"{chosen.max_missing:.0%}",
+        "Max PSI": "only flagged" if chosen.max_psi is None else f"{chosen.max_psi:g}",
         "PSI between": model.psi_between,
-        "Most correlation": f"{chosen.max_correlation:g}",
+        "Max correlation": f"{chosen.max_correlation:g}",
         "p-value to enter, stay": "" if model.classes else _p_values(model),
-        "Most variables": str(chosen.max_variables or ""),
+        "Max variables": str(chosen.max_variables or ""),
     }
     selection_results = (
         (
@@ -41,17 +56,25 @@ def selection_section(model: Model) -> Section:
             figure(DECIMAL, one.psi) if model.psi_between else "",
             str(one.status),
             _why(one),
+            _SINCE[edited[one.name]] if one.name in edited else "",
         )
         for one in model.selection_results
     )
-    blocks: list[Block] = [
+    blocks: list[Block] = []
+    if edited:
+        as_fitted = "This section gives the figures at the fit, and Bins gives the present ones."
+        blocks.append(Notice(f"{refit_notice(project)} {as_fitted}"))
+    blocks += [
         Facts(tuple((name, text) for name, text in limits.items() if text)),
         table(
             "Candidates",
-            ("Variable", strength, "Missing", "PSI", "Outcome", "Why"),
+            ("Variable", strength, "Missing", "PSI", "Outcome", "Why", "Since the fit"),
             selection_results,
         ),
     ]
+    seen = {one.name for one in model.selection_results}
+    if unseen := tuple(name for name in edited if name not in seen):
+        blocks.append(Bullets("Made predictors after the fit, and so never considered", unseen))
     if leaks := [
         f"{one.name}: {one.leak}" for one in model.selection_results if one.status is Status.LEAK
     ]:
@@ -60,7 +83,7 @@ def selection_section(model: Model) -> Section:
         (
             str(number),
             step.name,
-            "entered" if step.entered else "left" + ", with the wrong sign" * step.wrong_sign,
+            _move(step),
             PValue("p_value", "p-value", step.p_value),
         )
         for number, step in enumerate(model.steps, 1)
@@ -68,6 +91,12 @@ def selection_section(model: Model) -> Section:
         blocks.append(table("Steps", ("Step", "Variable", "Move", "p-value"), steps))
     summary = "Why each candidate is in the model or out of it."
     return Section("Selection", summary, tuple(blocks))
+
+
+def _move(step: Step) -> str:
+    if step.entered:
+        return "entered"
+    return "left, with the wrong sign" if step.wrong_sign else "left"
 
 
 def _p_values(model: Model) -> str:
@@ -79,10 +108,10 @@ def _p_values(model: Model) -> str:
     return ", ".join("automatic" if one is None else f"{one:g}" for one in found)
 
 
-def _why(verdict: SelectionResult) -> str:
-    if not verdict.leak or verdict.status is Status.LEAK:
-        return verdict.reason
-    return f"{verdict.reason} Possible leakage: {verdict.leak}".strip()
+def _why(result: SelectionResult) -> str:
+    if not result.leak or result.status is Status.LEAK:
+        return result.reason
+    return f"{result.reason} Possible leakage: {result.leak}".strip()
 
 
 def correlation_section(model: Model) -> Section:
@@ -124,8 +153,8 @@ def _reading_estimates(model: Model) -> Iterator[str]:
         yield "On WoE, the right sign is negative."
     if model.sandwich and model.fit_inputs.group:
         yield (
-            f"The standard errors are sandwich errors, clustered by {model.fit_inputs.group} unless "
-            "there are too few groups."
+            f"The standard errors are sandwich errors, clustered by {model.fit_inputs.group} "
+            "unless there are too few groups."
         )
     elif model.sandwich:
         yield "The standard errors are sandwich errors."

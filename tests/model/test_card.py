@@ -86,7 +86,7 @@ def test_each_change_puts_the_model_out_of_date_and_is_named(project):
         "the bins of 'age'": by_hand(project, dataset, "age", cuts=(40.0,)),
         "the bins of 'age', 'debt'": settings.outdate(project, ["age", "debt"]),
         "include 'home'": settings.set_included(project, ["home"], False),
-        "the role of 'noise'": settings.set_role(project, "noise", Role.IGNORED),
+        "the role of 'debt'": settings.set_role(project, "debt", Role.IGNORED),
         "the weights": settings.set_role(project, "age", Role.WEIGHT),
         "the samples": settings.set_split(project, Split()),
         "the target": settings.set_role(project, "bad", Role.IGNORED),
