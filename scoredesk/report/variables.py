@@ -1,17 +1,16 @@
 """Every variable's bins, as its evaluator describes them to the editor."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
-from scoredesk.binning.binned_variable import BinnedVariable
-from scoredesk.core.bin_stats import STRENGTH_NAMES
 from scoredesk.core.binning import Binning
+from scoredesk.plugin_host.registry import installed
 from scoredesk.project.state import Project
+from scoredesk.report.bin_chart import bin_chart
 from scoredesk.report.cells import COUNT, SHARE, figure, table
 from scoredesk.report.change_log import binner_name, changes_by_variable, decisions, worked_on
-from scoredesk.report.content import Bars, Block, Notice, Section
+from scoredesk.report.content import Block, Notice, Section
 from scoredesk.runtime.parallel import Progress
-from scoredesk.sdk import BinChart, BinView, Column, Figure, Table
+from scoredesk.sdk import BinView, Column, Figure, Table
 from scoredesk.sdk.tables import Cell
 
 # Beyond so many, a variable that is not in the model has no page and chart of its own.
@@ -35,7 +34,7 @@ def bins_sections(
         if (binning := variable.current) is None:
             unbinned.append((name, variable.failure or "Its bins are waiting to be counted."))
             continue
-        view = BinnedVariable(name, binning, classes).view
+        view = installed().evaluator_for(binning.tally.kind).describe_bins(binning.tally, classes)
         titles = [metric.title for metric in view.metrics]
         flat.append((name, binning, view))
         size = COUNT.of(len(binning.occupied))
@@ -111,12 +110,7 @@ def _origin(binning: Binning) -> str:
 
 
 def _page(name: str, binning: Binning, view: BinView) -> Section:
-    shown, tally = binning.occupied, binning.tally
-    over = next((_of_bins(chart, shown) for chart in view.charts), None)
-    share = Column(SHARE.key, "Share of rows", tally.share[shown], SHARE.style)
-    title = f"{over.title if over else STRENGTH_NAMES[tally.kind]} by bin"
-    labels = tuple(map(binning.bins.label, shown))
-    chart = Bars(title, labels, share, over, apart=len(shown) - binning.bins.regular)
+    chart = bin_chart(binning, next(iter(view.charts), None))
     figures = ", ".join(f"{metric.title} {metric.text}" for metric in view.metrics)
     summary = f"{figures}. Bins: {_origin(binning)}."
     blocks: tuple[Block, ...] = (
@@ -125,8 +119,3 @@ def _page(name: str, binning: Binning, view: BinView) -> Section:
         *map(Notice, binning.notices),
     )
     return Section(name, summary, blocks)
-
-
-def _of_bins(chart: BinChart, shown: list[int]) -> BinChart:
-    lines = tuple(replace(line, values=line.values[shown]) for line in chart.lines)
-    return replace(chart, lines=lines, spread=None if chart.spread is None else chart.spread[shown])
