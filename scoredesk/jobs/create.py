@@ -1,0 +1,189 @@
+"""Creating a project: starting it on a table, and setting it up as the analyst has asked."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from scoredesk.core.codes import Code, as_codes
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.limits import Method
+from scoredesk.core.outcome import WeightKind
+from scoredesk.core.samples import Split, SplitBy, read_shares, read_start
+from scoredesk.core.target import Kind, match_levels
+from scoredesk.core.values import as_values
+from scoredesk.data.profiles import check_levels
+from scoredesk.data.set_up import choose_target, new_project
+from scoredesk.io.sources import describe, describe_frame
+from scoredesk.io.tables import DataTable
+from scoredesk.io.tables.table import column_named
+from scoredesk.jobs.edit_columns import order_for
+from scoredesk.project import settings
+from scoredesk.project.ordering import set_order
+from scoredesk.project.state import DataSource, Project, Role
+from scoredesk.runtime.parallel import Progress, no_progress
+
+# How a message names one of the caller's arguments: `split_by` is `split_by=`, or `--split-by`.
+Spelling = Callable[[str], str]
+
+
+def as_keyword(name: str) -> str:
+    return f"{name}="
+
+
+@dataclass(frozen=True)
+class SplitChoices:
+    """How to divide the rows, as typed: by `shares`, by starting dates, or by marking values."""
+
+    shares: str | None = None
+    seed: int = 1
+    stratify: bool = True
+    column: str | None = None
+    validation_from: str = ""
+    test_from: str = ""
+    validation_values: Sequence[str] = ()
+    test_values: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class SetUp:
+    """What the analyst says of a new project. A column in `ordered` may have an empty order,
+    which stands for its evident one. `own_special` adds to `special`, column by column.
+    """
+
+    target: str | None = None
+    events: Sequence[str] = ()
+    excluded: Sequence[str] = ()
+    kind: Kind | None = None
+    weight: str | None = None
+    weight_kind: WeightKind | None = None
+    group: str | None = None
+    ignore: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    ordered: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    special: Sequence[Code] = ()
+    own_special: Mapping[str, Sequence[Code]] = field(default_factory=dict)
+    split: SplitChoices = field(default_factory=SplitChoices)
+    method: Method = field(default_factory=Method)
+
+
+def start_on_table(
+    table: DataTable, path: Path | None, progress: Progress = no_progress
+) -> Project:
+    """A project with default roles on a table that was read from `path`, or pasted."""
+    return new_project(table.frame, describe(table, path), table.special, progress)
+
+
+def start_on_frame(
+    frame: pd.DataFrame, progress: Progress = no_progress, *, to_keep: bool = True
+) -> Project:
+    """The same on a caller's frame. One that is not `to_keep` spares the digest of its rows."""
+    source = describe_frame(frame) if to_keep else DataSource(None, "", len(frame))
+    return new_project(frame, source, None, progress)
+
+
+def set_up(
+    project: Project, frame: pd.DataFrame, wanted: SetUp, spell: Spelling = as_keyword
+) -> Project:
+    """Give a project that has just been started its target, roles, codes, samples and method."""
+    named = partial(column_named, names=list(frame.columns))
+    project = replace(project, method=wanted.method)
+    if wanted.target is not None:
+        name = named(wanted.target)
+        project.variable(name)
+        target = choose_target(
+            name, frame[name], wanted.kind, wanted.events, wanted.excluded, spell("event")
+        )
+        project = settings.set_target(project, target)
+    elif wanted.events or wanted.excluded or wanted.kind:
+        raise ScoreDeskError("An event, a kind and values to exclude need a `target`.")
+    roles = _roles(project, wanted, named)
+    project = _with_types(project, frame, wanted, named, spell)
+    for name, role in roles.items():
+        project = settings.set_role(project, name, role)
+    if wanted.weight_kind is not None:
+        project = settings.set_weight_kind(project, wanted.weight_kind)
+    # The first look has already counted the levels of the other predictors.
+    told = (*wanted.keep, *wanted.categorical, *wanted.ordered, *project.data.options.text_columns)
+    for name in map(named, told):
+        variable = project.variables[name]
+        if variable.role is Role.PREDICTOR and variable.type.has_levels:
+            check_levels(name, frame[name])
+    project = settings.set_special(project, as_codes(wanted.special))
+    for typed, codes in wanted.own_special.items():
+        project.variable(name := named(typed))
+        both = as_codes([*project.special_for(name), *codes])
+        project = settings.set_own_special(project, name, both)
+    return settings.set_split(project, choose_split(project, frame, wanted.split, spell))
+
+
+def choose_split(
+    project: Project, frame: pd.DataFrame, wanted: SplitChoices, spell: Spelling = as_keyword
+) -> Split:
+    starts = [read_start(day) for day in (wanted.validation_from, wanted.test_from)]
+    marks = [wanted.validation_values, wanted.test_values]
+    if any(starts) + any(marks) + (wanted.shares is not None) > 1:
+        raise ScoreDeskError("Divide the rows in one way: by shares, by dates or by values.")
+    if not any(starts) and not any(marks):
+        if wanted.column is not None:
+            needed = f"{spell('test_from')} or {spell('test_value')}"
+            raise ScoreDeskError(f"{spell('split_by')} needs {needed}.")
+        by = SplitBy.STRATIFIED if wanted.stratify else SplitBy.RANDOM
+        return Split(by, *read_shares(wanted.shares or "80/20"), wanted.seed)
+    column = wanted.column or (project.date if any(starts) else None)
+    if column is None:
+        raise ScoreDeskError(f"Name the column that divides the rows with {spell('split_by')}.")
+    project.variable(column)
+    if any(starts):
+        return Split(
+            SplitBy.DATE,
+            seed=wanted.seed,
+            column=column,
+            validation_from=starts[0],
+            test_from=starts[1],
+        )
+    levels = as_values(frame[column], numeric=False).levels or ()
+    validation, test = (match_levels(values, levels, column) for values in marks)
+    return Split(
+        SplitBy.COLUMN,
+        seed=wanted.seed,
+        column=column,
+        validation_values=validation,
+        test_values=test,
+    )
+
+
+def _roles(project: Project, wanted: SetUp, named: Callable[[str], str]) -> dict[str, Role]:
+    roles = dict.fromkeys(map(named, wanted.keep), Role.PREDICTOR)
+    roles |= dict.fromkeys(map(named, wanted.ignore), Role.IGNORED)
+    for name, role in ((wanted.weight, Role.WEIGHT), (wanted.group, Role.GROUP)):
+        if name is not None:
+            if roles.get(named(name)) is Role.WEIGHT:
+                raise ScoreDeskError(f"{name!r} cannot be both the weight and the group.")
+            roles[named(name)] = role
+    if project.target is not None and (target := project.target.column) in roles:
+        raise ScoreDeskError(f"{target!r} is the target, so it cannot also be {roles[target]}.")
+    return roles
+
+
+def _with_types(
+    project: Project,
+    frame: pd.DataFrame,
+    wanted: SetUp,
+    named: Callable[[str], str],
+    spell: Spelling,
+) -> Project:
+    for name in map(named, wanted.categorical):
+        project = set_order(project, name, None)
+    for typed, levels in wanted.ordered.items():
+        project.variable(name := named(typed))
+        if (order := order_for(name, frame[name], levels)) is None:
+            raise ScoreDeskError(
+                f"The levels of {name!r} have no evident order. "
+                f"List them, from first to last, with {spell('ordered')}."
+            )
+        project = set_order(project, name, order)
+    return project

@@ -1,0 +1,100 @@
+"""Evaluating a project: by sample, by cross-validation, and at last on its test sample."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.data.dataset import Dataset
+from scoredesk.evaluation.by_sample import evaluate_project, open_test, sealed_rows
+from scoredesk.evaluation.cases import Columns
+from scoredesk.evaluation.columns import evaluate_columns
+from scoredesk.evaluation.cross_validation import cross_validate
+from scoredesk.evaluation.evaluator_run import EvaluatorRun, at_threshold, find_evaluator
+from scoredesk.plugin_host.registry import Registry
+from scoredesk.project.freshness import current_model, fit_inputs_of
+from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, no_progress
+from scoredesk.sdk import Comparison
+
+__all__ = [
+    "Evaluation",
+    "Question",
+    "cross_validate",
+    "cross_validation_inputs",
+    "evaluate",
+    "evaluate_columns",
+    "evaluate_project",
+    "open_test",
+]
+
+
+@dataclass(frozen=True)
+class Question:
+    """What to evaluate, and how. `kind` is an evaluator's id; by default, the target's own."""
+
+    columns: Columns = field(default_factory=Columns)
+    folds: int | None = None
+    leave_one_out: bool = False
+    open_test: bool = False
+    threshold: float | str | None = None
+    kind: str | None = None
+    options: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """If this `opened` the test sample, `project` records so: save it before showing anything."""
+
+    project: Project
+    comparison: Comparison
+    opened: bool = False
+
+
+def evaluate(
+    project: Project,
+    dataset: Dataset,
+    registry: Registry,
+    question: Question,
+    how_to_open: str,
+    progress: Progress = no_progress,
+) -> Evaluation:
+    """The model on each open sample. With folds or columns, there need be no model."""
+    if question.folds is not None and question.leave_one_out:
+        raise ScoreDeskError("Choose either a number of folds or leave-one-out.")
+    assignment, columns = dataset.assignment(project), question.columns
+    evaluator = find_evaluator(registry, question.kind or assignment.outcome.kind)
+    run = EvaluatorRun(evaluator, question.options)
+    folded = question.folds is not None or question.leave_one_out
+    model = project.model is not None or not (folded or columns.names)
+    if model:
+        current_model(project)  # before the folds, which take time
+    if question.open_test and not (model or columns.names):
+        raise ScoreDeskError("There is no model to open the test sample for: fit one first.")
+    extra = [cross_validate(project, dataset, registry, question.folds, progress)] if folded else []
+    sealed = sealed_rows(project, assignment)
+    opened = bool(sealed) and question.open_test
+    if opened:
+        project = open_test(project)
+    found = evaluate_project(project, dataset, run, model=model, columns=columns, extra=extra)
+    found = at_threshold(found, question.threshold)
+    if sealed and not opened:
+        note = f"The test sample ({sealed:,} rows) is sealed. {how_to_open} for the final verdict."
+        found = replace(found, notes=(*found.notes, note))
+    return Evaluation(project, found, opened)
+
+
+def cross_validation_inputs(project: Project) -> object:
+    """Equal for projects whose cross-validations are the same.
+
+    Each fold finds its own automatic bins, so only hand-made ones count.
+    """
+    predictors = {name: project.variables[name] for name in project.predictors}
+    learnt_from = {
+        name: (
+            (one.type, one.order, one.pins, project.special_for(name), project.method_for(name)),
+            one.binning.bins if one.binning and one.hand_edited else None,
+        )
+        for name, one in predictors.items()
+        if one.included
+    }
+    return fit_inputs_of(project), learnt_from, project.scaling

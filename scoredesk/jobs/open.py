@@ -1,0 +1,96 @@
+"""Opening a project's data: where it was, where it has moved to, or as it has since become."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import pandas as pd
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.data.dataset import Dataset
+from scoredesk.data.profiles import column_type
+from scoredesk.data.set_up import on_changed_data
+from scoredesk.io.sources import describe, describe_frame, project_frame, reopen_source
+from scoredesk.io.tables import DataTable
+from scoredesk.io.tables.cells import Watch
+from scoredesk.project.read_options import AmbiguousFile
+from scoredesk.project.state import DataSource, Project
+from scoredesk.runtime.parallel import Progress, no_progress
+
+
+@dataclass(frozen=True)
+class Found:
+    """A project and its rows. With a `problem`, there are none.
+
+    `recounted` is the project as it would be on these rows, if they are not its own.
+    """
+
+    project: Project
+    frame: pd.DataFrame = field(default_factory=pd.DataFrame)
+    notices: tuple[str, ...] = ()
+    descriptions: Mapping[str, str] = field(default_factory=dict)
+    problem: str = ""
+    recounted: Project | None = None
+
+
+def open_data(project: Project) -> Dataset:
+    """The project's rows. Raises unless they are as they were when it was saved."""
+    return Dataset(project_frame(project))
+
+
+def data_path(project: Project) -> Path | None:
+    return None if project.data.path is None else Path(project.data.path)
+
+
+def find_data(project: Project, path: Path | None, progress: Progress = no_progress) -> Found:
+    """The project with its data at `path`, or without data and with the reason."""
+    if path is None:
+        return Found(project, problem="This project's data was never saved.")
+    if not path.exists():
+        return Found(project, problem=f"The data is no longer at {path}.")
+    try:
+        table, source = reopen_source(project, path, in_percent(progress))
+    except AmbiguousFile as doubt:
+        return Found(project, problem=f"{path} has changed. {doubt.question}")
+    except ScoreDeskError as error:
+        return Found(project, problem=str(error))
+    if source.fingerprint == project.data.fingerprint:
+        same = project if source == project.data else replace(project, data=source)
+        return Found(same, table.frame, (), table.descriptions)
+    try:
+        recounted = on_changed_data(project, table.frame, source)
+    except ScoreDeskError as error:
+        return Found(project, problem=f"{path} does not fit this project. {error}")
+    return Found(project, table.frame, table.notices, table.descriptions, recounted=recounted)
+
+
+def read_again(
+    project: Project, before: pd.DataFrame, table: DataTable, path: Path | None
+) -> Found:
+    """The project on its data as read with other options. `before` is how it was read."""
+    frame = table.frame
+    shared = before.columns.intersection(frame.columns)
+    retyped = {name for name in shared if column_type(before[name]) is not column_type(frame[name])}
+    project = _on_rows(project, frame, describe(table, path), retyped)
+    return Found(project, frame, table.notices, table.descriptions)
+
+
+def on_frame(project: Project, frame: pd.DataFrame) -> Project:
+    """The project on a caller's frame, which may hold its own rows or others."""
+    source = describe_frame(frame)
+    if source.fingerprint == project.data.fingerprint:
+        # How the cells were first written shows only in the file that they came from.
+        source = replace(source, schema=project.data.schema, options=project.data.options)
+    return _on_rows(project, frame, source, set())
+
+
+def in_percent(progress: Progress) -> Watch:
+    return lambda share: progress(round(100 * share), 100)
+
+
+def _on_rows(
+    project: Project, frame: pd.DataFrame, source: DataSource, retyped: set[str]
+) -> Project:
+    if source.fingerprint == project.data.fingerprint:
+        return replace(project, data=source)
+    return on_changed_data(project, frame, source, retyped)
