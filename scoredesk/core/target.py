@@ -27,7 +27,11 @@ _BAD_WORDS = re.compile(
     r"|declined|rejected)\b|坏|违约|逾期"
 )
 _NEGATION = re.compile(r"\b(not|non|no|never)\b|[未非不无]")
-_RUN_TOGETHER = re.compile(r"\b(is|not|non|good|bad)(?=good|bad|paid|default|performing|flag|ind)")
+# The start of `goodloan`, `isbad` and `nodefault`, but not of `goods`, `goodwill` or `badge`.
+_RUN_TOGETHER = re.compile(
+    r"(\b(?:is|not|non|no|never|fully)(?=good|bad|paid|repaid|default|performing|flag|ind)"
+    r"|(?<=[a-z])(?=good\b)|good(?!s\b|will|ness)|bad(?!ge)|(?<![a-z]{2})(?:re)?paid(?=[a-z]))"
+)
 
 
 class Kind(StrEnum):

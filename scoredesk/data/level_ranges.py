@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 _MULTIPLES = {"k": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "million": 1e6, "bn": 1e9, "万": 1e4}
 _DAYS = {
-    **dict.fromkeys(("day", "天"), 1),
+    **dict.fromkeys(("day", "dpd", "天"), 1),
     **dict.fromkeys(("week", "wk"), 7),
     **dict.fromkeys(("month", "mth", "mo", "个月"), 30),
     **dict.fromkeys(("year", "yr", "年"), 360),
@@ -27,7 +27,7 @@ _BELOW = re.compile(r"[<≤]|\b(less|fewer|under|below|up to|at most|younger)\b|
 _ABOVE = re.compile(r"[>≥+]|\b(more|over|above|greater|at least|plus|older|up$)\b|以上")
 _LINKS = re.compile(r"\b(than|to|and|or|from|between|x)\b|s\b|[\W_]")
 _TURNED_ROUND = re.compile(r"\d\s*(<=?|≤)\s*(\.\.\.|x)[^<≤]*$")  # 7 <= ...
-_ENUMERATOR = re.compile(r"^(\d{1,2}|[a-z])[.:)]\s+")
+ENUMERATOR = re.compile(r"^(\d{1,2}|[a-z])[.:)]\s+")
 
 
 class _Range(NamedTuple):
@@ -53,13 +53,23 @@ def in_order_of_amount(levels: Sequence[str]) -> list[str] | None:
     return None
 
 
+def starts_after_zero(order: Sequence[str]) -> bool:
+    """Whether zero would be the step before these, as before `1-29 days` or `30 DPD`, `60 DPD`."""
+    first, second = (_read(level, ".") for level in order[:2])
+    if first is None or second is None:
+        return False
+    if first.low == -math.inf:  # `< 30 days` late is still late
+        return first.unit == 1 and first.high > 0
+    return 0 < first.low <= max(second.low - first.low, first.unit) + 1
+
+
 def _read(level: str, mark: str) -> _Range | None:
-    text = _ENUMERATOR.sub("", level.casefold().partition(" / ")[0]).replace("_", " ").strip()
+    text = ENUMERATOR.sub("", level.casefold().partition(" / ")[0]).replace("_", " ").strip()
     found = list(_AMOUNTS[mark].finditer(text))
     if not 1 <= len(found) <= 2:
         return None
     first, last = found[0], found[-1]
-    unit = _DAYS.get(last["unit"], 0)
+    unit = _DAYS.get(last["unit"], int(text.startswith("dpd")))
     high = _amount(last, mark) * (unit or 1)
     low = _amount(first, mark) * (_DAYS.get(first["unit"], unit) or 1)
     multiple = _MULTIPLES.get(last["multiple"], 1)

@@ -17,6 +17,9 @@ from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
 
 _MOST_CODES = 5
 _LEAST_ROWS = 3
+_LEAST_SHARE = 0.005
+# So many different values show where a variable ends.
+_MANY_VALUES = 30
 # A code has this many times the rows of the values next to it.
 _HEAP = 5
 # 96 to 99, 997, 999.9, 888.
@@ -31,8 +34,11 @@ def likely_codes(totals: CumulativeCounts) -> tuple[float, ...]:
     start, stop = totals.values.searchsorted([-np.finfo(float).max, np.inf]).tolist()
     values, rows = totals.values[start:stop], np.diff(totals.rows[0, start : stop + 1])
     low = _negative_codes(values, rows) or _far_codes(-values, rows)
-    high = _far_codes(values[low:][::-1], rows[low:][::-1])
-    return (*values[:low].tolist(), *values[len(values) - high :].tolist())
+    falling = values[low:][::-1], rows[low:][::-1]
+    high = _far_codes(*falling) or int(_is_lone_code(*falling))
+    kept = len(values) - high
+    low = low or int(_is_lone_code(-values[:kept], rows[:kept]))
+    return (*values[:low].tolist(), *values[kept:].tolist())
 
 
 def find_likely_codes(
@@ -100,6 +106,19 @@ def _far_codes(values: Floats, rows: Floats) -> int:
     return 0
 
 
+def _is_lone_code(values: Floats, rows: Floats) -> bool:
+    """Whether the first value, which is the largest, is a code however it is written.
+
+    It is a heap far from all else, as 365243 among negative days, or a zero well short of scores.
+    """
+    if len(values) <= _MANY_VALUES or rows[0] < _LEAST_ROWS:
+        return False
+    gap, span = values[0] - values[1], values[1] - values[-1]
+    if values[0] == 0:
+        return bool(gap >= 0.4 * span)
+    return bool(gap >= 2 * span and rows[0] >= max(_HEAP * rows[1], _LEAST_SHARE * rows.sum()))
+
+
 def _negative_codes(values: Floats, rows: Floats) -> int:
     """How many values are small negative codes under counts or amounts that start from zero."""
     count = int(values.searchsorted(0))
@@ -111,8 +130,16 @@ def _negative_codes(values: Floats, rows: Floats) -> int:
         return 0
     # A scale of -2, -1, 0, 1, 2 runs on without a break; -1 under 0 to 500 days does not go on.
     apart = codes[-1] < -2 or rest[0] - codes[-1] > 2 * np.median(np.diff(rest[:_HEAP]))
-    lone_heap = len(rest) >= 30 and rows[count - 1] >= _HEAP * np.median(rows[count : count + 30])
-    return count if apart or lone_heap else 0
+    usual = np.median(rows[count : count + _MANY_VALUES])
+    lone_heap = len(rest) >= _MANY_VALUES and rows[count - 1] >= _HEAP * usual
+    return count if apart or lone_heap or _is_shelf(rows[:count], rows[count:]) else 0
+
+
+def _is_shelf(negative: Floats, rest: Floats) -> bool:
+    """Whether the rows drop sharply below zero and then stay level, where a tail would taper."""
+    nearest = negative[-1]
+    drops = rest[0] >= 3 * nearest and rest[1] >= 2 * nearest
+    return bool(drops and len(negative) > 1 and negative[:-1].max() >= max(nearest / 2, 10))
 
 
 def _is_made_up(code: float) -> bool:

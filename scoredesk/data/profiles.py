@@ -10,10 +10,10 @@ import pandas as pd
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.samples import Sample
 from scoredesk.core.values import Values, as_values, holds_numbers, level_name
 from scoredesk.data.dataset import Dataset, SampleAssignment
 from scoredesk.data.evident_order import order_of
+from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.state import ColumnType, Project, Role, Variable
 from scoredesk.runtime.parallel import Progress, map_on_cores
 
@@ -123,9 +123,7 @@ def _unsealed_rows(
     if assignment is None:
         return slice(None)
     counted = Dataset(frame).counted_rows(project)
-    if project.test_opened is not None:
-        return slice(None) if counted is None else counted
-    rows = np.flatnonzero(assignment.samples != Sample.TEST)
+    rows = np.flatnonzero(~assignment.sealed(project))
     return rows if counted is None else counted[rows]
 
 
@@ -139,42 +137,43 @@ def first_look(name: str, column: "pd.Series[Any]") -> Variable:
     return Variable(kind) if order is None else Variable(ColumnType.ORDERED, order=order)
 
 
-def _reason_to_ignore(name: str, column: "pd.Series[Any]", kind: ColumnType) -> str:
+def _reason_to_ignore(name: str, column: "pd.Series[Any]", kind: ColumnType) -> IgnoredAs:
     if kind is ColumnType.DATE:
-        return "a date"
+        return IgnoredAs.DATE
     if kind is ColumnType.CATEGORY and len(column) > MOST_LEVELS:
         distinct_count = column.nunique()
         if distinct_count > MOST_LEVELS:
             every_row = distinct_count > column.count() / 2
-            return _key_or_text(name, column) if every_row else f"over {MOST_LEVELS:,} levels"
+            return _key_or_text(name, column) if every_row else IgnoredAs.TOO_MANY_LEVELS
     values = as_values(column, numeric=kind is ColumnType.NUMBER, words=True)
     numbers = values.numbers[~np.isnan(values.numbers)]
     if not len(numbers) and not values.words:
-        return "all blank"
+        return IgnoredAs.BLANK
     # One value among blanks is a flag, and may well predict.
     if len(numbers) == len(column) and numbers.min() == numbers.max():
-        return "constant"
+        return IgnoredAs.CONSTANT
     if len(numbers) < _ROWS_TO_JUDGE:
-        return ""
+        return IgnoredAs.UNSAID
     if values.levels is not None:
         if len(values.levels) <= max(len(numbers) / 2, _ROWS_TO_JUDGE - 1):
-            return ""
+            return IgnoredAs.UNSAID
         return _key_or_text(name, column)
     if (numbers[:100] != np.floor(numbers[:100])).any() or np.isinf(numbers).any():
-        return ""
+        return IgnoredAs.UNSAID
     distinct = np.unique(numbers)
     if _ID_NAME.search(name) and len(distinct) > len(numbers) / 2:
-        return "an ID"
+        return IgnoredAs.ID
     # Amounts can all differ too, but they do not count up in steps of one or run to ten digits.
     counts_up = distinct[-1] - distinct[0] < 1.5 * len(distinct)
     long_code = distinct[0] >= 1e9 and distinct[-1] < 2 * distinct[0]
-    return "an ID" if len(distinct) == len(numbers) and (counts_up or long_code) else ""
+    is_id = len(distinct) == len(numbers) and (counts_up or long_code)
+    return IgnoredAs.ID if is_id else IgnoredAs.UNSAID
 
 
-def _key_or_text(name: str, column: "pd.Series[Any]") -> str:
+def _key_or_text(name: str, column: "pd.Series[Any]") -> IgnoredAs:
     present = column.dropna()
     wordy = np.mean([" " in str(cell) for cell in present.iloc[:: len(present) // 1000 + 1]])
-    return "free text" if wordy > 0.3 and not _ID_NAME.search(name) else "an ID"
+    return IgnoredAs.FREE_TEXT if wordy > 0.3 and not _ID_NAME.search(name) else IgnoredAs.ID
 
 
 def check_levels(name: str, column: "pd.Series[Any]") -> None:

@@ -20,11 +20,15 @@ from scoredesk.core.target import (
     telling_events,
 )
 from scoredesk.core.values import Values, as_values
+from scoredesk.data.count_tables import find_counts
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.evident_order import evident_order
+from scoredesk.data.likely_groups import find_group
 from scoredesk.data.profiles import column_type, first_look
 from scoredesk.data.sealing import drawn_on_changed_data
 from scoredesk.data.suggestions import looks_like_weight
+from scoredesk.data.time_axis import UNUSED_DATES, with_time_axis
+from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.ordering import set_order
 from scoredesk.project.settings import outdate
 from scoredesk.project.state import ColumnType, DataSource, Project, Role, Variable
@@ -33,6 +37,8 @@ from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
 # A numeric target with more values than this is taken to be continuous.
 _MOST_NUMBERED_CLASSES = 10
 _FIXED_ROLES = (Role.TARGET, Role.WEIGHT)
+# These lapse when a column comes to hold something else.
+_REASONS_OF_TYPE = (*UNUSED_DATES, IgnoredAs.BLANK)
 _SAMPLE_COLUMN = re.compile("sample|split|partition|fold|holdout", re.IGNORECASE)
 _SAMPLE_NAMES = {
     "validation_values": ("validation", "validate", "valid", "val"),
@@ -60,9 +66,20 @@ def new_project(
     variables: dict[str, Variable] = dict(zip(names, found, strict=True))
     for name, codes in (declared or {}).items():
         variables[name] = replace(variables[name], special=tuple(codes))
-    if dates := [name for name in names if variables[name].type is ColumnType.DATE]:
-        variables[dates[0]] = replace(variables[dates[0]], role=Role.DATE, reason="")
-    return Project(source, variables=variables)
+    project = Project(source, variables=variables)
+    return with_time_axis(_without_bookkeeping(project, frame), frame)
+
+
+def _without_bookkeeping(project: Project, frame: pd.DataFrame) -> Project:
+    """Ignore a count of rows or a customer's number, either of which would seem to predict."""
+    if name := find_counts(frame):
+        reason = IgnoredAs.LIKELY_COUNTS
+    elif (group := find_group(frame, project.predictors)) and group.only_names:
+        name, reason = group.column, IgnoredAs.LIKELY_GROUP
+    else:
+        return project
+    ignored = replace(project.variables[name], role=Role.IGNORED, reason=reason)
+    return project.with_variables({name: ignored})
 
 
 def _first_look(name: str, frame: pd.DataFrame, source: DataSource) -> Variable:
@@ -71,7 +88,7 @@ def _first_look(name: str, frame: pd.DataFrame, source: DataSource) -> Variable:
         return replace(variable, type=ColumnType.CATEGORY)
     # A sample is weighted by its outcome, which the weight would give away.
     if variable.role is Role.PREDICTOR and looks_like_weight(name, frame):
-        return replace(variable, role=Role.IGNORED, reason="looks like a weight")
+        return replace(variable, role=Role.IGNORED, reason=IgnoredAs.LIKELY_WEIGHT)
     return variable
 
 
@@ -144,7 +161,7 @@ def suggest_split(project: Project, frame: pd.DataFrame, by: SplitBy, name: str 
     """A split of the given way, by the named column or the likeliest, to start from."""
     if by is SplitBy.DATE:
         dates = [n for n, variable in project.variables.items() if variable.type is ColumnType.DATE]
-        name = name or project.date or next(iter(dates), None)
+        name = name or project.date or max(dates, key=lambda n: frame[n].count(), default=None)
         if name is None or not frame[name].count():
             raise ScoreDeskError(
                 "An out-of-time sample needs a column of dates, and there is none."
@@ -196,7 +213,7 @@ def on_changed_data(
             raise ScoreDeskError(f"{name!r} was a {before.type}, and is now a {held}.")
         else:
             afresh = _first_look(name, frame, source)
-            if before.role is Role.IGNORED and before.reason not in ("a date", "all blank"):
+            if before.role is Role.IGNORED and before.reason not in _REASONS_OF_TYPE:
                 afresh = replace(afresh, role=Role.IGNORED, reason=before.reason)
             variables[name] = replace(afresh, included=before.included)
     changed = outdate(replace(project, data=source, variables=variables))

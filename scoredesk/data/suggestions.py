@@ -8,8 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from scoredesk.core.outcome import MOST_COUNTED_ROWS, WeightKind
+from scoredesk.core.outcome import WeightKind
 from scoredesk.core.target import Kind, plain_words
+from scoredesk.data.count_tables import could_count, could_weigh, find_counts
+from scoredesk.data.likely_groups import LEAST_GROUPS, find_group, names_a_party
 from scoredesk.project import settings
 from scoredesk.project.state import ColumnType, Project, Role
 
@@ -18,21 +20,12 @@ _BARE_WEIGHT = re.compile(_WEIGHT)
 _SAMPLING_WEIGHT = re.compile(rf"(sample|sampling|samp|case|survey|row|obs|class|样本) ?{_WEIGHT}")
 _HINT = re.compile(rf"{_WEIGHT}|\b(w|sw|pw|ipw|factor|multiplier)\b")
 _COUNT = re.compile(r"n|counts?|cnt|freq|frequency|loans|accounts|cases|频数")
-_PARTY = (
-    "(customer|cust|client|borrower|obligor|debtor|member|applicant|household|person|user"
-    "|account|acct|company|firm|issuer|entity|counterparty|客户|企业)"
-)
-_CODE = "(id|no|nr|number|key|code|ref|name|号|编号|名称)"
-_NAMES_A_PARTY = re.compile(
-    rf"{_PARTY}|({_PARTY}|loan|contract) ?{_CODE}|id ?{_PARTY}|id|name|symbol|ticker"
-)
 
 # A borrower's or a vehicle's weight takes many values; a sample's has one for each stratum.
 _MOST_STRATA = 12
 # A table of counts has a row for each combination of a few values.
 _FEW_ROWS = 200
 _LEAST_MEAN_COUNT = 5
-_LEAST_GROUPS = 30
 _LEAST_REPEATS = 0.02
 
 
@@ -78,7 +71,7 @@ def suggestions(project: Project, frame: pd.DataFrame) -> list[Suggestion]:
 def looks_like_weight(name: str, frame: pd.DataFrame) -> bool:
     words = plain_words(name)
     plainly = bool(_SAMPLING_WEIGHT.fullmatch(words))
-    if not (plainly or _BARE_WEIGHT.fullmatch(words)) or not _could_weigh(frame[name]):
+    if not (plainly or _BARE_WEIGHT.fullmatch(words)) or not could_weigh(frame[name]):
         return False
     distinct = frame[name].nunique()
     return distinct > 1 and (plainly or distinct <= _MOST_STRATA)
@@ -87,7 +80,11 @@ def looks_like_weight(name: str, frame: pd.DataFrame) -> bool:
 def _weights(project: Project, frame: pd.DataFrame, free: list[str]) -> Iterator[Suggestion]:
     if project.weight_kind is WeightKind.COUNTS:
         return
-    for name in free if project.weight is None else [project.weight]:
+    candidates = free if project.weight is None else [project.weight]
+    counts = find_counts(frame, project.target.column if project.target else None)
+    if counts is not None and counts in candidates:
+        yield Suggestion(Likeness.COUNTS, counts, int(frame[counts].sum()))
+    for name in candidates:
         if project.variables[name].type is not ColumnType.NUMBER:
             continue
         chosen, named = name == project.weight, bool(_COUNT.fullmatch(plain_words(name)))
@@ -107,29 +104,26 @@ def _weighs_classes(name: str, project: Project, frame: pd.DataFrame) -> bool:
     target = project.target
     if target is None or target.kind is Kind.CONTINUOUS or not _HINT.search(plain_words(name)):
         return False
-    if not _could_weigh(frame[name]) or frame[name].min() == 0 or frame[name].nunique() < 2:
+    if not could_weigh(frame[name]) or frame[name].min() == 0 or frame[name].nunique() < 2:
         return False
     return bool(frame[name].groupby(frame[target.column]).nunique().max() == 1)
 
 
-def _could_weigh(column: "pd.Series[Any]") -> bool:
-    return column.dtype.kind in "iuf" and not column.hasnans and bool((column >= 0).all())
-
-
 def _could_count(column: "pd.Series[Any]", named_so: bool) -> bool:
-    if not _could_weigh(column) or not len(column) < column.sum() <= MOST_COUNTED_ROWS:
+    if not could_count(column):
         return False
     # One whole weight for the goods and one for the bads is how a sample is weighted.
     varied = column.nunique() > 2 and column.mean() >= _LEAST_MEAN_COUNT
-    return bool((named_so or varied) and (column % 1 == 0).all())
+    return bool(named_so or varied)
 
 
 def _groups(project: Project, frame: pd.DataFrame, free: list[str]) -> Iterator[Suggestion]:
     if project.group is not None:
         return
-    for name in free:
-        if not _NAMES_A_PARTY.fullmatch(plain_words(name)):
-            continue
+    # In a table of counts, each value of a predictor repeats with each outcome.
+    if find_counts(frame) is None and (found := find_group(frame, free)):
+        yield Suggestion(Likeness.GROUP, found.column, frame[found.column].nunique())
+    for name in filter(names_a_party, free):
         groups, rows = frame[name].nunique(), frame[name].count()
-        if _LEAST_GROUPS <= groups <= (1 - _LEAST_REPEATS) * rows:
+        if LEAST_GROUPS <= groups <= (1 - _LEAST_REPEATS) * rows:
             yield Suggestion(Likeness.GROUP, name, groups)

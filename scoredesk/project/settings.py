@@ -9,13 +9,18 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Split
 from scoredesk.core.target import Target
+from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.seal import Sampling
 from scoredesk.project.state import ColumnType, Project, Role, Variable
 
-_DIVIDES = "divides the samples"
 _NEEDED_TYPE = {Role.WEIGHT: ColumnType.NUMBER, Role.DATE: ColumnType.DATE}
+_FORMER = {
+    Role.WEIGHT: IgnoredAs.FORMER_WEIGHT,
+    Role.DATE: IgnoredAs.FORMER_DATE,
+    Role.GROUP: IgnoredAs.FORMER_GROUP,
+}
 # The roles that only one column can have, besides the target's.
-SOLE_ROLES = (Role.WEIGHT, Role.DATE, Role.GROUP)
+SOLE_ROLES = tuple(_FORMER)
 
 
 def sampling_of(project: Project) -> Sampling:
@@ -42,10 +47,10 @@ def set_target(project: Project, target: Target) -> Project:
         return project
     # A former target most likely tells the new one's answer.
     former = {
-        name: replace(project.variables[name], role=Role.IGNORED, reason="was the target")
+        name: replace(project.variables[name], role=Role.IGNORED, reason=IgnoredAs.FORMER_TARGET)
         for name in project.with_role(Role.TARGET)
     }
-    chosen = replace(project.variable(target.column), role=Role.TARGET, reason="")
+    chosen = replace(project.variable(target.column), role=Role.TARGET, reason=IgnoredAs.UNSAID)
     variables = project.variables | former | {target.column: chosen}
     before, changed = project.target, replace(project, target=target, variables=variables)
     same_values = before and (before.column, before.kind) == (target.column, target.kind)
@@ -67,10 +72,10 @@ def set_role(project: Project, name: str, role: Role) -> Project:
             "Add a column such as the months since that date."
         )
     changed = {
-        other: replace(project.variables[other], role=Role.IGNORED, reason=f"was the {role}")
+        other: replace(project.variables[other], role=Role.IGNORED, reason=_FORMER[role])
         for other in (project.with_role(role) if role in SOLE_ROLES else ())
     }
-    changed[name] = replace(variable, role=role, reason="")
+    changed[name] = replace(variable, role=role, reason=IgnoredAs.UNSAID)
     target = None if variable.role is Role.TARGET else project.target
     result = replace(project, target=target, variables=project.variables | changed)
     if result.weight != project.weight:
@@ -103,7 +108,10 @@ def set_roles(project: Project, names: Sequence[str], role: Role) -> Project:
         else:
             project = set_role(project, name, role)
     return project.with_variables(
-        {name: replace(project.variables[name], role=role, reason="") for name in switched}
+        {
+            name: replace(project.variables[name], role=role, reason=IgnoredAs.UNSAID)
+            for name in switched
+        }
     )
 
 
@@ -127,10 +135,12 @@ def set_split(project: Project, split: Split) -> Project:
     if (split.by, split.seed) != (project.split.by, project.split.seed):
         split = replace(split, by_row_number=False)
     for name, variable in project.variables.items():
-        if variable.reason == _DIVIDES and name != split.column:
+        if variable.reason == IgnoredAs.DIVIDER and name != split.column:
             project = set_role(project, name, Role.PREDICTOR)
     if split.column is not None and project.variable(split.column).role is Role.PREDICTOR:
-        marker = replace(project.variables[split.column], role=Role.IGNORED, reason=_DIVIDES)
+        marker = replace(
+            project.variables[split.column], role=Role.IGNORED, reason=IgnoredAs.DIVIDER
+        )
         project = project.with_variables({split.column: marker})
     return outdate(replace(project, split=split))
 

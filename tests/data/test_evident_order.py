@@ -38,6 +38,15 @@ YEARS = ["< 1 year", "1 year", *(f"{n} years" for n in range(2, 10)), "10+ years
         ["a. <100", "b. 100-200", "c. >200"],
         ["1年以下", "1-3年", "3-10年", "10年以上"],
         ["Low", "Medium", "High"],
+        ["Current", "1-29 DPD", "30-59 DPD", "60-89 DPD", "90+ DPD"],
+        ["Current", "30 DPD", "60 DPD", "90 DPD", "120 DPD"],
+        ["Up to date", "DPD 30", "DPD 60", "DPD 120"],
+        ["No arrears", "1 month", "2 months", "3+ months"],
+        ["None", "1", "2", "3 or more"],
+        ["01: low", "02: mid", "03: high", "04: very high"],
+        ["Pass", "Special Mention", "Substandard", "Doubtful", "Loss"],
+        ["primary", "secondary", "tertiary"],
+        ["Band 1", "Band 2", "Band 10"],
         ["very_low risk", "low risk", "high risk"],
         ["Poor", "Fair", "Good", "Very_Good", "Excellent"],
     ],
@@ -62,6 +71,8 @@ def test_the_names_show_the_order(order, outside):
         ["aa", "c", "cc", "d", "e", "ff", "i"],
         ["A", "B", "C", "D", "E"],
         ["AA", "BB", "CC"],
+        ["01: car", "02: furniture", "03: holiday"],
+        ["branch 10", "branch 20", "branch 30"],
         ["001", "002", "003"],
         ["2019-01", "2019-02", "2019-03"],
         ["10-200", "11-305", "12-410"],
@@ -78,6 +89,22 @@ def test_the_names_show_the_order(order, outside):
 )
 def test_codes_that_merely_sort_have_no_order(levels):
     assert evident_order(levels, "code") is None
+
+
+@pytest.mark.parametrize(
+    ("order", "stray"),
+    [
+        (SUB_GRADES, "zz"),
+        (SUB_GRADES, "X"),
+        (["Poor", "Fair", "Good", "Excellent"], "staff"),
+        (["1-29 DPD", "30-59 DPD", "60+ DPD"], "No record"),
+        (["500-599", "600-699", "700+"], "None"),
+        (["0", "1-2", "3+"], "None"),
+        (["< 0 DM", "0-200 DM", "> 200 DM"], "no checking account"),
+    ],
+)
+def test_a_level_that_is_no_step_of_the_scale_stands_outside(order, stray):
+    assert evident_order(sorted([stray, *order])) == tuple(order)
 
 
 def test_bare_letters_need_a_telling_name():

@@ -15,6 +15,7 @@ RANDOM = np.random.default_rng(0)
 COUNTS = np.minimum(RANDOM.geometric(0.4, 5000) - 1, 17)
 INCOMES = RANDOM.lognormal(10.5, 0.8, 5000).round()
 DAYS = RANDOM.integers(0, 700, 5000)
+SCORES = RANDOM.integers(500, 800, 5000)
 CHANGES = RANDOM.normal(0, 20, 5000).round(1)
 
 
@@ -35,6 +36,10 @@ def found(body, added, special=()):
         (INCOMES, {-99999: 30, 9999998: 20, 9999999: 20}),
         (DAYS, {999: 800}),
         (DAYS, {-1: 800}),
+        (-20 * DAYS, {365243: 900}),
+        (SCORES, {0: 250}),
+        (SCORES, {0: 250, 9999: 40}),
+        (RANDOM.poisson(2, 5000), {-3: 80, -2: 90, -1: 85}),
         (np.append(COUNTS, np.inf), {99: 30}),
     ],
 )
@@ -52,6 +57,8 @@ def test_made_up_values_apart_from_the_rest_are_offered(body, codes):
         (INCOMES, {6_000_000: 5}),
         (INCOMES, {-350: 4, -20: 4}),
         (DAYS, {-1: 6}),
+        (DAYS + 50, {0: 900}),
+        (COUNTS, {-3: 8, -2: 60, -1: 300}),
         (DAYS % 97, {97: 60, 98: 60, 99: 300}),
         (np.repeat([12, 24, 36], 100), {96: 50}),
         (np.zeros(100), {99: 50}),

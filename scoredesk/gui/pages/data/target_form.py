@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from scoredesk.core.errors import ScoreDeskError
@@ -36,6 +37,8 @@ class TargetForm(QWidget):
         )
         self.values = TableView("Target values")
         self.values.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        # Long values often start alike, and differ at the end.
+        self.values.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._form = form({"Column": self.column, "Kind": self.kind})
         self.setLayout(column(label("Target", "heading"), self._form, self.values, spacing=6))
 
