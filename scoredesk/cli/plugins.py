@@ -84,7 +84,7 @@ def _check(arguments: Namespace) -> int:
     if origin in registry.disabled:
         raise ScoreDeskError(f"The plugin {origin} is disabled.")
     faults = [f"{one}\n{one.details}".strip() for one in registry.failures if one.origin == origin]
-    for plugin in [plugin for plugin, home in registry.origins.items() if home == origin]:
+    for plugin in [plugin for plugin, source in registry.origins.items() if source == origin]:
         try:
             if isinstance(plugin, Binner):
                 check_binner(plugin)

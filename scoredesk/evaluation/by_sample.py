@@ -1,4 +1,4 @@
-"""Judging a project's model and columns by sample. Sealed test rows are never judged."""
+"""Evaluating a project's model and columns by sample. Sealed test rows are never judged."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset, SampleAssignment
 from scoredesk.evaluation.actual_and_predicted import Actual
-from scoredesk.evaluation.cases import ALL_ROWS, Case, Columns, make_cases, take
+from scoredesk.evaluation.cases import Case, Columns, Rows, make_cases, take
 from scoredesk.evaluation.evaluator_run import EvaluatorRun
 from scoredesk.model.bands import count_cutoffs, without_outcome
 from scoredesk.model.predict import in_population, predict_as_scored
@@ -23,10 +23,14 @@ from scoredesk.plugin_host.registry import installed
 from scoredesk.project.freshness import current_model, out_of_date
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, no_progress
-from scoredesk.sdk import Comparison, Predictions
+from scoredesk.sdk import Comparison, Payoff, Predictions
 
 MODEL = "Model"
-SAMPLES = {"Training": Sample.TRAINING, "Validation": Sample.VALIDATION, "Test": Sample.TEST}
+SAMPLES: dict[str, Sample] = {
+    Rows.TRAINING: Sample.TRAINING,
+    Rows.VALIDATION: Sample.VALIDATION,
+    Rows.TEST: Sample.TEST,
+}
 
 _NO_COLUMNS = Columns()
 
@@ -38,26 +42,27 @@ def open_test(project: Project) -> Project:
 
 
 def sealed_rows(project: Project, assignment: SampleAssignment) -> int:
-    return 0 if project.test_opened else assignment.sizes[Sample.TEST]
+    return assignment.sealed_count(project)
 
 
-def open_samples(project: Project, assignment: SampleAssignment) -> list[str]:
+def open_samples(project: Project, assignment: SampleAssignment) -> list[Rows]:
     """The samples that have rows and may be looked at."""
-    sealed = Sample.TEST if sealed_rows(project, assignment) else None
-    return [name for name, one in SAMPLES.items() if assignment.sizes[one] and one is not sealed]
+    return [
+        Rows(rows) for rows, sample in SAMPLES.items() if sample in assignment.open_samples(project)
+    ]
 
 
-def with_policy(judge: EvaluatorRun, project: Project) -> EvaluatorRun:
+def with_policy(run: EvaluatorRun, project: Project) -> EvaluatorRun:
     """Count profit by the project's gain and loss, unless the options say otherwise."""
-    values = {"tn_value": project.policy.gain, "fn_value": -project.policy.loss}
-    known = {o.name: values[o.name] for o in judge.evaluator.options if o.name in values}
-    return replace(judge, options={**known, **judge.options})
+    values = {Payoff.APPROVED_GOOD: project.policy.gain, Payoff.APPROVED_BAD: -project.policy.loss}
+    known = {o.name: values[o.payoff] for o in run.evaluator.options if o.payoff}
+    return replace(run, options={**known, **run.options})
 
 
 def evaluate_project(
     project: Project,
     dataset: Dataset,
-    judge: EvaluatorRun | None = None,
+    run: EvaluatorRun | None = None,
     *,
     model: bool = True,
     columns: Columns = _NO_COLUMNS,
@@ -67,14 +72,14 @@ def evaluate_project(
 ) -> Comparison:
     """The model, which must be current, and any columns on each sample: by default, each open one.
 
-    `samples` may hold `ALL_ROWS`, the open samples together. `extra` adds cases such as a
+    `samples` may hold `Rows.ALL`, the open samples together. `extra` adds cases such as a
     cross-validation. A card is judged as it scores: on its rounded points, at its cut-off, and in
     the population that it is corrected to.
     """
     assignment = dataset.assignment(project)
     assert project.target is not None
     outcome, models = in_population(assignment.outcome, assignment.training, project.scaling), {}
-    judge = with_policy(judge or EvaluatorRun(installed().evaluator_for(outcome.kind)), project)
+    run = with_policy(run or EvaluatorRun(installed().evaluator_for(outcome.kind)), project)
     binary, counted = outcome.kind is Kind.BINARY, dataset.counted_rows(project)
     scored = cache(partial(_model_predictions, project, dataset, outcome))
     if model:
@@ -82,10 +87,12 @@ def evaluate_project(
     if columns.names:
         levels = dataset.values(project.target.column, numeric=False).levels if binary else ()
         found = columns.read(dataset.frame, Actual(project.target, outcome, levels or ()), counted)
-        models |= {name + " (column)" * (name in models): one for name, one in found.items()}
+        models |= {
+            f"{name} (column)" if name in models else name: one for name, one in found.items()
+        }
 
     available = open_samples(project, assignment)
-    chosen = available if samples is None else samples
+    chosen = available if samples is None else list(map(Rows, samples))
     rows = {name: _rows(assignment, name, available) for name in chosen}
     cases = make_cases(models, rows, columns.skip_blanks, counted)
     has_card = bool(binary and project.model and project.model.terms and not out_of_date(project))
@@ -95,7 +102,7 @@ def evaluate_project(
         cases[::step] = [replace(case, scaling=project.scaling) for case in cases[::step]]
     if model and len(cases) == 1:
         cases = [replace(cases[0], name=cases[0].sample)]
-    comparison = judge.compare([*cases, *extra], progress)
+    comparison = run.compare([*cases, *extra], progress)
     if card := next((entry for entry in comparison.entries if entry.cutoff), None):
         cutoff = project.policy.cutoff
         if cutoff is None:
@@ -122,10 +129,12 @@ def _most_profitable(card: Predictions, project: Project) -> float:
     return count_cutoffs(scores, card.actual.y, card.actual.weights).best(project.policy)
 
 
-def _notes(project: Project, assignment: SampleAssignment, samples: Sequence[str]) -> Iterator[str]:
+def _notes(
+    project: Project, assignment: SampleAssignment, samples: Sequence[Rows]
+) -> Iterator[str]:
     if project.broken_seal and assignment.sizes[Sample.TEST]:
         yield str(project.broken_seal)
-    if ALL_ROWS in samples and (sealed := sealed_rows(project, assignment)):
+    if Rows.ALL in samples and (sealed := assignment.sealed_count(project)):
         yield f"The test sample is sealed, so its {sealed:,} rows are left out."
     if unknown := len(without_outcome(assignment.outcome)):
         yield f"Rows without a known outcome are not judged: {unknown:,}."
@@ -133,10 +142,10 @@ def _notes(project: Project, assignment: SampleAssignment, samples: Sequence[str
         yield f"The rows are reweighted to the population's event rate of {100 * rate:g}%."
 
 
-def _rows(assignment: SampleAssignment, name: str, available: Sequence[str]) -> Bools:
-    if name == "Test" and name not in available and assignment.sizes[Sample.TEST]:
+def _rows(assignment: SampleAssignment, name: Rows, available: Sequence[Rows]) -> Bools:
+    if name is Rows.TEST and name not in available and assignment.sizes[Sample.TEST]:
         raise ScoreDeskError("The test sample is sealed: open it first.")
-    if name not in (ALL_ROWS, *available):
+    if name not in (Rows.ALL, *available):
         raise ScoreDeskError(f"There is no {name.lower()} sample.")
-    wanted = available if name == ALL_ROWS else [name]
+    wanted = available if name is Rows.ALL else [name]
     return np.isin(assignment.samples, [SAMPLES[one] for one in wanted])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,17 @@ from scoredesk.core.target import Kind
 from scoredesk.evaluation.actual_and_predicted import Actual, read_predictions
 from scoredesk.sdk import Predictions
 
-ALL_ROWS = "All rows"
+
+class Rows(StrEnum):
+    """The rows on which to evaluate: one sample, or all that are open. The values are titles."""
+
+    TRAINING = "Training"
+    VALIDATION = "Validation"
+    TEST = "Test"
+    ALL = "All rows"
+
+
+ALL_ROWS: str = Rows.ALL
 
 # Beyond this, a weighted square could overflow.
 _LARGEST = 1e100
@@ -91,7 +102,7 @@ def cases_of_all_rows(
 
 def make_cases(
     models: Mapping[str, Predictions],
-    samples: Mapping[str, Bools | None] | None = None,
+    samples: Mapping[Rows, Bools | None] | None = None,
     skip_blanks: bool = False,
     counted: Ints | None = None,
 ) -> list[Case]:
@@ -101,7 +112,7 @@ def make_cases(
     """
     if not models:
         return []
-    samples = {ALL_ROWS: None} if samples is None else samples
+    samples = {Rows.ALL: None} if samples is None else samples
     outcome = next(iter(models.values())).actual
     _check_sizes(outcome)
     cases = []
@@ -109,7 +120,9 @@ def make_cases(
         rows = outcome.usable if within is None else outcome.usable & within
         notes = []
         if within is None and (left_out := len(rows) - np.count_nonzero(rows)):
-            lacking = "no actual value" + " or no weight" * (outcome.weights is not None)
+            lacking = (
+                "no actual value" if outcome.weights is None else "no actual value or no weight"
+            )
             notes.append(f"Rows with {lacking} are left out: {left_out:,}.")
         for name, predictions in models.items():
             blank = _blanks(name, predictions, rows, skip_blanks, counted)
@@ -122,8 +135,10 @@ def make_cases(
             raise ScoreDeskError(f"{sample}: no row has an actual value, a prediction and weight.")
         kept = None if rows.all() else np.flatnonzero(rows)
         for name, predictions in models.items():
-            parts = [name] * (len(models) > 1 or len(samples) == 1) + [sample] * (len(samples) > 1)
-            cases.append(Case(" · ".join(parts), sample, take(predictions, kept), (), (*notes,)))
+            title = name
+            if len(samples) > 1:
+                title = f"{name} · {sample}" if len(models) > 1 else str(sample)
+            cases.append(Case(title, str(sample), take(predictions, kept), (), (*notes,)))
     return cases
 
 

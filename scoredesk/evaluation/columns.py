@@ -17,16 +17,16 @@ def evaluate_columns(
     dataset: Dataset,
     actual: str,
     columns: Columns,
-    judge: EvaluatorRun,
+    run: EvaluatorRun,
     events: Sequence[str] = (),
     weight: str | None = None,
     weight_kind: WeightKind = WeightKind.SAMPLING,
     progress: Progress = no_progress,
 ) -> Comparison:
-    frame, kind = dataset.frame, judge.evaluator.kind
+    frame, kind = dataset.frame, run.evaluator.kind
     truth = read_actual(actual, frame[actual], kind, events, dataset.weights(weight), "--event")
     cases = cases_of_all_rows(columns.read(frame, truth), weight_kind, columns.skip_blanks)
-    comparison = judge.compare(cases, progress)
+    comparison = run.compare(cases, progress)
     if events or kind is not Kind.BINARY or evident_event(truth.levels) in truth.target.events:
         return comparison
     # The column's name has decided the event, which its values alone would not show.

@@ -78,7 +78,7 @@ def cross_validate(
     population = in_population(training, training, project.scaling)
     binary, weights = training.kind is Kind.BINARY, population.weights
     pooled = np.empty((len(rows), len(training.classes)) if training.classes else len(rows))
-    ranks, judged, empty = np.empty(len(rows)), [], 0
+    ranks, by_fold, empty = np.empty(len(rows)), [], 0
     for number, part in enumerate(parts):
 
         def watch(done: int, total: int, number: int = number) -> None:
@@ -96,7 +96,7 @@ def cross_validate(
         if binary:
             ranks[part] = np.interp(pooled[part], *_ranked(found.predicted, weights))
         empty += not found.predictors
-        judged += [take(found, part)] if folds else []
+        by_fold += [take(found, part)] if folds else []
     progress(len(parts), len(parts))
     if binary:
         # Holding out an event lowers the risk of its own bins. Pooled as they are, events would
@@ -112,7 +112,7 @@ def cross_validate(
     if empty:
         notes.append(f"No variable was selected in {empty:,} of {len(parts):,} folds.")
     scaling = project.scaling if binary else None
-    return Case(name, name, Predictions(population, pooled), tuple(judged), tuple(notes), scaling)
+    return Case(name, name, Predictions(population, pooled), tuple(by_fold), tuple(notes), scaling)
 
 
 def _predict_all(

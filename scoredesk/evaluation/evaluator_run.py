@@ -116,4 +116,6 @@ def _unseen(case: Case) -> list[str]:
     if actual.kind is not Kind.MULTICLASS or predicted.ndim == 2:
         return []
     absent = [actual.classes[int(at)] for at in np.setdiff1d(predicted, actual.y)]
-    return [f"{case.name} predicts {listed(absent)}, which no actual value matches."] * bool(absent)
+    if not absent:
+        return []
+    return [f"{case.name} predicts {listed(absent)}, which no actual value matches."]

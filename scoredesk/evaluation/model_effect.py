@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.samples import Sample
-from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
+from scoredesk.evaluation.evaluator_run import EvaluatorRun
 from scoredesk.model.fit import fit_model
 from scoredesk.model.predict import predict_as_scored
 from scoredesk.plugin_host.registry import Registry
@@ -14,9 +14,6 @@ from scoredesk.project.freshness import fit_inputs_of
 from scoredesk.project.state import Project, Role
 from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk import Metric, Predictions
-from scoredesk.sdk.options import checked_options
-
-_HEADLINE = {Kind.BINARY: "gini", Kind.MULTICLASS: "weighted_f1", Kind.CONTINUOUS: "r2"}
 
 
 @dataclass(frozen=True)
@@ -80,7 +77,6 @@ def model_effect(
     ).model
     assert new is not None
     assignment, evaluator = dataset.assignment(project), registry.evaluator_for(old.kind)
-    options = checked_options(evaluator.options, {}, evaluator.id)
 
     def headline(model: Model, sample: Sample) -> Metric:
         progress(0, 0)
@@ -88,7 +84,8 @@ def model_effect(
         bins = (t.bins.assign(dataset.predictor(project, t.name).take(rows)) for t in model.terms)
         scored = predict_as_scored(model, project.scaling, bins, len(rows))
         predictions = Predictions(assignment.outcome.take(rows), scored)
-        return evaluator.evaluate(predictions, **options).metric(_HEADLINE[model.kind])
+        evaluation = EvaluatorRun(evaluator).evaluate(predictions)
+        return evaluation.metric(evaluation.headline[0])
 
     samples = [
         sample for sample in (Sample.TRAINING, Sample.VALIDATION) if assignment.sizes[sample]

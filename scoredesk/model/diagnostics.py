@@ -107,8 +107,10 @@ def diagnose_model(
 ) -> Diagnostics:
     """The current model on the training and validation samples, and on the test sample if open."""
     yardstick, assignment = _Yardstick(project, dataset, progress), dataset.assignment(project)
-    held_out = [Sample.VALIDATION, *([Sample.TEST] if project.test_opened else [])]
-    others = {one: yardstick.own(assignment.rows(one)) for one in held_out if assignment.sizes[one]}
+    held_out: list[Sample] = [
+        one for one in assignment.open_samples(project) if one is not Sample.TRAINING
+    ]
+    others = {one: yardstick.own(assignment.rows(one)) for one in held_out}
     bands, cutoffs, unknown = {}, {}, None
     if card := yardstick.card:
         for sample, rows in ({Sample.TRAINING: yardstick.training} | others).items():

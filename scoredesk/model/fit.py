@@ -36,7 +36,7 @@ def fit_model(project: Project, dataset: Dataset, progress: Progress = no_progre
         raise ScoreDeskError(f"Bin the predictors first: {listed(waiting, 3)} must be binned.")
     screening = screen(project, dataset, lambda done, total: progress(done, 3 * total))
     design = screening.design(
-        [verdict.name for verdict in screening.selection_results if verdict.kept]
+        [result.name for result in screening.selection_results if result.kept]
     )
     passes = 0
 
@@ -49,7 +49,7 @@ def fit_model(project: Project, dataset: Dataset, progress: Progress = no_progre
     fit = _fit_classes if design.outcome.kind is Kind.MULTICLASS else _fit_stepwise
     with one_blas_thread():
         model, refusals = fit(project, design, tick)
-    selection_results = {verdict.name: verdict for verdict in screening.selection_results}
+    selection_results = {result.name: result for result in screening.selection_results}
     for column, (status, reason) in refusals.items():
         name = design.names[column - 1]
         selection_results[name] = replace(selection_results[name], status=status, reason=reason)
@@ -175,7 +175,7 @@ def _model(
 
 def _notices(model: Model) -> list[str]:
     notices = [
-        notice for verdict in model.selection_results for notice in _of_verdict(model, verdict)
+        notice for result in model.selection_results for notice in _of_candidate(model, result)
     ]
     if not model.terms:
         notices.append("No variable was selected, so every row gets the same prediction.")
@@ -217,23 +217,23 @@ def _thin_evidence(term: Term) -> list[str]:
     ]
 
 
-def _of_verdict(model: Model, verdict: SelectionResult) -> list[str]:
-    name, status = verdict.name, verdict.status
-    if verdict.kept and verdict.leak:
+def _of_candidate(model: Model, result: SelectionResult) -> list[str]:
+    name, status = result.name, result.status
+    if result.kept and result.leak:
         return [
-            f"Likely leakage: {name!r} is in the model. {verdict.leak} "
+            f"Likely leakage: {name!r} is in the model. {result.leak} "
             "Keep it only if it is known before the outcome."
         ]
     if (
         name in model.fit_inputs.selection.forced
-        and not verdict.kept
+        and not result.kept
         and status is not Status.EXCLUDED
     ):
-        return [f"{name!r} is forced in, but cannot be used. {verdict.reason}"]
+        return [f"{name!r} is forced in, but cannot be used. {result.reason}"]
     if status is Status.LEAK:
-        return [f"Likely leakage: {name!r} is left out. {verdict.reason}"]
-    if status is Status.SEPARATES and verdict.leak:
-        return [f"Separation: {name!r} is left out, and may leak the target. {verdict.leak}"]
+        return [f"Likely leakage: {name!r} is left out. {result.reason}"]
+    if status is Status.SEPARATES and result.leak:
+        return [f"Separation: {name!r} is left out, and may leak the target. {result.leak}"]
     return []
 
 

@@ -38,18 +38,18 @@ class ScoreColumns:
 class Scorer:
     """Scores a project's current model on one frame after another."""
 
-    def __init__(self, project: Project, extras: ScoreColumns) -> None:
+    def __init__(self, project: Project, wanted: ScoreColumns) -> None:
         self.model = current_model(project)
         self.rows = 0
         self._card = current_card(project) if self.model.kind is Kind.BINARY else None
-        self._extras, self._cutoff = extras, project.policy.cutoff
-        if not (isinstance(extras.reasons, Integral) and extras.reasons >= 0):
+        self._wanted, self._cutoff = wanted, project.policy.cutoff
+        if not (isinstance(wanted.reasons, Integral) and wanted.reasons >= 0):
             raise ScoreDeskError(
-                f"The number of reasons must be 0 or more, not {extras.reasons!r}."
+                f"The number of reasons must be 0 or more, not {wanted.reasons!r}."
             )
-        if self._card is None and extras != ScoreColumns():
+        if self._card is None and wanted != ScoreColumns():
             raise ScoreDeskError("Points, reasons and decisions need a binary target's scorecard.")
-        if extras.decision and self._cutoff is None:
+        if wanted.decision and self._cutoff is None:
             raise ScoreDeskError("A decision needs a cut-off: set one first.")
         self._had_blanks: set[str] = {
             one.name for one in self.model.selection_results if one.missing
@@ -89,14 +89,14 @@ class Scorer:
             "score": printed(scores.total),
             "probability": scores.probability,
         }
-        if self._extras.decision and self._cutoff is not None:
+        if self._wanted.decision and self._cutoff is not None:
             approved = (scores.total >= self._cutoff).astype(np.int64)
             columns["decision"] = _named(approved, ["decline", "approve"])
-        if self._extras.points:
+        if self._wanted.points:
             columns |= {
                 f"points_{name}": printed(scores.points(at)) for at, name in enumerate(names)
             }
-        if most := min(self._extras.reasons, len(names)):
+        if most := min(self._wanted.reasons, len(names)):
             for place, reasons in enumerate(scores.reasons(most).T, 1):
                 columns[f"reason_{place}"] = _named(reasons, names)
         return columns

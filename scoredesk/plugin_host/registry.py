@@ -83,8 +83,8 @@ class Registry:
         source = self.sources.get(origin)
         return bool(source and source.built_in) and any(
             isinstance(plugin, Evaluator) or plugin.id == Method().binner
-            for plugin, home in self.origins.items()
-            if home == origin
+            for plugin, its_origin in self.origins.items()
+            if its_origin == origin
         )
 
     def binner(self, binner_id: str) -> Binner:

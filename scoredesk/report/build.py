@@ -7,7 +7,7 @@ from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
-from scoredesk.evaluation.by_sample import evaluate_project, sealed_rows
+from scoredesk.evaluation.by_sample import evaluate_project
 from scoredesk.model.card import current_card
 from scoredesk.model.diagnostics import diagnose_model
 from scoredesk.project.fitted_model import METHOD_NAMES, Status
@@ -91,14 +91,14 @@ def build_report(
         sections.append(card_section(card, project))
     if model is not None and model.terms and dataset is not None:
         comparison = evaluate_project(project, dataset, progress=progress)
-        review = diagnose_model(project, dataset, progress)
+        diagnostics = diagnose_model(project, dataset, progress)
         findings.append(results.headline(comparison))
         sections += results.evaluation_sections(comparison, project.policy)
         if card is not None:
-            facts["Cut-off"] = results.cutoff_fact(review, project.policy)
-            sections.append(results.bands_section(project, review))
-        sections.append(results.stability_section(review))
-        for found in review.stability.values():
+            facts["Cut-off"] = results.cutoff_fact(diagnostics, project.policy)
+            sections.append(results.bands_section(project, diagnostics))
+        sections.append(results.stability_section(diagnostics))
+        for found in diagnostics.stability.values():
             facts[f"PSI, {found.against.lower()}"] = f"{found.score.psi:.4f}, {found.score.reading}"
     sections += cases_sections(card, project.data) if card else []
     sections.append(changes_section(project, target.kind))
@@ -115,7 +115,7 @@ def _gaps(project: Project, dataset: Dataset | None) -> list[str]:
         gaps.append(
             "The data was not available, so samples, evaluation and stability are left out."
         )
-    elif sealed := sealed_rows(project, dataset.assignment(project)):
+    elif sealed := dataset.assignment(project).sealed_count(project):
         gaps.append(
             f"The test sample is sealed: its {sealed:,} rows are in no figure or chart here."
         )

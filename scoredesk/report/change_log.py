@@ -54,7 +54,7 @@ def decisions(variable: Variable, changes: Sequence[Change]) -> list[Block]:
     assert binning is not None
     options = (f"{name} = {value}" for name, value in binning.method.options.items())
     proposer = ", ".join([binner_name(binning.method), *options])
-    loosely = " A hand edit need not keep them." * binning.hand_edited
+    loosely = " A hand edit need not keep them." if binning.hand_edited else ""
     blocks: list[Block] = [f"Binner: {proposer}. Limits: {', '.join(_limits(binning))}.{loosely}"]
     if binning.bins.ordered:
         blocks.append(f"Order of the levels: {'; '.join(variable.order)}.")
@@ -73,14 +73,15 @@ def binner_name(method: Method) -> str:
 
 def _limits(binning: Binning) -> Iterator[str]:
     limits, kind = binning.method.limits, binning.tally.kind
-    yield f"most bins {limits.max_bins or 'auto'}"
-    yield f"least share {100 * binning.min_share:.3g}%" + " (auto)" * (limits.min_share is None)
+    yield f"max bins {limits.max_bins or 'auto'}"
+    size = f"min bin size {100 * binning.min_share:.3g}%"
+    yield f"{size} (auto)" if limits.min_share is None else size
     if kind is Kind.BINARY and limits.min_events > 1:
-        yield f"least events {limits.min_events:,}"
+        yield f"min events {limits.min_events:,}"
     if binning.bins.in_order and kind is not Kind.MULTICLASS:
         yield f"trend {limits.trend}"
     if limits.min_gap is not None:
         measure = "WoE" if kind is Kind.BINARY else "mean"
-        yield f"least gap in {measure} between neighbours {limits.min_gap:g}"
+        yield f"min {measure} gap {limits.min_gap:g}"
     if limits.max_p_value is not None:
-        yield f"largest p-value between neighbours {limits.max_p_value:g}"
+        yield f"max p-value {limits.max_p_value:g}"

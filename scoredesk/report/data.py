@@ -11,7 +11,7 @@ from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Sample, Split, SplitBy
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
-from scoredesk.evaluation.by_sample import SAMPLES, open_samples
+from scoredesk.evaluation.by_sample import SAMPLES
 from scoredesk.project.state import Project, Role
 from scoredesk.report.cells import AMOUNT, COUNT, RATE, figure, table
 from scoredesk.report.content import Block, Facts, Section
@@ -83,7 +83,7 @@ def _split(split: Split) -> str:
 
 def _samples(project: Project, dataset: Dataset) -> Table:
     assignment = dataset.assignment(project)
-    kind, available = assignment.outcome.kind, open_samples(project, assignment)
+    kind, available = assignment.outcome.kind, assignment.open_samples(project)
     date = project.split.column if project.split.by is SplitBy.DATE else project.date
 
     def figures(sample: Sample) -> Iterator[Cell]:
@@ -106,11 +106,11 @@ def _samples(project: Project, dataset: Dataset) -> Table:
         yield ""
 
     lines: list[tuple[Cell, ...]] = []
-    for name, sample in (SAMPLES | {"Set aside": Sample.SET_ASIDE}).items():
+    for name, sample in (*SAMPLES.items(), ("Set aside", Sample.SET_ASIDE)):
         if size := assignment.sizes[sample]:
             why = "sealed" if sample is Sample.TEST else "no usable target, weight or sample"
-            rest = figures(sample) if name in available else (*[""] * 6, why)
-            lines.append((name, COUNT.of(size), *rest))
+            rest = figures(sample) if sample in available else (*[""] * 6, why)
+            lines.append((str(name), COUNT.of(size), *rest))
     mean = "Event rate" if kind is Kind.BINARY else "Mean"
     sizes = ("Rows", "Groups", "Weight", "Event rows", "Event weight")
     header = ("Sample", *sizes, mean, "Dates", "Note")

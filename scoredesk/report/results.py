@@ -21,9 +21,9 @@ def headline(comparison: Comparison) -> Table:
     return metric_rows("headline", "Performance", "Sample", rows)
 
 
-def cutoff_fact(review: Diagnostics, policy: Policy) -> str:
-    cutoff = review.cutoff(policy)
-    approved = review.cutoffs[Sample.TRAINING].at(cutoff, policy).approval_rate
+def cutoff_fact(diagnostics: Diagnostics, policy: Policy) -> str:
+    cutoff = diagnostics.cutoff(policy)
+    approved = diagnostics.cutoffs[Sample.TRAINING].at(cutoff, policy).approval_rate
     return (
         f"{cutoff:.12g}, {_origin(policy)}; it approves {Style.PERCENT.write(approved)} of the "
         "training sample, whose outcomes are known"
@@ -52,7 +52,7 @@ def evaluation_sections(comparison: Comparison, policy: Policy) -> list[Section]
         for one in entry.evaluation.tables
     )
     summary = "How well the model predicts, on each open sample and beside its baseline."
-    marked = " A dot or an upright line marks the threshold." * bool(threshold)
+    marked = " A dot or an upright line marks the threshold." if threshold else ""
     sections = (
         Section("Evaluation", summary, tuple(blocks)),
         Section("Evaluation charts", f"The open samples together.{marked}", comparison.charts),
@@ -61,47 +61,52 @@ def evaluation_sections(comparison: Comparison, policy: Policy) -> list[Section]
     return [section for section in sections if section.blocks]
 
 
-def bands_section(project: Project, review: Diagnostics) -> Section:
+def bands_section(project: Project, diagnostics: Diagnostics) -> Section:
     policy, blocks = project.policy, list[Block]()
     if project.scaling.population_rate is not None:
         blocks.append("Shares, rates and profit are restated to the population's event rate.")
     rates = tuple(
         Column(sample.name, sample.name.capitalize(), bands.bad_rate, Style.PERCENT)
-        for sample, bands in review.bands.items()
+        for sample, bands in diagnostics.bands.items()
     )
     share = Column(
-        "share", "Share of training rows", next(iter(review.bands.values())).share, Style.PERCENT
+        "share",
+        "Share of training rows",
+        next(iter(diagnostics.bands.values())).share,
+        Style.PERCENT,
     )
     blocks.append(
-        Bars("Event rate by score band", review.labels, share, BinChart("Event rate", rates))
+        Bars("Event rate by score band", diagnostics.labels, share, BinChart("Event rate", rates))
     )
-    for sample, bands in review.bands.items():
+    for sample, bands in diagnostics.bands.items():
         rows = (
             (
                 label,
                 COUNT.of(bands.rows[at]),
-                COUNT.of(bands.count[at]) if review.weighted else "",
+                COUNT.of(bands.count[at]) if diagnostics.weighted else "",
                 SHARE.of(bands.share[at]),
                 figure(RATE, bands.bad_rate[at]),
                 figure(RATE, bands.predicted_rate[at]),
             )
-            for at, label in enumerate(review.labels)
+            for at, label in enumerate(diagnostics.labels)
         )
         header = ("Score", "Rows", "Weight", "Share", "Event rate", "Predicted")
         blocks.append(table(f"Score bands: {sample.name.capitalize()}", header, rows))
-    blocks.append(_cutoff_table(review, policy))
+    blocks.append(_cutoff_table(diagnostics, policy))
     summary = "The card's scores against outcomes, in the training sample's tenths."
     return Section("Score bands and cut-off", summary, tuple(blocks))
 
 
-def _cutoff_table(review: Diagnostics, policy: Policy) -> Table:
-    cutoff = review.cutoff(policy)
-    decisions = {sample: counted.at(cutoff, policy) for sample, counted in review.cutoffs.items()}
+def _cutoff_table(diagnostics: Diagnostics, policy: Policy) -> Table:
+    cutoff = diagnostics.cutoff(policy)
+    decisions = {
+        sample: counted.at(cutoff, policy) for sample, counted in diagnostics.cutoffs.items()
+    }
     lines = (
         (
             sample.name.capitalize(),
             figure(RATE, one.approval_rate),
-            COUNT.of(one.approved_rows) if review.weighted else "",
+            COUNT.of(one.approved_rows) if diagnostics.weighted else "",
             *(figure(RATE, rate) for rate in (one.bad_rate, one.bads_declined, one.goods_declined)),
             figure(AMOUNT, one.profit_each),
         )
@@ -111,20 +116,21 @@ def _cutoff_table(review: Diagnostics, policy: Policy) -> Table:
     header = ("Sample", *approved, "Bads declined", "Goods declined", "Profit each")
     about = (
         f"The cut-off is {_origin(policy)}. An approved good earns {policy.gain:g}, and an "
-        f"approved bad costs {policy.loss:g}. {review.whom_counted(cutoff)}"
+        f"approved bad costs {policy.loss:g}. {diagnostics.whom_counted(cutoff)}"
     )
     return table(f"Approving from a score of {cutoff:.12g}", header, lines, about.strip())
 
 
-def stability_section(review: Diagnostics) -> Section:
-    found = list(review.stability.values())
+def stability_section(diagnostics: Diagnostics) -> Section:
+    found = list(diagnostics.stability.values())
     summary = "How far the rows have moved from the training sample, by the PSI."
     if not found:
         alone = "No held-out sample is open, so there is none to set against the training sample."
         return Section("Stability", summary, (alone,))
 
     def cells(shift: Shift) -> tuple[Cell, Cell]:
-        return DECIMAL.of(shift.psi), shift.reading + " (smoothed)" * bool(shift.smoothed.any())
+        reading = f"{shift.reading} (smoothed)" if shift.smoothed.any() else shift.reading
+        return DECIMAL.of(shift.psi), reading
 
     shifts = zip(*((one.score, *one.variables) for one in found), strict=True)
     rows = ((some[0].name, *(cell for shift in some for cell in cells(shift))) for some in shifts)

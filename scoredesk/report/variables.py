@@ -38,13 +38,14 @@ def bins_sections(
         titles = [metric.title for metric in view.metrics]
         flat.append((name, binning, view))
         size = COUNT.of(len(binning.occupied))
-        marks = "yes" * (name in in_model), "yes" * variable.reviewed
+        marks = ("yes" if mark else "" for mark in (name in in_model, variable.reviewed))
         overview.append((name, size, *view.metrics, *marks, _origin(binning)))
         # Whatever the analyst has worked on keeps its page, however weak it is.
         if len(pages) < max(_MOST_PAGES, len(in_model)) or worked_on(variable) or name in logged:
             page = _page(name, binning, view)
             state = "Reviewed" if variable.reviewed else "Not reviewed"
-            summary = f"{'In the model. ' * (name in in_model)}{page.summary} {state}."
+            use = "In the model. " if name in in_model else ""
+            summary = f"{use}{page.summary} {state}."
             history = decisions(variable, logged.get(name, []))
             pages.append(Section(name, summary, (*page.blocks, *history)))
         else:
@@ -75,7 +76,7 @@ def _listing(title: str, variables: Sequence[_Listed]) -> Table:
     rows: list[tuple[Cell, ...]] = []
     for name, binning, view in variables:
         own = {column.key: column for column in view.columns}
-        aligned = [own.get(key) or own.get(key.removesuffix("_used")) for key in columns]
+        aligned = [own.get(key) or own.get(one.adjusts or key) for key, one in columns.items()]
         rows += [(name, *row) for row in _bin_rows(binning, aligned)]
     return table(title, ("Variable", *_bin_header(columns.values())), rows)
 

@@ -16,9 +16,9 @@ from scoredesk.sdk.charts import Axis, Chart, Heat, Mark, Marker, Series
 from scoredesk.sdk.comparison import Comparison, Entry
 from scoredesk.sdk.evaluation import Evaluation, Predictions, Rating, Threshold
 from scoredesk.sdk.evaluator import Evaluator
-from scoredesk.sdk.figures import Column, Figure, Metric, Style
+from scoredesk.sdk.figures import Column, Figure, Metric, Statistic, Style
 from scoredesk.sdk.hookspecs import hookimpl
-from scoredesk.sdk.options import Option
+from scoredesk.sdk.options import Option, Payoff
 from scoredesk.sdk.problem import Problem
 from scoredesk.sdk.recurrence import best_among, keeps_limits, most_positions
 from scoredesk.sdk.short_cuts import with_short_cuts
@@ -52,12 +52,14 @@ __all__ = [
     "Metric",
     "Option",
     "Outcome",
+    "Payoff",
     "Predictions",
     "Problem",
     "Proposal",
     "Rating",
     "ScoreDeskError",
     "Series",
+    "Statistic",
     "Style",
     "Table",
     "Tally",

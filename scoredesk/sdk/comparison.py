@@ -18,7 +18,7 @@ CUTOFF = Figure(
     "cutoff", "Cut-off", Style.AMOUNT, "The threshold as a score: rows under it are flagged."
 )
 
-_SPREAD = {"Mean": np.mean, "Std dev": lambda v: np.std(v, ddof=1), "Least": min, "Most": max}
+_SPREAD = {"Mean": np.mean, "Std dev": lambda v: np.std(v, ddof=1), "Min": min, "Max": max}
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +126,8 @@ class Comparison:
                     # A cross-validation's baseline is its training sample's: list it once.
                     baselines.setdefault((name, entry.size + metrics), entry.sample)
         for (name, metrics), sample in baselines.items():
-            rows.append((f"Baseline: {name}" + f" · {sample}" * (len(firsts) > 1), metrics))
+            title = f"{name} · {sample}" if len(firsts) > 1 else name
+            rows.append((f"Baseline: {title}", metrics))
         return metric_rows("metrics", "Side by side", "Predictions", rows)
 
     @property

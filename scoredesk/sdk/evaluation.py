@@ -71,7 +71,8 @@ class Evaluation:
     """One set of predictions, judged.
 
     `metrics` and `tables` are complete: they include the threshold's. `headline` holds the keys
-    of the few metrics to show first, and `baselines` the same metrics for trivial predictions.
+    of the few metrics to show first, the chief one leading, and
+    `baselines` the same metrics for trivial predictions.
     """
 
     metrics: tuple[Metric, ...]

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 from scoredesk.core.arrays import Floats
 from scoredesk.core.decimals import write_number
@@ -47,15 +47,31 @@ class Metric:
         return "undefined" if self.value is None else self.style.write(self.value)
 
 
+class Statistic(Enum):
+    """What a column of a bin table holds. `MEAN` is the event rate of a binary target."""
+
+    MEAN = auto()
+    WOE = auto()
+    CLASS_SHARE = auto()
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
-    """A figure for each row of a table; NaN where there is none."""
+    """A figure for each row of a table; NaN where there is none.
+
+    In a bin table, the host gives confidence limits to a column that names its `statistic`.
+    `adjusts` is the key of the observed column for which a model uses this one instead. An
+    `implied` column follows from the others, and is left out where there is no room.
+    """
 
     key: str
     title: str
     values: Floats
     style: Style = Style.DECIMAL
     help: str = ""
+    statistic: Statistic | None = None
+    adjusts: str | None = None
+    implied: bool = False
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from numbers import Real
 
 from scoredesk.core.decimals import read_number, write_number
@@ -12,12 +13,19 @@ from scoredesk.core.limits import OptionValue
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
+class Payoff(Enum):
+    """The profit from an approved row under a project's policy. That from a bad one is negative."""
+
+    APPROVED_GOOD = auto()
+    APPROVED_BAD = auto()
+
+
 @dataclass(frozen=True)
 class Option:
     """A setting whose type is that of its default: bool, int, float or str.
 
     `name` is the keyword that the plugin receives. Numbers lie from `low` to `high`; text may
-    be limited to `choices`.
+    be limited to `choices`. In a project, an evaluator's option with a `payoff` defaults to that.
     """
 
     name: str
@@ -27,6 +35,7 @@ class Option:
     low: float = -1e12
     high: float = 1e12
     choices: tuple[str, ...] = ()
+    payoff: Payoff | None = None
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_]*", self.name):
@@ -55,7 +64,7 @@ class Option:
             if self.low <= number <= self.high and (number.is_integer() or not whole):
                 return int(number) if whole else number
             span = f"from {write_number(self.low)} to {write_number(self.high)}"
-            wanted = f"a {'whole ' * whole}number {span}"
+            wanted = f"a whole number {span}" if whole else f"a number {span}"
         raise ScoreDeskError(f"The option {self.name} must be {wanted}, not {value!r}.")
 
 

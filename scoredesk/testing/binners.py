@@ -52,7 +52,8 @@ def check_binner(binner: Binner, /, kinds: Iterable[Kind] = Kind, **options: Opt
     for kind in map(Kind, kinds):
         passed: list[tuple[tuple[CumulativeCounts, Method], Binning]] = []
         for number, (title, column, outcome) in enumerate(_variables(kind)):
-            totals = count_values(column, outcome, (_SPECIAL,) * ("special" in title))
+            has_code = column.levels is None and bool((column.numbers == _SPECIAL).any())
+            totals = count_values(column, outcome, (_SPECIAL,) if has_code else ())
             methods = {
                 name: Method(binner.id, limits, chosen)
                 for name, limits in list(_LIMITS.items())[: None if number < 3 else 4]
@@ -92,7 +93,7 @@ def _check_limits(binning: Binning, *, one_class: bool) -> None:
     # By default, a rare value that matters may have a small bin.
     require(
         Flag.SMALL not in raised or asked.min_share is None,
-        f"A bin is under the least share. {hint}",
+        f"A bin is under the min bin size. {hint}",
     )
     require(Flag.FEW_EVENTS not in raised, f"A bin has too few events. {hint}")
     if binning.tally.kind is Kind.BINARY and not one_class:

@@ -30,32 +30,32 @@ def check_evaluator(evaluator: Evaluator, /, **options: OptionValue) -> None:
     """
     findings = Findings(evaluator, Evaluator)
     for chosen in option_sets(evaluator, options):
-        judge = EvaluatorRun(evaluator, chosen)
+        run = EvaluatorRun(evaluator, chosen)
         for title, predictions in _predictions(evaluator.kind):
             with findings.case(title + f"; the options {chosen}" * bool(chosen)):
-                _check_case(judge, predictions)
+                _check_case(run, predictions)
     for title, tally in _tallies(evaluator.kind):
         with findings.case(title):
             _check_bins(evaluator, tally)
     findings.report()
 
 
-def _check_case(judge: EvaluatorRun, given: Predictions) -> None:
+def _check_case(run: EvaluatorRun, given: Predictions) -> None:
     rows = np.arange(len(given.predicted))
     predictions = _read_only(given, rows)
-    evaluation = judge.evaluate(predictions)
+    evaluation = run.evaluate(predictions)
     _check_evaluation(evaluation)
     shuffled = _read_only(given, np.random.default_rng(1).permutation(rows))
     require(
-        _agree(evaluation.metrics, judge.evaluate(shuffled).metrics),
+        _agree(evaluation.metrics, run.evaluate(shuffled).metrics),
         "Its metrics change from run to run, or with the order of the rows.",
     )
     if evaluation.threshold is not None:
         for value in (evaluation.threshold.value, *evaluation.threshold.best.values(), -1e9, 1e9):
             _check_evaluation(evaluation.at(value))
     rival = replace(predictions, predicted=shuffled.predicted)
-    _check_metrics(judge.evaluator.paired_test(predictions, rival))
-    both = judge.compare([Case("One", "Rows", predictions), Case("Other", "Rows", rival)])
+    _check_metrics(run.evaluator.paired_test(predictions, rival))
+    both = run.compare([Case("One", "Rows", predictions), Case("Other", "Rows", rival)])
     for chart in both.charts:
         _check_chart(chart)
 

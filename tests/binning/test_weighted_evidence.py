@@ -22,6 +22,7 @@ from scoredesk.data.profiles import profile, profile_columns
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project import settings
 from scoredesk.project.state import ColumnType, Role
+from scoredesk.sdk import Statistic
 from tests.modelling import binned, loans
 
 RATES = np.array([0.01, 0.02, 0.04, 0.06])
@@ -43,7 +44,7 @@ def test_limits_on_event_rates_cover_about_95_in_100(design):
     for _ in range(250):
         bins, y, weights = sample(random, design)
         tally = tally_by(bins, 4, Outcome(Kind.BINARY, y * 1.0, weights))
-        low, high = certainty.intervals(tally)["event_rate"]
+        low, high = certainty.limits(tally)[Statistic.MEAN][0]
         covered.append((low <= RATES) & (high >= RATES))
     assert 0.93 < np.mean(covered) < 0.975
 
@@ -53,11 +54,11 @@ def test_limits_on_means_and_classes_cover_about_95_in_100():
     for _ in range(300):
         bins, weights = random.integers(0, 3, 1500), random.lognormal(0, 0.8, 1500)
         amounts = Outcome(Kind.CONTINUOUS, bins + random.normal(size=1500), weights)
-        low, high = certainty.intervals(tally_by(bins, 3, amounts))["mean"]
+        low, high = certainty.limits(tally_by(bins, 3, amounts))[Statistic.MEAN][0]
         means.append((low <= range(3)) & (high >= range(3)))
         y = random.integers(0, 3, 1500)
         classes = Outcome(Kind.MULTICLASS, y * 1.0, np.array([1.0, 4, 15])[y], ("a", "b", "c"))
-        found = certainty.intervals(tally_by(bins, 3, classes), classes.classes).values()
+        found = certainty.limits(tally_by(bins, 3, classes))[Statistic.CLASS_SHARE]
         shares += [
             (lo <= p) & (hi >= p) for (lo, hi), p in zip(found, (0.05, 0.2, 0.75), strict=True)
         ]
@@ -74,7 +75,7 @@ def test_limits_cover_about_95_in_100_when_accounts_repeat():
         outcome = Outcome(Kind.BINARY, y[groups] * 1.0, groups=groups)
         effect = design_effect(bins[groups], outcome)
         tally = discounted(tally_by(bins[groups], 4, outcome), effect)
-        low, high = certainty.intervals(tally)["event_rate"]
+        low, high = certainty.limits(tally)[Statistic.MEAN][0]
         covered.append((low <= 8 * RATES) & (high >= 8 * RATES))
     assert 0.93 < np.mean(covered) < 0.975
 

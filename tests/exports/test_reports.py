@@ -197,8 +197,8 @@ def test_changes_pins_reviews_reasons_and_limits_are_told(tmp_path):
             "edited by hand. Reviewed.",
             "Pinned cuts: 30.",
             f"{time}, move cut: =Policy <b>7</b>",
-            "most bins 5, least share 4%",
-            "least gap in WoE between neighbours 0.15, largest p-value between neighbours 0.01",
+            "max bins 5, min bin size 4%",
+            "min WoE gap 0.15, max p-value 0.01",
         ):
             assert told in text
     assert "Not reviewed" in sheet_text(book["debt"])

@@ -67,7 +67,7 @@ CALLS = itertools.count()
     [
         (lambda problem: problem.values[1:], False, "the most is"),
         (lambda problem: [int(problem.values[-1])], False, r"OverflowError.*\[infinities"),
-        (quantiles, True, "under the least share"),
+        (quantiles, True, "under the min bin size"),
         (without_trend, True, "break the trend"),
         (one_cut(lambda _: next(CALLS)), False, "run again"),
         (one_cut(lambda problem: int(problem.sums[0, -1])), False, "weights' scale"),

@@ -17,5 +17,5 @@ def used_beside(observed: Column, tally: BinStats) -> tuple[Column, ...]:
         "What the model takes from the bin. Where a bin has few rows or only one class, it is "
         "nearer to neutral than what was observed."
     )
-    title = f"{observed.title} used"
-    return (Column(f"{observed.key}_used", title, tally.encoding, observed.style, meaning),)
+    key, title = f"{observed.key}_used", f"{observed.title} used"
+    return (Column(key, title, tally.encoding, observed.style, meaning, adjusts=observed.key),)

@@ -1,5 +1,6 @@
 """How much of the bins is chance: intervals, neighbours alike, the bootstrap, and pure noise."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -16,6 +17,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind
 from scoredesk.project.ordering import cuts_of
 from scoredesk.runtime.parallel import Progress, no_progress
+from scoredesk.sdk import Column, Statistic
 from scoredesk.sdk.recurrence import neighbour_p_values
 
 SIGNIFICANCE = 0.05
@@ -27,7 +29,7 @@ _SHUFFLES = 19
 
 
 def as_tested(binning: Binning, design_effect: float) -> Binning:
-    """For `intervals` and `neighbours`, where the rows come in groups."""
+    """For `limits` and `neighbours`, where the rows come in groups."""
     return replace(binning, tally=discounted(binning.tally, design_effect))
 
 
@@ -47,6 +49,30 @@ def intervals(tally: BinStats, classes: tuple[str, ...] = ()) -> dict[str, tuple
     with np.errstate(divide="ignore"):
         woe = np.log(base * low[1]), np.log(base * high[1])
     return {"event_rate": (shares[0][0], shares[1][0]), "woe": woe}
+
+
+def column_limits(tally: BinStats, columns: Iterable[Column]) -> dict[str, tuple[Floats, Floats]]:
+    """The `limits` of each column that names its statistic, by the column's key."""
+    waiting = {statistic: iter(found) for statistic, found in limits(tally).items()}
+    return {one.key: next(waiting[one.statistic]) for one in columns if one.statistic in waiting}
+
+
+def limits(tally: BinStats) -> dict[Statistic, list[tuple[Floats, Floats]]]:
+    """95% limits for each bin, NaN where there are none: one pair, or a pair for each class.
+
+    Shares take Wilson's interval, WoE the same on its own scale, and means Student's. Under
+    weights, each class counts as its effective rows.
+    """
+    if tally.kind is Kind.CONTINUOUS:
+        return {Statistic.MEAN: [_mean_limits(tally)]}
+    low, high = _odds_limits(tally)
+    shares = list(zip(1 - 1 / (1 + low), 1 - 1 / (1 + high), strict=True))
+    if tally.kind is Kind.MULTICLASS:
+        return {Statistic.CLASS_SHARE: shares}
+    base = ratio(tally.matrix[1].sum(), tally.matrix[2].sum())
+    with np.errstate(divide="ignore"):
+        woe = np.log(base * low[1]), np.log(base * high[1])
+    return {Statistic.MEAN: shares[:1], Statistic.WOE: [woe]}
 
 
 def _evidence(tally: BinStats) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scoredesk.binning.evidence.periods import FEW_ROWS, make_calendar, over_time, unsealed_rows
+from scoredesk.binning.evidence.periods import FEW_ROWS, make_calendar, over_time
 from scoredesk.core.arrays import Ints
 from scoredesk.core.binning import Binning
 from scoredesk.core.samples import Sample
@@ -43,7 +43,7 @@ def drifts(
     """Copied bins on all unsealed rows; others by period or else in the validation sample."""
     assignment = dataset.assignment(project)
     calendar = make_calendar(project, dataset) if project.time else None
-    held, unsealed = assignment.rows(Sample.VALIDATION), unsealed_rows(project, assignment)
+    held, unsealed = assignment.rows(Sample.VALIDATION), assignment.open_rows(project)
     weights, found = assignment.outcome.weights, {}
 
     def psi_of(binning: Binning, column: Values, rows: Ints) -> float:

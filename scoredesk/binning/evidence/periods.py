@@ -14,11 +14,10 @@ from scoredesk.core.clustering import design_effect, discounted
 from scoredesk.core.cumulative_counts import tally_by
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.outcome import Outcome
-from scoredesk.core.samples import Sample
 from scoredesk.core.stability import SOME_SHIFT, Shift, Spread
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values
-from scoredesk.data.dataset import Dataset, SampleAssignment
+from scoredesk.data.dataset import Dataset
 from scoredesk.project.state import Project
 from scoredesk.sdk.recurrence import neighbour_p_values
 
@@ -77,17 +76,12 @@ class Period:
         return self.psi >= SOME_SHIFT and self.rows >= FEW_ROWS
 
 
-def unsealed_rows(project: Project, assignment: SampleAssignment) -> Ints:
-    last = Sample.TEST if project.test_opened else Sample.VALIDATION
-    return np.flatnonzero(assignment.samples <= last)
-
-
 def make_calendar(project: Project, dataset: Dataset, unit: Unit | None = None) -> Calendar:
     name, assignment = project.time, dataset.assignment(project)
     if name is None:
         raise ScoreDeskError("There is no date column: give one that role.")
     dates = dataset.columns(project, [name])[name].dt.tz_localize(None).to_numpy()
-    rows = unsealed_rows(project, assignment)
+    rows = assignment.open_rows(project)
     rows = rows[~np.isnat(dates[rows])]
     if not len(rows):
         raise ScoreDeskError(f"{name!r} is blank in every row that is not sealed.")

@@ -2,23 +2,38 @@
 
 import numpy as np
 
-from scoredesk.sdk import BinChart, BinStats, BinView, Column, Metric, Style
+from scoredesk.sdk import BinChart, BinStats, BinView, Column, Metric, Statistic, Style
 from scoredesk_plugins.evaluators.bin_columns import rows_beside_weights, used_beside
 
 
 def describe_bins(tally: BinStats) -> BinView:
     events, non_events = tally.matrix[1:]
-    rate = Column("event_rate", "Event rate", tally.mean, Style.PERCENT, "Events over all rows.")
+    rate = Column(
+        "event_rate",
+        "Event rate",
+        tally.mean,
+        Style.PERCENT,
+        "Events over all rows.",
+        Statistic.MEAN,
+    )
     woe = Column(
         "woe",
         "WoE",
         tally.woe,
         help="Weight of evidence: ln(share of non-events / share of events). Higher is safer.",
+        statistic=Statistic.WOE,
     )
     columns = (
         *rows_beside_weights(tally),
         Column("events", "Events", events, Style.COUNT, "Rows with the bad outcome."),
-        Column("non_events", "Non-events", non_events, Style.COUNT, "Rows with the good outcome."),
+        Column(
+            "non_events",
+            "Non-events",
+            non_events,
+            Style.COUNT,
+            "Rows with the good outcome.",
+            implied=True,
+        ),
         rate,
         woe,
         *used_beside(woe, tally),

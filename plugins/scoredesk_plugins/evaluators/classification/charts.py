@@ -89,11 +89,12 @@ def distribution_chart(ranking: Ranking, scale: str) -> Chart:
     positions = ranking.keys.searchsorted(ranking.sign * riskiest_first, "right")
     positions[0] = 0
     series = []
-    for name, running in (("Events", ranking.events), ("Non-events", ranking.others)):
+    classes = ("Events", ranking.events), ("Non-events", ranking.others)
+    for colour, (name, running) in enumerate(classes):
         if running[-1]:
             shares = np.diff(running[positions])[:: ranking.sign] / running[-1]
             x, y = np.repeat(edges, 2), np.pad(np.repeat(shares, 2), 1)
-            series.append(Series(name, x, y, Mark.AREA, colour=int(name != "Events")))
+            series.append(Series(name, x, y, Mark.AREA, colour=colour))
     y_axis = Axis("Share of the class", Style.PERCENT)
     explanation = "The less the two overlap, the better the model separates them."
     return Chart("distribution", "Distribution", Axis(scale), y_axis, (*series,), help=explanation)

@@ -17,11 +17,14 @@ _KS_ALONE = (
 
 # A value on an edge takes the higher band; adding this to an edge keeps it in the lower one.
 _OVER = 1e-11
+_JOINT_EDGES = {
+    "gini": (_OVER, 0.4, 0.6, 0.8),
+    "ks": (0.2, 0.3, 0.5, 0.75 + _OVER),
+    "auc": (0.5 + _OVER, 0.7, 0.8, 0.9),
+}
 _SCALES = (
     ("KS alone", "ks", (0.2, 0.41, 0.51, 0.61, 0.75 + _OVER), _KS_ALONE),
-    ("Joint scale", "gini", (_OVER, 0.4, 0.6, 0.8), _JOINT),
-    ("Joint scale", "ks", (0.2, 0.3, 0.5, 0.75 + _OVER), _JOINT),
-    ("Joint scale", "auc", (0.5 + _OVER, 0.7, 0.8, 0.9), _JOINT),
+    *(("Joint scale", key, edges, _JOINT) for key, edges in _JOINT_EDGES.items()),
     ("AUC alone", "auc", (0.5 + _OVER, 0.6, 0.7), (_NONE, "weak", "moderate", "robust")),
 )
 
@@ -29,10 +32,15 @@ _SCALES = (
 def rate(**metrics: float) -> tuple[Rating, ...]:
     """Read `ks`, `gini` and `auc`, all fractions, on every scale."""
     return tuple(
-        Rating(scale, key, readings[bisect_right(edges, round(metrics[key], 12))])
+        Rating(scale, key, readings[_band(edges, metrics[key])])
         for scale, key, edges, readings in _SCALES
     )
 
 
-def too_good(ratings: tuple[Rating, ...]) -> bool:
-    return any(rating.reading == _JOINT[-1] for rating in ratings)
+def too_good(**metrics: float) -> bool:
+    """Whether any of them is in the top band of the joint scale."""
+    return any(_band(edges, metrics[key]) == len(edges) for key, edges in _JOINT_EDGES.items())
+
+
+def _band(edges: tuple[float, ...], value: float) -> int:
+    return bisect_right(edges, round(value, 12))

@@ -5,7 +5,7 @@ from typing import Any
 
 from scoredesk.sdk import BinStats, BinView, Evaluation, Evaluator, Kind, Predictions, hookimpl
 from scoredesk_plugins.evaluators.multiclass.bins import describe_bins
-from scoredesk_plugins.evaluators.multiclass.judge import judge
+from scoredesk_plugins.evaluators.multiclass.metrics import evaluate
 
 
 class MulticlassEvaluator(Evaluator):
@@ -15,7 +15,7 @@ class MulticlassEvaluator(Evaluator):
     description = "The confusion heat map, F1 by class and overall, and one-against-rest ROC."
 
     def evaluate(self, predictions: Predictions, **options: Any) -> Evaluation:
-        return judge(predictions)
+        return evaluate(predictions)
 
     def describe_bins(self, tally: BinStats, classes: Sequence[str]) -> BinView:
         return describe_bins(tally, classes)

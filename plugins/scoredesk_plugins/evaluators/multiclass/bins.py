@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-from scoredesk.sdk import BinChart, BinStats, BinView, Column, Metric, Style, ratio
+from scoredesk.sdk import BinChart, BinStats, BinView, Column, Metric, Statistic, Style, ratio
 from scoredesk_plugins.evaluators.bin_columns import rows_beside_weights
 
 
 def describe_bins(tally: BinStats, classes: Sequence[str]) -> BinView:
     cells = tally.matrix[1:]
     names = classes or [f"Class {number}" for number in range(1, len(cells) + 1)]
+    meaning = "This class's share of the bin's rows."
     shares = tuple(
-        Column(f"share_{name}", name, share, Style.PERCENT, "This class's share of the bin's rows.")
+        Column(f"share_{name}", name, share, Style.PERCENT, meaning, Statistic.CLASS_SHARE)
         for name, share in zip(names, ratio(cells, tally.count), strict=True)
     )
     part = Column("mi", "MI", tally.contribution, help="The bin's part of the mutual information.")

@@ -5,7 +5,7 @@ from typing import Any
 
 from scoredesk.sdk import BinStats, BinView, Evaluation, Evaluator, Kind, Predictions, hookimpl
 from scoredesk_plugins.evaluators.regression.bins import describe_bins
-from scoredesk_plugins.evaluators.regression.judge import judge
+from scoredesk_plugins.evaluators.regression.metrics import evaluate
 
 
 class RegressionEvaluator(Evaluator):
@@ -15,7 +15,7 @@ class RegressionEvaluator(Evaluator):
     description = "Errors, R², AIC and BIC, predicted against actual, and residuals."
 
     def evaluate(self, predictions: Predictions, **options: Any) -> Evaluation:
-        return judge(predictions)
+        return evaluate(predictions)
 
     def describe_bins(self, tally: BinStats, classes: Sequence[str]) -> BinView:
         return describe_bins(tally)

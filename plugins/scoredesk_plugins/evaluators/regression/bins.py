@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scoredesk.sdk import BinChart, BinStats, BinView, Column, Metric, Style, ratio
+from scoredesk.sdk import BinChart, BinStats, BinView, Column, Metric, Statistic, Style, ratio
 from scoredesk_plugins.evaluators.bin_columns import rows_beside_weights, used_beside
 
 
@@ -11,7 +11,9 @@ def describe_bins(tally: BinStats) -> BinView:
     # Rounding can leave a bin of equal values a variance just under zero.
     variance = np.maximum(ratio(squares, weight) - ratio(total, weight) ** 2, 0)
     spread = np.sqrt(variance)
-    mean = Column("mean", "Mean", tally.mean, Style.AMOUNT, "The target's mean in the bin.")
+    mean = Column(
+        "mean", "Mean", tally.mean, Style.AMOUNT, "The target's mean in the bin.", Statistic.MEAN
+    )
     columns = (
         *rows_beside_weights(tally),
         mean,

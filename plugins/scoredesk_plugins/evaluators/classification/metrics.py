@@ -5,7 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoredesk.sdk import Evaluation, Figure, Metric, Predictions, Style, Threshold, write_number
+from scoredesk.sdk import (
+    Evaluation,
+    Figure,
+    Metric,
+    Predictions,
+    Rating,
+    Style,
+    Threshold,
+    write_number,
+)
 from scoredesk_plugins.evaluators.classification import charts, deciles, ratings
 from scoredesk_plugins.evaluators.classification.decisions import Cells, Decisions
 from scoredesk_plugins.evaluators.classification.delong import auc_interval
@@ -27,7 +36,7 @@ AVERAGE_PRECISION = Figure(
 BRIER = Figure("brier", "Brier", help="The probabilities' mean squared error. Lower is better.")
 
 
-def judge(predictions: Predictions, beta: float, values: Cells) -> Evaluation:
+def evaluate(predictions: Predictions, beta: float, values: Cells) -> Evaluation:
     """The evaluation at the best-KS threshold, from which any other is a look-up."""
     safer = predictions.higher_is_safer
     ranking = rank(predictions.predicted, predictions.actual, safer)
@@ -52,14 +61,17 @@ def judge(predictions: Predictions, beta: float, values: Cells) -> Evaluation:
 
     brier = _brier(predictions) if probable else math.nan
     first, last = _ranked_metrics(ranking, ks, brier, auc_interval(ranking, predictions))
-    rated = ratings.rate(ks=ks, gini=2 * ranking.auc - 1, auc=ranking.auc) if best else ()
+    rated, too_good = tuple[Rating, ...](), False
+    if ranking.both_classes:
+        power = {"ks": ks, "gini": 2 * ranking.auc - 1, "auc": ranking.auc}
+        rated, too_good = ratings.rate(**power), ratings.too_good(**power)
     fixed = Evaluation(
         (),
         tables=(deciles.decile_table(decisions, edges, means),),
         headline=("gini", "auc", "ks"),
         baselines={"most frequent class": _baseline(decisions, predictions.known.mean)},
         ratings=rated,
-        notices=_notices(ranking, ratings.too_good(rated)),
+        notices=_notices(ranking, too_good),
     )
 
     def move(value: float) -> Evaluation:

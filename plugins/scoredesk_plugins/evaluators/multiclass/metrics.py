@@ -41,7 +41,7 @@ _UNDEFINED = {
 }
 
 
-def judge(predictions: Predictions) -> Evaluation:
+def evaluate(predictions: Predictions) -> Evaluation:
     actual, predicted, known = predictions.actual, predictions.predicted, predictions.known
     classes, size = actual.classes, len(actual.classes)
     labels = predicted if predicted.ndim == 1 else predicted.argmax(axis=1)
@@ -74,7 +74,7 @@ def judge(predictions: Predictions) -> Evaluation:
         (*_metrics(matrix), auc),
         tuple(charts),
         (metric_rows("classes", "Classes", "Class", by_class), *matrices),
-        headline=("accuracy", "macro_f1", "weighted_f1"),
+        headline=("weighted_f1", "macro_f1", "accuracy"),
         baselines={"most frequent class": (*_metrics(usual), chance or auc)},
         notices=(one_class,) if one_class else (),
     )

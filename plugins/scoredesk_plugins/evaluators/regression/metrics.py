@@ -21,7 +21,7 @@ SSE = Figure("sse", "SSE", Style.AMOUNT, "The sum of squared errors.")
 _CONSTANT = "The actual values are all the same."
 
 
-def judge(predictions: Predictions) -> Evaluation:
+def evaluate(predictions: Predictions) -> Evaluation:
     actual, known = predictions.actual, predictions.known
     metrics = _metrics(actual, predictions.predicted, predictions.predictors)
     r2 = metrics[0].value
