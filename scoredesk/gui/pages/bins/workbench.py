@@ -26,7 +26,7 @@ TABS = {
     "Bin count": "bin_count:BinCountTab",
     "Binners": "binners:BinnersTab",
     "Over time": "over_time:OverTimeTab",
-    "Changes": "changes:ChangesTab",
+    "Changes": "change_log:ChangesTab",
 }
 _TOOLS = {
     "split": "Split",
