@@ -32,7 +32,9 @@ def with_time_axis(project: Project, frame: pd.DataFrame) -> Project:
     """
     names = project.with_role(Role.DATE)
     names += [name for name, one in project.variables.items() if one.reason in UNUSED_DATES]
-    if not names:
+    # A fit date that lies unused after the first look is the analyst's choice.
+    passed_over = any(project.variables[name].reason == IgnoredAs.DATE for name in names)
+    if not names or (project.target and project.date is None and passed_over):
         return project
     classes = _classes(project.target, frame)
     usable = classes >= 0

@@ -39,6 +39,12 @@ def test_a_date_that_only_rows_without_an_outcome_lack_is_the_time_axis():
     assert with_time_axis(settings.set_role(project, "opened", Role.IGNORED), frame).date is None
 
 
+def test_no_other_date_takes_the_place_of_one_that_the_analyst_has_ignored():
+    frame = loans().assign(opened=DAYS, born=DAYS - pd.Timedelta(days=9000))
+    project = settings.set_role(start(frame), "opened", Role.IGNORED)
+    assert with_time_axis(project, frame).date is None
+
+
 def banded(rows, seed=0):
     frame = loans(rows, seed)
     return frame.assign(age=frame.age // 5, debt=frame.debt.round(1))
