@@ -8,7 +8,7 @@ from enum import IntEnum, StrEnum
 
 import numpy as np
 
-from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.decimals import read_number, write_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.lots import lots_of, tenths
@@ -72,24 +72,34 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Quotas:
-    """By stratum, the lots under which a row is in the test sample, and is held out at all.
+class Quota:
+    """A row is taken if its lot is under `limit`, but it is the other way round for `exceptions`.
 
-    The strata are the `levels` of `column`, or its ranges between `edges`, and then all else.
-    Groups have one stratum, and are balanced by taking the best `attempt` at drawing their lots.
+    Those are the few lots that give each stratum its exact share. Since no stratum is named, a
+    row keeps its sample when its outcome matures.
     """
 
-    test: tuple[float, ...]
-    held_out: tuple[float, ...]
-    column: str | None = None
-    levels: tuple[str, ...] = ()
-    edges: tuple[float, ...] = ()
-    attempt: int = 0
+    limit: float = 0.0
+    exceptions: tuple[float, ...] = ()
 
-    def __post_init__(self) -> None:
-        ranges = len(self.edges) + 1 if self.edges else 0
-        if not len(self.test) == len(self.held_out) == len(self.levels) + ranges + 1:
-            raise ScoreDeskError("The samples need one quota for each stratum.")
+    def takes(self, lots: Floats) -> Bools:
+        taken = lots < self.limit
+        if self.exceptions:
+            near = np.flatnonzero((lots >= min(self.exceptions)) & (lots <= max(self.exceptions)))
+            taken[near] ^= np.isin(lots[near], self.exceptions)
+        return taken
+
+
+@dataclass(frozen=True)
+class Quotas:
+    """The lots of the test sample, and of all the rows that are held out.
+
+    Groups are balanced by taking the best `attempt` at drawing their lots.
+    """
+
+    test: Quota
+    held_out: Quota
+    attempt: int = 0
 
 
 def read_shares(text: str) -> tuple[float, float]:

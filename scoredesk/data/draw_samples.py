@@ -1,17 +1,15 @@
 """Drawing samples by lot.
 
-A row is held out if its lot is under its stratum's quota. The quotas are set once, so that the
-shares are exact, and then kept: no row's sample depends on which other rows are there.
+The lowest lots of each stratum are held out. That is settled once, so that the shares are exact,
+and kept as quotas: no row's sample depends on its outcome, or on which other rows are there.
 """
-
-from dataclasses import replace
 
 import numpy as np
 
-from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.lots import Keys, lots_of, tenths
 from scoredesk.core.outcome import Outcome
-from scoredesk.core.samples import Quotas, Sample, Split, SplitBy
+from scoredesk.core.samples import Quota, Quotas, Sample, Split, SplitBy
 from scoredesk.core.target import MOST_CLASSES, Kind
 from scoredesk.core.values import Values
 
@@ -20,80 +18,62 @@ _MOST_ATTEMPTS = 100
 _ROWS_IN_ALL_ATTEMPTS = 2_000_000
 
 
-def stratified_by(name: str, column: Values) -> Quotas:
-    """Strata that hold nothing out yet.
-
-    They are the target's own values, not its events, so that another event moves no row.
-    """
-    if column.levels is None:
-        edges = tuple(tenths(column.numbers).tolist())
-        none = (0.0,) * (len(edges) + 2 if edges else 1)
-        return Quotas(none, none, name, edges=edges)
-    levels = column.levels if len(column.levels) <= MOST_CLASSES else ()
-    none = (0.0,) * (len(levels) + 1)
-    return Quotas(none, none, name, levels)
+def strata_of(target: Values) -> Ints:
+    """The target's own values or its tenths, with blanks last, whichever is the event."""
+    if target.levels is None:
+        edges = tenths(target.numbers)
+        ranges = np.searchsorted(edges, target.numbers, side="right")
+        return np.where(np.isnan(target.numbers) & bool(len(edges)), len(edges) + 1, ranges)
+    if len(target.levels) > MOST_CLASSES:
+        return np.zeros(len(target.numbers), np.int64)
+    return target.per_row(range(len(target.levels)), blank=len(target.levels))
 
 
-def strata_of(column: Values, quotas: Quotas) -> Ints:
-    others = len(quotas.test) - 1
-    if column.levels is None:
-        ranges = np.searchsorted(quotas.edges, column.numbers, side="right")
-        return np.where(np.isnan(column.numbers), others, ranges)
-    place = {level: at for at, level in enumerate(quotas.levels)}
-    return column.per_row([place.get(level, others) for level in column.levels], blank=others)
-
-
-def with_test(quotas: Quotas, share: float, lots: Floats, strata: Ints) -> Quotas:
-    test = _raised((0.0,) * len(quotas.test), share, lots, strata)
-    return replace(quotas, test=test, held_out=test)
-
-
-def with_validation(quotas: Quotas, share: float, lots: Floats, strata: Ints) -> Quotas:
-    """Validation takes the lots after the test sample's, so adding it unseals no row."""
-    return replace(quotas, held_out=_raised(quotas.test, share, lots, strata))
-
-
-def samples_by_lot(quotas: Quotas, lots: Floats, strata: Ints) -> Ints:
-    held_out, test = (lots < np.array(each)[strata] for each in (quotas.held_out, quotas.test))
-    return np.add(held_out, test, dtype=np.int64)
-
-
-def _raised(
-    quotas: tuple[float, ...], share: float, lots: Floats, strata: Ints
-) -> tuple[float, ...]:
-    """The quotas that take a further share of each stratum, but leave it something to train on."""
+def raised(quota: Quota, share: float, lots: Floats, strata: Ints) -> Quota:
+    """The quota that takes the same rows, and a further share of each stratum."""
     if not share:
-        return quotas
-    raised, seen = [], 0
-    for stratum, quota in enumerate(quotas):
-        own = np.sort(lots[strata == stratum])
+        return quota
+    before = quota.takes(lots)
+    taken = before | _lowest(np.where(before, np.inf, lots), share, strata)
+    count = int(taken.sum())
+    ordered = np.partition(lots, min(count, len(lots) - 1))
+    least = np.nextafter(ordered[:count].max(initial=0.0), 1)
+    # Of the limits that take so many rows, the one that is fairest to rows yet to be added.
+    limit = float(np.clip(quota.limit + share, least, ordered[count:].min(initial=1.0)))
+    return Quota(limit, tuple(np.unique(lots[taken != (lots < limit)]).tolist()))
+
+
+def samples_by_lot(quotas: Quotas, lots: Floats) -> Ints:
+    test = quotas.test.takes(lots)
+    return np.add(test | quotas.held_out.takes(lots), test, dtype=np.int64)
+
+
+def _lowest(lots: Floats, share: float, strata: Ints) -> Bools:
+    """A share of each stratum, but never its last finite lot, which is left to train on."""
+    limits, seen = np.zeros(strata.max() + 1), 0
+    for stratum in range(len(limits)):
+        own = lots[strata == stratum]
         # Rounded as a running total, so that many small strata still add up to the share.
-        more = round((seen + len(own)) * share) - round(seen * share)
+        wanted = round((seen + len(own)) * share) - round(seen * share)
         seen += len(own)
-        if not len(own):
-            raised.append(quota + share)
-            continue
-        # The rows of a group share a lot.
-        first_left = own[min(int(own.searchsorted(quota)) + more, len(own) - 1)]
-        taken = own[: own.searchsorted(first_left)]
-        least = np.nextafter(taken[-1], 1) if len(taken) else 0.0
-        # Of the quotas that take these rows, the one that is fairest to rows yet to be added.
-        raised.append(max(quota, float(np.clip(quota + share, least, first_left))))
-    return tuple(raised)
+        first_left = min(wanted, int(np.isfinite(own).sum()) - 1)
+        if first_left > 0:
+            limits[stratum] = np.partition(own, first_left)[first_left]
+    # The rows of a group share a lot, and so are taken or left together.
+    return lots < limits[strata]
 
 
 def best_attempt(keys: Keys, strata: Ints, split: Split) -> int:
     """Of several draws of whole groups, the one whose test sample is most like all the rows.
 
-    A group has no stratum of its own: one more row could change it, and so its sample.
+    A group has no stratum of its own, since its rows may have different outcomes.
     """
     share, sizes = split.test or split.validation, np.bincount(strata)
     present = sizes > 0
 
     def imbalance(attempt: int) -> tuple[int, float]:
-        lots = lots_of(keys, split.seed, attempt)
-        (quota,) = _raised((0.0,), share, lots, np.zeros_like(strata))
-        held = np.bincount(strata[lots < quota], minlength=len(sizes))[present]
+        taken = _lowest(lots_of(keys, split.seed, attempt), share, np.zeros_like(strata))
+        held = np.bincount(strata[taken], minlength=len(sizes))[present]
         untrained = int((held == sizes[present]).sum())
         return untrained, float(((held - share * sizes[present]) ** 2 / sizes[present]).sum())
 

@@ -6,7 +6,8 @@ Saved projects find their samples again by these keys, so they must never change
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,29 +19,40 @@ from scoredesk.core.target import plain_words
 from scoredesk.core.values import in_plain_units, level_name
 
 _FIRST_COLUMNS = 4
+_PARTS = 4
 # Past this many columns, rows that twice as many do not tell apart are taken to be identical.
 _MANY_COLUMNS = 64
 _ID_NAME = re.compile(r"\b(id|key|uuid|guid)$|编号")
+_NUMBERED = re.compile(r"(.*?)[0-9]{1,15}")
 # Its own copy, since these keys must outlast any change to how cells are read.
 _TRUTH = {"true": "1", "false": "0"}
 
 
 @dataclass(frozen=True, eq=False)
 class RowKeys:
-    """A digest of each row's cells, in two halves: an edit to one column leaves one as it was."""
+    """Digests of each row's ID, if it has one, and of its cells in `columns`.
+
+    The columns are dealt into four `parts`, so an edit to two leaves two parts as they were.
+    """
 
     columns: tuple[str, ...]
-    halves: tuple[Keys, Keys]
+    parts: tuple[Keys, ...]
+    id_column: str | None = None
+    ids: Keys | None = None
 
-    @property
+    @cached_property
     def whole(self) -> Keys:
-        return self.halves[0] + self.halves[1]
+        """What a row is known by."""
+        return sum(self.parts[1:], self.parts[0]) if self.ids is None else self.ids
 
 
-def row_keys(frame: pd.DataFrame, names: Sequence[str], rows: Ints | None) -> RowKeys:
+def row_keys(
+    frame: pd.DataFrame, id_column: str | None, names: Sequence[str], rows: Ints | None
+) -> RowKeys:
     """`rows` gives the frame's row behind each key, where rows are counted."""
     blank = np.zeros(len(frame if rows is None else rows), np.uint64)
-    return _extended(RowKeys((), (blank, blank)), frame, names, rows)
+    ids = None if id_column is None else _column_keys(frame, id_column, rows)
+    return _extended(RowKeys((), (blank,) * _PARTS, id_column, ids), frame, names, rows)
 
 
 def choose_keys(frame: pd.DataFrame, target: str, weight: str | None, rows: Ints | None) -> RowKeys:
@@ -55,10 +67,12 @@ def choose_keys(frame: pd.DataFrame, target: str, weight: str | None, rows: Ints
     every_row = len(frame if rows is None else rows)
     for name in names[:_FIRST_COLUMNS]:
         if _ID_NAME.search(plain_words(name)):
-            keys = row_keys(frame, [name], rows)
+            keys = row_keys(frame, name, (), rows)
             if count_distinct(keys.whole) == every_row:
-                return keys
-    keys = row_keys(frame, names[:_FIRST_COLUMNS], rows)
+                # These show whether an ID has been given to another row.
+                others = [other for other in names if other != name][: 2 * _FIRST_COLUMNS]
+                return _extended(keys, frame, others, rows)
+    keys = row_keys(frame, None, names[:_FIRST_COLUMNS], rows)
     distinct = count_distinct(keys.whole)
     while more := names[len(keys.columns) : 2 * len(keys.columns)]:
         keys = _extended(keys, frame, more, rows)
@@ -109,16 +123,32 @@ def _number_keys(numbers: Floats) -> Keys:
 def _extended(
     keys: RowKeys, frame: pd.DataFrame, names: Sequence[str], rows: Ints | None
 ) -> RowKeys:
-    halves = [half.copy() for half in keys.halves]
+    parts = list(keys.parts)
     for place, name in enumerate(names, len(keys.columns)):
-        digest = hashlib.sha256(name.encode(errors="replace")).digest()
-        cells = scrambled(cell_keys(frame[name]) ^ np.uint64(int.from_bytes(digest[:8], "little")))
-        halves[place % 2] += cells if rows is None else cells[rows]
-    return RowKeys((*keys.columns, *names), (halves[0], halves[1]))
+        if name in frame.columns:  # beside an ID, a column may go
+            parts[place % _PARTS] = parts[place % _PARTS] + _column_keys(frame, name, rows)
+    return replace(keys, columns=(*keys.columns, *names), parts=tuple(parts))
+
+
+def _column_keys(frame: pd.DataFrame, name: str, rows: Ints | None) -> Keys:
+    digest = hashlib.sha256(name.encode(errors="replace")).digest()
+    cells = scrambled(cell_keys(frame[name]) ^ np.uint64(int.from_bytes(digest[:8], "little")))
+    return cells if rows is None else cells[rows]
 
 
 def _counts_rows(column: "pd.Series[Any]") -> bool:
-    if column.dtype.kind not in "iu" or column.hasnans or column.empty:
+    """Whether it numbers the rows with few gaps, as 1, 2, 3 or A001, A002, A003 do."""
+    if column.empty or not column.head(100).is_unique or column.hasnans:
+        return False
+    if column.dtype.kind == "O" and (first := _NUMBERED.fullmatch(str(column.iloc[0]))):
+        text = column.astype("str")
+        if not text.str.startswith(first[1]).all():
+            return False
+        digits = text.str.slice(len(first[1]))
+        if not digits.str.fullmatch("[0-9]{1,15}").all():
+            return False
+        column = digits.astype("int64[pyarrow]")
+    if column.dtype.kind not in "iu":
         return False
     span = int(column.max()) - int(column.min()) + 1
     return len(column) <= span < 1.5 * len(column) and column.is_unique

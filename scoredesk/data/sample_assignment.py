@@ -11,14 +11,12 @@ from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.lots import Keys, lots_of, told_apart
 from scoredesk.core.outcome import Outcome, checked_weights, read_outcome
-from scoredesk.core.samples import Quotas, Sample, SplitBy
+from scoredesk.core.samples import Quota, Quotas, Sample, SplitBy
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values, as_values
 from scoredesk.data import draw_samples
 from scoredesk.data.row_keys import RowKeys, cell_keys, choose_keys, row_keys
 from scoredesk.project.seal import Draw, Sampling
-
-_ONE_STRATUM = Quotas((0.0,), (0.0,))
 
 
 def read_weights(column: "pd.Series[Any]") -> Floats:
@@ -48,23 +46,26 @@ class Divider:
 
     @cached_property
     def samples(self) -> Ints:
+        return np.where(self.outcome.usable, self.drawn, Sample.SET_ASIDE)
+
+    @cached_property
+    def drawn(self) -> Ints:
+        """Each row's sample, were none set aside for its target or its weight."""
         split = self.sampling.split
         if self.quotas is not None:
-            samples = draw_samples.samples_by_lot(self.quotas, *self._lots_and_strata)
-        elif split.column is None:
-            samples = np.full(len(self.outcome.y), Sample.TRAINING)
-            if split.test or split.validation:
-                samples = draw_samples.samples_by_row_number(split, self.outcome)
-        else:
+            return draw_samples.samples_by_lot(self.quotas, self._lots)
+        if split.column is not None:
             by_date = split.by is SplitBy.DATE
-            samples = self._by_date(split.column) if by_date else self._by_marks(split.column)
-        return np.where(self.outcome.usable, samples, Sample.SET_ASIDE)
+            return self._by_date(split.column) if by_date else self._by_marks(split.column)
+        if split.test or split.validation:
+            return draw_samples.samples_by_row_number(split, self.outcome)
+        return np.full(len(self.outcome.y), Sample.TRAINING)
 
     @cached_property
     def keys(self) -> RowKeys:
-        if self.earlier is not None and self.earlier.key_columns:
-            return row_keys(self.frame, self.earlier.key_columns, self.counted)
-        sampling = self.sampling
+        earlier, sampling = self.earlier, self.sampling
+        if earlier is not None and (earlier.id_column or earlier.key_columns):
+            return row_keys(self.frame, earlier.id_column, earlier.key_columns, self.counted)
         return choose_keys(self.frame, sampling.target.column, sampling.weight, self.counted)
 
     @cached_property
@@ -81,13 +82,17 @@ class Divider:
         by_number = split.by_row_number and self.sampling.group is None
         if split.column is not None or by_number or not (split.test or split.validation):
             return None
-        quotas = self._strata
-        before = self.earlier.sampling.split if self.earlier and self._kept else None
-        if before is None or before.test != split.test:
-            quotas = draw_samples.with_test(quotas, split.test, *self._lots_and_strata)
-        if before is None or before.shares != split.shares:
-            quotas = draw_samples.with_validation(quotas, split.validation, *self._lots_and_strata)
-        return quotas
+        kept = self._kept
+        before = self.earlier.sampling.split if self.earlier else None
+        if kept and before and before.test == split.test:
+            if before.validation == split.validation:
+                return kept
+            test = kept.test
+        else:
+            test = draw_samples.raised(Quota(), split.test, self._lots, self._strata)
+        # Validation takes from what the test sample leaves, so adding it unseals no row.
+        held_out = draw_samples.raised(test, split.validation, self._lots, self._strata)
+        return Quotas(test, held_out, self._attempt)
 
     def in_frame(self, chosen: Bools) -> Bools:
         """For each row of the frame, whether any row that it counts for is chosen."""
@@ -106,30 +111,25 @@ class Divider:
         return self.earlier.quotas if self.earlier and same else None
 
     @cached_property
-    def _strata(self) -> Quotas:
-        split = self.sampling.split
-        if self._kept is not None:
-            return self._kept
-        if split.by is SplitBy.RANDOM:
-            return _ONE_STRATUM
-        quotas = draw_samples.stratified_by(self.sampling.target.column, self._target)
-        if self.sampling.group is None:
-            return quotas
-        attempt = draw_samples.best_attempt(self._unit_keys, self._stratum_of_rows(quotas), split)
-        return replace(_ONE_STRATUM, attempt=attempt)
+    def _strata(self) -> Ints:
+        if self.sampling.split.by is SplitBy.RANDOM or self.sampling.group is not None:
+            return np.zeros(len(self._target.numbers), np.int64)
+        return draw_samples.strata_of(self._target)
 
     @cached_property
-    def _lots_and_strata(self) -> tuple[Floats, Ints]:
-        lots = lots_of(self._unit_keys, self.sampling.split.seed, self._strata.attempt)
-        return lots, self._stratum_of_rows(self._strata)
+    def _attempt(self) -> int:
+        split = self.sampling.split
+        if self._kept is not None:
+            return self._kept.attempt
+        if split.by is SplitBy.RANDOM or self.sampling.group is None:
+            return 0
+        return draw_samples.best_attempt(
+            self._unit_keys, draw_samples.strata_of(self._target), split
+        )
 
-    def _stratum_of_rows(self, quotas: Quotas) -> Ints:
-        if quotas.column is None or len(quotas.test) == 1:
-            return np.zeros(len(self._target.numbers), np.int64)
-        column, numeric = self._target, bool(quotas.edges)
-        if quotas.column != self.sampling.target.column or numeric != (column.levels is None):
-            column = self._values(quotas.column, numeric=numeric)
-        return draw_samples.strata_of(column, quotas)
+    @cached_property
+    def _lots(self) -> Floats:
+        return lots_of(self._unit_keys, self.sampling.split.seed, self._attempt)
 
     @cached_property
     def _unit_keys(self) -> Keys:

@@ -3,18 +3,21 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.lots import scrambled
 from scoredesk.core.samples import Sample
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.sample_assignment import Divider
-from scoredesk.data.witnesses import choose_witnesses, look_for
+from scoredesk.data.witnesses import Search, choose_witnesses
 from scoredesk.project.log_entry import now
 from scoredesk.project.seal import Breach, BrokenSeal, Draw
 from scoredesk.project.settings import holds_work, sampling_of
 from scoredesk.project.state import Project
 
-# About 2% of the witnesses.
-_BEYOND_CHANCE = 5
+# Fewer may be new rows that happen to equal old ones.
+_MANY_REPEATS = 3
 
 
 def with_draw(project: Project, dataset: Dataset) -> Project:
@@ -52,8 +55,8 @@ def has_learnt_from_test(other: Project, project: Project, dataset: Dataset) -> 
     if theirs is None or not _has_columns(dataset, theirs):
         return False
     ours = dataset.divider(project)
-    seen = look_for(theirs.witnesses, replace(ours, earlier=theirs))
-    return bool((ours.samples[seen.same] == Sample.TEST).any())
+    search = Search(theirs.witnesses, replace(ours, earlier=theirs))
+    return bool((ours.samples[search.found] == Sample.TEST).any())
 
 
 def broken(project: Project, cause: Breach) -> Project:
@@ -65,41 +68,61 @@ def _breached(project: Project, cause: Breach) -> Project:
 
 
 def _recorded(project: Project, dataset: Dataset, divider: Divider) -> Project:
-    keys, witnesses = divider.keys.columns, choose_witnesses(divider)
-    draw = Draw(divider.sampling, keys, divider.quotas, len(divider.samples), witnesses)
+    draw = Draw(
+        divider.sampling,
+        divider.keys.id_column,
+        divider.keys.columns,
+        divider.quotas,
+        len(divider.samples),
+        _test_digest(divider),
+        choose_witnesses(divider),
+    )
     recorded = replace(project, draw=draw)
     dataset.divide_alike(project, recorded)
     return recorded
 
 
+def _test_digest(divider: Divider) -> str:
+    """The same for the same rows in any order, whether or not their outcomes are known yet."""
+    return f"{scrambled(divider.identities[divider.drawn == Sample.TEST]).sum():016x}"
+
+
 def _has_columns(dataset: Dataset, draw: Draw) -> bool:
-    strata = draw.quotas and draw.quotas.column
-    needed = {*draw.key_columns, strata or draw.sampling.target.column}
-    return needed.issubset(dataset.frame.columns)
+    needed = draw.key_columns if draw.id_column is None else [draw.id_column]
+    return {*needed, draw.sampling.target.column}.issubset(dataset.frame.columns)
 
 
 def _all_in_place(project: Project, dataset: Dataset) -> bool:
     """Whether numbered rows fall as they did, as when the only change is a new column."""
     draw, divider = project.draw, dataset.divider(project)
-    found = len(divider.samples), choose_witnesses(divider)
-    return draw is not None and found == (draw.rows, draw.witnesses)
+    found = len(divider.samples), _test_digest(divider)
+    return draw is not None and found == (draw.rows, draw.test_digest)
 
 
 def _are_matched(before: Draw | None, divider: Divider) -> bool:
+    """Whether the test sample is free of the rows that were learnt from, as far as can be seen."""
     by_lot = divider.sampling.split.column is None
     if before is None:
         return not by_lot
-    seen, sealed = look_for(before.witnesses, divider), divider.samples == Sample.TEST
-    if (seen.same & sealed).any():
+    by_values = before.id_column is None
+    if by_values and _test_digest(divider) == before.test_digest:
+        return True
+    search, sealed = Search(before.witnesses, divider), divider.samples == Sample.TEST
+    if sealed[search.found].any():
         return False
     if not by_lot or divider.sampling.group is not None:
-        return bool((seen.edited & sealed).sum() < _BEYOND_CHANCE)
-    if (seen.repeats & sealed).sum() >= _BEYOND_CHANCE:
+        return not search.finds_disguised(sealed)
+    # As many rows as before, but other ones: some were corrected, however few.
+    if by_values and len(sealed) == before.rows:
         return False
-    # An edited row draws a new lot. Where most rows are strangers, they may all have been edited.
-    expected = seen.sought * min(1, len(sealed) / before.rows)
-    recognised = seen.same.sum() >= 2 / 3 * expected - math.sqrt(expected)
-    return bool(recognised and seen.edited.sum() < _BEYOND_CHANCE + 2 * seen.by_chance)
+    if sealed[search.repeats].sum() >= _MANY_REPEATS:
+        return False
+    # Where most rows are strangers, they may all have been edited past recognition.
+    expected = search.sought * min(1, len(sealed) / before.rows)
+    if len(search.found) < 2 / 3 * expected - math.sqrt(expected):
+        return False
+    # A disguised row draws a new lot, so one in any sample stands for others among the sealed.
+    return not search.finds_disguised(np.ones_like(sealed))
 
 
 def _sealed_after_learning(before: Divider, after: Divider) -> bool:

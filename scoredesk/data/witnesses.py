@@ -1,34 +1,31 @@
 """Looking in other data for rows that a project has learnt from, though it holds no rows.
 
-It keeps digests of a few hundred of them, picked by chance, which stand for the rest.
+It keeps digests of up to a thousand of them, picked by chance, which stand for the rest. Each
+witness has an identity, and six marks: one for each way to take half of its key columns.
 """
 
 import base64
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any, TypeAlias
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
-from scoredesk.core.arrays import Bools
+from scoredesk.core.arrays import Bools, Ints
 from scoredesk.core.lots import Keys, scrambled
 from scoredesk.core.samples import Sample
 from scoredesk.data.sample_assignment import Divider
 
-_WITNESSES = 256
+_Marks: TypeAlias = NDArray[np.uint32]
 
-
-@dataclass(frozen=True)
-class Sightings:
-    """The rows that are one of the witnesses `sought`, seem one after an edit, or repeat one.
-
-    A new row can look like a deleted one edited; `by_chance` is how many would be expected to.
-    """
-
-    sought: int
-    same: Bools
-    edited: Bools
-    repeats: Bools
-    by_chance: float
+_WITNESSES = 1000
+# A mark is 0 if another row shared it.
+_WITNESS = np.dtype([("identity", "<u8"), ("marks", "<u4", 6)])
+_RARE_CHANCE = 0.005
 
 
 def choose_witnesses(divider: Divider) -> str:
@@ -37,29 +34,102 @@ def choose_witnesses(divider: Divider) -> str:
     last = min(_WITNESSES, len(learnt)) - 1
     first = np.argpartition(chance, last)[: last + 1]
     rows = learnt[first[np.argsort(chance[first])]]
-    digests = [divider.identities[rows]]
-    for half in divider.keys.halves:
+    witnesses = np.zeros(len(rows), _WITNESS)
+    witnesses["identity"] = divider.identities[rows]
+    for at, half in enumerate(_halves(divider)):
         # A half that other rows share would not show which of them was edited.
-        found, times = np.unique(half[_among(half, half[rows])], return_counts=True)
-        digests.append(np.where(np.isin(half[rows], found[times == 1]), half[rows], 0))
-    return base64.b64encode(np.array(digests, "<u8").tobytes()).decode()
+        found, times = np.unique(half[_rows_among(half, half[rows])], return_counts=True)
+        alone = np.isin(half[rows], found[times == 1])
+        witnesses["marks"][alone, at] = _marks(half[rows[alone]])
+    return base64.b64encode(witnesses.tobytes()).decode()
 
 
-def look_for(witnesses: str, divider: Divider) -> Sightings:
-    """The divider must make its keys from the same columns as the witnesses' were."""
-    identities, *halves = np.frombuffer(base64.b64decode(witnesses), "<u8").reshape(3, -1)
-    same = _among(divider.identities, identities)
-    gone = ~_among(identities, divider.identities[same])
-    edited, lookalikes = np.zeros_like(same), np.zeros_like(same)
-    for theirs, ours in zip(halves, divider.keys.halves, strict=True):
-        edited |= _among(ours, theirs[gone & (theirs != 0)])
-        lookalikes |= _among(ours, theirs[~gone & (theirs != 0)]) & ~same
-    by_chance = float(lookalikes.sum() * gone.sum() / max(same.sum(), 1))
-    were_unique = identities[np.any(halves, axis=0)]
-    repeats = _among(divider.keys.whole, were_unique) & ~same
-    return Sightings(len(identities), same, edited, repeats, by_chance)
+@dataclass(frozen=True)
+class Search:
+    """The divider must make its keys from the same columns as the `witnesses`' were."""
+
+    witnesses: str
+    divider: Divider
+
+    @property
+    def sought(self) -> int:
+        return len(self._witnesses)
+
+    @cached_property
+    def found(self) -> Ints:
+        """The rows that have a witness's identity."""
+        return _rows_among(self.divider.identities, self._witnesses["identity"])
+
+    @property
+    def repeats(self) -> Ints:
+        """The rows that are a further copy of a witness that had none."""
+        keys, witnesses = self.divider.keys, self._witnesses
+        if keys.id_column is None:
+            witnesses = witnesses[witnesses["marks"].any(axis=1)]
+        return np.setdiff1d(_rows_among(keys.whole, witnesses["identity"]), self.found)
+
+    def finds_disguised(self, among: Bools) -> bool:
+        """Whether witnesses are among these rows with another identity, by an edit or a new ID.
+
+        A new row can look like a deleted one, so there must be more than chance would give.
+        """
+        for marks, lost in zip(self._row_marks, self._lost_marks.T, strict=True):
+            sought = lost[lost != 0]
+            rows = _rows_among(marks, sought)
+            seen = len(np.unique(marks[rows[among[rows]]]))
+            if seen and _beyond_chance(seen, len(sought), _chance_of_a_match(marks, among)):
+                return True
+        return False
+
+    @cached_property
+    def _witnesses(self) -> NDArray[Any]:
+        return np.frombuffer(base64.b64decode(self.witnesses), _WITNESS)
+
+    @cached_property
+    def _row_marks(self) -> _Marks:
+        return np.array([_marks(half) for half in _halves(self.divider)])
+
+    @cached_property
+    def _lost_marks(self) -> _Marks:
+        """Of the witnesses whose identity has gone, or is on a row that has none of their marks."""
+        row_of = dict(zip(self.divider.identities[self.found].tolist(), self.found, strict=True))
+        marks = self._witnesses["marks"]
+        lost = [
+            identity not in row_of or not (own == self._row_marks[:, row_of[identity]]).any()
+            for identity, own in zip(self._witnesses["identity"].tolist(), marks, strict=True)
+        ]
+        return marks[np.array(lost)]
 
 
-def _among(keys: Keys, wanted: Keys) -> Bools:
-    # By a hash table, where NumPy would sort every row.
-    return pd.Index(keys, copy=False).isin(wanted)
+def _halves(divider: Divider) -> Iterator[Keys]:
+    return (one + other for one, other in combinations(divider.keys.parts, 2))
+
+
+def _marks(half: Keys) -> _Marks:
+    return scrambled(half).astype(np.uint32)
+
+
+def _chance_of_a_match(marks: _Marks, among: Bools) -> float:
+    """That one of these rows has some rare mark by chance, by Good and Turing's estimate."""
+    times = np.unique(marks, return_counts=True)[1]
+    expected = (2 * np.sum(times == 2) + 1) / (np.sum(times == 1) + 1)
+    return -math.expm1(-expected * among.mean())
+
+
+def _beyond_chance(seen: int, sought: int, chance: float) -> bool:
+    """By Chernoff's bound on the binomial tail."""
+    share = seen / sought
+    if share <= chance:
+        return False
+    surprise = seen * math.log(share / chance)
+    if seen < sought:
+        surprise += (sought - seen) * math.log((1 - share) / (1 - chance))
+    return math.exp(-surprise) < _RARE_CHANCE
+
+
+def _rows_among(keys: Keys | _Marks, wanted: Keys | _Marks) -> Ints:
+    # A sieve on the last 16 bits leaves few rows for NumPy to sort.
+    sieve = np.zeros(1 << 16, np.bool_)
+    sieve[wanted.astype(np.uint16)] = True
+    rows = np.flatnonzero(sieve.take(keys.astype(np.uint16)))
+    return rows[np.isin(keys[rows], wanted)]

@@ -1,6 +1,6 @@
 """What a project keeps of its samples, so that the sealed rows stay the same, or it says not."""
 
-import re
+import base64
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -9,8 +9,7 @@ from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Quotas, Split
 from scoredesk.core.target import Target
 
-# Three 64-bit digests a row, in base 64.
-_DIGESTS = re.compile("(?:[A-Za-z0-9+/]{32})+")
+_WITNESS_BYTES = 32
 
 
 @dataclass(frozen=True)
@@ -31,19 +30,23 @@ class Sampling:
 
 @dataclass(frozen=True)
 class Draw:
-    """The samples as last drawn. A row is known by its values in `key_columns`.
+    """The samples as last drawn. A row is known by `id_column`, or else by its `key_columns`.
 
-    `witnesses` holds digests of some rows that were learnt from, to look for in changed data.
+    `test_digest` is one digest of all the test rows. `witnesses` holds digests of some rows that
+    were learnt from, to look for in changed data.
     """
 
     sampling: Sampling
+    id_column: str | None
     key_columns: tuple[str, ...]
     quotas: Quotas | None
     rows: int
+    test_digest: str
     witnesses: str = field(repr=False)
 
     def __post_init__(self) -> None:
-        if self.rows < 1 or not _DIGESTS.fullmatch(self.witnesses):
+        size = len(base64.b64decode(self.witnesses, validate=True))
+        if self.rows < 1 or not size or size % _WITNESS_BYTES:
             raise ScoreDeskError("The record of the samples is incomplete.")
 
 

@@ -245,7 +245,7 @@ def test_rows_that_cannot_be_matched_break_the_seal_if_work_rests_on_it(damage):
 
 def test_an_id_lets_every_other_column_be_edited_while_it_stays_an_id():
     frame = book()
-    frame.insert(0, "LoanID", [f"L-{at}" for at in frame.index])
+    frame.insert(0, "LoanID", [f"L-{at * 7}" for at in frame.index])
     project = worked_on(start(frame))
     edited = DAMAGE["two columns"](frame).sort_values("age").assign(more=1)
     assert recount(project, edited).broken_seal is None
