@@ -1,30 +1,15 @@
-"""Keeping the linear algebra library to one thread: on small blocks its own only get in the way."""
+"""Keeping the linear algebra library to one thread: on small blocks its own only get in the way.
 
-import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+On a busy machine, a fit of 40 variables on 100,000 rows took 0.1 s with one thread, and from 0.2
+to 0.9 s without the limit.
+"""
+
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
+from scoredesk.runtime.shared_setting import SharedSetting
+
 _controller = cache(ThreadpoolController)
-_lock = threading.Lock()
-_limit = ExitStack()
-_users = 0
 
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """The limit is the whole process's, so the last of several fits at once lifts it."""
-    global _users
-    with _lock:
-        if not _users:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-        _users += 1
-    try:
-        yield
-    finally:
-        with _lock:
-            _users -= 1
-            if not _users:
-                _limit.close()
+one_blas_thread = SharedSetting(lambda: _controller().limit(limits=1, user_api="blas")).held

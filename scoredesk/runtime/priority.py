@@ -1,13 +1,30 @@
-"""Letting the window paint before background jobs go on."""
+"""Letting the window's thread go before background jobs.
 
+While a job runs Python code, each call from Qt into Python queues for the GIL. That took 5 ms at
+Python's own switch interval and 0.2 ms at ours, which is still 0.2 s for every thousand calls.
+"""
+
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _LONGEST_WAIT = 0.25
+_SWITCH_SECONDS = 0.0001
 
 _way_is_clear = threading.Event()
 _way_is_clear.set()
+
+
+@contextmanager
+def quick_switching() -> Iterator[None]:
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    try:
+        yield
+    finally:
+        # Python keeps whole microseconds and rounds down, so `before` itself could lose one.
+        sys.setswitchinterval(before + 5e-7)
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Starting and ending the desktop application."""
 
-import gc
 import os
 import signal
 import sys
@@ -16,15 +15,13 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.gui.shell.memory import (
-    collect_garbage_on_this_thread,
-    return_freed_memory,
-    share_one_heap,
-)
 from scoredesk.gui.shell.window import MainWindow
 from scoredesk.gui.tasks import unexpected, wait_for_threads
 from scoredesk.gui.widgets import theme
 from scoredesk.io import is_project
+from scoredesk.runtime.collector import collect_if_due, manual_collection
+from scoredesk.runtime.memory import return_freed_memory, share_one_heap
+from scoredesk.runtime.priority import quick_switching
 
 
 def run_window(path: Path | None) -> int:
@@ -32,7 +29,7 @@ def run_window(path: Path | None) -> int:
     share_one_heap()
     application = start_application()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with guarded(new_window()) as window:
+    with guarded(new_window(), own_process=True) as window:
         window.show()
         QTimer.singleShot(0, window, partial(_begin, window, path))
         status = application.exec()
@@ -71,7 +68,7 @@ def new_window() -> MainWindow:
 
 
 @contextmanager
-def guarded(window: MainWindow) -> Iterator[MainWindow]:
+def guarded(window: MainWindow, *, own_process: bool = False) -> Iterator[MainWindow]:
     """Set the interpreter up for as long as `window` runs, and put it back afterwards.
 
     Unexpected errors go to the window's banner, and garbage is collected on this thread only.
@@ -80,23 +77,19 @@ def guarded(window: MainWindow) -> Iterator[MainWindow]:
     def show_error(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
         window.banner.show_error(error if isinstance(error, ScoreDeskError) else unexpected(error))
 
-    hook, interval, collecting = sys.excepthook, sys.getswitchinterval(), gc.isenabled()
-    sys.excepthook = show_error
-    # The GUI thread waits this long for the GIL at every callback while a job runs Python code.
-    sys.setswitchinterval(0.0001)
-    collector, trimmer = collect_garbage_on_this_thread(), QTimer(interval=10_000)
+    collector, trimmer = QTimer(interval=100), QTimer(interval=10_000)
+    collector.timeout.connect(collect_if_due)
     trimmer.timeout.connect(partial(_trim, window))
-    trimmer.start()
-    try:
-        yield window
-    finally:
-        collector.stop()
-        trimmer.stop()
-        sys.excepthook = hook
-        sys.setswitchinterval(interval)
-        gc.unfreeze()
-        if collecting:
-            gc.enable()
+    with quick_switching(), manual_collection(own_process=own_process):
+        hook, sys.excepthook = sys.excepthook, show_error
+        collector.start()
+        trimmer.start()
+        try:
+            yield window
+        finally:
+            collector.stop()
+            trimmer.stop()
+            sys.excepthook = hook
 
 
 def _trim(window: MainWindow) -> None:
