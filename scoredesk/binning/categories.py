@@ -10,14 +10,13 @@ from scoredesk.binning.one_class import with_one_class_bins
 from scoredesk.binning.rare_values import RareValues
 from scoredesk.core.arrays import Ints
 from scoredesk.core.cumulative_counts import CumulativeCounts, regrouped
+from scoredesk.core.level_spread import RELIABLE
 from scoredesk.core.limits import Limits, Trend
 from scoredesk.core.target import Kind
 from scoredesk.sdk import Problem
 
 # Searching every grouping takes each level's rate as observed, so each needs this many rows.
 _ROWS_TO_BELIEVE = 30
-# Where less of the spread is real, a run of one-class levels is the work of the ranking itself.
-_RELIABLE = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +26,7 @@ class Ranked:
     ranks: Ints
     holds_best_grouping: bool
     lent: bool = False
+    on_shrunk_rates: bool = False
 
 
 def ranked_problem(
@@ -41,23 +41,29 @@ def ranked_problem(
     """Rank the levels of a problem that holds them by name."""
     shrunk = not limits.all_given
     ranking = rank_levels(totals, rare.distinct, shrunk=shrunk, pooled=shrunk and supervised)
-    ranks = ranking.ranks
-    problem = replace(
-        _in_ranks(problem, ranks),
-        # Groups of ranked levels should only rise, and saying so makes the search quicker.
-        trend=Trend.NONE if problem.kind is Kind.MULTICLASS else Trend.ASCENDING,
-        # A gain between levels is as much chance as their spread is.
-        bin_price=problem.bin_price / ranking.reliability**2,
-    )
-    if not supervised:
-        return problem, Ranked(ranks, holds_best_grouping=False)
+    ranks, reliability = ranking.ranks, totals.spread.reliability if shrunk else 1.0
+    pooled = len(np.unique(ranks)) < len(ranks)
+    # The observed rates of many small levels would lead the search to groups of pure luck.
+    on_shrunk_rates = shrunk and supervised and totals.spread.many_and_small and not pooled
+    if on_shrunk_rates:
+        sums = problem.sums.copy()
+        np.cumsum(totals.spread.shrunk(totals.kind, totals.by_value), axis=1, out=sums[:, 1:-1])
+        problem = replace(problem, sums=sums)
+    elif not pooled:  # a gain between levels is as much chance as their spread is
+        problem = replace(problem, bin_price=problem.bin_price / reliability**2)
+    # Groups of ranked levels should only rise, and saying so makes the search quicker.
+    trend = Trend.NONE if problem.kind is Kind.MULTICLASS else Trend.ASCENDING
+    problem = replace(_in_ranks(problem, ranks), trend=trend)
+    if not supervised or on_shrunk_rates:
+        return problem, Ranked(ranks, False, on_shrunk_rates=on_shrunk_rates)
 
     plain, rare = problem, replace(rare, distinct=ranks[rare.distinct])
-    reliable = shrunk and ranking.reliability >= _RELIABLE
+    # Where less of the spread is real, a run of one-class levels is the ranking's own work.
+    reliable = shrunk and reliability >= RELIABLE
     if one_class:
         problem = with_one_class_bins(plain, rare, ranges=reliable, small=False)
     lent = problem is not plain
-    if problem.size < len(ranks) or (problem.constrained and problem.size > 2):
+    if pooled or (problem.constrained and problem.size > 2):
         return problem, Ranked(ranks, False, lent)
     if ranking.as_observed and runs_are_best(problem):
         return problem, Ranked(ranks, True, lent)

@@ -11,7 +11,7 @@ from scoredesk.binning.one_class import with_one_class_bins
 from scoredesk.binning.pins import between_neighbours, check_room, with_pins
 from scoredesk.binning.rare_values import RareValues, rare_values
 from scoredesk.core.arrays import Floats, Ints
-from scoredesk.core.bin_stats import evidence_of
+from scoredesk.core.bin_stats import STRENGTH_NAMES, evidence_of
 from scoredesk.core.binning import Binning
 from scoredesk.core.bins import Bins
 from scoredesk.core.cumulative_counts import CumulativeCounts
@@ -26,7 +26,7 @@ from scoredesk.core.limits import (
     default_min_share,
 )
 from scoredesk.core.target import Kind
-from scoredesk.core.thin_bins import tempered
+from scoredesk.core.thin_bins import fitted_to_luck, tempered
 from scoredesk.sdk import PROVEN, Problem, Style
 
 _NO_RARE_VALUES = RareValues()
@@ -61,9 +61,10 @@ class VariableProblem:
     notices: tuple[str, ...]
     ranked: Ranked | None = None
     lent: bool = False
+    tails: tuple[tuple[int, int], ...] = ()
 
     def binning(self, solution: Solution) -> Binning:
-        problem, totals = self.problem, self.totals
+        problem, totals, solution = self.problem, self.totals, self._with_whole_tails(solution)
         notices = [*self.notices, *solution.notices]
         if not len(solution.positions) and not self.pins:
             notices.append(_why_one_bin(problem, totals, self.supervised))
@@ -72,7 +73,9 @@ class VariableProblem:
         else:
             bins = self._intervals(solution) if totals.levels is None else self._groups(solution)
         share = problem.min_share
-        tally = tempered(totals.tally(bins), bins.regular, share, totals.design_effect)
+        tally = tempered(totals, bins, share)
+        if lucky := fitted_to_luck(totals, bins):
+            notices.append(_luck_in_words(totals))
         if problem.sizes is not None and (tally.share[: bins.regular] < share * (1 - 1e-9)).any():
             notices.append(
                 "A rare value differs significantly, so its bin is under the least share."
@@ -86,15 +89,30 @@ class VariableProblem:
             self._proof(solution.proof),
             tuple(notices),
             searched=len(totals.values) if self.supervised or totals.unordered else bins.regular,
+            lucky=lucky,
         )
         # A peak or valley may have come out with only one of its sides.
         turning = solution.trend in (Trend.PEAK, Trend.VALLEY)
         return binning.with_trend_settled() if turning else binning
 
+    def _with_whole_tails(self, solution: Solution) -> Solution:
+        """A small tail earned its bin as a whole, so no cut may pick the best part of it."""
+        for start, end in self.tails:
+            positions = solution.positions
+            inside = (
+                (positions > start) & (positions < end) & ~np.isin(positions, self.problem.pins)
+            )
+            if inside.any() and not solution.exact:
+                moved = np.unique(np.where(inside, start or end, positions))
+                solution = replace(solution, positions=moved, proof="")
+        return solution
+
     def _proof(self, claimed: str) -> str:
         """A binner's claim is about the problem that it was given, which may be a narrower one."""
         if self.lent and self.problem.size > 2:
             return ""
+        if claimed and self.ranked is not None and self.ranked.on_shrunk_rates:
+            return "best for the shrunk rates" if claimed == PROVEN else ""
         if not claimed or self.ranked is None or self.ranked.holds_best_grouping:
             return claimed
         return f"{'best cuts' if claimed == PROVEN else f'{claimed},'} of the ranked levels"
@@ -167,7 +185,7 @@ def problem_for(
         problem = with_pins(problem, totals, pins)
         notices = check_room(problem, totals, pins, limits) if supervised else []
     return VariableProblem(
-        problem, totals, method, supervised, tuple(pins), tuple(notices), ranked, lent
+        problem, totals, method, supervised, tuple(pins), tuple(notices), ranked, lent, rare.tails
     )
 
 
@@ -196,11 +214,6 @@ def _problem(
         columns = np.append(np.arange(len(totals.values) + 1), -1)
         sums = sums.take(columns, axis=1)
         rows = sums if rows is totals.sums else rows.take(columns, axis=1)
-    sizes = None
-    if len(rare.distinct):
-        extra = np.zeros(sums.shape[1])
-        extra[1 + rare.distinct] = min_share * sums[0, -1]
-        sizes = sums[0] + np.cumsum(extra)
     several, effective, price = kind is Kind.MULTICLASS, totals.evidence_rows, 0.0
     if limits.max_bins is None and priced:
         price = CLASSES_BIN_PRICE + len(sums) - 1 if several else BIN_PRICE
@@ -215,11 +228,19 @@ def _problem(
         limits.min_events,
         Trend.NONE if several else limits.trend,
         price,
-        sizes,
+        rare.sizes(sums[0], min_share),
         min_gap=(limits.min_gap or 0.0) if supervised and not several else 0.0,
         max_p_value=(limits.max_p_value or 1.0) if supervised else 1.0,
         short_cuts=priced and totals.levels is None and not limits.all_given,
         effective=effective,
+    )
+
+
+def _luck_in_words(totals: CumulativeCounts) -> str:
+    return (
+        f"Its {len(totals.values):,} levels have few rows each, and only about "
+        f"{totals.spread.reliability:.0%} of their spread is real. So its "
+        f"{STRENGTH_NAMES[totals.kind]} flatters it, and the model allows for that."
     )
 
 

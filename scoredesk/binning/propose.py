@@ -20,6 +20,11 @@ from scoredesk.sdk.options import checked_options
 from scoredesk.sdk.recurrence import best_among, keeps_limits
 from scoredesk.sdk.trends import STRONG_EVIDENCE
 
+# A turn is free to rise and fall around any lucky sliver, so by default its bins are this large.
+_TURN_SHARE = 0.05
+# On the scale of a chi-square, with some allowance for the search.
+_SIGNIFICANT = 6.0
+
 
 def check_method(method: Method, kind: Kind, events: float, registry: Registry) -> None:
     """Refuse a method that no variable could be binned with."""
@@ -74,10 +79,27 @@ def solve(prepared: VariableProblem, search: Callable[[Problem], Solution | None
         found = search(problem)
     if found is None:
         raise pin_conflict(problem, prepared.totals, prepared.pins)
-    if not len(found.positions) and problem.bin_price:
+    if not problem.bin_price or not prepared.supervised:
+        return found
+    plain_default = prepared.method.limits.min_share is None and problem.sizes is None
+    turning = found.trend in (Trend.PEAK, Trend.VALLEY)
+    if turning and plain_default and problem.min_share < _TURN_SHARE and not problem.pins:
+        found = search(replace(problem, trend=found.trend, min_share=_TURN_SHARE)) or found
+    if not problem.pins and _rides_on_blanks(problem, found.positions):
+        return Solution(found.positions[:0], found.trend)
+    if not len(found.positions):
         # The first cut is free: an IV of 0 would hide how weak a variable really is.
         return search(replace(problem, max_bins=2, bin_price=0.0)) or found
     return found
+
+
+def _rides_on_blanks(problem: Problem, positions: Ints) -> bool:
+    """Whether cuts that could be chance would get onto a card with blanks or codes that are not."""
+    if problem.sums[0, problem.size] == problem.sums[0, -1]:
+        return False
+    uncut = problem.strength([])
+    gain = problem.strength(positions) - uncut
+    return gain * problem.evidence < _SIGNIFICANT <= uncut * problem.evidence
 
 
 def _around_pins(problem: Problem, search: Callable[[Problem], Solution | None]) -> Solution | None:

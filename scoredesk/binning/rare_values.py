@@ -18,7 +18,8 @@ _ENOUGH_VALUES, _EXTREMES = 20, 5
 
 @dataclass(frozen=True, eq=False)
 class RareValues:
-    """`distinct` holds the positions of those that may stand alone.
+    """`distinct` holds the positions of those that may stand alone. `tails` holds the start and end of
+    any range that may: the few amounts above a common zero, say.
 
     `dispersion` is how many times more the values differ than independent rows would: about 12
     where each account appears in 12 months.
@@ -26,6 +27,18 @@ class RareValues:
 
     distinct: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     dispersion: float = 1.0
+    tails: tuple[tuple[int, int], ...] = ()
+
+    def sizes(self, weight: Floats, min_share: float) -> Floats | None:
+        """A running weight in which each of these counts as large enough; None if there are none."""
+        if not len(self.distinct) and not self.tails:
+            return None
+        least, extra = min_share * weight[-1], np.zeros(len(weight))
+        for start, end in self.tails:  # room for one bin, and not for two
+            own = np.diff(weight[start : end + 1])
+            extra[start + 1 : end + 1] = own * (1.9 * least / own.sum() - 1)
+        extra[1 + self.distinct] += least
+        return np.asarray(weight + np.cumsum(extra))
 
 
 def rare_values(totals: CumulativeCounts, min_share: float) -> RareValues:
@@ -37,10 +50,11 @@ def rare_values(totals: CumulativeCounts, min_share: float) -> RareValues:
     if totals.rows[0, size] - size < _LEAST_ROWS - 1 or size < 2:
         return RareValues()
     sums, least = totals.sums[:, : size + 1], min_share * totals.sums[0, -1] * (1 - 1e-10)
+    tails = () if totals.unordered else _distinct_tails(totals, least)
     tested = np.flatnonzero(np.diff(totals.rows[0, : size + 1]) >= _LEAST_ROWS)
     tested = tested[sums[0, tested + 1] - sums[0, tested] < least]
     if not len(tested):
-        return RareValues()
+        return RareValues(tails=tails)
     low, high = np.zeros_like(tested), np.full_like(tested, size)
     if not totals.unordered:
         low = np.maximum(sums[0].searchsorted(sums[0, tested] - least, "right") - 1, 0)
@@ -53,12 +67,36 @@ def rare_values(totals: CumulativeCounts, min_share: float) -> RareValues:
         usual = np.partition(pearson, -_EXTREMES)[:-_EXTREMES]
         dispersion = max(float(usual.mean()) / freedom, 1.0)
 
-    from scipy.special import chdtri
-
-    least_statistic = dispersion * chdtri(freedom, _SIGNIFICANCE / len(tested))
+    least_statistic = dispersion * _critical(freedom, len(tested))
     significant = np.flatnonzero(likelihood_ratio > least_statistic)
     strongest = significant[np.argsort(-likelihood_ratio[significant])[:DEFAULT_MAX_BINS]]
-    return RareValues(np.sort(tested[strongest]), dispersion)
+    return RareValues(np.sort(tested[strongest]), dispersion, tails)
+
+
+def _distinct_tails(totals: CumulativeCounts, least: float) -> tuple[tuple[int, int], ...]:
+    """Test each end that is under the least share against a common value that would swallow it."""
+    size = len(totals.values)
+    sums = totals.sums[:, : size + 1]
+    weight, found = sums[0], []
+    first, last = (int(weight.searchsorted(at)) - 1 for at in (least, weight[-1] - least))
+    for common, start, end in ((first, 0, first), (last, last + 1, size)):
+        if end - start < 2 or not 0 <= common < size or weight[common + 1] - weight[common] < least:
+            continue
+        own = sums[:, [end]] - sums[:, [start]]
+        both = own + sums[:, [common + 1]] - sums[:, [common]]
+        statistic, _, freedom = _statistics(
+            totals.kind, *map(totals.whole.as_evidence, (own, both))
+        )
+        rows = totals.rows[0, end] - totals.rows[0, start]
+        if rows >= _LEAST_ROWS and statistic[0] > _critical(freedom, tests=2):
+            found.append((start, end))
+    return tuple(found)
+
+
+def _critical(freedom: int, tests: int) -> float:
+    from scipy.special import chdtri
+
+    return float(chdtri(freedom, _SIGNIFICANCE / tests))
 
 
 def _statistics(kind: Kind, own: Floats, both: Floats) -> tuple[Floats, Floats, int]:

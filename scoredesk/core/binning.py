@@ -12,7 +12,7 @@ from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method, Trend
 from scoredesk.core.target import Kind
-from scoredesk.core.thin_bins import tempered, thin_bins
+from scoredesk.core.thin_bins import fitted_to_luck, tempered, thin_bins
 
 
 class Flag(StrEnum):
@@ -30,6 +30,7 @@ class Binning:
     they are. After a hand edit those limits only raise flags.
 
     `searched` is how many distinct values the cuts or groups were chosen among; 0 if unknown.
+    `lucky` marks many small levels grouped by their own rates, whose strength is much chance.
     """
 
     bins: Bins
@@ -41,6 +42,7 @@ class Binning:
     notices: tuple[str, ...] = ()
     hand_edited: bool = False
     searched: int = 0
+    lucky: bool = False
 
     def __post_init__(self) -> None:
         if len(self.tally.sums[0]) != self.bins.size:
@@ -48,8 +50,8 @@ class Binning:
 
     def recounted(self, bins: Bins, totals: CumulativeCounts) -> "Binning":
         """Under the same limits, with other bins or on other rows."""
-        tally = tempered(totals.tally(bins), bins.regular, self.min_share, totals.design_effect)
-        return replace(self, bins=bins, tally=tally).with_trend_settled()
+        tally, lucky = tempered(totals, bins, self.min_share), fitted_to_luck(totals, bins)
+        return replace(self, bins=bins, tally=tally, lucky=lucky).with_trend_settled()
 
     def edited(self, bins: Bins, totals: CumulativeCounts) -> "Binning":
         """The analyst, like a binner, has looked at the rows in choosing among all the values."""

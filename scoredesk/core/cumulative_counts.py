@@ -12,6 +12,7 @@ from scoredesk.core.bins import Bins
 from scoredesk.core.clustering import design_effect, discounted
 from scoredesk.core.codes import Code, code_name, codes_for, covered
 from scoredesk.core.decimals import shortest_decimal
+from scoredesk.core.level_spread import LevelSpread, level_spread
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.sorting import running_totals
 from scoredesk.core.target import Kind
@@ -62,6 +63,16 @@ class CumulativeCounts:
         """Each class's effective rows; None where every row counts as one."""
         return self.effective if self.design_effect == 1 else self.whole.effective
 
+    @property
+    def by_value(self) -> Floats:
+        """Each regular value's own sums."""
+        return np.diff(self.sums[:, : len(self.values) + 1])
+
+    @cached_property
+    def spread(self) -> LevelSpread:
+        """How much of the differences between one or more levels is real."""
+        return level_spread(self.kind, self.whole.as_evidence(self.by_value))
+
     def positions(self, cuts: Sequence[float] | Floats) -> Ints:
         """How many distinct values lie below each cut."""
         return self.values.searchsorted(cuts)
@@ -82,7 +93,7 @@ class CumulativeCounts:
             homes = np.array([*range(bins.regular), *apart])
         else:
             edges = np.arange(self.sums.shape[1])
-            homes = np.append(bins.assign(self._each_level), apart)
+            homes = np.append(bins.assign(self.each_level), apart)
 
         def by_bin(running: Floats) -> Matrix:
             at_edges = running.take(edges, axis=1)
@@ -102,7 +113,7 @@ class CumulativeCounts:
         return {level: at for at, level in enumerate(self.levels or ())}
 
     @cached_property
-    def _each_level(self) -> Values:
+    def each_level(self) -> Values:
         return Values(np.arange(len(self.values), dtype=np.float64), self.levels)
 
 

@@ -1,17 +1,23 @@
-"""What a model takes from a bin that has too few rows, or only one class, to be believed."""
+"""What a model takes from a bin whose rows are too few, too pure or too lucky to be believed."""
 
 import math
 from dataclasses import replace
 
+import numpy as np
+
+from scoredesk.core.arrays import Floats
 from scoredesk.core.bin_stats import BinStats
+from scoredesk.core.bins import Bins
 from scoredesk.core.clustering import discounted
+from scoredesk.core.cumulative_counts import CumulativeCounts
+from scoredesk.core.level_spread import FEW_LEVELS
 from scoredesk.core.target import Kind
 
 # Before its rows are seen, a bin is expected within about this of neutral: in WoE, or in
 # standard deviations of a continuous target.
 _USUAL_WOE, _USUAL_DEVIATION = 0.5, 0.25
-# A chi-square that chance exceeds one time in a thousand.
-_CONVINCING = 10.83
+# Chi-squares that chance exceeds one time in twenty, and in a thousand.
+_SIGNIFICANT, _CONVINCING = 3.84, 10.83
 # A one-class bin is smoothed with at least this much of a row of the class that it lacks.
 _ABSENT_ROWS = 0.5
 
@@ -23,34 +29,66 @@ def thin_bins(tally: BinStats, regular: int, min_share: float) -> list[int]:
     return [at for at in range(regular, len(weights)) if 0 < weights[at] < least]
 
 
-def tempered(tally: BinStats, regular: int, min_share: float, design_effect: float) -> BinStats:
-    """The tally with `used` set, if any bin's observed WoE or mean says more than its rows do."""
+def fitted_to_luck(totals: CumulativeCounts, bins: Bins) -> bool:
+    """Whether these are many small levels, grouped by their own rates.
+
+    Groups that an analyst made on other grounds, such as regions, take far less of the spread.
+    """
+    if not (totals.unordered and len(totals.values) > FEW_LEVELS and totals.spread.many_and_small):
+        return False
+    levels, group = totals.by_value, bins.assign(totals.each_level)
+    groups = np.array([np.bincount(group, line) for line in levels], dtype=np.float64)
+    return _between(totals.kind, groups[:, groups[0] > 0]) > _between(totals.kind, levels) / 3
+
+
+def tempered(totals: CumulativeCounts, bins: Bins, min_share: float) -> BinStats:
+    """The bins' totals, with `used` set if any bin's WoE or mean says more than its rows do."""
+    tally, regular = totals.tally(bins), bins.regular
     if tally.kind is Kind.MULTICLASS:  # the model has a prior on every bin's effects
         return tally
     binary = tally.kind is Kind.BINARY
-    thin = thin_bins(tally, regular, min_share)
+    thin, lucky = thin_bins(tally, regular, min_share), fitted_to_luck(totals, bins)
     classes = enumerate(zip(*tally.sums[1:], strict=True)) if binary else ()
     one_class = [at for at, (bad, good) in classes if (bad == 0) != (good == 0)]
-    if not thin and not one_class:
+    if not (thin or one_class or lucky):
         return tally
 
     observed = tally.encoding.tolist()
-    cells = discounted(tally, design_effect).as_evidence(tally.matrix)
-    whole, bins = cells.sum(axis=1).tolist(), cells.T.tolist()
+    cells = discounted(tally, totals.design_effect).as_evidence(tally.matrix)
+    whole, own = cells.sum(axis=1).tolist(), cells.T.tolist()
     used = list(observed)
     for at in one_class:
-        absent = whole[1 if bins[at][1] == 0 else 2] / whole[0]
-        used[at] = min(used[at], _woe_with(bins[at], whole, _ABSENT_ROWS / absent), key=abs)
+        absent = whole[1 if own[at][1] == 0 else 2] / whole[0]
+        used[at] = min(used[at], _woe_with(own[at], whole, _ABSENT_ROWS / absent), key=abs)
+    if lucky:
+        used[:regular] = _without_luck(totals, bins, tally).encoding[:regular].tolist()
     neutral = 0.0 if binary else tally.overall_mean
-    ordinary = [neutral, *(used[at] for at in range(regular) if bins[at][0] > 0)]
+    ordinary = [neutral, *(used[at] for at in range(regular) if own[at][0] > 0)]
     for at in thin:
-        shift, chi_square = (_shrunk_woe if binary else _shrunk_mean)(bins[at], whole)
+        shift, chi_square = (_shrunk_woe if binary else _shrunk_mean)(own[at], whole)
         value = neutral + min(shift, used[at] - neutral, key=abs)
         # Convincing evidence may put a bin below every other, but never earns it the most points.
-        if binary or chi_square < _CONVINCING:
-            value = min(value, max(ordinary))
-        used[at] = max(value, min(ordinary)) if chi_square < _CONVINCING else value
+        if binary:
+            value = min(value, max(ordinary) if chi_square >= _SIGNIFICANT else neutral)
+        if chi_square < _CONVINCING:
+            value = min(max(value, min(ordinary)), max(ordinary))
+        used[at] = value
     return tally if used == observed else replace(tally, used=tuple(used))
+
+
+def _between(kind: Kind, sums: Floats) -> float:
+    """The weighted squares of some levels' or groups' distances from their common rate."""
+    lines = sums[1:2] if kind is Kind.CONTINUOUS else sums[1:]
+    surplus = lines - np.outer(lines.sum(axis=1) / sums[0].sum(), sums[0])
+    return float((surplus**2 / sums[0]).sum())
+
+
+def _without_luck(totals: CumulativeCounts, bins: Bins, tally: BinStats) -> BinStats:
+    """The bins as their levels' true rates would fill them."""
+    luck = totals.by_value - totals.spread.shrunk(totals.kind, totals.by_value)
+    group = bins.assign(totals.each_level)
+    sums = tally.matrix - [np.bincount(group, line, bins.size) for line in luck]
+    return replace(tally, sums=tuple(map(tuple, sums.tolist())))
 
 
 def _shrunk_woe(own: list[float], whole: list[float]) -> tuple[float, float]:

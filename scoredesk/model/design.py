@@ -12,8 +12,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from scoredesk.binning.category_ranking import first_component
-from scoredesk.core.arrays import Floats, Ints
+from scoredesk.binning.category_ranking import distances
+from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
@@ -35,15 +35,21 @@ def encode(tally: BinStats) -> Floats:
         return tally.encoding
     filled = tally.count > 0
     position = np.zeros(len(filled))
-    position[filled] = first_component(tally.matrix[:, filled])
+    position[filled] = distances(tally.kind, tally.matrix[:, filled])
     return position
+
+
+def _sets_apart_only_safe_bins(tally: BinStats) -> bool:
+    pure = tally.pure
+    mixed = np.count_nonzero((tally.count > 0) & ~pure)
+    return bool(mixed == 1 and pure.any() and not tally.matrix[1, pure].any())
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
     """`codes` has a line of bin numbers for each variable. Column 0 is the intercept's.
 
-    `freedom` is the degrees of freedom that each variable's bins have used.
+    `freedom` is the degrees of freedom by which each variable's codes were fitted to these rows.
     """
 
     names: Sequence[str]
@@ -57,6 +63,14 @@ class Design:
         """Rescaled to a mean of 1, so that tests count rows whatever the weights' scale."""
         given = self.outcome.weights
         return np.ones(len(self.outcome.y)) if given is None else given / given.mean()
+
+    @cached_property
+    def anchored(self) -> Bools:
+        """The columns that only set apart bins without events, such as a flag of secured loans.
+
+        The rows cannot say how safe those are, so the coefficient is held near that of the WoE.
+        """
+        return np.array([False, *map(_sets_apart_only_safe_bins, self.tallies)])
 
     @cached_property
     def centres(self) -> Floats:

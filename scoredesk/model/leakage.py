@@ -1,12 +1,15 @@
 """Spotting predictors that seem to be recorded after the outcome."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from textwrap import shorten
 
 import numpy as np
 
+from scoredesk.core.arrays import Bools
 from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.binning import Binning
 from scoredesk.core.target import Kind
@@ -21,18 +24,23 @@ _LARGE_SHARE, _GAP, _FEW = 0.2, 5.0, 3
 # Plainly so at these. A share of 0.6 of two classes' entropy is a Gini of over 0.9, which no
 # bureau score reaches. An honest predictor can explain any share of an amount.
 _PLAIN_SHARE, _PLAIN_GAP = 0.6, 10.0
-# Or if it is named for something that only happens to a loan that has gone bad.
+# One that explains a large share is plain if it is named for what follows a default.
 _AFTER_THE_OUTCOME = re.compile(
-    "recover|collection|(charged?|write|written).?off|settle|repossess|foreclos|workout", re.I
+    "recover|collection|(charged?|write|written).?off|settle|repossess|foreclos|workout|loss.?am",
+    re.IGNORECASE,
 )
-# Or if it fixes an amount: a bin with a tenth of the rows hardly varies, beside the others and
-# beside its own mean.
+# One that stands out is plain if it fixes an amount: a bin with a tenth of the rows hardly varies,
+# beside the others and beside its own mean.
 _LARGE_BIN, _LITTLE_VARIANCE, _LITTLE_SPREAD = 0.1, 0.2, 0.05
 # Bins that are this sure of one class, and hold this share of it, may know the outcome. They
 # plainly do if their odds are so many times those of the next surest bin: a strong predictor
 # rises by degrees.
 _SURE, _SHARE_OF_CLASS, _CLIFF = 0.98, 0.2, 100.0
-_LEAST_ROWS = 30
+_LEAST_ROWS = 20
+# Sure bins that hold less of the class must be this much of the variable's IV: a score should not
+# be lost for its code for the deceased.
+_ALL_IT_SAYS = 0.8
+_LONGEST_LABEL = 60
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,8 @@ class Leak:
 
 def likely_leaks(binned: Mapping[str, Binning]) -> dict[str, Leak]:
     """The suspects. Only the analyst knows when a value was recorded, so most are only flagged."""
+    # Many small levels can be grouped into pure bins by luck alone.
+    binned = {name: binning for name, binning in binned.items() if not binning.lucky}
     shares = {name: _explained(binning.tally) for name, binning in binned.items()}
     ranked = sorted(shares.values(), reverse=True)
     # Each is held against the next, as long as a few more follow to show what is ordinary.
@@ -78,14 +88,14 @@ def _explains_too_much(
     alone = f"Alone it explains {Style.PERCENT.write(share)} of the target"
     if share >= _ABNORMAL_SHARE:
         return Leak(f"{alone}.", plain=True)
+    if _AFTER_THE_OUTCOME.search(name):
+        return Leak(f"{alone}, and its name suggests that it follows the outcome.", plain=True)
+    fixes = tally.kind is Kind.CONTINUOUS and _fixes_an_amount(tally)
     if ordinary is None or share < _GAP * ordinary:
-        return None
-    if tally.kind is Kind.CONTINUOUS:
-        plain = _fixes_an_amount(tally)
-    else:
-        plain = share >= max(_PLAIN_SHARE, _PLAIN_GAP * ordinary)
+        return Leak(f"{alone}, and in one bin the target hardly varies.", False) if fixes else None
+    unrivalled = share >= max(_PLAIN_SHARE, _PLAIN_GAP * ordinary)
     reason = f"{alone}, over {_GAP:g} times as much as any ordinary predictor."
-    return Leak(reason, plain or bool(_AFTER_THE_OUTCOME.search(name)))
+    return Leak(reason, fixes if tally.kind is Kind.CONTINUOUS else unrivalled)
 
 
 def _fixes_an_amount(tally: BinStats) -> bool:
@@ -107,30 +117,58 @@ def _abnormal_ks(tally: BinStats) -> Leak | None:
 
 def _too_sure(binning: Binning) -> Leak | None:
     tally = binning.tally
-    # No such bins can add less than this, which settles nearly every variable at once.
-    if tally.strength < 2 * _SHARE_OF_CLASS:
+    pairs = zip(tally.sums[0], tally.sums[1], strict=True)
+    # This settles nearly every variable at once: bins with much of a class add at least so much.
+    if tally.strength < 2 * _SHARE_OF_CLASS and all(bad <= _SURE * rows for rows, bad in pairs):
         return None
-    rows, weights = tally.row_counts, tally.matrix
-    shares = weights[1:] / weights[1:].sum(axis=1, keepdims=True)
-    found = None
-    for own, other, what in ((0, 1, "events"), (1, 0, "non-events")):
-        sure = (weights[1 + own] >= _SURE * weights[0]) & (shares[own] > 50 * shares[other])
-        held = shares[own, sure].sum()
-        if held < _SHARE_OF_CLASS or rows[0, sure].sum() < _LEAST_ROWS:
-            continue
-        # Half a row of the other class, so that a small bin of one class is not infinitely sure.
-        half_row = 0.5 / rows[1 + other].sum()
-        odds = held / (shares[other, sure].sum() + half_row)
-        rest = ~sure & (rows[0] >= min(_LEAST_ROWS, rows[0, ~sure].max(initial=0)))
-        next_odds = (shares[own, rest] / (shares[other, rest] + half_row)).max(initial=0)
-        cliff = bool(odds >= _CLIFF * next_odds)
-        if not cliff and own:  # a strong predictor's safest bin may well have no event
-            continue
-        label = binning.bins.label(int(np.where(sure, shares[own], 0).argmax()))
-        subject = f"The bin {label} is" if sure.sum() == 1 else f"{sure.sum()} of its bins are"
-        rate = Style.PERCENT.write(weights[1 + own, sure].sum() / weights[0, sure].sum())
-        reason = f"{subject} {rate} {what}, with {Style.PERCENT.write(held)} of them all"
-        if cliff:
-            return Leak(f"{reason}: a leak, or a knock-out rule.", plain=True)
-        found = Leak(f"{reason}.", plain=False)
-    return found
+    return _sure_of(binning, events=True) or _sure_of(binning, events=False) or _jump(binning)
+
+
+def _sure_of(binning: Binning, *, events: bool) -> Leak | None:
+    tally, line = binning.tally, 1 if events else 2
+    own, other = tally.matrix[[line, 3 - line]]
+    sure = (own >= _SURE * tally.count) & (own / own.sum() > 50 * other / other.sum())
+    if tally.row_counts[0, sure].sum() < _LEAST_ROWS:
+        return None
+    large = own[sure].sum() >= _SHARE_OF_CLASS * own.sum()
+    cliff = _odds_over_next(tally, sure, line) >= _CLIFF
+    # A strong predictor's safest bin may well have no event.
+    if not (large or cliff) or not (events or (large and cliff)):
+        return None
+    if not cliff:
+        return Leak(f"{_described(binning, sure, line)}.", plain=False)
+    plain = large or tally.contribution[sure].sum() >= _ALL_IT_SAYS * tally.strength
+    return Leak(f"{_described(binning, sure, line)}: a leak, or a knock-out rule.", bool(plain))
+
+
+def _jump(binning: Binning) -> Leak | None:
+    """A bin far riskier than the next, though not all events."""
+    tally = binning.tally
+    large = tally.matrix[1] >= _SHARE_OF_CLASS * tally.matrix[1].sum()
+    riskiest = large & (tally.mean == tally.mean[large].max(initial=0))
+    if not riskiest.any() or _odds_over_next(tally, riskiest, 1) < _CLIFF:
+        return None
+    reason = f"{_described(binning, riskiest, 1)}, at over {_CLIFF:g} times the odds of any other."
+    return Leak(reason, plain=False)
+
+
+def _odds_over_next(tally: BinStats, chosen: Bools, line: int) -> float:
+    """Some bins' odds of one class, over those of the surest other bin that is not tiny."""
+    rows, (own, other) = tally.row_counts, tally.matrix[[line, 3 - line]]
+    # Half a row of the other class, so that a small bin of one class is not infinitely sure.
+    half_row = 0.5 * other.sum() / rows[3 - line].sum()
+    rest = ~chosen & (rows[0] >= min(_LEAST_ROWS, rows[0, ~chosen].max(initial=0)))
+    next_odds = (own[rest] / (other[rest] + half_row)).max(initial=0)
+    odds = own[chosen].sum() / (other[chosen].sum() + half_row)
+    return float(odds / next_odds) if next_odds else math.inf
+
+
+def _described(binning: Binning, chosen: Bools, line: int) -> str:
+    tally = binning.tally
+    own = tally.matrix[line]
+    label = shorten(binning.bins.label(int(chosen.argmax())), _LONGEST_LABEL, placeholder=" …")
+    subject = f"The bin {label} is" if chosen.sum() == 1 else f"{chosen.sum()} of its bins are"
+    rate, held = (
+        Style.PERCENT.write(own[chosen].sum() / of.sum()) for of in (tally.count[chosen], own)
+    )
+    return f"{subject} {rate} {'events' if line == 1 else 'non-events'}, with {held} of them all"

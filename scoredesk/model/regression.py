@@ -15,6 +15,8 @@ from scoredesk.model.sandwich import clusters, gradient_variance
 
 # Under separation, each coefficient gets a normal prior with this standard deviation.
 PRIOR_SPREAD = 2.5
+# An anchored coefficient gets a normal prior around -1 with this standard deviation.
+_ANCHOR_SPREAD = 0.2
 # No step moves one variable's part of the log-odds further: a longer one can overshoot so far
 # that no curvature is left to come back by.
 _LONGEST_STEP = 5.0
@@ -63,10 +65,18 @@ class Regression:
             intercept, curvature = mean, 1.0
             deviance = design.weights @ (design.outcome.y - mean) ** 2
         beta, products = np.where(columns, 0.0, intercept), design.products
+        if design.anchored.any():
+            return self.at(columns, beta)
         return Point(columns, beta, float(deviance), products[-1], curvature * products[:-1])
 
     def penalty(self, columns: Ints) -> Floats:
-        return np.asarray((columns > 0) * self.penalised / PRIOR_SPREAD**2)
+        """The precision of each coefficient's prior; 0 where it has none."""
+        usual = (columns > 0) * self.penalised / PRIOR_SPREAD**2
+        return np.where(self.design.anchored[columns], 1 / _ANCHOR_SPREAD**2, usual)
+
+    def from_prior(self, columns: Ints, beta: Floats) -> Floats:
+        """How far each coefficient lies from the middle of its prior."""
+        return np.asarray(beta + self.design.anchored[columns])
 
     def at(self, columns: Ints, beta: Floats) -> Point:
         self.tick()
@@ -89,11 +99,12 @@ class Regression:
             return np.concatenate(([weight @ loss], gradient, (block @ block.T).ravel()))
 
         sums, penalty = self.design.total(columns, part), self.penalty(columns)
+        away = self.from_prior(columns, beta)
         return Point(
             columns,
             beta,
-            float(sums[0] + penalty @ beta**2),
-            sums[1 : size + 1] - penalty * beta,
+            float(sums[0] + penalty @ away**2),
+            sums[1 : size + 1] - penalty * away,
             sums[size + 1 :].reshape(size, size) + np.diag(penalty),
         )
 
@@ -148,6 +159,11 @@ class Regression:
             return found + np.diag(self.penalty(point.columns))
         # As in `dispersion`, a perfect fit must not leave rounding errors to be explained.
         return found + point.information * self.dispersion(0.0, len(point.columns))
+
+    def plain_deviance(self, point: Point) -> float:
+        """Without the priors' part."""
+        away = self.from_prior(point.columns, point.beta)
+        return point.deviance - float(self.penalty(point.columns) @ away**2)
 
     def covariance(self, point: Point, deviance: float) -> Floats:
         """Of the coefficients of a fit."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -10,13 +11,14 @@ from scoredesk.core.bin_stats import STRENGTH_NAMES, BinStats
 from scoredesk.core.binning import Binning
 from scoredesk.core.clustering import design_effect
 from scoredesk.core.model_settings import Selection
-from scoredesk.core.samples import Sample
+from scoredesk.core.samples import Sample, draw_folds
 from scoredesk.core.stability import Shift, spread
 from scoredesk.core.values import level_name
 from scoredesk.data.dataset import Dataset
 from scoredesk.model.chance import chance, freedom
 from scoredesk.model.design import Codes, Design, encode
 from scoredesk.model.leakage import Leak, likely_leaks
+from scoredesk.model.out_of_fold import FOLDS, out_of_fold_bins
 from scoredesk.project.fitted_model import SelectionResult, Status
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
@@ -58,7 +60,8 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
     binned = {name: found for name in names if (found := project.variables[name].current)}
     psi_between, periods = _periods(project, dataset)
     leaks = likely_leaks(binned)
-    weights, training = assignment.training.weights, assignment.training_rows
+    outcome, training = assignment.training, assignment.training_rows
+    weights, folds = outcome.weights, cache(partial(draw_folds, outcome, FOLDS, project.split.seed))
 
     def judge(name: str) -> tuple[SelectionResult, Codes | None]:
         variable, binning = project.variables[name], binned.get(name)
@@ -75,8 +78,11 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
             if _varies(binning.tally):
                 codes = bins.astype(np.uint16)
                 codes = codes if training is None else codes[training]
-                if assignment.training.groups is not None:
-                    effect = design_effect(codes.astype(np.int64), assignment.training)
+                if outcome.groups is not None:
+                    effect = design_effect(codes.astype(np.int64), outcome)
+                if binning.lucky:
+                    honest = out_of_fold_bins(column.take(training), binning.bins, outcome, folds())
+                    codes = honest.astype(np.uint16)
             figures = _Figures(missing, chance(binning, effect), shift, leak)
             status, reason = _against_limits(name, binning, figures, project.selection)
             verdict = SelectionResult(
@@ -96,7 +102,7 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
     judged = map_on_cores(judge, names, progress)
     varying = {verdict.name: codes for verdict, codes in judged if codes is not None}
     tallies = [binned[name].tally for name in varying]
-    used = [freedom(binned[name]) for name in varying]
+    used = [0.0 if binned[name].lucky else freedom(binned[name]) for name in varying]
     design = Design(list(varying), tallies, list(varying.values()), assignment.training, used)
     return Screening([verdict for verdict, _ in judged], psi_between, design)
 

@@ -257,7 +257,8 @@ class Stepwise:
         subject = f"With {self._names(others)} it" if others else "It"
         return Status.SEPARATES, (
             f"{subject} separates events from non-events without error, in all rows or in some "
-            "bins, so its coefficient would be infinite. Merge its pure bins, or force it in."
+            "bins, so its coefficient would be infinite. If it is a knock-out rule, apply it "
+            "before the card, or force it in."
         )
 
     def _names(self, columns: Iterable[int]) -> str:

@@ -188,6 +188,27 @@ def test_levels_that_are_each_small_and_always_bad_are_a_bin_together():
     assert sd.bin_variable(x, y, categorical=True).table["count"].tolist() == [2000, 300]
 
 
+@pytest.mark.parametrize("binner", SUPERVISED)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_few_bad_amounts_beside_a_common_zero_have_their_bin(binner, sign):
+    random = np.random.default_rng(0)
+    amount = np.where(np.arange(5000) < 150, random.gamma(2, 900, 5000).round() + 1, 0)
+    for rate, counts in ((0.58, [4850, 150]), (0.1, [5000])):
+        y = random.random(5000) < np.where(amount, rate, 0.1)
+        binned = sd.bin_variable(sign * amount, y, binner=binner)
+        assert binned.table["count"].tolist()[::sign] == counts
+
+
+def test_cuts_that_could_be_chance_do_not_ride_on_blanks_that_are_not():
+    x, y = rows((1, 140, 860), (2, 150, 850), (3, 160, 840), (None, 80, 220))
+    assert (sd.bin_variable(x, y).cuts, len(sd.bin_variable(x[:3000], y[:3000]).cuts)) == ([], 1)
+
+
+def test_a_few_good_blanks_earn_nothing():
+    binned = sd.bin_variable(*rows((1, 200, 1800), (2, 320, 1680), (None, 0, 4)))
+    assert binned.woe([np.nan]).tolist() == [0]
+
+
 def test_lucky_runs_of_rare_events_are_not_chased():
     random = np.random.default_rng(0)
     for _ in range(40):

@@ -4,16 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from sklearn.metrics import log_loss
 
 import scoredesk as sd
 from scoredesk.binning.variables import bin_pending
 from scoredesk.model.card import current_card
 from scoredesk.model.chance import chance
+from scoredesk.model.predict import predict
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project import settings
 from scoredesk.project.fitted_model import Status
 from scoredesk.project.state import Role
-from tests.modelling import binned, encoded, fit, fitted, loans, verdict
+from tests.modelling import binned, by_hand, encoded, fit, fitted, loans, verdict
 
 
 def with_random_columns(frame, seed):
@@ -83,7 +85,80 @@ def test_many_levels_that_only_repeat_a_chosen_variable_stay_out():
     frame["bad"] = random.logistic(size=8000) < frame.north - 1.5
     project = fit(*binned(frame), force_in="north", max_correlation=1)
     assert project.model.names == ["north"]
-    assert "fitted to chance" in verdict(project, "district").reason
+    assert verdict(project, "district").status is Status.INSIGNIFICANT
+
+
+def dealers(rows, seed, effects):
+    random = np.random.default_rng(seed)
+    score, dealer = random.normal(size=rows), random.integers(0, len(effects), rows)
+    risk = effects[dealer] - score + random.logistic(size=rows)
+    frame = pd.DataFrame({"score": score.round(1), "dealer": [f"d {at:x}" for at in dealer]})
+    return frame.assign(risk=risk)
+
+
+@pytest.mark.parametrize("kind", ["binary", "continuous", "multiclass"])
+def test_many_small_levels_with_a_modest_effect_help_on_new_rows(kind):
+    effects = np.random.default_rng(0).normal(0, 0.5, 300)
+    old, new = dealers(8000, 1, effects), dealers(40_000, 2, effects)
+    for frame in (old, new):
+        risk = frame.pop("risk")
+        by_kind = {"binary": risk > 2.3, "multiclass": np.digitize(risk, [-1, 2])}
+        frame["y"] = by_kind.get(kind, risk) * 1
+    project, dataset = binned(old, "y")
+    assert "flatters it" in project.variables["dealer"].binning.notices[0]
+
+    def loss(model):
+        predicted = predict(model, new)
+        return (
+            np.mean((new.y - predicted) ** 2)
+            if kind == "continuous"
+            else log_loss(new.y, predicted)
+        )
+
+    with_dealer = fit(project, dataset).model
+    assert "dealer" in with_dealer.names
+    assert loss(with_dealer) < loss(fit(project, dataset, force_out="dealer").model)
+    assert not any(one.leak for one in with_dealer.selection_results)
+
+
+def test_regions_grouped_by_hand_on_other_grounds_keep_their_woe():
+    frame = dealers(8000, 1, np.where(np.arange(300) < 150, -0.2, 0.2))
+    project, dataset = binned(frame.assign(bad=frame.pop("risk") > 2.3))
+    halves = (tuple(f"d {at:x}" for at in range(*ends)) for ends in ((150,), (150, 300)))
+    binning = by_hand(project, dataset, "dealer", groups=tuple(halves)).variables["dealer"].binning
+    assert (binning.lucky, binning.tally.used) == (False, None)
+
+
+def test_a_flag_of_loans_that_never_default_is_used_at_its_tempered_woe():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"score": random.normal(size=8000).round(1)})
+    frame["secured"] = (random.random(8000) < 0.1) * 1
+    frame["bad"] = (random.logistic(size=8000) < -4 - frame.score) & (frame.secured == 0)
+    model = fitted(frame).model
+    assert sorted(model.names) == ["score", "secured"]
+    assert model.terms[model.names.index("secured")].estimate.value == pytest.approx(-1, abs=0.1)
+
+
+def test_a_small_knock_out_is_named_but_does_not_cost_a_score_its_place():
+    frame = loans(20_000)
+    struck = frame.index[frame.bad == 1][:60]
+    frame["fraud"] = frame.index.isin(struck) * 1
+    frame["age"] = frame.age.mask(frame.fraud == 1)
+    project = fitted(frame)
+    assert verdict(project, "fraud").status is Status.LEAK
+    assert verdict(project, "age").kept
+    assert "knock-out" in verdict(project, "age").leak
+
+
+def test_a_leak_is_found_beside_a_strong_honest_variable():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(6000, 4))).add_prefix("x")
+    bad = random.logistic(size=6000) < -2.5 - 2 * frame.x0
+    chased = (random.random(6000) < np.where(bad, 0.7, 0.003)) * 1
+    project = fitted(frame.assign(bad=bad, sent_to_collections=chased, step=chased))
+    assert verdict(project, "sent_to_collections").status is Status.LEAK
+    assert verdict(project, "step").leak
+    assert verdict(project, "x0").kept
 
 
 def test_a_flag_that_is_always_bad_is_named_and_can_be_forced_in():

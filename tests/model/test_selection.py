@@ -135,7 +135,7 @@ def test_a_copy_is_named_as_collinear_even_if_forced():
     assert "'copy' is forced in, but cannot be used. It repeats 'age'" in project.model.notices[0]
 
 
-@pytest.mark.parametrize("share", [1, 0.3, 0.1])
+@pytest.mark.parametrize("share", [1, 0.3, 0.015])
 @pytest.mark.parametrize("small_work", [np.inf, 0])
 def test_separation_is_named(monkeypatch, share, small_work):
     monkeypatch.setattr(stepwise, "_SMALL_WORK", small_work)
@@ -144,7 +144,7 @@ def test_separation_is_named(monkeypatch, share, small_work):
     project, dataset = binned(frame)
     project = by_hand(project, dataset, "recovered", cuts=(1.0,))
     automatic = fit(project, dataset)
-    # Too few of the events to be a plain leak, it is still refused.
+    # With too few rows to be a plain leak, it is still refused.
     assert verdict(automatic, "recovered").status is (
         Status.LEAK if share > 0.2 else Status.SEPARATES
     )
