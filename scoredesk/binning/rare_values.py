@@ -18,8 +18,8 @@ _ENOUGH_VALUES, _EXTREMES = 20, 5
 
 @dataclass(frozen=True, eq=False)
 class RareValues:
-    """`distinct` holds the positions of those that may stand alone. `tails` holds the start and end of
-    any range that may: the few amounts above a common zero, say.
+    """`distinct` holds the positions of those that may stand alone. `tails` holds the start and
+    end of any range that may: the few amounts above a common zero, say.
 
     `dispersion` is how many times more the values differ than independent rows would: about 12
     where each account appears in 12 months.
@@ -30,7 +30,7 @@ class RareValues:
     tails: tuple[tuple[int, int], ...] = ()
 
     def sizes(self, weight: Floats, min_share: float) -> Floats | None:
-        """A running weight in which each of these counts as large enough; None if there are none."""
+        """A running weight in which each of these is large enough; None if there are none."""
         if not len(self.distinct) and not self.tails:
             return None
         least, extra = min_share * weight[-1], np.zeros(len(weight))

@@ -83,13 +83,16 @@ def _explained(tally: BinStats) -> float:
 def _explains_too_much(
     name: str, tally: BinStats, share: float, ordinary: float | None
 ) -> Leak | None:
-    if share < _LARGE_SHARE:
+    if share < _LARGE_SHARE / 2:
         return None
     alone = f"Alone it explains {Style.PERCENT.write(share)} of the target"
     if share >= _ABNORMAL_SHARE:
         return Leak(f"{alone}.", plain=True)
     if _AFTER_THE_OUTCOME.search(name):
-        return Leak(f"{alone}, and its name suggests that it follows the outcome.", plain=True)
+        reason = f"{alone}, and its name suggests that it follows the outcome."
+        return Leak(reason, plain=share >= _LARGE_SHARE)
+    if share < _LARGE_SHARE:
+        return None
     fixes = tally.kind is Kind.CONTINUOUS and _fixes_an_amount(tally)
     if ordinary is None or share < _GAP * ordinary:
         return Leak(f"{alone}, and in one bin the target hardly varies.", False) if fixes else None
@@ -142,9 +145,9 @@ def _sure_of(binning: Binning, *, events: bool) -> Leak | None:
 
 
 def _jump(binning: Binning) -> Leak | None:
-    """A bin far riskier than the next, though not all events."""
+    """A bin of mostly events, though not all, that is far riskier than the next."""
     tally = binning.tally
-    large = tally.matrix[1] >= _SHARE_OF_CLASS * tally.matrix[1].sum()
+    large = (tally.matrix[1] >= _SHARE_OF_CLASS * tally.matrix[1].sum()) & (tally.mean > 0.5)
     riskiest = large & (tally.mean == tally.mean[large].max(initial=0))
     if not riskiest.any() or _odds_over_next(tally, riskiest, 1) < _CLIFF:
         return None
