@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from scoredesk.api.binned_variable import BinnedVariable as BinnedVariable
     from scoredesk.api.binning import bin_frame as bin_frame
     from scoredesk.api.binning import bin_variable as bin_variable
     from scoredesk.api.edited import EditedProject as EditedProject
@@ -16,14 +17,13 @@ if TYPE_CHECKING:
     from scoredesk.api.predictions import evaluate as evaluate
     from scoredesk.api.saved import SavedProject as SavedProject
     from scoredesk.api.saved import open_project as open_project
-    from scoredesk.binning.binned_variable import BinnedVariable as BinnedVariable
     from scoredesk.core.errors import ScoreDeskError as ScoreDeskError
     from scoredesk.gui.edit import edit as edit
     from scoredesk.io.tables import read_table as read_table
 
 # Imported on first use, so that `import scoredesk` loads neither pandas nor numba.
 _HOMES = {
-    "BinnedVariable": "binning.binned_variable",
+    "BinnedVariable": "api.binned_variable",
     "EditedProject": "api.edited",
     "Explorer": "api.explorer",
     "SavedProject": "api.saved",

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scoredesk.binning.binned_variable import BinnedVariable
+from scoredesk.api.binned_variable import BinnedVariable
 from scoredesk.binning.pins import as_pins
 from scoredesk.binning.propose import propose
 from scoredesk.binning.variables import bin_pending

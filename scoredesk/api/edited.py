@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from scoredesk.api.binned_variable import BinnedVariable
 from scoredesk.api.binning import _kind, _names
 from scoredesk.api.saved import Location, SavedProject, warn_of
-from scoredesk.binning.binned_variable import BinnedVariable
 from scoredesk.binning.variables import bin_pending
 from scoredesk.core.bin_stats import STRENGTH_NAMES
 from scoredesk.core.codes import as_codes

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from scoredesk.api.binned_variable import BinnedVariable
 from scoredesk.api.saved import Location, SavedProject, open_project, warn_of
-from scoredesk.binning.binned_variable import BinnedVariable
 from scoredesk.binning.copying import copy_bins
 from scoredesk.binning.evidence import binners, certainty, periods, price, validation
 from scoredesk.binning.evidence.drift import drifts

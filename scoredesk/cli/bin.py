@@ -7,17 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scoredesk.cli.columns import add_column_arguments, with_columns
+from scoredesk.cli.columns import add_column_arguments, codes_from, orders_from
 from scoredesk.cli.output import print_json, print_table, show_progress, show_share, tell
 from scoredesk.cli.reading import add_read_arguments, read_options
-from scoredesk.cli.splitting import add_split_arguments, split_from
+from scoredesk.cli.splitting import add_split_arguments, split_choices
 from scoredesk.core.codes import code_name
-from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Limits, Method, Trend
 from scoredesk.core.target import Kind, describe_target
 
 if TYPE_CHECKING:
-    from scoredesk.binning.binned_variable import BinnedVariable
+    from scoredesk.api.binned_variable import BinnedVariable
     from scoredesk.data.likely_codes import CodeSpotter
     from scoredesk.io.project_file import ProjectFile
     from scoredesk.project.state import Project
@@ -45,11 +45,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("binning").add_argument
     add("--binner", default="dp", metavar="ID", help="see `scoredesk plugins` (default: dp)")
-    add("--max-bins", type=int, metavar="N", help="the most intervals or groups (default: 8)")
-    add("--min-share", type=float, metavar="F", help="the least share (default: 0.01 to 0.05)")
-    add("--min-events", type=int, default=1, metavar="N", help="the least event rows in a bin")
-    add("--min-gap", type=float, metavar="F", help="the least step in WoE or mean to a neighbour")
-    add("--max-p-value", type=float, metavar="P", help="how significantly neighbours must differ")
+    add("--max-bins", type=int, metavar="N", help="Max bins: intervals or groups (default: 8)")
+    add(
+        "--min-share",
+        type=float,
+        metavar="F",
+        help="Min bin size, as a share of the rows (default: 0.01 to 0.05)",
+    )
+    add("--min-events", type=int, default=1, metavar="N", help="Min events in a bin (default: 1)")
+    add("--min-gap", type=float, metavar="F", help="Min WoE gap, or gap in mean, to a neighbour")
+    add("--max-p-value", type=float, metavar="P", help="Max p-value between neighbouring bins")
     add("--trend", default="auto", choices=list(map(str, Trend)))
     add("--option", action="append", default=[], metavar="NAME=VALUE", help="a binner's own option")
     add_split_arguments(parser)
@@ -57,16 +62,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from scoredesk.binning.binned_variable import BinnedVariable
-    from scoredesk.binning.variables import bin_pending
+    from scoredesk.api.binned_variable import BinnedVariable
     from scoredesk.core.samples import Sample
-    from scoredesk.data.sealing import with_draw
+    from scoredesk.jobs.bin import bring_up_to_date
+    from scoredesk.jobs.save import save
     from scoredesk.plugin_host.registry import installed
     from scoredesk.project.state import Role
 
     file = arguments.output and _output_file(arguments.output, arguments.force)
     project, dataset, notices = _set_up(arguments)
-    project = bin_pending(with_draw(project, dataset), dataset, installed(), show_progress)
+    project = bring_up_to_date(project, dataset, installed(), show_progress)
     assignment = dataset.assignment(project)
 
     sizes = {sample.name.lower(): assignment.sizes[sample] for sample in Sample}
@@ -80,7 +85,7 @@ def run(arguments: Namespace) -> None:
     if not binned:
         raise ScoreDeskError(next(iter(failed.values()), "There is no predictor to bin."))
     if file is not None:
-        file.save(project, overwrite=arguments.force)
+        save(project, dataset.frame, file, overwrite=arguments.force)
 
     # Only now, so that a mistake's one line stands alone.
     for notice in (*map(str, installed().failures), *notices):
@@ -111,12 +116,11 @@ def run(arguments: Namespace) -> None:
 
 
 def _set_up(arguments: Namespace) -> "tuple[Project, CodeSpotter, tuple[str, ...]]":
+    from scoredesk.core.outcome import WeightKind
     from scoredesk.data.likely_codes import CodeSpotter
-    from scoredesk.data.set_up import choose_target, new_project
     from scoredesk.data.unmatched_codes import unmatched_notices
-    from scoredesk.io.sources import open_source
-    from scoredesk.io.tables.table import column_named
-    from scoredesk.project import settings
+    from scoredesk.io.tables import load_table
+    from scoredesk.jobs.create import SetUp, set_up, start_on_table
 
     limits = Limits(
         arguments.max_bins,
@@ -127,21 +131,32 @@ def _set_up(arguments: Namespace) -> "tuple[Project, CodeSpotter, tuple[str, ...
         arguments.max_p_value,
     )
     options = dict(option.partition("=")[::2] for option in arguments.option)
-    table, source = open_source(arguments.data, read_options(arguments), show_share)
-    frame = table.frame
-    name = column_named(arguments.target, list(frame.columns))
-    if name not in frame.columns:
-        raise not_found("column", name, frame.columns)
-    kind = arguments.kind and Kind(arguments.kind)
-    target = choose_target(name, frame[name], kind, arguments.event, arguments.exclude, "--event")
-
-    project = new_project(frame, source, table.special)
-    project = replace(project, method=Method(arguments.binner, limits, options))
-    project = settings.set_target(project, target)
-    project = with_columns(arguments, project, frame)
-    project = settings.set_split(project, split_from(arguments, project, frame))
-    dataset = CodeSpotter(frame)
+    table = load_table(arguments.data, read_options(arguments), show_share)
+    special, own_special = codes_from(arguments.special)
+    wanted = SetUp(
+        target=arguments.target,
+        events=arguments.event,
+        excluded=arguments.exclude,
+        kind=arguments.kind and Kind(arguments.kind),
+        weight=arguments.weight,
+        weight_kind=arguments.weight_kind and WeightKind(arguments.weight_kind),
+        group=arguments.group,
+        ignore=arguments.ignore,
+        keep=arguments.keep,
+        categorical=arguments.categorical,
+        ordered=orders_from(arguments.ordered, list(table.frame.columns)),
+        special=special,
+        own_special=own_special,
+        split=split_choices(arguments),
+        method=Method(arguments.binner, limits, options),
+    )
+    project = set_up(start_on_table(table, arguments.data), table.frame, wanted, _as_flag)
+    dataset = CodeSpotter(table.frame)
     return project, dataset, (*table.notices, *unmatched_notices(project, dataset))
+
+
+def _as_flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def _advice(project: "Project", dataset: "CodeSpotter") -> Iterator[str]:

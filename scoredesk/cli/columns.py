@@ -2,17 +2,10 @@
 
 import csv
 import re
-from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from argparse import ArgumentParser
 from functools import partial
-from typing import TYPE_CHECKING
 
-from scoredesk.core.errors import ScoreDeskError
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from scoredesk.project.state import Project
+from scoredesk.core.codes import Code, read_codes
 
 
 def add_column_arguments(parser: ArgumentParser) -> None:
@@ -36,74 +29,28 @@ def add_column_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def with_columns(arguments: Namespace, project: "Project", frame: "pd.DataFrame") -> "Project":
-    from scoredesk.core.outcome import WeightKind
-    from scoredesk.data.profiles import check_levels
+def orders_from(flags: list[str], columns: list[str]) -> dict[str, list[str]]:
+    """By column, the levels that `--ordered` lists. A column's own name may hold a `=`."""
     from scoredesk.io.tables.table import column_named
-    from scoredesk.project import settings
-    from scoredesk.project.ordering import set_order
-    from scoredesk.project.state import Role
 
-    named = partial(column_named, names=list(frame.columns))
-    roles = dict.fromkeys(map(named, arguments.keep), Role.PREDICTOR)
-    roles |= dict.fromkeys(map(named, arguments.ignore), Role.IGNORED)
-    for name, role in ((arguments.weight, Role.WEIGHT), (arguments.group, Role.GROUP)):
-        if name is not None:
-            if roles.get(named(name)) is Role.WEIGHT:
-                raise ScoreDeskError(f"{name!r} cannot be both the weight and the group.")
-            roles[named(name)] = role
-    (target,) = project.with_role(Role.TARGET)
-    if target in roles:
-        raise ScoreDeskError(f"{target!r} is the target, so it cannot also be {roles[target]}.")
-    for name in map(named, arguments.categorical):
-        project = set_order(project, name, None)
-    for text in arguments.ordered:
-        name, _, levels = (text, "", "") if named(text) in frame.columns else text.partition("=")
-        project.variable(named(name))
-        project = set_order(project, named(name), _order(named(name), levels, frame))
-    for name, role in roles.items():
-        project = settings.set_role(project, name, role)
-    if arguments.weight_kind is not None:
-        project = settings.set_weight_kind(project, WeightKind(arguments.weight_kind))
-    for name in project.predictors:
-        if project.variables[name].type.has_levels:
-            check_levels(name, frame[name])
-    return _with_special(project, arguments.special, named)
+    orders: dict[str, list[str]] = {}
+    for text in flags:
+        if column_named(text, columns) in columns:
+            orders[text] = []
+        else:
+            name, _, levels = text.partition("=")
+            orders[name] = next(csv.reader([levels], skipinitialspace=True))
+    return orders
 
 
-def _with_special(project: "Project", flags: list[str], named: Callable[[str], str]) -> "Project":
-    from scoredesk.core.codes import as_codes, read_codes
-    from scoredesk.project import settings
-
-    # `>=99` and `<=0` are words, not a column and its codes.
-    parts = [re.fullmatch("(?:(.*[^<>])=)?(.*)", text, re.DOTALL) for text in flags]
-    given = [(found[1], read_codes(found[2])) for found in parts if found]
-    for_all = [code for name, codes in given if name is None for code in codes]
-    project = settings.set_special(project, as_codes(for_all))
-    for name, codes in given:
-        if name is not None:
-            project.variable(named(name))
-            both = as_codes([*project.special_for(named(name)), *codes])
-            project = settings.set_own_special(project, named(name), both)
-    return project
-
-
-def _order(name: str, typed: str, frame: "pd.DataFrame") -> tuple[str, ...]:
-    import numpy as np
-
-    from scoredesk.core.target import match_levels
-    from scoredesk.core.values import as_values, holds_numbers, level_name
-    from scoredesk.data.evident_order import order_of
-
-    levels = as_values(frame[name], numeric=False).levels or ()
-    if typed:
-        wanted = next(csv.reader([typed], skipinitialspace=True))
-        return tuple(match_levels([level], levels, name)[0] for level in wanted)
-    if holds_numbers(frame[name]):
-        numbers = as_values(frame[name], numeric=True).numbers
-        return tuple(map(level_name, np.unique(numbers[~np.isnan(numbers)])))
-    if order := order_of(frame[name], name):
-        return order
-    raise ScoreDeskError(
-        f"The levels of {name!r} have no evident order. List them: --ordered '{name}=A,B,C'."
-    )
+def codes_from(flags: list[str]) -> tuple[list[Code], dict[str, list[Code]]]:
+    """What `--special` gives for every column, and by column."""
+    for_all: list[Code] = []
+    own: dict[str, list[Code]] = {}
+    for text in flags:
+        # `>=99` and `<=0` are words, not a column and its codes.
+        found = re.fullmatch("(?:(.*[^<>])=)?(.*)", text, re.DOTALL)
+        assert found is not None
+        codes = for_all if found[1] is None else own.setdefault(found[1], [])
+        codes.extend(read_codes(found[2]))
+    return for_all, own

@@ -14,14 +14,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from scoredesk.api.explorer import explore
     from scoredesk.binning.evidence.binners import compare_on_variables
     from scoredesk.binning.evidence.study import Study
     from scoredesk.core.bin_stats import STRENGTH_NAMES
+    from scoredesk.io.project_file import load_project
+    from scoredesk.jobs.bin import bin_waiting
+    from scoredesk.jobs.open import open_data
     from scoredesk.plugin_host.registry import installed
 
-    explorer = explore(arguments.project)
-    project, dataset = explorer.saved.project, explorer.dataset
+    saved = load_project(arguments.project)
+    dataset = open_data(saved)
+    project = bin_waiting(saved, dataset, installed(), show_progress)
     strength = STRENGTH_NAMES[dataset.assignment(project).outcome.kind]
     names = arguments.variable or project.ranked(project.predictors)
     studies = [Study(project, dataset, installed(), name) for name in names]

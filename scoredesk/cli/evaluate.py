@@ -81,9 +81,9 @@ def _data(arguments: Namespace, columns: "Columns") -> "Comparison":
     from scoredesk.core.values import as_values
     from scoredesk.data.dataset import Dataset
     from scoredesk.data.set_up import likely_kind
-    from scoredesk.evaluation.columns import evaluate_columns
     from scoredesk.evaluation.evaluator_run import EvaluatorRun, at_threshold, find_evaluator
     from scoredesk.io.tables import load_table
+    from scoredesk.jobs.evaluate import evaluate_columns
     from scoredesk.plugin_host.registry import installed
 
     _refuse(arguments, ("open_test", "folds", "leave_one_out"), "needs a project")
@@ -105,12 +105,12 @@ def _data(arguments: Namespace, columns: "Columns") -> "Comparison":
 
 
 def _project(arguments: Namespace, columns: "Columns") -> "Comparison":
-    from scoredesk.api.evaluating import judge_project_file
+    from scoredesk.jobs.evaluate import Question, evaluate_file
+    from scoredesk.plugin_host.registry import installed
 
     own = ("actual", "event", "weight", "weight_kind")
     _refuse(arguments, own, "is for a data file: a project has its own")
-    return judge_project_file(
-        arguments.source,
+    question = Question(
         columns,
         folds=arguments.folds,
         leave_one_out=arguments.leave_one_out,
@@ -118,9 +118,8 @@ def _project(arguments: Namespace, columns: "Columns") -> "Comparison":
         threshold=arguments.threshold,
         kind=arguments.kind,
         options=_options(arguments),
-        how_to_open="--open-test",
-        progress=show_progress,
     )
+    return evaluate_file(arguments.source, installed(), question, "Add --open-test", show_progress)
 
 
 def _refuse(arguments: Namespace, names: tuple[str, ...], why: str) -> None:

@@ -36,11 +36,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         dest="min_strength",
         type=float,
         metavar="X",
-        help="the least IV, mutual information or R² (default: 0.005, 0.0006, 0.00125)",
+        help="Min IV, mutual information or R² (default: 0.005, 0.0006, 0.00125)",
     )
     add("--max-chance", type=float, metavar="P", help="of noise being as strong (default: 0.05)")
-    add("--max-missing", type=float, metavar="F", help="the most blanks (default: 0.95)")
-    add("--max-psi", type=float, metavar="X", help="the most drift (default: only flagged)")
+    add("--max-missing", type=float, metavar="F", help="Max share of blanks (default: 0.95)")
+    add("--max-psi", type=float, metavar="X", help="Max PSI (default: only flagged)")
     add("--max-correlation", type=float, metavar="R", help="between two variables (default: 0.8)")
     by_size = "(default: 0.05, or up to 0.3 on few rows)"
     add("--entry", type=float, metavar="P", help=f"the p-value to enter {by_size}")
@@ -60,30 +60,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from scoredesk.binning.variables import bin_pending
-    from scoredesk.data.dataset import Dataset
     from scoredesk.io.project_file import ProjectFile
-    from scoredesk.io.sources import project_frame
+    from scoredesk.jobs.fit import NothingSelected, fit
+    from scoredesk.jobs.open import open_data
+    from scoredesk.jobs.save import save
     from scoredesk.model.card import current_card
-    from scoredesk.model.fit import fit_model
     from scoredesk.plugin_host.registry import installed
     from scoredesk.project.freshness import current_model
 
     file = ProjectFile(arguments.project)
     saved = file.load()
     project = _with_settings(saved, arguments)
-    dataset = Dataset(project_frame(project))
+    dataset = open_data(project)
     if project.target is not None:
         tell(describe_target(project.target))
-    if project.pending:
-        project = bin_pending(project, dataset, installed(), show_progress)
-    project = fit_model(project, dataset, show_progress)
+    try:
+        project = fit(project, dataset, installed(), show_progress)
+    except NothingSelected as error:
+        raise ScoreDeskError(f"{error} Nothing is saved. See --force-in.") from error
     model = current_model(project)
-    if not model.terms:
-        why = "".join(f" {one.name}: {one.reason}" for one in model.selection_results[:1])
-        raise ScoreDeskError(f"No variable was selected, so nothing is saved.{why} See --force-in.")
     card = current_card(project) if model.kind is Kind.BINARY else None
-    file.save(project)
+    save(project, dataset.frame, file)
     if arguments.json:
         print_json(_as_json(model, card) | {"cutoff": project.policy.cutoff})
     else:

@@ -30,10 +30,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from scoredesk.data.dataset import Dataset
     from scoredesk.io.project_file import load_project
-    from scoredesk.io.sources import project_frame
     from scoredesk.io.tables.cells import counted
+    from scoredesk.jobs.open import open_data
     from scoredesk.jobs.score import file_stability, score_file
     from scoredesk.model.scoring import ScoreColumns
 
@@ -49,7 +48,7 @@ def run(arguments: Namespace) -> None:
             tell(notice)
         tell(f"Scored {counted(scored.rows, 'row')} into {arguments.output}")
     if arguments.psi:
-        dataset = Dataset(project_frame(project))
+        dataset = open_data(project)
         found = file_stability(project, dataset, arguments.data, options, show_progress)
         shifts = (found.score, *found.variables)
         rows = [

@@ -2,16 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.data.dataset import Dataset
-from scoredesk.evaluation.by_sample import evaluate_project, open_test, sealed_rows
+from scoredesk.evaluation.by_sample import evaluate_project, open_test
 from scoredesk.evaluation.cases import Columns
 from scoredesk.evaluation.columns import evaluate_columns
 from scoredesk.evaluation.cross_validation import cross_validate
 from scoredesk.evaluation.evaluator_run import EvaluatorRun, at_threshold, find_evaluator
+from scoredesk.io.project_file import ProjectFile
+from scoredesk.jobs.open import open_data
+from scoredesk.jobs.save import save
 from scoredesk.plugin_host.registry import Registry
-from scoredesk.project.freshness import current_model, fit_inputs_of
+from scoredesk.project.freshness import current_model, fit_inputs_of, refit_notice
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk import Comparison
@@ -23,6 +27,7 @@ __all__ = [
     "cross_validation_inputs",
     "evaluate",
     "evaluate_columns",
+    "evaluate_file",
     "evaluate_project",
     "open_test",
 ]
@@ -71,16 +76,39 @@ def evaluate(
     if question.open_test and not (model or columns.names):
         raise ScoreDeskError("There is no model to open the test sample for: fit one first.")
     extra = [cross_validate(project, dataset, registry, question.folds, progress)] if folded else []
-    sealed = sealed_rows(project, assignment)
+    sealed = assignment.sealed_count(project)
     opened = bool(sealed) and question.open_test
     if opened:
         project = open_test(project)
     found = evaluate_project(project, dataset, run, model=model, columns=columns, extra=extra)
     found = at_threshold(found, question.threshold)
+    notes = list(found.notes)
+    if notice := refit_notice(project):
+        notes.append(notice)
     if sealed and not opened:
-        note = f"The test sample ({sealed:,} rows) is sealed. {how_to_open} for the final verdict."
-        found = replace(found, notes=(*found.notes, note))
-    return Evaluation(project, found, opened)
+        notes.append(
+            f"The test sample ({sealed:,} rows) is sealed. {how_to_open} for the final verdict."
+        )
+    return Evaluation(project, replace(found, notes=tuple(notes)), opened)
+
+
+def evaluate_file(
+    path: Path,
+    registry: Registry,
+    question: Question,
+    how_to_open: str,
+    progress: Progress = no_progress,
+) -> Comparison:
+    """As `evaluate`, for a project's file, which records it if the test sample is opened."""
+    file = ProjectFile(path)
+    project = file.load()
+    done = evaluate(project, open_data(project), registry, question, how_to_open, progress)
+    if not done.opened:
+        return done.comparison
+    # Before anything is shown, so that the test sample is never seen without a record.
+    save(done.project, None, file)
+    note = f"The test sample is now open, and {path} records that."
+    return replace(done.comparison, notes=(*done.comparison.notes, note))
 
 
 def cross_validation_inputs(project: Project) -> object:

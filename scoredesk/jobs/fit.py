@@ -8,7 +8,7 @@ from scoredesk.jobs.bin import adopt_waiting, bin_waiting
 from scoredesk.model.fit import fit_model
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.fitted_model import Model
-from scoredesk.project.freshness import out_of_date
+from scoredesk.project.freshness import changed_since_fit
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, no_progress
 
@@ -51,4 +51,4 @@ def fit(
 def adopt_fit(now: Project, before: Project, fitted: Project) -> Project | None:
     """`now` with the model that `fit` made of `before`; None if that no longer follows from it."""
     merged = replace(adopt_waiting(now, before, fitted), model=fitted.model)
-    return None if out_of_date(merged) else merged
+    return None if changed_since_fit(merged) else merged

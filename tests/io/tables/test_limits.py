@@ -73,7 +73,7 @@ def test_under_a_memory_cap(tmp_path, kind):
     script = (
         "import psutil, resource, sys; from scoredesk.cli import main;"
         "import scoredesk.io.sources, scoredesk.binning.variables;"
-        "import scoredesk.binning.binned_variable;"
+        "import scoredesk.api.binned_variable;"
         "cap = psutil.Process().memory_info().vms + 2**30;"
         "resource.setrlimit(resource.RLIMIT_AS, (cap, cap));"
         "sys.exit(main(['bin', sys.argv[1], '--target', 'a']))"
