@@ -94,10 +94,9 @@ def read_predictions(
     if np.ndim(given) == 2:
         table = pd.DataFrame(given)
         if table.shape[1] != 1:
+            one = "one: the event's probability" if outcome.kind is Kind.BINARY else "one"
             raise ScoreDeskError(
-                f"{name!r} has {table.shape[1]:,} columns, but a {outcome.kind} target takes one"
-                + ": the event's probability" * (outcome.kind is Kind.BINARY)
-                + "."
+                f"{name!r} has {table.shape[1]:,} columns, but a {outcome.kind} target takes {one}."
             )
         given = table.iloc[:, 0]
     if outcome.kind is Kind.CONTINUOUS:

@@ -32,7 +32,7 @@ def check_evaluator(evaluator: Evaluator, /, **options: OptionValue) -> None:
     for chosen in option_sets(evaluator, options):
         run = EvaluatorRun(evaluator, chosen)
         for title, predictions in _predictions(evaluator.kind):
-            with findings.case(title + f"; the options {chosen}" * bool(chosen)):
+            with findings.case(f"{title}; the options {chosen}" if chosen else title):
                 _check_case(run, predictions)
     for title, tally in _tallies(evaluator.kind):
         with findings.case(title):

@@ -107,14 +107,14 @@ def gain_curve(
         at = at[(at > edges[cut]) & (at < edges[cut + 2])]
         first, last = np.full_like(at, cut), np.full_like(at, cut + 1)
         rest = tally.strength - tally.contribution[first] - tally.contribution[last]
-    extras = np.diff(totals.sums[:, size:])
-    homes = bins.homes[: extras.shape[1]]  # no training row is unseen
-    guests = np.array([np.bincount(homes, line, bins.size) for line in extras])
+    kept_apart = np.diff(totals.sums[:, size:])
+    their_bins = bins.homes[: kept_apart.shape[1]]  # no training row is unseen
+    placed = np.array([np.bincount(their_bins, line, bins.size) for line in kept_apart])
     left = totals.sums[:, at] - totals.sums[:, edges[first]]
     right = totals.sums[:, edges[last + 1]] - totals.sums[:, at]
-    left += guests[:, first]
+    left += placed[:, first]
     if cut is not None:
-        right += guests[:, last]
+        right += placed[:, last]
     least = binning.min_share * (1 - 1e-9) * tally.count.sum()
     strength = rest + tally.worth(left) + tally.worth(right)
     return GainCurve(at, strength, np.minimum(left[0], right[0]) >= least, first)

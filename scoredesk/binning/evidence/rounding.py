@@ -25,7 +25,7 @@ _STEPS_TRIED = 8
 def round_cuts(
     study: Study, step: float | None = None, progress: Progress = no_progress
 ) -> Binning:
-    """The rounded bins, as a hand edit with a notice of what was done. Pins and extras stay."""
+    """The rounded bins, as a hand edit with a notice. Pins, blanks and special codes stay."""
     totals, own = study.totals, study.binning
     if totals.levels is not None or np.isfinite(totals.values).sum() < 2:
         raise ScoreDeskError(f"{study.name!r} has no numbers to cut between.")
@@ -130,7 +130,7 @@ def _candidates(problem: Problem, step: float) -> Floats:
 
 
 def _with_extras_placed(new: Binning, old: Binning, totals: CumulativeCounts) -> Binning:
-    """An extra placed in an interval goes to the new interval of the nearest rate or mean."""
+    """Blanks or a code placed in an interval go to the new one of the nearest rate or mean."""
     regular, means = new.bins.regular, new.tally.mean[: new.bins.regular]
     homes = [
         int(np.nan_to_num(np.abs(means - old.tally.mean[home]), nan=np.inf).argmin())

@@ -43,7 +43,8 @@ def evaluate(predictions: Predictions, beta: float, values: Cells) -> Evaluation
     decisions = Decisions(ranking, beta, values)
     probable = ranking.span[0] >= 0 and ranking.span[1] <= 1
     scale = "Probability" if probable else "Points" if safer else "Score"
-    scale += " of a non-event" * (probable and safer)
+    if probable and safer:
+        scale += " of a non-event"
     edges = deciles.decile_edges(ranking)
     means = deciles.mean_scores(ranking, edges)
 
