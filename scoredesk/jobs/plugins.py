@@ -6,9 +6,9 @@ from string import Template
 
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.io.atomic import replacing
+from scoredesk.plugin_host.declarations import check_id
 from scoredesk.plugin_host.discovery import disabled_list, disabled_origins
 from scoredesk.plugin_host.registry import Registry
-from scoredesk.sdk.declarations import check_id
 
 
 def write_new_binner(binner_id: str, folder: Path, registry: Registry) -> Path:

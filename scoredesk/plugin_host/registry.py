@@ -13,9 +13,9 @@ import pluggy
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.limits import Method
 from scoredesk.core.target import Kind
+from scoredesk.plugin_host.declarations import check_declaration
 from scoredesk.plugin_host.discovery import PROJECT, Source, disabled_origins, find_sources
 from scoredesk.sdk import Binner, Evaluator, hookspecs
-from scoredesk.sdk.declarations import check_declaration
 
 Plugin: TypeAlias = Binner | Evaluator
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum
 from numbers import Real
 
 from scoredesk.core.decimals import read_number, write_number
@@ -13,11 +13,11 @@ from scoredesk.core.limits import OptionValue
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-class Payoff(Enum):
+class Payoff(StrEnum):
     """The profit from an approved row under a project's policy. That from a bad one is negative."""
 
-    APPROVED_GOOD = auto()
-    APPROVED_BAD = auto()
+    APPROVED_GOOD = "approved good"
+    APPROVED_BAD = "approved bad"
 
 
 @dataclass(frozen=True)

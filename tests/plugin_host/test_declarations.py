@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import scoredesk as sd
+from scoredesk.plugin_host.declarations import check_declaration
 from scoredesk.plugin_host.registry import Registry, installed
 from scoredesk.sdk import Binner, Evaluator, Kind, Option, hookimpl
-from scoredesk.sdk.declarations import check_declaration
 
 X, Y = np.arange(100), np.arange(100) % 3 == 0
 

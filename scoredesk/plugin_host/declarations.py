@@ -14,7 +14,7 @@ _BINNING_KEYWORDS = (
     "x y frame target weights binner max_bins min_share min_events trend special event kind "
     "categorical exclude columns min_gap max_p_value pins weight_kind"
 )
-_JUDGING_KEYWORDS = (
+_EVALUATION_KEYWORDS = (
     "actual predicted kind weights threshold predictors event higher_is_safer skip_blanks "
     "weight_kind"
 )
@@ -44,7 +44,7 @@ def check_declaration(plugin: object, base: type) -> None:
     options: object = plugin.options
     if not (isinstance(options, tuple | list) and all(isinstance(o, Option) for o in options)):
         raise ScoreDeskError(f"The options of {title} must be a tuple of Option: mind the comma.")
-    taken = (_BINNING_KEYWORDS if isinstance(plugin, Binner) else _JUDGING_KEYWORDS).split()
+    taken = (_BINNING_KEYWORDS if isinstance(plugin, Binner) else _EVALUATION_KEYWORDS).split()
     for option in plugin.options:
         if option.name in taken:
             raise ScoreDeskError(f"{title} cannot call an option {option.name!r}: that is taken.")
