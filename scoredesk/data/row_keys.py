@@ -5,9 +5,10 @@ Saved projects find their samples again by these keys, so they must never change
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -33,17 +34,26 @@ class RowKeys:
     """Digests of each row's ID, if it has one, and of its cells in `columns`.
 
     The columns are dealt into four `parts`, so an edit to two leaves two parts as they were.
+    `fronts` digest the first four and the first eight, if more follow: those that are brought up
+    to date tend to come later.
     """
 
     columns: tuple[str, ...]
     parts: tuple[Keys, ...]
     id_column: str | None = None
     ids: Keys | None = None
+    fronts: tuple[Keys, ...] = ()
 
     @cached_property
     def whole(self) -> Keys:
         """What a row is known by."""
         return sum(self.parts[1:], self.parts[0]) if self.ids is None else self.ids
+
+    def portions(self) -> Iterator[Keys]:
+        """Up to eight digests of only some columns, one of which an edit is likely to spare."""
+        for one, other in combinations(self.parts, 2):
+            yield one + other
+        yield from self.fronts
 
 
 def row_keys(
@@ -123,11 +133,13 @@ def _number_keys(numbers: Floats) -> Keys:
 def _extended(
     keys: RowKeys, frame: pd.DataFrame, names: Sequence[str], rows: Ints | None
 ) -> RowKeys:
-    parts = list(keys.parts)
+    parts, fronts = list(keys.parts), list(keys.fronts)
     for place, name in enumerate(names, len(keys.columns)):
+        if place in (_FIRST_COLUMNS, 2 * _FIRST_COLUMNS):
+            fronts.append(sum(parts[1:], parts[0]))
         if name in frame.columns:  # beside an ID, a column may go
             parts[place % _PARTS] = parts[place % _PARTS] + _column_keys(frame, name, rows)
-    return replace(keys, columns=(*keys.columns, *names), parts=tuple(parts))
+    return replace(keys, columns=(*keys.columns, *names), parts=tuple(parts), fronts=tuple(fronts))
 
 
 def _column_keys(frame: pd.DataFrame, name: str, rows: Ints | None) -> Keys:

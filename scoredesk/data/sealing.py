@@ -16,9 +16,6 @@ from scoredesk.project.seal import Breach, BrokenSeal, Draw
 from scoredesk.project.settings import holds_work, sampling_of
 from scoredesk.project.state import Project
 
-# Fewer may be new rows that happen to equal old ones.
-_MANY_REPEATS = 3
-
 
 def with_draw(project: Project, dataset: Dataset) -> Project:
     """The project with a record of its present samples, and of the breach if they are one."""
@@ -115,7 +112,7 @@ def _are_matched(before: Draw | None, divider: Divider) -> bool:
     # As many rows as before, but other ones: some were corrected, however few.
     if by_values and len(sealed) == before.rows:
         return False
-    if sealed[search.repeats].sum() >= _MANY_REPEATS:
+    if search.finds_repeated():
         return False
     # Where most rows are strangers, they may all have been edited past recognition.
     expected = search.sought * min(1, len(sealed) / before.rows)

@@ -1,15 +1,13 @@
 """Looking in other data for rows that a project has learnt from, though it holds no rows.
 
 It keeps digests of up to a thousand of them, picked by chance, which stand for the rest. Each
-witness has an identity, and six marks: one for each way to take half of its key columns.
+witness has an identity, and a mark for each portion of its key columns.
 """
 
 import base64
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -23,8 +21,11 @@ from scoredesk.data.sample_assignment import Divider
 _Marks: TypeAlias = NDArray[np.uint32]
 
 _WITNESSES = 1000
-# A mark is 0 if another row shared it.
-_WITNESS = np.dtype([("identity", "<u8"), ("marks", "<u4", 6)])
+# A mark is 0 if another row shared it, or the table is too narrow to have it.
+_WITNESS = np.dtype([("identity", "<u8"), ("marks", "<u4", 8)])
+# Fewer may be new rows that happen to equal old ones.
+_MANY_COPIES = 5
+_DISTINCTIVE_MARKS = 3
 _RARE_CHANCE = 0.005
 
 
@@ -36,11 +37,11 @@ def choose_witnesses(divider: Divider) -> str:
     rows = learnt[first[np.argsort(chance[first])]]
     witnesses = np.zeros(len(rows), _WITNESS)
     witnesses["identity"] = divider.identities[rows]
-    for at, half in enumerate(_halves(divider)):
-        # A half that other rows share would not show which of them was edited.
-        found, times = np.unique(half[_rows_among(half, half[rows])], return_counts=True)
-        alone = np.isin(half[rows], found[times == 1])
-        witnesses["marks"][alone, at] = _marks(half[rows[alone]])
+    for at, portion in enumerate(divider.keys.portions()):
+        # A portion that other rows share would not show which of them was edited.
+        found, times = np.unique(portion[_rows_among(portion, portion[rows])], return_counts=True)
+        alone = np.isin(portion[rows], found[times == 1])
+        witnesses["marks"][alone, at] = _marks(portion[rows[alone]])
     return base64.b64encode(witnesses.tobytes()).decode()
 
 
@@ -60,13 +61,17 @@ class Search:
         """The rows that have a witness's identity."""
         return _rows_among(self.divider.identities, self._witnesses["identity"])
 
-    @property
-    def repeats(self) -> Ints:
-        """The rows that are a further copy of a witness that had none."""
+    def finds_repeated(self) -> bool:
+        """Whether witnesses have gained copies."""
         keys, witnesses = self.divider.keys, self._witnesses
-        if keys.id_column is None:
-            witnesses = witnesses[witnesses["marks"].any(axis=1)]
-        return np.setdiff1d(_rows_among(keys.whole, witnesses["identity"]), self.found)
+        if keys.id_column is not None:
+            return len(_rows_among(keys.whole, witnesses["identity"])) > len(self.found)
+        # In coarse data, a new row may well equal a witness that few portions told from the rest.
+        distinctive = witnesses["identity"][
+            np.count_nonzero(witnesses["marks"], axis=1) >= _DISTINCTIVE_MARKS
+        ]
+        copies = np.setdiff1d(_rows_among(keys.whole, distinctive), self.found)
+        return len(copies) >= _MANY_COPIES
 
     def finds_disguised(self, among: Bools) -> bool:
         """Whether witnesses are among these rows with another identity, by an edit or a new ID.
@@ -87,13 +92,13 @@ class Search:
 
     @cached_property
     def _row_marks(self) -> _Marks:
-        return np.array([_marks(half) for half in _halves(self.divider)])
+        return np.array([_marks(portion) for portion in self.divider.keys.portions()])
 
     @cached_property
     def _lost_marks(self) -> _Marks:
         """Of the witnesses whose identity has gone, or is on a row that has none of their marks."""
         row_of = dict(zip(self.divider.identities[self.found].tolist(), self.found, strict=True))
-        marks = self._witnesses["marks"]
+        marks = self._witnesses["marks"][:, : len(self._row_marks)]
         lost = [
             identity not in row_of or not (own == self._row_marks[:, row_of[identity]]).any()
             for identity, own in zip(self._witnesses["identity"].tolist(), marks, strict=True)
@@ -101,12 +106,8 @@ class Search:
         return marks[np.array(lost)]
 
 
-def _halves(divider: Divider) -> Iterator[Keys]:
-    return (one + other for one, other in combinations(divider.keys.parts, 2))
-
-
-def _marks(half: Keys) -> _Marks:
-    return scrambled(half).astype(np.uint32)
+def _marks(portion: Keys) -> _Marks:
+    return scrambled(portion).astype(np.uint32)
 
 
 def _chance_of_a_match(marks: _Marks, among: Bools) -> float:

@@ -9,7 +9,7 @@ from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Quotas, Split
 from scoredesk.core.target import Target
 
-_WITNESS_BYTES = 32
+_WITNESS_BYTES = 40
 
 
 @dataclass(frozen=True)

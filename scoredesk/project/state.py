@@ -15,6 +15,7 @@ from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Sample, Split, SplitBy
 from scoredesk.core.target import Target
 from scoredesk.project.fitted_model import Model
+from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.input_schema import ColumnSchema, InputRule, input_rule
 from scoredesk.project.log_entry import Change
 from scoredesk.project.read_options import ReadOptions
@@ -73,7 +74,7 @@ class Variable:
 
     type: ColumnType
     role: Role = Role.PREDICTOR
-    reason: str = ""
+    reason: IgnoredAs = IgnoredAs.UNSAID
     included: bool = True
     special: tuple[Code, ...] | None = None
     method: Method | None = None

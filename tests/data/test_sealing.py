@@ -95,6 +95,18 @@ def test_corrections_in_two_columns_are_noticed_though_rows_also_come_and_go(see
     assert broken
 
 
+def test_later_columns_that_are_brought_up_to_date_are_noticed_though_rows_are_added():
+    def wide(frame):
+        paid = {f"paid {month}": frame.age % (month + 2) for month in range(4)}
+        return frame[["age", "debt", "income", "home", "bad"]].assign(**paid)
+
+    frame = wide(book())
+    updated = corrected(frame, frame.columns[-4:], frame.index[:100])
+    _, leaked, broken = after_recount(frame, pd.concat([updated, wide(book(200, 1))]))
+    assert leaked > 0
+    assert broken
+
+
 def test_one_corrected_row_is_noticed_whenever_it_gets_into_the_test_sample():
     frame = book(5000)
     project = worked_on(start(frame))
@@ -120,5 +132,19 @@ def test_a_corrected_date_or_group_that_seals_learnt_rows_is_noticed():
         assert broken
 
 
+def test_a_few_repeated_rows_are_noticed():
+    frame = book(5000)
+    assert after_recount(frame, pd.concat([frame, frame[:75].set_axis(range(-75, 0))]))[2]
+
+
+@pytest.mark.parametrize("levels", [(2, 3, 4), (60, 3, 7, 10, 2), (60, 40, 5, 5, 3, 3, 2, 2)])
+def test_new_rows_that_look_like_old_ones_by_chance_leave_the_seal_whole(levels):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.integers(0, (*levels, 2), (5000, len(levels) + 1))).add_prefix("x")
+    frame.columns = ["age", *frame.columns[1:-1], "bad"]
+    assert after_recount(frame[:4000], frame) == (0, 0, None)
+    assert after_recount(frame[:4000], frame[500:])[2] is None
+
+
 def test_the_record_stays_small_for_a_large_table(tmp_path):
-    assert len(project_text(start(book(100_000), "loss"), tmp_path)) < 70_000
+    assert len(project_text(start(book(100_000), "loss"), tmp_path)) < 80_000

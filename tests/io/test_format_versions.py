@@ -15,6 +15,9 @@ from hypothesis import strategies as st
 
 import scoredesk as sd
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.data.dataset import Dataset
+from scoredesk.data.sealing import with_draw
+from scoredesk.io.migrations import VERSION
 from scoredesk.io.project_file import load_project, project_text
 from scoredesk.io.sources import project_frame
 from scoredesk.project.freshness import out_of_date
@@ -48,6 +51,21 @@ def test_each_version_opens_with_its_decisions_data_and_scores(version):
     assert (project.weight, project.policy.cutoff, out_of_date(project)) == ("weight", 500, "")
     scores = sd.open_project(path).score(project_frame(project))["score"]
     assert (scores[:5].tolist(), scores.sum()) == ([523, 437, 441, 511, 470], 132_576)
+
+
+@pytest.mark.parametrize("version", RELEASED_VERSIONS)
+def test_each_version_keeps_its_samples_and_scores_when_saved_in_todays(version, tmp_path):
+    path, again = FOLDER / f"version-{version}.scoredesk", tmp_path / "again.scoredesk"
+    old = load_project(path)
+    frame = project_frame(old)
+    project = with_draw(old, Dataset(frame))
+    save_project(project, again)
+    assert json.loads(again.read_bytes())["version"] == VERSION
+    read = load_project(again)
+    assert (read, read.broken_seal, out_of_date(read)) == (project, None, "")
+    before, after = (Dataset(frame).assignment(one).samples for one in (old, read))
+    assert before.tolist() == after.tolist()
+    assert sd.open_project(again).score(frame).equals(sd.open_project(path).score(frame))
 
 
 def test_the_file_alone_is_enough_to_score(doc_examples, tmp_path, monkeypatch):
