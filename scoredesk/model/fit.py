@@ -71,7 +71,7 @@ def _fit_stepwise(
     search = Stepwise(Regression(design, tick), project.selection)
     point = search.run()
     regression, columns, size = search.regression, point.columns, len(point.columns)
-    deviance = point.deviance - float(regression.penalty(columns) @ point.beta**2)
+    deviance = regression.plain_deviance(point)
     # The columns were centred, which moves only the intercept.
     uncentre = np.eye(size)
     uncentre[0, 1:] = -design.centres[columns[1:]]

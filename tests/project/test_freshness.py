@@ -6,10 +6,14 @@ import pandas as pd
 import pytest
 
 from scoredesk.binning.variables import bin_pending
+from scoredesk.cli import main
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Split
+from scoredesk.data.dataset import Dataset
 from scoredesk.evaluation.by_sample import evaluate_project
+from scoredesk.exports.formats import FORMATS
+from scoredesk.io.project_file import load_project
 from scoredesk.model.choices import with_choices
 from scoredesk.model.fit import fit_model
 from scoredesk.model.scoring import ScoreColumns, Scorer
@@ -21,7 +25,7 @@ from scoredesk.project.state import ColumnType, Role
 from scoredesk.report.build import build_report
 from scoredesk.report.content import Bullets, Notice
 from scoredesk.sdk import Table
-from tests.modelling import binned, by_hand, loans
+from tests.modelling import binned, by_hand, loans, save_project, saved
 
 
 @pytest.fixture(scope="module")
@@ -104,3 +108,18 @@ def test_the_report_gives_the_selection_as_it_was_made_and_marks_what_has_change
         "shut_out": "the choice to include it has changed",
     }
     assert [block.items for block in blocks if isinstance(block, Bullets)] == [("spare",)]
+
+
+@pytest.mark.parametrize("edit", ["bins", "role", "type"])
+def test_a_saved_project_scores_and_exports_after_another_variable_is_edited(tmp_path, edit):
+    path = saved(tmp_path, loans(900))
+    score = ["score", str(path), str(tmp_path / "data.csv"), "-o"]
+    assert main([*score, str(tmp_path / "before.csv")]) == 0
+    save_project(EDITS[edit](load_project(path), Dataset(loans(900)), "noise"), path)
+    assert "'noise'" in refit_notice(load_project(path))
+    assert main([*score, str(tmp_path / "after.csv")]) == 0
+    assert (tmp_path / "after.csv").read_bytes() == (tmp_path / "before.csv").read_bytes()
+    assert main(["evaluate", str(path)]) == 0
+    for one in FORMATS.values():
+        assert main(["export", str(path), "-o", str(tmp_path / f"card{one.suffix}")]) == 0
+    assert "a refit might select other variables" in (tmp_path / "card.html").read_text("utf-8")
