@@ -1,7 +1,8 @@
-"""An open project: its data, its history, and the jobs that keep its bins up to date."""
+"""An open project: its data, its undo stack, and the jobs that keep its bins up to date."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -17,8 +18,10 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method
 from scoredesk.data.dataset import Dataset, SampleAssignment, assignment_key
 from scoredesk.data.sealing import with_draw
+from scoredesk.gui import depends_on
 from scoredesk.gui.tasks import Tasks
 from scoredesk.io.project_file import ProjectFile
+from scoredesk.model.fit import fit_model
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.state import Project, Variable
 from scoredesk.project.undo import Step, UndoStack
@@ -34,6 +37,8 @@ class Session(QObject):
     """
 
     changed = Signal()
+    # A fit has started, or has ended.
+    fit_changed = Signal()
     # A line for the status bar.
     said = Signal(str)
     # A page's title, to bring it forward.
@@ -53,7 +58,7 @@ class Session(QObject):
         notices: Sequence[str] = (),
     ) -> None:
         super().__init__()
-        self.history = UndoStack(project)
+        self.undo_stack = UndoStack(project)
         self.dataset, self.registry, self.notices = dataset, registry, notices
         self.file = None if path is None else ProjectFile.as_it_is(path)
         # What the data file says of its columns; why there are no rows; the text that was pasted.
@@ -70,7 +75,7 @@ class Session(QObject):
 
     @property
     def project(self) -> Project:
-        return self.history.project
+        return self.undo_stack.project
 
     @property
     def has_data(self) -> bool:
@@ -95,6 +100,14 @@ class Session(QObject):
         """The keys of the jobs that `rebin` has started."""
         return [key for key in self.tasks.running if key.startswith("rebin")]
 
+    @property
+    def can_fit(self) -> bool:
+        return bool(self.assignment and self.project.predictors and not self.project.pending)
+
+    @property
+    def fitting(self) -> bool:
+        return "fit" in self.tasks.running
+
     def mark_saved(self, project: Project | None, file: ProjectFile | None) -> None:
         self.saved, self.file = project, file
         self.changed.emit()
@@ -104,16 +117,16 @@ class Session(QObject):
     ) -> None:
         """Make one undoable step. The label reads after "Undo", as in "move cut"."""
         if project != self.project:
-            self.history.push(Step(project, label, variable), same_gesture=same_gesture)
+            self.undo_stack.push(Step(project, label, variable), same_gesture=same_gesture)
             self._announce()
 
     def undo(self) -> None:
-        if self.history.to_undo:
-            self._travelled("Undid", self.history.undo())
+        if self.undo_stack.to_undo:
+            self._travelled("Undid", self.undo_stack.undo())
 
     def redo(self) -> None:
-        if self.history.to_redo:
-            self._travelled("Redid", self.history.redo())
+        if self.undo_stack.to_redo:
+            self._travelled("Redid", self.undo_stack.redo())
 
     def rebin(
         self,
@@ -161,6 +174,35 @@ class Session(QObject):
 
         key = f"rebin {chosen[0] if len(chosen) == 1 else ''}"
         self.tasks.start(key, "Binning", job, done, failed)
+
+    def fit(
+        self, failed: Callable[[str], object] | None = None, after_edit: str | None = None
+    ) -> None:
+        """Fit the model, and keep it unless something that it learnt from has changed meanwhile.
+
+        With `after_edit`, the label of the step just made, the model becomes part of that step.
+        """
+        before, dataset = self.project, self.dataset
+
+        def done(fitted: Project) -> None:
+            now, model = self.project, fitted.model
+            if model is None or depends_on.selection(now) != depends_on.selection(before):
+                self.said.emit("The project changed during the fit, so its result was dropped.")
+            else:
+                same_step = after_edit is not None and now is before
+                self.commit(after_edit or "fit model", replace(now, model=model), None, same_step)
+                self.said.emit(
+                    f"Selected {len(model.terms):,} of {len(model.selection_results):,} variables"
+                )
+            self.fit_changed.emit()
+
+        def stopped(error: ScoreDeskError) -> None:
+            (failed or self.tasks.failed.emit)(str(error))
+            self.fit_changed.emit()
+
+        job = partial(fit_model, before, dataset)
+        self.tasks.start("fit", "Fitting", job, done, stopped, self.fit_changed.emit)
+        self.fit_changed.emit()
 
     def resume(self) -> None:
         """Go on binning after the analyst cancelled it."""
@@ -216,7 +258,7 @@ class Session(QObject):
     def _divided(self, found: tuple[Project, SampleAssignment]) -> None:
         (drawn, self.assignment), now = found, self.project
         if drawn.draw is not now.draw:
-            self.history.amend(replace(now, draw=drawn.draw, broken_seal=drawn.broken_seal))
+            self.undo_stack.amend(replace(now, draw=drawn.draw, broken_seal=drawn.broken_seal))
             self._divided_for = assignment_key(self.project)
             if drawn.broken_seal != now.broken_seal:
                 self.said.emit("That breaks the test sample's seal. Undo takes it back.")
@@ -234,7 +276,7 @@ class Session(QObject):
             if name in waiting and now.method_for(name) == before.method_for(name)
         }
         if wanted:
-            self.history.amend(merge_found(now, before, wanted))
+            self.undo_stack.amend(merge_found(now, before, wanted))
         self._announce()
 
     def _failed(self, error: ScoreDeskError) -> None:

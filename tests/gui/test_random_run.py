@@ -80,13 +80,13 @@ class Monkey:
             self.undo: 9,
             self.redo: 5,
         }
-        before = self.analyst.session.history.to_undo
+        before = self.analyst.session.undo_stack.to_undo
         self.chance.choices(list(actions), list(actions.values()))[0]()
         self.dismiss()
         refocus(self.analyst)
         if self.chance.random() < 0.8:
             self.analyst.settle()
-        after = self.analyst.session.history.to_undo
+        after = self.analyst.session.undo_stack.to_undo
         if after is not None and after is not before:
             self.done[after.label] += 1
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

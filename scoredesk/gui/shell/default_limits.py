@@ -39,7 +39,7 @@ def start_with_defaults(session: Session) -> bool:
     if not is_new or method == project.method:
         return False
     had_changes = session.unsaved
-    session.history.amend(replace(project, method=method))
+    session.undo_stack.amend(replace(project, method=method))
     if not had_changes:
         session.mark_saved(session.project, None)
     return True

@@ -180,7 +180,7 @@ class Opener:
             elif opened.project != project or not session.has_data:
                 self._go_on(session, opened)
 
-        if project.target is None and session.path is None and not session.history.to_undo:
+        if project.target is None and session.path is None and not session.undo_stack.to_undo:
             self._start_project(origin, table, instead_of=project)
         else:
             self._run(

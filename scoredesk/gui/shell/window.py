@@ -140,14 +140,14 @@ class MainWindow(QMainWindow):
                 "&Undo",
                 lambda: self.session.undo() if self.session else None,
                 ("Ctrl+Z",),
-                enabled=lambda: self.session and self.session.history.to_undo,
+                enabled=lambda: self.session and self.session.undo_stack.to_undo,
             ),
             Command(
                 "redo",
                 "&Redo",
                 lambda: self.session.redo() if self.session else None,
                 ("Ctrl+Shift+Z", "Ctrl+Y"),
-                enabled=lambda: self.session and self.session.history.to_redo,
+                enabled=lambda: self.session and self.session.undo_stack.to_redo,
             ),
             Command("cancel", "&Cancel Running Jobs", self.progress.cancel, starts_group=True),
             Command("layout", "&Reset Layout", partial(layouts.reset_layout, self)),
@@ -187,7 +187,9 @@ class MainWindow(QMainWindow):
         session = self.session
         self.commands.refresh()
         self._go_menu.setEnabled(session is not None)
-        undo, redo = (session.history.to_undo, session.history.to_redo) if session else (None, None)
+        undo, redo = (
+            (session.undo_stack.to_undo, session.undo_stack.to_redo) if session else (None, None)
+        )
         self.commands["undo"].setText(f"&Undo {undo.label}" if undo else "&Undo")
         self.commands["redo"].setText(f"&Redo {redo.label}" if redo else "&Redo")
         if session is None:

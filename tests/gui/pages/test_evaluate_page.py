@@ -83,13 +83,13 @@ def modelled(analyst, tmp_path):
 
 
 def assert_matrix_is_at_the_threshold(analyst, frame):
-    verdict = analyst.page.verdict
-    threshold = float(verdict.threshold.text())
+    headline = analyst.page.headline
+    threshold = float(headline.threshold.text())
     expected = confusion_matrix(frame.bad, frame.risk >= threshold, labels=[1, 0])
-    shown = [analyst.read(verdict.matrix, title) for title in ("Flagged", "Passed")]
+    shown = [analyst.read(headline.matrix, title) for title in ("Flagged", "Passed")]
     assert np.array(shown, dtype=int).T.tolist() == expected.tolist()
     recall = expected[0, 0] / expected[0].sum()
-    assert verdict.moving.labels["recall"][1].text() == Style.PERCENT.write(recall)
+    assert headline.moving.labels["recall"][1].text() == Style.PERCENT.write(recall)
     return threshold, recall
 
 
@@ -113,7 +113,7 @@ def test_a_drag_on_any_chart_moves_the_matrix_and_the_other_markers_live(analyst
     assert len(titles) == 10
     for title in titles:
         analyst.choose(dragged.choice, title)
-        analyst.type(page.verdict.threshold, "0.05")
+        analyst.type(page.headline.threshold, "0.05")
         before, surface = watched.view.grab().toImage(), dragged.view.viewport()
         middle = surface.rect().center()
         analyst.hold_and_move(surface, middle - QPoint(30, 0), middle + QPoint(30, 0))
@@ -127,24 +127,24 @@ def test_a_drag_on_any_chart_moves_the_matrix_and_the_other_markers_live(analyst
 
 def test_the_threshold_is_typed_or_jumps_to_the_best(analyst, scored):
     frame, path = scored
-    verdict = judge_columns(analyst, path, "bad", "risk").verdict
+    headline = judge_columns(analyst, path, "bad", "risk").headline
     found = sd.evaluate(frame.bad, frame.risk, beta=3)
-    assert float(verdict.threshold.text()) == found.at("ks").metrics["threshold"]
-    analyst.type(verdict.threshold, "35%")
+    assert float(headline.threshold.text()) == found.at("ks").metrics["threshold"]
+    analyst.type(headline.threshold, "35%")
     assert assert_matrix_is_at_the_threshold(analyst, frame)[0] == 0.35
-    analyst.type(verdict.threshold, "high")
-    assert "not a number" in verdict.problem.text
-    analyst.type(verdict.options["beta"], "-1")
-    assert "beta must be" in verdict.option_problem.text
-    analyst.type(verdict.options["beta"], "3")
-    assert verdict.threshold.text() == "0.35"
+    analyst.type(headline.threshold, "high")
+    assert "not a number" in headline.problem.text
+    analyst.type(headline.options["beta"], "-1")
+    assert "beta must be" in headline.option_problem.text
+    analyst.type(headline.options["beta"], "3")
+    assert headline.threshold.text() == "0.35"
     for title in ("F-beta", "profit"):
-        analyst.click(verdict.jumps[title])
+        analyst.click(headline.jumps[title])
         threshold, _ = assert_matrix_is_at_the_threshold(analyst, frame)
         assert threshold == found.at(title).metrics["threshold"]
-    analyst.type(verdict.threshold, "0.5")
+    analyst.type(headline.threshold, "0.5")
     press_in_window(analyst, "Ctrl+K")
-    assert float(verdict.threshold.text()) == found.at("ks").metrics["threshold"]
+    assert float(headline.threshold.text()) == found.at("ks").metrics["threshold"]
 
 
 def test_points_blanks_and_wrong_labels_are_named_in_place(analyst, scored):
@@ -153,7 +153,7 @@ def test_points_blanks_and_wrong_labels_are_named_in_place(analyst, scored):
     assert "under 0.5" in page.notices.text
     analyst.tick(table, "points", "Higher is safer")
     assert not page.notices.text
-    assert "points ≤" in page.verdict.rule.text()
+    assert "points ≤" in page.headline.rule.text()
     analyst.tick(table, "gaps", "Column")
     assert page.placeholder.isVisible()
     assert "'gaps' is blank in row 5" in page.placeholder.text
@@ -197,34 +197,34 @@ def test_charts_draw_read_out_copy_and_save_and_names_stay_text(analyst, scored,
     press_in_window(analyst, "Ctrl+Shift+T")
     copied = [line.split("\t") for line in QApplication.clipboard().text().splitlines()]
     assert [row[0] for row in copied[:3]] == ["Predictions", "risk", "'=<b>x</b>"]
-    assert copied[1][1:3] == ["800", page.verdict.headline.labels["gini"][1].text()]
+    assert copied[1][1:3] == ["800", page.headline.figures.labels["gini"][1].text()]
     theme.apply("dark")
     analyst.settle()
     assert pixels_of(view.grab().toImage(), theme.DARK.surface) > 50_000
 
 
 def test_the_card_stands_at_its_cutoff_until_a_tried_one_is_used(analyst, modelled):
-    verdict, page = modelled.verdict, analyst.go_to("Model")
+    headline, page = modelled.headline, analyst.go_to("Model")
     analyst.click(page.tabs, page.tabs.tabRect(4).center())
     analyst.type(page.cutoff.cutoff, "520")
     approved = float(analyst.read(page.cutoff.table, "Approval rate")[0].rstrip("%"))
     analyst.go_to("Evaluate")
-    assert verdict.moving.labels["flagged"][1].text() == f"{100 - approved:.1f}%"
-    assert verdict.cutoff.text().endswith("cut-off, 520")
-    assert not verdict.keep_cutoff.isVisible()
+    assert headline.moving.labels["flagged"][1].text() == f"{100 - approved:.1f}%"
+    assert headline.cutoff.text().endswith("cut-off, 520")
+    assert not headline.keep_cutoff.isVisible()
 
-    analyst.type(verdict.threshold, "0.5")  # even odds are 487.1 points
-    flagged = verdict.moving.labels["flagged"][1].text()
-    assert (verdict.cutoff.text(), analyst.project.policy.cutoff) == (
+    analyst.type(headline.threshold, "0.5")  # even odds are 487.1 points
+    flagged = headline.moving.labels["flagged"][1].text()
+    assert (headline.cutoff.text(), analyst.project.policy.cutoff) == (
         "Trying cut-off 488, not 520",
         520,
     )
-    analyst.click(verdict.keep_cutoff)
+    analyst.click(headline.keep_cutoff)
     assert analyst.project.policy.cutoff == 488
-    assert verdict.cutoff.text().endswith("cut-off, 488")
-    assert verdict.moving.labels["flagged"][1].text() == flagged
+    assert headline.cutoff.text().endswith("cut-off, 488")
+    assert headline.moving.labels["flagged"][1].text() == flagged
     press_in_window(analyst, "Ctrl+Z")
-    assert verdict.cutoff.text().endswith("cut-off, 520")
+    assert headline.cutoff.text().endswith("cut-off, 520")
 
 
 def test_the_test_sample_opens_only_when_asked_and_undo_does_not_seal_it(analyst, modelled):
@@ -238,7 +238,7 @@ def test_the_test_sample_opens_only_when_asked_and_undo_does_not_seal_it(analyst
     analyst.will_answer("Open it")
     analyst.click(sources.open_test)
     assert analyst.read(table, "Rows")[:2] == ["2,400", "600"]
-    assert modelled.verdict.focus.currentText() == "Test"
+    assert modelled.headline.focus.currentText() == "Test"
     press_in_window(analyst, "Ctrl+Y")
     assert analyst.project.special
     analyst.press("Ctrl+S")
@@ -265,7 +265,7 @@ def test_the_entry_in_focus_is_drawn_on_top_and_named_beside_its_tables(analyst,
     page = judge_columns(analyst, tmp_path / "twins.csv", "bad", "risk", "twin")
     show_tab(analyst, "Deciles")
     for at, name in enumerate(("risk", "twin")):
-        analyst.choose(page.verdict.focus, name)
+        analyst.choose(page.headline.focus, name)
         image = page.charts.cards[0].view.grab().toImage()
         inks = [pixels_of(image, theme.series_colour(colour)) for colour in (at, 1 - at)]
         assert inks[0] > 3 * inks[1]

@@ -69,8 +69,8 @@ def test_public_loans_from_the_file_to_all_five_exports(analyst, shared_data, tm
     evaluate = analyst.go_to("Evaluate")
     analyst.will_answer("Open it")
     analyst.click(evaluate.sources.open_test)
-    assert evaluate.verdict.focus.currentText() == "Test"
-    gini = float(evaluate.verdict.headline.labels["gini"][1].text())
+    assert evaluate.headline.focus.currentText() == "Test"
+    gini = float(evaluate.headline.figures.labels["gini"][1].text())
     assert gini > 0.35
 
     page = analyst.go_to("Export")

@@ -24,7 +24,7 @@ def test_typed_cuts(analyst, tmp_path):
         refusals.clear()
         editor.type_cuts(text, index)
         after = analyst.project
-        while analyst.session.history.to_undo:
+        while analyst.session.undo_stack.to_undo:
             analyst.session.undo()
         return after
 

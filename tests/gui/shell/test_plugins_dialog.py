@@ -103,7 +103,7 @@ def test_a_dropped_evaluator_judges_on_the_evaluate_page(analyst, page, plugin_f
     analyst.click(analyst.go_to("Model").fit_button)
     evaluate = analyst.go_to("Evaluate")
     analyst.choose(evaluate.sources.evaluator_box, "Calibration")
-    assert list(evaluate.verdict.options) == ["bands"]
+    assert list(evaluate.headline.options) == ["bands"]
     assert 0.1 < evaluate.comparison.entries[0].evaluation.metric("brier").value < 0.21
 
 

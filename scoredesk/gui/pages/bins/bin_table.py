@@ -161,7 +161,7 @@ class BinTable(TableView):
 def _explain(binning: Binning, flag: Flag) -> str:
     return {
         Flag.EMPTY: "No training row falls here, so it scores as neutral.",
-        Flag.SMALL: f"Under the least share, {Style.PERCENT.write(binning.min_share)}.",
+        Flag.SMALL: f"Under the min bin size, {Style.PERCENT.write(binning.min_share)}.",
         Flag.THIN: f"Under {Style.PERCENT.write(binning.min_share)} of the rows, so the model "
         "may take a figure nearer to neutral than the one observed.",
         Flag.FEW_EVENTS: f"Fewer than {binning.method.limits.min_events:,} events.",

@@ -142,14 +142,14 @@ class CategoryTable(TableView):
         def heading(item: str | int) -> bool:
             return isinstance(item, int) and item != NEW_GROUP
 
-        mean = "Rate" if totals.kind is Kind.BINARY else "Mean"
+        mean, width = ("Rate", 6) if totals.kind is Kind.BINARY else ("Mean", 8)
         fields = [
             Field("Category", name, colour=colour, bold=heading),
             Field("Count", partial(figure, mean=False), 6, True, "Training rows.", bold=heading),
             Field(
                 mean,
                 partial(figure, mean=True),
-                6 if mean == "Rate" else 8,
+                width,
                 True,
                 "Of the target.",
                 bold=heading,

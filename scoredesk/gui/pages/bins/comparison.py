@@ -1,6 +1,7 @@
 """Every binner on every listed variable, as one table."""
 
 from collections.abc import Callable, Sequence
+from enum import Enum
 from functools import partial
 from statistics import fmean
 
@@ -10,19 +11,29 @@ from PySide6.QtWidgets import QWidget
 from scoredesk.binning.evidence.binners import Trial, compare_on_variables
 from scoredesk.binning.evidence.study import Study
 from scoredesk.core.bin_stats import STRENGTH_NAMES
+from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.bins.evidence import inputs_of
-from scoredesk.gui.pages.bins.inquiry import Inquiry
 from scoredesk.gui.pages.bins.tabs.binners import HELD_OUT_HELP, adopt_trial
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.fields import Choice
 from scoredesk.gui.widgets.layout import STRETCH, button, column, label, row
 from scoredesk.gui.widgets.table import Field, TableView
 
-_FIGURES: dict[str, Callable[[Trial], float | None]] = {
-    "Bins": lambda trial: trial.binning.bins.regular if trial.binning else None,
-    "Training": lambda trial: trial.binning.tally.strength if trial.binning else None,
-    "Held-out": lambda trial: trial.held_out,
-    "Time": lambda trial: trial.seconds,
+
+class _Figure(Enum):
+    """In the order of `Trial.texts`."""
+
+    BINS = "Bins"
+    TRAINING = "Training {strength}"
+    HELD_OUT = "Held-out {strength}"
+    TIME = "Time"
+
+
+_FIGURES: dict[_Figure, Callable[[Trial], float | None]] = {
+    _Figure.BINS: lambda trial: trial.binning.bins.regular if trial.binning else None,
+    _Figure.TRAINING: lambda trial: trial.binning.tally.strength if trial.binning else None,
+    _Figure.HELD_OUT: lambda trial: trial.held_out,
+    _Figure.TIME: lambda trial: trial.seconds,
 }
 
 
@@ -32,8 +43,8 @@ class Comparison(QWidget):
     def __init__(self, session: Session, listed: Callable[[], Sequence[str]]) -> None:
         super().__init__()
         self._session, self._listed = session, listed
-        self._inquiry: Inquiry[list[list[Trial]]] = Inquiry(
-            session, "compare all", self.refresh, "Comparing binners", kept=1
+        self._computed: Computed[list[list[Trial]]] = Computed(
+            session.tasks, "compare all", self.refresh, "Comparing binners"
         )
         self._studies: dict[str, Study] = {}
         self._trials: dict[str, dict[str, Trial]] = {}
@@ -57,29 +68,26 @@ class Comparison(QWidget):
             Study(session.project, session.dataset, session.registry, n) for n in self._listed()
         ]
         self._studies = {study.name: study for study in studies}
-        self._inquiry.drop()
-        self._inquiry.ask(object(), partial(compare_on_variables, studies))
+        self._computed.run(list(self._studies), partial(compare_on_variables, studies))
         self.refresh()
 
     def stop(self) -> None:
-        self._inquiry.drop()
+        self._computed.drop()
 
     def refresh(self) -> None:
-        target, found = self._session.project.target, self._inquiry.answer
+        target, found = self._session.project.target, self._computed.value
         strength = STRENGTH_NAMES[target.kind] if target else ""
         first = self.figure.count() == 0
-        self.figure.offer(
-            {key: key + f" {strength}" * (key in ("Training", "Held-out")) for key in _FIGURES}
-        )
+        self.figure.offer({figure: figure.value.format(strength=strength) for figure in _Figure})
         if first:
-            self.figure.show_value("Held-out")
+            self.figure.show_value(_Figure.HELD_OUT)
         pairs = zip(self._studies, found or (), strict=False)
         self._trials = {name: {trial.binner: trial for trial in trials} for name, trials in pairs}
         binners = dict.fromkeys(binner for trials in self._trials.values() for binner in trials)
         fields = [Field("Variable", str, key=str.casefold), *map(self._field, binners)]
         self.table.show_rows(fields, list(self._trials))
         if found is None:
-            self.state.setText(self._inquiry.problem or "Binning each variable in five folds…")
+            self.state.setText(self._computed.problem or "Binning each variable in five folds…")
             return
         means = []
         for binner in binners:
@@ -103,7 +111,9 @@ class Comparison(QWidget):
 
         def is_best(name: str) -> bool:
             others = (_FIGURES[shown](each) or -1.0 for each in self._trials[name].values())
-            return shown in ("Training", "Held-out") and value(name) >= max(others) - 1e-12
+            return (
+                shown in (_Figure.TRAINING, _Figure.HELD_OUT) and value(name) >= max(others) - 1e-12
+            )
 
         return Field(
             binner,

@@ -14,8 +14,8 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.samples import Sample
 from scoredesk.data.dataset import assignment_key
 from scoredesk.evaluation.model_effect import ModelEffect, edited_terms, model_effect
+from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.bins.editor import Editor
-from scoredesk.gui.pages.bins.inquiry import Inquiry
 from scoredesk.gui.plots.overlay import Overlay
 from scoredesk.gui.plots.strip import Strip
 
@@ -38,16 +38,18 @@ class Evidence:
     def __init__(self, editor: Editor) -> None:
         self._editor, session = editor, editor.session
         self.layers: set[Layer] = set()
-        self.best: Inquiry[Binning] = Inquiry(session, "best", self._told)
-        self.noise: Inquiry[float] = Inquiry(session, "noise", self._told, kept=256)
-        self.validation: Inquiry[CumulativeCounts] = Inquiry(
-            session, "validation", self._told, kept=2
+        self.best: Computed[Binning] = Computed(session.tasks, "best", self._told, kept=16)
+        self.noise: Computed[float] = Computed(session.tasks, "noise", self._told, kept=256)
+        self.validation: Computed[CumulativeCounts] = Computed(
+            session.tasks, "validation", self._told, kept=2
         )
-        self.bootstrap: Inquiry[list[tuple[float, ...]]] = Inquiry(
-            session, "bootstrap", self._told, "Resampling"
+        self.bootstrap: Computed[list[tuple[float, ...]]] = Computed(
+            session.tasks, "bootstrap", self._told, "Resampling", kept=16
         )
-        self.effect: Inquiry[ModelEffect] = Inquiry(session, "effect", self._told)
-        self.clustering: Inquiry[float] = Inquiry(session, "clustering", self._told)
+        self.effect: Computed[ModelEffect] = Computed(session.tasks, "effect", self._told, kept=16)
+        self.clustering: Computed[float] = Computed(
+            session.tasks, "clustering", self._told, kept=16
+        )
         self._resampled: str | None = None
 
     @property
@@ -81,29 +83,29 @@ class Evidence:
             self.layers.discard(Layer.BOOTSTRAP)
         if study is None:
             layers = self.validation, self.bootstrap, self.clustering
-            for inquiry in (self.best, self.noise, self.effect, *layers):
-                inquiry.drop()
+            for computed in (self.best, self.noise, self.effect, *layers):
+                computed.drop()
             return
         inputs, project = inputs_of(study), study.project
-        self.best.ask(inputs, lambda _: price.best_possible(study))
-        self.noise.ask(inputs, lambda progress: certainty.noise_strength(study, progress))
+        self.best.want(inputs, lambda _: price.best_possible(study))
+        self.noise.want(inputs, lambda progress: certainty.noise_strength(study, progress))
         if Layer.INTERVALS in self.layers and project.group is not None:
-            self.clustering.ask((inputs[0], study.binning.bins), lambda _: study.design_effect)
+            self.clustering.want((inputs[0], study.binning.bins), lambda _: study.design_effect)
         else:
             self.clustering.drop()
         if Layer.VALIDATION in self.layers and self.has_validation:
-            self.validation.ask(inputs[0], lambda _: validation_totals(study))
+            self.validation.want(inputs[0], lambda _: validation_totals(study))
         else:
             self.validation.drop()
         if Layer.BOOTSTRAP in self.layers:
-            self.bootstrap.ask(
+            self.bootstrap.want(
                 inputs, lambda watch: certainty.bootstrap_cuts(study, progress=watch)
             )
         else:
             self.bootstrap.drop()
         if project.model is not None and (edited := edited_terms(project)):
             bins = [project.variables[name].binning for name in edited]
-            self.effect.ask(
+            self.effect.want(
                 (project.model, project.scaling, edited, bins),
                 lambda watch: model_effect(project, session.dataset, session.registry, watch),
             )
@@ -121,7 +123,7 @@ class Evidence:
             used, observed = binning.tally.encoding, view.charts[shown].lines[0].values
             differs = (binning.tally.count > 0) & ~np.isclose(used, observed)
             overlay = replace(overlay, used=np.where(differs, used, np.nan))
-        effect = 1.0 if study.project.group is None else self.clustering.answer
+        effect = 1.0 if study.project.group is None else self.clustering.value
         if Layer.INTERVALS in self.layers and effect is not None:
             tested = certainty.as_tested(binning, effect)
             limits = certainty.intervals(tested.tally).get(view.charts[shown].lines[0].key)
@@ -131,13 +133,13 @@ class Evidence:
                 if p > certainty.SIGNIFICANCE
             ]
             overlay = replace(overlay, limits=limits, alike=alike)
-        if (held := self.validation.answer) is not None:
+        if (held := self.validation.value) is not None:
             tally = held.tally(binning.bins)
             evaluator = study.registry.evaluator_for(tally.kind)
             lines = evaluator.describe_bins(tally, editor.classes).charts[shown].lines
             levels = [np.where(tally.count > 0, line.values, np.nan) for line in lines]
             overlay = replace(overlay, validation=np.array(levels))
-        if runs := self.bootstrap.answer:
+        if runs := self.bootstrap.value:
             cuts = np.concatenate(runs)
             cuts = cuts[~np.isin(cuts, study.pins)]
             if editor.scale is not None:

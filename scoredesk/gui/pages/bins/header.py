@@ -34,8 +34,8 @@ _AXIS_TITLES: dict[Spacing | None, str] = {
 # By whether the variable holds numbers, and whether it holds ordered categories.
 _HINTS = {
     (True, False): "Drag a cut · double-click to split · drag across bins to select",
-    (False, False): "Drag a category to another bin · double-click to part it",
-    (False, True): "Drag a level to the next bin · double-click to part it",
+    (False, False): "Drag a category to another bin · double-click to split it off",
+    (False, True): "Drag a level to the next bin · double-click to split it off",
 }
 _PRICE_HELP = (
     "The best is what the exact binner finds under this variable's limits, with no pins and any "
@@ -59,7 +59,7 @@ class Header(QWidget):
         editor.changed.connect(self._follow)
 
     def _follow(self) -> None:
-        editor, best, noise = self._editor, self._evidence.best.answer, self._evidence.noise.answer
+        editor, best, noise = self._editor, self._evidence.best.value, self._evidence.noise.value
         if editor.binning is None or editor.view is None:
             return
         self.title.setText(editor.name or "")
@@ -144,9 +144,9 @@ class Legend(QWidget):
         keys = list(zip(names, class_colours(totals.kind, len(names)), strict=False))
         if (binning := self._editor.binning) and binning.tally.used is not None:
             keys.append(("WoE used" if totals.kind is Kind.BINARY else "Mean used", used_colour()))
-        if self._evidence.validation.answer is not None and totals.kind is not Kind.MULTICLASS:
+        if self._evidence.validation.value is not None and totals.kind is not Kind.MULTICLASS:
             keys.append(("Validation", validation_colour()))
-        if self._evidence.bootstrap.answer is not None:
+        if self._evidence.bootstrap.value is not None:
             keys.append(("Resampled cuts", theme.series_colour(2)))
         metrics, left = self.fontMetrics(), 4
         words = self.read_out or _AXIS_TITLES.get(

@@ -1,10 +1,8 @@
 """Keeping track, in the background, of the variables that seem too good to be true."""
 
-from operator import is_
-
 from PySide6.QtCore import QObject, Signal
 
-from scoredesk.core.binning import Binning
+from scoredesk.gui.computed import Computed
 from scoredesk.gui.session import Session
 from scoredesk.model.leakage import Leak, likely_leaks
 
@@ -19,8 +17,8 @@ class Leaks(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._session = session
+        self._leaks = Computed[dict[str, Leak]](session.tasks, "leaks", self._ended)
         self._known: dict[str, Leak] = {}
-        self._judged: dict[str, Binning] = {}
 
     def of(self, name: str) -> Leak | None:
         return self._known.get(name)
@@ -38,17 +36,16 @@ class Leaks(QObject):
     def follow(self) -> None:
         session, project = self._session, self._session.project
         # A leak stands out against the other variables, so all of them must have their bins.
-        if "leaks" in session.tasks.running or (project.pending and not session.paused):
+        if self._leaks.waiting or (project.pending and not session.paused):
             return
         binned = {n: b for n in project.predictors if (b := project.variables[n].current)}
-        if len(binned) != len(self._judged) or not all(
-            map(is_, binned.values(), self._judged.values())
-        ):
-            self._judged = binned
-            session.tasks.start("leaks", "", lambda _: likely_leaks(binned), self._done)
+        self._leaks.want(binned, lambda _: likely_leaks(binned))
 
-    def _done(self, known: dict[str, Leak]) -> None:
-        if known != self._known:
-            self._known = known
+    def _ended(self) -> None:
+        found = self._leaks.value
+        if found is None:
+            self._session.tasks.failed.emit(self._leaks.problem)
+        elif found != self._known:
+            self._known = found
             self.found.emit()
         self.follow()

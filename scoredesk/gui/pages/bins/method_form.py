@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
 
 from scoredesk.core.limits import DEFAULT_MAX_BINS, MOST_BINS, Limits, Method, OptionValue, Trend
 from scoredesk.core.target import Kind
@@ -35,7 +35,7 @@ class MethodForm(QWidget):
             1,
             MOST_BINS,
             self._report,
-            "The most intervals or groups. The missing and special bins are not counted.",
+            "How many intervals or groups, at most. Missing and special bins are not counted.",
             default=f"Auto ({DEFAULT_MAX_BINS})",
         )
         self.max_bins.usual = DEFAULT_MAX_BINS
@@ -43,19 +43,19 @@ class MethodForm(QWidget):
             0,
             100,
             self._report,
-            "The least share of the training sample in a bin. Auto is 1% to 5%, by the size of "
+            "The smallest share of the training sample in a bin. Auto is 1% to 5%, by the size of "
             "the rarer class, and lets a rare value that differs significantly keep its own bin.",
             decimals=2,
             suffix="%",
             default="Auto",
         )
-        self.min_events = Number(1, 1e9, self._report, "The least event rows in a bin.")
+        self.min_events = Number(1, 1e9, self._report, "The fewest event rows in a bin.")
         self.trend = Choice({t: t.title() for t in Trend}, lambda _: self._report(), _TREND_HELP)
         self.min_gap = Number(
             0,
             1e12,
             self._report,
-            "The least difference between neighbouring bins: in WoE, or in the target's mean.",
+            "The smallest difference between neighbouring bins: in WoE, or in the target's mean.",
             decimals=3,
             step=0.05,
             default="None",
@@ -73,12 +73,12 @@ class MethodForm(QWidget):
         self.max_p_value.usual = 0.04
         self._limits = form(
             {
-                "Most bins": self.max_bins,
-                "Least share": self.min_share,
-                "Least events": self.min_events,
+                "Max bins": self.max_bins,
+                "Min bin size": self.min_share,
+                "Min events": self.min_events,
                 "Trend": self.trend,
-                "Least gap": self.min_gap,
-                "Most p-value": self.max_p_value,
+                "Min WoE gap": self.min_gap,
+                "Max p-value": self.max_p_value,
             }
         )
         self._limit_rows = self._limits.rowCount()
@@ -123,6 +123,9 @@ class MethodForm(QWidget):
         self._limits.setRowVisible(self.min_events, kind is Kind.BINARY)
         self._limits.setRowVisible(self.trend, kind is not Kind.MULTICLASS)
         self._limits.setRowVisible(self.min_gap, kind is not Kind.MULTICLASS)
+        gap = self._limits.labelForField(self.min_gap)
+        assert isinstance(gap, QLabel)
+        gap.setText("Min WoE gap" if kind is Kind.BINARY else "Min mean gap")
         declared = binner.options if binner else ()
         # A plugin that was reloaded may have dropped an option.
         self._options = {

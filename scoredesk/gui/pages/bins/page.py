@@ -122,7 +122,9 @@ class BinsPage(Page):
         after = set_order(before, name, order)
         self.session.commit("set order" if order else "clear order", after, name)
         if lost := len(before.variables[name].pins) - len(after.variables[name].pins):
-            self.session.said.emit(f"Pins that no longer part the same levels are gone: {lost}.")
+            self.session.said.emit(
+                f"Pins that no longer separate the same levels are gone: {lost}."
+            )
 
     def ask_to_copy_bins(self) -> None:
         """For the selected variables if there are several, and otherwise for all."""

@@ -174,14 +174,14 @@ class Panel(QWidget):
         self._show_effect()
 
     def _show_effect(self) -> None:
-        inquiry = self._evidence.effect
-        if inquiry.answer is not None:
-            alarming = inquiry.answer.flipped or inquiry.answer.lost
+        computed = self._evidence.effect
+        if computed.value is not None:
+            alarming = computed.value.flipped or computed.value.lost
             show = self.effect.show_warning if alarming else self.effect.show_notice
-            show(f"Effect on the model\n{inquiry.answer}")
-        elif inquiry.problem:
-            self.effect.show_warning(f"The model cannot be refitted. {inquiry.problem}")
-        elif inquiry.waiting:
+            show(f"Effect on the model\n{computed.value}")
+        elif computed.problem:
+            self.effect.show_warning(f"The model cannot be refitted. {computed.problem}")
+        elif computed.waiting:
             # As many lines as the answer will have, so that nothing below jumps.
             lines = max(self.effect.text.count("\n"), 1)
             self.effect.show_notice("Effect on the model\nRefitting…" + "\n" * (lines - 1))

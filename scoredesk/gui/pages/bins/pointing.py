@@ -38,7 +38,7 @@ class Pointing:
             text = (
                 f"{name} {strength:z.4f}: {strength - committed.tally.strength:+z.4f} by this move"
             )
-        elif runs := self._evidence.bootstrap.answer:
+        elif runs := self._evidence.bootstrap.value:
             if self._wandering[:2] != (binning, runs):
                 self._wandering = binning, runs, wandering(binning, totals, runs)
             found = self._wandering[2][index]

@@ -1,13 +1,18 @@
 """Keeping each listed variable's PSI up to date, a batch at a time in the background."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
 
 from scoredesk.binning.evidence.drift import Drift, can_drift, drifts
 from scoredesk.core.binning import Binning
-from scoredesk.data.dataset import assignment_key
+from scoredesk.data.dataset import open_rows_key
+from scoredesk.gui.computed import Computed
 from scoredesk.gui.session import Session
 
 _BATCH = 200
+# A variable's own, and any that it was copied with.
+_Bins: TypeAlias = tuple[Binning, Binning | None]
 
 
 class Drifts:
@@ -15,7 +20,9 @@ class Drifts:
 
     def __init__(self, session: Session, told: Callable[[], object]) -> None:
         self._session, self._told = session, told
-        self._known: dict[str, tuple[Binning, Drift | None]] = {}
+        self._batch = Computed[dict[str, Drift]](session.tasks, "drift", self._ended)
+        self._sought: dict[str, _Bins] = {}
+        self._known: dict[str, tuple[_Bins, Drift | None]] = {}
         self._known_for: object = None
         self.possible = False
 
@@ -25,30 +32,28 @@ class Drifts:
 
     def follow(self) -> None:
         session, project = self._session, self._session.project
-        rows = assignment_key(project), project.time, project.test_opened
+        rows = open_rows_key(project), project.time
         if rows != self._known_for:
             self._known_for, self._known = rows, {}
-            session.tasks.drop("drift")
+            self._batch.drop()
         self.possible = session.assignment is not None and can_drift(project, session.dataset)
-        if not self.possible or "drift" in session.tasks.running:
+        if not self.possible or self._batch.waiting:
             return
-        waiting = {}
+        sought: dict[str, _Bins] = {}
         for name in project.predictors:
-            binning = project.variables[name].current
-            if binning and (name not in self._known or self._known[name][0] is not binning):
-                waiting[name] = binning
-                if len(waiting) == _BATCH:
+            variable = project.variables[name]
+            if variable.current is None:
+                continue
+            bins = variable.current, variable.development
+            if name not in self._known or self._known[name][0] != bins:
+                sought[name] = bins
+                if len(sought) == _BATCH:
                     break
+        if sought:
+            self._sought = sought
+            self._batch.run(sought, partial(drifts, project, session.dataset, list(sought)))
 
-        def done(found: dict[str, Drift]) -> None:
-            self._known |= {name: (binning, found.get(name)) for name, binning in waiting.items()}
-            self._told()
-
-        if waiting:
-            session.tasks.start(
-                "drift",
-                "",
-                lambda progress: drifts(project, session.dataset, list(waiting), progress),
-                done,
-                lambda _: done({}),  # the Over time tab names the cause
-            )
+    def _ended(self) -> None:
+        found = self._batch.value or {}  # if it failed, the Over time tab names the cause
+        self._known |= {name: (bins, found.get(name)) for name, bins in self._sought.items()}
+        self._told()

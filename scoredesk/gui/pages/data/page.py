@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QWidget
 from scoredesk.core.codes import read_codes, write_codes
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.target import Kind
-from scoredesk.data.dataset import assignment_key
+from scoredesk.data.dataset import open_rows_key
 from scoredesk.data.level_counts import LevelCounts, count_levels
 from scoredesk.data.profiles import Profile, profile_columns
 from scoredesk.data.unmatched_codes import unmatched_notices
+from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.data.columns import ColumnsTable
 from scoredesk.gui.pages.data.committing import Changes
 from scoredesk.gui.pages.data.rows import RowsTable
@@ -46,7 +47,10 @@ class DataPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.changes = Changes(session)
-        self._profiled_for: object = None
+        self._counts = Computed[LevelCounts](session.tasks, "counts", self._counted)
+        self._profiles = Computed[dict[str, Profile]](
+            session.tasks, "profiles", self._profiled, "Describing columns"
+        )
         self.columns, self.rows = ColumnsTable(self.changes), RowsTable(session)
         self.columns.selectionModel().selectionChanged.connect(self._follow_selection)
         self.search = search_box("Find a column", self.refresh)
@@ -61,7 +65,7 @@ class DataPage(Page):
             "9997-9999, or words. Each gets its own bin.",
         )
         self.unmatched = Banner()
-        self._matched_for: object = None
+        self._unmatched = Computed[str](session.tasks, "unmatched codes", self._matched)
         self.problem, self.suggestion = Banner(), SuggestionBar(self.changes)
         self.next_button = button(
             "Adjust the bins", lambda: session.page_wanted.emit("Bins"), "primary"
@@ -183,15 +187,11 @@ class DataPage(Page):
         session = self.session
         project, dataset = session.project, session.dataset
         key = project.special, [(one.special, one.role) for one in project.variables.values()]
-        if key != self._matched_for and session.has_data:
-            self._matched_for = key
-            session.tasks.start(
-                "unmatched codes",
-                "",
-                lambda _: "\n".join(unmatched_notices(project, dataset)),
-                self.unmatched.show_warning,
-                lambda _: self.unmatched.hide(),  # `problem` names the cause
-            )
+        if session.has_data:
+            self._unmatched.want(key, lambda _: "\n".join(unmatched_notices(project, dataset)))
+
+    def _matched(self) -> None:
+        self.unmatched.show_warning(self._unmatched.value or "")  # `problem` names any failure
 
     def _profile(self) -> None:
         """Describe the columns on the rows that are not sealed, whenever those change."""
@@ -201,10 +201,6 @@ class DataPage(Page):
         if waiting or not session.has_data:
             return
         types = [variable.type for variable in project.variables.values()]
-        key = assignment_key(project), project.test_opened, types
-        if key == self._profiled_for:
-            return
-        self._profiled_for = key
 
         def job(progress: Progress) -> dict[str, Profile]:
             return profile_columns(project, dataset.frame, assignment, progress)
@@ -214,13 +210,19 @@ class DataPage(Page):
                 return LevelCounts()
             return count_levels(project, dataset, project.target.column, assignment)
 
-        def counted(counts: LevelCounts) -> None:
-            self.target.counts = counts
+        self._counts.want(open_rows_key(project), count_target)
+        self._profiles.want((open_rows_key(project), types), job)
+
+    def _counted(self) -> None:
+        if self._counts.value is None:
+            self.session.tasks.failed.emit(self._counts.problem)
+        else:
+            self.target.counts = self._counts.value
             self.target.refresh()
 
-        def profiled(profiles: dict[str, Profile]) -> None:
-            self.columns.profiles = profiles
+    def _profiled(self) -> None:
+        if self._profiles.value is not None:
+            self.columns.profiles = self._profiles.value
             self.columns.resort()
-
-        session.tasks.start("counts", "", count_target, counted)
-        session.tasks.start("profiles", "Describing columns", job, profiled)
+        elif not self._profiles.cancelled:
+            self.session.tasks.failed.emit(self._profiles.problem)

@@ -116,14 +116,12 @@ class SamplesForm(QWidget):
             return
         kind = assignment.outcome.kind
 
-        sealed = Sample.TEST if project.test_opened is None else None
-
         def weight(sample: Sample) -> str:
             # Where the goods weigh more than the bads, it would tell the event rate.
-            return "sealed" if sample is sealed else f"{assignment.weights[sample]:,.0f}"
+            return "sealed" if project.is_sealed(sample) else f"{assignment.weights[sample]:,.0f}"
 
         def mean(sample: Sample) -> str:
-            if sample is sealed:
+            if project.is_sealed(sample):
                 return "sealed"
             if sample is Sample.SET_ASIDE or kind is Kind.MULTICLASS:
                 return ""

@@ -1,15 +1,32 @@
 """The Evaluate page's menu."""
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from scoredesk.evaluation.by_sample import sealed_rows
+from scoredesk.gui.pages.evaluate.charts import ChartGrid
+from scoredesk.gui.pages.evaluate.headline import Headline
+from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.actions import Command
-
-if TYPE_CHECKING:
-    from scoredesk.gui.pages.evaluate.page import EvaluatePage
+from scoredesk.sdk import Comparison
 
 
-def evaluate_commands(page: "EvaluatePage") -> list[Command]:
+class _Page(Protocol):
+    """What the commands work on."""
+
+    session: Session
+    comparison: Comparison | None
+    headline: Headline
+    charts: ChartGrid
+
+    def cross_validate(self) -> None: ...
+    def open_test(self) -> None: ...
+    def keep_cutoff(self) -> None: ...
+    def copy_table(self) -> None: ...
+
+
+def evaluate_commands(page: _Page) -> list[Command]:
+    def can_fit() -> bool:
+        return page.session.can_fit
+
     def shown() -> bool:
         return page.comparison is not None
 
@@ -18,25 +35,23 @@ def evaluate_commands(page: "EvaluatePage") -> list[Command]:
 
     def sealed() -> int:
         assignment = page.session.assignment
-        return 0 if assignment is None else sealed_rows(page.session.project, assignment)
+        return 0 if assignment is None else assignment.sealed_count(page.session.project)
 
-    def jump(title: str, key: str) -> Command:
+    def jump(title: str, key: str, starts_group: bool = False) -> Command:
         return Command(
             f"best-{title}",
             f"Threshold at Best {title[0].upper()}{title[1:]}",
-            lambda: page.verdict.jump(title),
+            lambda: page.headline.jump(title),
             (key,),
-            enabled=lambda: shown() and page.verdict.can_jump(title),
-            starts_group=title == "KS",
+            enabled=lambda: shown() and page.headline.can_jump(title),
+            starts_group=starts_group,
         )
 
     return [
-        Command("fit", "&Fit the Model", page.fit, ("F5",), "", page.can_learn),
-        Command(
-            "cross-validate", "Cross-&validate", page.cross_validate, ("F6",), "", page.can_learn
-        ),
+        Command("fit", "&Fit the Model", lambda: page.session.fit(), ("F5",), "", can_fit),
+        Command("cross-validate", "Cross-&validate", page.cross_validate, ("F6",), "", can_fit),
         Command("open-test", "&Open the Test Sample…", page.open_test, enabled=sealed),
-        jump("KS", "Ctrl+K"),
+        jump("KS", "Ctrl+K", starts_group=True),
         jump("F-beta", "Ctrl+B"),
         jump("profit", "Ctrl+P"),
         Command(
@@ -44,7 +59,7 @@ def evaluate_commands(page: "EvaluatePage") -> list[Command]:
             "&Use Threshold as Cut-off",
             page.keep_cutoff,
             tip="Make this the card's cut-off, on every page and in scoring",
-            enabled=lambda: shown() and page.verdict.tried_cutoff is not None,
+            enabled=lambda: shown() and page.headline.tried_cutoff is not None,
         ),
         Command(
             "copy-table",

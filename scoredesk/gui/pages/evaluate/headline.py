@@ -85,7 +85,7 @@ class Headline(QObject):
         self._declared: Sequence[Option] = ()
         self.focus = Choice({}, self.focus_chosen.emit, "Whose figures and tables are shown.")
         self.focus.setAccessibleName("In focus")
-        self.headline, self.moving, self.others = Figures(1, large=True), Figures(2), Figures(1)
+        self.figures, self.moving, self.others = Figures(1, large=True), Figures(2), Figures(1)
         self.threshold = Text("Threshold", self._typed, "Type it, or drag on a chart.")
         self.rule, self.cutoff = ElidedLabel("muted"), ElidedLabel("muted")
         self.keep_cutoff = button("Use it", commands["keep-cutoff"].trigger, "link")
@@ -115,7 +115,7 @@ class Headline(QObject):
         self._option_box = column()
         self.panel = side_panel(
             self.focus,
-            self.headline,
+            self.figures,
             self._cutting,
             self.others,
             self._option_box,
@@ -132,7 +132,7 @@ class Headline(QObject):
         self.focus.offer({one.name: one.name for one in comparison.entries})
         self.focus.show_value(entry.name)
         headline = [evaluation.metric(key) for key in evaluation.headline]
-        self.headline.show_metrics(headline, {m.key: _remark(evaluation, m) for m in headline})
+        self.figures.show_metrics(headline, {m.key: _remark(evaluation, m) for m in headline})
         self._threshold = threshold = evaluation.threshold
         self._cutting.setVisible(threshold is not None)
         rest = [metric for metric in entry.metrics if metric not in headline]

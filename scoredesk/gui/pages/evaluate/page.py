@@ -1,19 +1,21 @@
 """The Evaluate page. Evaluating runs off the GUI thread; moving the threshold is a look-up."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
-from scoredesk.evaluation.by_sample import evaluate_project, with_policy
+from scoredesk.evaluation.by_sample import SAMPLES, evaluate_project, with_policy
 from scoredesk.evaluation.cases import Case
 from scoredesk.evaluation.columns import evaluate_columns
 from scoredesk.evaluation.cross_validation import cross_validate
 from scoredesk.evaluation.evaluator_run import EvaluatorRun
+from scoredesk.gui import depends_on
+from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.evaluate.charts import ChartGrid
 from scoredesk.gui.pages.evaluate.commands import evaluate_commands
 from scoredesk.gui.pages.evaluate.headline import Headline
@@ -27,9 +29,7 @@ from scoredesk.gui.widgets.banner import Banner, Placeholder
 from scoredesk.gui.widgets.layout import column, plain_tip, row, splitter
 from scoredesk.gui.widgets.theme import SPACING
 from scoredesk.model.choices import with_choices
-from scoredesk.model.fit import fit_model
-from scoredesk.project.freshness import fit_inputs_of, out_of_date
-from scoredesk.project.state import Project
+from scoredesk.project.freshness import out_of_date
 from scoredesk.sdk import Comparison, Metric
 
 _MOST_NOTICES = 3
@@ -49,29 +49,31 @@ class EvaluatePage(Page):
         self._focus_name = self._next_table = ""
         self._thresholds: dict[str, float] = {}
         self._options: dict[str, dict[str, object]] = {}
-        self._folded: tuple[object, Case] | None = None
+        self._folds = Computed[Case](session.tasks, "folds", self._folded, "Cross-validating")
+        self._evaluation = Computed[Comparison](
+            session.tasks, "evaluate", self._evaluated, "Evaluating"
+        )
         # The card's own cut-off, from which a moved threshold is only a trial.
         self._standing: Metric | None = None
-        self._asked: object = None
-        self._judged: object = None
+        self._thresholds_for: object = None
 
         self.sources = Sources(self, session, self.commands)
-        self.verdict = Headline(self, self.commands)
+        self.headline = Headline(self, self.commands)
         self.notices, self.placeholder = Banner(), Placeholder()
         self.charts = ChartGrid()
         self.tables = TableTabs(self.commands.button("copy-table", "Copy"))
         middle = splitter(Qt.Orientation.Vertical, {self.charts: 68, self.tables: 32})
         self._results = QWidget()
-        self._results.setLayout(row(column(self.notices, middle), self.verdict.panel))
+        self._results.setLayout(row(column(self.notices, middle), self.headline.panel))
         self._stack = QStackedWidget()
         self._stack.addWidget(self.placeholder)
         self._stack.addWidget(self._results)
         self.setLayout(row(self.sources.panel, self._stack, margin=SPACING))
 
         self.sources.changed.connect(self.refresh)
-        self.verdict.focus_chosen.connect(self._focus_on)
-        self.verdict.threshold_chosen.connect(self._move_threshold)
-        self.verdict.option_chosen.connect(self._set_option)
+        self.headline.focus_chosen.connect(self._focus_on)
+        self.headline.threshold_chosen.connect(self._move_threshold)
+        self.headline.option_chosen.connect(self._set_option)
         self.charts.threshold_dragged.connect(self._dragged)
         self.charts.said.connect(session.said)
         self.charts.failed.connect(self.notices.show_error)
@@ -83,55 +85,50 @@ class EvaluatePage(Page):
         session, sources, project = self.session, self.sources, self.session.project
         sources.refresh()
         for widget in (sources.fit, sources.cross_validate):
-            widget.setEnabled(self.can_learn())
-        if self._folded and self._folded[0] != _learning(project):
-            self._folded = None
+            widget.setEnabled(session.can_fit)
+        if self._folds.inputs and self._folds.inputs != self._fold_inputs():
+            self._folds.drop()
             sources.fold_problem.show_notice("The bins or settings have changed: run it again.")
-        judge = EvaluatorRun(sources.evaluator, self._options.get(sources.evaluator.id, {}))
-        judge, columns, dataset = with_policy(judge, project), sources.columns, session.dataset
-        self.verdict.show_options(judge.evaluator.options, judge.options)
+        run = EvaluatorRun(sources.evaluator, self._options.get(sources.evaluator.id, {}))
+        run, columns, dataset = with_policy(run, project), sources.columns, session.dataset
+        self.headline.show_options(run.evaluator.options, run.options)
         model = sources.has_model and sources.model.isChecked()
         if obstacle := self._obstacle(model or bool(columns.names)):
-            self._asked = None
-            session.tasks.drop("evaluate")
+            self._evaluation.drop()
             self._show_nothing(*obstacle)
             return
 
-        job: partial[Comparison]
+        job: Callable[..., Comparison]
+        inputs: object
         if project.target is None:
-            binary = judge.evaluator.kind is Kind.BINARY
+            binary = run.evaluator.kind is Kind.BINARY
             events = [str(sources.event_value)] if binary else []
             actual, weighing = str(sources.actual), (project.weight, project.weight_kind)
-            job = partial(evaluate_columns, dataset, actual, columns, judge, events, *weighing)
+            job = partial(evaluate_columns, dataset, actual, columns, run, events, *weighing)
+            inputs = actual, events, weighing
         else:
+            samples, extra = sources.samples, [self._folds.last] if self._folds.last else []
             job = partial(
                 evaluate_project,
                 project,
                 dataset,
-                judge,
+                run,
                 model=model,
                 columns=columns,
-                samples=sources.samples,
-                extra=[self._folded[1]] if self._folded else [],
+                samples=samples,
+                extra=extra,
             )
+            of_project = depends_on.scores(project), project.policy, project.broken_seal
+            inputs = of_project, model, samples, extra
         # A typed threshold belongs to the outcome and the card for which it was chosen.
         card = project.model, project.scaling, project.policy
-        judged = project.target, card, sources.actual, sources.event_value
-        if judged != self._judged:
-            self._judged, self._thresholds = judged, {}
+        subject = project.target, card, sources.actual, sources.event_value
+        is_new = subject != self._thresholds_for
+        if is_new:
+            self._thresholds_for, self._thresholds = subject, {}
+        self._evaluation.want((subject, inputs, columns, run), lambda watch: job(progress=watch))
+        if self._evaluation.waiting and (is_new or self.comparison is None):
             self._show_nothing("Evaluating…")
-        if (job.args, job.keywords) != self._asked:
-            self._asked = job.args, job.keywords
-            if self.comparison is None:
-                self._show_nothing("Evaluating…")
-            session.tasks.start(
-                "evaluate",
-                "Evaluating",
-                lambda progress: job(progress=progress),
-                self._evaluated,
-                lambda error: self._show_nothing("This cannot be evaluated", str(error)),
-                partial(self._show_nothing, "Cancelled", "", "Evaluate again", self._again),
-            )
 
     def _obstacle(self, any_chosen: bool) -> _Message | None:
         """Why there is nothing to evaluate, and what to do about it."""
@@ -159,7 +156,7 @@ class EvaluatePage(Page):
             if session.setup_problem:
                 return _Message("The rows cannot be divided", session.setup_problem, *to_data)
             return _Message("Dividing the rows…")
-        elif self._folded:
+        elif self._folds.last:
             return None
         if any_chosen:
             none = project.target is not None and not sources.samples
@@ -171,14 +168,14 @@ class EvaluatePage(Page):
             return _Message("Binning was stopped", why, "Go on", session.resume)
         if project.pending:
             return _Message("Binning…", "A model can be fitted once every variable has its bins.")
-        fit = sources.fit.text(), self.fit
+        fit = sources.fit.text(), session.fit
         if why := out_of_date(project):
             return _Message("The model is out of date", f"Fit it again, because {why}.", *fit)
         advice = "Fit one, cross-validate, or tick a column of predictions."
         return _Message("There is no model yet", advice, *fit)
 
     def _again(self) -> None:
-        self._asked = None
+        self._evaluation.drop()
         self.refresh()
 
     def _show_nothing(
@@ -189,7 +186,16 @@ class EvaluatePage(Page):
         self._stack.setCurrentWidget(self.placeholder)
         self.commands.refresh()
 
-    def _evaluated(self, comparison: Comparison) -> None:
+    def _evaluated(self) -> None:
+        comparison = self._evaluation.value
+        if self._evaluation.cancelled:
+            self._show_nothing("Cancelled", "", "Evaluate again", self._again)
+        elif comparison is None:
+            self._show_nothing("This cannot be evaluated", self._evaluation.problem)
+        else:
+            self._show_results(comparison)
+
+    def _show_results(self, comparison: Comparison) -> None:
         self._standing = next((one.cutoff for one in comparison.entries if one.cutoff), None)
         for scale, value in self._thresholds.items():
             comparison = comparison.at(value, scale)
@@ -211,7 +217,7 @@ class EvaluatePage(Page):
         evaluation = comparison.entries[self._focus].evaluation
         matrix = evaluation.threshold and evaluation.threshold.matrix
         own = [table for table in evaluation.tables if table is not matrix]
-        self.verdict.show_entry(comparison, self._focus, self._standing)
+        self.headline.show_entry(comparison, self._focus, self._standing)
         several = len(comparison.entries) > 1
         whose = comparison.entries[self._focus].name if several else ""
         self.tables.show_tables(comparison.tables, own, whose)
@@ -240,13 +246,13 @@ class EvaluatePage(Page):
         if self.comparison and (scale := self.comparison.entries[self._focus].scale):
             self._thresholds[scale] = threshold
             self.comparison = self.comparison.at(threshold, scale)
-            tried = self.verdict.tried_cutoff is not None
+            tried = self.headline.tried_cutoff is not None
             self._draw()
-            if tried != (self.verdict.tried_cutoff is not None):
+            if tried != (self.headline.tried_cutoff is not None):
                 self.commands.refresh()
 
     def keep_cutoff(self) -> None:
-        moved = with_choices(self.session.project, cutoff=self.verdict.tried_cutoff)
+        moved = with_choices(self.session.project, cutoff=self.headline.tried_cutoff)
         self.session.commit("move cut-off", moved)
 
     def _set_option(self, name: str, value: object) -> None:
@@ -258,41 +264,24 @@ class EvaluatePage(Page):
         self.tables.view.copy()
         self.session.said.emit("Copied the table")
 
-    def can_learn(self) -> bool:
-        return self.session.assignment is not None and not self.session.project.pending
-
-    def fit(self) -> None:
-        session, project = self.session, self.session.project
-
-        def done(fitted: Project) -> None:
-            session.commit("fit model", replace(session.project, model=fitted.model))
-
-        session.tasks.start("fit", "Fitting", partial(fit_model, project, session.dataset), done)
-
     def cross_validate(self) -> None:
-        session, sources, project = self.session, self.sources, self.session.project
+        session, sources = self.session, self.sources
         folds = int(sources.folds.value()) if sources.method.value else None
-        job = partial(cross_validate, project, session.dataset, session.registry, folds)
-
-        def done(case: Case) -> None:
-            self._folded, self._focus_name = (_learning(project), case), case.name
-            self._next_table = "folds"
-            self.refresh()
-
+        job = partial(cross_validate, session.project, session.dataset, session.registry, folds)
         sources.fold_problem.hide()
-        session.tasks.start("folds", "Cross-validating", job, done, sources.fold_problem.show_error)
+        self._folds.run(self._fold_inputs(), job)
+
+    def _fold_inputs(self) -> object:
+        binners = tuple(self.session.registry.binners.values())
+        return depends_on.cross_validation(self.session.project), binners
+
+    def _folded(self) -> None:
+        if (case := self._folds.value) is not None:
+            self._focus_name, self._next_table = case.name, "folds"
+            self.refresh()
+        elif not self._folds.cancelled:
+            self.sources.fold_problem.show_error(self._folds.problem)
 
     def open_test(self) -> None:
         if ask_to_open_test(self, self.session):
-            self._focus_name = "Test"
-
-
-def _learning(project: Project) -> object:
-    """All that a cross-validation depends on."""
-    return (
-        fit_inputs_of(project),
-        project.variables,
-        project.method,
-        project.special,
-        project.scaling,
-    )
+            self._focus_name = next(name for name, one in SAMPLES.items() if one is Sample.TEST)

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
+from scoredesk.core.samples import Sample
 from scoredesk.evaluation.by_sample import open_test
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.questions import ask
 
 _QUESTION = (
-    "Open the test sample?\n\nIt gives an honest verdict only once: whatever you change after "
+    "Open the test sample?\n\nIt gives an honest result only once: whatever you change after "
     "seeing it has been tuned to it. The project records when it was opened, and this cannot be "
     "undone."
 )
@@ -22,8 +23,8 @@ def ask_to_open_test(parent: QWidget, session: Session) -> bool:
     when = open_test(session.project).test_opened
 
     def record() -> None:
-        if session.project.test_opened is None:
-            session.history.amend(replace(session.project, test_opened=when))
+        if session.project.is_sealed(Sample.TEST):
+            session.undo_stack.amend(replace(session.project, test_opened=when))
             session.changed.emit()
 
     session.changed.connect(record)

@@ -10,7 +10,7 @@ from scoredesk.core.samples import Sample
 from scoredesk.core.target import MOST_CLASSES, Kind, evident_event
 from scoredesk.core.values import as_values
 from scoredesk.data.set_up import likely_kind
-from scoredesk.evaluation.by_sample import SAMPLES, open_samples, sealed_rows
+from scoredesk.evaluation.by_sample import SAMPLES, open_samples
 from scoredesk.evaluation.cases import ALL_ROWS, Columns
 from scoredesk.evaluation.cross_validation import MOST_FOLDS
 from scoredesk.gui.session import Session
@@ -163,7 +163,7 @@ class Sources(QObject):
         self._form.setRowVisible(self.predictors, kind is Kind.CONTINUOUS and bool(columns.names))
         self.model.setVisible(self.has_model)
         self.fit.setVisible(not free and not self.has_model)
-        self.fit.setText("Fit the model" + " again" * (project.model is not None))
+        self.fit.setText("Fit the model" if project.model is None else "Fit the model again")
         self.skip_blanks.setVisible(bool(columns.names))
 
         fields = [self._ticks("Column", self._ticked, lambda name: name, 0, "")]
@@ -179,19 +179,19 @@ class Sources(QObject):
         project, assignment = self.session.project, self.session.assignment
         if assignment is None:
             return
-        sealed, chosen = sealed_rows(project, assignment), self.samples
+        sealed, chosen = assignment.sealed_count(project), self.samples
         sizes = {name: assignment.sizes[sample] for name, sample in SAMPLES.items()}
         sizes[ALL_ROWS] = sum(sizes.values()) - sealed
         for name, box in self.sample_boxes.items():
-            shut = bool(sealed) and name == "Test"
+            shut = name in SAMPLES and project.is_sealed(SAMPLES[name])
             title = "All unsealed rows" if sealed and name == ALL_ROWS else name
-            box.setText(f"{title} ({sizes[name]:,}{', sealed' * shut})")
+            box.setText(f"{title} ({sizes[name]:,}{', sealed' if shut else ''})")
             box.setVisible(bool(sizes[name]))
             box.setEnabled(not shut)
             box.setChecked(name in chosen)
         self.open_test.setVisible(bool(sealed))
         self.opened.setText(f"Test sample opened {(project.test_opened or '')[:10]}")
-        self.opened.setVisible(bool(project.test_opened and assignment.sizes[Sample.TEST]))
+        self.opened.setVisible(Sample.TEST in assignment.open_samples(project))
 
     def _candidates(self) -> list[str]:
         project = self.session.project

@@ -9,6 +9,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog
 
 from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.exports.formats import FORMATS, Request
 from scoredesk.gui.pages.export.options import Options
@@ -97,14 +98,14 @@ class ExportPage(Page):
         key, project = self.options.chosen, self.session.project
         self.title.setText(FORMATS[key].title)
         if FORMATS[key].scores:
-            rows = "on your rows and " * self.session.has_data
+            rows = "on your rows and " if self.session.has_data else ""
             self.facts.setText(f"It is run {rows}on every edge case before it is written.")
         elif not self.session.has_data:
             self.facts.setText("Without the data, whatever needs its rows is left out.")
         elif project.model is None or self.options.bins_only.isChecked():
             self.facts.setText("The data, the samples and every variable's bins, without a model.")
         else:
-            sealed = " Sealed rows stay out of it." * (project.test_opened is None)
+            sealed = " Sealed rows stay out of it." if project.is_sealed(Sample.TEST) else ""
             self.facts.setText(f"From the data to the evaluation.{sealed}")
         if obstacle := self._obstacle(key):
             self.preview.explain(*obstacle)

@@ -1,14 +1,13 @@
 """What an export will hold: its code, or a report's contents."""
 
-from collections.abc import Hashable
 from typing import TypeAlias
 
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QColor, QFontDatabase, QSyntaxHighlighter
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget
 
-from scoredesk.core.errors import ScoreDeskError
 from scoredesk.exports.formats import FORMATS, Request
+from scoredesk.gui.computed import Computed
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets import theme
 from scoredesk.gui.widgets.banner import Placeholder
@@ -37,7 +36,7 @@ class Preview(QStackedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._asked: tuple[object, Hashable] = None, None
+        self._content = Computed[str | list[Line]](session.tasks, "preview", self._show)
         self.placeholder, self.contents = Placeholder(), TableView("The report's contents")
         self.code = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.code.setAccessibleName("The code to be exported")
@@ -54,8 +53,7 @@ class Preview(QStackedWidget):
 
     def explain(self, title: str, text: str = "", action: str = "", page: str = "") -> None:
         """Say why there is nothing to show, with a button to the page that mends it."""
-        self._session.tasks.drop("preview")
-        self._asked = None, None
+        self._content.drop()
         go = (lambda: self._session.page_wanted.emit(page)) if page else None
         self.placeholder.say(title, text, action, go)
         self.setCurrentWidget(self.placeholder)
@@ -63,10 +61,6 @@ class Preview(QStackedWidget):
     def show_export(self, request: Request) -> None:
         session = self._session
         project, dataset = session.project, session.dataset if session.has_data else None
-        if self._asked[0] is project and self._asked[1] == request:
-            return
-        self.explain("Preparing the preview…")
-        self._asked = project, request
 
         def job(progress: Progress) -> str | list[Line]:
             if FORMATS[request.format].scores:
@@ -79,16 +73,19 @@ class Preview(QStackedWidget):
                 for depth, one in ((0, section), *((1, part) for part in section.parts))
             ]
 
-        self._session.tasks.start("preview", "", job, self._show, self._failed)
+        self._content.want((project, request), job)
+        if self._content.waiting:
+            self.placeholder.say("Preparing the preview…")
+            self.setCurrentWidget(self.placeholder)
 
-    def _show(self, content: str | list[Line]) -> None:
-        if isinstance(content, str):
-            rest = "\n\n… The exported file goes on." * (len(content) > _MOST_LETTERS)
+    def _show(self) -> None:
+        content = self._content.value
+        if content is None:
+            self.placeholder.say("This cannot be exported", self._content.problem)
+        elif isinstance(content, str):
+            rest = "\n\n… The exported file goes on." if len(content) > _MOST_LETTERS else ""
             self.code.setPlainText(content[:_MOST_LETTERS] + rest)
             self.setCurrentWidget(self.code)
         else:
             self.contents.show_rows(_FIELDS, content)
             self.setCurrentWidget(self.contents)
-
-    def _failed(self, error: ScoreDeskError) -> None:
-        self.placeholder.say("This cannot be exported", str(error))

@@ -25,21 +25,21 @@ class BandsTab(Tab):
         self.setFocusProxy(self.table)
 
     def refresh(self) -> None:
-        review = self.work.review()
-        self.chart.show_chart(_chart(review))
-        predicted = review.bands[Sample.TRAINING].predicted_rate
+        diagnostics = self.work.diagnostics()
+        self.chart.show_chart(_chart(diagnostics))
+        predicted = diagnostics.bands[Sample.TRAINING].predicted_rate
         explanation = "The mean probability that the card gives the band's training rows."
         fields = [
-            Field("Score", review.labels.__getitem__, 12),
+            Field("Score", diagnostics.labels.__getitem__, 12),
             figure("Predicted", predicted.__getitem__, Style.PERCENT, explanation),
         ]
-        for sample, band in review.bands.items():
+        for sample, band in diagnostics.bands.items():
             name = sample.name.lower()
             columns = {
                 f"{name.title()} rows": (band.rows, Style.COUNT, f"The {name} rows in the band."),
                 **(
                     {"Weight": (band.count, Style.COUNT, "Their weight.")}
-                    if review.weighted
+                    if diagnostics.weighted
                     else {}
                 ),
                 "Share": (band.share, Style.PERCENT, f"The band's share of the {name} sample."),
@@ -53,18 +53,18 @@ class BandsTab(Tab):
                 figure(title, values.__getitem__, style, tip, width=max(0.85 * len(title), 6))
                 for title, (values, style, tip) in columns.items()
             ]
-        self.table.show_rows(fields, range(len(review.labels)))
+        self.table.show_rows(fields, range(len(diagnostics.labels)))
 
 
-def _chart(review: Diagnostics) -> Chart:
-    places = np.arange(len(review.labels), dtype=np.float64)
+def _chart(diagnostics: Diagnostics) -> Chart:
+    places = np.arange(len(diagnostics.labels), dtype=np.float64)
     series = [
-        Series("Predicted", places, review.bands[Sample.TRAINING].predicted_rate, colour=None)
+        Series("Predicted", places, diagnostics.bands[Sample.TRAINING].predicted_rate, colour=None)
     ]
-    for sample, band in review.bands.items():
+    for sample, band in diagnostics.bands.items():
         filled = band.rows > 0
         name = sample.name.title()
         series.append(Series(name, places[filled], band.bad_rate[filled], Mark.JOINED, int(sample)))
     top = max(float(one.y.max()) for one in series)
-    axes = Axis("Score band", labels=review.labels), Axis("Bad rate", Style.PERCENT, (0, top))
+    axes = Axis("Score band", labels=diagnostics.labels), Axis("Bad rate", Style.PERCENT, (0, top))
     return Chart("bands", "Bad rate by score band", *axes, tuple(series))

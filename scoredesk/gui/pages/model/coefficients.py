@@ -55,7 +55,7 @@ def _estimate_fields(model: Model) -> list[Field]:
     estimates = [model.intercepts[0], *(term.estimate or Estimate(0.0) for term in model.terms)]
     vifs = [term.vif if term else None for term in terms]
     wrong = [term is not None and term.wrong_sign for term in terms]
-    selection_results = {verdict.name: verdict for verdict in model.selection_results}
+    selection_results = {result.name: result for result in model.selection_results}
     binary, sign = model.kind is Kind.BINARY, RIGHT_SIGN[model.kind]
     error = "sandwich standard error" if model.sandwich else "standard error"
 

@@ -62,7 +62,7 @@ class CutoffTab(Tab):
     def __init__(self, work: Work, commands: Actions) -> None:
         super().__init__(work)
         self._dragged: float | None = None
-        self._review: Diagnostics | None = None
+        self._diagnostics: Diagnostics | None = None
         self.cutoff = Number(
             -1e9,
             1e9,
@@ -98,15 +98,15 @@ class CutoffTab(Tab):
         self.setFocusProxy(self.cutoff)
 
     def use_best(self) -> None:
-        if self._review is not None:
+        if self._diagnostics is not None:
             self._commit(
                 "cutoff",
-                self._review.cutoffs[Sample.TRAINING].best(self.work.session.project.policy),
+                self._diagnostics.cutoffs[Sample.TRAINING].best(self.work.session.project.policy),
             )
 
     def refresh(self) -> None:
-        self._review = None
-        self._review = review = self.work.review()
+        self._diagnostics = None
+        self._diagnostics = diagnostics = self.work.diagnostics()
         project = self.work.session.project
         policy = project.policy
         self.cutoff.blockSignals(True)
@@ -115,10 +115,10 @@ class CutoffTab(Tab):
         self.gain.show_value(policy.gain)
         self.loss.show_value(policy.loss)
         rates = (
-            *_curves(review, "approved", lambda counted: counted.approval_rate, 0),
-            *_curves(review, "bad rate", lambda counted: counted.bad_rate, 1),
+            *_curves(diagnostics, "approved", lambda counted: counted.approval_rate, 0),
+            *_curves(diagnostics, "bad rate", lambda counted: counted.bad_rate, 1),
         )
-        profits = _curves(review, "profit", lambda counted: counted.profit_each(policy), 2)
+        profits = _curves(diagnostics, "profit", lambda counted: counted.profit_each(policy), 2)
         across = Axis("Cut-off: approve from this score up")
         self._charts = (
             Chart(
@@ -126,17 +126,19 @@ class CutoffTab(Tab):
             ),
             Chart("profit", "Profit", across, Axis("Profit per applicant"), profits),
         )
-        self._show(review.cutoff(policy) if self._dragged is None else self._dragged)
-        rows = self.table.verticalHeader().defaultSectionSize() * len(review.cutoffs)
+        self._show(diagnostics.cutoff(policy) if self._dragged is None else self._dragged)
+        rows = self.table.verticalHeader().defaultSectionSize() * len(diagnostics.cutoffs)
         self.table.setFixedHeight(rows + self.table.horizontalHeader().sizeHint().height() + 6)
 
     def _show(self, cutoff: float) -> None:
-        assert self._review is not None
+        assert self._diagnostics is not None
         policy = self.work.session.project.policy
         self.cutoff.show_value(cutoff)
         for view, chart in zip((self.rates, self.profit), self._charts, strict=True):
             view.show_chart(replace(chart, markers=(Marker(cutoff),)))
-        found = {sample: one.at(cutoff, policy) for sample, one in self._review.cutoffs.items()}
+        found = {
+            sample: one.at(cutoff, policy) for sample, one in self._diagnostics.cutoffs.items()
+        }
 
         def value(key: str, sample: Sample) -> float:
             return float(getattr(found[sample], key))
@@ -144,14 +146,14 @@ class CutoffTab(Tab):
         fields = [
             figure(title, partial(value, key), style, explanation, width=12)
             for key, (title, style, explanation) in _FIGURES.items()
-            if self._review.weighted or style is not Style.COUNT
+            if self._diagnostics.weighted or style is not Style.COUNT
         ]
-        self.caption.setText(self._review.whom_counted(cutoff))
-        self.caption.setVisible(self._review.unknown is not None)
+        self.caption.setText(self._diagnostics.whom_counted(cutoff))
+        self.caption.setVisible(self._diagnostics.unknown is not None)
         self.table.show_rows([Field("Sample", lambda one: one.name.title()), *fields], list(found))
 
     def _drag(self, cutoff: float, _series: int) -> None:
-        if self._review is not None:
+        if self._diagnostics is not None:
             self._dragged = round(cutoff, self.work.session.project.scaling.decimals)
             self._show(self._dragged)
 
@@ -169,10 +171,10 @@ class CutoffTab(Tab):
 
 
 def _curves(
-    review: Diagnostics, name: str, curve: Callable[[Cutoffs], Floats], colour: int
+    diagnostics: Diagnostics, name: str, curve: Callable[[Cutoffs], Floats], colour: int
 ) -> tuple[Series, ...]:
     found = []
-    for sample, counted in review.cutoffs.items():
+    for sample, counted in diagnostics.cutoffs.items():
         shown = np.unique(np.linspace(0, len(counted.scores) - 1, _MOST_POINTS).round().astype(int))
         title = f"{sample.name.title()} {name}"
         found.append(

@@ -81,11 +81,11 @@ class FileScoring(QWidget):
         dialog.deleteLater()
 
     def _score(self, data: Path, output: Path, options: ReadOptions) -> None:
-        work, extras = self._work, ScoreColumns()
+        work, added = self._work, ScoreColumns()
         project, work.problem = work.session.project, ""
         if work.kind is Kind.BINARY:
             decision = self.decision.isChecked() and self.decision.isEnabled()
-            extras = ScoreColumns(self.points.isChecked(), int(self.reasons.number or 0), decision)
+            added = ScoreColumns(self.points.isChecked(), int(self.reasons.number or 0), decision)
 
         def done(scored: ScoredFile) -> None:
             summary = f"Scored {counted(scored.rows, 'row')} into {output}."
@@ -101,7 +101,7 @@ class FileScoring(QWidget):
         work.session.tasks.start(
             f"score {output}",
             f"Scoring {data.name}",
-            lambda progress: score_file(project, data, output, extras, options, progress),
+            lambda progress: score_file(project, data, output, added, options, progress),
             done,
             failed,
         )

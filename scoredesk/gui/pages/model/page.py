@@ -47,7 +47,7 @@ class ModelPage(Page):
             self._stack.addWidget(tab)
 
         self.title, self.facts = ElidedLabel("title"), ElidedLabel("muted")
-        self.fit_button = button("Fit model", work.fit, "primary")
+        self.fit_button = button("Fit model", commands["fit"].trigger, "primary")
         self.score_button = button("Score a file…", commands["score"].trigger)
         self.fit_button.setToolTip(commands["fit"].toolTip())
         self.score_button.setToolTip(commands["score"].toolTip())
@@ -80,7 +80,7 @@ class ModelPage(Page):
                 lambda: self.work.fit(),
                 ("F5",),
                 "Select variables and fit the model on the training rows",
-                lambda: self.work.ready,
+                lambda: self.session.can_fit,
             ),
             use(Use.AUTOMATIC, "&Automatic", "A", "Leave these variables to the selection"),
             use(Use.IN, "Force &In", "I", "Keep these variables whatever their figures"),
@@ -130,7 +130,7 @@ class ModelPage(Page):
         self.settings.refresh()
         self.scoring.refresh()
         self._panel.setEnabled(work.kind is not None)
-        self.fit_button.setEnabled(work.ready)
+        self.fit_button.setEnabled(self.session.can_fit)
         self.score_button.setEnabled(self._can_score())
         shown: QWidget
         try:
@@ -157,7 +157,7 @@ class ModelPage(Page):
             f"{model.rows:,} training rows · {measure} {model.explained:z.3f} on those rows"
         )
         # During a refit the banner stays as it was, so that the page does not jump.
-        if not work.fitting:
+        if not self.session.fitting:
             stale = f"Out of date, because {why}. Fit it again to score or export."
             show_lines(self.notices, [stale] if why else list(model.notices), warning=True, most=3)
 
@@ -173,16 +173,16 @@ class ModelPage(Page):
         if session.setup_problem or not session.project.predictors:
             cause = session.setup_problem or "Give at least one column the role of predictor."
             raise NotYet("Nothing can be fitted", cause, *to_data)
-        if session.paused and not self.work.ready:
+        if session.paused and not self.session.can_fit:
             raise NotYet(
                 "Binning was cancelled", "The model needs the bins.", "Go on", session.resume
             )
-        if not self.work.ready:
+        if not self.session.can_fit:
             raise NotYet("Binning…")
 
     def _can_score(self) -> bool:
         model = self.work.current
-        return bool(model and model.terms and (self.work.ready or not self.session.has_data))
+        return bool(model and model.terms and (self.session.can_fit or not self.session.has_data))
 
     def _compare(self) -> None:
         self.tabs.setCurrentIndex(self._tabs.index(self.stability))

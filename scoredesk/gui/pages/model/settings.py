@@ -32,9 +32,9 @@ class _Setting:
 
 _AUTOMATIC = "Automatic is 0.05, or up to 0.3 on a small sample."
 _SELECTION = {
-    "min_strength": _Setting("Least IV", "Weaker variables are left out.", 0, 100, 5, 0.005),
+    "min_strength": _Setting("Min IV", "Weaker variables are left out.", 0, 100, 5, 0.005),
     "max_chance": _Setting(
-        "Most chance",
+        "Max chance",
         "The largest chance that pure noise would give bins as strong.",
         0,
         1,
@@ -42,13 +42,13 @@ _SELECTION = {
         0.01,
     ),
     "max_missing": _Setting(
-        "Most missing", "The largest share of blanks.", 0, 100, 1, 5, percent=True
+        "Max missing", "The largest share of blanks.", 0, 100, 1, 5, percent=True
     ),
     "max_psi": _Setting(
-        "Most PSI", "Variables that drift more are left out.", 0.01, 100, 3, 0.05, "Only flag"
+        "Max PSI", "Variables that drift more are left out.", 0.01, 100, 3, 0.05, "Only flag"
     ),
     "max_correlation": _Setting(
-        "Most correlation", "With a variable that is in the model.", 0, 1, 3, 0.05
+        "Max correlation", "With a variable that is in the model.", 0, 1, 3, 0.05
     ),
     "entry": _Setting(
         "p to enter",
@@ -68,7 +68,7 @@ _SELECTION = {
         0.01,
         "Automatic",
     ),
-    "max_variables": _Setting("Most variables", "Forced ones count.", 1, 10_000, unset="No limit"),
+    "max_variables": _Setting("Max variables", "Forced ones count.", 1, 10_000, unset="No limit"),
 }
 _POINTS = {
     "base_points": _Setting("Base points", "The score at the base odds.", -1e6, 1e6, 2, 10),
@@ -117,7 +117,7 @@ class SettingsForm(QWidget):
             for at in range(layout.rowCount()):
                 caption = layout.itemAt(at, layout.ItemRole.LabelRole)
                 if caption and (widget := caption.widget()):
-                    widget.setMinimumWidth(self.fontMetrics().horizontalAdvance("Most correlation"))
+                    widget.setMinimumWidth(self.fontMetrics().horizontalAdvance("Max correlation"))
         self._points = QWidget()
         self._points.setLayout(column(4, label("Points", "heading"), points, spacing=4))
         self.setLayout(
@@ -135,7 +135,7 @@ class SettingsForm(QWidget):
             field.setEnabled(name in _POINTS or self._work.session.has_data)
         caption = self._selection.labelForField(self.fields["min_strength"])
         assert isinstance(caption, QLabel)
-        caption.setText(f"Least {STRENGTH_NAMES[kind]}")
+        caption.setText(f"Min {STRENGTH_NAMES[kind]}")
         for name in ("entry", "stay"):
             self._selection.setRowVisible(self.fields[name], kind is not Kind.MULTICLASS)
         self._points.setVisible(kind is Kind.BINARY)

@@ -58,16 +58,13 @@ class StabilityTab(Tab):
             self._compare(path, ReadOptions())
 
     def refresh(self) -> None:
-        found: dict[Any, Stability] = {**self.work.review().stability}
+        found: dict[Any, Stability] = {**self.work.diagnostics().stability}
         if self._compared and self._compared[1] == self._inputs:
             found[self._compared[0]] = self._compared[2]
         if not found:
-            sealed = (
-                self.work.session.assignment and self.work.session.assignment.sizes[Sample.TEST]
-            )
-            text = "There is no validation sample" + ", and the test sample is sealed" * bool(
-                sealed
-            )
+            session, text = self.work.session, "There is no validation sample"
+            if session.assignment and session.assignment.sealed_count(session.project):
+                text += ", and the test sample is sealed"
             raise NotYet(
                 "Nothing to compare with",
                 f"{text}.",
@@ -95,7 +92,7 @@ class StabilityTab(Tab):
                 bold=lambda at: not at,
                 key=lambda at: shifts[at].name,
             ),
-            figure("PSI", psi.__getitem__, Style.DECIMAL, _PSI, colour),
+            figure("Sample PSI", psi.__getitem__, Style.DECIMAL, _PSI, colour),
             Field(
                 "Reading",
                 lambda at: readings[at].capitalize(),
@@ -149,7 +146,7 @@ class StabilityTab(Tab):
                 )
                 for title, values in shares.items()
             ),
-            figure("PSI", parts.__getitem__, Style.DECIMAL, "This bin's part of the PSI."),
+            figure("Part of PSI", parts.__getitem__, Style.DECIMAL, "This bin's part of the PSI."),
             Field(
                 "",
                 lambda at: "Smoothed" if smoothed[at] else "",

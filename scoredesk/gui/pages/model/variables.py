@@ -53,13 +53,17 @@ class VariablesTab(Tab):
         work = self.work
         try:
             # While the page refits after a change, the rows and the selection stay where they are.
-            found = work.current or (work.fitting and work.session.project.model) or work.screened()
+            found = (
+                work.current
+                or (work.session.fitting and work.session.project.model)
+                or work.screened()
+            )
         except NotYet as waiting:
             known = set(self._selection_results) == set(work.session.project.predictors)
             if waiting.stopped or not known:
                 raise
         else:
-            self._selection_results = {verdict.name: verdict for verdict in found.selection_results}
+            self._selection_results = {result.name: result for result in found.selection_results}
             self._psi_between, self._fitted = found.psi_between, found is work.session.project.model
         wanted, selected = self.search.text().casefold(), self.table.selected
         self.table.show_rows(
@@ -81,9 +85,9 @@ class VariablesTab(Tab):
             return "Candidate" if waiting else of(name).status.capitalize()
 
         def remarks(name: str) -> str:
-            verdict = of(name)
-            flagged = verdict.leak and verdict.status is not Status.LEAK
-            return f"Likely leakage: {verdict.leak} {verdict.reason}" if flagged else verdict.reason
+            result = of(name)
+            flagged = result.leak and result.status is not Status.LEAK
+            return f"Likely leakage: {result.leak} {result.reason}" if flagged else result.reason
 
         strength = figure(
             STRENGTH_NAMES[project.target.kind],
@@ -100,10 +104,10 @@ class VariablesTab(Tab):
                 "Missing", lambda n: of(n).missing, Style.PERCENT, "The share of blanks.", width=6
             ),
             figure(
-                "PSI",
+                "Screening PSI",
                 lambda name: of(name).psi,
                 "{:.3f}".format,
-                f"How far its bins' shares drift; from {LARGE_SHIFT:g} is a large shift. {drift}",
+                f"The PSI that Max PSI limits; from {LARGE_SHIFT:g} is a large shift. {drift}",
                 lambda name: "warning" if (of(name).psi or 0) >= LARGE_SHIFT else None,
                 width=5,
             ),

@@ -1,22 +1,24 @@
 """What the Model page does to a session: fitting, and working out what its tabs show."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from scoredesk.core.arrays import Floats
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind
+from scoredesk.gui import depends_on
+from scoredesk.gui.computed import Computed
 from scoredesk.gui.session import Session
 from scoredesk.model.bands import Diagnostics
 from scoredesk.model.card import Scorecard, make_scorecard
 from scoredesk.model.diagnostics import diagnose_model
-from scoredesk.model.fit import fit_model
 from scoredesk.model.screening import screen
 from scoredesk.project.fitted_model import Model, SelectionResult
-from scoredesk.project.freshness import fit_inputs_of, out_of_date
+from scoredesk.project.freshness import out_of_date
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress
 
@@ -43,41 +45,6 @@ class Screened:
     correlation: Floats
 
 
-class Derived(Generic[Value]):
-    """A value that is worked out off the GUI thread, when first wanted after its inputs change."""
-
-    def __init__(self, work: "Work", title: str) -> None:
-        self._work, self._title = work, title
-        self._inputs: object = None
-        self._value: Value | None = None
-        self._problem = ""
-
-    def get(self, inputs: object, job: Callable[[Progress], Value]) -> Value:
-        if inputs != self._inputs:
-            self._inputs, self._value, self._problem = inputs, None, ""
-            self._work.session.tasks.start(
-                f"model {self._title}",
-                self._title,
-                job,
-                lambda value: self._settle(value, ""),
-                lambda error: self._settle(None, str(error)),
-                lambda: self._settle(None, "It was cancelled."),
-            )
-        if self._problem:
-            raise NotYet(f"{self._title} stopped", self._problem, "Try again", self.forget)
-        if self._value is None:
-            raise NotYet(f"{self._title}…")
-        return self._value
-
-    def forget(self) -> None:
-        self._inputs = None
-        self._work.changed.emit()
-
-    def _settle(self, value: Value | None, problem: str) -> None:
-        self._value, self._problem = value, problem
-        self._work.changed.emit()
-
-
 class Work(QObject):
     """`changed` follows results that are not part of the project; `problem` is the last failure."""
 
@@ -87,23 +54,17 @@ class Work(QObject):
         super().__init__(parent)
         self.session = session
         self.problem = ""
-        self._screened = Derived[Screened](self, "Screening")
-        self._review = Derived[Diagnostics](self, "Scoring the samples")
+        tasks, ended = session.tasks, self.changed.emit
+        self._screened = Computed[Screened](tasks, "screening", ended, "Screening")
+        self._diagnostics = Computed[Diagnostics](
+            tasks, "diagnostics", ended, "Scoring the samples"
+        )
+        session.fit_changed.connect(self.changed)
 
     @property
     def kind(self) -> Kind | None:
         target = self.session.project.target
         return target.kind if target else None
-
-    @property
-    def ready(self) -> bool:
-        """Whether a model could be fitted now."""
-        project = self.session.project
-        return bool(self.session.assignment and project.predictors and not project.pending)
-
-    @property
-    def fitting(self) -> bool:
-        return "fit" in self.session.tasks.running
 
     @property
     def current(self) -> Model | None:
@@ -115,7 +76,7 @@ class Work(QObject):
         model = self.current if current else self.session.project.model
         if model is not None and model.kind is self.kind:
             return model
-        if self.fitting:
+        if self.session.fitting:
             raise NotYet("Fitting…")
         self._need_data()
         title = "No model yet" if self.session.project.model is None else "The model is out of date"
@@ -138,20 +99,35 @@ class Work(QObject):
                 found.selection_results, found.psi_between, names, found.design(names).correlation
             )
 
-        return self._screened.get((fit_inputs_of(project), project.variables), job)
+        return self._value_of(self._screened, depends_on.selection(project), job)
 
-    def review(self) -> Diagnostics:
+    def diagnostics(self) -> Diagnostics:
         self._need_data()
         project, dataset = self.session.project, self.session.dataset
         if self.kind is Kind.BINARY:
             self.card(current=True)
-        inputs = self.model(current=True), project.scaling, project.test_opened
-        return self._review.get(inputs, lambda progress: diagnose_model(project, dataset, progress))
+        self.model(current=True)
+        job = partial(diagnose_model, project, dataset)
+        return self._value_of(self._diagnostics, depends_on.scores(project), job)
+
+    def _value_of(
+        self, computed: Computed[Value], inputs: object, job: Callable[[Progress], Value]
+    ) -> Value:
+        def again() -> None:
+            computed.drop()
+            self.changed.emit()
+
+        if (value := computed.want(inputs, job)) is not None:
+            return value
+        if computed.problem:
+            raise NotYet(f"{computed.title} stopped", computed.problem, "Try again", again)
+        raise NotYet(f"{computed.title}…")
 
     def _need_data(self) -> None:
         if not self.session.has_data:
-            still = " Without it, the model can still score a file and be exported."
-            text = self.session.data_problem + still * bool(self.current)
+            text = self.session.data_problem
+            if self.current:
+                text += " Without it, the model can still score a file and be exported."
             raise NotYet(
                 "This needs the data", text, "Find the data…", self.session.data_wanted.emit
             )
@@ -164,35 +140,17 @@ class Work(QObject):
         except ScoreDeskError as error:
             self.failed(error)
         after = self.session.project
-        if after is not before and self.ready and (self.fitting or out_of_date(after)):
+        if (
+            after is not before
+            and self.session.can_fit
+            and (self.session.fitting or out_of_date(after))
+        ):
             self.fit(label)
 
-    def fit(self, label: str = "fit model") -> None:
-        session = self.session
-        project, dataset, self.problem = session.project, session.dataset, ""
+    def fit(self, after_edit: str | None = None) -> None:
+        self.problem = ""
+        self.session.fit(self.failed, after_edit)
 
-        def done(fitted: Project) -> None:
-            now, model = session.project, fitted.model
-            merged = replace(now, model=model)
-            if model is None or out_of_date(merged):
-                session.said.emit("The project changed during the fit, so its result was dropped.")
-            else:
-                session.commit(label, merged, same_gesture=now is project and label != "fit model")
-                session.said.emit(
-                    f"Selected {len(model.terms):,} of {len(model.selection_results):,} variables"
-                )
-            self.changed.emit()
-
-        session.tasks.start(
-            "fit",
-            "Fitting",
-            lambda progress: fit_model(project, dataset, progress),
-            done,
-            self.failed,
-            self.changed.emit,
-        )
-        self.changed.emit()
-
-    def failed(self, error: ScoreDeskError) -> None:
+    def failed(self, error: ScoreDeskError | str) -> None:
         self.problem = str(error)
         self.changed.emit()

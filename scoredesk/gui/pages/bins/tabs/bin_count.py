@@ -11,9 +11,9 @@ from scoredesk.binning.evidence.study import Study
 from scoredesk.core.bin_stats import STRENGTH_NAMES
 from scoredesk.core.binning import Binning
 from scoredesk.core.limits import DEFAULT_MAX_BINS
+from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.pages.bins.evidence import inputs_of
-from scoredesk.gui.pages.bins.inquiry import Inquiry
 from scoredesk.gui.pages.bins.tabs.tab import EvidenceTab
 from scoredesk.gui.plots.described import DescribedChart
 from scoredesk.gui.widgets.layout import row
@@ -33,7 +33,9 @@ class _ClickedChart(DescribedChart):
 class BinCountTab(EvidenceTab):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self._inquiry: Inquiry[list[Binning]] = Inquiry(editor.session, "bin count", self.follow)
+        self._computed: Computed[list[Binning]] = Computed(
+            editor.session.tasks, "bin count", self.follow, kept=16
+        )
         self._found: list[Binning] = []
         self.chart = _ClickedChart()
         self.chart.clicked.connect(lambda place: self._take(round(place)))
@@ -44,19 +46,19 @@ class BinCountTab(EvidenceTab):
         self.set_content(layout)
 
     def stop(self) -> None:
-        self._inquiry.drop()
+        self._computed.drop()
 
     def draw(self, study: Study) -> str:
         rows, _, *rest = inputs_of(study)
-        # Taking a solution sets the most bins, which must not start the search again.
+        # Taking a solution sets Max bins, which must not start the search again.
         limits = replace(
             study.method.limits, max_bins=max(study.method.limits.max_bins or 0, DEFAULT_MAX_BINS)
         )
-        found = self._inquiry.ask(
+        found = self._computed.want(
             (rows, limits, rest), lambda watch: by_number_of_bins(study, watch, short_cuts=True)
         )
         if found is None:
-            return self._inquiry.problem or "Finding the best for each number of bins…"
+            return self._computed.problem or "Finding the best for each number of bins…"
         self._found, own = found, study.binning
         name = STRENGTH_NAMES[own.tally.kind]
         counts = [binning.bins.regular for binning in found]

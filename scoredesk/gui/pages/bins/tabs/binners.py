@@ -6,9 +6,9 @@ from scoredesk.binning.evidence.binners import HAND, Trial, compare_binners
 from scoredesk.binning.evidence.study import Study
 from scoredesk.core.bin_stats import STRENGTH_NAMES
 from scoredesk.core.binning import Binning
+from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.pages.bins.evidence import inputs_of
-from scoredesk.gui.pages.bins.inquiry import Inquiry
 from scoredesk.gui.pages.bins.tabs.tab import EvidenceTab
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.layout import column
@@ -29,16 +29,15 @@ def adopt_trial(session: Session, name: str, trial: Trial) -> None:
             "take the hand-made bins" if trial.binner == HAND else f"take the {trial.binner} bins"
         )
         session.commit(label, settings.set_binning(session.project, name, trial.binning), name)
-        session.said.emit(
-            f"{name} has the bins made {'with ' * (trial.binner != HAND)}{trial.binner}."
-        )
+        how = HAND if trial.binner == HAND else f"with {trial.binner}"
+        session.said.emit(f"{name} has the bins made {how}.")
 
 
 class BinnersTab(EvidenceTab):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self._inquiry: Inquiry[list[Trial]] = Inquiry(
-            editor.session, "binners", self.follow, "Comparing binners"
+        self._computed: Computed[list[Trial]] = Computed(
+            editor.session.tasks, "binners", self.follow, "Comparing binners", kept=16
         )
         self._trials: dict[str, Trial] = {}
         self._compared: tuple[object, Binning | None] = None, None
@@ -46,7 +45,7 @@ class BinnersTab(EvidenceTab):
         self.set_content(column(self.table))
 
     def stop(self) -> None:
-        self._inquiry.drop()
+        self._computed.drop()
 
     def draw(self, study: Study) -> str:
         rows, _, *rest = inputs_of(study)
@@ -59,9 +58,9 @@ class BinnersTab(EvidenceTab):
         if hand is not None:
             study = replace(study, project=settings.set_binning(study.project, study.name, hand))
         inputs = setting, hand and hand.bins, study.method.options
-        trials = self._inquiry.ask(inputs, lambda watch: compare_binners(study, watch))
+        trials = self._computed.want(inputs, lambda watch: compare_binners(study, watch))
         if trials is None:
-            return self._inquiry.problem or "Running each binner in five folds…"
+            return self._computed.problem or "Running each binner in five folds…"
         self._trials = by_id = {trial.binner: trial for trial in trials}
         strength = STRENGTH_NAMES[own.tally.kind]
         top = max((trial.held_out for trial in trials if trial.held_out is not None), default=None)

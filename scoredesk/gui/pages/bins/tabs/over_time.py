@@ -1,6 +1,7 @@
 """Each bin's rate or share from period to period, with PSI and the bins that change order."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,9 +17,10 @@ from scoredesk.core.arrays import Floats, ratio
 from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.binning import Binning
 from scoredesk.core.target import Kind
+from scoredesk.data.dataset import open_rows_key
+from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.pages.bins.evidence import inputs_of
-from scoredesk.gui.pages.bins.inquiry import Inquiry
 from scoredesk.gui.pages.bins.tabs.tab import EvidenceTab
 from scoredesk.gui.plots.described import DescribedChart
 from scoredesk.gui.widgets.fields import Choice
@@ -31,10 +33,19 @@ _MOST_LINES = 16
 _LEAST_ROWS = 20
 
 
+class _Figure(NamedTuple):
+    title: str
+    of: Callable[[BinStats], Floats]
+    style: Style = Style.PERCENT
+    is_rate: bool = True
+
+
 class OverTimeTab(EvidenceTab):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self._inquiry: Inquiry[list[Period]] = Inquiry(editor.session, "over time", self.follow)
+        self._computed: Computed[list[Period]] = Computed(
+            editor.session.tasks, "over time", self.follow, kept=16
+        )
         units = {unit: f"By {unit}" if unit else "Auto" for unit in (None, *Unit)}
         self.unit = Choice(units, lambda _: self.follow(), "The length of a period.")
         self.unit.setAccessibleName("Period")
@@ -48,14 +59,14 @@ class OverTimeTab(EvidenceTab):
         self.set_content(layout)
 
     def stop(self) -> None:
-        self._inquiry.drop()
+        self._computed.drop()
 
     def draw(self, study: Study) -> str:
         project, binning, unit = study.project, study.binning, self.unit.value
         if project.time is None:
             return "Give a column the role of date, on the Data page, to follow the bins over time."
-        dated = unit, project.time, project.test_opened
-        periods = self._inquiry.ask(
+        dated = unit, project.time, open_rows_key(project)
+        periods = self._computed.want(
             (inputs_of(study)[0], binning.bins, study.development, dated),
             lambda _: over_time(
                 binning,
@@ -64,9 +75,9 @@ class OverTimeTab(EvidenceTab):
                 study.development,
             ),
         )
-        if periods is None and (self._inquiry.problem or self.chart.chart is None):
+        if periods is None and (self._computed.problem or self.chart.chart is None):
             self.unit.show_value(None)
-            return self._inquiry.problem or "Counting each period…"
+            return self._computed.problem or "Counting each period…"
         if periods is not None:  # otherwise the last ones stay for the moment that it takes
             self._draw_chart(binning, periods)
             self._fill_table(periods)
@@ -74,10 +85,10 @@ class OverTimeTab(EvidenceTab):
 
     def _draw_chart(self, binning: Binning, periods: list[Period]) -> None:
         figures = _figures(binning.tally.kind, self.editor.classes)
-        self.figure.offer({title: title for title in figures})
-        title = self.figure.value
-        values = np.array([figures[title](period.tally) for period in periods])
-        if title != "Share":
+        self.figure.offer({at: figure.title for at, figure in enumerate(figures)})
+        title, of, style, is_rate = figures[self.figure.value]
+        values = np.array([of(period.tally) for period in periods])
+        if is_rate:
             values[np.array([p.tally.row_counts[0] for p in periods]) < _LEAST_ROWS] = np.nan
         mark = Mark.JOINED if len(periods) <= 30 else Mark.LINE
         series = []
@@ -96,7 +107,7 @@ class OverTimeTab(EvidenceTab):
                     )
                 )
         across = Axis("", labels=tuple(period.label for period in periods))
-        up = Axis(title, Style.AMOUNT if title == "Mean" else Style.PERCENT)
+        up = Axis(title, style)
         self.chart.show_chart(Chart("time", f"{title} over time", across, up, tuple(series)))
 
     def _fill_table(self, periods: list[Period]) -> None:
@@ -140,13 +151,17 @@ class OverTimeTab(EvidenceTab):
         self.table.show_rows(fields, range(len(periods)))
 
 
-def _figures(kind: Kind, classes: tuple[str, ...]) -> dict[str, Callable[[BinStats], Floats]]:
+def _figures(kind: Kind, classes: tuple[str, ...]) -> list[_Figure]:
     def class_rate(line: int) -> Callable[[BinStats], Floats]:
         return lambda tally: ratio(tally.matrix[line], tally.count)
 
-    rates = {f"Class {name}": class_rate(line) for line, name in enumerate(classes, 1)}
-    mean = {"Event rate" if kind is Kind.BINARY else "Mean": lambda tally: tally.mean}
-    return {**(rates or mean), "Share": lambda tally: tally.share}
+    share = _Figure("Share", lambda tally: tally.share, is_rate=False)
+    if kind is Kind.BINARY:
+        return [_Figure("Event rate", lambda tally: tally.mean), share]
+    if kind is Kind.CONTINUOUS:
+        return [_Figure("Mean", lambda tally: tally.mean, Style.AMOUNT), share]
+    rates = (_Figure(f"Class {name}", class_rate(line)) for line, name in enumerate(classes, 1))
+    return [*rates, share]
 
 
 def _short_label(binning: Binning, index: int) -> str:
