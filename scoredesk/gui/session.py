@@ -41,8 +41,8 @@ class Session(QObject):
     fit_changed = Signal()
     # A line for the status bar.
     said = Signal(str)
-    # A page's title, to bring it forward.
-    page_wanted = Signal(str)
+    # A `PageId`, to bring that page forward.
+    page_wanted = Signal(object)
     # A variable's name, to show it in the editor.
     variable_wanted = Signal(str)
     # The analyst wants to say where the data is, or to change how it is read.

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from scoredesk.core.samples import Sample
-from scoredesk.gui.pages.bins.order_dialog import OrderDialog
+from scoredesk.gui.pages.order_dialog import OrderDialog
 from scoredesk.gui.shell.memory import return_freed_memory, share_one_heap
 from scoredesk.io.project_file import load_project
 from tests.gui.analyst import LEFT, NO_KEY

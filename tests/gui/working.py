@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from scoredesk.gui.pages.data.preview import Preview
+from scoredesk.gui.shell.import_preview import Preview
 from tests.gui.analyst import LEFT
 
 

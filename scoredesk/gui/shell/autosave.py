@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.gui.shell.frame import Frame
 from scoredesk.gui.tasks import Tasks
 from scoredesk.io.state import state_folder
 
 if TYPE_CHECKING:
     from scoredesk.gui.session import Session
-    from scoredesk.gui.shell.window import MainWindow
     from scoredesk.io.recovery import Recovery
 
 _INTERVAL_MS = 200
@@ -55,7 +55,7 @@ def _root() -> Path:
 class Autosave(QObject):
     """It polls the window, so it misses no way of editing and a drag costs only a few writes."""
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: Frame) -> None:
         super().__init__(window)
         self._window = window
         self.tasks = Tasks(self)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from enum import StrEnum
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.gui.shell.autosave import Autosave, abandoned
+from scoredesk.gui.shell.frame import Frame
 from scoredesk.gui.shell.open_flow import Opener
 from scoredesk.gui.widgets.actions import Command
 from scoredesk.gui.widgets.file_dialogs import (
@@ -25,15 +27,21 @@ from scoredesk.project.read_options import ReadOptions
 from scoredesk.runtime.parallel import Progress
 
 if TYPE_CHECKING:
-    from scoredesk.gui.shell.window import MainWindow
     from scoredesk.io.project_file import ProjectFile
 
 
+class _Answer(StrEnum):
+    SAVE = "Save"
+    DISCARD = "Discard"
+    SAVE_AS = "Save As…"
+    OVERWRITE = "Overwrite"
+
+
 class Files:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: Frame) -> None:
         self._window = window
         self.autosave = Autosave(window)
-        self.opener = Opener(window, self)
+        self.opener = Opener(window, self.autosave, self.when_safe_to_leave)
         self._one_save_at_a_time = threading.Lock()
         self._after_saving: Callable[[], object] | None = None
 
@@ -202,10 +210,10 @@ class Files:
             self._after_saving = leave
         else:
             question = "This project has unsaved changes. Save them?"
-            answer = ask(self._window, question, ["Save", "Discard"])
-            if answer == "Save":
+            answer = ask(self._window, question, [_Answer.SAVE, _Answer.DISCARD])
+            if answer is _Answer.SAVE:
                 self.save(leave)
-            elif answer == "Discard":
+            elif answer is _Answer.DISCARD:
                 self.autosave.give_up()
                 leave()
 
@@ -247,8 +255,8 @@ class Files:
                 f"{file.path.name} has been changed by another window or program since you "
                 "opened it. Overwriting it loses those changes."
             )
-            answer = ask(window, question, ["Save As…", "Overwrite"])
-            if answer == "Overwrite":
+            answer = ask(window, question, [_Answer.SAVE_AS, _Answer.OVERWRITE])
+            if answer is _Answer.OVERWRITE:
                 self._write(file, self._after_saving, overwrite=True)
             elif answer:
                 self.save_as(self._after_saving)

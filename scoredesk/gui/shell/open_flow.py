@@ -6,12 +6,14 @@ What is open stays until the new one has been read.
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.gui.shell.autosave import Claim, abandoned
+from scoredesk.gui.shell.autosave import Autosave, Claim, abandoned
+from scoredesk.gui.shell.frame import Frame
 from scoredesk.gui.widgets.file_dialogs import choose_file, data_file_filter, remember
 from scoredesk.gui.widgets.questions import ask
 from scoredesk.project.read_options import Misread, ReadOptions
@@ -19,23 +21,35 @@ from scoredesk.runtime.parallel import Progress
 
 if TYPE_CHECKING:
     from scoredesk.gui.session import Session
-    from scoredesk.gui.shell.file_menu import Files
     from scoredesk.gui.shell.open_tasks import Opened, Read
-    from scoredesk.gui.shell.window import MainWindow
     from scoredesk.io.project_file import ProjectFile
     from scoredesk.io.tables import DataTable
     from scoredesk.project.state import Project
 
 Result = TypeVar("Result")
 
-_RECOUNT, _KEEP = "Recount", "Keep the saved counts"
+
+class _Answer(StrEnum):
+    RECOVER = "Recover"
+    DISCARD = "Discard"
+    RECOUNT = "Recount"
+    KEEP = "Keep the saved counts"
 
 
 class Opener:
-    """Each job imports `opening` itself, as pandas takes a moment that the window must not wait."""
+    """Each job imports `open_tasks` itself, so that the window never waits for pandas."""
 
-    def __init__(self, window: "MainWindow", files: "Files") -> None:
-        self._window, self._files = window, files
+    def __init__(
+        self,
+        window: Frame,
+        autosave: Autosave,
+        when_safe_to_leave: Callable[[Callable[[], object]], None],
+    ) -> None:
+        self._window, self._autosave, self._when_safe_to_leave = (
+            window,
+            autosave,
+            when_safe_to_leave,
+        )
 
     def data(self, origin: Path | bytes, options: ReadOptions, *, preview: bool = False) -> None:
         """Start a project on a file or on pasted text. The preview shows if there is doubt."""
@@ -75,7 +89,7 @@ class Opener:
         def done(found: "tuple[ProjectFile, Project, Opened]") -> None:
             file, saved, opened = found
             if (chosen := self._recounted_or_not(opened)) is not None:
-                self._files.when_safe_to_leave(partial(show, chosen, saved, file))
+                self._when_safe_to_leave(partial(show, chosen, saved, file))
 
         def show(opened: "Opened", saved: "Project", file: "ProjectFile") -> None:
             from scoredesk.io.project_file import ProjectFile
@@ -104,11 +118,11 @@ class Opener:
                     f"ScoreDesk ended unexpectedly with unsaved work on {kept.name}, last edited "
                     f"{datetime.fromtimestamp(kept.time):%Y-%m-%d %H:%M}. Recover it?"
                 )
-                answer = ask(self._window, question, ["Recover", "Discard"], "Not now")
-                if answer == "Recover":
+                answer = ask(self._window, question, [_Answer.RECOVER, _Answer.DISCARD], "Not now")
+                if answer is _Answer.RECOVER:
                     self._recover(claim, kept.file)
                     return True
-                if answer == "Discard":
+                if answer is _Answer.DISCARD:
                     claim.discard()
         return False
 
@@ -136,7 +150,7 @@ class Opener:
         accepted: "Callable[[DataTable], object]",
         first: "Read | Misread | None" = None,
     ) -> None:
-        from scoredesk.gui.pages.data.preview import Preview
+        from scoredesk.gui.shell.import_preview import Preview
 
         Preview(self._window, _name(origin), origin, options, accepted, first).open()
 
@@ -159,7 +173,7 @@ class Opener:
             if session is not None and session.project is instead_of:
                 show(opened)
             else:
-                self._files.when_safe_to_leave(partial(show, opened))
+                self._when_safe_to_leave(partial(show, opened))
 
         self._run("Looking at the columns", job, done)
 
@@ -215,7 +229,7 @@ class Opener:
 
         def done(opened: "Opened") -> None:
             if (chosen := self._recounted_or_not(opened)) is not None:
-                self._files.when_safe_to_leave(partial(show, chosen))
+                self._when_safe_to_leave(partial(show, chosen))
 
         def failed(error: ScoreDeskError) -> None:
             claim.release()
@@ -242,8 +256,8 @@ class Opener:
                 "\n\nIts rows cannot be kept in their samples, so recounting breaks the test "
                 "sample's seal. The project and its reports will say so."
             )
-        answer = ask(self._window, question, [_RECOUNT, _KEEP])
-        if answer == _KEEP:
+        answer = ask(self._window, question, [_Answer.RECOUNT, _Answer.KEEP])
+        if answer is _Answer.KEEP:
             return Opened(opened.project, problem=f"{problem}.")
         return replace(opened, project=opened.recounted) if answer else None
 
@@ -258,7 +272,7 @@ class Opener:
 
     def _go_on(self, session: "Session", opened: "Opened") -> None:
         """The same piece of work, with other rows."""
-        claim = self._files.autosave.hand_over()
+        claim = self._autosave.hand_over()
         self._show(opened, session.saved, session.file, session.pasted, claim)
 
     def _show(
@@ -275,7 +289,7 @@ class Opener:
         session.data_wanted.connect(self.find_data)
         session.import_options_wanted.connect(self.change_options)
         self._window.show_session(session)
-        self._files.autosave.follow(session, claim)
+        self._autosave.follow(session, claim)
         if opened.problem:
             self._window.banner.show_warning(
                 f"{opened.problem} The bins and the card are as saved. To use the rows, choose "

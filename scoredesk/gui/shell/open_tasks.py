@@ -12,6 +12,7 @@ from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.profiles import column_type
 from scoredesk.data.set_up import new_project, on_changed_data
+from scoredesk.gui.pages.page import PageId
 from scoredesk.gui.session import Session
 from scoredesk.gui.shell.page_list import import_pages
 from scoredesk.io.recovery import Recovery
@@ -50,7 +51,7 @@ class Opened:
 
     def __post_init__(self) -> None:
         work_out_strengths(self.project.variables.values())
-        import_pages("Data", "Bins")
+        import_pages(PageId.DATA, PageId.BINS)
 
     def session(self) -> Session:
         notices = (*self.notices, *_plugin_notices(self.project, self.registry))

@@ -1,61 +1,20 @@
-"""The pages, in the order of the work."""
+"""Where each page is found."""
 
-from collections.abc import Sequence
 from pkgutil import resolve_name
 
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from scoredesk.gui.pages.page import PageId
 
-from scoredesk.gui.session import Session
-from scoredesk.gui.widgets.actions import Actions, Command
-from scoredesk.runtime.priority import right_of_way
-
-# Title -> "module:class". A page is imported and built when it is first shown.
+# Each page's "module:class". A page is imported and built when it is first shown.
 PAGES = {
-    "Data": "scoredesk.gui.pages.data.page:DataPage",
-    "Bins": "scoredesk.gui.pages.bins.page:BinsPage",
-    "Model": "scoredesk.gui.pages.model.page:ModelPage",
-    "Evaluate": "scoredesk.gui.pages.evaluate.page:EvaluatePage",
-    "Export": "scoredesk.gui.pages.export.page:ExportPage",
+    PageId.DATA: "scoredesk.gui.pages.data.page:DataPage",
+    PageId.BINS: "scoredesk.gui.pages.bins.page:BinsPage",
+    PageId.MODEL: "scoredesk.gui.pages.model.page:ModelPage",
+    PageId.EVALUATE: "scoredesk.gui.pages.evaluate.page:EvaluatePage",
+    PageId.EXPORT: "scoredesk.gui.pages.export.page:ExportPage",
 }
 
 
-def import_pages(*titles: str) -> None:
+def import_pages(*pages: PageId) -> None:
     """For a worker thread: the window would stall while a page's libraries load."""
-    for title in titles:
-        resolve_name(PAGES[title])
-
-
-class Page(QWidget):
-    """While a page shows, its commands make a menu under its title and their keys work."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.session = session
-        self.commands = Actions(self, self.command_table())
-        session.changed.connect(self._refresh_if_shown)
-
-    def command_table(self) -> Sequence[Command]:
-        """Called before a subclass has built its widgets, so reach those through lambdas."""
-        return ()
-
-    def refresh(self) -> None:
-        """Draw the session as it is now. A hidden page waits until it is shown."""
-        raise NotImplementedError
-
-    def finish_typing(self) -> None:
-        """Commit what is half typed in a field, before the project is saved or closed."""
-        focused = self.focusWidget()
-        if focused is not None and focused.hasFocus():
-            focused.clearFocus()
-            (focused if focused.isVisible() else self).setFocus()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        self._refresh_if_shown()
-
-    def _refresh_if_shown(self) -> None:
-        if self.isVisible():
-            with right_of_way():
-                self.refresh()
-                self.commands.refresh()
+    for page in pages:
+        resolve_name(PAGES[page])

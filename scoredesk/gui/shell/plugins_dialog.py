@@ -1,15 +1,16 @@
 """The Plugins dialog: what is loaded and from where, what failed, and what is turned off."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QAbstractItemView, QPlainTextEdit
 
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.gui.shell.frame import Frame
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.dialog import Dialog
 from scoredesk.gui.widgets.fields import search_box
@@ -20,10 +21,11 @@ from scoredesk.plugin_host.discovery import plugin_folder
 from scoredesk.plugin_host.registry import Plugin, Registry
 from scoredesk.sdk import Binner
 
-if TYPE_CHECKING:
-    from scoredesk.gui.shell.window import MainWindow
 
-_FAILED, _OFF = "Failed", "Disabled"
+class _Status(StrEnum):
+    LOADED = "Loaded"
+    FAILED = "Failed"
+    OFF = "Disabled"
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Line:
 
     origin: str
     name: str
-    status: str
+    status: _Status
     details: str
     kind: str = ""
     id: str = ""
@@ -41,9 +43,11 @@ class Line:
 class PluginsDialog(Dialog):
     """It stays open beside the window, so that an author can edit, reload and try again."""
 
-    def __init__(self, window: "MainWindow", registry: Registry) -> None:
+    def __init__(
+        self, window: Frame, registry: Registry, scan: Callable[[Collection[str]], object]
+    ) -> None:
         super().__init__(window, "Plugins")
-        self._window, self._registry = window, registry
+        self._registry, self._scan = registry, scan
         self._wanted_origin: str | None = None
         self.table = TableView("Plugins")
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
@@ -95,7 +99,7 @@ class PluginsDialog(Dialog):
 
     def _fields(self) -> list[Field]:
         def muted(line: Line) -> str | None:
-            return "muted" if line.status == _OFF else None
+            return "muted" if line.status is _Status.OFF else None
 
         return [
             Field(
@@ -103,7 +107,7 @@ class PluginsDialog(Dialog):
                 lambda line: line.name,
                 29,
                 colour=muted,
-                checked=lambda line: line.status != _OFF,
+                checked=lambda line: line.status is not _Status.OFF,
                 edit=self._switch,
             ),
             Field("Kind", lambda line: line.kind, 9),
@@ -112,14 +116,14 @@ class PluginsDialog(Dialog):
                 "Status",
                 lambda line: line.status,
                 8,
-                colour=lambda line: "error" if line.status == _FAILED else muted(line),
+                colour=lambda line: "error" if line.status is _Status.FAILED else muted(line),
             ),
             Field("Origin", lambda line: line.origin, colour=lambda _: "muted"),
         ]
 
     def _follow_selection(self) -> None:
         line = self.selected
-        off = line is not None and line.status == _OFF
+        off = line is not None and line.status is _Status.OFF
         self.details.setPlainText(f"{line.origin}\n\n{line.details}" if line else "")
         self.switch_button.setText("Enable" if off else "Disable")
         self.switch_button.setEnabled(bool(line and not self._registry.is_needed(line.origin)))
@@ -128,17 +132,17 @@ class PluginsDialog(Dialog):
 
     def _switch_selected(self) -> None:
         if line := self.selected:
-            self._switch(line, line.status == _OFF)
+            self._switch(line, line.status is _Status.OFF)
 
     def _switch(self, line: Line, on: bool) -> None:
         self._wanted_origin = line.origin
         if self._attempt(lambda: set_enabled(line.origin, on, self._registry)):
-            self._window.extras.scan_plugins()
+            self._scan(())
 
     def _reload_selected(self) -> None:
         if line := self.selected:
             self.problem.hide()
-            self._window.extras.scan_plugins([line.origin])
+            self._scan([line.origin])
 
     def _open_folder(self) -> None:
         folder = plugin_folder()
@@ -156,7 +160,7 @@ class PluginsDialog(Dialog):
         if self._attempt(write):
             self.new_id.clear()
             self.problem.show_notice(f"Wrote {self._wanted_origin}. Edit it, and press Reload.")
-            self._window.extras.scan_plugins()
+            self._scan(())
 
     def _attempt(self, change: Callable[[], object]) -> bool:
         self.problem.hide()
@@ -178,10 +182,13 @@ def _lines(registry: Registry) -> list[Line]:
         return line.origin in registry.sources and registry.sources[line.origin].built_in
 
     failed = [
-        Line(one.origin, short(one.origin), _FAILED, f"{one.cause}\n\n{one.details}".strip())
+        Line(one.origin, short(one.origin), _Status.FAILED, f"{one.cause}\n\n{one.details}".strip())
         for one in registry.failures
     ]
-    off = [Line(origin, short(origin), _OFF, "It is not loaded.") for origin in registry.disabled]
+    off = [
+        Line(origin, short(origin), _Status.OFF, "It is not loaded.")
+        for origin in registry.disabled
+    ]
     loaded = [_line(plugin, origin) for plugin, origin in registry.origins.items()]
     return failed + sorted(loaded + off, key=lambda line: (is_built_in(line), line.origin))
 
@@ -192,4 +199,4 @@ def _line(plugin: Plugin, origin: str) -> Line:
     )
     details = "\n".join([plugin.description, *options]).strip()
     kind = "Binner" if isinstance(plugin, Binner) else "Evaluator"
-    return Line(origin, plugin.name, "Loaded", details, kind, plugin.id)
+    return Line(origin, plugin.name, _Status.LOADED, details, kind, plugin.id)

@@ -11,19 +11,19 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtWidgets import QMessageBox
 
 from scoredesk.gui.shell import desktop
+from scoredesk.gui.shell.frame import Frame
 from scoredesk.gui.shell.welcome import SAMPLE_CREDIT
 from scoredesk.gui.widgets.actions import Command
 from scoredesk.gui.widgets.dialog import Dialog
 
 if TYPE_CHECKING:
-    from scoredesk.gui.shell.window import MainWindow
     from scoredesk.plugin_host.registry import Registry
 
 Shown = TypeVar("Shown", bound=Dialog)
 
 
 class ToolMenus:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: Frame) -> None:
         self._window = window
 
     def edit_commands(self) -> list[Command]:
@@ -90,7 +90,7 @@ class ToolMenus:
     def _show_plugins(self, registry: "Registry") -> None:
         from scoredesk.gui.shell.plugins_dialog import PluginsDialog
 
-        self._one(PluginsDialog, lambda: PluginsDialog(self._window, registry))
+        self._one(PluginsDialog, lambda: PluginsDialog(self._window, registry, self.scan_plugins))
 
     def _show_limits(self, registry: "Registry") -> None:
         from scoredesk.gui.shell.default_limits import DefaultLimitsDialog

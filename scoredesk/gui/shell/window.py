@@ -1,98 +1,44 @@
 """The main window. It shows before pandas and numba are imported, so it imports neither."""
 
-import gc
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, QTimer, Signal
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMenu
 
 from scoredesk.gui.shell import layouts
 from scoredesk.gui.shell.file_menu import Files
+from scoredesk.gui.shell.frame import Frame
 from scoredesk.gui.shell.tool_menus import ToolMenus
 from scoredesk.gui.shell.welcome import Welcome
-from scoredesk.gui.tasks import Tasks
 from scoredesk.gui.widgets import theme
 from scoredesk.gui.widgets.actions import Actions, Command
-from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.dialog import Dialog
 from scoredesk.gui.widgets.file_dialogs import recent_projects
-from scoredesk.gui.widgets.layout import column
-from scoredesk.gui.widgets.progress import TaskProgress
 from scoredesk.gui.widgets.tab_order import order_tabs
 
-if TYPE_CHECKING:
-    from scoredesk.gui.session import Session
-    from scoredesk.gui.shell.workspace import Workspace
 
-
-class MainWindow(QMainWindow):
+class MainWindow(Frame):
     """`closing` comes before any question about unsaved work, and `closed` once it has closed."""
 
     closing = Signal()
     closed = Signal()
-    plugins_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         QGuiApplication.setDesktopFileName("scoredesk")  # by which Wayland finds the icon
-        self.workspace: Workspace | None = None
-        self.tasks = Tasks(self)
-        self.banner = Banner(closable=True)
         self.files = Files(self)
-        self.extras = ToolMenus(self)
-        self.welcome = Welcome(self.files, partial(self.extras.show_guide, "guide.md"))
-        self.progress = TaskProgress()
+        self.tools = ToolMenus(self)
+        self.welcome = Welcome(self.files, partial(self.tools.show_guide, "guide.md"))
         self.commands = Actions(self, self._command_table())
         self._may_close = False
-        self._stack = QStackedWidget()
         self._stack.addWidget(self.welcome)
-        central = QWidget()
-        central.setLayout(column(self.banner, self._stack, spacing=0))
-        self.setCentralWidget(central)
-        self.statusBar().addPermanentWidget(self.progress)
-        self.statusBar().setSizeGripEnabled(False)
-        self._watch(self.tasks)
+        self.session_changed.connect(self._refresh)
         self._build_menus()
         self.setAcceptDrops(True)
         layouts.restore_window(self)
         self._refresh()
-
-    @property
-    def session(self) -> "Session | None":
-        return self.workspace.session if self.workspace else None
-
-    def show_session(self, session: "Session | None") -> None:
-        """Replace the open project, without asking."""
-        if self.workspace is not None:
-            self.workspace.session.tasks.stop_all()
-            self.progress.forget(self.workspace.session.tasks)
-            self._stack.removeWidget(self.workspace)
-            self.workspace.deleteLater()
-            gc.unfreeze()  # or the collector would never look at the old project's rows again
-        self.workspace = None
-        self.banner.hide()
-        self._page_menu.menuAction().setVisible(False)
-        self._go_menu.clear()
-        if session is not None:
-            from scoredesk.gui.shell import default_limits
-            from scoredesk.gui.shell.workspace import Workspace
-
-            if default_limits.start_with_defaults(session):
-                self.say(default_limits.IN_USE)
-            self.workspace = Workspace(session, self.commands, self._page_menu, self._go_menu)
-            self._stack.setCurrentIndex(self._stack.addWidget(self.workspace))
-            self.workspace.current.setFocus()
-            session.changed.connect(self._refresh)
-            session.said.connect(self.say)
-            self.plugins_changed.connect(session.changed)
-            self._watch(session.tasks)
-        self._refresh()
-
-    def say(self, message: str) -> None:
-        self.statusBar().showMessage(message, 8000)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closing.emit()
@@ -126,10 +72,6 @@ class MainWindow(QMainWindow):
         self._may_close = True
         QTimer.singleShot(0, self, self.close)  # Qt ignores a close from within a close event
 
-    def _watch(self, tasks: Tasks) -> None:
-        tasks.failed.connect(self.banner.show_error)
-        self.progress.watch(tasks)
-
     def _command_table(self) -> list[Command]:
         return [
             *self.files.opening_commands(),
@@ -151,9 +93,9 @@ class MainWindow(QMainWindow):
             ),
             Command("cancel", "&Cancel Running Jobs", self.progress.cancel, starts_group=True),
             Command("layout", "&Reset Layout", partial(layouts.reset_layout, self)),
-            *self.extras.edit_commands(),
-            *self.extras.tool_commands(),
-            *self.extras.help_commands(),
+            *self.tools.edit_commands(),
+            *self.tools.tool_commands(),
+            *self.tools.help_commands(),
         ]
 
     def _build_menus(self) -> None:
@@ -162,19 +104,18 @@ class MainWindow(QMainWindow):
         recent = file_menu.addMenu("Open &Recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
         fill(file_menu, [*_ids(self.files.project_commands()), "quit"])
-        fill(bar.addMenu("&Edit"), ["undo", "redo", "cancel", *_ids(self.extras.edit_commands())])
-        self._page_menu = bar.addMenu("")
-        self._page_menu.menuAction().setVisible(False)
+        fill(bar.addMenu("&Edit"), ["undo", "redo", "cancel", *_ids(self.tools.edit_commands())])
+        bar.addMenu(self._page_menu)
         view = bar.addMenu("&View")
-        self._go_menu = view.addMenu("&Go to")
+        view.addMenu(self._go_menu)
         themes, group = view.addMenu("&Theme"), QActionGroup(self)
         for choice in theme.CHOICES:
             action = group.addAction(themes.addAction(choice.title(), partial(_use_theme, choice)))
             action.setCheckable(True)
             action.setChecked(choice == QSettings().value("theme", "system"))
         fill(view, ["layout"])
-        fill(bar.addMenu("&Tools"), _ids(self.extras.tool_commands()))
-        fill(bar.addMenu("&Help"), _ids(self.extras.help_commands()))
+        fill(bar.addMenu("&Tools"), _ids(self.tools.tool_commands()))
+        fill(bar.addMenu("&Help"), _ids(self.tools.help_commands()))
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()

@@ -7,15 +7,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
+from scoredesk.gui.pages.page import Page, PageId
 from scoredesk.gui.session import Session
 from scoredesk.gui.shell.layouts import keep_dividers
-from scoredesk.gui.shell.page_list import PAGES, Page
+from scoredesk.gui.shell.page_list import PAGES
 from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.layout import STRETCH, column, frame, row
 from scoredesk.gui.widgets.tab_order import controls
 from scoredesk.runtime.priority import right_of_way
 
-PAGE_KEYS = {title: f"Ctrl+{number}" for number, title in enumerate(PAGES, 1)}
+PAGE_KEYS = {which: f"Ctrl+{number}" for number, which in enumerate(PAGES, 1)}
 
 
 class Workspace(QWidget):
@@ -26,14 +27,14 @@ class Workspace(QWidget):
         self.session = session
         session.setParent(self)
         self._page_menu = page_menu
-        self._pages: dict[str, Page] = {}
+        self._pages: dict[PageId, Page] = {}
         self._stack = QStackedWidget()
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Pages")
         go_menu.clear()
-        for title, key in PAGE_KEYS.items():
-            self.tabs.addTab(title)
-            action = go_menu.addAction(title, partial(self.show_page, title))
+        for which, key in PAGE_KEYS.items():
+            self.tabs.addTab(which)
+            action = go_menu.addAction(which, partial(self.show_page, which))
             action.setShortcut(QKeySequence(key))
         buttons = [shared.button(name, name.title()) for name in ("undo", "redo", "save")]
         bar = row(self.tabs, STRETCH, *buttons, spacing=2)
@@ -41,7 +42,7 @@ class Workspace(QWidget):
         self.setLayout(column(frame("bar", bar), self._stack, spacing=0))
         self.tabs.currentChanged.connect(lambda index: self.show_page(list(PAGES)[index]))
         session.page_wanted.connect(self.show_page)
-        self.show_page("Data" if session.project.target is None else "Bins")
+        self.show_page(PageId.DATA if session.project.target is None else PageId.BINS)
 
     @property
     def current(self) -> Page:
@@ -55,22 +56,22 @@ class Workspace(QWidget):
                 return True
         return super().focusNextPrevChild(forward)
 
-    def page(self, title: str) -> Page:
-        if title not in self._pages:
+    def page(self, which: PageId) -> Page:
+        if which not in self._pages:
             with right_of_way():
-                self._pages[title] = resolve_name(PAGES[title])(self.session)
-            keep_dividers(self._pages[title], title)
-            self._stack.addWidget(self._pages[title])
-        return self._pages[title]
+                self._pages[which] = resolve_name(PAGES[which])(self.session)
+            keep_dividers(self._pages[which], which)
+            self._stack.addWidget(self._pages[which])
+        return self._pages[which]
 
-    def show_page(self, title: str) -> None:
-        page = self.page(title)
-        self.tabs.setCurrentIndex(list(PAGES).index(title))
+    def show_page(self, which: PageId) -> None:
+        page = self.page(which)
+        self.tabs.setCurrentIndex(list(PAGES).index(which))
         self._stack.setCurrentWidget(page)
         for submenu in self._page_menu.findChildren(QMenu):
             submenu.deleteLater()  # which `clear` leaves alive
         self._page_menu.clear()
-        self._page_menu.setTitle(title)
+        self._page_menu.setTitle(which)
         page.commands.fill(self._page_menu)
         self._page_menu.menuAction().setVisible(not self._page_menu.isEmpty())
         page.setFocus()

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QToolButton, QWidget
+
+from scoredesk.gui.widgets.layout import button
 
 
 @dataclass(frozen=True)
@@ -67,3 +69,12 @@ def _action(owner: QWidget, command: Command) -> QAction:
     action.setToolTip((command.tip or action.iconText()) + (f" ({key})" if key else ""))
     action.triggered.connect(lambda: command.run())
     return action
+
+
+def command_button(action: QAction, text: str, role: str = "") -> QPushButton:
+    """A framed button, for a command that stands alone rather than in a row of tools."""
+    widget = button(text, action.trigger, role)
+    widget.setToolTip(action.toolTip())
+    widget.setEnabled(action.isEnabled())
+    action.enabledChanged.connect(widget.setEnabled)
+    return widget

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 
-from scoredesk.gui.widgets.layout import STRETCH, button, column, label, row
+from scoredesk.gui.widgets.layout import STRETCH, button, column, label, plain_tip, row
 
 
 class Banner(QFrame):
@@ -76,3 +76,11 @@ class Placeholder(QWidget):
         self.button.setText(action)
         self.button.setVisible(run is not None)
         self._run = run
+
+
+def show_lines(banner: Banner, lines: list[str], *, warning: bool, most: int = 6) -> None:
+    """The first few lines, with all of them in the tooltip."""
+    rest = f"… and {len(lines) - most + 1:,} more: point here to read them."
+    shown = lines if len(lines) <= most else [*lines[: most - 1], rest]
+    (banner.show_warning if warning else banner.show_notice)("\n".join(shown))
+    banner.setToolTip(plain_tip("\n".join(lines)) if len(lines) > most else "")

@@ -1,12 +1,17 @@
 """Asking the analyst to choose."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+Answer = TypeVar("Answer", bound=str)
 
-def ask(parent: QWidget, question: str, answers: Sequence[str], neither: str = "") -> str | None:
+
+def ask(
+    parent: QWidget, question: str, answers: Sequence[Answer], neither: str = ""
+) -> Answer | None:
     """The chosen answer, or None for Cancel, which `neither` renames. The first is the default."""
     box = QMessageBox(QMessageBox.Icon.Question, "ScoreDesk", question, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from scoredesk.core.samples import Split
 from scoredesk.gui.pages.bins.workbench import TABS
+from scoredesk.project.settings import set_pins
 from scoredesk.project.state import ColumnType
 from tests.gui.editing import Hands
 from tests.modelling import loans, saved
@@ -170,3 +171,28 @@ def test_a_leak_is_flagged_in_the_list_and_over_the_chart(analyst, tmp_path):
     analyst.choose(listed.filter, "Leaks")
     assert listed.names == ["recoveries"]
     assert listed.table.source.index(0, 2).data() == "⚠"
+
+
+def test_a_pinned_level_that_becomes_a_special_code_can_be_seen_and_unpinned(analyst, hands):
+    pinned = hands.bins.groups[1][0]
+    analyst.press("]")
+    analyst.press("P")
+    analyst.type(analyst.go_to("Data").special, pinned)
+    analyst.go_to("Bins")
+    editor = hands.page.editor
+    at = [group[0] for group in hands.bins.groups[1:]].index(YEARS[YEARS.index(pinned) + 1])
+    assert list(hands.chart.layer.picture.overlay.pinned) == [at]
+    hands.chart.setFocus()
+    while editor.cut != at:
+        analyst.press("]")
+    analyst.press("P")
+    assert hands.variable.pins == ()
+
+
+def test_a_pin_that_makes_no_cut_is_named_and_can_be_removed(analyst, hands):
+    analyst.session.commit("pin", set_pins(analyst.project, "length", [len(YEARS) - 1.0]))
+    analyst.type(analyst.go_to("Data").special, YEARS[-1])
+    analyst.go_to("Bins")
+    assert "1 pinned without a cut" in hands.bench.facts.text()
+    hands.page.commands["unpin-all"].trigger()
+    assert hands.variable.pins == ()

@@ -16,7 +16,14 @@ from scoredesk.sdk import BinView, Column, Style
 
 _CUT = 2
 _WIDTHS: dict[Style, float] = {Style.PERCENT: 5, Style.DECIMAL: 6}
-_SHORT = {Flag.AGAINST_TREND: "trend", Flag.FEW_EVENTS: "events"}
+_BY_GRAVITY = {
+    Flag.EMPTY: "empty",
+    Flag.PURE: "pure",
+    Flag.AGAINST_TREND: "trend",
+    Flag.FEW_EVENTS: "events",
+    Flag.SMALL: "small",
+    Flag.THIN: "thin",
+}
 # With more of the evaluator's columns than this, the table scrolls sideways.
 _COLUMNS_THAT_FIT = 6
 
@@ -147,15 +154,23 @@ class BinTable(TableView):
             *map(figures, (*own, *shown.values())),
             Field(
                 "Flags",
-                lambda index: ", ".join(_SHORT.get(flag, flag) for flag in flags[index]),
-                4.8,
+                lambda index: _gravest(flags[index]),
+                7.5,
                 True,
                 help="Where a bin is small, thin, pure or against the trend. "
+                "The gravest is named, and +1 counts another: point at it to read them all. "
                 "Hand edits stay as made.",
                 tip=lambda index: "\n".join(map(partial(_explain, binning), flags[index])),
                 colour=lambda _: "warning",
             ),
         ]
+
+
+def _gravest(flags: tuple[Flag, ...]) -> str:
+    if not flags:
+        return ""
+    first = next(word for flag, word in _BY_GRAVITY.items() if flag in flags)
+    return first if len(flags) == 1 else f"{first} +{len(flags) - 1}"
 
 
 def _explain(binning: Binning, flag: Flag) -> str:

@@ -1,18 +1,36 @@
 """The Bins page's menu."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from scoredesk.gui.pages.bins.evidence import Layer
-from scoredesk.gui.pages.bins.panel import LAYER_NAMES
-from scoredesk.gui.pages.bins.workbench import TABS
+from scoredesk.gui.pages.bins.editor import Editor
+from scoredesk.gui.pages.bins.evidence import Evidence, Layer
+from scoredesk.gui.pages.bins.panel import LAYER_NAMES, Panel
+from scoredesk.gui.pages.bins.variables import VariableList
+from scoredesk.gui.pages.bins.workbench import TABS, TabId, Workbench
+from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.actions import Command
 
-if TYPE_CHECKING:
-    from scoredesk.gui.pages.bins.page import BinsPage
+
+class _Page(Protocol):
+    """What the commands work on."""
+
+    session: Session
+    editor: Editor
+    evidence: Evidence
+    variables: VariableList
+    bench: Workbench
+    panel: Panel
+
+    def toggle_overview(self, which: str) -> None: ...
+    def select_cut(self, step: int) -> None: ...
+    def rebin_selected(self) -> None: ...
+    def edit_order(self) -> None: ...
+    def use_order(self, order: tuple[str, ...] | None) -> None: ...
+    def ask_to_copy_bins(self) -> None: ...
 
 
-def bins_commands(page: "BinsPage") -> list[Command]:
+def bins_commands(page: _Page) -> list[Command]:
     of_cuts = ("type-cut", "delete-cut", "pin", "next-cut", "previous-cut", "left", "right")
     editing = [
         replace(command, submenu="The Selected Cut") if command.id in of_cuts else command
@@ -21,7 +39,7 @@ def bins_commands(page: "BinsPage") -> list[Command]:
     return [*editing, *_evidence_commands(page)]
 
 
-def _editing_commands(page: "BinsPage") -> list[Command]:
+def _editing_commands(page: _Page) -> list[Command]:
     def has_bins() -> object:
         return page.editor.bins
 
@@ -137,6 +155,12 @@ def _editing_commands(page: "BinsPage") -> list[Command]:
             enabled=number_selected,
         ),
         Command(
+            "unpin-all",
+            "Unpin All Cuts",
+            lambda: page.editor.unpin_all(),
+            enabled=lambda: page.editor.study and page.editor.study.pins,
+        ),
+        Command(
             "new-group",
             "Move Categories to a New &Group",
             lambda: page.editor.move_levels(page.bench.categories.levels, None),
@@ -221,7 +245,7 @@ def _editing_commands(page: "BinsPage") -> list[Command]:
     ]
 
 
-def _evidence_commands(page: "BinsPage") -> list[Command]:
+def _evidence_commands(page: _Page) -> list[Command]:
     def layer(which: Layer, key: str, tip: str, needs_cuts: bool = False) -> Command:
         return Command(
             which,
@@ -233,11 +257,11 @@ def _evidence_commands(page: "BinsPage") -> list[Command]:
             starts_group=which is Layer.INTERVALS,
         )
 
-    def tab(number: int, title: str) -> Command:
+    def tab(number: int, which: TabId) -> Command:
         return Command(
-            f"tab {title}",
-            f"Show {title}",
-            lambda: page.bench.focus_tab(title),
+            f"tab {which.name}",
+            f"Show {which}",
+            lambda: page.bench.focus_tab(which),
             (f"Alt+{number}",),
             submenu="Tab",
         )
@@ -255,11 +279,11 @@ def _evidence_commands(page: "BinsPage") -> list[Command]:
             "quarter of the training rows, which bins again whatever is not edited by hand",
         ),
         layer(Layer.BOOTSTRAP, "B", "Show where the binner cuts in 100 resamples", needs_cuts=True),
-        *(tab(number, title) for number, title in enumerate(TABS, 1)),
+        *(tab(number, which) for number, which in enumerate(TABS, 1)),
         Command(
             "reason",
             "Give a Reason…",
-            lambda: page.bench.focus_tab("Changes", "reason"),
+            lambda: page.bench.focus_tab(TabId.CHANGES, "reason"),
             ("R",),
             enabled=lambda: page.editor.binning,
         ),

@@ -2,8 +2,10 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from PySide6.QtCore import QLocale, QObject, Signal
 
@@ -60,7 +62,15 @@ class Editor(QObject):
 
     @property
     def pins(self) -> tuple[float, ...]:
-        return self.study.pins if self.study else ()
+        """The pins that make a cut. One at a level that has left the order's bins, as a special
+        code does, holds the cut before the next level."""
+        pins, order, bins = self.study.pins if self.study else (), self.order, self.bins
+        if not pins or order is None or bins is None:
+            return pins
+        binned = set(chain.from_iterable(bins.groups or ()))
+        places = [float(at) for at, level in enumerate(order) if level in binned]
+        following = {bisect_left(places, pin) for pin in pins} - {0, len(places)}
+        return tuple(places[at] for at in sorted(following))
 
     @property
     def order(self) -> tuple[str, ...] | None:
@@ -244,6 +254,13 @@ class Editor(QObject):
             pins = {*self.pins} ^ {self.cuts[self.cut]}
             self.refused.emit("")
             self.session.commit(label, set_pins(self.session.project, self.name, pins), self.name)
+
+    def unpin_all(self) -> None:
+        if self.name is not None:
+            self.refused.emit("")
+            self.session.commit(
+                "unpin all", set_pins(self.session.project, self.name, ()), self.name
+            )
 
     def may_lose(self, cuts: Iterable[float]) -> bool:
         """False, with the reason said, if one of these cuts is pinned."""

@@ -118,7 +118,7 @@ class Evidence:
         binning, view, study = editor.binning, editor.view, editor.study
         if binning is None or view is None or study is None:
             return Overlay()
-        overlay = Overlay(pinned=[at for at, cut in enumerate(editor.cuts) if cut in study.pins])
+        overlay = Overlay(pinned=[at for at, cut in enumerate(editor.cuts) if cut in editor.pins])
         if binning.tally.used is not None and view.charts[shown].lines[0].key in ("woe", "mean"):
             used, observed = binning.tally.encoding, view.charts[shown].lines[0].values
             differs = (binning.tally.count > 0) & ~np.isclose(used, observed)
@@ -141,7 +141,7 @@ class Evidence:
             overlay = replace(overlay, validation=np.array(levels))
         if runs := self.bootstrap.value:
             cuts = np.concatenate(runs)
-            cuts = cuts[~np.isin(cuts, study.pins)]
+            cuts = cuts[~np.isin(cuts, editor.pins)]
             if editor.scale is not None:
                 places = editor.scale.places(cuts)
             else:

@@ -110,6 +110,8 @@ class Facts(ElidedLabel):
         facts = ["Edited by hand" if binning.hand_edited else origin[0].upper() + origin[1:]]
         if editor.pins:
             facts.append(f"{len(editor.pins)} pinned")
+        if editor.study and (idle := len(editor.study.pins) - len(editor.pins)):
+            facts.append(f"{idle} pinned without a cut")
         if has_shape(binning) and binning.tally.kind is not Kind.MULTICLASS:
             measure = "rate" if binning.tally.kind is Kind.BINARY else "mean"
             facts.append(f"{measure}: {binning.shape if binning.shape.directions else 'no trend'}")

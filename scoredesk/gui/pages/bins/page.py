@@ -13,12 +13,12 @@ from scoredesk.gui.pages.bins.comparison import Comparison
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.pages.bins.evidence import Evidence
 from scoredesk.gui.pages.bins.gallery import Gallery
-from scoredesk.gui.pages.bins.order_dialog import ask_order
 from scoredesk.gui.pages.bins.panel import Panel
 from scoredesk.gui.pages.bins.variables import VariableList
 from scoredesk.gui.pages.bins.workbench import Workbench
+from scoredesk.gui.pages.order_dialog import ask_order
+from scoredesk.gui.pages.page import Page, PageId
 from scoredesk.gui.session import Session
-from scoredesk.gui.shell.page_list import Page
 from scoredesk.gui.widgets.actions import Command
 from scoredesk.gui.widgets.banner import Placeholder
 from scoredesk.gui.widgets.file_dialogs import PROJECT_FILTER
@@ -172,7 +172,7 @@ class BinsPage(Page):
 
     def _explain_absence(self, name: str | None) -> None:
         session, say = self.session, self.placeholder.say
-        to_data = "Go to Data", partial(session.page_wanted.emit, "Data")
+        to_data = "Go to Data", partial(session.page_wanted.emit, PageId.DATA)
         if not session.has_data:
             say("The data is missing", session.data_problem, "Find it…", session.data_wanted.emit)
         elif session.project.target is None:

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from scoredesk.binning.evidence.rounding import round_cuts
+from scoredesk.binning.evidence.study import Study
 from scoredesk.binning.variables import with_method
 from scoredesk.core.bin_stats import STRENGTH_NAMES
 from scoredesk.core.binning import Binning
@@ -20,7 +21,7 @@ from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Text
 from scoredesk.gui.widgets.layout import STRETCH, button, column, label, plain_tip, row, side_panel
 from scoredesk.project import settings
-from scoredesk.project.state import ColumnType
+from scoredesk.project.state import ColumnType, Project
 
 LAYER_NAMES = {
     Layer.INTERVALS: "Confidence intervals",
@@ -103,12 +104,7 @@ class Panel(QWidget):
 
         def done(binning: Binning) -> None:
             project, name = self._session.project, study.name
-            now = replace(study, project=project) if name in project.predictors else None
-            if (
-                now
-                and inputs_of(now) == inputs_of(study)
-                and project.variables[name].current is before
-            ):
+            if self._is_unchanged(study):
                 self._session.commit(
                     "round cuts", settings.set_binning(project, name, binning), name
                 )
@@ -131,15 +127,35 @@ class Panel(QWidget):
             self.rebin("re-bin", [name], method)
             return
         self.problem.hide()
-        try:
-            project = with_method(session.project, method, [name])
-            if study is not None:
-                project = settings.set_binning(project, name, study.held_to(method))
-        except ScoreDeskError as error:
-            self.problem.show_error(error)
-            return
-        session.commit("change limits", project, name)
-        session.said.emit(f"The hand edits of {name} stay. Re-bin replaces them.")
+
+        def commit(project: Project) -> None:
+            session.commit("change limits", with_method(project, method, [name]), name)
+            session.said.emit(f"The hand edits of {name} stay. Re-bin replaces them.")
+
+        def hold(study: Study) -> None:
+            def done(binning: Binning) -> None:
+                if self._is_unchanged(study):
+                    commit(settings.set_binning(session.project, name, binning))
+                elif name in session.project.predictors and session.project.variables[name].current:
+                    hold(replace(study, project=session.project))
+
+            session.tasks.start(
+                f"rebin {name}", "", lambda _: study.held_to(method), done, self.problem.show_error
+            )
+
+        if study is None:
+            commit(session.project)
+        else:
+            hold(study)
+
+    def _is_unchanged(self, study: Study) -> bool:
+        """Whether the variable still has the bins, rows and limits that a job started from."""
+        project = self._session.project
+        return (
+            study.name in project.predictors
+            and inputs_of(replace(study, project=project)) == inputs_of(study)
+            and project.variables[study.name].current is study.binning
+        )
 
     def _follow(self) -> None:
         session, name, binning = self._session, self._editor.name, self._editor.committed

@@ -1,5 +1,6 @@
 """The middle of the Bins page: one variable's figures and chart, over its table and evidence."""
 
+from enum import StrEnum
 from functools import partial
 from pkgutil import resolve_name
 
@@ -20,13 +21,24 @@ from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Choice, Text, search_box
 from scoredesk.gui.widgets.layout import STRETCH, card, column, plain_tip, row, splitter
 
-# Title -> "module:class" under `tabs`. Each is built when it is first shown.
+
+class TabId(StrEnum):
+    """The value is the tab's title."""
+
+    BINS = "Bins"
+    BIN_COUNT = "Bin count"
+    BINNERS = "Binners"
+    OVER_TIME = "Over time"
+    CHANGES = "Changes"
+
+
+# Each tab's "module:class" under `tabs`. It is built when it is first shown.
 TABS = {
-    "Bins": "",
-    "Bin count": "bin_count:BinCountTab",
-    "Binners": "binners:BinnersTab",
-    "Over time": "over_time:OverTimeTab",
-    "Changes": "change_log:ChangesTab",
+    TabId.BINS: "",
+    TabId.BIN_COUNT: "bin_count:BinCountTab",
+    TabId.BINNERS: "binners:BinnersTab",
+    TabId.OVER_TIME: "over_time:OverTimeTab",
+    TabId.CHANGES: "change_log:ChangesTab",
 }
 _TOOLS = {
     "split": "Split",
@@ -50,7 +62,7 @@ class Workbench(QWidget):
         self.refusal, self.leak = Banner(), Banner()
         self.offer = CodesOffer(editor)
         self._leaks = leaks
-        self._built: dict[str, QWidget] = {"Bins": self.table}
+        self._built: dict[TabId, QWidget] = {TabId.BINS: self.table}
         self._halves = splitter(
             Qt.Orientation.Vertical, {self._build_upper(): 12, self._build_lower(): 10}
         )
@@ -63,30 +75,30 @@ class Workbench(QWidget):
         editor.focus_wanted.connect(self.chart.setFocus)
         self.chart.pointed.connect(self.legend.show_read_out)
 
-    def tab(self, title: str) -> QWidget:
-        if title not in self._built:
-            self._built[title] = resolve_name(f"{__package__}.tabs.{TABS[title]}")(self._editor)
-            self._stack.addWidget(self._built[title])
-        return self._built[title]
+    def tab(self, which: TabId) -> QWidget:
+        if which not in self._built:
+            self._built[which] = resolve_name(f"{__package__}.tabs.{TABS[which]}")(self._editor)
+            self._stack.addWidget(self._built[which])
+        return self._built[which]
 
-    def show_tab(self, title: str) -> None:
-        self.tabs.setCurrentIndex(list(TABS).index(title))
-        self._stack.setCurrentWidget(self.tab(title))
+    def show_tab(self, which: TabId) -> None:
+        self.tabs.setCurrentIndex(list(TABS).index(which))
+        self._stack.setCurrentWidget(self.tab(which))
         # A chart over time needs more height than a table, for as long as it shows.
         sizes = self._halves.sizes()
-        if title == "Over time" and self._usual_sizes is None:
+        if which is TabId.OVER_TIME and self._usual_sizes is None:
             self._usual_sizes, lower = sizes, max(sizes[1], round(0.56 * sum(sizes)))
             self._halves.setSizes([sum(sizes) - lower, lower])
-        elif title != "Over time" and self._usual_sizes is not None:
+        elif which is not TabId.OVER_TIME and self._usual_sizes is not None:
             self._halves.setSizes(self._usual_sizes)
             self._usual_sizes = None
 
-    def focus_tab(self, title: str, control: str = "table") -> None:
-        self.show_tab(title)
-        getattr(self.tab(title), control, self.table).setFocus()
+    def focus_tab(self, which: TabId, control: str = "table") -> None:
+        self.show_tab(which)
+        getattr(self.tab(which), control, self.table).setFocus()
 
     def type_cut(self) -> None:
-        self.show_tab("Bins")
+        self.show_tab(TabId.BINS)
         self.table.type_cut()
 
     def switch_chart(self) -> None:
@@ -144,8 +156,8 @@ class Workbench(QWidget):
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Evidence")
         self.tabs.setStyleSheet("QTabBar::tab { padding: 4px 9px; }")
-        for title in TABS:
-            self.tabs.addTab(title)
+        for which in TABS:
+            self.tabs.addTab(which)
         self.tabs.currentChanged.connect(lambda index: self.show_tab(list(TABS)[index]))
         self._stack = QStackedWidget()
         self._stack.addWidget(self.table)

@@ -9,7 +9,7 @@ from scoredesk.core.values import as_values, holds_numbers
 from scoredesk.data.level_counts import count_levels
 from scoredesk.data.profiles import check_levels, column_type
 from scoredesk.data.set_up import suggest_target
-from scoredesk.gui.pages.bins.order_dialog import ask_order
+from scoredesk.gui.pages.order_dialog import ask_order
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.project import settings

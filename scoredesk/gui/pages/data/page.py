@@ -20,8 +20,8 @@ from scoredesk.gui.pages.data.rows import RowsTable
 from scoredesk.gui.pages.data.samples_form import SamplesForm
 from scoredesk.gui.pages.data.suggested import SuggestionBar
 from scoredesk.gui.pages.data.target_form import TargetForm
+from scoredesk.gui.pages.page import Page, PageId
 from scoredesk.gui.session import Session
-from scoredesk.gui.shell.page_list import Page
 from scoredesk.gui.widgets.actions import Command
 from scoredesk.gui.widgets.banner import Banner, Placeholder
 from scoredesk.gui.widgets.fields import Text, search_box
@@ -68,7 +68,7 @@ class DataPage(Page):
         self._unmatched = Computed[str](session.tasks, "unmatched codes", self._matched)
         self.problem, self.suggestion = Banner(), SuggestionBar(self.changes)
         self.next_button = button(
-            "Adjust the bins", lambda: session.page_wanted.emit("Bins"), "primary"
+            "Adjust the bins", lambda: session.page_wanted.emit(PageId.BINS), "primary"
         )
         self.notices = Banner(closable=True)
         shown = session.notices[:4]

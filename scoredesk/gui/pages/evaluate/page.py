@@ -22,8 +22,8 @@ from scoredesk.gui.pages.evaluate.headline import Headline
 from scoredesk.gui.pages.evaluate.seal import ask_to_open_test
 from scoredesk.gui.pages.evaluate.sources import Sources
 from scoredesk.gui.pages.evaluate.tables import TableTabs
+from scoredesk.gui.pages.page import Page, PageId
 from scoredesk.gui.session import Session
-from scoredesk.gui.shell.page_list import Page
 from scoredesk.gui.widgets.actions import Command
 from scoredesk.gui.widgets.banner import Banner, Placeholder
 from scoredesk.gui.widgets.layout import column, plain_tip, row, splitter
@@ -133,7 +133,7 @@ class EvaluatePage(Page):
     def _obstacle(self, any_chosen: bool) -> _Message | None:
         """Why there is nothing to evaluate, and what to do about it."""
         session, sources, project = self.session, self.sources, self.session.project
-        to_data = "Go to Data", lambda: session.page_wanted.emit("Data")
+        to_data = "Go to Data", lambda: session.page_wanted.emit(PageId.DATA)
         if not session.has_data:
             where = f"is no longer at {project.data.path}" if project.data.path else "is missing"
             why = f"Evaluating needs the project's rows, and its data file {where}."

@@ -13,13 +13,11 @@ from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.exports.formats import FORMATS, Request
 from scoredesk.gui.pages.export.options import Options
-from scoredesk.gui.pages.export.preview import Preview
-from scoredesk.gui.pages.model.new_rows import show_lines
-from scoredesk.gui.pages.model.tab import command_button
+from scoredesk.gui.pages.export.preview import Obstacle, Preview
+from scoredesk.gui.pages.page import Page, PageId
 from scoredesk.gui.session import Session
-from scoredesk.gui.shell.page_list import Page
-from scoredesk.gui.widgets.actions import Command
-from scoredesk.gui.widgets.banner import Banner
+from scoredesk.gui.widgets.actions import Command, command_button
+from scoredesk.gui.widgets.banner import Banner, show_lines
 from scoredesk.gui.widgets.layout import STRETCH, ElidedLabel, card, column, row, side_panel
 from scoredesk.gui.widgets.questions import ask
 from scoredesk.gui.widgets.theme import MARGIN
@@ -108,7 +106,7 @@ class ExportPage(Page):
             sealed = " Sealed rows stay out of it." if project.is_sealed(Sample.TEST) else ""
             self.facts.setText(f"From the data to the evaluation.{sealed}")
         if obstacle := self._obstacle(key):
-            self.preview.explain(*obstacle)
+            self.preview.explain(obstacle)
         else:
             self.preview.show_export(self.options.request(key))
         if self._exported and self._exported[0] != project:
@@ -118,24 +116,28 @@ class ExportPage(Page):
         elif self.result.property("role") == "warning":  # the change was undone
             self.result.hide()
 
-    def _obstacle(self, key: str) -> tuple[str, ...]:
-        """Why a format cannot be written now, and which page mends that. Empty if it can."""
+    def _obstacle(self, key: str) -> Obstacle | None:
+        """Why a format cannot be written now, and which page mends that. None if it can."""
         session, project = self.session, self.session.project
-        scores, to_model = FORMATS[key].scores, ("Go to Model", "Model")
+        scores, to_model = FORMATS[key].scores, PageId.MODEL
         if project.target is None or (session.has_data and session.setup_problem):
             cause = session.setup_problem or "Choose what to predict first."
-            return "Nothing to export yet", cause, "Go to Data", "Data"
+            return Obstacle("Nothing to export yet", cause, PageId.DATA)
         if session.has_data and (session.assignment is None or project.pending):
-            return "The bins are not ready", "Exports wait for them.", "Go to Bins", "Bins"
+            return Obstacle("The bins are not ready", "Exports wait for them.", PageId.BINS)
         if scores and project.target.kind is not Kind.BINARY:
-            return "No scorecard", "Scoring code needs a binary target. The reports are available."
+            return Obstacle(
+                "No scorecard", "Scoring code needs a binary target. The reports are available."
+            )
         if scores and not (project.model and project.model.terms):
-            return "No scorecard yet", "Fit a model, and its card can be exported.", *to_model
+            return Obstacle(
+                "No scorecard yet", "Fit a model, and its card can be exported.", to_model
+            )
         if (scores or not self.options.bins_only.isChecked()) and (why := out_of_date(project)):
             otherwise = "" if scores else ", or export the bin tables only"
             text = f"{why[0].upper()}{why[1:]}. Fit it again{otherwise}."
-            return "The model is out of date", text, *to_model
-        return ()
+            return Obstacle("The model is out of date", text, to_model)
+        return None
 
     def _name(self, key: str) -> str:
         stem = Path(self.session.path or self.session.project.data.path or "scorecard").stem

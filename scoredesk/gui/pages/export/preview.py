@@ -1,6 +1,7 @@
 """What an export will hold: its code, or a report's contents."""
 
-from typing import TypeAlias
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QColor, QFontDatabase, QSyntaxHighlighter
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget
 
 from scoredesk.exports.formats import FORMATS, Request
 from scoredesk.gui.computed import Computed
+from scoredesk.gui.pages.page import PageId
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets import theme
 from scoredesk.gui.widgets.banner import Placeholder
@@ -24,6 +26,14 @@ _FIELDS = (
     Field("Section", lambda line: "    " * line[0] + line[1], 24, bold=lambda line: not line[0]),
     Field("What it holds", lambda line: line[2], colour=lambda _: "muted"),
 )
+
+
+class Obstacle(NamedTuple):
+    """Why there is nothing to show, and the page that mends it."""
+
+    title: str
+    text: str
+    page: PageId | None = None
 
 
 class _MutedComments(QSyntaxHighlighter):
@@ -51,11 +61,11 @@ class Preview(QStackedWidget):
         if event.type() == QEvent.Type.PaletteChange and self.count():
             self._comments.rehighlight()
 
-    def explain(self, title: str, text: str = "", action: str = "", page: str = "") -> None:
-        """Say why there is nothing to show, with a button to the page that mends it."""
+    def explain(self, obstacle: Obstacle) -> None:
         self._content.drop()
-        go = (lambda: self._session.page_wanted.emit(page)) if page else None
-        self.placeholder.say(title, text, action, go)
+        title, text, page = obstacle
+        go = partial(self._session.page_wanted.emit, page) if page else None
+        self.placeholder.say(title, text, f"Go to {page}", go)
         self.setCurrentWidget(self.placeholder)
 
     def show_export(self, request: Request) -> None:

@@ -10,10 +10,10 @@ from PySide6.QtGui import QMouseEvent
 
 from scoredesk.core.arrays import Floats
 from scoredesk.core.samples import Sample
-from scoredesk.gui.pages.model.tab import Tab, command_button, figure
+from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import Work
 from scoredesk.gui.plots.described import DescribedChart
-from scoredesk.gui.widgets.actions import Actions
+from scoredesk.gui.widgets.actions import Actions, command_button
 from scoredesk.gui.widgets.fields import Number
 from scoredesk.gui.widgets.layout import STRETCH, column, form, label, row
 from scoredesk.gui.widgets.table import Field, TableView

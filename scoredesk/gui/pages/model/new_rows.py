@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind
 from scoredesk.gui.pages.model.work import Work
-from scoredesk.gui.widgets.banner import Banner
+from scoredesk.gui.widgets.banner import Banner, show_lines
 from scoredesk.gui.widgets.fields import Number
 from scoredesk.gui.widgets.file_dialogs import data_file_filter, last_folder
 from scoredesk.gui.widgets.layout import column, form, label, plain_tip
@@ -105,11 +105,3 @@ class FileScoring(QWidget):
             done,
             failed,
         )
-
-
-def show_lines(banner: Banner, lines: list[str], *, warning: bool, most: int = 6) -> None:
-    """The first few lines, with all of them in the tooltip."""
-    rest = f"… and {len(lines) - most + 1:,} more: point here to read them."
-    shown = lines if len(lines) <= most else [*lines[: most - 1], rest]
-    (banner.show_warning if warning else banner.show_notice)("\n".join(shown))
-    banner.setToolTip(plain_tip("\n".join(lines)) if len(lines) > most else "")

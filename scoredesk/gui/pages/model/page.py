@@ -10,16 +10,16 @@ from scoredesk.gui.pages.model.card import CardTab
 from scoredesk.gui.pages.model.coefficients import CoefficientsTab
 from scoredesk.gui.pages.model.correlation import CorrelationTab
 from scoredesk.gui.pages.model.cutoff import CutoffTab
-from scoredesk.gui.pages.model.new_rows import FileScoring, show_lines
+from scoredesk.gui.pages.model.new_rows import FileScoring
 from scoredesk.gui.pages.model.settings import SettingsForm
 from scoredesk.gui.pages.model.stability import StabilityTab
 from scoredesk.gui.pages.model.tab import Tab
 from scoredesk.gui.pages.model.variables import VariablesTab
 from scoredesk.gui.pages.model.work import NotYet, Work
+from scoredesk.gui.pages.page import Page, PageId
 from scoredesk.gui.session import Session
-from scoredesk.gui.shell.page_list import Page
 from scoredesk.gui.widgets.actions import Command
-from scoredesk.gui.widgets.banner import Banner, Placeholder
+from scoredesk.gui.widgets.banner import Banner, Placeholder, show_lines
 from scoredesk.gui.widgets.layout import STRETCH, ElidedLabel, button, card, column, row, side_panel
 from scoredesk.gui.widgets.theme import MARGIN
 from scoredesk.model.choices import Use
@@ -163,7 +163,7 @@ class ModelPage(Page):
 
     def _check_ready(self) -> None:
         session = self.session
-        to_data = "Go to Data", partial(session.page_wanted.emit, "Data")
+        to_data = "Go to Data", partial(session.page_wanted.emit, PageId.DATA)
         if session.project.target is None:
             raise NotYet(
                 "No target yet", "Choose what to predict, then fit a model here.", *to_data

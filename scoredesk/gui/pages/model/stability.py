@@ -11,10 +11,10 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.samples import Sample
 from scoredesk.core.stability import LARGE_SHIFT, SOME_SHIFT, Shift, Stability
 from scoredesk.gui.pages.model.new_rows import choose_data, settled
-from scoredesk.gui.pages.model.tab import Tab, command_button, figure
+from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import NotYet, Work
 from scoredesk.gui.plots.described import DescribedChart
-from scoredesk.gui.widgets.actions import Actions
+from scoredesk.gui.widgets.actions import Actions, command_button
 from scoredesk.gui.widgets.fields import Choice
 from scoredesk.gui.widgets.layout import STRETCH, card, column, label, row, splitter
 from scoredesk.gui.widgets.table import Field, TableView

@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from scoredesk.gui.pages.model.work import Work
-from scoredesk.gui.widgets.layout import button
 from scoredesk.gui.widgets.table import Field
 from scoredesk.sdk import Style
 
@@ -23,15 +21,6 @@ class Tab(QWidget):
     def refresh(self) -> None:
         """Draw the project as it is now, or raise `NotYet`."""
         raise NotImplementedError
-
-
-def command_button(action: QAction, text: str, role: str = "") -> QPushButton:
-    """A framed button, for a command that stands alone rather than in a row of tools."""
-    widget = button(text, action.trigger, role)
-    widget.setToolTip(action.toolTip())
-    widget.setEnabled(action.isEnabled())
-    action.enabledChanged.connect(widget.setEnabled)
-    return widget
 
 
 def figure(

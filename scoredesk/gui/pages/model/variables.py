@@ -8,6 +8,7 @@ from scoredesk.core.bin_stats import STRENGTH_NAMES
 from scoredesk.core.stability import LARGE_SHIFT
 from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import NotYet, Work
+from scoredesk.gui.pages.page import PageId
 from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.fields import search_box
 from scoredesk.gui.widgets.layout import STRETCH, column, row
@@ -46,7 +47,7 @@ class VariablesTab(Tab):
 
     def open_bins(self, index: QModelIndex | None = None) -> None:
         name = self.selected[0] if index is None else self.table.source.items[index.row()]
-        self.work.session.page_wanted.emit("Bins")
+        self.work.session.page_wanted.emit(PageId.BINS)
         self.work.session.variable_wanted.emit(name)
 
     def refresh(self) -> None:

@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
+from scoredesk.gui.pages.page import PageId
 from scoredesk.gui.shell.page_list import PAGES
 from scoredesk.gui.shell.workspace import PAGE_KEYS
 from scoredesk.gui.widgets.actions import Command
@@ -14,11 +15,12 @@ from scoredesk.gui.widgets.fields import search_box
 from scoredesk.gui.widgets.layout import card, column
 from scoredesk.gui.widgets.table import Field, TableView
 
+_ANYWHERE = "Anywhere"
 # Keys that a chart, a table or the bar of pages takes itself, so that no command holds them.
 _IN_WIDGETS: dict[str, Mapping[str, tuple[str, ...]]] = {
-    "Anywhere": {f"Go to {title}": (key,) for title, key in PAGE_KEYS.items()}
+    _ANYWHERE: {f"Go to {title}": (key,) for title, key in PAGE_KEYS.items()}
     | {"Copy a table or its selected rows": ("Ctrl+C",)},
-    "Bins": {
+    PageId.BINS: {
         "Nudge further": ("Shift+Left", "Shift+Right"),
         "Nudge by one value": ("Alt+Left", "Alt+Right"),
         "Give up a drag, or select nothing": ("Esc",),
@@ -34,7 +36,7 @@ _FIELDS = [
 class ShortcutsDialog(Dialog):
     def __init__(self, parent: QWidget, general: Iterable[Command]) -> None:
         super().__init__(parent, "Keyboard Shortcuts")
-        tables = {"Anywhere": general} | {title: _commands_of(title) for title in PAGES}
+        tables = {_ANYWHERE: general} | {title: _commands_of(title) for title in PAGES}
         self._lines = [
             (place, text, "  or  ".join(map(_native, keys)))
             for place, commands in tables.items()
@@ -52,9 +54,9 @@ class ShortcutsDialog(Dialog):
         )
 
 
-def _commands_of(title: str) -> list[Command]:
+def _commands_of(which: PageId) -> list[Command]:
     # A page's table reaches its widgets only through lambdas, so it needs none, and no project.
-    page = resolve_name(PAGES[title])
+    page = resolve_name(PAGES[which])
     return list(page.command_table(page.__new__(page)))
 
 
