@@ -1,29 +1,29 @@
 """An open project: its data, its undo stack, and the jobs that keep its bins up to date."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from scoredesk.binning.variables import (
-    bin_variables,
-    check_project_method,
-    merge_found,
-    with_method,
-    work_out_strengths,
-)
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method
 from scoredesk.data.dataset import Dataset, SampleAssignment, assignment_key
-from scoredesk.data.sealing import with_draw
-from scoredesk.gui import depends_on
 from scoredesk.gui.tasks import Tasks
 from scoredesk.io.project_file import ProjectFile
-from scoredesk.model.fit import fit_model
+from scoredesk.jobs.bin import (
+    Rebinned,
+    adopt_draw,
+    adopt_rebinned,
+    adopt_waiting,
+    bin_waiting,
+    draw_samples,
+    rebin,
+    to_rebin,
+)
+from scoredesk.jobs.fit import adopt_fit, fit
 from scoredesk.plugin_host.registry import Registry
-from scoredesk.project.state import Project, Variable
+from scoredesk.project.state import Project
 from scoredesk.project.undo import Step, UndoStack
 from scoredesk.runtime.parallel import Progress
 
@@ -137,41 +137,23 @@ class Session(QObject):
         failed: Callable[[ScoreDeskError], object],
     ) -> None:
         """Bin some variables by a method or, with None, make it the project's and bin them all."""
-        before = self.project
-        chosen = [
-            name
-            for name in (before.predictors if names is None else names)
-            if replace_hand_edits or not before.variables[name].hand_edited
-        ]
-        wanted = with_method(before, method, None if names is None else chosen)
-        dataset, registry = self.dataset, self.registry
+        chosen = to_rebin(self.project, names, replace_hand_edits)
+        only = chosen[0] if names is not None and len(chosen) == 1 else None
 
-        def job(progress: Progress) -> dict[str, Variable]:
-            check_project_method(wanted, method, dataset, registry)
-            found = bin_variables(
-                wanted, dataset, chosen, registry, replace_hand_edits=True, progress=progress
-            )
-            if found and all(variable.failure for variable in found.values()):
-                raise ScoreDeskError(found[chosen[0]].failure)
-            work_out_strengths(found.values())
-            return found
-
-        def done(found: dict[str, Variable]) -> None:
-            merged = merge_found(self.project, before, found)
-            only = chosen[0] if names is not None and len(chosen) == 1 else None
-            self.commit(label, with_method(merged, method, None if names is None else chosen), only)
+        def done(rebinned: Rebinned) -> None:
+            self.commit(label, adopt_rebinned(self.project, rebinned), only)
             if only is None:
-                kept = len(before.predictors if names is None else names) - len(chosen)
-                failures = sum(bool(variable.failure) for variable in found.values())
                 counts = {
-                    "binned": len(chosen) - failures,
-                    "hand-edited kept": kept,
-                    "failed": failures,
+                    "binned": len(chosen) - len(rebinned.failures),
+                    "hand-edited kept": rebinned.kept,
+                    "failed": len(rebinned.failures),
                 }
                 self.said.emit(
                     "Variables: " + ", ".join(f"{n:,} {what}" for what, n in counts.items() if n)
                 )
 
+        given = self.project, self.dataset, self.registry
+        job = partial(rebin, *given, method, names, replace_hand_edits)
         key = f"rebin {chosen[0] if len(chosen) == 1 else ''}"
         self.tasks.start(key, "Binning", job, done, failed)
 
@@ -182,15 +164,15 @@ class Session(QObject):
 
         With `after_edit`, the label of the step just made, the model becomes part of that step.
         """
-        before, dataset = self.project, self.dataset
+        before = self.project
 
         def done(fitted: Project) -> None:
-            now, model = self.project, fitted.model
-            if model is None or depends_on.selection(now) != depends_on.selection(before):
+            adopted = adopt_fit(self.project, before, fitted)
+            if adopted is None or (model := adopted.model) is None:
                 self.said.emit("The project changed during the fit, so its result was dropped.")
             else:
-                same_step = after_edit is not None and now is before
-                self.commit(after_edit or "fit model", replace(now, model=model), None, same_step)
+                same_step = after_edit is not None and self.project is before
+                self.commit(after_edit or "fit model", adopted, same_gesture=same_step)
                 self.said.emit(
                     f"Selected {len(model.terms):,} of {len(model.selection_results):,} variables"
                 )
@@ -200,7 +182,7 @@ class Session(QObject):
             (failed or self.tasks.failed.emit)(str(error))
             self.fit_changed.emit()
 
-        job = partial(fit_model, before, dataset)
+        job = partial(fit, before, self.dataset, self.registry)
         self.tasks.start("fit", "Fitting", job, done, stopped, self.fit_changed.emit)
         self.fit_changed.emit()
 
@@ -227,7 +209,7 @@ class Session(QObject):
         project, dataset, registry = self.project, self.dataset, self.registry
 
         def divide(_: Progress) -> tuple[Project, SampleAssignment]:
-            drawn = with_draw(project, dataset)
+            drawn = draw_samples(project, dataset)
             return drawn, dataset.assignment(drawn)
 
         if assignment_key(project) != self._divided_for:
@@ -240,25 +222,20 @@ class Session(QObject):
         if self.assignment is None or self.paused or "pending" in self.tasks.running:
             return
 
-        def job(progress: Progress) -> dict[str, Variable]:
-            found = bin_variables(project, dataset, project.pending, registry, progress=progress)
-            work_out_strengths(found.values())
-            return found
-
         if project.pending:
             self.tasks.start(
                 "pending",
                 "Binning",
-                job,
-                lambda found: self._binned(project, found),
+                partial(bin_waiting, project, dataset, registry),
+                partial(self._binned, project),
                 self._failed,
                 on_cancel=self._pause,
             )
 
     def _divided(self, found: tuple[Project, SampleAssignment]) -> None:
         (drawn, self.assignment), now = found, self.project
-        if drawn.draw is not now.draw:
-            self.undo_stack.amend(replace(now, draw=drawn.draw, broken_seal=drawn.broken_seal))
+        if (adopted := adopt_draw(now, drawn)) is not now:
+            self.undo_stack.amend(adopted)
             self._divided_for = assignment_key(self.project)
             if drawn.broken_seal != now.broken_seal:
                 self.said.emit("That breaks the test sample's seal. Undo takes it back.")
@@ -266,17 +243,8 @@ class Session(QObject):
                 self.saved = self.project
         self._announce()
 
-    def _binned(self, before: Project, found: dict[str, Variable]) -> None:
-        # After an undo, the present state may have other methods, or its bins already.
-        now = self.project
-        waiting = set(now.pending)
-        wanted = {
-            name: variable
-            for name, variable in found.items()
-            if name in waiting and now.method_for(name) == before.method_for(name)
-        }
-        if wanted:
-            self.undo_stack.amend(merge_found(now, before, wanted))
+    def _binned(self, before: Project, binned: Project) -> None:
+        self.undo_stack.amend(adopt_waiting(self.project, before, binned))
         self._announce()
 
     def _failed(self, error: ScoreDeskError) -> None:

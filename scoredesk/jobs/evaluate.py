@@ -6,10 +6,10 @@ from pathlib import Path
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.data.dataset import Dataset
-from scoredesk.evaluation.by_sample import evaluate_project, open_test
+from scoredesk.evaluation.by_sample import SAMPLES, evaluate_project, open_test, with_policy
 from scoredesk.evaluation.cases import Columns
 from scoredesk.evaluation.columns import evaluate_columns
-from scoredesk.evaluation.cross_validation import cross_validate
+from scoredesk.evaluation.cross_validation import MOST_FOLDS, cross_validate
 from scoredesk.evaluation.evaluator_run import EvaluatorRun, at_threshold, find_evaluator
 from scoredesk.io.project_file import ProjectFile
 from scoredesk.jobs.open import open_data
@@ -21,6 +21,8 @@ from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk import Comparison
 
 __all__ = [
+    "MOST_FOLDS",
+    "SAMPLES",
     "Evaluation",
     "Question",
     "cross_validate",
@@ -30,6 +32,7 @@ __all__ = [
     "evaluate_file",
     "evaluate_project",
     "open_test",
+    "with_policy",
 ]
 
 

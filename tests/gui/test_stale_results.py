@@ -58,8 +58,8 @@ def test_a_cross_validation_lasts_until_what_it_learnt_from_changes(analyst, edi
 @pytest.mark.parametrize("title", ["Model", "Evaluate"])
 @pytest.mark.parametrize(("edit", "kept"), [(review, True), (add_cut, False), (exclude, False)])
 def test_a_fit_is_kept_only_if_its_bins_still_stand(analyst, monkeypatch, title, edit, kept):
-    go_on, real = threading.Event(), session.fit_model
-    monkeypatch.setattr(session, "fit_model", lambda *given: go_on.wait(60) and real(*given))
+    go_on, real = threading.Event(), session.fit
+    monkeypatch.setattr(session, "fit", lambda *given: go_on.wait(60) and real(*given))
     page = analyst.go_to(title)
     with monkeypatch.context() as patch:
         without_waiting(analyst, patch)

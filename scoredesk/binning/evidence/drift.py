@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scoredesk.binning.evidence.periods import FEW_ROWS, make_calendar, over_time
+from scoredesk.binning.evidence.periods import FEW_ROWS, as_copied, make_calendar, over_time
 from scoredesk.core.arrays import Ints
 from scoredesk.core.binning import Binning
 from scoredesk.core.samples import Sample
@@ -18,7 +18,8 @@ from scoredesk.runtime.parallel import Progress, no_progress
 class Drift:
     """PSI against the training sample, `where` it is largest, and when bins change order.
 
-    For bins copied from another project, it is against that project's training sample.
+    For bins that are as they were copied from another project, it is against that project's
+    training sample.
     Over periods it is their mean by rows: the worst alone is usually a book's first thin months.
     """
 
@@ -59,8 +60,8 @@ def drifts(
             continue
         periods = over_time(binning, column, calendar) if calendar else []
         reordered = tuple(period.label for period in periods if period.swaps)
-        if development and development.bins.numeric == binning.bins.numeric:
-            psi = psi_of(development, column, unsealed)
+        if copied := as_copied(binning, development):
+            psi = psi_of(copied, column, unsealed)
             found[name] = Drift(psi, "these rows, against the development sample", reordered)
         elif calendar is not None:
             worst = max(periods, key=lambda period: (period.rows >= FEW_ROWS, period.psi))

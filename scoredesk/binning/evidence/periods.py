@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from scoredesk.binning.evidence.certainty import SIGNIFICANCE
 from scoredesk.core.arrays import Ints
 from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.binning import Binning
+from scoredesk.core.bins import Bins
 from scoredesk.core.clustering import design_effect, discounted
 from scoredesk.core.cumulative_counts import tally_by
 from scoredesk.core.errors import ScoreDeskError, not_found
@@ -99,6 +100,22 @@ def make_calendar(project: Project, dataset: Dataset, unit: Unit | None = None) 
     return Calendar(unit, labels, rows, period, assignment.outcome.take(rows))
 
 
+def as_copied(binning: Binning, development: Binning | None) -> Binning | None:
+    """`development`, unless the cuts or groups have changed since they were copied.
+
+    Levels that only one of the two samples holds are no change: they are part of the drift.
+    """
+    if development is None or development.bins.numeric != binning.bins.numeric:
+        return None
+    old, new = development.bins, binning.bins
+    shared = {*chain.from_iterable(old.groups or ())} & {*chain.from_iterable(new.groups or ())}
+
+    def groups(bins: Bins) -> set[frozenset[str]]:
+        return {kept for group in bins.groups or () if (kept := frozenset(group) & shared)}
+
+    return development if old.cuts == new.cuts and groups(old) == groups(new) else None
+
+
 def over_time(
     binning: Binning, column: Values, calendar: Calendar, development: Binning | None = None
 ) -> list[Period]:
@@ -106,19 +123,26 @@ def over_time(
     bins that are still as they were copied, against their `development` sample.
     """
     size, training = binning.bins.size, binning.tally
-    cell = calendar.period * size + binning.bins.assign(column.take(calendar.rows))
-    whole = tally_by(cell, size * len(calendar.labels), calendar.outcome)
+    cell, whole = _by_period(binning.bins, column, calendar)
     whole = discounted(whole, design_effect(cell, calendar.outcome))
-    copied = development if development and development.bins == binning.bins else binning
-    expected = Spread.of(copied.tally)
+    reference = as_copied(binning, development) or binning
+    expected, width = Spread.of(reference.tally), reference.bins.size
+    actual = whole if reference is binning else _by_period(reference.bins, column, calendar)[1]
     ranked = [at for at in np.argsort(training.mean).tolist() if at < binning.bins.regular]
     tests = max(len(ranked) - 1, 1) * len(calendar.labels)
     periods = []
     for number, label in enumerate(calendar.labels):
         tally = whole.part(slice(number * size, (number + 1) * size))
-        psi = Shift(label, (), expected, Spread.of(tally)).psi
+        found = Spread.of(actual.part(slice(number * width, (number + 1) * width)))
+        psi = Shift(label, (), expected, found).psi
         periods.append(Period(label, tally, psi, _swaps(tally, training, ranked, tests)))
     return periods
+
+
+def _by_period(bins: Bins, column: Values, calendar: Calendar) -> tuple[Ints, BinStats]:
+    """Each row's cell, and the totals of the cells: every bin of one period after another."""
+    cell = calendar.period * bins.size + bins.assign(column.take(calendar.rows))
+    return cell, tally_by(cell, bins.size * len(calendar.labels), calendar.outcome)
 
 
 def _swaps(

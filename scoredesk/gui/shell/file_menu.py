@@ -220,21 +220,19 @@ class Files:
     def _write(
         self, file: "ProjectFile", then: Callable[[], object] | None, *, overwrite: bool
     ) -> None:
-        from scoredesk.io.project_file import ChangedOnDisk, check_project_name
-        from scoredesk.io.sources import with_data_beside
+        from scoredesk.io.project_file import ChangedOnDisk
+        from scoredesk.jobs.save import save
 
         window, workspace = self._window, self._window.workspace
         assert workspace is not None
         workspace.current.finish_typing()
         session, project = workspace.session, workspace.session.project
-        frame = session.dataset.frame if project.data.path is None and session.has_data else None
+        frame = session.dataset.frame if session.has_data else None
 
         def job(progress: Progress) -> None:
-            check_project_name(file.path)
             with self._one_save_at_a_time:
                 progress(0, 0)  # a later save may have overtaken this one
-                whole = project if frame is None else with_data_beside(project, frame, file.path)
-                file.save(whole, overwrite=overwrite)
+                save(project, frame, file, overwrite=overwrite)
 
         def done(_: None) -> None:
             remember(file.path)

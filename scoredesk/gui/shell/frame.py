@@ -1,6 +1,5 @@
 """The main window without its menus: what the menus and dialogs work on."""
 
-import gc
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
@@ -11,6 +10,7 @@ from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.layout import column
 from scoredesk.gui.widgets.progress import TaskProgress
+from scoredesk.runtime.collector import thaw
 
 if TYPE_CHECKING:  # these need pandas, which the window does not wait for
     from scoredesk.gui.session import Session
@@ -52,7 +52,7 @@ class Frame(QMainWindow):
             self.progress.forget(self.workspace.session.tasks)
             self._stack.removeWidget(self.workspace)
             self.workspace.deleteLater()
-            gc.unfreeze()  # or the collector would never look at the old project's rows again
+            thaw()  # or the collector would never look at the old project's rows again
         self.workspace = None
         self.banner.hide()
         self._page_menu.menuAction().setVisible(False)

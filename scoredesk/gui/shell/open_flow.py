@@ -81,10 +81,11 @@ class Opener:
         def job(progress: Progress) -> "tuple[ProjectFile, Project, Opened]":
             from scoredesk.gui.shell import open_tasks
             from scoredesk.io.project_file import ProjectFile
+            from scoredesk.jobs.open import data_path
 
             file = ProjectFile(path.resolve())
             saved = file.load()
-            return file, saved, open_tasks.find_data(saved, open_tasks.data_path(saved), progress)
+            return file, saved, open_tasks.open_data(saved, data_path(saved), progress)
 
         def done(found: "tuple[ProjectFile, Project, Opened]") -> None:
             file, saved, opened = found
@@ -133,7 +134,7 @@ class Opener:
 
     def change_options(self) -> None:
         """Show how the open project's data was read, and read it again if that is changed."""
-        from scoredesk.gui.shell.open_tasks import data_path
+        from scoredesk.jobs.open import data_path
 
         session = self._window.session
         assert session is not None
@@ -199,7 +200,7 @@ class Opener:
         else:
             self._run(
                 "Looking at the columns",
-                lambda _: open_tasks.read_again(project, frame, table, path),
+                lambda _: open_tasks.open_again(project, frame, table, path),
                 done,
                 failed,
             )
@@ -217,7 +218,7 @@ class Opener:
             elif (chosen := self._recounted_or_not(opened)) and not chosen.problem:
                 self._go_on(session, chosen)
 
-        self._run(f"Reading {path.name}", partial(open_tasks.find_data, project, path), done)
+        self._run(f"Reading {path.name}", partial(open_tasks.open_data, project, path), done)
 
     def _recover(self, claim: Claim, file: "ProjectFile | None") -> None:
         from scoredesk.gui.shell import open_tasks

@@ -165,7 +165,7 @@ def test_typed_cuts_stay_against_the_limits_and_are_flagged(analyst, german):
     analyst.type(german.bench.new_cut, f"100, {second}, 1400, 1800")
     assert set(german.bins.cuts) == {*before, 100, second, 1400, 1800}
     flags = analyst.read(german.bench.table, "Flags")
-    assert (flags[0], flags[1]) == ("empty", "small, pure")
+    assert (flags[0], flags[1]) == ("empty", "pure +1")
     assert "trend" in flags[2:]
 
 

@@ -322,5 +322,8 @@ def test_from_a_file_through_hand_edited_bins_to_folds(
 
     add_cut(f"{cut}5" if "." in cut else f"{cut}.5")
     analyst.go_to("Evaluate")
-    assert "out of date" in page.placeholder.text
+    if variable in analyst.project.model.names:
+        assert "out of date" in page.placeholder.text
+    else:
+        assert "its scores stand" in page.notices.text
     assert "run it again" in page.sources.fold_problem.text

@@ -120,8 +120,8 @@ def test_editing_a_bin_marks_the_model_out_of_date_until_undone(analyst, page):
 
 
 def test_a_slow_fit_never_overwrites_a_later_edit(analyst, tmp_path, monkeypatch):
-    page, go_on, real = open_page(analyst, tmp_path, loans()), threading.Event(), session.fit_model
-    monkeypatch.setattr(session, "fit_model", lambda *given: go_on.wait(30) and real(*given))
+    page, go_on, real = open_page(analyst, tmp_path, loans()), threading.Event(), session.fit
+    monkeypatch.setattr(session, "fit", lambda *given: go_on.wait(30) and real(*given))
     QTest.mouseClick(page.fit_button, LEFT)
     edited = by_hand(analyst.project, analyst.session.dataset, "age", cuts=(40.0,))
     analyst.session.commit("cut", edited)

@@ -98,7 +98,7 @@ class BinTable(TableView):
         bins, tally, flags = binning.bins, binning.tally, binning.flags
         editor, shown = self._editor, {column.key: column for column in view.columns}
         if len(shown) > _COLUMNS_THAT_FIT:
-            shown.pop("non_events", None)  # which the count and the events imply
+            shown = {key: column for key, column in shown.items() if not column.implied}
 
         def dimmed(index: int) -> str | None:
             return None if tally.count[index] else "muted"
@@ -110,8 +110,7 @@ class BinTable(TableView):
             if column.style is Style.COUNT:
                 total = max(tally.count.sum(), tally.row_counts[0].sum())
                 width = len(f"{total:,.0f}") - 0.5
-            observed = shown.get(column.key.removesuffix("_used"), column)
-            if column.key.endswith("_used") and observed is not column:  # only where it differs
+            if column.adjusts and (observed := shown.get(column.adjusts)):  # only where it differs
                 same = np.isclose(column.values, observed.values, equal_nan=True)
                 texts = ["" if is_same else text for text, is_same in zip(texts, same, strict=True)]
             return Field(column.title, texts.__getitem__, width, True, column.help, colour=dimmed)

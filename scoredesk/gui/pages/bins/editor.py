@@ -4,7 +4,6 @@ import math
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import replace
 from itertools import chain
 
 from PySide6.QtCore import QLocale, QObject, Signal
@@ -18,6 +17,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.typed_cuts import read_cuts
 from scoredesk.gui.plots.scale import Scale, Spacing, make_scale
 from scoredesk.gui.session import Session
+from scoredesk.jobs.edit_bins import set_bins
 from scoredesk.project.ordering import cut_name, cuts_of
 from scoredesk.project.settings import set_pins
 from scoredesk.sdk import BinView
@@ -302,13 +302,11 @@ class Editor(QObject):
         if not self.may_lose({*self.cuts} - {*cuts_of(bins, self.order)}):
             return False
         self.refused.emit("")
-        variable = project.variables[name]
-        assert variable.binning is not None
-        if bins == variable.binning.bins:
+        edited = set_bins(project, name, bins, self.totals)
+        if edited is project:
             self.drop_preview()
             return False
-        edited = replace(variable, binning=variable.binning.edited(bins, self.totals), failure="")
-        self.session.commit(label, project.with_variables({name: edited}), name, same_gesture)
+        self.session.commit(label, edited, name, same_gesture)
         return True
 
     def _select_cut(self, cut: float) -> None:

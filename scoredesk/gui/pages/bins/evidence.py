@@ -119,14 +119,20 @@ class Evidence:
         if binning is None or view is None or study is None:
             return Overlay()
         overlay = Overlay(pinned=[at for at, cut in enumerate(editor.cuts) if cut in editor.pins])
-        if binning.tally.used is not None and view.charts[shown].lines[0].key in ("woe", "mean"):
-            used, observed = binning.tally.encoding, view.charts[shown].lines[0].values
+        chart = view.charts[shown]
+        line = chart.lines[0]
+        if any(column.adjusts == line.key for column in view.columns):
+            used, observed = binning.tally.encoding, line.values
             differs = (binning.tally.count > 0) & ~np.isclose(used, observed)
             overlay = replace(overlay, used=np.where(differs, used, np.nan))
         effect = 1.0 if study.project.group is None else self.clustering.value
         if Layer.INTERVALS in self.layers and effect is not None:
             tested = certainty.as_tested(binning, effect)
-            limits = certainty.intervals(tested.tally).get(view.charts[shown].lines[0].key)
+            limits = (
+                None
+                if chart.stacked
+                else certainty.column_limits(tested.tally, [line]).get(line.key)
+            )
             alike = [
                 pair
                 for pair, p in certainty.neighbours(tested).items()
@@ -137,7 +143,7 @@ class Evidence:
             tally = held.tally(binning.bins)
             evaluator = study.registry.evaluator_for(tally.kind)
             lines = evaluator.describe_bins(tally, editor.classes).charts[shown].lines
-            levels = [np.where(tally.count > 0, line.values, np.nan) for line in lines]
+            levels = [np.where(tally.count > 0, one.values, np.nan) for one in lines]
             overlay = replace(overlay, validation=np.array(levels))
         if runs := self.bootstrap.value:
             cuts = np.concatenate(runs)

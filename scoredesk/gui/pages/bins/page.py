@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
-from scoredesk.binning.copying import Copied, copy_bins
 from scoredesk.gui.pages.bins.commands import bins_commands
 from scoredesk.gui.pages.bins.comparison import Comparison
 from scoredesk.gui.pages.bins.editor import Editor
@@ -25,6 +24,7 @@ from scoredesk.gui.widgets.file_dialogs import PROJECT_FILTER
 from scoredesk.gui.widgets.layout import card, column, row, splitter
 from scoredesk.gui.widgets.theme import MARGIN
 from scoredesk.io.project_file import load_project
+from scoredesk.jobs.edit_bins import Copied, copy_bins
 from scoredesk.project.ordering import set_order
 from scoredesk.runtime.parallel import Progress
 

@@ -5,9 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from scoredesk.binning.evidence.rounding import round_cuts
 from scoredesk.binning.evidence.study import Study
-from scoredesk.binning.variables import with_method
 from scoredesk.core.bin_stats import STRENGTH_NAMES
 from scoredesk.core.binning import Binning
 from scoredesk.core.decimals import read_number
@@ -20,8 +18,11 @@ from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Text
 from scoredesk.gui.widgets.layout import STRETCH, button, column, label, plain_tip, row, side_panel
+from scoredesk.jobs.bin import hold_to_limits
+from scoredesk.jobs.edit_bins import round_cuts
 from scoredesk.project import settings
 from scoredesk.project.state import ColumnType, Project
+from scoredesk.runtime.parallel import Progress
 
 LAYER_NAMES = {
     Layer.INTERVALS: "Confidence intervals",
@@ -129,22 +130,24 @@ class Panel(QWidget):
         self.problem.hide()
 
         def commit(project: Project) -> None:
-            session.commit("change limits", with_method(project, method, [name]), name)
+            session.commit("change limits", project, name)
             session.said.emit(f"The hand edits of {name} stay. Re-bin replaces them.")
 
         def hold(study: Study) -> None:
-            def done(binning: Binning) -> None:
-                if self._is_unchanged(study):
-                    commit(settings.set_binning(session.project, name, binning))
-                elif name in session.project.predictors and session.project.variables[name].current:
-                    hold(replace(study, project=session.project))
+            def done(held: Project) -> None:
+                now, binning = session.project, held.variables[name].binning
+                if binning is not None and self._is_unchanged(study):
+                    commit(settings.set_binning(now, name, binning))
+                elif name in now.predictors and now.variables[name].current:
+                    hold(replace(study, project=now))  # edited meanwhile
 
-            session.tasks.start(
-                f"rebin {name}", "", lambda _: study.held_to(method), done, self.problem.show_error
-            )
+            def job(_: Progress) -> Project:
+                return hold_to_limits(study.project, name, method, study)
+
+            session.tasks.start(f"rebin {name}", "", job, done, self.problem.show_error)
 
         if study is None:
-            commit(session.project)
+            commit(hold_to_limits(session.project, name, method, None))
         else:
             hold(study)
 

@@ -107,7 +107,8 @@ def variable_fields(
             3.9,
             True,
             "Against the training sample: the mean over periods or, with no date column, of "
-            "the validation sample. Copied bins are held against their development sample. "
+            "the validation sample. Copied bins are held against their development sample "
+            "until you change them. "
             "From 0.1 it is a shift. ⇅ marks bins that change order.",
             tip=instability,
             colour=lambda n: "warning" if (d := drifts.of(n)) and d.unstable else "muted",

@@ -7,12 +7,8 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
-from scoredesk.evaluation.by_sample import SAMPLES, evaluate_project, with_policy
-from scoredesk.evaluation.cases import Case
-from scoredesk.evaluation.columns import evaluate_columns
-from scoredesk.evaluation.cross_validation import cross_validate
+from scoredesk.evaluation.cases import Case, Rows
 from scoredesk.evaluation.evaluator_run import EvaluatorRun
 from scoredesk.gui import depends_on
 from scoredesk.gui.computed import Computed
@@ -28,8 +24,15 @@ from scoredesk.gui.widgets.actions import Command
 from scoredesk.gui.widgets.banner import Banner, Placeholder
 from scoredesk.gui.widgets.layout import column, plain_tip, row, splitter
 from scoredesk.gui.widgets.theme import SPACING
+from scoredesk.jobs.evaluate import (
+    cross_validate,
+    cross_validation_inputs,
+    evaluate_columns,
+    evaluate_project,
+    with_policy,
+)
 from scoredesk.model.choices import with_choices
-from scoredesk.project.freshness import out_of_date
+from scoredesk.project.freshness import out_of_date, refit_notice
 from scoredesk.sdk import Comparison, Metric
 
 _MOST_NOTICES = 3
@@ -129,6 +132,8 @@ class EvaluatePage(Page):
         self._evaluation.want((subject, inputs, columns, run), lambda watch: job(progress=watch))
         if self._evaluation.waiting and (is_new or self.comparison is None):
             self._show_nothing("Evaluating…")
+        elif self.comparison is not None:
+            self._show_notices(self.comparison)
 
     def _obstacle(self, any_chosen: bool) -> _Message | None:
         """Why there is nothing to evaluate, and what to do about it."""
@@ -222,7 +227,11 @@ class EvaluatePage(Page):
         whose = comparison.entries[self._focus].name if several else ""
         self.tables.show_tables(comparison.tables, own, whose)
         self.charts.show_charts(comparison.charts, self._focus if several else None)
-        notices = comparison.notices
+        self._show_notices(comparison)
+
+    def _show_notices(self, comparison: Comparison) -> None:
+        refit = refit_notice(self.session.project) if self.sources.model.isChecked() else ""
+        notices = list(filter(None, [refit, *comparison.notices]))
         shown = notices[:_MOST_NOTICES]
         if len(notices) > len(shown):
             shown[-1] += f" (Point here for {len(notices) - len(shown)} more.)"
@@ -273,7 +282,7 @@ class EvaluatePage(Page):
 
     def _fold_inputs(self) -> object:
         binners = tuple(self.session.registry.binners.values())
-        return depends_on.cross_validation(self.session.project), binners
+        return cross_validation_inputs(self.session.project), binners
 
     def _folded(self) -> None:
         if (case := self._folds.value) is not None:
@@ -284,4 +293,4 @@ class EvaluatePage(Page):
 
     def open_test(self) -> None:
         if ask_to_open_test(self, self.session):
-            self._focus_name = next(name for name, one in SAMPLES.items() if one is Sample.TEST)
+            self._focus_name = Rows.TEST

@@ -5,9 +5,9 @@ from dataclasses import replace
 from PySide6.QtWidgets import QWidget
 
 from scoredesk.core.samples import Sample
-from scoredesk.evaluation.by_sample import open_test
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.questions import ask
+from scoredesk.jobs.evaluate import open_test
 
 _QUESTION = (
     "Open the test sample?\n\nIt gives an honest result only once: whatever you change after "

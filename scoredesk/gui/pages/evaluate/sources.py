@@ -10,15 +10,14 @@ from scoredesk.core.samples import Sample
 from scoredesk.core.target import MOST_CLASSES, Kind, evident_event
 from scoredesk.core.values import as_values
 from scoredesk.data.set_up import likely_kind
-from scoredesk.evaluation.by_sample import SAMPLES, open_samples
-from scoredesk.evaluation.cases import ALL_ROWS, Columns
-from scoredesk.evaluation.cross_validation import MOST_FOLDS
+from scoredesk.evaluation.cases import Columns, Rows
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Choice, Number, search_box
 from scoredesk.gui.widgets.layout import button, column, form, label, plain_tip, row, side_panel
 from scoredesk.gui.widgets.table import Field, TableView
+from scoredesk.jobs.evaluate import MOST_FOLDS, SAMPLES
 from scoredesk.project.freshness import out_of_date
 from scoredesk.project.state import ColumnType, Role
 from scoredesk.sdk import Evaluator
@@ -40,7 +39,7 @@ class Sources(QObject):
         self._evaluator_id: str | None = None
         self._ticked: list[str] = []
         self._safer: list[str] = []
-        self._samples: dict[str, bool] = {}
+        self._samples: dict[Rows, bool] = {}
 
         self.actual_box = Choice({}, self._choose_actual, "What happened.", searchable=True)
         self.event_box = Choice({}, partial(self._set, "event_value"), "The bad outcome.")
@@ -67,7 +66,7 @@ class Sources(QObject):
             "Skip blank predictions", "Leave out the rows in which any ticked column is blank."
         )
 
-        self.sample_boxes = {name: QCheckBox() for name in (*SAMPLES, ALL_ROWS)}
+        self.sample_boxes = {name: QCheckBox() for name in (*SAMPLES, Rows.ALL)}
         for name, box in self.sample_boxes.items():
             box.clicked.connect(partial(self._tick_sample, name))
         self.open_test = button("Open the test sample…", commands["open-test"].trigger, "link")
@@ -139,12 +138,15 @@ class Sources(QObject):
         )
 
     @property
-    def samples(self) -> tuple[str, ...]:
+    def samples(self) -> tuple[Rows, ...]:
         """Until the analyst chooses: a model's samples one by one, and otherwise all rows."""
         project, assignment = self.session.project, self.session.assignment
         apart = self.has_model and self.model.isChecked()
-        offered = [] if assignment is None else [*open_samples(project, assignment), ALL_ROWS]
-        return tuple(n for n in offered if self._samples.get(n, apart != (n == ALL_ROWS)))
+        if assignment is None:
+            return ()
+        shown = assignment.open_samples(project)
+        offered = [*(name for name, sample in SAMPLES.items() if sample in shown), Rows.ALL]
+        return tuple(n for n in offered if self._samples.get(n, apart != (n is Rows.ALL)))
 
     def refresh(self) -> None:
         project, kind, columns = self.session.project, self.evaluator.kind, self.columns
@@ -181,10 +183,10 @@ class Sources(QObject):
             return
         sealed, chosen = assignment.sealed_count(project), self.samples
         sizes = {name: assignment.sizes[sample] for name, sample in SAMPLES.items()}
-        sizes[ALL_ROWS] = sum(sizes.values()) - sealed
+        sizes[Rows.ALL] = sum(sizes.values()) - sealed
         for name, box in self.sample_boxes.items():
             shut = name in SAMPLES and project.is_sealed(SAMPLES[name])
-            title = "All unsealed rows" if sealed and name == ALL_ROWS else name
+            title = "All unsealed rows" if sealed and name is Rows.ALL else name
             box.setText(f"{title} ({sizes[name]:,}{', sealed' if shut else ''})")
             box.setVisible(bool(sizes[name]))
             box.setEnabled(not shut)
@@ -223,7 +225,7 @@ class Sources(QObject):
         box.clicked.connect(lambda: self.changed.emit())
         return box
 
-    def _tick_sample(self, name: str) -> None:
+    def _tick_sample(self, name: Rows) -> None:
         self._samples[name] = self.sample_boxes[name].isChecked()
         self.changed.emit()
 

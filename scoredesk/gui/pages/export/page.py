@@ -123,7 +123,9 @@ class ExportPage(Page):
         if project.target is None or (session.has_data and session.setup_problem):
             cause = session.setup_problem or "Choose what to predict first."
             return Obstacle("Nothing to export yet", cause, PageId.DATA)
-        if session.has_data and (session.assignment is None or project.pending):
+        # Scoring code needs only the model's own variables.
+        waiting = project.pending and not (scores and project.model and not out_of_date(project))
+        if session.has_data and (session.assignment is None or waiting):
             return Obstacle("The bins are not ready", "Exports wait for them.", PageId.BINS)
         if scores and project.target.kind is not Kind.BINARY:
             return Obstacle(

@@ -24,7 +24,7 @@ from scoredesk.gui.widgets.layout import STRETCH, ElidedLabel, button, card, col
 from scoredesk.gui.widgets.theme import MARGIN
 from scoredesk.model.choices import Use
 from scoredesk.project.fitted_model import METHOD_NAMES
-from scoredesk.project.freshness import out_of_date
+from scoredesk.project.freshness import out_of_date, refit_notice
 
 
 class ModelPage(Page):
@@ -159,7 +159,8 @@ class ModelPage(Page):
         # During a refit the banner stays as it was, so that the page does not jump.
         if not self.session.fitting:
             stale = f"Out of date, because {why}. Fit it again to score or export."
-            show_lines(self.notices, [stale] if why else list(model.notices), warning=True, most=3)
+            notices = list(filter(None, [refit_notice(project), *model.notices]))
+            show_lines(self.notices, [stale] if why else notices, warning=True, most=3)
 
     def _check_ready(self) -> None:
         session = self.session
@@ -182,7 +183,7 @@ class ModelPage(Page):
 
     def _can_score(self) -> bool:
         model = self.work.current
-        return bool(model and model.terms and (self.session.can_fit or not self.session.has_data))
+        return bool(model and model.terms)
 
     def _compare(self) -> None:
         self.tabs.setCurrentIndex(self._tabs.index(self.stability))

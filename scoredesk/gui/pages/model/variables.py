@@ -15,6 +15,7 @@ from scoredesk.gui.widgets.layout import STRETCH, column, row
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.model.choices import Use, set_use, use_of
 from scoredesk.project.fitted_model import SelectionResult, Status
+from scoredesk.project.freshness import changed_since_fit
 from scoredesk.sdk import Style
 
 USES = {Use.AUTOMATIC: "Automatic", Use.IN: "Force in", Use.OUT: "Force out"}
@@ -54,11 +55,9 @@ class VariablesTab(Tab):
         work = self.work
         try:
             # While the page refits after a change, the rows and the selection stay where they are.
-            found = (
-                work.current
-                or (work.session.fitting and work.session.project.model)
-                or work.screened()
-            )
+            model = work.session.project.model
+            stands = work.session.fitting or not changed_since_fit(work.session.project)
+            found = model if model and stands else work.screened()
         except NotYet as waiting:
             known = set(self._selection_results) == set(work.session.project.predictors)
             if waiting.stopped or not known:

@@ -18,7 +18,7 @@ from scoredesk.model.card import Scorecard, make_scorecard
 from scoredesk.model.diagnostics import diagnose_model
 from scoredesk.model.screening import screen
 from scoredesk.project.fitted_model import Model, SelectionResult
-from scoredesk.project.freshness import out_of_date
+from scoredesk.project.freshness import changed_since_fit, out_of_date
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress
 
@@ -99,7 +99,7 @@ class Work(QObject):
                 found.selection_results, found.psi_between, names, found.design(names).correlation
             )
 
-        return self._value_of(self._screened, depends_on.selection(project), job)
+        return self._value_of(self._screened, depends_on.screening(project), job)
 
     def diagnostics(self) -> Diagnostics:
         self._need_data()
@@ -133,7 +133,7 @@ class Work(QObject):
             )
 
     def change(self, label: str, edit: Callable[[Project], Project]) -> None:
-        """Commit an edit. If that puts the model out of date, refit it within the same step."""
+        """Commit an edit. If a refit might give another model, refit within the same step."""
         before, self.problem = self.session.project, ""
         try:
             self.session.commit(label, edit(before))
@@ -143,7 +143,7 @@ class Work(QObject):
         if (
             after is not before
             and self.session.can_fit
-            and (self.session.fitting or out_of_date(after))
+            and (self.session.fitting or changed_since_fit(after))
         ):
             self.fit(label)
 

@@ -136,7 +136,7 @@ class OverTimeTab(EvidenceTab):
                 lambda at: f"{periods[at].psi:z.3f}",
                 4.5,
                 True,
-                "Against all training rows or, for copied bins, their development sample. "
+                "Against all training rows or, for bins as copied, their development sample. "
                 f"From 0.1, in {FEW_ROWS} rows or more, it is a shift.",
                 colour=thin,
             ),
