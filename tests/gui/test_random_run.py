@@ -25,8 +25,8 @@ from PySide6.QtWidgets import (
 
 from scoredesk.core.samples import Sample
 from scoredesk.gui.pages.order_dialog import OrderDialog
-from scoredesk.gui.shell.memory import return_freed_memory, share_one_heap
 from scoredesk.io.project_file import load_project
+from scoredesk.runtime.memory import return_freed_memory, share_one_heap
 from tests.gui.analyst import LEFT, NO_KEY
 from tests.gui.working import home, refocus  # noqa: F401
 from tests.io.runs import FULL_RUNS
