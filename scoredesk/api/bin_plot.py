@@ -1,10 +1,9 @@
 """A variable's bins as a picture for a notebook: the reports' chart, made to stand alone."""
 
-import os
 from dataclasses import dataclass
-from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
+from scoredesk.api.arguments import Location, as_path
 from scoredesk.core.binning import Binning
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.exports.layout import shortened
@@ -27,9 +26,9 @@ class BinPlot:
     title: str
     svg: str
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: Location) -> None:
         """Write the picture to a file whose name ends in `.svg`."""
-        file = Path(path).expanduser()
+        file = as_path(path)
         if file.suffix.lower() != ".svg":
             raise ScoreDeskError(f"A plot is saved as SVG, so {file.name!r} must end in .svg.")
         with replacing(file) as draft:

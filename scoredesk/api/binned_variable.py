@@ -2,7 +2,7 @@
 
 import html
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -13,6 +13,9 @@ from scoredesk.core.target import Kind
 from scoredesk.core.values import as_values
 from scoredesk.plugin_host.registry import installed
 from scoredesk.sdk import BinView
+
+if TYPE_CHECKING:
+    from scoredesk.api.bin_plot import BinPlot
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,6 +78,17 @@ class BinnedVariable:
         whole = {"count", "events", "non_events"} if self.binning.tally.rows is None else {"rows"}
         table = table.astype(dict.fromkeys(whole & {*table}, int))
         return table.iloc[self.binning.occupied]
+
+    def plot(self, chart: str | None = None) -> "BinPlot":
+        """The bins as a picture, which shows itself in a notebook and has `save(path)`.
+
+        Bars give each bin's share of the rows. Over them goes the WoE or, with
+        `chart="Event rate"`, that rate. A continuous target has its mean, and several classes
+        have their shares.
+        """
+        from scoredesk.api.bin_plot import plot_bins  # only here are the reports' modules needed
+
+        return plot_bins(self.name, self.binning, self.view, chart)
 
     def assign(self, x: Any) -> Ints:
         """The bin number of each value of an array, list or Series."""
