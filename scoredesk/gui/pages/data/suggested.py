@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QBoxLayout
 
 from scoredesk.data.suggestions import Likeness, Suggestion, suggestions
+from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.data.committing import Changes
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.layout import button
@@ -20,7 +21,7 @@ class SuggestionBar(Banner):
         self._changes = changes
         self._waiting: list[Suggestion] = []
         self._dismissed: set[Suggestion] = set()
-        self._found_for: object = None
+        self._found = Computed[list[Suggestion]](changes.session.tasks, "suggest", self.refresh)
         self.take_button = button("", self._take, "link")
         self.dismiss_button = button("Dismiss", self._dismiss, "link")
         layout = self.layout()
@@ -32,10 +33,8 @@ class SuggestionBar(Banner):
         session = self._changes.session
         project, frame = session.project, session.dataset.frame
         key = project.target, project.weight, project.weight_kind, project.group
-        if key != self._found_for and session.has_data:
-            self._found_for = key
-            self._offer([])
-            session.tasks.start("suggest", "", lambda _: suggestions(project, frame), self._offer)
+        if session.has_data:
+            self._offer(self._found.want(key, lambda _: suggestions(project, frame)) or [])
 
     def _offer(self, found: list[Suggestion]) -> None:
         self._waiting = [one for one in found if one not in self._dismissed]
