@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 import scoredesk as sd
+from scoredesk.api.project.evidence import Evidence
 from scoredesk.cli import main
 from tests.conftest import ROOT
 
@@ -26,7 +27,7 @@ def test_the_guide(tmp_path, monkeypatch, sample_path, doc_examples):
     exec(*doc_examples("guide.md"), {})
     assert sd.open_project("credit.scoredesk").project.variables["age_in_years"].pins == (25,)
     calls = set(re.findall(r"`(\w+)`", page[page.index("| Question |") :]))
-    assert calls == {name for name in vars(sd.Explorer) if not name.startswith("_")}
+    assert {name for name in vars(Evidence) if name[0] != "_"} <= calls <= set(dir(sd.Project))
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -1,32 +1,40 @@
 """The Python API's binning calls."""
 
 import warnings
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from scoredesk.api.arguments import (
+    AnyTable,
+    as_frame,
+    column_names,
+    level_names,
+    special_codes,
+    target_kind,
+)
 from scoredesk.api.binned_variable import BinnedVariable
 from scoredesk.binning.pins import as_pins
 from scoredesk.binning.propose import propose
-from scoredesk.binning.variables import bin_pending
 from scoredesk.core.arrays import Ints
 from scoredesk.core.codes import as_codes
 from scoredesk.core.cumulative_counts import count_values
-from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Limits, Method, OptionValue, Trend
 from scoredesk.core.outcome import Outcome, WeightKind, checked_weights, counted_rows, read_outcome
-from scoredesk.core.samples import Split
 from scoredesk.core.target import Kind, evident_event
-from scoredesk.core.values import Values, as_values, level_name
+from scoredesk.core.values import Values, as_values
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.evident_order import evident_order, order_of
-from scoredesk.data.set_up import choose_target, new_project, with_text_names
+from scoredesk.data.set_up import choose_target, with_text_names
+from scoredesk.jobs.bin import check_and_bin
+from scoredesk.jobs.create import SetUp, SplitChoices, set_up, start_on_frame
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project import settings
-from scoredesk.project.state import DataSource, Role
+from scoredesk.project.state import Role
 
 
 def bin_variable(
@@ -64,8 +72,8 @@ def bin_variable(
     binner : str
         `dp`, `best-ks`, `chi-merge`, `equal-width`, `equal-frequency`, or a plugin's id.
     max_bins, min_share, min_events
-        The most intervals or groups (default 8), the least share of all rows in each (default
-        1% to 5%, by the size of the rarer class), and the least event rows in each.
+        Max bins counts intervals or groups (default 8). Min bin size is a share of all rows
+        (default 1% to 5%, by the size of the rarer class). Min events is the event rows in each.
     trend : str
         `auto`, `monotonic`, `ascending`, `descending`, `peak`, `valley` or `none`.
     special : value or list of values
@@ -126,7 +134,7 @@ def bin_variable(
 
 
 def bin_frame(
-    frame: pd.DataFrame,
+    frame: AnyTable,
     target: Hashable,
     event: Any = None,
     *,
@@ -145,7 +153,7 @@ def bin_frame(
     columns: Iterable[Hashable] | None = None,
     **options: OptionValue,
 ) -> dict[Hashable, BinnedVariable]:
-    """Bin a DataFrame's predictors on all cores, learning from all its rows.
+    """Bin a pandas, polars or Arrow table's predictors, learning from all its rows.
 
     Returns column name -> what `bin_variable` returns, in the frame's order. As in the window,
     IDs, constants, free text and dates are left out, unless `columns` names what to bin. A
@@ -156,44 +164,38 @@ def bin_frame(
     and `kind`, both are read from the target's values, where those leave no doubt. The other
     parameters are those of `bin_variable`.
     """
+    frame = as_frame(frame)
     table = with_text_names(frame)
     labels = dict(zip(table.columns, frame.columns, strict=True))
     if weights is not None and np.ndim(weights):
         if len(weights) != len(table):
             raise ScoreDeskError(f"There are {len(table):,} rows but {len(weights):,} weights.")
         table, weights = table.assign(**{"(weights)": np.asarray(weights)}), "(weights)"
-    if str(target) not in labels:
-        raise not_found("column", str(target), labels)
 
-    chosen = choose_target(
-        str(target), table[str(target)], _kind(kind), _names(event), _names(exclude)
-    )
+    for_all, own = special_codes(special)
     limits = Limits(max_bins, min_share, min_events, Trend(trend), min_gap, max_p_value)
-    project = replace(
-        new_project(table, DataSource(None, "", len(table))),
-        split=Split(test=0.0),
+    weighing = WeightKind.given(weight_kind, weights)
+    wanted = SetUp(
+        target=str(target),
+        events=level_names(event),
+        excluded=level_names(exclude),
+        kind=target_kind(kind),
+        weight=None if weights is None else str(weights),
+        weight_kind=None if weights is None else weighing,
+        special=for_all,
+        own_special=own,
+        split=SplitChoices("100"),
         method=Method(binner, limits, options),
     )
-    for name in columns or ():
-        project = settings.set_role(project, str(name), Role.PREDICTOR)
-    project = settings.set_target(project, chosen)
-    weighing = WeightKind.given(weight_kind, weights)
-    if weights is not None:
-        project = settings.set_role(project, str(weights), Role.WEIGHT)
-        project = settings.set_weight_kind(project, weighing)
-    if isinstance(special, Mapping):
-        for name, codes in special.items():
-            project = settings.set_own_special(project, str(name), as_codes(codes))
-    else:
-        project = settings.set_special(project, as_codes(special))
+    project = set_up(start_on_frame(table, to_keep=False), table, wanted)
     if columns is not None:
-        others = set(project.predictors) - {str(name) for name in columns}
-        project = project.with_variables(
-            {name: replace(project.variables[name], role=Role.IGNORED) for name in others}
-        )
+        taken = (*project.with_role(Role.TARGET), project.weight)
+        chosen = [name for name in column_names(columns) if name not in taken]
+        project = settings.set_roles(project, project.predictors, Role.IGNORED)
+        project = settings.set_roles(project, chosen, Role.PREDICTOR)
 
     dataset = Dataset(table)
-    project = bin_pending(project, dataset, installed())
+    project = check_and_bin(project, dataset, installed())
     classes = dataset.assignment(project).outcome.classes
     binned: dict[Hashable, BinnedVariable] = {}
     for name in project.predictors:
@@ -205,12 +207,6 @@ def bin_frame(
     return binned
 
 
-def _kind(kind: str | None) -> Kind | None:
-    if kind is not None and kind not in list(Kind):
-        raise not_found("target kind", kind, [known.value for known in Kind])
-    return None if kind is None else Kind(kind)
-
-
 def _order(x: Any, column: Values) -> tuple[str, ...] | None:
     if column.levels is None:
         return None
@@ -219,22 +215,15 @@ def _order(x: Any, column: Values) -> tuple[str, ...] | None:
     return evident_order(column.levels, str(getattr(x, "name", "")))
 
 
-def _names(given: Any) -> list[str]:
-    if given is None:
-        return []
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    return [level_name(value) for value in (given if several else [given])]
-
-
 def _outcome(y: Any, event: Any, kind: str | None) -> Outcome:
-    wanted = _kind(kind) or Kind.BINARY
+    wanted = target_kind(kind) or Kind.BINARY
     name = str(getattr(y, "name", None) or "y")
     if event is None and wanted is Kind.BINARY and (name == "y" or _one_is_the_event(name)):
         # The usual 0/1 array needs no naming of its levels, which would double the time.
         plain = np.asarray(y)
         if plain.ndim == 1 and plain.dtype.kind in "biuf" and (plain == (plain != 0)).all():
             return Outcome(wanted, plain.astype(np.float64))
-    target = choose_target(name, y, wanted, _names(event))
+    target = choose_target(name, y, wanted, level_names(event))
     return read_outcome(target, as_values(y, numeric=wanted is Kind.CONTINUOUS, words=False), None)
 
 

@@ -17,8 +17,8 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
+from scoredesk.api.arguments import Location, warn_of
 from scoredesk.api.binned_variable import BinnedVariable
-from scoredesk.api.saved import Location, warn_of
 from scoredesk.binning.variables import bin_pending
 from scoredesk.core.arrays import Floats
 from scoredesk.core.codes import as_codes

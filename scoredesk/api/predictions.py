@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from scoredesk.api.binning import _names
+from scoredesk.api.arguments import level_names
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.limits import OptionValue
 from scoredesk.core.outcome import WeightKind
@@ -189,7 +189,7 @@ def compare(
     evaluator, weighing = find_evaluator(installed(), kind), WeightKind.given(weight_kind, weights)
     if any(option.name == "beta" for option in evaluator.options):
         options["beta"] = beta
-    truth = read_actual("actual", actual, evaluator.kind, _names(event), weights)
+    truth = read_actual("actual", actual, evaluator.kind, level_names(event), weights)
     if not isinstance(predicted, Mapping | pd.DataFrame):
         raise ScoreDeskError("Give the models as a dict or a DataFrame, so that each has a name.")
     given = {str(name): values for name, values in predicted.items()}

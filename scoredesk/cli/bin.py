@@ -64,14 +64,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from scoredesk.api.binned_variable import BinnedVariable
     from scoredesk.core.samples import Sample
-    from scoredesk.jobs.bin import bring_up_to_date
+    from scoredesk.jobs.bin import check_and_bin, draw_samples
     from scoredesk.jobs.save import save
     from scoredesk.plugin_host.registry import installed
     from scoredesk.project.state import Role
 
     file = arguments.output and _output_file(arguments.output, arguments.force)
     project, dataset, notices = _set_up(arguments)
-    project = bring_up_to_date(project, dataset, installed(), show_progress)
+    project = check_and_bin(draw_samples(project, dataset), dataset, installed(), show_progress)
     assignment = dataset.assignment(project)
 
     sizes = {sample.name.lower(): assignment.sizes[sample] for sample in Sample}

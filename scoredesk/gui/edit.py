@@ -8,13 +8,24 @@ from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
-from scoredesk.api.edited import NO_FILE, EditedProject, on_frame, with_rows
-from scoredesk.api.saved import SavedProject
-from scoredesk.core.codes import as_codes
+from scoredesk.api.arguments import (
+    AnyTable,
+    Location,
+    as_path,
+    column_name,
+    is_location,
+    level_names,
+    special_codes,
+    target_kind,
+)
+from scoredesk.api.opening import start
+from scoredesk.api.project import Project, as_project
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.outcome import WeightKind
 from scoredesk.gui.shell.system import check_qt_can_start
+from scoredesk.io import is_project
+from scoredesk.jobs.bin import draw_samples
+from scoredesk.jobs.create import SetUp
 from scoredesk.plugin_host.registry import installed
 
 if TYPE_CHECKING:
@@ -26,7 +37,7 @@ _SECONDS_FOR_JOBS_TO_END = 3
 
 
 def edit(
-    data: pd.DataFrame | SavedProject,
+    data: AnyTable | Project | Location,
     target: Hashable | None = None,
     event: Any = None,
     *,
@@ -35,15 +46,15 @@ def edit(
     weight_kind: str | None = None,
     group: Hashable | None = None,
     special: Any = (),
-) -> EditedProject:
-    """Open the window on a DataFrame, wait until it is closed, and return the edited project.
+) -> Project:
+    """Open the window on data or a project, wait until it is closed, and return the project.
 
     Interrupting the notebook closes the window too, and loses nothing.
 
     Parameters
     ----------
-    data : DataFrame, or a project from `edit` or `open_project`
-        The frame is not changed. A project brings its own settings, so takes no other argument.
+    data : a pandas, polars or Arrow table, a Project, or the path of either
+        A table is not changed. A project brings its own settings, so takes no other argument.
     target : column name, optional
         Without it, choose one on the Data page. The rows are split 80/20, as for a file.
     event, kind, special
@@ -62,13 +73,28 @@ def edit(
     """
     if threading.current_thread() is not threading.main_thread():
         raise ScoreDeskError("Qt opens a window only from the main thread.")
-    if isinstance(data, SavedProject):
+    for_all, own = special_codes(special)
+    resumed = isinstance(data, Project) or (is_location(data) and is_project(as_path(data)))
+    if resumed:
         given = target, event, kind, weights, weight_kind, group
-        if any(one is not None for one in given) or as_codes(special):
+        if any(one is not None for one in given) or for_all or own:
             raise ScoreDeskError("A project has its own settings: change them in the window.")
-        start = with_rows(data)
+        first = as_project(data)
     else:
-        start = on_frame(data, target, event, kind, weights, special, weight_kind, group)
+        wanted = SetUp(
+            target=column_name("target", target),
+            events=level_names(event),
+            kind=target_kind(kind),
+            weight=column_name("weights", weights),
+            weight_kind=None if weight_kind is None else WeightKind(weight_kind),
+            group=column_name("group", group),
+            special=for_all,
+            own_special=own,
+        )
+        first = start(data, wanted, {})
+    project, dataset = first._on_record, first.dataset
+    if project.target is not None and not resumed:
+        project = draw_samples(project, dataset)
     check_qt_can_start()
 
     from PySide6.QtCore import QEvent
@@ -78,19 +104,18 @@ def edit(
     from scoredesk.gui.shell.default_limits import default_method
     from scoredesk.gui.tasks import wait_for_threads
 
-    application, project = start_application(), start.project
-    if not isinstance(data, SavedProject):
+    application = start_application()
+    if not resumed:
         method = default_method(installed(), project.target.kind if project.target else None)
         project = replace(project, method=method)
     with guarded(new_window()) as window:
-        path = None if start.path == NO_FILE else start.path
         notices = [str(failure) for failure in installed().failures]
-        session = Session(project, start.dataset, installed(), path, notices)
-        session.file = copy(start.file) or session.file
+        session = Session(project, dataset, installed(), first.path, notices)
+        session.file = copy(first.file) or session.file
         _run_until_closed(window, session)
         # With a file, closing has asked whether to save, so what is unsaved was discarded.
         project = (session.saved if session.file else None) or session.project
-        edited = EditedProject(session.path or NO_FILE, project, start.dataset, file=session.file)
+        edited = replace(first, project=project, file=session.file)
         window.show_session(None)
         window.deleteLater()
         application.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 
 from scoredesk.binning.evidence.study import Study
 from scoredesk.binning.variables import (
-    bin_pending,
     bin_variables,
     check_project_method,
     merge_found,
@@ -57,12 +56,24 @@ def adopt_draw(now: Project, drawn: Project) -> Project:
 def bin_waiting(
     project: Project, dataset: Dataset, registry: Registry, progress: Progress = no_progress
 ) -> Project:
-    """Bin the predictors that wait for it. Hand-made bins are only counted again."""
+    """Bin the predictors that wait for it. Hand-made bins are only counted again.
+
+    A variable that fails holds the cause in its `failure`, and the rest go on.
+    """
     if not project.pending:
         return project
-    binned = bin_pending(project, dataset, registry, progress)
-    work_out_strengths(binned.variables[name] for name in project.pending)
-    return binned
+    found = bin_variables(project, dataset, project.pending, registry, progress=progress)
+    work_out_strengths(found.values())
+    return project.with_variables(found)
+
+
+def check_and_bin(
+    project: Project, dataset: Dataset, registry: Registry, progress: Progress = no_progress
+) -> Project:
+    """As `bin_waiting`, but refuse a project's method by which every variable would fail."""
+    if project.pending:
+        check_project_method(project, project.method, dataset, registry)
+    return bin_waiting(project, dataset, registry, progress)
 
 
 def adopt_waiting(now: Project, before: Project, binned: Project) -> Project:

@@ -16,6 +16,7 @@ from scoredesk.core.target import Kind, match_levels
 from scoredesk.core.values import as_values
 from scoredesk.data.profiles import check_levels
 from scoredesk.data.set_up import choose_target, new_project
+from scoredesk.data.time_axis import with_time_axis
 from scoredesk.io.sources import describe, describe_frame
 from scoredesk.io.tables import DataTable
 from scoredesk.io.tables.table import column_named
@@ -97,7 +98,7 @@ def set_up(
         target = choose_target(
             name, frame[name], wanted.kind, wanted.events, wanted.excluded, spell("event")
         )
-        project = settings.set_target(project, target)
+        project = with_time_axis(settings.set_target(project, target), frame)
     elif wanted.events or wanted.excluded or wanted.kind:
         raise ScoreDeskError("An event, a kind and values to exclude need a `target`.")
     roles = _roles(project, wanted, named)

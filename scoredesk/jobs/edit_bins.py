@@ -1,19 +1,31 @@
 """The edits of a variable's bins, each counted on the training rows."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from scoredesk.binning.copying import Copied, copy_bins
 from scoredesk.binning.evidence.rounding import round_cuts
 from scoredesk.binning.evidence.study import Study
+from scoredesk.core import bin_edits
 from scoredesk.core.bins import Bins
 from scoredesk.core.cumulative_counts import CumulativeCounts
-from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.target import match_levels
 from scoredesk.project import settings
 from scoredesk.project.ordering import cut_name, cuts_of
 from scoredesk.project.state import Project
 
-__all__ = ["Copied", "PinnedCut", "copy_bins", "pin_and_rebin", "round_cuts", "set_bins"]
+__all__ = [
+    "Copied",
+    "PinnedCut",
+    "copy_bins",
+    "pin_and_rebin",
+    "round_cuts",
+    "set_bins",
+    "set_cuts",
+    "set_groups",
+]
 
 
 class PinnedCut(ScoreDeskError):
@@ -25,18 +37,82 @@ def set_bins(project: Project, name: str, bins: Bins, totals: CumulativeCounts) 
 
     `totals` is `Dataset.totals` of the variable, so that an edit costs no pass over the rows.
     """
-    variable = project.variable(name)
-    assert variable.binning is not None
-    before, order = variable.binning.bins, totals.order
-    if lost := {*variable.pins} & {*cuts_of(before, order)} - {*cuts_of(bins, order)}:
-        raise PinnedCut(f"The cut at {cut_name(min(lost), order)} is pinned. Unpin it first.")
-    if bins == before:
-        return project
-    edited = replace(variable, binning=variable.binning.edited(bins, totals), failure="")
-    return project.with_variables({name: edited})
+    binning = project.variable(name).binning
+    return project if binning and bins == binning.bins else _by_hand(project, name, bins, totals)
+
+
+def set_cuts(study: Study, cuts: Collection[float]) -> Project:
+    """Exactly these cuts. Blanks and codes in an interval stay with its lowest part."""
+    bins = study.binning.bins
+    if study.order is not None:
+        starts, runs = {study.order[int(cut)] for cut in cuts}, list[list[str]]()
+        for level in _levels(bins):
+            if not runs or level in starts:
+                runs.append([])
+            runs[-1].append(level)
+        return set_groups(study, runs)
+    for cut in {*cuts} - {*bins.cuts}:
+        bins = bin_edits.add_cut(bins, cut)
+    for cut in {*bins.cuts} - {*cuts}:
+        bins = bin_edits.remove_cut(bins, bins.cuts.index(cut))
+    return _by_hand(study.project, study.name, bins, study.totals)
+
+
+def set_groups(study: Study, typed: Sequence[Sequence[str]]) -> Project:
+    """These groups. Levels that none names stay together as they were.
+
+    Blanks and codes in a group follow its first level.
+    """
+    bins = study.binning.bins
+    if bins.groups is None:
+        raise ScoreDeskError(f"{study.name!r} holds numbers: set its cuts instead.")
+    levels = _levels(bins)
+    groups = [match_levels(group, levels, study.name) for group in typed]
+    if not all(groups):
+        raise ScoreDeskError("A group needs at least one category.")
+    named = Counter(level for group in groups for level in group)
+    if twice := [level for level, times in named.items() if times > 1]:
+        raise ScoreDeskError(f"{listed(twice)} cannot be in two groups.")
+    rest = (tuple(level for level in group if level not in named) for group in bins.groups)
+    groups += filter(None, rest)
+    if bins.ordered:
+        groups = _as_runs(groups, levels)
+    group_of = {level: at for at, group in enumerate(groups) for level in group}
+    homes = tuple(
+        group_of[bins.groups[home][0]] if home < bins.regular else len(groups) + home
+        for home in bins.homes
+    )
+    regrouped = replace(bins, groups=tuple(groups), homes=homes)
+    return _by_hand(study.project, study.name, regrouped, study.totals)
 
 
 def pin_and_rebin(study: Study, pins: Iterable[float]) -> Project:
     """Make these the pinned cuts, and have the variable's binner find the rest."""
     pinned = replace(study, project=settings.set_pins(study.project, study.name, pins))
     return settings.set_binning(pinned.project, study.name, pinned.rebinned(pinned.totals))
+
+
+def _by_hand(project: Project, name: str, bins: Bins, totals: CumulativeCounts) -> Project:
+    variable = project.variable(name)
+    assert variable.binning is not None
+    before, order = variable.binning.bins, totals.order
+    if lost := {*variable.pins} & ({*cuts_of(before, order)} - {*cuts_of(bins, order)}):
+        raise PinnedCut(f"The cut at {cut_name(min(lost), order)} is pinned. Unpin it first.")
+    edited = replace(variable, binning=variable.binning.edited(bins, totals), failure="")
+    return project.with_variables({name: edited})
+
+
+def _levels(bins: Bins) -> list[str]:
+    return [level for group in bins.groups or () for level in group]
+
+
+def _as_runs(groups: list[tuple[str, ...]], order: list[str]) -> list[tuple[str, ...]]:
+    place = {level: at for at, level in enumerate(order)}
+    runs = [tuple(sorted(group, key=place.__getitem__)) for group in groups]
+    runs.sort(key=lambda run: place[run[0]])
+    if [level for run in runs for level in run] != order:
+        raise ScoreDeskError(
+            "These categories are ordered, so only neighbours can share a bin. "
+            "Change the order, or take it away."
+        )
+    return runs

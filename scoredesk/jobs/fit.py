@@ -4,26 +4,29 @@ from dataclasses import replace
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.data.dataset import Dataset
-from scoredesk.jobs.bin import adopt_waiting, bin_waiting
-from scoredesk.model.fit import fit_model
+from scoredesk.data.suggestions import Likeness, suggestions
+from scoredesk.jobs.bin import adopt_waiting, check_and_bin
+from scoredesk.model.fit import HIGH_VIF, fit_model
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.fitted_model import Model
 from scoredesk.project.freshness import changed_since_fit
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, no_progress
 
+__all__ = ["HIGH_VIF", "NothingSelected", "adopt_fit", "fit"]
+
 
 class NothingSelected(ScoreDeskError):
     """No variable passed the selection. `model` says why, for each of them."""
 
-    def __init__(self, model: Model) -> None:
-        super().__init__(model)
-        self.model = model
+    def __init__(self, model: Model, advice: str = "") -> None:
+        super().__init__(model, advice)
+        self.model, self._advice = model, advice
 
     def __str__(self) -> str:
         results = self.model.selection_results
         why = f" {results[0].name}: {results[0].reason}" if results else ""
-        return f"No variable was selected, so there is no model.{why}"
+        return f"No variable was selected, so there is no model.{why} {self._advice}".rstrip()
 
 
 def fit(
@@ -41,10 +44,10 @@ def fit(
     """
     if project.target is None:
         raise ScoreDeskError("Choose a target first.")
-    fitted = fit_model(bin_waiting(project, dataset, registry, progress), dataset, progress)
+    fitted = fit_model(check_and_bin(project, dataset, registry, progress), dataset, progress)
     assert fitted.model is not None
     if not (fitted.model.terms or allow_empty):
-        raise NothingSelected(fitted.model)
+        raise NothingSelected(fitted.model, _likely_cause(project, dataset))
     return fitted
 
 
@@ -52,3 +55,11 @@ def adopt_fit(now: Project, before: Project, fitted: Project) -> Project | None:
     """`now` with the model that `fit` made of `before`; None if that no longer follows from it."""
     merged = replace(adopt_waiting(now, before, fitted), model=fitted.model)
     return None if changed_since_fit(merged) else merged
+
+
+def _likely_cause(project: Project, dataset: Dataset) -> str:
+    """In a table of counts, every combination has one good row and one bad, so nothing tells."""
+    for one in suggestions(project, dataset.frame):
+        if one.likeness is Likeness.COUNTS:
+            return f"{one} If so, make it the weight, of the kind 'counts'."
+    return ""

@@ -11,7 +11,7 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 import scoredesk as sd
-from scoredesk.api.explorer import explore
+from scoredesk.api.opening import explore
 from scoredesk.cli import main
 from scoredesk.core import bin_edits
 from scoredesk.core.samples import Sample
@@ -66,15 +66,15 @@ def weighted(request, tmp_path_factory):
 
 
 def rows_of(explorer, *samples):
-    assignment = explorer.dataset.assignment(explorer.saved.project)
+    assignment = explorer.dataset.assignment(explorer.project)
     frame = explorer.dataset.frame
-    frame = frame if explorer.saved.project.weight else frame.assign(w=1)
+    frame = frame if explorer.project.weight else frame.assign(w=1)
     return frame[np.isin(assignment.samples, samples or [Sample.TRAINING])]
 
 
 def recount(explorer, bins):
     """The strength of the training rows grouped by these labels."""
-    rows, target = rows_of(explorer), explorer.saved.project.target.column
+    rows, target = rows_of(explorer), explorer.project.target.column
     if target == "loss":
         centred = rows["loss"] - np.average(rows["loss"], weights=rows["w"])
         sums = (centred * rows["w"]).groupby(bins).sum()
@@ -95,11 +95,11 @@ def age_bins(explorer, cuts, blanks=-1):
 
 
 def hand_edited(explorer, name, change):
-    project = explorer.saved.project
+    project = explorer.project
     binning = project.variables[name].binning
     edited = binning.edited(change(binning.bins), explorer.dataset.totals(project, name))
     project = settings.set_binning(project, name, edited)
-    return replace(explorer, saved=replace(explorer.saved, project=project))
+    return replace(explorer, project=project)
 
 
 def test_the_gain_curves_and_the_cost_of_a_cut_match_recounting(weighted):
@@ -145,7 +145,7 @@ def test_rounding_is_the_best_on_multiples_and_keeps_pins(tmp_path):
     ]
     assert rounded.changes["after"].iloc[-1] == ", ".join(map(str, sorted(best)))
     rounded.save()
-    assert explore(tmp_path / "loans.scoredesk").saved.project == rounded.saved.project
+    assert explore(tmp_path / "loans.scoredesk").project == rounded.project
 
 
 def test_rounding_chooses_a_coarse_step_that_costs_little(weighted):
@@ -182,7 +182,7 @@ def test_the_validation_table_counts_validation_rows_alone(weighted, binary):
     with pytest.raises(sd.ScoreDeskError, match="no validation sample"):
         binary.validation("age")
     held = binary.hold_out_validation()
-    assert held.saved.project.draw.sampling.split == held.saved.project.split
+    assert held.project.draw.sampling.split == held.project.split
     assert held.validation("age")["count"].sum() == pytest.approx(ROWS / 5, abs=1)
     assert rows_of(held, Sample.TEST).index.equals(rows_of(binary, Sample.TEST).index)
 
@@ -227,7 +227,7 @@ def test_noise_is_about_what_the_search_finds_in_noise(binary):
 
 
 def test_the_bootstrap_holds_a_real_step_and_lets_a_false_one_wander(binary):
-    turning = hand_edited(binary, "turning", lambda bins: replace(bins, cuts=(0,), homes=()))
+    turning = binary.rebin("turning", min_share=0.02).set_cuts("turning", [0])
     (real,) = turning.bootstrap("turning", 40).itertuples()
     assert (real.found, real.low, real.high) == pytest.approx((1, 0, 0), abs=0.06)
     noise = hand_edited(binary, "noise", lambda bins: replace(bins, cuts=(0,), homes=()))
@@ -256,11 +256,11 @@ def test_held_out_strength_of_noise_averages_zero_or_less(tmp_path, kind):
 
 
 def test_compare_prints_the_same_figures(binary, capsys):
-    main(["compare", str(binary.saved.path), "--json"])
+    main(["compare", str(binary.path), "--json"])
     printed = {v["name"]: v["binners"] for v in json.loads(capsys.readouterr().out)["variables"]}
     expected = binary.compare_binners("home")
     assert [one["held_out"] for one in printed["home"]] == expected["held_out"].tolist()
-    main(["compare", str(binary.saved.path), "--variable", "home"])
+    main(["compare", str(binary.path), "--variable", "home"])
     assert f"{expected['held_out'][0]:.4f}" in capsys.readouterr().out.splitlines()[1]
 
 
@@ -274,31 +274,31 @@ def test_the_effect_on_the_model_is_that_of_a_refit_and_names_a_flipped_sign(tmp
     ) * 1
     explorer = make(tmp_path, frame=frame)
     with pytest.warns(UserWarning, match="Wrong sign: 'twin'"):
-        fitted = replace(explorer, saved=explorer.saved.fit(force_in=["age", "twin"], decimals=4))
+        fitted = explorer.fit(force_in=["age", "twin"], decimals=4)
     edited = hand_edited(fitted, "age", lambda bins: replace(bins, cuts=(20,), homes=()))
     effect = edited.model_effect()
     assert effect.flipped == ("twin",)
     rows = rows_of(explorer)
     ginis = [
         sd.evaluate(rows["bad"], saved.score(rows)["probability"]).metrics["gini"]
-        for saved in (fitted.saved, edited.saved.fit())
+        for saved in (fitted, edited.fit())
     ]
     assert [metric.value for metric in effect.figures[Sample.TRAINING]] == pytest.approx(
         ginis, abs=1e-6
     )
-    assert edited.saved.out_of_date
+    assert edited.out_of_date
 
 
 def test_bins_are_applied_to_a_new_months_file(binary, tmp_path):
     old = hand_edited(binary.pin("age", [25]), "age", lambda bins: bin_edits.place(bins, [0], 1))
-    old.save(binary.saved.path.with_name("old.scoredesk"))
+    old.save(binary.path.with_name("old.scoredesk"))
     frame = loans(seed=1).drop(columns="noise").rename(columns={"age": "AGE"})
     frame.loc[:99, "home"] = "boat"
     new = make(tmp_path, frame=frame, name="new")
     with pytest.warns(UserWarning, match="4 variables. Not 'noise': this data has no such"):
-        copied = new.copy_bins(binary.saved.path.with_name("old.scoredesk"))
+        copied = new.copy_bins(binary.path.with_name("old.scoredesk"))
     assert copied["AGE"].binning.bins == old["age"].binning.bins
-    assert copied.saved.project.variables["AGE"].pins == (25,)
+    assert copied.project.variables["AGE"].pins == (25,)
     assert copied["home"].groups == [*old["home"].groups, ["boat"]]
     rows = rows_of(copied)
     expected = rows["bad"].groupby(old["age"].assign(rows["AGE"])).sum()
@@ -310,10 +310,10 @@ def test_saving_does_not_overwrite_a_change_made_meanwhile(tmp_path):
     mine = make(tmp_path).pin("age", [25])
     mine.save()
     mine.round_cuts("age").save()
-    assert main(["fit", str(mine.saved.path)]) == 0
+    assert main(["fit", str(mine.path)]) == 0
     with pytest.raises(sd.ScoreDeskError, match="changed by another"):
         mine.save()
-    assert sd.open_project(mine.saved.path).project.model is not None
+    assert sd.open_project(mine.path).project.model is not None
 
 
 def test_a_binning_shows_as_a_table_in_a_notebook():

@@ -1,14 +1,13 @@
 """Fitting and scoring a scorecard at 1,000,000 rows by 20 variables, beside optbinning."""
 
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from optbinning import BinningProcess, Scorecard
 from sklearn.linear_model import LogisticRegression
 
-from scoredesk.api.saved import SavedProject
+from scoredesk.api.project import Project
 from tests.benchmarks.timing import best_time
 from tests.modelling import fitted
 
@@ -44,7 +43,7 @@ def run():
     start = time.perf_counter()
     peer.fit(x, y)  # once, since it takes so long
     peer_fit = time.perf_counter() - start
-    ours = SavedProject(Path(), fitted(frame))
+    ours = Project(fitted(frame))
     assert len(ours.project.model.terms) == VARIABLES
     return [
         {

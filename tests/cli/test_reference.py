@@ -39,3 +39,10 @@ def test_the_flags_of_bin_are_real(capsys):
     assert set(re.findall(r"--[a-z][a-z-]*", table)) <= set(
         re.findall(r"--[a-z][a-z-]*", help_of(capsys, "bin"))
     )
+
+
+def test_every_call_of_a_project_is_listed():
+    table = PAGE[PAGE.index("| To do this |") : PAGE.index("The merging calls")]
+    public = {name for name in dir(sd.Project) if not name.startswith("_")}
+    for_other_fronts = {"dataset", "file", "given", "of", "path"}
+    assert set(re.findall(r"`(\w+)", table)) == public - for_other_fronts

@@ -107,7 +107,7 @@ def test_the_documented_example_runs(edit, loans, doc_examples, tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     with_hands = SimpleNamespace(edit=partial(edit, add_cut_and_quit))
     with warnings.catch_warnings(action="ignore"):
-        exec(doc_examples("reference.md")[1], {"sd": with_hands, "loans": loans})
+        exec(doc_examples("reference.md")[2], {"sd": with_hands, "loans": loans})
     assert 61 in sd.open_project("edited.scoredesk").project.variables[AGE].binning.bins.cuts
 
 
@@ -125,7 +125,7 @@ def test_a_default_trend_does_not_stop_several_classes(edit, loans):
         (lambda loans: sd.edit(loans, weights=loans[AGE]), "name of a column"),
         (lambda loans: sd.edit(loans[[AGE, AGE]]), "repeated"),
         (lambda loans: sd.edit(loans[:0]), "is empty"),
-        (lambda loans: sd.edit("loans.csv"), "not a str"),
+        (lambda loans: sd.edit([loans]), "not a list"),
     ],
 )
 def test_a_mistake_is_named_before_any_window_opens(loans, call, cause):
@@ -146,5 +146,5 @@ def test_counts_and_groups_are_keywords(edit, loans):
     assert edited.project.group == "customer"
     with pytest.raises(sd.ScoreDeskError, match="tallies"):
         sd.edit(frame, "creditability", weights="n", weight_kind="tallies")
-    with pytest.raises(sd.ScoreDeskError, match="another role"):
+    with pytest.raises(sd.ScoreDeskError, match="cannot also be"):
         sd.edit(frame, "creditability", group="creditability")

@@ -45,12 +45,12 @@ def test_only_neighbours_merge_and_a_level_can_be_pinned(staff):
 def test_a_pin_stays_while_it_parts_the_same_levels(staff):
     pinned = staff.pin("length", ["1 year", "5 years"])
     turned = pinned.set_order("length", YEARS[::-1], reason="Newest last")
-    assert turned.saved.project.variables["length"].pins == (6, 10)
+    assert turned.project.variables["length"].pins == (6, 10)
     assert {"4 years", "< 1 year"} <= {group[0] for group in groups(turned)}
     logged = turned.changes.query("reason == 'Newest last'")
     assert logged["after"].str.startswith("order 10+ years, 9 years").sum() == 1
     mixed = pinned.set_order("length", [YEARS[0], *YEARS[2:], YEARS[1]])
-    assert mixed.saved.project.variables["length"].pins == (1,)
+    assert mixed.project.variables["length"].pins == (1,)
 
 
 def test_an_order_is_given_and_taken_away(staff):
@@ -81,7 +81,7 @@ def test_every_question_has_an_answer(staff):
     resampled = staff.bootstrap("length", 20)
     assert resampled["cut"].tolist() == starts
     assert set(resampled["low"].dropna()) <= set(YEARS)
-    sizes = staff.dataset.assignment(staff.saved.project).sizes
+    sizes = staff.dataset.assignment(staff.project).sizes
     assert staff.validation("length")["count"].sum() == list(sizes.values())[1]
     assert staff.over_time("length", "year")["period"].nunique() == 2
     assert staff.noise("length") < 0.05 < staff.compare_binners("length")["held_out"].min()

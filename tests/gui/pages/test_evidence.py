@@ -19,7 +19,7 @@ from tests.gui.editing import Hands
 
 
 def opened(analyst, folder, kind="binary"):
-    analyst.open(make(folder, kind).saved.path)
+    analyst.open(make(folder, kind).path)
     hands = Hands(analyst)
     hands.show("age")
     return hands
@@ -147,8 +147,8 @@ def test_periods_flag_a_reversal_and_the_list_finds_the_unstable(analyst, hands)
 def test_releasing_a_cut_shows_the_effect_on_the_model(analyst, tmp_path):
     explorer = hand_edited(make(tmp_path), "turning", lambda b: replace(b, cuts=(0,), homes=()))
     explorer.save()
-    main(["fit", str(explorer.saved.path)])
-    analyst.open(explorer.saved.path)
+    main(["fit", str(explorer.path)])
+    analyst.open(explorer.path)
     hands, model = Hands(analyst), analyst.project.model
     hands.show("turning")
     assert hands.panel.effect.text == ""
@@ -197,10 +197,10 @@ def test_a_new_months_file_takes_its_target_and_bins_from_a_project(analyst, tmp
     loans(seed=1).to_csv(tmp_path / "march.csv", index=False)
     analyst.open(tmp_path / "march.csv")
     hands = Hands(analyst)
-    analyst.will_answer(old.saved.path)
+    analyst.will_answer(old.path)
     hands.page.commands["copy-bins"].trigger()
     analyst.settle()
-    assert analyst.project.predictors == old.saved.project.predictors
+    assert analyst.project.predictors == old.project.predictors
     hands.show("age")
     hands.assert_shows(old["age"].binning.bins)
 
@@ -209,7 +209,7 @@ def test_without_its_data_a_project_still_shows_its_bins(analyst, tmp_path):
     explorer = make(tmp_path)
     (tmp_path / "loans.csv").unlink()
     analyst.will_answer("Go on without it")
-    analyst.open(explorer.saved.path)
+    analyst.open(explorer.path)
     hands = Hands(analyst)
     hands.show("age")
     assert analyst.read(hands.bench.table, "WoE") == [

@@ -7,7 +7,7 @@ from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import Work
 from scoredesk.gui.widgets.layout import column, splitter
 from scoredesk.gui.widgets.table import Field, TableView
-from scoredesk.model.fit import HIGH_VIF
+from scoredesk.jobs.fit import HIGH_VIF
 from scoredesk.model.tables import INTERCEPT, coefficients
 from scoredesk.project.fitted_model import RIGHT_SIGN, Estimate, Model, Status, write_p_value
 from scoredesk.sdk import Style

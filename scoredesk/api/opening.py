@@ -1,0 +1,165 @@
+"""The ways to get an `sd.Project`: on new data, or from its file."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+from scoredesk.api.arguments import (
+    AnyTable,
+    Location,
+    as_path,
+    as_project_rows,
+    column_name,
+    column_names,
+    is_location,
+    level_names,
+    method_with,
+    refuse_unused,
+    special_codes,
+    target_kind,
+    warn_of,
+)
+from scoredesk.api.project import Project, as_project
+from scoredesk.api.project.base import warn_of_failures
+from scoredesk.api.project.set_up import take_split_choices
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.limits import Method
+from scoredesk.core.outcome import WeightKind
+from scoredesk.data.dataset import Dataset
+from scoredesk.data.unmatched_codes import unmatched_notices
+from scoredesk.io import is_project
+from scoredesk.io.tables import load_table
+from scoredesk.jobs.bin import check_and_bin, draw_samples
+from scoredesk.jobs.create import SetUp, set_up, start_on_frame, start_on_table
+from scoredesk.plugin_host.registry import installed
+from scoredesk.project.read_options import ReadOptions, offered
+
+
+def new_project(
+    data: AnyTable | Location,
+    target: Hashable,
+    event: Any = None,
+    *,
+    kind: str | None = None,
+    exclude: Any = None,
+    weight: Hashable | None = None,
+    weight_kind: str | None = None,
+    group: Hashable | None = None,
+    ignore: Any = (),
+    keep: Any = (),
+    categorical: Any = (),
+    ordered: Any = (),
+    special: Any = (),
+    **keywords: Any,
+) -> Project:
+    """Start a project: divide the rows into samples, and bin every predictor on the training one.
+
+    The keywords follow the flags of `scoredesk bin`.
+
+    Parameters
+    ----------
+    data : path, or a pandas, polars or Arrow table
+        A table is not changed. Its rows are saved beside the project.
+    target : column name
+    event : value or list of values, optional
+        The bad outcome, where the values or the column's name leave doubt.
+    kind : {"binary", "multiclass", "continuous"}, optional
+        By default, what the target's values suggest.
+    exclude : value or list of values, optional
+        Rows with these values of the target are set aside.
+    weight, group : column name, optional
+        Rows that share a value of `group`, such as one customer's, stay in one sample and fold.
+    weight_kind : {"sampling", "counts"}, default "sampling"
+        Whether a weight of 7 is one row that stands for 7, or 7 rows.
+    ignore, keep, categorical : column name or list of them
+        Columns to leave out, to bin though they look like IDs, and to group in any order.
+    ordered : list of column names, or dict of column name -> levels from first to last
+        Categories of which only neighbours may share a bin.
+    special : list, or dict of lists by column
+        Codes that each get a bin of their own.
+    split : str, default "80/20"
+        Training and test shares; `"60/20/20"` adds validation, and `"100"` holds out nothing.
+    seed : int, default 1
+    stratify : bool, default True
+    split_by, validation_from, test_from, validation_value, test_value : optional
+        Divide the rows by a column instead: from these dates on, or by these values.
+    binner, max_bins, min_share, min_events, trend, min_gap, max_p_value : optional
+        As for `bin_variable`, as are the binner's own options.
+    sheet, encoding, decimal, ... : optional
+        For a file, the overrides of `read_table`.
+
+    Examples
+    --------
+    >>> import scoredesk as sd
+    >>> loans = {"age": [23, 35, 47, 59] * 100, "bad": [1, 0, 0, 0] * 90 + [0, 1, 1, 1] * 10}
+    >>> import pandas as pd
+    >>> sd.new_project(pd.DataFrame(loans), "bad", max_bins=2).bins["age"].cuts
+    [30.0]
+    """
+    if target is None:
+        raise ScoreDeskError("A new project needs a `target`.")
+    names = [option.name for option in offered(ReadOptions)]
+    reading = {name: keywords.pop(name) for name in names if name in keywords}
+    for_all, own = special_codes(special)
+    orders = ordered if isinstance(ordered, Mapping) else dict.fromkeys(column_names(ordered))
+    split = take_split_choices(keywords)
+    wanted = SetUp(
+        target=column_name("target", target),
+        events=level_names(event),
+        excluded=level_names(exclude),
+        kind=target_kind(kind),
+        weight=column_name("weight", weight),
+        weight_kind=None if weight_kind is None else WeightKind(weight_kind),
+        group=column_name("group", group),
+        ignore=column_names(ignore),
+        keep=column_names(keep),
+        categorical=column_names(categorical),
+        ordered={str(name): level_names(levels) for name, levels in orders.items()},
+        special=for_all,
+        own_special=own,
+        split=split,
+        method=method_with(Method(), keywords),
+    )
+    started = start(data, wanted, reading)
+    dataset = started.dataset
+    project = check_and_bin(draw_samples(started.project, dataset), dataset, installed())
+    warn_of_failures(project, project.predictors)
+    if caveat := dataset.assignment(project).caveat(project):
+        warn_of([caveat])
+    return Project.of(project, dataset)
+
+
+def start(data: AnyTable | Location, wanted: SetUp, reading: Mapping[str, Any]) -> Project:
+    """A project that is set up, with no samples drawn and no bins yet."""
+    if is_location(data):
+        path = as_path(data)
+        if is_project(path):
+            raise ScoreDeskError(f"{path.name} is a project already: use `open_project`.")
+        table = load_table(path, ReadOptions.given(reading))
+        warn_of(table.notices)
+        project, frame = start_on_table(table, path), table.frame
+    else:
+        refuse_unused(reading, "the table has been read already")
+        frame = as_project_rows(data)
+        project = start_on_frame(frame)
+    project, dataset = set_up(project, frame, wanted), Dataset(frame)
+    warn_of(unmatched_notices(project, dataset))
+    return Project.of(project, dataset)
+
+
+def open_project(path: Location | Project) -> Project:
+    """Open a `.scoredesk` file. Scoring and exporting the card work without its data.
+
+    Examples
+    --------
+    >>> import scoredesk as sd
+    >>> project = sd.open_project("loans.scoredesk").fit(pdo=40)  # doctest: +SKIP
+    >>> project.score(sd.read_table("applicants.csv"), reasons=3)  # doctest: +SKIP
+    """
+    return as_project(path)
+
+
+def explore(project: Location | Project) -> Project:
+    """As `open_project`, but read the data at once, so that missing data is reported here."""
+    opened = as_project(project)
+    _ = opened.dataset
+    return opened

@@ -1,0 +1,145 @@
+"""What every part of `sd.Project` stands on: its state, its rows, its file and its change log."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from scoredesk.api.arguments import Location, as_path, is_location, warn_of
+from scoredesk.binning.evidence.study import Study
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.data.dataset import Dataset, assignment_key
+from scoredesk.io.project_file import ProjectFile
+from scoredesk.jobs.bin import bin_waiting, bring_up_to_date
+from scoredesk.jobs.open import open_data
+from scoredesk.jobs.save import save
+from scoredesk.plugin_host.registry import installed
+from scoredesk.project import state
+from scoredesk.project.change_log import logged, with_reason
+from scoredesk.project.log_entry import Change, now
+
+
+@dataclass(eq=False)
+class Rows:
+    """A project's rows, read when first needed and then shared by all that is made from it."""
+
+    dataset: Dataset | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rows_of, (None if self.dataset is None else self.dataset.frame,)
+
+
+def _rows_of(frame: pd.DataFrame | None) -> Rows:
+    """A copy leaves behind the caches, and their lock, which cannot be pickled."""
+    return Rows(None if frame is None else Dataset(frame))
+
+
+@dataclass(eq=False)
+class Unsealing:
+    """When the test sample was opened, by this project or by any that it is related to.
+
+    What has been seen stays seen, so going back to an earlier value does not hide it.
+    """
+
+    time: str | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ProjectBase:
+    """`project` is the state that a file holds: every decision, and no rows."""
+
+    project: state.Project
+    file: ProjectFile | None = None
+    _rows: Rows = field(default_factory=Rows)
+    _unsealing: Unsealing = field(default_factory=Unsealing)
+
+    @classmethod
+    def of(cls, project: state.Project, rows: Dataset | pd.DataFrame | None) -> Self:
+        """A project with no file. Without `rows`, they are read from its data file if needed."""
+        return cls(project, None, Rows(Dataset(rows) if isinstance(rows, pd.DataFrame) else rows))
+
+    @classmethod
+    def given(cls, project: "Self | Location") -> Self:
+        """The project itself, or the one in a file."""
+        if isinstance(project, cls):
+            return project
+        if not is_location(project):
+            raise ScoreDeskError(f"Expected a project or its path, not a {type(project).__name__}.")
+        file = ProjectFile(as_path(project))  # type: ignore[arg-type]
+        return cls(file.load(), file)
+
+    @property
+    def path(self) -> Path | None:
+        """The file that it was opened from, if any."""
+        return self.file.path if self.file else None
+
+    @property
+    def dataset(self) -> Dataset:
+        """The rows. Their file is read once, and must be as it was when the project was saved."""
+        if self._rows.dataset is None:
+            self._rows.dataset = open_data(self.project)
+        return self._rows.dataset
+
+    def save(self, path: Location | None = None) -> None:
+        """Write the project and, if its rows have no file, those as Parquet beside it.
+
+        Parameters
+        ----------
+        path : path ending in `.scoredesk`, optional
+            By default the file that it was opened from, unless another program has saved over
+            that meanwhile.
+        """
+        file = self.file
+        if path is not None and as_path(path) != self.path:
+            file = ProjectFile(as_path(path))
+        if file is None:
+            raise ScoreDeskError("This project has no file yet: give `save` a path.")
+        dataset = self._rows.dataset
+        frame = None if dataset is None else dataset.frame
+        save(self._on_record, frame, file, overwrite=path is not None)
+
+    @property
+    def _on_record(self) -> state.Project:
+        """The state for anything that leaves Python, which must say if the test was seen."""
+        project, seen = self.project, self._unsealing.time
+        return replace(project, test_opened=seen) if seen and not project.test_opened else project
+
+    @cached_property
+    def _binned(self) -> state.Project:
+        """The state with no bins waiting, as some may be in a file that the window saved."""
+        if not self.project.pending:
+            return self.project
+        return bin_waiting(self.project, self.dataset, installed())
+
+    def _study(self, name: str) -> Study:
+        return Study(self._binned, self.dataset, installed(), name)
+
+    def _edited(self, action: str, project: state.Project, reason: str, variable: str = "") -> Self:
+        """The next project: with its samples drawn, its bins up to date, and the step logged."""
+        before = self.project
+        if project.pending or assignment_key(project) != assignment_key(before):
+            waiting = project.pending
+            project = bring_up_to_date(project, self.dataset, installed())
+            warn_of_failures(project, waiting)
+        if project.broken_seal != before.broken_seal:
+            warn_of([str(project.broken_seal)])
+        project = logged(before, project, action)
+        if reason:
+            if len(project.changes) == len(before.changes):
+                entry = Change(now(), variable, action)
+                project = replace(project, changes=(*project.changes, entry))
+            for index in range(len(before.changes), len(project.changes)):
+                project = with_reason(project, index, reason)
+        return replace(self, project=project)
+
+
+def warn_of_failures(project: state.Project, names: list[str]) -> None:
+    failures = {name: project.variables[name].failure for name in names}
+    warn_of(f"{name!r} is not binned. {cause}" for name, cause in failures.items() if cause)
+
+
+def sole(names: list[str]) -> str:
+    """The variable under which the change log lists a step; none if it took in several."""
+    return names[0] if len(names) == 1 else ""

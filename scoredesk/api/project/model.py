@@ -1,0 +1,208 @@
+"""The Model and Evaluate pages: forcing, fitting, scaling, the model's tables and its verdict."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Self
+
+import pandas as pd
+
+from scoredesk.api.arguments import column_names, warn_of
+from scoredesk.api.predictions import Compared
+from scoredesk.api.project.base import ProjectBase, sole
+from scoredesk.core.errors import ScoreDeskError, listed, not_found
+from scoredesk.core.limits import OptionValue
+from scoredesk.core.samples import Sample
+from scoredesk.evaluation.cases import Columns
+from scoredesk.jobs.evaluate import Question, evaluate, open_test
+from scoredesk.jobs.fit import fit
+from scoredesk.model import tables as model_tables
+from scoredesk.model.card import current_card
+from scoredesk.model.choices import Use, set_use, with_choices
+from scoredesk.model.diagnostics import diagnose_model
+from scoredesk.plugin_host.registry import installed
+from scoredesk.project.freshness import current_model, out_of_date, refit_notice
+
+HOW_TO_OPEN = "Add open_test=True"
+
+
+class Modelling(ProjectBase):
+    @property
+    def out_of_date(self) -> str:
+        """Why the model must be fitted again; empty if it need not."""
+        return out_of_date(self.project)
+
+    @property
+    def refit_notice(self) -> str:
+        """Why a new fit might select other variables, though this model stands; or empty."""
+        return refit_notice(self.project)
+
+    def force_in(self, names: str | Iterable[str], *, reason: str = "") -> Self:
+        """Keep variables in the model whatever their figures, from the next fit on."""
+        return self._with_use(names, Use.IN, reason)
+
+    def force_out(self, names: str | Iterable[str], *, reason: str = "") -> Self:
+        """Keep variables out of the model."""
+        return self._with_use(names, Use.OUT, reason)
+
+    def unforce(self, names: str | Iterable[str], *, reason: str = "") -> Self:
+        """Leave forced variables to the selection again."""
+        return self._with_use(names, Use.AUTOMATIC, reason)
+
+    def fit(self, *, reason: str = "", **choices: Any) -> Self:
+        """Select variables and fit the model. Its notices come as warnings.
+
+        Parameters
+        ----------
+        force_in, force_out, automatic : list of str, optional
+        min_strength, max_chance, max_missing, max_psi, max_correlation, entry, stay,
+        max_variables, allow_separation : optional
+            The limits of the selection, as the flags of `scoredesk fit`. The project keeps them.
+        base_points, base_odds, pdo, decimals, population_rate, cutoff, gain, loss : optional
+            As for `set_scaling` and `set_cutoff`.
+
+        Raises
+        ------
+        ScoreDeskError
+            If no variable is selected.
+        """
+        project = fit(with_choices(self.project, **choices), self.dataset, installed())
+        warn_of(current_model(project).notices)
+        return self._edited("fit model", project, reason)
+
+    def set_scaling(self, *, reason: str = "", **scaling: Any) -> Self:
+        """Change the scale of the points, which needs no new fit. A cut-off moves with it.
+
+        Parameters
+        ----------
+        base_points, base_odds, pdo : float, optional
+            At first 600 points at odds of 50 goods to one bad, and 20 more to double the odds.
+        decimals : int, optional
+        population_rate : float or None, optional
+            The true event rate, where the sample's own was raised by sampling.
+        """
+        known = vars(self.project.scaling)
+        if unknown := scaling.keys() - known:
+            raise not_found("scaling setting", min(unknown), known)
+        return self._edited("change scaling", with_choices(self.project, **scaling), reason)
+
+    def set_cutoff(
+        self,
+        cutoff: float | None,
+        *,
+        gain: float | None = None,
+        loss: float | None = None,
+        reason: str = "",
+    ) -> Self:
+        """Approve from this score up. An approved good earns `gain`, and a bad costs `loss`."""
+        policy = self.project.policy
+        project = with_choices(
+            self.project,
+            cutoff=cutoff,
+            gain=policy.gain if gain is None else gain,
+            loss=policy.loss if loss is None else loss,
+        )
+        return self._edited("move cut-off", project, reason)
+
+    @property
+    def selection(self) -> pd.DataFrame:
+        """A row for each predictor: status, reason, strength, missing, psi, leak."""
+        return model_tables.selection(current_model(self.project))
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """A row for the intercept and each variable: coefficient, std_error, p_value, vif."""
+        return model_tables.coefficients(current_model(self.project))
+
+    @property
+    def card(self) -> pd.DataFrame:
+        """A row for each bin: variable, bin, count, event_rate, woe, points."""
+        return model_tables.card(current_card(self.project))
+
+    def bands(self) -> pd.DataFrame:
+        """A row for each score band of each open sample: rows, share, bad and predicted rate."""
+        current_card(self.project)
+        return model_tables.bands(diagnose_model(self.project, self.dataset))
+
+    def cutoffs(self) -> pd.DataFrame:
+        """A row for each score of each open sample: what approving from there up would bring.
+
+        Every figure is of the rows with a known outcome.
+        """
+        current_card(self.project)
+        review = diagnose_model(self.project, self.dataset)
+        if whom := review.whom_counted(review.cutoff(self.project.policy)):
+            warn_of((whom,))
+        return model_tables.cutoffs(review, self.project.policy)
+
+    def evaluate(
+        self,
+        *,
+        folds: int | None = None,
+        leave_one_out: bool = False,
+        open_test: bool = False,
+        threshold: float | str | None = None,
+        kind: str | None = None,
+        predicted: str | Iterable[str] = (),
+        higher_is_safer: str | Iterable[str] = (),
+        **options: OptionValue,
+    ) -> Compared:
+        """Judge the model on each sample that is not sealed.
+
+        Parameters
+        ----------
+        folds, leave_one_out : optional
+            Add a cross-validation, which bins afresh in each fold and needs no fitted model.
+        open_test : bool
+            Unseal the test sample, as the method `open_test` does.
+        threshold : float or str, optional
+            A probability, or `ks`, `f-beta` or `profit`. By default, a card's cut-off.
+        predicted, higher_is_safer : str or list of str
+            Columns of the data that hold other predictions to compare, and those that are points.
+        kind, **options
+            The evaluator and its options, as for `sd.evaluate`.
+
+        Examples
+        --------
+        >>> project.evaluate(folds=5)["5-fold CV"].metrics["gini"]  # doctest: +SKIP
+        """
+        question = question_of(
+            folds=folds,
+            leave_one_out=leave_one_out,
+            open_test=open_test,
+            threshold=threshold,
+            kind=kind,
+            predicted=predicted,
+            higher_is_safer=higher_is_safer,
+            **options,
+        )
+        done = evaluate(self._on_record, self.dataset, installed(), question, HOW_TO_OPEN)
+        if not done.opened:
+            return Compared(done.comparison)
+        self._unsealing.time = done.project.test_opened
+        note = "The test sample is now open. Saving the project records that."
+        return Compared(replace(done.comparison, notes=(*done.comparison.notes, note)))
+
+    def open_test(self, *, reason: str = "") -> Self:
+        """Unseal the test sample, for the final verdict.
+
+        This cannot be undone: the projects that it was made from save the time of it too.
+        """
+        if not self.dataset.assignment(self.project).sizes[Sample.TEST]:
+            raise ScoreDeskError("There is no test sample to open.")
+        project = open_test(self._on_record)
+        self._unsealing.time = project.test_opened
+        return self._edited("open test sample", project, reason)
+
+    def _with_use(self, names: str | Iterable[str], use: Use, reason: str) -> Self:
+        chosen = column_names(names)
+        return self._edited(str(use), set_use(self.project, chosen, use), reason, sole(chosen))
+
+
+def question_of(*, predicted: Any = (), higher_is_safer: Any = (), **keywords: Any) -> Question:
+    """From the keywords of `Project.evaluate`. Those that it does not know are the evaluator's."""
+    columns = Columns(tuple(column_names(predicted)), tuple(column_names(higher_is_safer)))
+    if strays := [name for name in column_names(higher_is_safer) if name not in columns.names]:
+        raise ScoreDeskError(f"{listed(strays)} is in `higher_is_safer`, but not in `predicted`.")
+    own = ("folds", "leave_one_out", "open_test", "threshold", "kind")
+    given = {name: keywords.pop(name) for name in own if name in keywords}
+    return Question(columns, **given, options=keywords)

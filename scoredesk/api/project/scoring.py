@@ -1,0 +1,123 @@
+"""Putting a project to use: scoring, tables of WoE and of bins, stability, and exports."""
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from scoredesk.api.arguments import (
+    AnyTable,
+    Location,
+    as_frame,
+    as_path,
+    is_location,
+    refuse_unused,
+    warn_of,
+)
+from scoredesk.api.project.base import ProjectBase
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.exports.formats import typed_request
+from scoredesk.jobs.score import ScoredFile, file_stability, score_file
+from scoredesk.jobs.score_frame import frame_stability, score_frame
+from scoredesk.model import tables as model_tables
+from scoredesk.model.diagnostics import diagnose_model
+from scoredesk.model.scoring import ScoreColumns
+from scoredesk.project.read_options import ScoringOptions
+
+if TYPE_CHECKING:
+    from scoredesk.jobs.export import Exported
+
+_FOR_TABLES = ("decimal", "percent_columns", "face_value_columns")
+
+
+class Scoring(ProjectBase):
+    """A table of rows may be of pandas, polars or Arrow. The result is always a DataFrame."""
+
+    def score(
+        self,
+        frame: AnyTable,
+        *,
+        points: bool = False,
+        reasons: int = 0,
+        decision: bool = False,
+        **reading: Any,
+    ) -> pd.DataFrame:
+        """Score rows that have the model's columns. Unseen values and new blanks are warned of.
+
+        Returns, on `frame`'s index, `score` and `probability`, then on request `decision`,
+        `points_<variable>` and `reason_1`... For another kind of target it returns `prediction`,
+        and `probability_<class>` for each class.
+
+        Cells are read as they were in training. Where the frame differs, `reading` takes `decimal`,
+        `percent_columns` and `face_value_columns`.
+        """
+        extras = ScoreColumns(points, reasons, decision)
+        scores, notices = score_frame(self.project, as_frame(frame), extras, _for_table(reading))
+        warn_of(notices)
+        return scores
+
+    def score_file(
+        self,
+        data: Location,
+        output: Location,
+        *,
+        points: bool = False,
+        reasons: int = 0,
+        decision: bool = False,
+        **reading: Any,
+    ) -> ScoredFile:
+        """As `scoredesk score`. `reading` takes the overrides of `read_table` and of `score`."""
+        extras, options = ScoreColumns(points, reasons, decision), ScoringOptions.given(reading)
+        return score_file(self.project, as_path(data), as_path(output), extras, options)
+
+    def stability(self, data: AnyTable | Location | None = None, **reading: Any) -> pd.DataFrame:
+        """The PSI of the score and each variable: in a table or file, or in each open sample."""
+        project, dataset = self.project, self.dataset
+        if data is None:
+            refuse_unused(reading, "there is no new data to read")
+            found = list(diagnose_model(project, dataset).stability.values())
+        elif is_location(data):
+            found = [file_stability(project, dataset, as_path(data), ScoringOptions.given(reading))]
+        else:
+            found = [frame_stability(project, dataset, as_frame(data), _for_table(reading))]
+        return model_tables.stability(found)
+
+    def export(
+        self,
+        output: Location,
+        *,
+        format: str | None = None,
+        dialect: str | None = None,
+        table: str | None = None,
+        bins_only: bool = False,
+        clean_numbers: bool = False,
+        name_case: str | None = None,
+    ) -> "Exported":
+        """As `scoredesk export`. The result's `checked` says what was run; notices are warnings."""
+        from scoredesk.jobs.export import export  # only here are its libraries needed
+
+        path = as_path(output)
+        request = typed_request(
+            path,
+            format,
+            dialect,
+            table,
+            bins_only,
+            clean_numbers=clean_numbers,
+            name_case=name_case,
+        )
+        if self.path and path.exists() and self.path.exists() and path.samefile(self.path):
+            raise ScoreDeskError(f"{path} is the project itself: choose another name.")
+        dataset, missing = None, []
+        try:
+            dataset = self.dataset
+        except ScoreDeskError as error:
+            missing = [f"Exported without the data. {error}"]
+        done = export(self._on_record, dataset, request, path)
+        warn_of((*missing, *done.notices))
+        return done
+
+
+def _for_table(reading: dict[str, Any]) -> ScoringOptions:
+    options = ScoringOptions.given(reading)
+    refuse_unused((name for name in reading if name not in _FOR_TABLES), "this is not a file")
+    return options

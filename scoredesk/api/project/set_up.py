@@ -1,0 +1,235 @@
+"""The Data page's edits: the target, roles, types, special codes, samples, and other data."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Self
+
+import pandas as pd
+
+from scoredesk.api.arguments import (
+    AnyTable,
+    Location,
+    as_path,
+    as_project_rows,
+    column_names,
+    is_location,
+    level_names,
+    one_of,
+    refuse_unused,
+    target_kind,
+    warn_of,
+)
+from scoredesk.api.project.base import ProjectBase, Rows, sole
+from scoredesk.binning.evidence.validation import with_validation
+from scoredesk.core.codes import as_codes
+from scoredesk.core.errors import ScoreDeskError, listed, not_found
+from scoredesk.core.outcome import WeightKind
+from scoredesk.data.dataset import Dataset
+from scoredesk.data.likely_codes import find_likely_codes, with_codes
+from scoredesk.data.set_up import choose_target
+from scoredesk.data.unmatched_codes import unmatched_notices
+from scoredesk.io.tables import load_table
+from scoredesk.jobs import edit_columns
+from scoredesk.jobs.create import SplitChoices, choose_split
+from scoredesk.jobs.open import data_path, find_data, on_frame, read_again
+from scoredesk.project import ordering, settings
+from scoredesk.project.read_options import ReadOptions
+from scoredesk.project.state import ColumnType, Role
+
+
+class SetUpEdits(ProjectBase):
+    """After each, automatic bins are found anew where they must be, and hand-made ones counted."""
+
+    @property
+    def columns(self) -> pd.DataFrame:
+        """A row for each column: role, type, and the reason for which it is ignored."""
+        variables = self.project.variables
+        rows = [(str(one.role), str(one.type), one.reason) for one in variables.values()]
+        return pd.DataFrame(rows, list(variables), ["role", "type", "reason"])
+
+    def set_target(
+        self,
+        name: str,
+        event: Any = None,
+        *,
+        kind: str | None = None,
+        exclude: Any = None,
+        reason: str = "",
+    ) -> Self:
+        """Choose the target, with `event`, `kind` and `exclude` as for `new_project`."""
+        self.project.variable(name)
+        target = choose_target(
+            name,
+            self.dataset.frame[name],
+            target_kind(kind),
+            level_names(event),
+            level_names(exclude),
+        )
+        project = edit_columns.set_target(self.project, target)
+        return self._edited("choose target", project, reason, name)
+
+    def set_role(
+        self,
+        names: str | Iterable[str],
+        role: str,
+        *,
+        weight_kind: str | None = None,
+        reason: str = "",
+    ) -> Self:
+        """Give one column, or several, a role.
+
+        Parameters
+        ----------
+        names : str or list of str
+        role : {"predictor", "ignored", "weight", "date", "group"}
+        weight_kind : {"sampling", "counts"}, optional
+            For a weight: whether 7 is one row that stands for 7, or 7 rows.
+        """
+        chosen, wanted = column_names(names), one_of(Role, "role", role)
+        project = edit_columns.set_roles(self.project, self.dataset, chosen, wanted)
+        if weight_kind is not None:
+            if wanted is not Role.WEIGHT:
+                refuse_unused(["weight_kind"], "the role is not that of the weight")
+            project = settings.set_weight_kind(project, WeightKind(weight_kind))
+        return self._edited("change role", project, reason, sole(chosen))
+
+    def set_type(self, names: str | Iterable[str], type: str, *, reason: str = "") -> Self:
+        """Treat columns as a `"number"` or a `"category"`. For an order, see `set_order`."""
+        chosen, wanted = column_names(names), one_of(ColumnType, "type", type)
+        project = edit_columns.set_types(self.project, self.dataset, chosen, wanted)
+        return self._edited("change type", project, reason, sole(chosen))
+
+    def set_order(self, name: str, levels: Iterable[object] | None, reason: str = "") -> Self:
+        """Order a variable's levels from first to last or, with None, take their order away.
+
+        A level that is not listed stands outside the order. Hand-made groups stay where they can.
+        """
+        project = ordering.set_order(self.project, name, levels)
+        edit_columns.check_type(self.dataset, name, ColumnType.CATEGORY)
+        if project.target is not None:
+            totals = self.dataset.totals(project, name)
+            outside = [str(code) for code in totals.special]
+            present = {*(totals.levels or ()), *outside}
+            absent = [level for level in totals.order or () if level not in present]
+            if absent and len(totals.values) < 2:
+                raise not_found("level", absent[0], outside)
+            if absent and outside:  # a whole scale may name levels without rows, but so does a typo
+                warn_of([f"No training row has {listed(absent)}; {listed(outside)} stand outside."])
+        return self._edited("set order", project, reason, name)
+
+    def set_special(
+        self, codes: Any, names: str | Iterable[str] | None = None, *, reason: str = ""
+    ) -> Self:
+        """Set the special codes, which get a bin each, in place of the present ones.
+
+        Parameters
+        ----------
+        codes : value or list of values, or None
+            Numbers, words, or ranges such as `"9997-9999"`. None returns the named columns to
+            the project's codes.
+        names : str or list of str, optional
+            By default, every column that has no codes of its own.
+        """
+        project, chosen = self.project, column_names(names)
+        wanted = None if codes is None else as_codes(codes)
+        if names is None:
+            project = settings.set_special(project, wanted or ())
+        for name in chosen:
+            project = settings.set_own_special(project, name, wanted)
+        warn_of(unmatched_notices(project, self.dataset))
+        return self._edited("set special codes", project, reason, sole(chosen))
+
+    def likely_codes(self) -> dict[str, tuple[float, ...]]:
+        """By variable, the values such as -999 that look like special codes and are not yet."""
+        return find_likely_codes(self.project, self.dataset)
+
+    def set_likely_codes_apart(self, reason: str = "") -> Self:
+        """Make all the `likely_codes` special codes, and bin those variables again."""
+        project = with_codes(self.project, self.likely_codes())
+        return self._edited("set codes apart", project, reason)
+
+    def set_split(self, split: str | None = None, *, reason: str = "", **how: Any) -> Self:
+        """Divide the rows anew, by `split`, `seed`, `split_by` and the rest, as for `new_project`.
+
+        The seed stays unless it is given. If rows that work rests on get into the test sample,
+        its seal is broken: that is warned of, and the project and its reports say so.
+        """
+        how = {"split": split, "seed": self.project.split.seed, **how}
+        wanted = take_split_choices(how)
+        if how:
+            raise not_found("keyword", min(how), SPLIT_KEYWORDS)
+        if wanted == SplitChoices(seed=wanted.seed, stratify=wanted.stratify):
+            present = self.project.split
+            wanted = replace(wanted, shares=present.shares if present.column is None else None)
+        chosen = choose_split(self.project, self.dataset.frame, wanted)
+        return self._edited("change samples", settings.set_split(self.project, chosen), reason)
+
+    def hold_out_validation(self, reason: str = "") -> Self:
+        """Hold out a quarter of the training rows, and bin again without them."""
+        return self._edited("hold out", with_validation(self.project, self.dataset), reason)
+
+    def recount(
+        self, data: AnyTable | Location | None = None, *, reason: str = "", **reading: Any
+    ) -> Self:
+        """Move the project to other data, or to where its own has gone.
+
+        On other rows, hand-made bins are counted again, the rest are found anew, and the model
+        needs a new fit. Rows that it had before stay in their samples.
+
+        Parameters
+        ----------
+        data : path, or a pandas, polars or Arrow table, optional
+            By default the project's own file, as it is today.
+        **reading
+            For a file, the overrides of `read_table`. By default it is read as before.
+        """
+        if data is not None and not is_location(data):
+            refuse_unused(reading, "the table has been read already")
+            frame = as_project_rows(data)
+            project = on_frame(self.project, frame)
+        else:
+            path = data_path(self.project) if data is None else as_path(data)
+            if reading and path is not None:
+                table = load_table(path, ReadOptions.given(reading))
+                before = self._rows.dataset.frame if self._rows.dataset else pd.DataFrame()
+                found = read_again(self.project, before, table, path)
+            else:
+                found = find_data(self.project, path)
+            if found.problem:
+                raise ScoreDeskError(found.problem)
+            warn_of(found.notices)
+            project, frame = found.recounted or found.project, found.frame
+        return replace(self, _rows=Rows(Dataset(frame)))._edited("recount", project, reason)
+
+
+SPLIT_KEYWORDS = (
+    "split",
+    "seed",
+    "stratify",
+    "split_by",
+    "validation_from",
+    "test_from",
+    "validation_value",
+    "test_value",
+)
+
+
+def take_split_choices(keywords: dict[str, Any]) -> SplitChoices:
+    """Takes the `SPLIT_KEYWORDS` out of a caller's keywords."""
+    shares, column = keywords.pop("split", None), keywords.pop("split_by", None)
+    starts = [keywords.pop(name, None) for name in ("validation_from", "test_from")]
+    marks = [level_names(keywords.pop(name, None)) for name in ("validation_value", "test_value")]
+    if "stratify" in keywords and (any(starts) or any(marks)):
+        refuse_unused(["stratify"], "a column decides the samples")
+    # A date or a Timestamp starts with its day.
+    days = [str(start or "").partition(" ")[0] for start in starts]
+    return SplitChoices(
+        None if shares is None else str(shares),
+        keywords.pop("seed", 1),
+        keywords.pop("stratify", True),
+        None if column is None else str(column),
+        validation_from=days[0],
+        test_from=days[1],
+        validation_values=tuple(marks[0]),
+        test_values=tuple(marks[1]),
+    )

@@ -1,0 +1,60 @@
+"""A caller's frame as scores, as WoE or as bins. Its cells are read by the input schema."""
+
+import pandas as pd
+
+from scoredesk.core.arrays import Ints
+from scoredesk.core.binning import Binning
+from scoredesk.core.stability import Stability
+from scoredesk.data.dataset import Dataset
+from scoredesk.io.new_rows.by_schema import SchemaReader
+from scoredesk.model.diagnostics import stability_against
+from scoredesk.model.scoring import ScoreColumns, Scorer
+from scoredesk.project.fitted_model import check_columns
+from scoredesk.project.freshness import current_model
+from scoredesk.project.read_options import ReadOptions
+from scoredesk.project.state import Project
+
+# New columns on the frame's own index, and what needs the analyst's attention.
+Added = tuple[pd.DataFrame, list[str]]
+
+
+def score_frame(
+    project: Project, frame: pd.DataFrame, extras: ScoreColumns, options: ReadOptions
+) -> Added:
+    scorer = Scorer(project, extras)
+    rows, repairs = _for_model(project, frame, options)
+    scores = pd.DataFrame(scorer.columns(rows), index=frame.index, copy=False)
+    return scores, [*repairs, *scorer.notices]
+
+
+def frame_stability(
+    project: Project, dataset: Dataset, frame: pd.DataFrame, options: ReadOptions
+) -> Stability:
+    """The PSI of the score and of each variable, between the training sample and a frame."""
+    weight = tuple(name for name in map(str, frame.columns) if name == project.weight)
+    rows, _ = _for_model(project, frame, options, weight)
+    return stability_against(project, dataset, "New rows", [rows])
+
+
+def unseen_notices(name: str, binning: Binning, assigned: Ints) -> list[str]:
+    """Of rows in bins that no training row was in, such as that of unseen categories."""
+    unseen = assigned[binning.tally.count[assigned] == 0]
+    if not len(unseen):
+        return []
+    rows = "1 row falls" if len(unseen) == 1 else f"{len(unseen):,} rows fall"
+    where = ", ".join(binning.bins.label(int(at)) for at in sorted(pd.unique(unseen)))
+    return [f"{name!r}: {rows} in a bin that had no training rows: {where}."]
+
+
+def _for_model(
+    project: Project, frame: pd.DataFrame, options: ReadOptions, extra: tuple[str, ...] = ()
+) -> Added:
+    named = frame.rename(columns=str)
+    check_columns(current_model(project).names, list(named.columns))
+    return _read(SchemaReader(project, options, extra), named)
+
+
+def _read(reader: SchemaReader, frame: pd.DataFrame) -> Added:
+    rows = reader.from_frame(frame)
+    reader.check()
+    return rows, reader.notices
