@@ -5,6 +5,7 @@ import threading
 import pytest
 from PySide6.QtTest import QTest
 
+from scoredesk.binning.evidence.study import Study
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.gui import session
 from scoredesk.gui.computed import Computed
@@ -99,3 +100,36 @@ def test_a_failure_stands_until_it_is_dropped(analyst):
     computed.want(2, lambda _: 4)
     analyst.settle()
     assert (computed.value, computed.problem) == (4, "")
+
+
+@pytest.mark.usefixtures("unfitted")
+def test_new_limits_are_checked_in_the_background_and_lose_no_edit(analyst, monkeypatch):
+    add_cut(analyst)
+    hands, go_on, real, threads = Hands(analyst), threading.Event(), Study.held_to, set()
+
+    def slow(study, method):
+        threads.add(threading.current_thread())
+        return go_on.wait(60) and real(study, method)
+
+    monkeypatch.setattr(Study, "held_to", slow)
+    with monkeypatch.context() as patch:
+        without_waiting(analyst, patch)
+        analyst.type(hands.panel.form.min_share, "30")
+        analyst.type(hands.bench.new_cut, "70.5")
+    go_on.set()
+    analyst.settle()
+    assert threading.main_thread() not in threads
+    assert {40.5, 70.5} <= set(hands.bins.cuts)
+    assert hands.variable.binning.min_share == 0.3
+
+
+def test_editing_a_variable_outside_the_model_leaves_it_usable(analyst, tmp_path):
+    analyst.open(saved(tmp_path, loans()))
+    assert "noise" not in analyst.project.model.names
+    Hands(analyst).show("noise")
+    analyst.press("X")
+    page = analyst.go_to("Model")
+    assert page.score_button.isEnabled()
+    assert "its scores stand" in page.notices.text
+    assert "its scores stand" in analyst.go_to("Evaluate").notices.text
+    assert analyst.go_to("Export").commands["sql"].isEnabled()

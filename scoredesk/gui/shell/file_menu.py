@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.gui.shell.autosave import Autosave, abandoned
 from scoredesk.gui.shell.frame import Frame
-from scoredesk.gui.shell.open_flow import Opener
+from scoredesk.gui.shell.open_flow import OpenFlow
 from scoredesk.gui.widgets.actions import Command
 from scoredesk.gui.widgets.file_dialogs import (
     PROJECT_FILTER,
@@ -41,7 +41,7 @@ class Files:
     def __init__(self, window: Frame) -> None:
         self._window = window
         self.autosave = Autosave(window)
-        self.opener = Opener(window, self.autosave, self.when_safe_to_leave)
+        self.opener = OpenFlow(window, self.autosave, self.when_safe_to_leave)
         self._one_save_at_a_time = threading.Lock()
         self._after_saving: Callable[[], object] | None = None
 

@@ -36,7 +36,7 @@ class _Answer(StrEnum):
     KEEP = "Keep the saved counts"
 
 
-class Opener:
+class OpenFlow:
     """Each job imports `open_tasks` itself, so that the window never waits for pandas."""
 
     def __init__(

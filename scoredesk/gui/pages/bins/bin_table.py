@@ -123,7 +123,9 @@ class BinTable(TableView):
             "Where the interval ends; a value equal to the cut is in the next bin. Double-click "
             "or start typing to change it, and type nothing to delete it.",
             colour=lambda index: None if editor.cut_is_pinned(index) else "accent",
-            tip=lambda index: "Pinned: every re-binning keeps it." * editor.cut_is_pinned(index),
+            tip=lambda index: (
+                "Pinned: every re-binning keeps it." if editor.cut_is_pinned(index) else ""
+            ),
             bold=lambda index: index == editor.cut,
             editable=lambda index: index < bins.regular,
             edit=lambda i, text: editor.type_cuts(text, i if i < len(bins.cuts) else None),
@@ -136,7 +138,7 @@ class BinTable(TableView):
         return [
             Field(
                 "#",
-                lambda at: str(at + 1) * (at < bins.regular),
+                lambda at: str(at + 1) if at < bins.regular else "",
                 1.5,
                 True,
                 colour=lambda _: "muted",

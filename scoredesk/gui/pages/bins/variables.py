@@ -150,7 +150,9 @@ class VariableList(QWidget):
         """A variable, or else the current one, and then the rest of a selection that holds it."""
         selected = self.table.selected
         name = name or (selected[0] if selected else self._current)
-        return [] if name is None else list(dict.fromkeys([name, *selected * (name in selected)]))
+        if name is None:
+            return []
+        return list(dict.fromkeys([name, *selected])) if name in selected else [name]
 
     def _clicked(self, cell: QModelIndex) -> None:
         if cell.column() == REVIEWED:

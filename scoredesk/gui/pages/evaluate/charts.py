@@ -56,7 +56,7 @@ class ChartCard(QFrame):
     def show_chart(self, chart: Chart, titles: dict[str, str]) -> None:
         self.choice.offer(titles)
         self.choice.show_value(chart.key)
-        drag = " Click or drag to move the threshold." * bool(chart.markers)
+        drag = " Click or drag to move the threshold." if chart.markers else ""
         self.choice.setToolTip(plain_tip(chart.help + drag))
         self.view.show_chart(chart)
 

@@ -221,7 +221,7 @@ def _remark(evaluation: Evaluation, metric: Metric) -> str:
         return metric.note
     by_key = {one.key: one for one in evaluation.metrics if one.value is not None}
     ends = [by_key[key].text for end in ("low", "high") if (key := f"{metric.key}_{end}") in by_key]
-    lines = [f"95% interval: {' to '.join(ends)}"] * bool(ends)
+    lines = [f"95% interval: {' to '.join(ends)}"] if ends else []
     lines += [f"{r.scale}: {r.reading}" for r in evaluation.ratings if r.metric == metric.key]
     baselines = (
         f"Baseline ({name}): {one.text}"

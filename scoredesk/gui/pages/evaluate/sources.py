@@ -212,7 +212,9 @@ class Sources(QObject):
         self, title: str, names: list[str], text: Callable[[str], str], width: int, help: str
     ) -> Field:
         def tick(name: str, on: bool) -> None:
-            names[:] = [other for other in names if other != name] + [name] * on
+            names[:] = [other for other in names if other != name]
+            if on:
+                names.append(name)
             if on and name not in self._ticked:
                 self._ticked.append(name)
             self.changed.emit()

@@ -119,7 +119,7 @@ class ExportPage(Page):
     def _obstacle(self, key: str) -> Obstacle | None:
         """Why a format cannot be written now, and which page mends that. None if it can."""
         session, project = self.session, self.session.project
-        scores, to_model = FORMATS[key].scores, PageId.MODEL
+        scores = FORMATS[key].scores
         if project.target is None or (session.has_data and session.setup_problem):
             cause = session.setup_problem or "Choose what to predict first."
             return Obstacle("Nothing to export yet", cause, PageId.DATA)
@@ -133,12 +133,12 @@ class ExportPage(Page):
             )
         if scores and not (project.model and project.model.terms):
             return Obstacle(
-                "No scorecard yet", "Fit a model, and its card can be exported.", to_model
+                "No scorecard yet", "Fit a model, and its card can be exported.", PageId.MODEL
             )
         if (scores or not self.options.bins_only.isChecked()) and (why := out_of_date(project)):
             otherwise = "" if scores else ", or export the bin tables only"
             text = f"{why[0].upper()}{why[1:]}. Fit it again{otherwise}."
-            return Obstacle("The model is out of date", text, to_model)
+            return Obstacle("The model is out of date", text, PageId.MODEL)
         return None
 
     def _name(self, key: str) -> str:

@@ -101,7 +101,7 @@ class SettingsForm(QWidget):
                 one.tip,
                 one.decimals,
                 one.step,
-                "%" * one.percent,
+                "%" if one.percent else "",
                 one.unset,
             )
             for name, one in _ALL.items()

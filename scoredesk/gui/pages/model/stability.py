@@ -153,7 +153,7 @@ class StabilityTab(Tab):
                 9,
                 colour=lambda _: "warning",
                 tip=lambda at: (
-                    "One side is empty, so one row is shared out to both." * bool(smoothed[at])
+                    "One side is empty, so one row is shared out to both." if smoothed[at] else ""
                 ),
             ),
         ]

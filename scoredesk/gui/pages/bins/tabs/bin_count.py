@@ -78,7 +78,9 @@ class BinCountTab(EvidenceTab):
         fields = [
             Field("Bins", lambda at: str(counts[at]), 0, True, tip, bold=taken),
             Field(name, lambda at: Style.DECIMAL.write(best[at]), 0, True, tip, bold=taken),
-            Field("Adds", lambda at: f"{best[at] - best[at - 1]:+z.4f}" * (at > 0), 0, True, tip),
+            Field(
+                "Adds", lambda at: f"{best[at] - best[at - 1]:+z.4f}" if at else "", 0, True, tip
+            ),
         ]
         self.table.show_rows(fields, range(len(found)))
         return ""

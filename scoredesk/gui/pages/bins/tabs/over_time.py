@@ -112,11 +112,13 @@ class OverTimeTab(EvidenceTab):
 
     def _fill_table(self, periods: list[Period]) -> None:
         def flags(at: int) -> str:
-            return ", ".join(["shift"] * periods[at].shifted + ["order"] * bool(periods[at].swaps))
+            raised = {"shift": periods[at].shifted, "order": periods[at].swaps}
+            return ", ".join(flag for flag in raised if raised[flag])
 
         def why(at: int) -> str:
             lines = [f"Bins {a + 1} and {b + 1} have changed places." for a, b in periods[at].swaps]
-            return "\n".join(["The rows have moved between bins."] * periods[at].shifted + lines)
+            moved = ["The rows have moved between bins."] if periods[at].shifted else []
+            return "\n".join(moved + lines)
 
         def thin(at: int) -> str | None:
             return "muted" if periods[at].rows < FEW_ROWS else None
