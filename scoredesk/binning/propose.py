@@ -14,9 +14,9 @@ from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method, Trend
 from scoredesk.core.target import Kind
+from scoredesk.plugin_host.declarations import checked_options
 from scoredesk.plugin_host.registry import PLUGIN_FAULTS, Registry, describe
 from scoredesk.sdk import Binner, Problem, Proposal
-from scoredesk.sdk.options import checked_options
 from scoredesk.sdk.recurrence import best_among, keeps_limits
 from scoredesk.sdk.trends import STRONG_EVIDENCE
 

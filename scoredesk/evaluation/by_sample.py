@@ -26,7 +26,7 @@ from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk import Comparison, Payoff, Predictions
 
 MODEL = "Model"
-SAMPLES: dict[str, Sample] = {
+SAMPLES = {
     Rows.TRAINING: Sample.TRAINING,
     Rows.VALIDATION: Sample.VALIDATION,
     Rows.TEST: Sample.TEST,
@@ -66,7 +66,7 @@ def evaluate_project(
     *,
     model: bool = True,
     columns: Columns = _NO_COLUMNS,
-    samples: Sequence[str] | None = None,
+    samples: Sequence[Rows] | None = None,
     extra: Sequence[Case] = (),
     progress: Progress = no_progress,
 ) -> Comparison:
@@ -92,7 +92,7 @@ def evaluate_project(
         }
 
     available = open_samples(project, assignment)
-    chosen = available if samples is None else list(map(Rows, samples))
+    chosen = available if samples is None else samples
     rows = {name: _rows(assignment, name, available) for name in chosen}
     cases = make_cases(models, rows, columns.skip_blanks, counted)
     has_card = bool(binary and project.model and project.model.terms and not out_of_date(project))

@@ -25,8 +25,6 @@ class Rows(StrEnum):
     ALL = "All rows"
 
 
-ALL_ROWS: str = Rows.ALL
-
 # Beyond this, a weighted square could overflow.
 _LARGEST = 1e100
 

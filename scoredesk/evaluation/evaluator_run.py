@@ -12,11 +12,11 @@ from scoredesk.core.decimals import read_number
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.target import Kind
 from scoredesk.evaluation.cases import Case
+from scoredesk.plugin_host.declarations import checked_options
 from scoredesk.plugin_host.registry import PLUGIN_FAULTS, Registry, describe
 from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk import Comparison, Entry, Evaluation, Evaluator, Predictions, Table, metric_rows
 from scoredesk.sdk.comparison import ROWS, WEIGHT
-from scoredesk.sdk.options import checked_options
 
 
 @dataclass(frozen=True)

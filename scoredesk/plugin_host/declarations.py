@@ -1,9 +1,10 @@
-"""What a plugin must declare about itself, checked when it is loaded."""
+"""What a plugin must declare about itself, and the checks of that and of its options' values."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
 
-from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.limits import OptionValue
 from scoredesk.core.target import Kind
 from scoredesk.sdk.binner import Binner
 from scoredesk.sdk.evaluator import Evaluator
@@ -49,3 +50,13 @@ def check_declaration(plugin: object, base: type) -> None:
         if option.name in taken:
             raise ScoreDeskError(f"{title} cannot call an option {option.name!r}: that is taken.")
         taken.append(option.name)
+
+
+def checked_options(
+    declared: Sequence[Option], given: Mapping[str, object], owner: str
+) -> dict[str, OptionValue]:
+    """A checked value, or the default, for every declared option."""
+    names = [option.name for option in declared]
+    for name in given.keys() - names:
+        raise not_found(f"{owner} option", name, names)
+    return {o.name: o.checked(given[o.name]) if o.name in given else o.default for o in declared}

@@ -1,13 +1,12 @@
 """Options that a plugin declares once, for the form, the command line and the checks."""
 
 import re
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from numbers import Real
 
 from scoredesk.core.decimals import read_number, write_number
-from scoredesk.core.errors import ScoreDeskError, listed, not_found
+from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.limits import OptionValue
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -66,13 +65,3 @@ class Option:
             span = f"from {write_number(self.low)} to {write_number(self.high)}"
             wanted = f"a whole number {span}" if whole else f"a number {span}"
         raise ScoreDeskError(f"The option {self.name} must be {wanted}, not {value!r}.")
-
-
-def checked_options(
-    declared: Sequence[Option], given: Mapping[str, object], owner: str
-) -> dict[str, OptionValue]:
-    """A checked value, or the default, for every declared option."""
-    names = [option.name for option in declared]
-    for name in given.keys() - names:
-        raise not_found(f"{owner} option", name, names)
-    return {o.name: o.checked(given[o.name]) if o.name in given else o.default for o in declared}

@@ -10,9 +10,8 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import OptionValue
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
-from scoredesk.plugin_host.declarations import check_declaration
+from scoredesk.plugin_host.declarations import check_declaration, checked_options
 from scoredesk.plugin_host.registry import PLUGIN_FAULTS, Plugin, describe
-from scoredesk.sdk.options import checked_options
 
 ROWS = 400
 CLASSES = ("low", "medium", "high")

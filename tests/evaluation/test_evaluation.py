@@ -10,7 +10,7 @@ from scoredesk.core.samples import Sample, Split, SplitBy, draw_folds
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
 from scoredesk.evaluation.by_sample import evaluate_project, open_test
-from scoredesk.evaluation.cases import ALL_ROWS, Columns
+from scoredesk.evaluation.cases import Columns, Rows
 from scoredesk.evaluation.cross_validation import cross_validate
 from scoredesk.evaluation.evaluator_run import EvaluatorRun
 from scoredesk.model.card import current_card
@@ -44,7 +44,7 @@ def test_each_sample_is_judged_on_its_own_weighted_rows_once_it_is_open(modelled
     project, dataset = modelled
     assert list(figure(evaluate_project(project, dataset), "auc")) == ["Training", "Validation"]
     with pytest.raises(ScoreDeskError, match="sealed"):
-        evaluate_project(project, dataset, samples=["Test"])
+        evaluate_project(project, dataset, samples=[Rows.TEST])
     opened = open_test(project)
     assert open_test(replace(opened, test_opened="then")).test_opened == "then"
     for name, auc in figure(evaluate_project(opened, dataset), "auc").items():
@@ -65,7 +65,7 @@ def test_sealed_rows_change_no_result():
     def everything(rows):
         case = cross_validate(project, rows, installed(), 3)
         found = evaluate_project(
-            project, rows, columns=Columns(("age",)), samples=[ALL_ROWS], extra=[case]
+            project, rows, columns=Columns(("age",)), samples=[Rows.ALL], extra=[case]
         )
         assert "its 600 rows are left out" in found.notices[0]
         return [table.values for table in found.tables]

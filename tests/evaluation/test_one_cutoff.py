@@ -15,7 +15,7 @@ from scoredesk.core.cutoff import cutoff_of, probability_at, threshold_of
 from scoredesk.core.model_settings import Scaling
 from scoredesk.core.samples import Sample, Split
 from scoredesk.evaluation.by_sample import evaluate_project
-from scoredesk.evaluation.cases import Columns
+from scoredesk.evaluation.cases import Columns, Rows
 from scoredesk.evaluation.cross_validation import cross_validate
 from scoredesk.model.card import current_card
 from scoredesk.model.choices import with_choices
@@ -63,7 +63,7 @@ def test_evaluating_agrees_with_the_cutoff_tab_and_with_scoring(modelled, choice
     cutoff, rate = review.cutoff(project.policy), choices.get("population_rate")
     scorer = Scorer(with_choices(project, cutoff=cutoff), ScoreColumns(decision=True))
     for sample in (Sample.TRAINING, Sample.VALIDATION):
-        (entry,) = evaluate_project(project, dataset, samples=[sample.name.title()]).entries
+        (entry,) = evaluate_project(project, dataset, samples=[Rows[sample.name]]).entries
         found, decision = figures(entry), review.cutoffs[sample].at(cutoff, project.policy)
         assert found["cutoff"] == pytest.approx(cutoff + 0.5 * (cutoff == 520.5))
         assert 1 - found["flagged"] == pytest.approx(decision.approval_rate)

@@ -99,10 +99,11 @@ def _trim(window: MainWindow) -> None:
 def _warm_up() -> None:
     """Import and compile while the analyst is still choosing a file and a target."""
     from scoredesk.api.binning import bin_variable
+    from scoredesk.gui.pages.page import PageId
     from scoredesk.gui.shell.page_list import PAGES, import_pages
     from scoredesk.runtime.warming import compiling
 
     with compiling():
-        import_pages("Data", "Bins")
+        import_pages(PageId.DATA, PageId.BINS)
         bin_variable([1, 1, 1, 2, 2, 2], [0, 0, 1, 0, 1, 1])
     import_pages(*PAGES)

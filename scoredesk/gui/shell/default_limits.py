@@ -15,8 +15,8 @@ from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.dialog import Dialog
 from scoredesk.gui.widgets.layout import STRETCH, button, label, row
+from scoredesk.plugin_host.declarations import checked_options
 from scoredesk.plugin_host.registry import Registry
-from scoredesk.sdk.options import checked_options
 
 _KEY = "default-method"
 IN_USE = "Using your default limits (Edit > Default Limits)."
