@@ -41,15 +41,9 @@ def open_test(project: Project) -> Project:
     return replace(project, test_opened=project.test_opened or now)
 
 
-def sealed_rows(project: Project, assignment: SampleAssignment) -> int:
-    return assignment.sealed_count(project)
-
-
 def open_samples(project: Project, assignment: SampleAssignment) -> list[Rows]:
     """The samples that have rows and may be looked at."""
-    return [
-        Rows(rows) for rows, sample in SAMPLES.items() if sample in assignment.open_samples(project)
-    ]
+    return [rows for rows, sample in SAMPLES.items() if sample in assignment.open_samples(project)]
 
 
 def with_policy(run: EvaluatorRun, project: Project) -> EvaluatorRun:

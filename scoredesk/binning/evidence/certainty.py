@@ -33,24 +33,6 @@ def as_tested(binning: Binning, design_effect: float) -> Binning:
     return replace(binning, tally=discounted(binning.tally, design_effect))
 
 
-def intervals(tally: BinStats, classes: tuple[str, ...] = ()) -> dict[str, tuple[Floats, Floats]]:
-    """95% limits for each bin, by the key of the bin table's column; NaN where there are none.
-
-    Shares take Wilson's interval, WoE the same on its own scale, and means Student's. Under
-    weights, each class counts as its effective rows.
-    """
-    if tally.kind is Kind.CONTINUOUS:
-        return {"mean": _mean_limits(tally)}
-    low, high = _odds_limits(tally)
-    shares = 1 - 1 / (1 + low), 1 - 1 / (1 + high)
-    if tally.kind is Kind.MULTICLASS:
-        return {f"share_{name}": (shares[0][at], shares[1][at]) for at, name in enumerate(classes)}
-    base = ratio(tally.matrix[1].sum(), tally.matrix[2].sum())
-    with np.errstate(divide="ignore"):
-        woe = np.log(base * low[1]), np.log(base * high[1])
-    return {"event_rate": (shares[0][0], shares[1][0]), "woe": woe}
-
-
 def column_limits(tally: BinStats, columns: Iterable[Column]) -> dict[str, tuple[Floats, Floats]]:
     """The `limits` of each column that names its statistic, by the column's key."""
     waiting = {statistic: iter(found) for statistic, found in limits(tally).items()}
