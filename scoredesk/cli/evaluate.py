@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from scoredesk.cli.output import print_json, print_table, show_progress, tell
 from scoredesk.cli.reading import add_read_arguments, read_options
 from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.project.read_options import EXPLANATIONS
 
 if TYPE_CHECKING:
     from scoredesk.evaluation.cases import Columns
@@ -108,7 +109,7 @@ def _project(arguments: Namespace, columns: "Columns") -> "Comparison":
     from scoredesk.jobs.evaluate import Question, evaluate_file
     from scoredesk.plugin_host.registry import installed
 
-    own = ("actual", "event", "weight", "weight_kind")
+    own = ("actual", "event", "weight", "weight_kind", *EXPLANATIONS)
     _refuse(arguments, own, "is for a data file: a project has its own")
     question = Question(
         columns,

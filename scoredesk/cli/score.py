@@ -38,9 +38,11 @@ def run(arguments: Namespace) -> None:
 
     if arguments.output is None and not arguments.psi:
         raise ScoreDeskError("Give -o OUT for the scores, or --psi for the stability alone.")
+    extras = ScoreColumns(arguments.points, arguments.reasons, arguments.decision)
+    if arguments.output is None and extras != ScoreColumns():
+        raise ScoreDeskError("--points, --reasons and --decision add columns, so they need -o OUT.")
     project, options = load_project(arguments.project), read_options(arguments, ScoringOptions)
     if arguments.output is not None:
-        extras = ScoreColumns(arguments.points, arguments.reasons, arguments.decision)
         scored = score_file(
             project, arguments.data, arguments.output, extras, options, show_progress
         )

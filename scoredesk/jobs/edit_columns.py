@@ -13,9 +13,15 @@ from scoredesk.core.values import as_values, holds_numbers, level_name
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.evident_order import order_of
 from scoredesk.data.profiles import check_levels, column_type
+from scoredesk.data.time_axis import with_time_axis
 from scoredesk.project import settings
 from scoredesk.project.ordering import set_order
 from scoredesk.project.state import ColumnType, Project, Role
+
+
+def adopt_target(project: Project, dataset: Dataset, target: Target) -> Project:
+    """With the target known, a date that only one outcome has cannot stay the project's."""
+    return with_time_axis(set_target(project, target), dataset.frame)
 
 
 def set_target(project: Project, target: Target) -> Project:

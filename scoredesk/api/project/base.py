@@ -70,6 +70,10 @@ class ProjectBase:
         file = ProjectFile(as_path(project))  # type: ignore[arg-type]
         return cls(file.load(), file)
 
+    def __sklearn_clone__(self) -> Self:
+        """A project never changes, so the clones of an estimator can share it and its rows."""
+        return self
+
     @property
     def path(self) -> Path | None:
         """The file that it was opened from, if any."""

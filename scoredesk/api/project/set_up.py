@@ -65,7 +65,7 @@ class SetUpEdits(ProjectBase):
             level_names(event),
             level_names(exclude),
         )
-        project = edit_columns.set_target(self.project, target)
+        project = edit_columns.adopt_target(self.project, self.dataset, target)
         return self._edited("choose target", project, reason, name)
 
     def set_role(
