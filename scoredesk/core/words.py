@@ -22,6 +22,12 @@ USUAL_BLANKS = _EVERYWHERE + _AMONG_NUMBERS
 BLANKS = tuple(word.lower() for word in _EVERYWHERE)
 BLANKS_AMONG_NUMBERS = tuple(word.lower() for word in USUAL_BLANKS)
 TRUTHS = {"true": "1", "false": "0"}
+# True and false, as databases and the spreadsheets of other countries save them in text.
+TRUTH_PAIRS = (
+    *(("true", "false"), ("t", "f"), ("wahr", "falsch"), ("vrai", "faux"), ("waar", "onwaar")),
+    *(("verdadero", "falso"), ("verdadeiro", "falso"), ("vero", "falso"), ("sant", "falskt")),
+    *(("prawda", "faŁsz"), ("ИСТИНА", "ЛОЖЬ")),
+)
 
 # A word among numbers is information once this many rows have it. Fewer may be a slip.
 FREQUENT = 5

@@ -58,6 +58,7 @@ def made_up_trials(
     typed, written = [], []
     for rules, source in zip(variables, inputs, strict=True):
         cases = [_as_given(case, rules) for case in edges[rules.name]]
+        cases = [case for case in cases if not _is_in_doubt(case, rules)]
         numbers = [case for case in cases if isinstance(case, float)]
         texts = [case for case in cases if not isinstance(case, float)]
         as_numbers = _cells(source, [*numbers, None], pa.float64())
@@ -67,7 +68,9 @@ def made_up_trials(
             texts += texts_to_try(source)
             texts += [shouted(text) for some, _ in rules.folded + rules.words for text in some]
         if rules.format is not None:
-            texts += [rules.format.write(number) for number in numbers if _is_short(number)]
+            # A further zero makes it plain that 1.249 is no 1249.
+            written_out = (rules.format.write(number) for number in numbers if _is_short(number))
+            texts += [re.sub(r"[.,]\d{3}$", r"\g<0>0", text) for text in written_out]
         as_text = as_numbers if rules.clean else _cells(source, texts, pa.string())
         may_be_typed = rules.numbers and not (typed_fields and source.format.decimal == ",")
         typed.append(as_numbers if may_be_typed or rules.clean else as_text)
@@ -79,6 +82,10 @@ def _as_given(case: float | str | None, rules: Rules) -> float | str | None:
     """A level that is a number, as that number."""
     numbered = rules.numbers and isinstance(case, str) and re.match(NUMERAL, case)
     return float(case) if numbered and case else case
+
+
+def _is_in_doubt(case: float | str | None, rules: Rules) -> bool:
+    return isinstance(case, float) and bool(rules.doubts.lack_a_sign(np.array([case]))[0])
 
 
 def _is_short(number: float) -> bool:
@@ -104,6 +111,24 @@ def own_trials(variables: Sequence[Rules], inputs: Sequence[Input]) -> list[Tria
         # A table in memory can hold words beside its numbers.
         words.append(texts if met.typed and not rules.clean else first[-1].part(0, 0, 0))
     return [first, words]
+
+
+def tick_trial(variables: Sequence[Rules], inputs: Sequence[Input]) -> Trial:
+    """The data's durations as a database finds them in a Parquet file: as counts of ticks."""
+    trial = []
+    for rules, source in zip(variables, inputs, strict=True):
+        met = source.met
+        if rules.ticks_a_day is None:
+            trial.append(
+                Cells(
+                    pa.array([], pa.float64() if rules.numbers else pa.string()),
+                    met.number_bins[:0],
+                )
+            )
+        else:
+            ticks, first = np.unique(np.round(met.numbers * rules.ticks_a_day), return_index=True)
+            trial.append(Cells(pa.array(ticks), met.number_bins[first]))
+    return trial
 
 
 def batches(card: Scorecard, trials: Sequence[Trial]) -> Iterator[Trial]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,8 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.numerals import NO_CENTS
 from scoredesk.core.values import Values
 from scoredesk.exports.number_formats import NUMERAL, NumberFormat, number_format
+from scoredesk.project.doubts import Doubts, doubts_for
 from scoredesk.project.fitted_model import Term
 from scoredesk.project.input_schema import InputRule
 
@@ -62,6 +64,17 @@ class Input:
     @cached_property
     def format(self) -> NumberFormat:
         return number_format(self.rule.schema, self._odd_numbers)
+
+    @cached_property
+    def doubts(self) -> Doubts:
+        """The cells that the code gives no score for, rather than a wrong one."""
+        found = doubts_for(self.rule.schema, self.term.span)
+        # Moving a minus sign to the front would make a debt of 7.573,-.
+        no_cents = ("[.,]-$",) if self.format.trailing_minus and self.term.span else ()
+        if any(re.search(NO_CENTS, symbol) for symbol in self.rule.schema.symbols):
+            no_cents = ()
+        bare = tuple(number for number in found.bare if number in self.met.numbers)
+        return replace(found, other_mark=found.other_mark + no_cents, bare=bare)
 
     @cached_property
     def words(self) -> list[str]:

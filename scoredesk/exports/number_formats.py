@@ -18,6 +18,7 @@ Replacements: TypeAlias = tuple[tuple[str, str], ...]
 # Without a backslash, which each dialect of SQL would want escaped in its own way.
 NUMERAL = "^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$"
 DIGIT = "[0-9]"
+THREE_DECIMALS = f"[.]{DIGIT * 3}$"
 
 # 83.7e-2 is exactly 0.837, which 83.7 / 100 is not.
 _MEANINGS = {"%": "e-2", "(": "-", **dict.fromkeys(MINUS_SIGNS, "-")}

@@ -93,7 +93,7 @@ def _add_characteristic(parent: Element, rules: Rules, fields: Fields, card: Sco
         among(fields.folded, in_lower_case(rules.folded + rules.words))
     if fields.blank is not None:
         compare(attribute(rules.missing), fields.blank, "equal", "true")
-    if fields.number is None:
+    if fields.number is None or fields.amount is None:
         SubElement(attribute(rules.other), "True")
         return
     among(fields.number, rules.equal)
@@ -102,10 +102,10 @@ def _add_characteristic(parent: Element, rules: Rules, fields: Fields, card: Sco
         compare(both, fields.number, "greaterOrEqual", code.low)
         compare(both, fields.number, "lessOrEqual", code.high)
     for cut, points in rules.below:
-        compare(attribute(points), fields.number, "lessThan", cut)
+        compare(attribute(points), fields.amount, "lessThan", cut)
     # Text that could not be read matches nothing, which leaves its row without a score.
     last = attribute(rules.other)
-    SubElement(last, "SimplePredicate", field=fields.number, operator="isNotMissing")
+    SubElement(last, "SimplePredicate", field=fields.amount, operator="isNotMissing")
 
 
 def _add_last_reason(parent: Element) -> None:

@@ -7,9 +7,11 @@ from xml.etree.ElementTree import Element, SubElement
 
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.numerals import SECONDS_A_DAY
 from scoredesk.exports.markup import UNWRITABLE
 from scoredesk.exports.number_formats import DIGIT, NUMERAL, NumberFormat, Replacements
 from scoredesk.exports.rules import Rules, unused_name
+from scoredesk.project.doubts import Doubts
 
 NUMBER: dict[str, Any] = {"optype": "continuous", "dataType": "double"}
 TEXT: dict[str, Any] = {"optype": "categorical", "dataType": "string"}
@@ -22,6 +24,7 @@ class Fields:
     """Declares the fields, and holds their names. Each but `cell` is None where none is needed.
 
     `folded` is the text, trimmed and in lower case. `blank` is whether it stands for no number.
+    `amount` is the `number` in the unit of the cuts, unless its unit is in doubt.
     """
 
     def __init__(self, rules: Rules, dictionary: Element, derived: Element, taken: list[str]):
@@ -30,18 +33,21 @@ class Fields:
         self.folded: str | None = None
         self.blank: str | None = None
         self.number: str | None = None
+        self.amount: str | None = None
         if rules.plain_blanks is not None:
             field = SubElement(dictionary, "DataField", name=self.cell, **NUMBER)
             blanks = ("NaN",) if rules.clean else (*_COMMON_BLANKS, *rules.plain_blanks)
             for word in dict.fromkeys(blanks):
                 SubElement(field, "Value", value=checked(word), property="missing")
             self.number = self.cell
+            self._derive_amount(rules, self.cell)
             return
         field = SubElement(dictionary, "DataField", name=self.cell, **TEXT)
         SubElement(field, "Value", value="", property="missing")
         self.folded = self._derive("text", applied("lowercase", self._trimmed()), TEXT)
         if rules.format is not None:
-            self._derive_number(rules.format)
+            self.number = self._derive_number(rules.format, rules.doubts)
+            self._derive_amount(rules, self.number)
 
     def _derive(self, what: str, expression: Element, kind: dict[str, Any]) -> str:
         name = unused_name(f"{self.cell} ({what})", self._taken)
@@ -63,7 +69,7 @@ class Fields:
             text = applied("replace", text, *((pattern, new) if new else (f"{pattern}()", "$1")))
         return text
 
-    def _derive_number(self, format: NumberFormat) -> None:
+    def _derive_number(self, format: NumberFormat, doubts: Doubts) -> str:
         text = self._replaced(format, format.replacements)
         blank = applied(
             "not", _holds(deepcopy(text) if format.wide_digits else self._trimmed(), DIGIT)
@@ -76,10 +82,31 @@ class Fields:
                 blank = applied("or", blank, misplaced)
             else:
                 text = applied("if", applied("not", misplaced), text)
+        if doubts.other_mark:
+            sure = applied("not", _holds(self._trimmed(), "|".join(doubts.other_mark)))
+            blank, text = applied("and", sure, blank), applied("if", sure, text)
         self.blank = self._derive("is blank", blank, _TRUTH)
         numeral = self._derive("numeral", text, TEXT)
-        read = applied("if", _holds(reference(numeral), NUMERAL), reference(numeral))
-        self.number = self._derive("number", read, NUMBER)
+        readable = _holds(reference(numeral), NUMERAL)
+        if doubts.thousandths:
+            doubted = _holds(reference(numeral), "^ *[-+]?[1-9][0-9]{0,2}[.][0-9]{3} *$")
+            readable = applied("and", readable, applied("not", doubted))
+        return self._derive("number", applied("if", readable, reference(numeral)), NUMBER)
+
+    def _derive_amount(self, rules: Rules, number: str) -> None:
+        size = applied("abs", reference(number))
+        if (largest := rules.doubts.largest_fraction) is not None:
+            signed = _holds(self._trimmed(), f"[{rules.percent_signs}]")
+            sure = applied("or", signed, applied("lessOrEqual", size, largest))
+            self.amount = self._derive("amount", applied("if", sure, reference(number)), NUMBER)
+        elif rules.ticks_a_day is not None:
+            short = applied("lessThan", size, SECONDS_A_DAY)
+            days = applied("/", reference(number), rules.ticks_a_day)
+            self.amount = self._derive(
+                "days", applied("if", short, reference(number), days), NUMBER
+            )
+        else:
+            self.amount = number
 
 
 def _holds(text: Element, pattern: str) -> Element:

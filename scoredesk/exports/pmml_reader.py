@@ -40,6 +40,9 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "replace": lambda text, old, new: pc.replace_substring_regex(text, old, new.replace("$", "\\")),
     "not": pc.invert,
     "or": pc.or_kleene,
+    "and": pc.and_kleene,
+    "abs": pc.abs,
+    "/": pc.divide,
     "if": lambda test, then, otherwise=None: pc.if_else(test, then, otherwise),
 }
 _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -89,7 +92,8 @@ def _given(field: Element, column: "pd.Series[Any]") -> tuple[Any, Bools]:
 
 def _typed(field: Element, values: Any) -> Any:
     if field.attrib["dataType"] == "double":
-        return pc.utf8_trim(values, " ").cast(pa.float64())
+        is_text = values.type != pa.float64()
+        return pc.utf8_trim(values, " ").cast(pa.float64()) if is_text else values
     return values.cast(pa.string())
 
 
@@ -97,8 +101,10 @@ def _value(expression: Element, fields: _Fields) -> Any:
     if "field" in expression.attrib:
         return fields[expression.attrib["field"]]
     if "function" not in expression.attrib:
-        return expression.text
-    return _FUNCTIONS[expression.attrib["function"]](*(_value(one, fields) for one in expression))
+        is_number = expression.attrib["dataType"] == "double"
+        return float(expression.text or "") if is_number else expression.text
+    function = (_FUNCTIONS | _COMPARISONS)[expression.attrib["function"]]
+    return function(*(_value(one, fields) for one in expression))
 
 
 def _holds(predicate: Element, fields: _Fields, rows: int) -> Bools:

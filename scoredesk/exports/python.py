@@ -8,9 +8,11 @@ import pandas as pd
 import pyarrow as pa
 
 from scoredesk.core.arrays import Floats
+from scoredesk.core.numerals import DURATION
 from scoredesk.exports.rules import Rules, Runner, commented, in_lower_case
 from scoredesk.exports.templates import render
 from scoredesk.model.card import Scorecard
+from scoredesk.project.doubts import Doubts
 
 
 def write_python(card: Scorecard, variables: Sequence[Rules], notes: Sequence[str]) -> str:
@@ -24,6 +26,8 @@ def write_python(card: Scorecard, variables: Sequence[Rules], notes: Sequence[st
         # The module holds only the steps that its card needs.
         trailing_minus=any(format.trailing_minus for format in formats),
         grouped=any(format.grouping for format in formats),
+        doubts=any(rules.doubts != Doubts() for rules in variables),
+        duration=DURATION if any(rules.days for rules in variables) else None,
         other_way=any(format.other_way for format in formats),
     )
 

@@ -16,7 +16,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.samples import Sample
 from scoredesk.core.values import as_values
 from scoredesk.core.words import fold
-from scoredesk.data.dataset import Dataset, assignment_key
+from scoredesk.data.dataset import Dataset, open_rows_key
 from scoredesk.exports.inputs import Input, Met
 from scoredesk.io.sources import open_source
 from scoredesk.io.tables.cells import Arrow, decoded, encoded
@@ -54,7 +54,7 @@ def card_inputs(project: Project, dataset: Dataset | None) -> CardInputs:
     if dataset is None:
         inputs = [_input(project, term, project.data.schema, None) for term in model.terms]
         return CardInputs(inputs, notices=(_NO_DATA,))
-    key = id(model), model, project.data, assignment_key(project), project.test_opened
+    key = id(model), model, project.data, open_rows_key(project)
     known = _latest.get(dataset)
     if known is None or known[0] != key:
         known = _latest[dataset] = key, _with_data(project, dataset)
@@ -62,7 +62,7 @@ def card_inputs(project: Project, dataset: Dataset | None) -> CardInputs:
 
 
 def _with_data(project: Project, dataset: Dataset) -> CardInputs:
-    terms, is_open = current_model(project).terms, _open_rows(project, dataset)
+    terms, is_open = current_model(project).terms, ~dataset.sealed_in_frame(project)
     schema, notices = project.data.schema, tuple[str, ...]()
 
     def inputs(raw: Mapping[str, Arrow]) -> list[Input]:
@@ -82,17 +82,6 @@ def _with_data(project: Project, dataset: Dataset) -> CardInputs:
         found = inputs({})
         notices = (f"The rows were tried as they were read, not as the file holds them. {error}",)
     return CardInputs(found, int(is_open.sum()), int((~is_open).sum()), notices)
-
-
-def _open_rows(project: Project, dataset: Dataset) -> Bools:
-    is_open = np.ones(len(dataset.frame), np.bool_)
-    if project.test_opened is None:
-        sealed, counted = (
-            dataset.assignment(project).rows(Sample.TEST),
-            dataset.counted_rows(project),
-        )
-        is_open[sealed if counted is None else counted[sealed]] = False
-    return is_open
 
 
 def _read(project: Project, names: list[str], rows: int) -> dict[str, Arrow]:
@@ -168,7 +157,7 @@ def _input(
 def _has_sealed_rows(project: Project) -> bool:
     split = project.split
     held_out = split.test if split.column is None else split.test_from or split.test_values
-    return bool(held_out) and project.test_opened is None
+    return bool(held_out) and project.is_sealed(Sample.TEST)
 
 
 def _without_sealed(schema: ColumnSchema, met: Met) -> ColumnSchema:

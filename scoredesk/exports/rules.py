@@ -16,6 +16,7 @@ from scoredesk.exports.inputs import Input
 from scoredesk.exports.number_formats import NumberFormat
 from scoredesk.exports.spellings import Spellings, spellings
 from scoredesk.model.card import Characteristic, Scorecard
+from scoredesk.project.doubts import Doubts
 
 # Runs an export on rows whose columns hold floats or text, and gives their scores: NaN for none.
 Runner: TypeAlias = Callable[[pd.DataFrame], Floats]
@@ -33,7 +34,9 @@ class Rules:
     in `folded`. Among `numbers`, it is then read by `format`. Failing that it may be in `words`;
     otherwise it is `missing` if it has no digit, and gets no score if it has. A number is tried on
     `equal`, `within` and `below`. What is left earns `other`. Numbers without a `format` are clean:
-    the table holds them as numbers.
+    the table holds them as numbers. Otherwise a cell among the `doubts` gets no score, unless it
+    is listed or is a special code. With `days`, a duration is read as days, and so is a number of
+    86,400 or more if there are `ticks_a_day`.
 
     `header` names the column in a table. If training met only plain numerals and words for a blank,
     `plain_blanks` are those words.
@@ -53,6 +56,14 @@ class Rules:
     below: tuple[tuple[float, float], ...]
     other: float
     best: float
+    doubts: Doubts
+    days: bool
+    ticks_a_day: float | None
+
+    @property
+    def percent_signs(self) -> str:
+        replaced = dict(self.format.replacements) if self.format else {}
+        return "%％" if "％" in replaced else "%"
 
     @property
     def clean(self) -> bool:
@@ -70,7 +81,7 @@ def _rules(one: Characteristic, source: Input, clean_numbers: bool) -> Rules:
     only_numbers = rule.numbers and not source.named
     clean = clean_numbers and only_numbers
     listed = Spellings() if clean else spellings(source)
-    plain = only_numbers and source.format.plain
+    plain = only_numbers and source.format.plain and not rule.schema.label_codes
     plain = plain and all(fold(word) in rule.blanks for word in source.words)
     codes = list(zip(bins.special, bins.homes, strict=False))
     return Rules(
@@ -88,6 +99,9 @@ def _rules(one: Characteristic, source: Input, clean_numbers: bool) -> Rules:
         tuple(zip(bins.cuts, points, strict=False)),
         points[len(bins.cuts) if bins.numeric else bins.homes[-1]],
         one.best,
+        Doubts() if clean else source.doubts,
+        rule.schema.days and rule.numbers and not clean,
+        None if clean else rule.schema.ticks_a_day,
     )
 
 
@@ -96,6 +110,7 @@ def _single_numbers(source: Input) -> dict[float, int]:
     rule, bins = source.rule, source.term.bins
     if rule.intervals:
         numbers = [float(code) for code in bins.special if not isinstance(code, str | CodeRange)]
+        numbers += source.doubts.bare
     else:
         named = set(source.named)
         numbers = [float(level) for level in rule.levels if level not in named]

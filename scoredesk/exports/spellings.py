@@ -35,7 +35,7 @@ def texts_to_try(one: Input) -> list[str]:
     cased = [form for level in one.named for form in (level, level.lower(), level.upper())]
     texts = [*cased, *rule.spellings, *rule.schema.lookalikes, *rule.blanks, *one.words]
     if rule.numbers:
-        texts += _INFINITIES
+        texts += [*rule.schema.label_codes, *_INFINITIES]
     if rule.flag:
         texts += TRUTHS
     return list(dict.fromkeys(texts))

@@ -8,8 +8,16 @@ from sqlglot import exp
 
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.numerals import SECONDS_A_DAY
 from scoredesk.exports.formats import DIALECTS, Request, usual_name_case
-from scoredesk.exports.number_formats import DIGIT, NUMERAL, Grouping, NumberFormat, Replacements
+from scoredesk.exports.number_formats import (
+    DIGIT,
+    NUMERAL,
+    THREE_DECIMALS,
+    Grouping,
+    NumberFormat,
+    Replacements,
+)
 from scoredesk.exports.rules import Matches, Rules, commented, unused_name
 from scoredesk.exports.sql_dialects import SPOKEN, Dialect
 from scoredesk.exports.sql_text import postgres_name
@@ -18,6 +26,7 @@ from scoredesk.model.card import Scorecard
 ALIAS = "t"
 _LONGEST_LIST = 1000  # Oracle's limit for IN
 _LIST_WIDTH = 80
+_INTERVAL = "^(-?[0-9]+ (year|mon|month|day)s? ?|-?[0-9]+:[0-5][0-9]:[0-5][0-9]([.][0-9]+)?)+$"
 _NEXT_LINE = "\n    "
 # Stands for a line break within a name while the lines of the query are indented.
 _BREAK_IN_A_NAME = "\ud800"
@@ -97,7 +106,11 @@ class _Variable:
 
     @property
     def text(self) -> str:
-        return self.dialect.text.format(self.column)
+        dialect, text = self.dialect, self.dialect.text.format(self.column)
+        if not self.rules.days or dialect.seconds is None:
+            return text
+        days = f"({dialect.seconds.format(text)} / {SECONDS_A_DAY})"
+        return f"({_choice(dialect.holds(text, [_INTERVAL]), dialect.text.format(days), text)})"
 
     def case(self) -> str:
         rules, dialect = self.rules, self.dialect
@@ -105,8 +118,18 @@ class _Variable:
         branches += self._listed_texts()
         last = self.card.write(rules.other)
         if rules.format is not None:
-            branches += self._no_numbers(rules.format)
             number = self._number(rules.format)
+            branches += self._no_numbers(rules.format)
+            if rules.doubts.thousandths:
+                three = dialect.holds(
+                    dialect.trim.format(self._numeral(rules.format)), [THREE_DECIMALS]
+                )
+                branches.append(
+                    (self._in_text(f"ABS({number}) BETWEEN 1 AND 999.999", three), _NO_SCORE)
+                )
+            if rules.ticks_a_day is not None:
+                in_ticks = f"{number} / {_numeral(rules.ticks_a_day)}"
+                number = _choice(f"ABS({number}) < {SECONDS_A_DAY}", number, in_ticks)
             if rules.format.plain or dialect.named is None:
                 branches += self._by_number(number)
             elif by_name := list(self._by_number("amount")):
@@ -151,11 +174,19 @@ class _Variable:
         has_digit = dialect.holds(numeral if format.wide_digits else self.text, [DIGIT])
         words = [*self._in_any_case(self.rules.words), (has_digit, _NO_SCORE)]
         yield unread, self._written(words, self.card.write(missing)).replace("\n", "\n  ")
+        if patterns := self.rules.doubts.other_mark:
+            yield (
+                self._in_text(f"({dialect.holds(dialect.trim.format(self.text), patterns)})"),
+                _NO_SCORE,
+            )
         if format.grouping is not None and format.other_way is None:
             misplaced = self._misplaced(format.grouping)
             if self._type_matters(format):
-                misplaced = f"{dialect.is_text.format(self.column)}{_NEXT_LINE}AND {misplaced}"
+                misplaced = self._in_text(misplaced)
             yield misplaced, missing if format.misplaced_is_blank else _NO_SCORE
+
+    def _in_text(self, *tests: str) -> str:
+        return f"{_NEXT_LINE}AND ".join([self.dialect.is_text.format(self.column), *tests])
 
     def _misplaced(self, grouping: Grouping) -> str:
         used, proper, improper = (
@@ -205,6 +236,11 @@ class _Variable:
             yield from _among(number, [_numeral(value) for value in values], points)
         for code, points in self.rules.within:
             yield f"{number} BETWEEN {_numeral(code.low)} AND {_numeral(code.high)}", points
+        if (largest := self.rules.doubts.largest_fraction) is not None:
+            signed = self.dialect.holds(self.text, [f"[{self.rules.percent_signs}]"])
+            finite = self.dialect.holds(self.text, [DIGIT])
+            beyond = f"ABS({number}) > {_numeral(largest)}"
+            yield f"{beyond}{_NEXT_LINE}AND {finite} AND NOT ({signed})", _NO_SCORE
         for cut, points in self.rules.below:
             yield f"{number} < {_numeral(cut)}", points
 

@@ -21,7 +21,8 @@ def _by_wildcards(
     operator: str, anything: str, text: str, patterns: Sequence[str], literal: _Literal
 ) -> str:
     starts = (one[1:] if one.startswith("^") else anything + one for one in patterns)
-    return " OR ".join(f"{text} {operator} {literal(start + anything)}" for start in starts)
+    whole = (one[:-1] if one.endswith("$") else one + anything for one in starts)
+    return " OR ".join(f"{text} {operator} {literal(one)}" for one in whole)
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Dialect:
     without regular expressions, or whose numerals follow the session's language.
 
     `named` gives the expression `{1}` the name `amount` within `{0}`. It is None where a subquery
-    cannot see the row, or would put the rows in another order.
+    cannot see the row, or would put the rows in another order. `seconds` takes the text of an
+    interval, in the databases that write one as `3 days 12:00:00`.
     """
 
     literal: _Literal
@@ -51,6 +53,7 @@ class Dialect:
     is_null: str = "{0} IS NULL"
     clean_number: str = "{0}"
     named: str | None = None
+    seconds: str | None = None
 
     def holds(self, text: str, patterns: Sequence[str]) -> str:
         """The test of whether a text holds any of the patterns."""
@@ -82,6 +85,8 @@ SPOKEN = {
         "TRY_CAST({0} AS DOUBLE)",
         "TYPEOF({0}) = 'VARCHAR'",
         _NAN,
+        # DuckDB writes 360 days from pandas as a year, which EPOCH takes for 365.25.
+        seconds="(EPOCH({0}::INTERVAL) - YEAR({0}::INTERVAL) * 453600)",
     ),
     "postgres": Dialect(
         sql_text.for_postgres,
@@ -91,6 +96,7 @@ SPOKEN = {
         "JSON_TYPEOF(TO_JSON({0})) = 'string'",
         "{0} = CAST('NaN' AS FLOAT8)",
         collation=' COLLATE "C"',  # in a Turkish one, the lower case of I is not i
+        seconds="CAST(EXTRACT(EPOCH FROM CAST({0} AS INTERVAL)) AS FLOAT8)",
         named=_NAMED,
     ),
     "mysql": Dialect(

@@ -89,7 +89,8 @@ class _Canvas:
         """Returns where it ends. Labels that would touch are slanted, and thinned if need be."""
         self.add("line", x1=scale.start, x2=scale.end, y1=y, y2=y, stroke=GREY)
         room = (scale.end - scale.start) / (len(scale.ticks) - (not labelled))
-        texts = {tick: shortened(text, 22) for tick, text in scale.ticks.items()}
+        letters = max(22, int(room / _LETTER) - 2)
+        texts = {tick: shortened(text, letters) for tick, text in scale.ticks.items()}
         longest = _LETTER * max(map(width_of, texts.values()))
         if longest < room:
             for tick, text in texts.items():

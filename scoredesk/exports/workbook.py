@@ -186,7 +186,7 @@ class _Sheet:
         for piece in _pieces(text) if text else ():
             if last > first:
                 self._sheet.merge_range(self._row, first, self._row, last, "", style)
-            self._sheet.write_string(self._row, first, piece, style)
+            self._sheet.write_string(self._row, first, legible(piece), style)
             self._advance(_lines(piece, sum(self._widths[first:]) / size) * size)
 
     def write(self, block: Block | list[Chart]) -> None:
@@ -209,7 +209,7 @@ class _Sheet:
                 self.text(f"• {item}")
         elif isinstance(block, Facts):
             for name, text in block.pairs:
-                self._sheet.write_string(self._row, 0, name, self._look("muted"))
+                self._sheet.write_string(self._row, 0, legible(name), self._look("muted"))
                 self.text(text, first=1)
         elif table := _as_table(block):
             self.text(table.title, "heading")
@@ -255,7 +255,9 @@ class _Sheet:
                     self._row, at, value, self._look(look, True, _pattern(cell))
                 )
             elif text := cell if isinstance(cell, str) else cell.text:
-                self._sheet.write_string(self._row, at, text, self._look(look, numeric[at]))
+                self._sheet.write_string(
+                    self._row, at, legible(text), self._look(look, numeric[at])
+                )
                 lines = max(lines, _lines(text, self._widths[at] - 3))
             else:
                 self._sheet.write_blank(self._row, at, None, self._look(look))

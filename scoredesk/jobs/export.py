@@ -1,6 +1,6 @@
 """Exporting a project: the one call behind the window, the command line and Python."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,8 +19,8 @@ from scoredesk.exports.sql_engines import sql_engine, sql_runner
 from scoredesk.exports.workbook import write_workbook
 from scoredesk.io import is_project
 from scoredesk.io.atomic import replacing
-from scoredesk.io.sources import project_frame
 from scoredesk.io.tables.cells import counted
+from scoredesk.jobs.open import open_data
 from scoredesk.model.card import current_card
 from scoredesk.project.state import Project
 from scoredesk.report.build import build_report, stamp
@@ -65,14 +65,19 @@ def export(
 
 
 def export_saved(
-    project: Project, source: Path, request: Request, path: Path, progress: Progress = no_progress
+    project: Project,
+    source: Path | None,
+    request: Request,
+    path: Path,
+    progress: Progress = no_progress,
+    read: Callable[[Project], Dataset] = open_data,
 ) -> Exported:
     """Export the project that was read from `source`, with its data if that can still be had."""
-    if path.exists() and source.exists() and path.samefile(source):
+    if source is not None and path.exists() and source.exists() and path.samefile(source):
         raise ScoreDeskError(f"{path} is the project itself: choose another name.")
     dataset, missing = None, []
     try:
-        dataset = Dataset(project_frame(project))
+        dataset = read(project)
     except ScoreDeskError as error:
         missing = [f"Exported without the data. {error}"]
     done = export(project, dataset, request, path, progress)
@@ -98,7 +103,7 @@ def _written(
     card = current_card(project)
     assert project.target is not None
     columns = [
-        f"{rules.header!r} ({input_type(one.bins)})"
+        f"{rules.header!r} ({'duration, in days' if rules.days else input_type(one.bins)})"
         for rules, one in zip(variables, card.characteristics, strict=True)
     ]
     expected = input_rules(clean_numbers=request.clean_numbers)
@@ -142,6 +147,8 @@ def _checked_code(
     tried = f"{sum(map(len, edges.values())):,} boundary, missing, special and unseen cases"
     if dataset is not None:
         trials += checks.own_trials(variables, data.inputs)
+        if request.format == "sql" and request.dialect in ("duckdb", "spark"):  # which read Parquet
+            trials.append(checks.tick_trial(variables, data.inputs))
         left_out = f" (not the {data.sealed:,} sealed)" if data.sealed else ""
         tried = f"the cells of the project's {counted(data.rows, 'row')}{left_out} and {tried}"
     checked = f"Ran {_engine(request)}, for {tried}. Every score matched the card."

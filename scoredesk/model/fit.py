@@ -147,8 +147,9 @@ def _term(
 def _with_span(project: Project, dataset: Dataset, term: Term) -> Term:
     if not term.bins.numeric:
         return term
-    column = dataset.predictor(project, term.name).take(dataset.assignment(project).training_rows)
-    return replace(term, span=span_of(column.numbers, term.bins))
+    column = dataset.predictor(project, term.name)
+    training = column.take(dataset.assignment(project).training_rows)
+    return replace(term, span=span_of(training.numbers, term.bins, column.numbers))
 
 
 def _model(

@@ -16,7 +16,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
 from numbers import Real
@@ -25,18 +25,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from scoredesk.core.arrays import Bools, Floats
 from scoredesk.core.bins import Bins
 from scoredesk.core.decimals import write_number
-from scoredesk.core.numerals import read_numeral, symbols
-from scoredesk.core.values import holds_numbers, level_name
-from scoredesk.core.words import BLANKS, BLANKS_AMONG_NUMBERS, PADDING, TRUTHS, fold
+from scoredesk.core.numerals import OTHER_MARK, SECONDS_A_DAY, read_days, read_numeral, symbols
+from scoredesk.core.values import as_values, holds_numbers, level_name
+from scoredesk.core.words import BLANKS, BLANKS_AMONG_NUMBERS, PADDING, TRUTH_PAIRS, TRUTHS, fold
 
 # A column with more levels is a key or free text, whose spellings would only swell the project.
 MOST_DESCRIBED = 5_000
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
 _STRAIGHT = str.maketrans("‘’–—", "''--")
-_DURATION = re.compile(r"-?[0-9]+ days?( \+?[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?)?")
+_MOST_BARE = 20
 
 
 @dataclass(frozen=True)
@@ -67,10 +68,62 @@ class ColumnSchema:
     lookalikes: tuple[str, ...] = ()
     # As the file writes it, where that differs from the column's name in spacing.
     header: str = ""
+    # The numbers that had the other decimal mark, and were blanks. They may come from sealed rows.
+    damaged: tuple[str, ...] = ()
+    # Whether all its numbers were whole, and whether none was a fraction that looks like 31.700.
+    whole: bool = False
+    no_thousandths: bool = False
+    # Among percentages, a number without the sign is a fraction up to this size, or if it is one
+    # of the `bare` numbers that the column had.
+    largest_fraction: float | None = None
+    bare: tuple[float, ...] = ()
+    # The numbers that folded SPSS or Stata labels stand for, in a column that kept its numbers.
+    label_codes: dict[str, float] = field(default_factory=dict)
+    # Parquet holds a duration as a count of ticks, which is all that a database sees of it.
+    ticks_a_day: float | None = None
 
     @property
     def percent(self) -> bool:
         return "%" in self.symbols
+
+    @property
+    def grouped(self) -> bool:
+        """Whether the other decimal mark parted thousands."""
+        return OTHER_MARK[self.decimal] in self.symbols
+
+    @property
+    def takes_either_mark(self) -> bool:
+        """Whether 12,50 and 12.50 are both 12.5. Among numbers like 8,500, one is a slip."""
+        return self.either_mark or not self.grouped
+
+    def in_days(self, numbers: Floats) -> Floats:
+        """No duration is 86,400 days long, so from there on a number counts ticks."""
+        if self.ticks_a_day is None:
+            return numbers
+        return np.where(np.abs(numbers) < SECONDS_A_DAY, numbers, numbers / self.ticks_a_day)
+
+
+def with_decimals(schema: ColumnSchema, numbers: Any, *, three_written: bool) -> ColumnSchema:
+    """With what a column's numbers show. `three_written` says that 31.7 may have been 31.700."""
+    if numbers.dtype.kind in "iu":
+        return replace(schema, whole=True, no_thousandths=True)
+    for some in (numbers[:1000], numbers):  # the first few usually settle both
+        small = some[(np.abs(some) >= 1) & (np.abs(some) < 1000)]
+        if thousandths := bool(len(small) and (three_written or (small.round(2) != small).any())):
+            break
+    whole = not any((np.floor(some) < some).any() for some in (numbers[:1000], numbers))
+    return replace(schema, whole=whole, no_thousandths=not thousandths)
+
+
+def with_percentages(schema: ColumnSchema, numbers: Floats, signed: Bools) -> ColumnSchema:
+    """With the size up to which a number is a fraction. `signed` marks those that had a % sign."""
+    sizes = np.where(np.isfinite(numbers), np.abs(numbers), 0)
+    # 125%, doubled until there is room to spare: too coarse to tell of any one row.
+    largest = 1.25 * 2.0 ** math.ceil(math.log2(max(sizes[signed].max(initial=0), 1)))
+    bare = np.unique(numbers[sizes > largest])
+    if len(bare) > _MOST_BARE:
+        return schema
+    return replace(schema, largest_fraction=largest, bare=tuple(bare.tolist()))
 
 
 @dataclass(frozen=True)
@@ -102,17 +155,20 @@ class InputRule:
         key = fold(text)
         if key in self.spellings:
             return self.spellings[key]
-        if key in self.blanks:
-            return None
+        if key in self.schema.label_codes:
+            return self.read(self.schema.label_codes[key])
         text = text.strip(PADDING)
-        if self.schema.days and _DURATION.fullmatch(text):
-            return self.read(pd.Timedelta(text))
+        if key in self.blanks or text in self.schema.damaged:
+            return None
+        if self.schema.days and (days := read_days(text)) is not None:
+            return self.read(days)
         if self.numbers:
             typed = not isinstance(cell, str)
-            mark, either = "." if typed else self.schema.decimal, self.schema.either_mark
+            mark, either = "." if typed else self.schema.decimal, self.schema.takes_either_mark
             numeral = TRUTHS.get(key, text) if self.flag else text
             number = read_numeral(numeral, mark, either_mark=either)
             if number is not None:
+                number = float(self.schema.in_days(np.array(number)))
                 return number if self.intervals else write_number(number)
         return self._by_loose_key.get(loose_key(text), None if self.numbers else text)
 
@@ -138,7 +194,7 @@ def input_rule(schema: ColumnSchema | None, bins: Bins) -> InputRule:
     numbers = bins.numeric or schema.numbers
     words = [level for level in levels if not (numbers and _is_plain_number(level))]
     rivals, alike = (*words, *schema.lookalikes), _unambiguous(words, _loose_keys)
-    spellings = {} if numbers else _unambiguous(rivals, _equivalents)
+    spellings = {} if numbers else _truths(words) | _unambiguous(rivals, _equivalents)
     for code, label in schema.labels.items():
         keys = (fold(code), *_equivalents(code)[:2])
         spellings |= dict.fromkeys(keys, alike.get(loose_key(label), label))
@@ -192,6 +248,9 @@ def frame_schema(frame: pd.DataFrame) -> dict[str, ColumnSchema]:
 
 def _column_schema(column: "pd.Series[Any]") -> ColumnSchema:
     numbers, kind = holds_numbers(column), column.dtype.kind
+    if kind in "iuf":
+        floats = as_values(column, numeric=True).numbers
+        return with_decimals(ColumnSchema(numbers), floats, three_written=False)
     if kind != "O":
         return ColumnSchema(numbers, days=kind == "m", coded=kind == "b")
     distinct = column.dropna().unique()
@@ -199,11 +258,24 @@ def _column_schema(column: "pd.Series[Any]") -> ColumnSchema:
         text = {cell.strip(PADDING) for cell in distinct if isinstance(cell, str)}
         words = {cell for cell in text if read_numeral(cell, ".") is None}
         alike = lookalikes([word for word in words if fold(word) not in BLANKS_AMONG_NUMBERS])
-        return ColumnSchema(True, symbols=symbols(text - words, "."), lookalikes=alike)
+        damaged = tuple(sorted(word for word in words if read_numeral(word, ",") is not None))
+        found = symbols(text - words, ".")
+        return ColumnSchema(True, symbols=found, lookalikes=alike, damaged=damaged)
     if len(distinct) > MOST_DESCRIBED:
         return ColumnSchema()
     levels = {name for name in map(level_name, distinct) if name.strip()}
     return ColumnSchema(coded=all(map(_equivalents, levels)), lookalikes=lookalikes(levels))
+
+
+def _truths(levels: Collection[str]) -> dict[str, str]:
+    """If the levels are true and false in some language: every way to write each of them."""
+    by_key = _unambiguous(levels, lambda level: [fold(level)])
+    pair = next((pair for pair in TRUTH_PAIRS if {*pair} <= by_key.keys()), None)
+    # There is room for a word such as Unknown, but not for the grades A to T.
+    if pair is None or len(levels) > 4:
+        return {}
+    ways = (*TRUTH_PAIRS, ("1", "0"), ("1.0", "0.0"))
+    return {word: by_key[own] for way in ways for word, own in zip(way, pair, strict=True)}
 
 
 def _is_plain_number(text: str) -> bool:

@@ -83,7 +83,7 @@ def test_a_damaged_cell_changes_no_other_row(trained, kind, tmp_path, capsys):
         frame = (rows.typed if form == "typed" else with_own_types(rows.meant, "csv")).iloc[chosen]
         name = random.choice(frame.columns[:-1])
         frame = frame.assign(**{name: frame[name].astype("str")})
-        frame.loc[frame.index[0], name] = str(random.choice(DAMAGE))
+        frame.loc[frame.index[0], name] = damage = str(random.choice(DAMAGE))
         if kind != "frame" and frame.bureau.dtype == object:
             frame = frame.astype({"bureau": "str"})
         try:
@@ -91,8 +91,9 @@ def test_a_damaged_cell_changes_no_other_row(trained, kind, tmp_path, capsys):
         except sd.ScoreDeskError as error:
             found, cause = None, str(error)
         if found is None:
-            # Only among a few rows can one cell look like the file's way of writing.
-            assert (len(chosen) < 10, f"Column {str(name)!r}" in cause) == (True, True), cause
+            # A percent sign that is gained or lost is asked about, in a batch of any size.
+            assert damage == "5%" or name == "used", cause
+            assert f"Column {str(name)!r}" in cause
         else:
             assert found[1:] == scores[chosen[1:]].tolist()
 

@@ -1,7 +1,7 @@
 """Reading new rows by a project's input schema, a column at a time.
 
 Each cell comes out as `InputRule.read` defines, so a row is read the same alone, in any batch, or
-beside any others. What a whole column shows can only stop the run, in `SchemaReader.check`.
+beside any others. A cell in doubt, or a column in another unit, stops the run in `check`.
 """
 
 from collections import Counter, defaultdict
@@ -41,27 +41,38 @@ _COLUMNAR = (".parquet", ".pq", ".feather", ".arrow", ".dta")
 class SchemaReader:
     """Turns batches of cells into frames for a project's model, and notes what it had to repair.
 
-    `extra` names further columns of numbers, such as the weight.
+    `extra` names further columns of numbers, such as the weight. `bins` names the columns to read,
+    in place of the model's.
     """
 
-    def __init__(self, project: Project, options: ReadOptions, extra: tuple[str, ...] = ()) -> None:
-        model, data = current_model(project), project.data
+    def __init__(
+        self,
+        project: Project,
+        options: ReadOptions,
+        extra: tuple[str, ...] = (),
+        bins: Mapping[str, Bins] | None = None,
+    ) -> None:
+        model, data = project.model, project.data
+        if bins is None:
+            bins = {term.name: term.bins for term in current_model(project).terms}
+        terms = [
+            term for term in (model.terms if model else ()) if bins.get(term.name) == term.bins
+        ]
         self._options = options = ScoringOptions.of(options)
         told = (*options.percent_columns, *options.face_value_columns)
         if unknown := set(told).difference(project.variables):
             raise not_found("column", min(unknown), project.variables)
-        self._bins = dict.fromkeys(extra, Bins()) | {term.name: term.bins for term in model.terms}
-        self._rules = {name: data.input_rule(name, bins) for name, bins in self._bins.items()}
+        self._bins = dict.fromkeys(extra, Bins()) | dict(bins)
+        self._rules = {name: data.input_rule(name, own) for name, own in self._bins.items()}
+        spans = {term.name: term.span for term in terms}
         self._marks = {
-            name: Marks.for_column(name, self._bins[name], data, options)
+            name: Marks.for_column(name, self._bins[name], spans.get(name), data, options)
             for name, rule in self._rules.items()
             if rule.numbers
         }
         self._units = {
-            term.name: UnitCheck(
-                term, span, model.rows, percent=self._rules[term.name].schema.percent
-            )
-            for term in model.terms
+            term.name: UnitCheck(term, span, self._rules[term.name].schema)
+            for term in terms
             if (span := term.span) and term.name not in told
         }
         # Version 1 cut short floats as they are stored, so that 0.7 lies below a cut at 0.7.
@@ -153,11 +164,11 @@ class SchemaReader:
     def _from_text(self, name: str, text: Arrow) -> tuple[Floats, Bools | None, Arrow | None]:
         """Each row's number, whether it had a percent sign, and its word."""
         rule, marks = self._rules[name], self._marks[name]
-        if marks.plain_mark and not rule.schema.labels:
+        if marks.plain_mark and not (rule.schema.labels or rule.schema.label_codes):
             with suppress(pa.ArrowInvalid):
                 numbers.cast_fractions(text[:200], marks.plain_mark)  # fails sooner
                 floats = _floats(numbers.cast_fractions(text, marks.plain_mark))
-                marks.add_plain(floats)
+                marks.add_plain(text, floats)
                 return floats, None, None
         distinct, places = distinct_cells(text)
         rows = places.to_numpy()
@@ -166,8 +177,11 @@ class SchemaReader:
         digits = numbers.plain_digits(present)
         if name in (*self._options.percent_columns, *self._options.face_value_columns):
             digits = blanks.trimmed(pc.replace_substring(digits, "%", ""))
-        cells = numbers.Numerals(digits)
+        cells = numbers.Numerals(digits, marks.version_1)
         floats = _floats(marks.read(cells, counts)).copy()
+        if codes := rule.schema.label_codes:  # a label such as None is no blank
+            for at in np.flatnonzero(np.isnan(floats)):
+                floats[at] = codes.get(fold(distinct[at].as_py()), np.nan)
         words = np.full(len(distinct), None, object)
         lost = []
         for at in np.flatnonzero(np.isnan(floats) & np.asarray(present.is_valid())):
@@ -187,6 +201,7 @@ class SchemaReader:
     def _finished(
         self, name: str, floats: Floats, signed: Bools | None = None, words: Arrow | None = None
     ) -> Any:
+        floats = self._rules[name].schema.in_days(floats)
         if name in self._options.percent_columns:
             floats = np.where(regular(floats, self._bins[name]), numbers.hundredths(floats), floats)
         if name in self._units:

@@ -1,6 +1,7 @@
-"""Telling when a column to be scored is plainly in another unit than it was in training.
+"""Telling when numbers to be scored are in another unit than they were in training.
 
-The verdict is on the whole column, and can only stop a run: it never changes how a cell is read.
+A percent sign that is lost or gained shows in a single cell. Any other unit, such as cents for
+dollars, shows only in many. Either can only stop a run: it never changes how a cell is read.
 """
 
 from collections import Counter
@@ -9,7 +10,9 @@ import numpy as np
 
 from scoredesk.core.arrays import Bools, Floats
 from scoredesk.core.decimals import write_number
+from scoredesk.project.doubts import doubts_for
 from scoredesk.project.fitted_model import Term
+from scoredesk.project.input_schema import ColumnSchema
 from scoredesk.project.read_options import ScoringOptions, UnsettledUnit
 from scoredesk.project.span import Span, regular
 
@@ -21,12 +24,13 @@ _FRACTION = 2
 
 
 class UnitCheck:
-    """Counts a variable's new numbers that are out of scale. With `percent`, training had %."""
+    """Counts a variable's new numbers that are unlike any in the training file."""
 
-    def __init__(self, term: Term, span: Span, training_rows: int, *, percent: bool) -> None:
-        self._term, self._span, self._percent = term, span, percent
-        # Any more than this cannot be just the tails of the training rows.
-        self._tails = _ENOUGH + 0.02 * training_rows
+    def __init__(self, term: Term, span: Span, schema: ColumnSchema) -> None:
+        self._term, self._span, self._percent = term, span, schema.percent
+        self._doubts = doubts_for(schema, span)
+        least, most = span.reach or (0, max(span.high, -span.low))
+        self._usual = min(span.small / _TIMES, least), max(span.large * _TIMES, most)
         self._counts = Counter[str]()
         self._examples: dict[str, float] = {}
 
@@ -34,40 +38,37 @@ class UnitCheck:
         """`signed` marks the numbers that were written with a percent sign."""
         span, sizes = self._span, np.abs(numbers)
         amounts = regular(numbers, self._term.bins) & (numbers != 0)
-        odd = amounts & ((sizes > _TIMES * span.large) | (sizes < span.small / _TIMES))
-        if signed is not None and self._percent:
-            odd &= ~signed
-        kinds = {"all": amounts, "odd": odd}
-        if odd.any():
-            kinds["outside"] = odd & ((numbers < span.low) | (numbers > span.high))
-        if signed is not None:
-            kinds["signed"] = amounts & signed
-        if 10 <= span.large <= 200:
-            kinds["fractions"] = amounts & (sizes < span.large / 50) & (sizes != np.floor(sizes))
+        bare = amounts if signed is None else amounts & ~signed
+        kinds = {
+            "all": amounts,
+            "odd": bare & ((sizes < self._usual[0]) | (sizes > self._usual[1])),
+            "lost sign": bare & self._doubts.lack_a_sign(numbers),
+        }
+        if signed is not None and not self._percent and span.large > _FRACTION:
+            kinds["gained sign"] = amounts & signed
+        if 10 <= span.large <= 200 and span.places is not None:
+            kinds["fractions"] = fractions = bare & (sizes <= _FRACTION)
+            if fractions.any():
+                kinds["finer"] = (
+                    bare & (sizes <= 1) & (sizes.clip(0, 1).round(span.places) != sizes)
+                )
         for kind, rows in kinds.items():
             if count := np.count_nonzero(rows):
                 self._counts[kind] += int(count)
                 self._examples.setdefault(kind, float(numbers[rows.argmax()]))
 
     def check(self, options: ScoringOptions) -> None:
-        """Raise if most of the numbers were out of scale."""
-        name, counts, span = self._term.name, self._counts, self._span
-        most, enough = counts["all"] / 2, counts["all"] >= _ENOUGH
+        """Raise if a percent sign was in doubt, or if most of the numbers were out of scale."""
+        name, span = self._term.name, self._span
         face_value = "face_value_columns", (*options.face_value_columns, name)
         percentages = "percent_columns", (*options.percent_columns, name)
-        if counts["signed"] > most and not self._percent and span.large > _FRACTION:
-            value = self._examples["signed"]
+        if (value := self._examples.get("gained sign")) is not None:
             raise UnsettledUnit(
-                f"Column {name!r} has percentages, such as {100 * value:g}%, but in training it "
-                f"had plain numbers up to {span.high:g}.",
+                f"Column {name!r} has a percentage, {100 * value:g}%, but in training it had "
+                f"plain numbers up to {span.high:g}.",
                 {f"it means {100 * value:g}": face_value, f"it means {value:g}": percentages},
             )
-        outside = counts["outside"] > most and (enough or self._percent)
-        if outside or counts["odd"] > max(most, self._tails):
-            value = self._examples["odd"]
-        elif enough and counts["fractions"] > 0.9 * counts["all"]:
-            value = self._examples["fractions"]
-        else:
+        if (value := self._examples.get("lost sign", self._out_of_scale())) is None:
             return
         usual = f"ran from {span.low:g} to {span.high:g}"
         if self._percent:
@@ -77,7 +78,18 @@ class UnitCheck:
         if abs(value) > span.large and (self._percent or span.large <= _FRACTION):
             answers = {f"it means {shown}%": percentages, **answers}
         raise UnsettledUnit(
-            f"Column {name!r} seems to be in another unit: most of its numbers are like {shown}, "
-            f"but in training they {usual}. Convert the column, or say what it means.",
+            f"Column {name!r} seems to be in another unit: it has {shown}, but in training its "
+            f"numbers {usual}. Convert the column, or say what it means.",
             answers,
         )
+
+    def _out_of_scale(self) -> float | None:
+        """An example, if most of many numbers are of a size or fineness that training never met."""
+        counts, total = self._counts, self._counts["all"]
+        if total < _ENOUGH:
+            return None
+        if counts["odd"] > total / 2:
+            return self._examples["odd"]
+        if counts["finer"] > total / 2 and counts["fractions"] > 0.9 * total:
+            return self._examples["finer"]
+        return None

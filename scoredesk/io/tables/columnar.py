@@ -18,6 +18,7 @@ import pyarrow.compute as pc
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.io.tables import encodings, limits
 from scoredesk.io.tables.cells import Arrow, Cells, Opener, Tables, Watch, encoded, opener
+from scoredesk.io.tables.columns import typed_numbers
 from scoredesk.project.read_options import ReadOptions
 
 # In the metadata of a table that ScoreDesk wrote for a project, to be read back just as it is.
@@ -82,12 +83,21 @@ def stream_parquet(parts: Sequence[Part], options: ReadOptions) -> tuple[pa.Sche
                 for batch in _parquet(file, options).iter_batches(step):
                     table = _with_keys(pa.table(batch), part)
                     if table.schema != schema:
-                        table = table.select(schema.names).cast(schema)
+                        table = _in_types(table, schema)
                     done += len(table)
                     yield table, done / rows
 
     plain_schema, plain_tables = _in_plain_types(schema, tables(), options)
     return plain_schema, rows, plain_tables
+
+
+def _in_types(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    """A part in the types of the whole, where its 32-bit 0.7 is still 0.7."""
+    columns = table.select(schema.names).columns
+    for at, (column, kind) in enumerate(zip(columns, schema.types, strict=True)):
+        if column.type in (pa.float16(), pa.float32()) and column.type != kind:
+            columns[at] = typed_numbers(column)
+    return pa.table(columns, schema.names).cast(schema)
 
 
 def _parquet(file: Any, options: ReadOptions) -> Any:

@@ -77,7 +77,8 @@ def _read_cells(name: str, cells: Arrow, options: ReadOptions) -> Reading:
     floats = typed_numbers(cells, widened=options.version_1)
     if pa.types.is_duration(kind):
         notice = f"{name!r}: read the durations as days."
-        return Reading(floats, (notice,), schema=ColumnSchema(days=True))
+        ticks = float(np.timedelta64(1, "D") / np.timedelta64(1, kind.unit))
+        return Reading(floats, (notice,), schema=ColumnSchema(days=True, ticks_a_day=ticks))
     if floats is not None:
         return Reading(floats)
     if pa.types.is_integer(kind) and _fit_floats(cells):
@@ -96,7 +97,8 @@ def _plain_numbers(text: Arrow) -> Reading | None:
         start = blanks.without_usual_blanks(text[:_SAMPLE])
         if mark := numbers.plain_mark(start.to_pylist()):
             shows = frozenset([("decimal", mark)])
-            return Reading(numbers.cast_fractions(text, mark), shows=shows, decimal=mark)
+            fractions = numbers.cast_fractions(text, mark)
+            return Reading(fractions, shows=shows, decimal=mark, three_decimals=True)
         start.cast(pa.int64())  # fails sooner
         whole = _whole_numbers(text, has_blanks=start.null_count > 0)
         # Only 0 itself may start with a zero: 007 and 0x1F are codes.

@@ -28,13 +28,12 @@ from scoredesk.io.tables.cells import (
 from scoredesk.io.tables.encodings import open_text
 from scoredesk.io.tables.headers import HEAD_ROWS, find_header, headers_at
 from scoredesk.project.read_options import Misread, ReadOptions
+from scoredesk.runtime.csv_limit import long_csv_cells
 
 # A tie goes to the first: commas also turn up inside numbers and names.
 _SEPARATORS = "\t;|,"
 _BLOCK = 1 << 17
 _PIECE = 1 << 22
-
-csv.field_size_limit(2**31 - 1)
 
 
 @dataclass(frozen=True)
@@ -50,6 +49,7 @@ class Head:
     block_size: int
 
 
+@long_csv_cells()
 def read_delimited(source: Opener, options: ReadOptions, watch: Watch) -> Cells:
     encoding, notices = encodings.find_encoding(source, options)
     with encodings.decoding(encoding):
@@ -58,6 +58,7 @@ def read_delimited(source: Opener, options: ReadOptions, watch: Watch) -> Cells:
     return replace(cells, notices=notices + cells.notices)
 
 
+@long_csv_cells()
 def read_head(source: Opener, options: ReadOptions) -> Head:
     with open_text(source) as text:
         lines = list(islice(text, HEAD_ROWS + (options.header_row or 0)))
@@ -277,21 +278,22 @@ def _checked_rows(
                 yield line
 
     number = skip + 1
-    for row in _rows(lines(), separator):
-        if len(held) > 1:
-            try:
-                next(_rows(held, separator, strict=True))
-            except csv.Error as error:
-                raise ScoreDeskError(f"A quote on line {number:,} is never closed.") from error
-        if separator == " ":
-            # Two spaces are a blank if the row then fits, and otherwise only line up the columns.
-            exact = next(csv.reader(held, delimiter=separator))
-            row = exact if len(exact) == width else next(_rows(["".join(held).strip()], " "))
-        elif f"{separator} " in "".join(held):
-            # Spaces are skipped only for the sake of quotes; otherwise they are part of a cell.
-            spaced = next(csv.reader(held, delimiter=separator))
-            row = spaced if [c.lstrip() for c in spaced] == [c.lstrip() for c in row] else row
-        if len(row) > 1 or "".join(row).strip():
-            yield number, row
-        number += len(held)
-        held.clear()
+    with long_csv_cells():
+        for row in _rows(lines(), separator):
+            if len(held) > 1:
+                try:
+                    next(_rows(held, separator, strict=True))
+                except csv.Error as error:
+                    raise ScoreDeskError(f"A quote on line {number:,} is never closed.") from error
+            if separator == " ":
+                # Two spaces are a blank if the row then fits; otherwise they only line up columns.
+                exact = next(csv.reader(held, delimiter=separator))
+                row = exact if len(exact) == width else next(_rows(["".join(held).strip()], " "))
+            elif f"{separator} " in "".join(held):
+                # Spaces are skipped only for the sake of quotes; otherwise they are part of a cell.
+                spaced = next(csv.reader(held, delimiter=separator))
+                row = spaced if [c.lstrip() for c in spaced] == [c.lstrip() for c in row] else row
+            if len(row) > 1 or "".join(row).strip():
+                yield number, row
+            number += len(held)
+            held.clear()

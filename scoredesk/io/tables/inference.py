@@ -1,5 +1,6 @@
 """What a column of text holds, judged by its distinct cells and the rows that have each."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 
 from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.errors import listed
+from scoredesk.core.numerals import read_days
 from scoredesk.core.words import (
     FEW_LEVELS,
     FREQUENT,
@@ -22,7 +24,7 @@ from scoredesk.io.tables import blanks, dates, numbers
 from scoredesk.io.tables.cells import Arrow, counted
 from scoredesk.io.tables.levels import MOST_LEVELS, read_levels
 from scoredesk.io.tables.reading import Reading
-from scoredesk.project.input_schema import ColumnSchema
+from scoredesk.project.input_schema import ColumnSchema, with_percentages
 from scoredesk.project.read_options import ReadOptions
 
 EXACT_IN_A_FLOAT = 2**53
@@ -30,6 +32,8 @@ EXACT_IN_A_FLOAT = 2**53
 _MOST_WORDS = 20
 _MANY_CODES = 50
 _NEARBY_YEARS = 10
+_MOST_GRADES = 40
+_WITH_A_UNIT = r"0 [^\s0]+|[^\s0]+ 0"
 
 
 def read_distinct(name: str, text: Arrow, counts: Ints, options: ReadOptions) -> Reading:
@@ -46,13 +50,21 @@ def read_distinct(name: str, text: Arrow, counts: Ints, options: ReadOptions) ->
     coded = False
     if pc.match_substring_regex(present, r"\d").true_count:
         digits = numbers.plain_digits(present)
+        if durations := _durations(name, present, counts, options):
+            return durations
         for what, reading in _attempts(name, digits, counts, options):
             read = np.asarray(reading.values.is_valid())
             stray = np.asarray(present.is_valid()) & ~read
             if not read.any():
+                notices = notices or _unknown_unit(name, present)
                 continue
             if what == "number" and _are_codes(digits.filter(read), counts[read], options):
                 coded = not stray.any() or _are_slips(stray, counts, options)
+                if _MANY_CODES < read.sum() < counts.sum() / 2:
+                    notices = (_read_as(name, "codes", digits.filter(read), "^0"),)
+                break
+            if what == "number" and _are_grades(digits.filter(read), counts[read], options):
+                notices = (_read_as(name, "grades", digits.filter(read), "-$"),)
                 break
             if what == "number":
                 if found := _with_words(name, reading, present, counts, options):
@@ -65,6 +77,37 @@ def read_distinct(name: str, text: Arrow, counts: Ints, options: ReadOptions) ->
     reading = read_levels(name, present if coded else words, counts)
     schema = replace(reading.schema, coded=coded)
     return replace(reading, notices=notices + reading.notices, schema=schema)
+
+
+def _read_as(name: str, what: str, cells: Arrow, pattern: str) -> str:
+    example = cells[int(numbers.Numerals(cells).matching(pattern).argmax())].as_py()
+    return (
+        f"{name!r}: read {example!r} and the like as {what}. "
+        "If they are amounts, name it among the number columns."
+    )
+
+
+def _unknown_unit(name: str, text: Arrow) -> tuple[str, ...]:
+    """A notice for many numbers that all have the same word beside them, as in `2555 XOF`."""
+    cells = text[:200].drop_null()
+    forms = pc.replace_substring_regex(cells, r"-?\d([\d., ]*\d)?", "0").unique().to_pylist()
+    if len(cells) <= _MANY_CODES or len(forms) > 1 or not re.fullmatch(_WITH_A_UNIT, forms[0]):
+        return ()
+    unit = forms[0].strip("0 ")
+    return (f"{name!r} is read as text, because of the {unit!r}. Remove that to bin its numbers.",)
+
+
+def _durations(name: str, text: Arrow, counts: Ints, options: ReadOptions) -> Reading | None:
+    """Days, from cells such as `235 days`."""
+    if options.version_1 or not pc.match_substring(text[:200], " day").true_count:
+        return None
+    days = pa.array([read_days(cell or "") for cell in text.to_pylist()], pa.float64())
+    stray = np.asarray(pc.and_(text.is_valid(), days.is_null()))
+    if days.null_count == len(days) or (stray.any() and not _are_slips(stray, counts, options)):
+        return None
+    schema = ColumnSchema(days=True, symbols=(" 00:00:00", " days", " day"))
+    reading = Reading(days, (f"{name!r}: read the durations as days.",), schema=schema)
+    return _noting(reading, name, "duration", stray, text, counts)
 
 
 def blanked(name: str, what: str, cells: int, examples: Arrow) -> str:
@@ -156,8 +199,8 @@ def _damaged(name: str, reading: Reading, cells: Arrow, counts: Ints) -> str:
 
 def _with_symbols(name: str, reading: Reading, text: Arrow, read: Bools) -> Reading:
     found = text.filter(read)
-    schema = replace(reading.schema, symbols=numbers.symbols_in(found, reading.decimal or "."))
-    padded = found.filter(pc.match_substring_regex(found, r"^00\d+$"))
+    schema = _with_format(reading, text)
+    padded = found.filter(pc.match_substring_regex(found, r"^0\d+$"))
     if len(padded) < _MANY_CODES / 2:
         return replace(reading, schema=schema)
     notice = (
@@ -165,6 +208,17 @@ def _with_symbols(name: str, reading: Reading, text: Arrow, read: Bools) -> Read
         "If they are codes, name it among the text columns."
     )
     return replace(reading, schema=schema, notices=(*reading.notices, notice))
+
+
+def _with_format(reading: Reading, text: Arrow) -> ColumnSchema:
+    """The schema, with what the numbers are written with."""
+    read = reading.values.is_valid()
+    found = text.filter(read)
+    schema = replace(reading.schema, symbols=numbers.symbols_in(found, reading.decimal or "."))
+    if not schema.percent:
+        return schema
+    signed = numbers.Numerals(found).matching("[%％]")
+    return with_percentages(schema, np.asarray(reading.values.filter(read)), signed)
 
 
 def _read_as_told(name: str, text: Arrow, counts: Ints, options: ReadOptions) -> Reading:
@@ -178,8 +232,7 @@ def _read_as_told(name: str, text: Arrow, counts: Ints, options: ReadOptions) ->
         stamps = pc.coalesce(written.values, dates.from_numbers(reading.values))
         reading = replace(written, values=stamps)
     else:
-        found = numbers.symbols_in(text.filter(reading.values.is_valid()), reading.decimal or ".")
-        reading = replace(reading, schema=replace(reading.schema, symbols=found))
+        reading = replace(reading, schema=_with_format(reading, text))
     stray = np.asarray(pc.and_(text.is_valid(), reading.values.is_null()))
     return _noting(reading, name, what, stray, text, counts)
 
@@ -228,6 +281,16 @@ def _truth_values(text: Arrow, counts: Ints, options: ReadOptions) -> Reading | 
     return Reading(levels if true.null_count else true, schema=ColumnSchema(coded=True))
 
 
+def _are_grades(text: Arrow, counts: Ints, options: ReadOptions) -> bool:
+    """Whether a minus sign is a notch on a short scale, as in 1, 1-, 2, 2-."""
+    if options.version_1 or len(text) > _MOST_GRADES:
+        return False
+    cells = numbers.Numerals(text)
+    notched = cells.matching("-$")
+    short = cells.matching(r"^(1?\d|20)-?$").all()
+    return bool(short and notched.any() and not _are_slips(notched, counts, options))
+
+
 def _are_codes(text: Arrow, counts: Ints, options: ReadOptions) -> bool:
     """Whether numbers have leading zeros, or more digits than a float keeps."""
     cells = numbers.Numerals(text)
@@ -247,6 +310,16 @@ def _are_codes(text: Arrow, counts: Ints, options: ReadOptions) -> bool:
 
 
 def _are_padded_amounts(cells: numbers.Numerals, sizes: Floats, counts: Ints) -> bool:
-    """Many values in a field far wider than they need, which neither count up nor all differ."""
-    wide = counts[cells.matching("^00")].sum() > counts.sum() / 2
-    return bool(wide and _MANY_CODES < len(sizes) < min(sizes.max() / 2, counts.sum()))
+    """Many values that recur, and do not count up from 1 as the codes of a list do."""
+    if not _MANY_CODES < len(sizes) < counts.sum():
+        return False
+    if counts[cells.matching("^00")].sum() > counts.sum() / 2 and len(sizes) < sizes.max() / 2:
+        return True  # in a field far wider than they need
+    short = cells.matching(r"^\d{1,4}$")
+    if counts[~short].sum() > STRAY_SHARE * counts.sum():
+        return False
+    values = np.asarray(cells.text.filter(short).cast(pa.float64()))
+    low, high = values.min(), np.quantile(values, 1 - STRAY_SHARE)
+    # Days such as 000 to 179 start at zero. Scores such as 0300 to 0849 leave a digit unused.
+    spare_digit = counts[cells.matching("^0")].sum() >= (1 - STRAY_SHARE) * counts.sum()
+    return bool(len(values) > (high - low) / 4 and (low == 0 or (low > 1 and spare_digit)))

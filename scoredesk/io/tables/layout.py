@@ -25,6 +25,9 @@ from scoredesk.project.read_options import ReadOptions
 Rows: TypeAlias = NDArray[np.intp]
 
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合计|总计|合計|總計)\s*[:：]?")
+_TOTAL_ABROAD = re.compile(
+    r"(?i)(gesamt(ergebnis|summe)|(eind)?totaal|total g[eé]n[eé]ral|totale|totalt|summa|итого)\s*:?"
+)
 # By the label of a row below the table, what its figures would be.
 _STATISTICS: dict[str, Callable[[Floats], float]] = {
     r"average|avg|mean|rate|mittelwert|durchschnitt|moyenne|promedio|media|平均\w*": np.mean,
@@ -61,7 +64,7 @@ def tidy(head: list[list[str]], columns: list[Arrow], options: ReadOptions) -> C
         keep[keep.argmax()] = False
         notices.append(f"Skipped the row of {listed(units, 3)} under the header.")
     for row in np.flatnonzero(keep)[:0:-1][:_MOST_FOOTER_ROWS]:
-        label = footer(columns, int(row))
+        label = footer(columns, int(row), version_1=options.version_1)
         if label is None:
             break
         keep[row] = False
@@ -99,7 +102,7 @@ def _rows_like(cells: list[str], columns: list[Arrow]) -> Rows:
     return rows
 
 
-def footer(columns: list[Arrow], row: int) -> str | None:
+def footer(columns: list[Arrow], row: int, *, version_1: bool = False) -> str | None:
     """The label of a row of totals or a footnote; None for a row of data."""
     cells = [column[row].as_py() for column in columns]
     filled = [at for at, cell in enumerate(cells) if cell is not None and str(cell).strip()]
@@ -107,7 +110,8 @@ def footer(columns: list[Arrow], row: int) -> str | None:
     if not isinstance(label, str):
         return None
     remark = len(filled) == 1 and len(columns) > 2 and _REMARK.search(label)
-    if not (remark or _TOTAL.fullmatch(label.strip())):
+    abroad = not version_1 and _TOTAL_ABROAD.fullmatch(label.strip())
+    if not (remark or abroad or _TOTAL.fullmatch(label.strip())):
         return None
     if remark and dates.are_dates(pa.array([label]))[0].as_py():
         return None

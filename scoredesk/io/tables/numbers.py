@@ -11,12 +11,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scoredesk.core.arrays import Bools, Floats, Ints
-from scoredesk.core.numerals import MINUS_SIGNS, NUMBER, ORNAMENT, OTHER_MARK, read_numeral, symbols
+from scoredesk.core.numerals import (
+    MINUS_SIGNS,
+    NO_CENTS,
+    NUMBER,
+    NUMBER_IN_VERSION_1,
+    ORNAMENT,
+    OTHER_MARK,
+    read_numeral,
+    symbols,
+)
 from scoredesk.core.words import STRAY_SHARE, are_slips
 from scoredesk.io.tables import blanks
 from scoredesk.io.tables.cells import Arrow
 from scoredesk.io.tables.reading import Reading
-from scoredesk.project.input_schema import ColumnSchema
+from scoredesk.project.input_schema import MOST_DESCRIBED, ColumnSchema
 from scoredesk.project.read_options import AmbiguousFile
 
 _BLANKS = frozenset([*blanks.SPELLINGS, None])
@@ -64,11 +73,14 @@ class Numerals:
     """Distinct cells, trimmed and in `plain_digits`, and what each decimal mark makes of them."""
 
     text: Arrow
+    # Version 1 knew fewer currencies, and took the dash of 7.573,- for a minus sign.
+    version_1: bool = False
 
     @cached_property
     def fit(self) -> dict[str, Bools]:
         """For each mark, the cells that are numbers with it."""
-        return {mark: self.matching(form) for mark, form in NUMBER.items()}
+        forms = NUMBER_IN_VERSION_1 if self.version_1 else NUMBER
+        return {mark: self.matching(form) for mark, form in forms.items()}
 
     @cached_property
     def only(self) -> dict[str, Bools]:
@@ -95,10 +107,13 @@ class Numerals:
 
     def values(self, mark: str, by_other: Bools) -> Arrow:
         """Floats, read with `mark` except for the cells `by_other`; null for what is no number."""
-        values = _floats(pc.if_else(self.fit[mark] & ~by_other, self.text, None), mark)
+        values = self._values(self.fit[mark] & ~by_other, mark)
         if not by_other.any():
             return values
-        return pc.coalesce(values, _floats(pc.if_else(by_other, self.text, None), OTHER_MARK[mark]))
+        return pc.coalesce(values, self._values(by_other, OTHER_MARK[mark]))
+
+    def _values(self, chosen: Bools, mark: str) -> Arrow:
+        return _floats(pc.if_else(chosen, self.text, None), mark, no_cents=not self.version_1)
 
 
 def read_numbers(
@@ -128,20 +143,26 @@ def read_numbers(
     mixed, grouped = rows(cells.fractions[other]), (cells.fit[used] & cells.having(other)).any()
     either = mixed > STRAY_SHARE * numbers or bool(mixed and not grouped)
     firm = sure and not are_slips(telling, numbers)
+    by_other = cells.fractions[other] & either
+    damaged = text.filter(cells.only[other] & ~by_other)[:MOST_DESCRIBED].to_pylist()
     return Reading(
-        cells.values(used, cells.fractions[other] & either),
+        cells.values(used, by_other),
         shows=frozenset([("decimal", used)] if firm else []),
         doubt=ask_for_mark(name, doubtful) if doubtful else None,
         doubtful_cell=doubtful,
         leaning=likeliest if telling > 1 else None,
         decimal=used if unclear or telling else None,
-        schema=ColumnSchema(either_mark=either or (sure and not firm and not grouped)),
+        schema=ColumnSchema(
+            either_mark=either or (sure and not firm and not grouped),
+            damaged=tuple(sorted(damaged)),
+        ),
+        three_decimals=bool(cells.matching(rf"[{used}]\d{{3}}(\D|$)").any()),
     )
 
 
 def read_as_version_1(text: Arrow, decimal: str | None) -> Reading:
     """One cell was enough to decide the mark, and a cell that fitted either mark was a number."""
-    cells = Numerals(text)
+    cells = Numerals(text, version_1=True)
     shown = [mark for mark, chosen in cells.only.items() if chosen.any()]
     mark = shown[0] if len(shown) == 1 else decimal or "."
     values = cells.values(mark, cells.only[OTHER_MARK[mark]])
@@ -154,12 +175,16 @@ def symbols_in(text: Arrow, mark: str) -> tuple[str, ...]:
     return symbols(pc.replace_substring_regex(ornate, "[0-9]+", "0").unique().to_pylist(), mark)
 
 
-def _floats(text: Arrow, mark: str) -> Arrow:
+def _floats(text: Arrow, mark: str, *, no_cents: bool = False) -> Arrow:
     """Rewrite as plain numbers, so that one correctly rounded parse gives the value."""
+    ornate = pc.match_substring_regex(text, r"[^\d.,+-]|-$").true_count
+    if ornate:
+        text = pc.replace_substring_regex(text, ORNAMENT, "")
     bare = pc.replace_substring(pc.replace_substring(text, OTHER_MARK[mark], ""), ",", ".")
-    if not pc.match_substring_regex(bare, r"[^\d.+-]|-$").true_count:
+    if not ornate:
         return bare.cast(pa.float64())
-    bare = pc.replace_substring_regex(bare, ORNAMENT, "")
+    if no_cents:
+        bare = pc.replace_substring_regex(bare, NO_CENTS, "")
     negative = pc.match_substring_regex(bare, f"^[{MINUS_SIGNS}(]|-$")
     percent = pc.match_substring(bare, "%")
     bare = pc.utf8_trim(bare, f"{MINUS_SIGNS}+()%")

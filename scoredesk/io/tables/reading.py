@@ -21,6 +21,8 @@ class Reading:
     leaning: str | None = None
     # The decimal mark that was used, if any cell needed one.
     decimal: str | None = None
+    # Whether a cell may have been written with three decimals, as 31.700 is.
+    three_decimals: bool = False
     # The frequent words among numbers, with null in every other row.
     words: Arrow | None = None
     schema: ColumnSchema = field(default_factory=ColumnSchema)

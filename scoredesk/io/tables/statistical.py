@@ -111,7 +111,7 @@ def read_statistical(source: Opener, suffix: str, options: ReadOptions, watch: W
         column, codes, notice = _column(name, data.pop(name), about, options)
         notices += notice
         labels = all_labels.get(name)
-        if labels and value_labels.are_shown(column, labels, codes, options.value_labels):
+        if labels and value_labels.are_shown(column, labels, codes, options):
             column = value_labels.applied(column, labels)
             labelled.append(name)
             scale = {code: text for code, text in labels.items() if not _is_missing(code, codes)}

@@ -16,13 +16,15 @@ import pyarrow as pa
 from scoredesk.core.arrays import Floats
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.values import level_name
+from scoredesk.io.tables import value_labels
 from scoredesk.io.tables.cells import Arrow, Cells, Watch, header_name, unwatched, within
 from scoredesk.io.tables.columns import read_column
 from scoredesk.io.tables.formats import naming_faults, read_cells
 from scoredesk.io.tables.levels import read_as_written
 from scoredesk.io.tables.own_copy import ordered, own_frame, with_words
 from scoredesk.io.tables.reading import Reading
-from scoredesk.project.input_schema import ColumnSchema
+from scoredesk.io.tables.totals import check_no_totals
+from scoredesk.project.input_schema import ColumnSchema, with_decimals
 from scoredesk.project.read_options import TYPE_OPTIONS, Misread, ReadOptions
 
 _WORK_IT_OUT = ReadOptions()
@@ -153,6 +155,8 @@ def _clean(cells: Cells, watch: Watch) -> DataTable:
     columns = {name: reading.values for name, reading in zip(names, readings, strict=True)}
     notices += tuple(notice for reading in readings for notice in reading.notices)
     frame = pd.DataFrame(columns, copy=False)
+    if options.header_row is not None and not options.version_1:  # a grid made for people
+        check_no_totals(frame)
     schema = {
         name: _schema(reading, cells, name, header, options)
         for name, header, reading in zip(names, cells.headers, readings, strict=True)
@@ -169,7 +173,12 @@ def _read(cells: Cells, at: int, name: str, options: ReadOptions) -> Reading:
         return replace(read_as_written(column), values=ordered(column, order))
     reading = read_column(name, column, options)
     if column.type == pa.float64():  # perhaps parsed from text, as the file was read
-        reading = replace(reading, decimal=cells.decimal_seen)
+        seen = cells.decimal_seen
+        reading = replace(reading, decimal=seen, three_decimals=seen is not None)
+    if reading.schema.numbers and not options.version_1:
+        numbers = reading.values.to_numpy(zero_copy_only=False)
+        schema = with_decimals(reading.schema, numbers, three_written=reading.three_decimals)
+        reading = replace(reading, schema=schema)
     if reading.words is not None:
         return replace(reading, values=with_words(reading.values, reading.words), words=None)
     return replace(reading, values=_for_pandas(reading.values))
@@ -178,12 +187,14 @@ def _read(cells: Cells, at: int, name: str, options: ReadOptions) -> Reading:
 def _schema(
     reading: Reading, cells: Cells, name: str, header: str, options: ReadOptions
 ) -> ColumnSchema:
-    labels = cells.labels[header] if header in cells.labelled else {}
+    labels = cells.labels.get(header, {})
+    shown = header in cells.labelled
     written = header.replace("\ufeff", "")
     return replace(
         reading.schema,
         decimal=reading.decimal or options.decimal or ".",
-        labels={level_name(code): label for code, label in labels.items()},
+        labels={level_name(code): label for code, label in labels.items() if shown},
+        label_codes={} if shown or not reading.schema.numbers else value_labels.codes(labels),
         header=written if written != name and header_name(written) == name else "",
     )
 

@@ -1,17 +1,39 @@
 """The words that SPSS and Stata attach to codes."""
 
+from collections import Counter
+
 import pyarrow as pa
 
+from scoredesk.core.numerals import read_numeral
+from scoredesk.core.words import STRAY_SHARE, fold
 from scoredesk.data.evident_order import evident_order
 from scoredesk.io.tables.cells import Arrow, Labels, encoded
+from scoredesk.project.read_options import ReadOptions
 
 
-def are_shown(column: Arrow, labels: Labels, special: list[float], wanted: bool | None) -> bool:
-    if wanted is not None:
-        return wanted
+def are_shown(column: Arrow, labels: Labels, special: list[float], options: ReadOptions) -> bool:
+    if options.value_labels is not None:
+        return options.value_labels
+    counts = column.drop_null().value_counts()
+    rows = dict(zip(counts.field(0).to_pylist(), counts.field(1).to_pylist(), strict=True))
+    found = rows.keys() - special
+    named, unnamed = found & labels.keys(), found - labels.keys()
     # A 0/1 flag is best left as it is, and a few labels on an amount do not make it a category.
-    found = set(column.unique().drop_null().to_pylist()).difference(special)
-    return found <= labels.keys() and not found <= {0, 1}
+    if named <= {0, 1} or not unnamed:
+        return not named <= {0, 1}
+    rare = sum(rows[code] for code in unnamed) <= STRAY_SHARE * sum(rows.values())
+    return rare and len(named) >= max(len(unnamed), 2) and not options.version_1
+
+
+def codes(labels: Labels) -> dict[str, float]:
+    """For a column that keeps its numbers: the number that each label, folded, stands for."""
+    uses = Counter(map(fold, labels.values()))
+    return {
+        key: code
+        for code, label in labels.items()
+        if (key := fold(label)) and uses[key] == 1 and not isinstance(code, str)
+        if read_numeral(key, ".", either_mark=True) is None
+    }
 
 
 def applied(column: Arrow, labels: Labels) -> Arrow:

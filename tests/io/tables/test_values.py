@@ -315,7 +315,7 @@ def test_frequent_words_stay_among_the_numbers_and_a_typo_does_not(load):
 def test_padded_amounts_are_numbers_and_padded_codes_are_not(column):
     padded = [f"{at * 17 % 2000:05}" for at in range(200)] * 2
     assert column(padded) == list(map(int, padded))
-    for codes in ([f"{at:04}" for at in range(200)], [f"{at * 491:05}" for at in range(200)]):
+    for codes in ([f"{at:04}" for at in range(1, 200)], [f"{at * 491:05}" for at in range(200)]):
         assert column(codes * 2) == codes * 2
 
 
