@@ -1,10 +1,15 @@
 """A caller's frame as scores, as WoE or as bins. Its cells are read by the input schema."""
 
+from collections.abc import Mapping, Sequence
+
 import pandas as pd
 
 from scoredesk.core.arrays import Ints
 from scoredesk.core.binning import Binning
+from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.stability import Stability
+from scoredesk.core.target import Kind
+from scoredesk.core.values import as_values
 from scoredesk.data.dataset import Dataset
 from scoredesk.io.new_rows.by_schema import SchemaReader
 from scoredesk.model.diagnostics import stability_against
@@ -36,6 +41,31 @@ def frame_stability(
     return stability_against(project, dataset, "New rows", [rows])
 
 
+def woe_table(
+    project: Project, frame: pd.DataFrame, names: Sequence[str], options: ReadOptions
+) -> Added:
+    """Each cell as the WoE that a model would use for its bin."""
+    binnings = _binnings(project, names)
+    if any(binning.tally.kind is not Kind.BINARY for binning in binnings.values()):
+        raise ScoreDeskError("WoE needs a binary target. Any target has `bin_labels`.")
+    assigned, notices = _assigned(project, frame, binnings, options)
+    columns = {name: binnings[name].tally.encoding[bins] for name, bins in assigned.items()}
+    return pd.DataFrame(columns, index=frame.index, copy=False), notices
+
+
+def label_table(
+    project: Project, frame: pd.DataFrame, names: Sequence[str], options: ReadOptions
+) -> Added:
+    """Each cell as the label of its bin. The categories keep the order of the bins."""
+    binnings = _binnings(project, names)
+    assigned, notices = _assigned(project, frame, binnings, options)
+    columns = {
+        name: pd.Categorical.from_codes(bins, pd.Index(binnings[name].bins.labels))
+        for name, bins in assigned.items()
+    }
+    return pd.DataFrame(columns, index=frame.index, copy=False), notices
+
+
 def unseen_notices(name: str, binning: Binning, assigned: Ints) -> list[str]:
     """Of rows in bins that no training row was in, such as that of unseen categories."""
     unseen = assigned[binning.tally.count[assigned] == 0]
@@ -58,3 +88,26 @@ def _read(reader: SchemaReader, frame: pd.DataFrame) -> Added:
     rows = reader.from_frame(frame)
     reader.check()
     return rows, reader.notices
+
+
+def _binnings(project: Project, names: Sequence[str]) -> dict[str, Binning]:
+    found = {name: binning for name in names if (binning := project.variable(name).current)}
+    if without := [name for name in names if name not in found]:
+        raise ScoreDeskError(f"There are no bins for {listed(without)}.")
+    return found
+
+
+def _assigned(
+    project: Project, frame: pd.DataFrame, binnings: Mapping[str, Binning], options: ReadOptions
+) -> tuple[dict[str, Ints], list[str]]:
+    named = frame.rename(columns=str)
+    if absent := [name for name in binnings if name not in named.columns]:
+        raise ScoreDeskError(f"The data lacks {listed(absent)}. Name the variables that you want.")
+    check_columns(list(binnings), list(named.columns))
+    bins = {name: binning.bins for name, binning in binnings.items()}
+    rows, notices = _read(SchemaReader(project, options, bins=bins), named)
+    assigned = {}
+    for name, one in bins.items():
+        assigned[name] = one.assign(as_values(rows[name], numeric=one.numeric, words=True))
+        notices += unseen_notices(name, binnings[name], assigned[name])
+    return assigned, notices

@@ -87,6 +87,36 @@ def test_cuts_that_confirm_the_binners_are_hand_made_too(whole):
     assert whole.set_cuts("age", cuts).rebin(max_bins=2)["age"].cuts == cuts
 
 
+def test_woe_and_labels_follow_the_hand_edits(whole):
+    project = (
+        whole.set_cuts("age", [25, 40])
+        .merge_blanks("age", 0)
+        .merge_codes("age", -9, 2)
+        .set_groups("home", [["own", "boat"], ["rent", "other"]])
+    )
+    age = np.digitize(LOANS["age"].fillna(20).replace(-9, 50), [25, 40])
+    woe = project.woe(LOANS.set_axis(LOANS.index + 7))
+    assert list(woe) == ["age", "home", "grade", "noise"]
+    assert woe.index[0] == 7
+    assert woe["age"].to_numpy() == pytest.approx(woe_by(age))
+    assert woe["home"].to_numpy() == pytest.approx(woe_by(LOANS["home"].isin(["own", "boat"])))
+    labels = project.bin_labels(LOANS, "age")["age"]
+    assert labels.cat.codes.tolist() == age.tolist()
+    assert labels[0] == "(-inf, 25) + (missing)"
+    assert project.merge_blanks("age", None).bin_labels(LOANS)["age"][0] == "(missing)"
+
+
+def test_woe_reads_cells_as_training_did_and_warns_of_new_ones(whole):
+    clean = pd.DataFrame({"age": [30, np.nan], "home": ["rent", "tent"]})
+    messy = pd.DataFrame({"age": [" 30", "N/A"], "home": ["RENT ", "tent"]})
+    with pytest.warns(UserWarning, match="'home': 1 row falls in a bin that had no training"):
+        found = whole.woe(messy, ["age", "home"])
+    pd.testing.assert_frame_equal(found, whole.woe(clean, ["age", "home"]))
+    assert found["home"][1] == 0
+    merged = whole.merge_unseen("home", 0)
+    assert merged.woe(clean, "home")["home"][1] == whole["home"].table["woe"][0]
+
+
 def test_unnamed_categories_stay_together_and_blanks_follow_their_group(whole):
     project = whole.set_groups("home", [["own", "boat", "other"], ["rent"]]).merge_blanks("home", 1)
     project = project.set_groups("home", [["RENT", "boat"]])
@@ -165,6 +195,7 @@ def test_the_data_is_read_once_and_not_for_scoring(split, tmp_path, monkeypatch)
     monkeypatch.setattr(open_jobs, "project_frame", lambda one: reads.append(one) or read(one))
     project = sd.open_project(tmp_path / "loans.scoredesk")
     project.set_scaling(pdo=30).set_reviewed("age").score(LOANS)
+    project.woe(LOANS), project.bins, project.card
     assert not reads
     project.set_cuts("age", [30]).fit().export(tmp_path / "card.py")
     project.evaluate(), project.bands()
@@ -204,6 +235,7 @@ def test_the_types_of_polars_survive_saving(whole, tmp_path):
     sd.new_project(table, "bad", split="100", special={"age": -9}).save(tmp_path / "a.scoredesk")
     project = sd.explore(tmp_path / "a.scoredesk").rebin()
     pd.testing.assert_frame_equal(project.columns.drop("bad"), whole.columns.drop("bad"))
+    pd.testing.assert_frame_equal(project.woe(table), whole.woe(LOANS))
 
 
 def test_a_project_survives_pickling_and_changes_to_its_frame():
@@ -244,6 +276,9 @@ def test_an_empty_model_is_refused_from_python_as_on_the_command_line(split, tmp
         (lambda p: p.set_split(test_from="2021-01-01", stratify=False), "no effect"),
         (lambda p: p.set_scaling(entry=0.1), "no scaling setting"),
         (lambda p: p.open_test(), "no test sample"),
+        (lambda p: p.woe(LOANS[["age"]]), "lacks 'home'"),
+        (lambda p: p.woe(LOANS, sheet="a"), "no effect"),
+        (lambda p: p.woe(pl.from_pandas(LOANS).lazy()), "not a LazyFrame"),
         (lambda p: p.fit().stability(decimal=","), "no effect"),
         (lambda p: p.fit().evaluate(higher_is_safer="age"), "not in `predicted`"),
         (lambda p: p.save(), "no file yet"),

@@ -1,5 +1,6 @@
 """Putting a project to use: scoring, tables of WoE and of bins, stability, and exports."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -9,6 +10,7 @@ from scoredesk.api.arguments import (
     Location,
     as_frame,
     as_path,
+    column_names,
     is_location,
     refuse_unused,
     warn_of,
@@ -17,7 +19,7 @@ from scoredesk.api.project.base import ProjectBase
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.exports.formats import typed_request
 from scoredesk.jobs.score import ScoredFile, file_stability, score_file
-from scoredesk.jobs.score_frame import frame_stability, score_frame
+from scoredesk.jobs.score_frame import frame_stability, label_table, score_frame, woe_table
 from scoredesk.model import tables as model_tables
 from scoredesk.model.diagnostics import diagnose_model
 from scoredesk.model.scoring import ScoreColumns
@@ -69,6 +71,37 @@ class Scoring(ProjectBase):
         extras, options = ScoreColumns(points, reasons, decision), ScoringOptions.given(reading)
         return score_file(self.project, as_path(data), as_path(output), extras, options)
 
+    def woe(
+        self, frame: AnyTable, names: str | Iterable[str] | None = None, **reading: Any
+    ) -> pd.DataFrame:
+        """A table with each cell replaced by the WoE of its bin. It needs no model.
+
+        Parameters
+        ----------
+        frame : table of n rows
+            Its cells are read as `score` reads them, with the same `reading`.
+        names : str or list of str, optional
+            By default, every binned predictor that is not forced out.
+
+        Returns
+        -------
+        DataFrame of shape (n, len(names)), on `frame`'s index
+            A value whose bin had no training rows gets 0, and is warned of.
+        """
+        chosen, options = self._encoded(names), _for_table(reading)
+        table, notices = woe_table(self._binned, as_frame(frame), chosen, options)
+        warn_of(notices)
+        return table
+
+    def bin_labels(
+        self, frame: AnyTable, names: str | Iterable[str] | None = None, **reading: Any
+    ) -> pd.DataFrame:
+        """As `woe`, with the label of each cell's bin, such as `[25, 40)`, as a Categorical."""
+        chosen, options = self._encoded(names), _for_table(reading)
+        table, notices = label_table(self._binned, as_frame(frame), chosen, options)
+        warn_of(notices)
+        return table
+
     def stability(self, data: AnyTable | Location | None = None, **reading: Any) -> pd.DataFrame:
         """The PSI of the score and each variable: in a table or file, or in each open sample."""
         project, dataset = self.project, self.dataset
@@ -115,6 +148,15 @@ class Scoring(ProjectBase):
         done = export(self._on_record, dataset, request, path)
         warn_of((*missing, *done.notices))
         return done
+
+    def _encoded(self, names: str | Iterable[str] | None) -> list[str]:
+        if names is not None:
+            return column_names(names)
+        project = self._binned
+        if project.target is None:
+            raise ScoreDeskError("There are no bins yet: choose a target first.")
+        variables = project.variables
+        return [n for n in project.predictors if variables[n].included and variables[n].current]
 
 
 def _for_table(reading: dict[str, Any]) -> ScoringOptions:
