@@ -9,7 +9,7 @@ from scoredesk.data.set_up import suggest_target
 from scoredesk.gui.pages.order_dialog import ask_order
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.banner import Banner
-from scoredesk.jobs.edit_columns import check_type, set_roles, set_target, set_types
+from scoredesk.jobs.edit_columns import adopt_target, check_type, set_roles, set_types
 from scoredesk.project.ordering import set_order
 from scoredesk.project.state import ColumnType, Project, Role
 
@@ -29,14 +29,18 @@ class Changes:
             self.session.commit(label, changed)
 
     def choose_target(self, name: str, kind: Kind | None = None) -> None:
-        column = self.session.dataset.frame[name]
-        self.session.tasks.start(
-            "target",
-            "Reading the target",
-            lambda _: suggest_target(name, column, kind),
-            lambda target: self.apply("choose target", lambda p: set_target(p, target)),
-            self._refuse,
-        )
+        before, dataset = self.session.project, self.session.dataset
+
+        def job(_: object) -> Project:
+            return adopt_target(before, dataset, suggest_target(name, dataset.frame[name], kind))
+
+        def done(chosen: Project) -> None:
+            if self.session.project is before:
+                self.apply("choose target", lambda _: chosen)
+            else:  # edited meanwhile
+                self.choose_target(name, kind)
+
+        self.session.tasks.start("target", "Reading the target", job, done, self._refuse)
 
     def assign(self, names: Sequence[str], choice: Role | ColumnType) -> None:
         """Give columns a role or a type."""
