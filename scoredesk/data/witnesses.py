@@ -103,7 +103,7 @@ class Search:
             identity not in row_of or not (own == self._row_marks[:, row_of[identity]]).any()
             for identity, own in zip(self._witnesses["identity"].tolist(), marks, strict=True)
         ]
-        return marks[np.array(lost)]
+        return np.asarray(marks[np.array(lost)])
 
 
 def _marks(portion: Keys) -> _Marks:

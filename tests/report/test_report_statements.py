@@ -102,7 +102,9 @@ def test_a_leak_is_listed_with_its_reason(work):
     assert leak.status is Status.LEAK
     assert "'recovered'" in report.facts["Left out as leaks"]
     listed = {one.title: one.items for one in report.of(Bullets)}
-    assert listed["Left out because they leak the target"] == (f"recovered: {leak.leak}",)
+    # Only events have the last grade, so that leaks too.
+    reasons = f"recovered: {leak.leak}", f"grade: {verdict(project, 'grade').leak}"
+    assert listed["Left out because they leak the target"] == reasons
 
 
 def test_a_thin_bin_shows_the_woe_used_beside_the_observed(work):
