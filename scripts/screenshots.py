@@ -27,7 +27,7 @@ def main() -> None:
         start_application()
         theme.apply("light")
         window = MainWindow()
-        window.resize(1280, 720)
+        window.resize(1366, 768)
         window.show()
         analyst = Analyst(window)
 
