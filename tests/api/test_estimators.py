@@ -1,5 +1,6 @@
 import doctest
 import pickle
+import shutil
 
 import numpy as np
 import pytest
@@ -23,7 +24,8 @@ def test_scikit_learn_checks(estimator, check):
 
 
 def test_the_examples_run():
-    assert doctest.testmod(estimators) == (0, 4)
+    for module in (estimators.classifier, estimators.encoder):
+        assert doctest.testmod(module) == (0, 2)
 
 
 def test_the_encoder_gives_the_woe_of_bin_variable_under_the_same_names():
@@ -74,3 +76,16 @@ def test_bins_come_from_a_saved_project(tmp_path):
     assert encoder.bins_["age"].table["count"].sum() == 500
     classifier = sd.ScorecardClassifier(project=path).fit(frame, frame.bad)
     assert classifier.points(other).tolist() == sd.open_project(path).score(other).score.tolist()
+
+
+def test_the_manual(tmp_path, monkeypatch, sample_path, doc_examples):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(sample_path, tmp_path)
+    names = {}
+    for example in doc_examples("scikit-learn.md"):
+        exec(example, names)
+    best, x = names["search"].best_estimator_, names["X"]
+    assert best.weight_kind_ == "sampling"
+    assert sd.open_project("card.scoredesk").score(x).score.tolist() == best.points(x).tolist()
+    assert names["encoder"].bins_["age_in_years"].cuts == [25, 40]
+    assert (tmp_path / "age.svg").exists()
