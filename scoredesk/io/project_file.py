@@ -154,7 +154,7 @@ def _written(value: Any, indent: str, compact: bool) -> str:
     # Piece by piece, as one call for a large project would hold the GIL and stall the window.
     if is_dataclass(value):
         give_way()
-        value = msgspec.to_builtins(value)
+        value = msgspec.to_builtins(value, enc_hook=_plain_number)
         if compact:
             return _encode(value)
     inner = indent + "  "
@@ -165,3 +165,8 @@ def _written(value: Any, indent: str, compact: bool) -> str:
         lines = (inner + _written(item, inner, compact) for item in value)
         return "[\n" + ",\n".join(lines) + f"\n{indent}]"
     return _encode(value)
+
+
+def _plain_number(value: Any) -> object:
+    """A setting from Python may be a NumPy scalar, as a cut-off taken from a table is."""
+    return value.item()

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from scoredesk.core.codes import Code, as_codes
-from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.limits import Method
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Split, SplitBy, read_shares, read_start
@@ -101,6 +101,10 @@ def set_up(
         project = with_time_axis(settings.set_target(project, target), frame)
     elif wanted.events or wanted.excluded or wanted.kind:
         raise ScoreDeskError("An event, a kind and values to exclude need a `target`.")
+    for one, other in (("keep", "ignore"), ("categorical", "ordered")):
+        first, second = ({*map(named, getattr(wanted, name))} for name in (one, other))
+        if both := sorted(first & second):
+            raise ScoreDeskError(f"{listed(both)} is in both {spell(one)} and {spell(other)}.")
     roles = _roles(project, wanted, named)
     project = _with_types(project, frame, wanted, named, spell)
     for name, role in roles.items():
@@ -116,8 +120,8 @@ def set_up(
     project = settings.set_special(project, as_codes(wanted.special))
     for typed, codes in wanted.own_special.items():
         project.variable(name := named(typed))
-        both = as_codes([*project.special_for(name), *codes])
-        project = settings.set_own_special(project, name, both)
+        added = as_codes([*project.special_for(name), *codes])
+        project = settings.set_own_special(project, name, added)
     return settings.set_split(project, choose_split(project, frame, wanted.split, spell))
 
 

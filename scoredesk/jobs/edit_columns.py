@@ -20,19 +20,17 @@ from scoredesk.project.state import ColumnType, Project, Role
 
 
 def adopt_target(project: Project, dataset: Dataset, target: Target) -> Project:
-    """With the target known, a date that only one outcome has cannot stay the project's."""
-    return with_time_axis(set_target(project, target), dataset.frame)
+    """Limits that this kind of target cannot keep go, so that they do not linger unseen.
 
-
-def set_target(project: Project, target: Target) -> Project:
-    """Limits that this kind of target cannot keep go, so that they do not linger unseen."""
+    So does the role of a date that only one outcome has.
+    """
     own = {
         name: replace(variable, method=variable.method.for_kind(target.kind))
         for name, variable in project.variables.items()
         if variable.method is not None
     }
     project = replace(project.with_variables(own), method=project.method.for_kind(target.kind))
-    return settings.set_target(project, target)
+    return with_time_axis(settings.set_target(project, target), dataset.frame)
 
 
 def set_roles(project: Project, dataset: Dataset, names: Sequence[str], role: Role) -> Project:

@@ -172,6 +172,15 @@ def test_scaling_and_the_cut_off_need_no_new_fit(split):
     assert ((scored["decision"] == "approve") == (scored["score"] >= 540)).all()
 
 
+def test_settings_taken_from_numpy_are_saved(split, tmp_path):
+    fitted = split.rebin("age", max_bins=np.int64(3)).fit(pdo=np.float32(30))
+    cutoff = fitted.score(LOANS)["score"].median()
+    fitted.set_cutoff(cutoff).save(tmp_path / "loans.scoredesk")
+    saved = sd.open_project(tmp_path / "loans.scoredesk").project
+    assert (saved.policy.cutoff, saved.scaling.pdo) == (cutoff, 30)
+    assert saved.method_for("age").limits.max_bins == 3
+
+
 def test_a_test_sample_once_seen_is_on_record_whichever_value_is_saved(split, tmp_path):
     fitted = split.fit()
     assert "Test" not in fitted.evaluate().table.index
@@ -281,6 +290,9 @@ def test_an_empty_model_is_refused_from_python_as_on_the_command_line(split, tmp
         (lambda p: p.woe(pl.from_pandas(LOANS).lazy()), "not a LazyFrame"),
         (lambda p: p.fit().stability(decimal=","), "no effect"),
         (lambda p: p.fit().evaluate(higher_is_safer="age"), "not in `predicted`"),
+        (lambda p: p.set_cuts(0, [1]), "as text"),
+        (lambda p: p.set_split(seed=1.5), "whole number"),
+        (lambda p: sd.new_project(LOANS, "bad", keep="age", ignore="age"), "in both"),
         (lambda p: p.save(), "no file yet"),
         (lambda p: sd.new_project(LOANS, "bad", encoding="gbk"), "no effect"),
         (lambda p: sd.new_project(LOANS, "bad", weights="noise"), "weights"),

@@ -117,7 +117,13 @@ class ProjectBase:
             return self.project
         return bin_waiting(self.project, self.dataset, installed())
 
+    def _check_column(self, name: object) -> None:
+        if not isinstance(name, str):
+            raise ScoreDeskError(f"Give one column's name, as text, not {name!r}.")
+        self.project.variable(name)
+
     def _study(self, name: str) -> Study:
+        self._check_column(name)
         return Study(self._binned, self.dataset, installed(), name)
 
     def _edited(self, action: str, project: state.Project, reason: str, variable: str = "") -> Self:

@@ -52,8 +52,12 @@ class BinEdits(ProjectBase):
             if (binning := project.variables[name].current)
         }
 
+    def __contains__(self, name: object) -> bool:
+        return name in self.bins
+
     def __getitem__(self, name: str) -> BinnedVariable:
-        variable = self._binned.variable(name)
+        self._check_column(name)
+        variable = self._binned.variables[name]
         if variable.role is not Role.PREDICTOR:
             raise ScoreDeskError(f"{name!r} is not a predictor: its role is {variable.role}.")
         if variable.current is None:
@@ -193,6 +197,7 @@ class BinEdits(ProjectBase):
 
     def unpin(self, name: str, *, reason: str = "") -> Self:
         """Let go of a variable's pins. Its bins stay as they are."""
+        self._check_column(name)
         return self._edited("unpin cuts", settings.set_pins(self.project, name, ()), reason, name)
 
     def round_cuts(self, name: str, step: float | None = None, reason: str = "") -> Self:
@@ -225,7 +230,7 @@ class BinEdits(ProjectBase):
 
     def note(self, name: str, reason: str) -> Self:
         """Put a reason into the change log, for bins that you leave as they are."""
-        self.project.variable(name)
+        self._check_column(name)
         return self._edited("note", with_note(self.project, name, reason), "")
 
     def _presented(self, name: str, binning: Binning) -> BinnedVariable:

@@ -126,7 +126,7 @@ class Scoring(ProjectBase):
         name_case: str | None = None,
     ) -> "Exported":
         """As `scoredesk export`. The result's `checked` says what was run; notices are warnings."""
-        from scoredesk.jobs.export import export  # only here are its libraries needed
+        from scoredesk.jobs.export import export_saved  # only here are its libraries needed
 
         path = as_path(output)
         request = typed_request(
@@ -138,15 +138,8 @@ class Scoring(ProjectBase):
             clean_numbers=clean_numbers,
             name_case=name_case,
         )
-        if self.path and path.exists() and self.path.exists() and path.samefile(self.path):
-            raise ScoreDeskError(f"{path} is the project itself: choose another name.")
-        dataset, missing = None, []
-        try:
-            dataset = self.dataset
-        except ScoreDeskError as error:
-            missing = [f"Exported without the data. {error}"]
-        done = export(self._on_record, dataset, request, path)
-        warn_of((*missing, *done.notices))
+        done = export_saved(self._on_record, self.path, request, path, read=lambda _: self.dataset)
+        warn_of(done.notices)
         return done
 
     def _encoded(self, names: str | Iterable[str] | None) -> list[str]:

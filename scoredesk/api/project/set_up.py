@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from numbers import Integral
 from typing import Any, Self
 
 import pandas as pd
@@ -57,7 +58,7 @@ class SetUpEdits(ProjectBase):
         reason: str = "",
     ) -> Self:
         """Choose the target, with `event`, `kind` and `exclude` as for `new_project`."""
-        self.project.variable(name)
+        self._check_column(name)
         target = choose_target(
             name,
             self.dataset.frame[name],
@@ -104,6 +105,7 @@ class SetUpEdits(ProjectBase):
 
         A level that is not listed stands outside the order. Hand-made groups stay where they can.
         """
+        self._check_column(name)
         project = ordering.set_order(self.project, name, levels)
         edit_columns.check_type(self.dataset, name, ColumnType.CATEGORY)
         if project.target is not None:
@@ -221,11 +223,13 @@ def take_split_choices(keywords: dict[str, Any]) -> SplitChoices:
     marks = [level_names(keywords.pop(name, None)) for name in ("validation_value", "test_value")]
     if "stratify" in keywords and (any(starts) or any(marks)):
         refuse_unused(["stratify"], "a column decides the samples")
+    if not isinstance(seed := keywords.pop("seed", 1), Integral):
+        raise ScoreDeskError(f"The seed must be a whole number, not {seed!r}.")
     # A date or a Timestamp starts with its day.
     days = [str(start or "").partition(" ")[0] for start in starts]
     return SplitChoices(
         None if shares is None else str(shares),
-        keywords.pop("seed", 1),
+        int(seed),
         keywords.pop("stratify", True),
         None if column is None else str(column),
         validation_from=days[0],
