@@ -28,6 +28,7 @@ GROUP_GAP = f"{GAP}|['’]"
 ORNAMENT = f"{CURRENCY}|{GROUP_GAP}"
 # A dash in place of the cents, as in 7.573,- or 20.–, is no minus sign.
 _DASH = "(?:--?|[–—])"
+_DECIMALS = f"(?:{_DASH}|[0-9]*)"
 NO_CENTS = f"[.,]{_DASH}"
 # As pandas, Python and databases write a duration: 235 days, or 3 days 12:00:00.
 DURATION = "^(-?[0-9]+) days?(?:,? [+]?([0-9]{1,2}):([0-9]{2}):([0-9]{2}(?:[.][0-9]+)?))?$"
@@ -46,7 +47,9 @@ def _written(mark: str, currency: str, decimals: str) -> str:
 
 
 # For each decimal mark, the whole of a cell that is a number.
-NUMBER = {mark: _written(mark, CURRENCY, f"(?:{_DASH}|[0-9]*)") for mark in OTHER_MARK}
+NUMBER = {mark: _written(mark, CURRENCY, _DECIMALS) for mark in OTHER_MARK}
+# The same for cells with no currency but $, and far quicker to compile.
+SIMPLE_NUMBER = {mark: _written(mark, "[$]", _DECIMALS) for mark in OTHER_MARK}
 NUMBER_IN_VERSION_1 = {
     mark: _written(mark, f"(?:{_FIRST_CURRENCIES})", "[0-9]*") for mark in OTHER_MARK
 }

@@ -9,6 +9,7 @@ training met. ScoreDesk itself reads more: other currency signs, and `loose_key`
 numbers, an export gives no score for other text with a digit, and takes any other word for a blank.
 Among categories, it takes other text for an unseen one. The exception is a damaged number, such as
 `5$5`, that dropping the `symbols` makes whole: an export reads it, and `read` gives a blank.
+A cell that `doubts` finds to have two readings gets no score from either.
 """
 
 import math

@@ -133,6 +133,14 @@ def test_a_mistyped_amount_is_a_blank_in_any_file(card, sep):
     assert trained.score(["12,50", *GROUPED], sep) == blank + trained.scores
 
 
+def test_a_slip_among_amounts_with_cents_is_not_read_by_the_separator(card):
+    cells = [f"{one}.25" for one in GROUPED]
+    trained = card(cells)
+    assert trained.score(["12,50", *cells], "\t") == trained.score(["N/A", *cells])
+    with pytest.raises(sd.ScoreDeskError, match=r"'12,50'.*--decimal"):
+        trained.score(["12,50", *cells], ";")
+
+
 @pytest.mark.parametrize("unit", ["s", "us", "ns"])
 def test_durations_are_days_however_a_table_holds_them(card, unit):
     durations = pd.to_timedelta(np.round(RISK * 1800 + 2) / 2, unit="D").as_unit(unit)

@@ -43,7 +43,9 @@ class Marks:
     doubts: Doubts = field(default_factory=Doubts)
     _question: AmbiguousFile | None = None
     _filled: int = 0
+    # Whether a number was a blank for its mark, and the first possible slip that was not.
     _lost: bool = False
+    _read_slip: str | None = None
     _fractions: Counter[str] = field(default_factory=Counter)
     _only: Counter[str] = field(default_factory=Counter)
     # The first cell that showed each mark, and the first unclear one that was read with it.
@@ -98,7 +100,10 @@ class Marks:
             by_other = by_other | (cells.unclear & cells.having(other))
         met = np.asarray(pc.is_in(cells.text, pa.array(self.schema.damaged, cells.text.type)))
         if self.mark == self.schema.decimal:
-            by_other = by_other & ~met & ~self._slips(cells)
+            slips = self._slips(cells) & ~met
+            by_other = by_other & ~met & ~(slips & self.schema.whole)
+            if self._read_slip is None and (slips & by_other).any():
+                self._read_slip = cells.first(slips & by_other)
         self._look_for_doubts(cells, by_other, met)
         self._lost |= bool((cells.only[other] & ~by_other & ~met).any())
         counts = np.where(met, 0, counts)
@@ -112,9 +117,9 @@ class Marks:
         return pc.if_else(met, None, values) if met.any() and not self.told else values
 
     def _slips(self, cells: Numerals) -> Bools:
-        """Cells such as 12,50, where training had only whole numbers such as 8,500."""
+        """Cells such as 12,50, where training had numbers such as 8,500."""
         other = OTHER_MARK[self.mark]
-        if self.schema.takes_either_mark or not self.schema.whole:
+        if self.schema.takes_either_mark:
             return np.zeros(len(cells.text), np.bool_)
         return cells.only[other] & cells.matching(rf"^\D*\d{{1,3}}[{other}]0*[1-9]")
 
@@ -158,6 +163,8 @@ class Marks:
             raise self._question
         if self.schema.numbers and self.schema.either_mark and self.usual is None:
             return  # the training file itself had both marks
+        if self._read_slip is not None and self._fractions[self.mark]:
+            raise self._other_mark(OTHER_MARK[self.mark], self._read_slip)
         shown = self.shown
         if shown is not None and OTHER_MARK[shown] in (self.mark, *self._unclear):
             telling = max(self._fractions[shown], self._only[shown])

@@ -12,12 +12,14 @@ import pyarrow.compute as pc
 
 from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.numerals import (
+    CURRENCY,
     MINUS_SIGNS,
     NO_CENTS,
     NUMBER,
     NUMBER_IN_VERSION_1,
     ORNAMENT,
     OTHER_MARK,
+    SIMPLE_NUMBER,
     read_numeral,
     symbols,
 )
@@ -59,7 +61,12 @@ def cast_fractions(text: Arrow, mark: str) -> Arrow:
 
 
 def are_numbers(text: Arrow) -> Arrow:
-    return pc.or_(*(pc.match_substring_regex(text, form) for form in NUMBER.values()))
+    return pc.or_(*(pc.match_substring_regex(text, form) for form in _forms(text).values()))
+
+
+def _forms(text: Arrow) -> dict[str, str]:
+    with_currency = pc.match_substring_regex(text, CURRENCY)
+    return NUMBER if pc.any(with_currency).as_py() else SIMPLE_NUMBER
 
 
 def plain_digits(text: Arrow) -> Arrow:
@@ -79,7 +86,7 @@ class Numerals:
     @cached_property
     def fit(self) -> dict[str, Bools]:
         """For each mark, the cells that are numbers with it."""
-        forms = NUMBER_IN_VERSION_1 if self.version_1 else NUMBER
+        forms = NUMBER_IN_VERSION_1 if self.version_1 else _forms(self.text)
         return {mark: self.matching(form) for mark, form in forms.items()}
 
     @cached_property
