@@ -4,6 +4,7 @@ import html
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from scoredesk.core.arrays import Floats, Ints
@@ -12,7 +13,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind
 from scoredesk.core.values import as_values
 from scoredesk.plugin_host.registry import installed
-from scoredesk.sdk import BinView
+from scoredesk.sdk import BinView, Style
 
 if TYPE_CHECKING:
     from scoredesk.api.bin_plot import BinPlot
@@ -75,9 +76,13 @@ class BinnedVariable:
         table = pd.DataFrame(
             {"bin": self.binning.bins.labels, "count": self.binning.tally.count, **columns}
         )
-        whole = {"count", "events", "non_events"} if self.binning.tally.rows is None else {"rows"}
-        table = table.astype(dict.fromkeys(whole & {*table}, int))
-        return table.iloc[self.binning.occupied]
+        tally = self.binning.tally
+        counts = [column.key for column in self.view.columns if column.style is Style.COUNT]
+        if tally.rows is None:
+            whole = ["count", *counts]
+        else:  # weighted counts stay floats
+            whole = [key for key in counts if np.array_equal(columns[key], tally.row_counts[0])]
+        return table.astype(dict.fromkeys(whole, int)).iloc[self.binning.occupied]
 
     def plot(self, chart: str | None = None) -> "BinPlot":
         """The bins as a picture, which shows itself in a notebook and has `save(path)`.
