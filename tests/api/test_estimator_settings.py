@@ -78,6 +78,7 @@ def test_a_variable_takes_cuts_groups_pins_codes_and_an_order():
         ({"variables": {"age": {"binner": "equal-width", "min_gap": 1}}}, "`min_gap` would"),
         ({"binner": "equal-width", "min_share": 0.1}, "`min_share` would have no effect"),
         ({"binner_options": {"criterion": "gini"}}, "no dp option 'criterion'"),
+        ({"selection": ["age"]}, "selection as a dict"),
         ({"pdo": 30, "selection": {"pdo": 40}}, "'pdo' once"),
         ({"selection": {"force_in": ["income"]}}, "no column 'income'"),
     ],
@@ -103,6 +104,11 @@ def test_a_project_leaves_no_choice_of_bins(given):
     project = sd.WoeEncoder().fit(X, Y).project_
     with pytest.raises(sd.ScoreDeskError, match=f"`{next(iter(given))}` would have no effect"):
         sd.WoeEncoder(project=project, **given).fit(X, Y)
+
+
+def test_a_table_without_columns_is_refused():
+    with pytest.raises(sd.ScoreDeskError, match="X is empty"):
+        sd.WoeEncoder().fit(X[[]], Y)
 
 
 def test_a_fit_that_fails_leaves_no_model():

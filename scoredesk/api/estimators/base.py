@@ -126,6 +126,8 @@ class BinningEstimator(BaseEstimator):  # type: ignore[misc]
             array = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
             # A list may mix numbers and words, which NumPy would turn all into words.
             rows = pd.DataFrame(X if isinstance(X, list) else array)
+        if reset and rows.empty:
+            raise ScoreDeskError(f"X is empty: its shape is {rows.shape}.")
         validate_data(self, rows, reset=reset, skip_check_array=True)
         names = list(OneToOneFeatureMixin.get_feature_names_out(self))
         check_columns(names, names)

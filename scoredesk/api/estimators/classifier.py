@@ -10,6 +10,7 @@ from sklearn.base import ClassifierMixin
 
 from scoredesk.api.arguments import Location, warn_of
 from scoredesk.api.estimators.base import BinningEstimator, TwoClasses
+from scoredesk.api.estimators.training import as_dict
 from scoredesk.api.project import Project
 from scoredesk.core.arrays import Floats
 from scoredesk.core.errors import ScoreDeskError, listed
@@ -151,7 +152,7 @@ class ScorecardClassifier(TwoClasses, ClassifierMixin, BinningEstimator):  # typ
 
     def _choices(self) -> dict[str, Any]:
         scaling = {name: value for name in _SCALING if (value := getattr(self, name)) is not None}
-        selection = dict(self.selection or {})
+        selection = as_dict("selection", self.selection or {})
         if twice := sorted(scaling.keys() & selection.keys()):
             raise ScoreDeskError(f"Give {listed(twice)} once, and not also in `selection`.")
         # One fold of many may be separated by chance, and must still give a model.

@@ -1,17 +1,15 @@
 """Bins found by an estimator's own parameters, for all variables and for each."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from scoredesk.api.arguments import level_names, method_with, refuse_unused, special_codes
-from scoredesk.api.estimators.training import Labels, check_in_x, start
+from scoredesk.api.estimators.training import Labels, as_dict, check_in_x, start
 from scoredesk.api.estimators.weights import RowWeights
 from scoredesk.api.project import Project
 from scoredesk.core.codes import as_codes
-from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method
 from scoredesk.jobs.bin import bring_up_to_date
 from scoredesk.jobs.create import SetUp
@@ -33,7 +31,7 @@ def with_new_bins(
     keywords = dict(given)
     own = _by_column(keywords.pop("variables", {}), list(frame.columns))
     special = keywords.pop("special", ())
-    options = _as_dict("binner_options", keywords.pop("binner_options", {}))
+    options = as_dict("binner_options", keywords.pop("binner_options", {}))
     method = method_with(Method(options=options, binner=keywords.pop("binner", "dp")), keywords)
     _check_limits_apply(method, keywords)
     wanted = replace(_reading(special, own, list(frame.columns)), method=method)
@@ -44,16 +42,10 @@ def with_new_bins(
     return project
 
 
-def _as_dict(what: str, given: Any) -> dict[str, Any]:
-    if not isinstance(given, Mapping):
-        raise ScoreDeskError(f"Give {what} as a dict, not a {type(given).__name__}.")
-    return {str(key): value for key, value in given.items()}
-
-
 def _by_column(given: Any, columns: list[str]) -> dict[str, Settings]:
-    own = _as_dict("variables", given)
+    own = as_dict("variables", given)
     check_in_x(own, columns)
-    return {name: _as_dict(f"the settings of {name!r}", one) for name, one in own.items()}
+    return {name: as_dict(f"the settings of {name!r}", one) for name, one in own.items()}
 
 
 def _reading(special: Any, own: dict[str, Settings], columns: list[str]) -> SetUp:

@@ -1,6 +1,6 @@
 """X, y and the weights as one table, on which a project starts."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -80,6 +80,12 @@ def start(
         split=_ALL_ROWS_TRAIN,
     )
     return set_up(project, table, wanted), Dataset(table)
+
+
+def as_dict(what: str, given: Any) -> dict[str, Any]:
+    if not isinstance(given, Mapping):
+        raise ScoreDeskError(f"Give {what} as a dict, not a {type(given).__name__}.")
+    return {str(key): value for key, value in given.items()}
 
 
 def check_in_x(names: Iterable[str], columns: list[str]) -> None:
