@@ -56,10 +56,10 @@ def check_room(
         events = 0.0 if problem.kind is not Kind.BINARY else np.ptp(problem.rows[1, [start, end]])
         if share < problem.min_share * (1 - 1e-10):
             write = Style.PERCENT.write
-            lack = f"{write(share)} of the rows {where}, under the least share"
+            lack = f"{write(share)} of the rows {where}, under the min bin size"
             lack, given = f"{lack} of {write(problem.min_share)}", limits.min_share is not None
         elif events < problem.min_events and problem.min_events > 1:
-            lack = f"{events:,.0f} events {where}, under the least of"
+            lack = f"{events:,.0f} events {where}, under the min of"
             lack, given = f"{lack} {problem.min_events:,}", True
         else:
             lack, given = f"only one class {where}", False

@@ -78,7 +78,7 @@ class VariableProblem:
             notices.append(_luck_in_words(totals))
         if problem.sizes is not None and (tally.share[: bins.regular] < share * (1 - 1e-9)).any():
             notices.append(
-                "A rare value differs significantly, so its bin is under the least share."
+                "A rare value differs significantly, so its bin is under the min bin size."
             )
         binning = Binning(
             bins,

@@ -42,7 +42,7 @@ class RareValues:
 
 
 def rare_values(totals: CumulativeCounts, min_share: float) -> RareValues:
-    """Test each value under the least share against the rows that would swallow it.
+    """Test each value under the min bin size against the rows that would swallow it.
 
     For a category those are all the other levels; for a number or ordered level, its neighbours.
     """
@@ -74,7 +74,7 @@ def rare_values(totals: CumulativeCounts, min_share: float) -> RareValues:
 
 
 def _distinct_tails(totals: CumulativeCounts, least: float) -> tuple[tuple[int, int], ...]:
-    """Test each end that is under the least share against a common value that would swallow it."""
+    """Test each end that is under the min bin size against a common value that would swallow it."""
     size = len(totals.values)
     sums = totals.sums[:, : size + 1]
     weight, found = sums[0], []

@@ -86,23 +86,17 @@ class Limits:
         bins, share, events = self.max_bins, self.min_share, self.min_events
         if bins is not None and not (isinstance(bins, Integral) and 1 <= bins <= MOST_BINS):
             raise ScoreDeskError(
-                f"The most bins must be a whole number from 1 to {MOST_BINS}, not {bins!r}."
+                f"Max bins must be a whole number from 1 to {MOST_BINS}, not {bins!r}."
             )
         if share is not None and not (isinstance(share, Real) and 0 <= share <= 1):
-            raise ScoreDeskError(
-                f"The least share must be from 0 to 1 (0.05 for 5%), not {share!r}."
-            )
+            raise ScoreDeskError(f"Min bin size must be from 0 to 1 (0.05 for 5%), not {share!r}.")
         if not (isinstance(events, Integral) and events >= 1):
-            raise ScoreDeskError(
-                f"The least events must be a whole number of 1 or more, not {events!r}."
-            )
+            raise ScoreDeskError(f"Min events must be a whole number of 1 or more, not {events!r}.")
         gap, p_value = self.min_gap, self.max_p_value
         if gap is not None and not (isinstance(gap, Real) and 0 <= gap < math.inf):
-            raise ScoreDeskError(f"The least gap must be a number of 0 or more, not {gap!r}.")
+            raise ScoreDeskError(f"Min WoE gap must be a number of 0 or more, not {gap!r}.")
         if p_value is not None and not (isinstance(p_value, Real) and 0 < p_value <= 1):
-            raise ScoreDeskError(
-                f"The largest p-value must be above 0 and at most 1, not {p_value!r}."
-            )
+            raise ScoreDeskError(f"Max p-value must be above 0 and at most 1, not {p_value!r}.")
 
     @property
     def all_given(self) -> bool:

@@ -45,17 +45,17 @@ class Selection:
     max_chance: float = 0.05
 
     def __post_init__(self) -> None:
-        _check("least strength", self.min_strength, 0)
-        _check("most missing share", self.max_missing, 0, 1)
-        _check("most PSI", self.max_psi, 0)
-        _check("most chance", self.max_chance, 0, 1)
-        _check("most correlation", self.max_correlation, 0, 1)
+        _check("min strength", self.min_strength, 0)
+        _check("max share of blanks", self.max_missing, 0, 1)
+        _check("max PSI", self.max_psi, 0)
+        _check("max chance", self.max_chance, 0, 1)
+        _check("max correlation", self.max_correlation, 0, 1)
         _check("p-value to enter", self.entry, 0, 1)
         _check("p-value to stay", self.stay, 0, 1)
         most = self.max_variables
         if most is not None and not (isinstance(most, Integral) and most >= 1):
             raise ScoreDeskError(
-                f"The most variables must be a whole number of 1 or more, not {most!r}."
+                f"Max variables must be a whole number of 1 or more, not {most!r}."
             )
         object.__setattr__(self, "forced", tuple(sorted(set(self.forced))))
 

@@ -78,7 +78,7 @@ def _drag(frame, names):
             # A chart is told of its changes in one round of events, and painted in the next.
             for _ in range(3):
                 application.processEvents()
-            seen.add(page.verdict.threshold.text())
+            seen.add(page.headline.threshold.text())
 
     seconds = best_time(sweep) / len(places)
     assert len(seen) == len(places), "the drag did not move the threshold at each step"

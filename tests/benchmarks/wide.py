@@ -1,5 +1,5 @@
 """16,000 rows by 6,000 variables through `bin_frame`, with the default limits. The peer gets
-the same most bins and least share. Memory is the process's peak, the frame included.
+the same max bins and min bin size. Memory is the process's peak, the frame included.
 """
 
 import threading

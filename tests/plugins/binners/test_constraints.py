@@ -133,7 +133,7 @@ def test_a_pin_beyond_the_data_stays_as_an_empty_bin(ages):
 def test_default_limits_give_way_to_pins_and_say_so(ages):
     binned = sd.bin_variable(*ages, pins=[17.1, 65])
     assert {17.1, 65} < set(binned.cuts)
-    assert "below 17.1, under the least share of" in binned.notices[0]
+    assert "below 17.1, under the min bin size of" in binned.notices[0]
 
 
 def test_an_automatic_trend_gives_way_across_a_pin(ages):
@@ -149,8 +149,8 @@ def test_an_automatic_trend_gives_way_across_a_pin(ages):
 @pytest.mark.parametrize(
     ("limits", "cause"),
     [
-        ({"pins": [18, 65], "min_share": 0.05}, r"1\.\d% of the rows below 18, under the least"),
-        ({"pins": [18, 65], "min_events": 50}, "events below 18, under the least of 50"),
+        ({"pins": [18, 65], "min_share": 0.05}, r"1\.\d% of the rows below 18, under the min bin size"),
+        ({"pins": [18, 65], "min_events": 50}, "events below 18, under the min of 50"),
         ({"pins": [20, 30, 40], "max_bins": 3}, "make 4 bins, but the most is 3"),
         ({"pins": [21, 30], "trend": "descending"}, r"\(21, 30\) keep the descending trend"),
         ({"pins": [50, 52, 54], "min_gap": 2}, "keep a gap of 2"),
