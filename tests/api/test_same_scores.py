@@ -91,8 +91,8 @@ def test_a_damaged_cell_changes_no_other_row(trained, kind, tmp_path, capsys):
         except sd.ScoreDeskError as error:
             found, cause = None, str(error)
         if found is None:
-            # A percent sign that is gained or lost is asked about, in a batch of any size.
-            assert damage == "5%" or name == "used", cause
+            # Only a cell with two readings is asked about: its percent sign, or its decimal mark.
+            assert damage in ("5%", "12,50", "12.50", "83.70") or name == "used", cause
             assert f"Column {str(name)!r}" in cause
         else:
             assert found[1:] == scores[chosen[1:]].tolist()
