@@ -24,7 +24,7 @@ def as_pins(given: Any, order: Sequence[str] | None = None) -> tuple[float, ...]
     if order is not None:
         pins = [cut_before(level, order) for level in pins]
     if not all(isinstance(pin, Real) and math.isfinite(pin) for pin in pins):
-        raise ScoreDeskError(f"Pinned cuts must be finite numbers, not {pins!r}.")
+        raise ScoreDeskError(f"Cuts must be finite numbers, not {pins!r}.")
     return tuple(sorted({float(pin) + 0.0 for pin in pins}))
 
 

@@ -24,7 +24,7 @@ def split_choices(arguments: Namespace) -> "SplitChoices":
     return SplitChoices(
         arguments.split,
         arguments.seed,
-        not arguments.no_stratify,
+        False if arguments.no_stratify else None,
         arguments.split_by,
         arguments.validation_from,
         arguments.test_from,

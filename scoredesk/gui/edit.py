@@ -115,6 +115,8 @@ def edit(
         _run_until_closed(window, session)
         # With a file, closing has asked whether to save, so what is unsaved was discarded.
         project = (session.saved if session.file else None) or session.project
+        # The test sample stays seen, even if the rest of the work was discarded.
+        first._unsealing.time = session.project.test_opened or first._unsealing.time
         edited = replace(first, project=project, file=session.file)
         window.show_session(None)
         window.deleteLater()

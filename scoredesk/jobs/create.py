@@ -36,11 +36,14 @@ def as_keyword(name: str) -> str:
 
 @dataclass(frozen=True)
 class SplitChoices:
-    """How to divide the rows, as typed: by `shares`, by starting dates, or by marking values."""
+    """How to divide the rows, as typed: by `shares`, by starting dates, or by marking values.
+
+    Shares are stratified unless `stratify` is False.
+    """
 
     shares: str | None = None
     seed: int = 1
-    stratify: bool = True
+    stratify: bool | None = None
     column: str | None = None
     validation_from: str = ""
     test_from: str = ""
@@ -136,8 +139,10 @@ def choose_split(
         if wanted.column is not None:
             needed = f"{spell('test_from')} or {spell('test_value')}"
             raise ScoreDeskError(f"{spell('split_by')} needs {needed}.")
-        by = SplitBy.STRATIFIED if wanted.stratify else SplitBy.RANDOM
+        by = SplitBy.RANDOM if wanted.stratify is False else SplitBy.STRATIFIED
         return Split(by, *read_shares(wanted.shares or "80/20"), wanted.seed)
+    if wanted.stratify is not None:
+        raise ScoreDeskError("A column decides the samples, so a choice to stratify has no effect.")
     column = wanted.column or (project.date if any(starts) else None)
     if column is None:
         raise ScoreDeskError(f"Name the column that divides the rows with {spell('split_by')}.")

@@ -73,9 +73,15 @@ def check_type(dataset: Dataset, name: str, wanted: ColumnType) -> None:
 def order_for(
     name: str, column: "pd.Series[Any]", typed: Sequence[str] = ()
 ) -> tuple[str, ...] | None:
-    """The levels as typed or, where none are, in their evident order if they have one."""
+    """The levels as typed or, where none are, in their evident order if they have one.
+
+    A scale that takes in every level may name more, as a fold may lack the rarest. Otherwise a
+    level that no row has is taken for a typo.
+    """
     if typed:
         levels = as_values(column, numeric=False).levels or ()
+        if set(typed).issuperset(levels):
+            return tuple(typed)
         return tuple(match_levels([level], levels, name)[0] for level in typed)
     if holds_numbers(column):
         numbers = as_values(column, numeric=True).numbers

@@ -43,7 +43,9 @@ class Scorer:
         self.rows = 0
         self._card = current_card(project) if self.model.kind is Kind.BINARY else None
         self._wanted, self._cutoff = wanted, project.policy.cutoff
-        if not (isinstance(wanted.reasons, Integral) and wanted.reasons >= 0):
+        if wanted.reasons is True or not (
+            isinstance(wanted.reasons, Integral) and wanted.reasons >= 0
+        ):
             raise ScoreDeskError(
                 f"The number of reasons must be 0 or more, not {wanted.reasons!r}."
             )

@@ -1,6 +1,7 @@
 """`sd.Project`, against figures counted with pandas."""
 
 import pickle
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
@@ -162,6 +163,34 @@ def test_a_new_split_after_work_breaks_the_seal_and_says_so(split):
         split.set_cuts("age", [30]).set_split(seed=2)
 
 
+def test_a_new_seed_changes_nothing_else_about_the_split(split):
+    plain = split.set_split("70/30", stratify=False).project.split
+    assert plain.by == "random"
+    again = split.set_split("70/30", stratify=False).set_split(seed=5).project.split
+    assert again == replace(plain, seed=5)
+    with pytest.raises(sd.ScoreDeskError, match="'opened' divides the rows"):
+        split.set_split(test_from="2021-07-01").set_split(seed=5)
+
+
+def test_a_whole_scale_may_name_a_level_that_no_row_has_but_a_typo_may_not():
+    rows = LOANS[LOANS["grade"] != "top"]
+    edited = sd.new_project(rows, "bad", split="100").set_order("grade", GRADES)
+    created = sd.new_project(rows, "bad", split="100", ordered={"grade": GRADES})
+    encoder = sd.WoeEncoder(variables={"grade": {"order": GRADES}})
+    encoder.fit(rows[["grade"]], rows["bad"])
+    assert edited["grade"].groups == created["grade"].groups == encoder.bins_["grade"].groups
+    assert "top" in created["grade"].groups[-1]
+    with pytest.raises(sd.ScoreDeskError, match="Did you mean 'high'"):
+        sd.new_project(rows, "bad", ordered={"grade": ["low", "mid", "hihg"]})
+
+
+def test_a_column_of_points_with_blanks_is_judged_as_it_is_alone(whole):
+    told = {"higher_is_safer": True, "skip_blanks": True}
+    found = whole.evaluate(predicted="age", **told).table["gini"].iloc[0]
+    assert found == pytest.approx(sd.evaluate(LOANS["bad"], LOANS["age"], **told).metrics["gini"])
+    assert found > 0
+
+
 def test_scaling_and_the_cut_off_need_no_new_fit(split):
     fitted = split.fit().set_cutoff(540)
     doubled = fitted.set_scaling(pdo=40)
@@ -290,6 +319,8 @@ def test_an_empty_model_is_refused_from_python_as_on_the_command_line(split, tmp
         (lambda p: p.woe(pl.from_pandas(LOANS).lazy()), "not a LazyFrame"),
         (lambda p: p.fit().stability(decimal=","), "no effect"),
         (lambda p: p.fit().evaluate(higher_is_safer="age"), "not in `predicted`"),
+        (lambda p: p.fit().evaluate(skip_blanks=True), "no effect"),
+        (lambda p: p.fit().score(LOANS, reasons=True), "reasons"),
         (lambda p: p.set_cuts(0, [1]), "as text"),
         (lambda p: p.set_split(seed=1.5), "whole number"),
         (lambda p: sd.new_project(LOANS, "bad", keep="age", ignore="age"), "in both"),

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from scoredesk.api.arguments import column_names, warn_of
+from scoredesk.api.arguments import column_names, refuse_unused, warn_of
 from scoredesk.api.predictions import Compared
 from scoredesk.api.project.base import ProjectBase, sole
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
@@ -143,7 +143,9 @@ class Modelling(ProjectBase):
         threshold: float | str | None = None,
         kind: str | None = None,
         predicted: str | Iterable[str] = (),
-        higher_is_safer: str | Iterable[str] = (),
+        higher_is_safer: bool | str | Iterable[str] = False,
+        predictors: int | None = None,
+        skip_blanks: bool = False,
         **options: OptionValue,
     ) -> Compared:
         """Judge the model on each sample that is not sealed.
@@ -156,8 +158,10 @@ class Modelling(ProjectBase):
             Unseal the test sample, as the method `open_test` does.
         threshold : float or str, optional
             A probability, or `ks`, `f-beta` or `profit`. By default, a card's cut-off.
-        predicted, higher_is_safer : str or list of str
-            Columns of the data that hold other predictions to compare, and those that are points.
+        predicted : str or list of str
+            Columns of the data that hold other predictions to compare.
+        higher_is_safer, predictors, skip_blanks : optional
+            For those columns, as for `sd.compare`.
         kind, **options
             The evaluator and its options, as for `sd.evaluate`.
 
@@ -173,6 +177,8 @@ class Modelling(ProjectBase):
             kind=kind,
             predicted=predicted,
             higher_is_safer=higher_is_safer,
+            predictors=predictors,
+            skip_blanks=skip_blanks,
             **options,
         )
         done = evaluate(self._on_record, self.dataset, installed(), question, HOW_TO_OPEN)
@@ -198,11 +204,31 @@ class Modelling(ProjectBase):
         return self._edited(str(use), set_use(self.project, chosen, use), reason, sole(chosen))
 
 
-def question_of(*, predicted: Any = (), higher_is_safer: Any = (), **keywords: Any) -> Question:
+def question_of(
+    *,
+    predicted: Any = (),
+    higher_is_safer: Any = False,
+    predictors: int | None = None,
+    skip_blanks: bool = False,
+    **keywords: Any,
+) -> Question:
     """From the keywords of `Project.evaluate`. Those that it does not know are the evaluator's."""
-    columns = Columns(tuple(column_names(predicted)), tuple(column_names(higher_is_safer)))
-    if strays := [name for name in column_names(higher_is_safer) if name not in columns.names]:
+    names = column_names(predicted)
+    safer = (
+        names
+        if higher_is_safer is True
+        else column_names(None if higher_is_safer is False else higher_is_safer)
+    )
+    if strays := [name for name in safer if name not in names]:
         raise ScoreDeskError(f"{listed(strays)} is in `higher_is_safer`, but not in `predicted`.")
+    if not names:
+        said = {
+            "higher_is_safer": higher_is_safer is True,
+            "predictors": predictors is not None,
+            "skip_blanks": skip_blanks,
+        }
+        refuse_unused((name for name in said if said[name]), "no column is `predicted`")
+    columns = Columns(tuple(names), tuple(safer), predictors, skip_blanks)
     own = ("folds", "leave_one_out", "open_test", "threshold", "kind")
     given = {name: keywords.pop(name) for name in own if name in keywords}
     return Question(columns, **given, options=keywords)

@@ -25,6 +25,7 @@ from scoredesk.binning.evidence.validation import with_validation
 from scoredesk.core.codes import as_codes
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.outcome import WeightKind
+from scoredesk.core.samples import SplitBy
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.likely_codes import find_likely_codes, with_codes
 from scoredesk.data.set_up import choose_target
@@ -153,16 +154,24 @@ class SetUpEdits(ProjectBase):
     def set_split(self, split: str | None = None, *, reason: str = "", **how: Any) -> Self:
         """Divide the rows anew, by `split`, `seed`, `split_by` and the rest, as for `new_project`.
 
-        The seed stays unless it is given. If rows that work rests on get into the test sample,
-        its seal is broken: that is warned of, and the project and its reports say so.
+        The seed, the shares and the choice to stratify stay unless they are given. If rows that
+        work rests on get into the test sample, its seal is broken: that is warned of, and the
+        project and its reports say so.
         """
-        how = {"split": split, "seed": self.project.split.seed, **how}
+        present = self.project.split
+        how = {"split": split, "seed": present.seed, **how}
         wanted = take_split_choices(how)
         if how:
             raise not_found("keyword", min(how), SPLIT_KEYWORDS)
         if wanted == SplitChoices(seed=wanted.seed, stratify=wanted.stratify):
-            present = self.project.split
-            wanted = replace(wanted, shares=present.shares if present.column is None else None)
+            if present.column is not None:
+                raise ScoreDeskError(
+                    f"{present.column!r} divides the rows. To draw them at random instead, "
+                    'give shares such as "80/20".'
+                )
+            wanted = replace(wanted, shares=present.shares)
+        if wanted.shares is not None and wanted.stratify is None:
+            wanted = replace(wanted, stratify=present.by is not SplitBy.RANDOM)
         chosen = choose_split(self.project, self.dataset.frame, wanted)
         return self._edited("change samples", settings.set_split(self.project, chosen), reason)
 
@@ -221,8 +230,7 @@ def take_split_choices(keywords: dict[str, Any]) -> SplitChoices:
     shares, column = keywords.pop("split", None), keywords.pop("split_by", None)
     starts = [keywords.pop(name, None) for name in ("validation_from", "test_from")]
     marks = [level_names(keywords.pop(name, None)) for name in ("validation_value", "test_value")]
-    if "stratify" in keywords and (any(starts) or any(marks)):
-        refuse_unused(["stratify"], "a column decides the samples")
+    stratify = keywords.pop("stratify", None)
     if not isinstance(seed := keywords.pop("seed", 1), Integral):
         raise ScoreDeskError(f"The seed must be a whole number, not {seed!r}.")
     # A date or a Timestamp starts with its day.
@@ -230,7 +238,7 @@ def take_split_choices(keywords: dict[str, Any]) -> SplitChoices:
     return SplitChoices(
         None if shares is None else str(shares),
         int(seed),
-        keywords.pop("stratify", True),
+        None if stratify is None else bool(stratify),
         None if column is None else str(column),
         validation_from=days[0],
         test_from=days[1],
