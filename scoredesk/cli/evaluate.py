@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from scoredesk.cli.output import print_json, print_table, show_progress, tell
 from scoredesk.cli.reading import add_read_arguments, read_options
-from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.project.read_options import EXPLANATIONS
 
 if TYPE_CHECKING:
-    from scoredesk.evaluation.cases import Columns
+    from scoredesk.jobs.evaluate import Question
     from scoredesk.sdk import Comparison, Entry, Metric, Table
 
 
@@ -61,13 +61,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from scoredesk.evaluation.cases import Columns
     from scoredesk.io import is_project
+    from scoredesk.jobs.evaluate import Question
 
     names, safer = tuple(arguments.predicted), tuple(arguments.higher_is_safer)
-    columns = Columns(
-        names, names if None in safer else safer, arguments.predictors, arguments.skip_blanks
+    question = Question(
+        Columns(
+            names, names if None in safer else safer, arguments.predictors, arguments.skip_blanks
+        ),
+        folds=arguments.folds,
+        leave_one_out=arguments.leave_one_out,
+        open_test=arguments.open_test,
+        threshold=arguments.threshold,
+        kind=arguments.kind,
+        options=_options(arguments),
     )
     judged = _project if is_project(arguments.source) else _data
-    comparison = judged(arguments, columns)
+    comparison = judged(arguments, question)
     if arguments.json:
         print_json(_as_json(comparison))
     else:
@@ -76,50 +85,32 @@ def run(arguments: Namespace) -> None:
         tell(notice)
 
 
-def _data(arguments: Namespace, columns: "Columns") -> "Comparison":
+def _data(arguments: Namespace, question: "Question") -> "Comparison":
     from scoredesk.core.outcome import WeightKind
-    from scoredesk.core.target import Kind
-    from scoredesk.core.values import as_values
-    from scoredesk.data.dataset import Dataset
-    from scoredesk.data.set_up import likely_kind
-    from scoredesk.evaluation.evaluator_run import EvaluatorRun, at_threshold, find_evaluator
     from scoredesk.io.tables import load_table
-    from scoredesk.jobs.evaluate import evaluate_columns
+    from scoredesk.jobs.evaluate import evaluate_table
     from scoredesk.plugin_host.registry import installed
 
     _refuse(arguments, ("open_test", "folds", "leave_one_out"), "needs a project")
-    if arguments.actual is None or not columns.names:
+    if arguments.actual is None or not question.columns.names:
         raise ScoreDeskError("For a data file, name its columns with --actual and --predicted.")
     if arguments.weight is None:
         _refuse(arguments, ("weight_kind",), "needs --weight")
     table = load_table(arguments.source, read_options(arguments))
     for notice in table.notices:
         tell(notice)
-    frame, name = table.frame, arguments.actual
-    if name not in frame.columns:
-        raise not_found("column", name, frame.columns)
-    kind = Kind.BINARY if arguments.event else likely_kind(as_values(frame[name]))
-    judge = EvaluatorRun(find_evaluator(installed(), arguments.kind or kind), _options(arguments))
     weighing = arguments.weight, WeightKind(arguments.weight_kind or WeightKind.SAMPLING)
-    comparison = evaluate_columns(Dataset(frame), name, columns, judge, arguments.event, *weighing)
-    return at_threshold(comparison.at(0.5, "Probability"), arguments.threshold)
+    return evaluate_table(
+        table.frame, arguments.actual, installed(), question, arguments.event, *weighing
+    )
 
 
-def _project(arguments: Namespace, columns: "Columns") -> "Comparison":
-    from scoredesk.jobs.evaluate import Question, evaluate_file
+def _project(arguments: Namespace, question: "Question") -> "Comparison":
+    from scoredesk.jobs.evaluate import evaluate_file
     from scoredesk.plugin_host.registry import installed
 
     own = ("actual", "event", "weight", "weight_kind", *EXPLANATIONS)
     _refuse(arguments, own, "is for a data file: a project has its own")
-    question = Question(
-        columns,
-        folds=arguments.folds,
-        leave_one_out=arguments.leave_one_out,
-        open_test=arguments.open_test,
-        threshold=arguments.threshold,
-        kind=arguments.kind,
-        options=_options(arguments),
-    )
     return evaluate_file(arguments.source, installed(), question, "Add --open-test", show_progress)
 
 

@@ -97,12 +97,6 @@ class Outcome:
         total, squares = (np.bincount(line, each, lines) for each in (weights, weights**2))
         return tuple((total**2 / np.where(squares > 0, squares, 1)).tolist())
 
-    @cached_property
-    def rows_by_class(self) -> tuple[Ints, Ints]:
-        """The event rows and the others, of a binary target."""
-        is_event = self.y == 1
-        return np.flatnonzero(is_event), np.flatnonzero(~is_event)
-
     def check_varies(self, column: str) -> None:
         """Refuse rows from which nothing can be learnt."""
         if not len(self.y):

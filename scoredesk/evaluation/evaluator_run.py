@@ -92,6 +92,15 @@ def read_threshold(text: str) -> float:
     return round(number / 100, 15) if typed.endswith("%") else number
 
 
+def at_usual_thresholds(comparison: Comparison) -> Comparison:
+    """Move the entries whose scale has a customary threshold to that."""
+    for entry in comparison.entries:
+        threshold = entry.evaluation.threshold
+        if threshold and threshold.usual is not None:
+            comparison = comparison.at(threshold.usual, threshold.scale)
+    return comparison
+
+
 def at_threshold(comparison: Comparison, wanted: float | str | None) -> Comparison:
     """Move to a number, or to the first entry's best threshold by a name such as `ks`."""
     threshold = comparison.entries[0].evaluation.threshold

@@ -1,16 +1,27 @@
-"""Evaluating a project: by sample, by cross-validation, and at last on its test sample."""
+"""Evaluating a project, by sample and by cross-validation; or the predictions in a table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from scoredesk.core.errors import ScoreDeskError
+import pandas as pd
+
+from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.outcome import WeightKind
+from scoredesk.core.target import Kind
+from scoredesk.core.values import as_values
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.set_up import likely_kind
 from scoredesk.evaluation.by_sample import SAMPLES, evaluate_project, open_test, with_policy
 from scoredesk.evaluation.cases import Columns
 from scoredesk.evaluation.columns import evaluate_columns
 from scoredesk.evaluation.cross_validation import MOST_FOLDS, cross_validate
-from scoredesk.evaluation.evaluator_run import EvaluatorRun, at_threshold, find_evaluator
+from scoredesk.evaluation.evaluator_run import (
+    EvaluatorRun,
+    at_threshold,
+    at_usual_thresholds,
+    find_evaluator,
+)
 from scoredesk.io.project_file import ProjectFile
 from scoredesk.jobs.open import open_data
 from scoredesk.jobs.save import save
@@ -31,6 +42,7 @@ __all__ = [
     "evaluate_columns",
     "evaluate_file",
     "evaluate_project",
+    "evaluate_table",
     "open_test",
     "with_policy",
 ]
@@ -112,6 +124,25 @@ def evaluate_file(
     save(done.project, None, file)
     note = f"The test sample is now open, and {path} records that."
     return replace(done.comparison, notes=(*done.comparison.notes, note))
+
+
+def evaluate_table(
+    frame: pd.DataFrame,
+    actual: str,
+    registry: Registry,
+    question: Question,
+    events: Sequence[str] = (),
+    weight: str | None = None,
+    weight_kind: WeightKind = WeightKind.SAMPLING,
+) -> Comparison:
+    """The question's columns against the `actual` one, on all rows and with no project."""
+    if actual not in frame.columns:
+        raise not_found("column", actual, frame.columns)
+    kind = question.kind or (Kind.BINARY if events else likely_kind(as_values(frame[actual])))
+    run = EvaluatorRun(find_evaluator(registry, kind), question.options)
+    columns = question.columns
+    found = evaluate_columns(Dataset(frame), actual, columns, run, events, weight, weight_kind)
+    return at_threshold(at_usual_thresholds(found), question.threshold)
 
 
 def cross_validation_inputs(project: Project) -> object:

@@ -54,7 +54,8 @@ class Threshold:
 
     `scale` names what it is compared with; models on one scale share one threshold. `rule` says
     in words which rows are flagged, and `best` holds thresholds worth jumping to, by title.
-    `move` gives the evaluation at another threshold, and is quick enough for a drag.
+    `move` gives the evaluation at another threshold, and is quick enough for a drag. `usual` is
+    the scale's customary threshold if it has one, as a probability has 0.5.
     """
 
     value: float
@@ -64,6 +65,7 @@ class Threshold:
     metrics: tuple[Metric, ...]
     best: dict[str, float]
     move: Callable[[float], "Evaluation"]
+    usual: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,6 +45,7 @@ def evaluate(predictions: Predictions, beta: float, values: Cells) -> Evaluation
     scale = "Probability" if probable else "Points" if safer else "Score"
     if probable and safer:
         scale += " of a non-event"
+    usual = 0.5 if probable and not safer else None
     edges = deciles.decile_edges(ranking)
     means = deciles.mean_scores(ranking, edges)
 
@@ -88,7 +89,7 @@ def evaluate(predictions: Predictions, beta: float, values: Cells) -> Evaluation
             charts=charts.marked(drawn, decisions, value),
             tables=(matrix, *fixed.tables, *decisions.row_matrices(position)),
             notices=notices,
-            threshold=Threshold(value, scale, rule, matrix, moving, best, move),
+            threshold=Threshold(value, scale, rule, matrix, moving, best, move, usual),
         )
 
     return move(best.get("KS", 0.5 if probable else sum(ranking.span) / 2))
