@@ -21,7 +21,7 @@ from scoredesk.io import is_project
 from scoredesk.io.atomic import replacing
 from scoredesk.io.tables.cells import counted
 from scoredesk.jobs.open import open_data
-from scoredesk.model.card import current_card
+from scoredesk.model.card import Scorecard, current_card
 from scoredesk.project.state import Project
 from scoredesk.report.build import build_report, stamp
 from scoredesk.report.conventions import conventions, input_rules, input_type, scale_conventions
@@ -36,6 +36,18 @@ class Exported:
     path: Path
     checked: str = ""
     notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Language:
+    """How a card is written as code, and how that code is run to check it."""
+
+    write: Callable[[Scorecard, Sequence[Rules], Sequence[str]], str]
+    runner: Callable[[str], Runner]
+    what_is_run: str
+
+
+_REPORT_WRITERS = {"html": write_html, "xlsx": write_workbook}
 
 
 def export(
@@ -56,8 +68,7 @@ def export(
         content = text.encode()
     else:
         report = build_report(project, dataset, bins_only=request.bins_only, progress=progress)
-        write = write_html if request.format == "html" else write_workbook
-        content, done = write(report, progress), Exported(path)
+        content, done = _REPORT_WRITERS[request.format](report, progress), Exported(path)
     progress(0, 0)  # the last chance to cancel
     with replacing(path) as draft:
         draft.write_bytes(content)
@@ -115,23 +126,22 @@ def _written(
     notes = [f"Scorecard. {stamp(project)}"]
     for title, lines in topics.items():
         notes += ["", f"{title}:", *(f"- {line}" for line in lines)] if lines else []
+    return _language(project, request).write(card, variables, notes)
+
+
+def _language(project: Project, request: Request) -> _Language:
     if request.format == "sql":
-        return write_sql(card, variables, notes, request, list(project.variables))
-    return (write_python if request.format == "python" else write_pmml)(card, variables, notes)
-
-
-def _engine(request: Request) -> str:
-    if request.format == "sql":
-        return f"the query {sql_engine(request.dialect)}"
-    return (
-        "the Python module" if request.format == "python" else "the PMML in ScoreDesk's own reader"
-    )
-
-
-def _runner(text: str, request: Request) -> Runner:
-    if request.format == "sql":
-        return sql_runner(text, request.dialect)
-    return python_runner(text) if request.format == "python" else pmml_runner(text)
+        columns = list(project.variables)
+        return _Language(
+            lambda card, variables, notes: write_sql(card, variables, notes, request, columns),
+            lambda text: sql_runner(text, request.dialect),
+            f"the query {sql_engine(request.dialect)}",
+        )
+    if request.format == "python":
+        return _Language(write_python, python_runner, "the Python module")
+    if request.format == "pmml":
+        return _Language(write_pmml, pmml_runner, "the PMML in ScoreDesk's own reader")
+    raise NotImplementedError(f"The format {request.format!r} has no writer.")
 
 
 def _checked_code(
@@ -151,10 +161,11 @@ def _checked_code(
             trials.append(checks.tick_trial(variables, data.inputs))
         left_out = f" (not the {data.sealed:,} sealed)" if data.sealed else ""
         tried = f"the cells of the project's {counted(data.rows, 'row')}{left_out} and {tried}"
-    checked = f"Ran {_engine(request)}, for {tried}. Every score matched the card."
+    language = _language(project, request)
+    checked = f"Ran {language.what_is_run}, for {tried}. Every score matched the card."
     # The text that says so is itself the one that is run.
     text = _written(project, variables, request, (checked, *data.notices))
-    run, batches = _runner(text, request), list(checks.batches(card, trials))
+    run, batches = language.runner(text), list(checks.batches(card, trials))
     for done, batch in enumerate(batches):
         progress(done, len(batches))
         checks.verify(run, card, [rules.header for rules in variables], batch)
