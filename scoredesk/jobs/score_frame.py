@@ -66,6 +66,14 @@ def label_table(
     return pd.DataFrame(columns, index=frame.index, copy=False), notices
 
 
+def read_for_bins(
+    project: Project, frame: pd.DataFrame, binnings: Mapping[str, Binning], options: ReadOptions
+) -> Added:
+    """The columns of these variables, with their cells read as they were in training."""
+    bins = {name: binning.bins for name, binning in binnings.items()}
+    return _read(SchemaReader(project, options, bins=bins), frame)
+
+
 def unseen_notices(name: str, binning: Binning, assigned: Ints) -> list[str]:
     """Of rows in bins that no training row was in, such as that of unseen categories."""
     unseen = assigned[binning.tally.count[assigned] == 0]
@@ -104,10 +112,10 @@ def _assigned(
     if absent := [name for name in binnings if name not in named.columns]:
         raise ScoreDeskError(f"The data lacks {listed(absent)}. Name the variables that you want.")
     check_columns(list(binnings), list(named.columns))
-    bins = {name: binning.bins for name, binning in binnings.items()}
-    rows, notices = _read(SchemaReader(project, options, bins=bins), named)
+    rows, notices = read_for_bins(project, named, binnings, options)
     assigned = {}
-    for name, one in bins.items():
-        assigned[name] = one.assign(as_values(rows[name], numeric=one.numeric, words=True))
-        notices += unseen_notices(name, binnings[name], assigned[name])
+    for name, binning in binnings.items():
+        bins = binning.bins
+        assigned[name] = bins.assign(as_values(rows[name], numeric=bins.numeric, words=True))
+        notices += unseen_notices(name, binning, assigned[name])
     return assigned, notices

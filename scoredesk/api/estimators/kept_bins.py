@@ -9,9 +9,9 @@ from scoredesk.api.estimators.training import Labels, start
 from scoredesk.api.estimators.weights import RowWeights
 from scoredesk.api.project import Project
 from scoredesk.core.errors import ScoreDeskError, listed
-from scoredesk.io.new_rows.by_schema import SchemaReader
 from scoredesk.jobs.bin import bring_up_to_date
 from scoredesk.jobs.create import SetUp
+from scoredesk.jobs.score_frame import read_for_bins
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project import state
 from scoredesk.project.read_options import ScoringOptions
@@ -36,10 +36,8 @@ def with_kept_bins(
             f"X has none of the project's binned columns: {listed(source.predictors)}."
         )
     options = ScoringOptions(face_value_columns=tuple(n for n in at_face_value if n in binnings))
-    reader = SchemaReader(source, options, bins={n: one.bins for n, one in binnings.items()})
-    rows = reader.from_frame(frame)
-    reader.check()
-    warn_of(reader.notices)
+    rows, notices = read_for_bins(source, frame, binnings, options)
+    warn_of(notices)
     project, dataset = start(rows, labels, weights, SetUp(method=source.method))
     # Bins that are made by hand, and stale, are counted again but never moved.
     variables = {
