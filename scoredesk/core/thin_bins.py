@@ -20,6 +20,7 @@ _USUAL_WOE, _USUAL_DEVIATION = 0.5, 0.25
 _SIGNIFICANT, _CONVINCING = 3.84, 10.83
 # A one-class bin is smoothed with at least this much of a row of the class that it lacks.
 _ABSENT_ROWS = 0.5
+_HANDFUL = 30
 
 
 def thin_bins(tally: BinStats, regular: int, min_share: float) -> list[int]:
@@ -50,7 +51,8 @@ def tempered(totals: CumulativeCounts, bins: Bins, min_share: float) -> BinStats
     thin, lucky = thin_bins(tally, regular, min_share), fitted_to_luck(totals, bins)
     classes = enumerate(zip(*tally.sums[1:], strict=True)) if binary else ()
     one_class = [at for at, (bad, good) in classes if (bad == 0) != (good == 0)]
-    if not (thin or one_class or lucky):
+    tiny = _tiny_bins(tally, regular, min_share)
+    if not (thin or one_class or lucky or tiny):
         return tally
 
     observed = tally.encoding.tolist()
@@ -63,9 +65,14 @@ def tempered(totals: CumulativeCounts, bins: Bins, min_share: float) -> BinStats
     if lucky:
         used[:regular] = _without_luck(totals, bins, tally).encoding[:regular].tolist()
     neutral = 0.0 if binary else tally.overall_mean
+    shrunk = _shrunk_woe if binary else _shrunk_mean
+    larger = [neutral, *(used[at] for at in range(regular) if own[at][0] > 0 and at not in tiny)]
+    for at in tiny:  # drawn in no further than the larger bins reach, so that a trend still holds
+        nearest = min(max(used[at], min(larger)), max(larger))
+        used[at] = sorted((nearest, neutral + shrunk(own[at], whole)[0], used[at]))[1]
     ordinary = [neutral, *(used[at] for at in range(regular) if own[at][0] > 0)]
     for at in thin:
-        shift, chi_square = (_shrunk_woe if binary else _shrunk_mean)(own[at], whole)
+        shift, chi_square = shrunk(own[at], whole)
         value = neutral + min(shift, used[at] - neutral, key=abs)
         # Convincing evidence may put a bin below every other, but never earns it the most points.
         if binary:
@@ -74,6 +81,13 @@ def tempered(totals: CumulativeCounts, bins: Bins, min_share: float) -> BinStats
             value = min(max(value, min(ordinary)), max(ordinary))
         used[at] = value
     return tally if used == observed else replace(tally, used=tuple(used))
+
+
+def _tiny_bins(tally: BinStats, regular: int, min_share: float) -> list[int]:
+    """The intervals or groups under the min bin size that have only a handful of rows."""
+    rows = (tally.rows or tally.sums)[0]
+    few = [at for at in range(regular) if rows[at] < _HANDFUL]
+    return [at for at in thin_bins(tally, 0, min_share) if at in few] if few else []
 
 
 def _between(kind: Kind, sums: Floats) -> float:

@@ -204,6 +204,12 @@ def test_cuts_that_could_be_chance_do_not_ride_on_blanks_that_are_not():
     assert (sd.bin_variable(x, y).cuts, len(sd.bin_variable(x[:3000], y[:3000]).cuts)) == ([], 1)
 
 
+def test_a_rare_value_of_a_handful_of_rows_is_drawn_in_but_stays_the_riskiest():
+    table = sd.bin_variable(*rows((0, 200, 1800), (1, 100, 300), (4, 7, 0))).table
+    assert table["woe"].iloc[2] < -3.5 < -2.5 < table["woe_used"].iloc[2] < table["woe"].iloc[1]
+    assert table["woe_used"].iloc[:2].tolist() == table["woe"].iloc[:2].tolist()
+
+
 def test_a_few_good_blanks_earn_nothing():
     binned = sd.bin_variable(*rows((1, 200, 1800), (2, 320, 1680), (None, 0, 4)))
     assert binned.woe([np.nan]).tolist() == [0]

@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 
 import scoredesk as sd
-from scoredesk.binning import variables
 from scoredesk.cli import main
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.io.project_file import ChangedOnDisk, ProjectFile, load_project
 from scoredesk.io.sources import fingerprint, project_frame
-from scoredesk.model import fit
+from scoredesk.jobs import bin as binning
+from scoredesk.jobs import fit
 from tests.modelling import save_project
 
 
@@ -102,10 +102,13 @@ def test_a_change_on_disk_is_not_overwritten(saved):
 
 
 def test_the_bin_command_keeps_a_project_saved_while_it_ran(saved, monkeypatch, capsys):
-    theirs, bin_pending = replace(load_project(saved), special=(1.0,)), variables.bin_pending
-    monkeypatch.setattr(
-        variables, "bin_pending", lambda *given: save_project(theirs, saved) or bin_pending(*given)
-    )
+    theirs, bin_variables = replace(load_project(saved), special=(1.0,)), binning.bin_variables
+
+    def bin_while_they_save(*given, **named):
+        save_project(theirs, saved)
+        return bin_variables(*given, **named)
+
+    monkeypatch.setattr(binning, "bin_variables", bin_while_they_save)
     assert main(["bin", theirs.data.path, "--target", "CREDITABILITY", "-o", str(saved)]) == 2
     assert "changed by another window" in capsys.readouterr().err
     assert load_project(saved) == theirs

@@ -149,7 +149,10 @@ def test_an_automatic_trend_gives_way_across_a_pin(ages):
 @pytest.mark.parametrize(
     ("limits", "cause"),
     [
-        ({"pins": [18, 65], "min_share": 0.05}, r"1\.\d% of the rows below 18, under the min bin size"),
+        (
+            {"pins": [18, 65], "min_share": 0.05},
+            r"1\.\d% of the rows below 18, under the min bin size",
+        ),
         ({"pins": [18, 65], "min_events": 50}, "events below 18, under the min of 50"),
         ({"pins": [20, 30, 40], "max_bins": 3}, "make 4 bins, but the most is 3"),
         ({"pins": [21, 30], "trend": "descending"}, r"\(21, 30\) keep the descending trend"),
