@@ -15,7 +15,7 @@ from scoredesk.gui.widgets.layout import STRETCH, column, row
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.model.choices import Use, set_use, use_of
 from scoredesk.project.fitted_model import SelectionResult, Status
-from scoredesk.project.freshness import changed_since_fit
+from scoredesk.project.freshness import changed_since_fit, edited_candidates
 from scoredesk.sdk import Style
 
 USES = {Use.AUTOMATIC: "Automatic", Use.IN: "Force in", Use.OUT: "Force out"}
@@ -30,7 +30,8 @@ class VariablesTab(Tab):
         self.search = search_box("Find a variable", work.changed.emit)
         self.search.setMaximumWidth(220)
         self._selection_results: dict[str, SelectionResult] = {}
-        self._psi_between, self._fitted = "", False
+        self._psi_between = ""
+        self._in_model: set[str] = set()
         buttons = [commands.button(use, text) for use, text in USES.items()]
         self.setLayout(column(row(*buttons, STRETCH, self.search, spacing=4), self.table, margin=6))
         self.table.addActions([commands[name] for name in (*USES, "bins")])
@@ -63,8 +64,18 @@ class VariablesTab(Tab):
             if waiting.stopped or not known:
                 raise
         else:
+            self._psi_between = found.psi_between
             self._selection_results = {result.name: result for result in found.selection_results}
-            self._psi_between, self._fitted = found.psi_between, found is work.session.project.model
+            fitted = model if found is model else work.current
+            self._in_model = set(fitted.names) if fitted else set()
+            if fitted is not None and found is not fitted:
+                # The fit still explains every variable that has not been edited since.
+                edited = edited_candidates(work.session.project)
+                self._selection_results |= {
+                    result.name: result
+                    for result in fitted.selection_results
+                    if result.name not in edited
+                }
         wanted, selected = self.search.text().casefold(), self.table.selected
         self.table.show_rows(
             self._fields(), [n for n in self._selection_results if wanted in n.casefold()]
@@ -81,7 +92,7 @@ class VariablesTab(Tab):
             return USES[use_of(project, name)]
 
         def status(name: str) -> str:
-            waiting = of(name).status is Status.SELECTED and not self._fitted
+            waiting = of(name).status is Status.SELECTED and name not in self._in_model
             return "Candidate" if waiting else of(name).status.capitalize()
 
         def remarks(name: str) -> str:
