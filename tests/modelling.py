@@ -42,7 +42,9 @@ def loans(rows=3000, seed=0):
 
 def with_ids(frame):
     """Rows that keep their samples whatever is done to their other cells."""
-    return frame.assign(loan_id=[f"L{at}" for at in range(len(frame))])[["loan_id", *frame]]
+    # Not 1, 2, 3: a counter could have been made anew, so it does not identify a row.
+    numbers = np.random.default_rng(0).choice(10**8, len(frame), replace=False)
+    return frame.assign(loan_id=[f"L{number}" for number in numbers])[["loan_id", *frame]]
 
 
 def binned(frame, target="bad", *, kind=None, weight=None, split=ALL_ROWS, source=None):

@@ -139,7 +139,8 @@ def test_copied_bins_are_held_against_their_development_sample():
     before = binned(loans())[0].variables["age"].binning
     older = loans(seed=1).assign(age=lambda rows: rows["age"] + 15)
     project, dataset = binned(older)
-    copied = replace(project.variables["age"], development=before)
+    recounted = before.recounted(before.bins, dataset.totals(project, "age"))
+    copied = replace(project.variables["age"], binning=recounted, development=before)
     found = drifts(project.with_variables({"age": copied}), dataset, ["age", "debt"])
     then, now = (np.bincount(np.digitize(f["age"], before.bins.cuts)) for f in (loans(), older))
     held = now > 0
