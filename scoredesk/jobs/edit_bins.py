@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from scoredesk.binning.copying import Copied, copy_bins
 from scoredesk.binning.evidence.rounding import round_cuts
 from scoredesk.binning.evidence.study import Study
-from scoredesk.core import bin_edits
+from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.bins import Bins
 from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.core.errors import ScoreDeskError, listed
@@ -42,7 +44,7 @@ def set_bins(project: Project, name: str, bins: Bins, totals: CumulativeCounts) 
 
 
 def set_cuts(study: Study, cuts: Collection[float]) -> Project:
-    """Exactly these cuts. Blanks and codes in an interval stay with its lowest part."""
+    """Exactly these cuts. Blanks and codes in an interval go where most of its rows go."""
     bins = study.binning.bins
     if study.order is not None:
         starts, runs = {study.order[int(cut)] for cut in cuts}, list[list[str]]()
@@ -51,17 +53,21 @@ def set_cuts(study: Study, cuts: Collection[float]) -> Project:
                 runs.append([])
             runs[-1].append(level)
         return set_groups(study, runs)
-    for cut in {*cuts} - {*bins.cuts}:
-        bins = bin_edits.add_cut(bins, cut)
-    for cut in {*bins.cuts} - {*cuts}:
-        bins = bin_edits.remove_cut(bins, bins.cuts.index(cut))
-    return _by_hand(study.project, study.name, bins, study.totals)
+    wanted = tuple(sorted(set(cuts)))
+    # A lower bound stands for its interval, which may hold no rows.
+    values = np.concatenate([study.totals.values, [-np.inf], bins.cuts])
+    weights = np.append(_weights(study.totals), np.zeros(bins.regular))
+    old, new = (np.searchsorted(one, values, side="right") for one in (bins.cuts, wanted))
+    homes = _homes(bins, len(wanted) + 1, old, new, weights)
+    return _by_hand(
+        study.project, study.name, replace(bins, cuts=wanted, homes=homes), study.totals
+    )
 
 
 def set_groups(study: Study, typed: Sequence[Sequence[str]]) -> Project:
     """These groups. Levels that none names stay together as they were.
 
-    Blanks and codes in a group follow its first level.
+    Blanks and codes in a group go where most of its rows go.
     """
     bins = study.binning.bins
     if bins.groups is None:
@@ -78,10 +84,11 @@ def set_groups(study: Study, typed: Sequence[Sequence[str]]) -> Project:
     if bins.ordered:
         groups = _as_runs(groups, levels)
     group_of = {level: at for at, group in enumerate(groups) for level in group}
-    homes = tuple(
-        group_of[bins.groups[home][0]] if home < bins.regular else len(groups) + home
-        for home in bins.homes
-    )
+    weight_of = dict(zip(study.totals.levels or (), _weights(study.totals), strict=True))
+    old = np.repeat(np.arange(bins.regular), list(map(len, bins.groups)))
+    new = np.array([group_of[level] for level in levels])
+    weights = np.array([weight_of.get(level, 0.0) for level in levels])
+    homes = _homes(bins, len(groups), old, new, weights)
     regrouped = replace(bins, groups=tuple(groups), homes=homes)
     return _by_hand(study.project, study.name, regrouped, study.totals)
 
@@ -100,6 +107,21 @@ def _by_hand(project: Project, name: str, bins: Bins, totals: CumulativeCounts) 
         raise PinnedCut(f"The cut at {cut_name(min(lost), order)} is pinned. Unpin it first.")
     edited = replace(variable, binning=variable.binning.edited(bins, totals), failure="")
     return project.with_variables({name: edited})
+
+
+def _weights(totals: CumulativeCounts) -> Floats:
+    """Of each distinct value or level."""
+    return np.diff(totals.sums[0, : len(totals.values) + 1])
+
+
+def _homes(bins: Bins, regular: int, old: Ints, new: Ints, weights: Floats) -> tuple[int, ...]:
+    """The extras' bins, once each value has gone from its `old` bin to its `new` of `regular`."""
+
+    def heir(home: int) -> int:
+        takers, which = np.unique(new[old == home], return_inverse=True)
+        return int(takers[np.bincount(which, weights[old == home]).argmax()])
+
+    return tuple(heir(home) if home < bins.regular else regular + home for home in bins.homes)
 
 
 def _levels(bins: Bins) -> list[str]:
