@@ -17,6 +17,7 @@ from scoredesk.core.limits import Limits, Method, Trend
 from scoredesk.core.target import Kind
 from scoredesk.core.values import level_name
 from scoredesk.data.set_up import with_text_names
+from scoredesk.plugin_host.registry import installed
 
 Location = str | os.PathLike[str]
 # A pandas DataFrame, or anything that offers an Arrow stream, as polars and pyarrow tables do.
@@ -58,7 +59,8 @@ def as_project_rows(table: AnyTable) -> pd.DataFrame:
     frame = as_frame(table)
     if frame.empty:
         raise ScoreDeskError("The DataFrame is empty.")
-    return with_text_names(frame).reset_index(drop=True)
+    # Copying on write does not cover an array from which the frame was made with `copy=False`.
+    return with_text_names(frame).reset_index(drop=True).copy()
 
 
 def several(given: Any) -> list[Any]:
@@ -99,16 +101,26 @@ def special_codes(given: Any) -> tuple[tuple[Code, ...], dict[str, tuple[Code, .
     return (() if given is None else as_codes(given)), {}
 
 
-def method_with(base: Method, keywords: Mapping[str, Any]) -> Method:
+def method_with(base: Method, keywords: Mapping[str, Any], others: Iterable[str] = ()) -> Method:
     """`base` with a `binner`, limits such as `max_bins`, and the binner's own options.
 
-    Another binner does not inherit the options. Unknown ones are refused when it runs.
+    Another binner does not inherit the options. `others` are the caller's further keywords, to
+    suggest for one that is misspelt.
     """
     options = dict(keywords)
     binner = options.pop("binner", base.binner)
     limits = {name: options.pop(name) for name in _LIMITS if name in options}
     if "trend" in limits:
         limits["trend"] = Trend(limits["trend"])
+    plugin = installed().binner(binner)
+    own = [option.name for option in plugin.options]
+    if unknown := options.keys() - own:
+        known = (*own, "binner", *_LIMITS, *others)
+        raise not_found(f"keyword or {binner} option", min(unknown), known)
+    if not plugin.supervised:
+        usual = vars(Limits())
+        idle = [name for name in limits if name != "max_bins" and limits[name] != usual[name]]
+        refuse_unused(idle, f"the binner {binner!r} keeps no limit but `max_bins`")
     inherited = base.options if binner == base.binner else {}
     return Method(binner, replace(base.limits, **limits), inherited | options)
 

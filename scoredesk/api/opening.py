@@ -1,6 +1,7 @@
 """The ways to get an `sd.Project`: on new data, or from its file."""
 
 from collections.abc import Hashable, Mapping
+from inspect import signature
 from typing import Any
 
 from scoredesk.api.arguments import (
@@ -20,7 +21,7 @@ from scoredesk.api.arguments import (
 )
 from scoredesk.api.project import Project, as_project
 from scoredesk.api.project.base import warn_of_failures
-from scoredesk.api.project.set_up import take_split_choices
+from scoredesk.api.project.set_up import SPLIT_KEYWORDS, take_split_choices
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method
 from scoredesk.core.outcome import WeightKind
@@ -102,6 +103,7 @@ def new_project(
     for_all, own = special_codes(special)
     orders = ordered if isinstance(ordered, Mapping) else dict.fromkeys(column_names(ordered))
     split = take_split_choices(keywords)
+    known = (*signature(new_project).parameters, *SPLIT_KEYWORDS, *names)
     wanted = SetUp(
         target=column_name("target", target),
         events=level_names(event),
@@ -117,10 +119,10 @@ def new_project(
         special=for_all,
         own_special=own,
         split=split,
-        method=method_with(Method(), keywords),
+        method=method_with(Method(), keywords, known),
     )
     started = start(data, wanted, reading)
-    dataset = started.dataset
+    dataset = started._dataset
     project = check_and_bin(draw_samples(started.project, dataset), dataset, installed())
     warn_of_failures(project, project.predictors)
     if caveat := dataset.assignment(project).caveat(project):
@@ -161,5 +163,5 @@ def open_project(path: Location | Project) -> Project:
 def explore(project: Location | Project) -> Project:
     """As `open_project`, but read the data at once, so that missing data is reported here."""
     opened = as_project(project)
-    _ = opened.dataset
+    _ = opened._dataset
     return opened

@@ -3,7 +3,6 @@
 import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -181,25 +180,12 @@ def _advice(project: "Project", dataset: "CodeSpotter") -> Iterator[str]:
 
 
 def _output_file(path: Path, force: bool) -> "ProjectFile":
-    """Checked before the work starts: it may replace only what this command could make again."""
+    """Checked before the work starts."""
     from scoredesk.io.project_file import ProjectFile, check_project_name
-    from scoredesk.project.settings import holds_work
+    from scoredesk.jobs.save import file_to_replace
 
     check_project_name(path)
-    file = ProjectFile(path)
-    if path.exists() and not force:
-        project = file.load()
-        by_hand = holds_work(replace(project, model=None))
-        held = {
-            "a fitted model": project.model is not None,
-            "an opened test sample": project.test_opened is not None,
-            "hand-edited bins, pins, reviews or choices of variables": by_hand,
-        }
-        if lost := [what for what, there in held.items() if there]:
-            raise ScoreDeskError(
-                f"{path} holds {' and '.join(lost)}. Choose another name, or add --force."
-            )
-    return file
+    return ProjectFile(path) if force else file_to_replace(path, "--force")
 
 
 def _as_json(variable: "BinnedVariable") -> dict[str, object]:

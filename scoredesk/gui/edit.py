@@ -92,7 +92,7 @@ def edit(
             own_special=own,
         )
         first = start(data, wanted, {})
-    project, dataset = first._on_record, first.dataset
+    project, dataset = first._on_record, first._dataset
     if project.target is not None and not resumed:
         project = draw_samples(project, dataset)
     check_qt_can_start()

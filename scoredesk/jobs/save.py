@@ -1,10 +1,34 @@
 """Saving a project, with its rows beside it if they have no file of their own."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import pandas as pd
 
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.io.project_file import ProjectFile, check_project_name
 from scoredesk.io.sources import with_data_beside
+from scoredesk.project.settings import holds_work
 from scoredesk.project.state import Project
+
+
+def file_to_replace(path: Path, how_to_force: str) -> ProjectFile:
+    """The file for a project that did not come from it. It may hold only automatic bins."""
+    check_project_name(path)
+    file = ProjectFile(path)
+    if path.exists():
+        project = file.load()
+        by_hand = holds_work(replace(project, model=None))
+        held = {
+            "a fitted model": project.model is not None,
+            "an opened test sample": project.test_opened is not None,
+            "hand-edited bins, pins, reviews or choices of variables": by_hand,
+        }
+        if lost := [what for what, there in held.items() if there]:
+            raise ScoreDeskError(
+                f"{path} holds {' and '.join(lost)}. Choose another name, or add {how_to_force}."
+            )
+    return file
 
 
 def save(

@@ -7,6 +7,7 @@ from typing import Any
 
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.model_settings import Policy, Scaling, Selection
+from scoredesk.core.target import Kind
 from scoredesk.model.card import moved_cutoff
 from scoredesk.project.settings import set_included
 from scoredesk.project.state import Project, Role
@@ -54,7 +55,7 @@ def with_choices(
 
     A cut-off moves with the scale, unless a new one is given.
     """
-    scaling = project.scaling
+    scaling, kind = project.scaling, project.target.kind if project.target else Kind.BINARY
     uses = {Use.AUTOMATIC: automatic, Use.IN: force_in, Use.OUT: force_out}
     names = {use: [given] if isinstance(given, str) else list(given) for use, given in uses.items()}
     if both := sorted(set(names[Use.IN]) & set(names[Use.OUT])):
@@ -62,6 +63,8 @@ def with_choices(
     for name, value in settings.items():
         if name not in SETTINGS:
             raise not_found("setting", name, SETTINGS)
+        if SETTINGS[name] != "selection" and kind is not Kind.BINARY:
+            raise ScoreDeskError(f"{name!r} is for a scorecard, which needs a binary target.")
         changed = replace(getattr(project, SETTINGS[name]), **{name: value})
         project = replace(project, **{SETTINGS[name]: changed})
     cutoff = project.policy.cutoff

@@ -175,7 +175,7 @@ def test_a_pickle_holds_no_training_rows(tmp_path):
     card = sd.ScorecardClassifier(project=first.project_).fit(x, Y)
     stored = pickle.dumps(card)
     assert x.income.to_numpy()[:4].tobytes() not in stored
-    assert len(card.project_.dataset.frame) == len(x)
+    assert len(card.project_._dataset.frame) == len(x)
     loaded = pickle.loads(stored)
     assert loaded.points(x).tolist() == card.points(x).tolist()
     loaded.project_.export(tmp_path / "card.sql")

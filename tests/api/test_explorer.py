@@ -66,8 +66,8 @@ def weighted(request, tmp_path_factory):
 
 
 def rows_of(explorer, *samples):
-    assignment = explorer.dataset.assignment(explorer.project)
-    frame = explorer.dataset.frame
+    assignment = explorer._dataset.assignment(explorer.project)
+    frame = explorer._dataset.frame
     frame = frame if explorer.project.weight else frame.assign(w=1)
     return frame[np.isin(assignment.samples, samples or [Sample.TRAINING])]
 
@@ -97,7 +97,7 @@ def age_bins(explorer, cuts, blanks=-1):
 def hand_edited(explorer, name, change):
     project = explorer.project
     binning = project.variables[name].binning
-    edited = binning.edited(change(binning.bins), explorer.dataset.totals(project, name))
+    edited = binning.edited(change(binning.bins), explorer._dataset.totals(project, name))
     project = settings.set_binning(project, name, edited)
     return replace(explorer, project=project)
 

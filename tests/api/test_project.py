@@ -191,6 +191,65 @@ def test_a_column_of_points_with_blanks_is_judged_as_it_is_alone(whole):
     assert found > 0
 
 
+@pytest.mark.parametrize("cuts", [[31, 50], [29, 50], [30, 49], [20, 31, 32, 51], [31]])
+def test_blanks_and_codes_stay_with_their_bin_when_its_cuts_move(whole, cuts):
+    merged = whole.set_cuts("age", [30, 50]).merge_blanks("age", 1).merge_codes("age", -9, 2)
+    moved = merged.set_cuts("age", cuts)["age"]
+    assert moved.cuts == cuts
+    assert moved.assign([np.nan, -9]).tolist() == moved.assign([40, 65]).tolist()
+
+
+def test_unseen_categories_stay_with_most_of_their_group(whole):
+    grouped = whole.set_groups("home", [["boat", "own", "other"], ["rent"]])
+    at = int(grouped["home"].assign(["own"])[0])
+    moved = grouped.merge_unseen("home", at).set_groups("home", [["rent", "boat"]])["home"]
+    assert moved.assign(["tent"]) == moved.assign(["own"])
+
+
+def test_saving_never_replaces_work_unasked(split, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = tmp_path / "loans.scoredesk"
+    sd.new_project(LOANS, "bad", max_bins=2).save(path)  # nothing in it would be lost
+    mine = sd.open_project(path)
+    first = sd.new_project(LOANS, "bad").fit()
+    first.save(path)
+    first.set_scaling(pdo=40).save("loans.scoredesk")  # over its own work
+    sd.evaluate_project(path, open_test=True)
+    kept = path.read_bytes()
+    for project, cause in ((mine, "changed by"), (first, "changed by"), (split, "a fitted model")):
+        with pytest.raises(sd.ScoreDeskError, match=f"{cause}.*overwrite=True"):
+            project.save(path)
+    assert path.read_bytes() == kept
+    mine.save(path, overwrite=True)
+    assert sd.open_project(path).project.model is None
+    mine.fit().save()
+
+
+def test_a_project_cannot_be_changed_from_outside():
+    ages = LOANS["age"].to_numpy(copy=True)
+    frame = pd.DataFrame({"age": ages, "bad": LOANS["bad"]}, copy=False)
+    project = sd.new_project(frame, "bad")
+    ages[:] = 1
+    assert project.set_split("100").set_cuts("age", [30])["age"].table["count"][1] == sum(
+        LOANS["age"] >= 30
+    )
+    with pytest.raises(AttributeError):
+        project.pdo = 40
+
+
+@pytest.mark.parametrize(
+    ("call", "notice"),
+    [
+        (lambda p: p.set_cuts("age", [30]).set_type("age", "category"), "bins of 'age'"),
+        (lambda p: p.set_role("bad", "ignored"), "without a target"),
+        (lambda p: p.fit().stability(), "No held-out sample"),
+    ],
+)
+def test_what_is_lost_or_lacking_is_warned_of(whole, call, notice):
+    with pytest.warns(UserWarning, match=notice):
+        call(whole)
+
+
 def test_scaling_and_the_cut_off_need_no_new_fit(split):
     fitted = split.fit().set_cutoff(540)
     doubled = fitted.set_scaling(pdo=40)
@@ -321,6 +380,12 @@ def test_an_empty_model_is_refused_from_python_as_on_the_command_line(split, tmp
         (lambda p: p.fit().evaluate(higher_is_safer="age"), "not in `predicted`"),
         (lambda p: p.fit().evaluate(skip_blanks=True), "no effect"),
         (lambda p: p.fit().score(LOANS, reasons=True), "reasons"),
+        (lambda p: p.rebin("age", maxbins=3), "Did you mean 'max_bins'"),
+        (lambda p: sd.new_project(LOANS, "bad", weights="age"), "Did you mean 'weight'"),
+        (lambda p: sd.new_project(LOANS, "bad", binner="equal-width", min_share=0.2), "no effect"),
+        (lambda p: p.rebin(binner="equal-width").set_trend("age", "ascending"), "no effect"),
+        (lambda p: p.set_target("noise").fit(pdo=40), "needs a binary target"),
+        (lambda p: sd.Project(LOANS, "bad"), "new_project"),
         (lambda p: p.set_cuts(0, [1]), "as text"),
         (lambda p: p.set_split(seed=1.5), "whole number"),
         (lambda p: sd.new_project(LOANS, "bad", keep="age", ignore="age"), "in both"),

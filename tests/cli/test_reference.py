@@ -44,5 +44,5 @@ def test_the_flags_of_bin_are_real(capsys):
 def test_every_call_of_a_project_is_listed():
     table = PAGE[PAGE.index("| To do this |") : PAGE.index("The merging calls")]
     public = {name for name in dir(sd.Project) if not name.startswith("_")}
-    for_other_fronts = {"dataset", "file", "given", "of", "path"}
+    for_other_fronts = {"file", "given", "of", "path"}
     assert set(re.findall(r"`(\w+)", table)) == public - for_other_fronts

@@ -103,6 +103,20 @@ def test_an_interrupt_returns_the_work_and_it_can_be_taken_up_again(edit, loans)
     assert edit(add_cut_and_quit, first).bins[AGE].cuts == sorted([*first.bins[AGE].cuts, 61])
 
 
+def test_a_test_sample_opened_in_the_window_stays_open_for_the_earlier_value(edit, loans, tmp_path):
+    def open_test(hands):
+        sources = hands.go_to("Evaluate").sources
+        hands.will_answer("Open it")
+        hands.click(sources.open_test)
+        hands.window.close()
+
+    earlier = sd.new_project(loans, "creditability")
+    opened = edit(open_test, earlier).project.test_opened
+    earlier.save(tmp_path / "earlier.scoredesk")
+    assert opened
+    assert sd.open_project(tmp_path / "earlier.scoredesk").project.test_opened == opened
+
+
 def test_the_documented_example_runs(edit, loans, doc_examples, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with_hands = SimpleNamespace(edit=partial(edit, add_cut_and_quit))

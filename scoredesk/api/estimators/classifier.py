@@ -106,8 +106,8 @@ class ScorecardClassifier(TwoClasses, ClassifierMixin, BinningEstimator):  # typ
         if lacking := sorted(set(binned.project.selection.forced).difference(self.bins_)):
             raise ScoreDeskError(f"The project forces in {listed(lacking)}, which X lacks.")
         chosen = with_choices(binned.project, **self._choices())
-        fitted = fit(chosen, binned.dataset, installed(), allow_empty=True)
-        model, self.project_ = current_model(fitted), Project.of(fitted, binned.dataset)
+        fitted = fit(chosen, binned._dataset, installed(), allow_empty=True)
+        model, self.project_ = current_model(fitted), Project.of(fitted, binned._dataset)
         self.selection_, self.coefficients_ = self.project_.selection, self.project_.coefficients
         self.card_ = self.project_.card if model.terms else pd.DataFrame()
         warn_of(model.notices)

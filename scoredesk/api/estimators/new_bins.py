@@ -20,8 +20,6 @@ Settings = dict[str, Any]
 # A variable's settings say how it is read, or fix its bins, or else choose its method.
 _READING = ("special", "order", "categorical")
 _BY_HAND = ("cuts", "groups")
-# The limits that a binner which does not look at the target cannot keep.
-_SUPERVISED_LIMITS = ("min_share", "min_events", "trend", "min_gap", "max_p_value")
 
 
 def with_new_bins(
@@ -33,7 +31,6 @@ def with_new_bins(
     special = keywords.pop("special", ())
     options = as_dict("binner_options", keywords.pop("binner_options", {}))
     method = method_with(Method(options=options, binner=keywords.pop("binner", "dp")), keywords)
-    _check_limits_apply(method, keywords)
     wanted = replace(_reading(special, own, list(frame.columns)), method=method)
     state, dataset = start(frame, labels, weights, wanted)
     project = Project.of(bring_up_to_date(state, dataset, installed()), dataset)
@@ -71,12 +68,5 @@ def _with_own_bins(project: Project, name: str, settings: Settings) -> Project:
         return project.set_cuts(name, bins) if by_hand == "cuts" else project.set_groups(name, bins)
     pins = method.pop("pins", None)
     if method:
-        _check_limits_apply(method_with(project.project.method, method), method)
         project = project.rebin(name, **method)
     return project if pins is None else project.pin(name, pins)
-
-
-def _check_limits_apply(method: Method, given: Settings) -> None:
-    if not installed().binner(method.binner).supervised:
-        idle = (limit for limit in _SUPERVISED_LIMITS if limit in given)
-        refuse_unused(idle, f"the binner {method.binner!r} keeps no limit but `max_bins`")

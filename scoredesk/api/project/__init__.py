@@ -1,6 +1,7 @@
 """`sd.Project`, put together from a class for each page of the window."""
 
 import html
+from dataclasses import dataclass
 
 from scoredesk.api.project.evidence import Evidence
 from scoredesk.api.project.model import Modelling
@@ -9,12 +10,13 @@ from scoredesk.api.project.set_up import SetUpEdits
 from scoredesk.core.errors import ScoreDeskError
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Project(SetUpEdits, Evidence, Modelling, Scoring):
     """A scorecard project: its data, bins and model. Get one from `new_project` or `open_project`.
 
     A project never changes. Each edit returns a new one, and takes a `reason` for the change
-    log. Only `save` and `export` write. The data is read once, when it is first needed, and
-    scoring does not need it.
+    log. Only `save`, `export` and `score_file` write. The data is read once, when it is first
+    needed, and scoring does not need it.
 
     Attributes
     ----------

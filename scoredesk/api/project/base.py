@@ -11,14 +11,16 @@ from scoredesk.api.arguments import Location, as_path, is_location, warn_of
 from scoredesk.binning.evidence.study import Study
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.data.dataset import Dataset, assignment_key
-from scoredesk.io.project_file import ProjectFile
+from scoredesk.io.project_file import ChangedOnDisk, ProjectFile
 from scoredesk.jobs.bin import bin_waiting, bring_up_to_date
 from scoredesk.jobs.open import open_data
-from scoredesk.jobs.save import save
+from scoredesk.jobs.save import file_to_replace, save
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project import state
 from scoredesk.project.change_log import logged, with_reason
 from scoredesk.project.log_entry import Change, now
+
+_HOW_TO_FORCE = "overwrite=True"
 
 
 @dataclass(eq=False)
@@ -54,6 +56,12 @@ class ProjectBase:
     file: ProjectFile | None = None
     _rows: Rows = field(default_factory=Rows)
     _unsealing: Unsealing = field(default_factory=Unsealing)
+    # The files that this project, or one that it is related to, has written; by their real paths.
+    _written: dict[Path, ProjectFile] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.project, state.Project):
+            raise ScoreDeskError("Get a project from `new_project` or `open_project`.")
 
     @classmethod
     def of(cls, project: state.Project, rows: Dataset | pd.DataFrame | None) -> Self:
@@ -80,29 +88,41 @@ class ProjectBase:
         return self.file.path if self.file else None
 
     @property
-    def dataset(self) -> Dataset:
+    def _dataset(self) -> Dataset:
         """The rows. Their file is read once, and must be as it was when the project was saved."""
         if self._rows.dataset is None:
             self._rows.dataset = open_data(self.project)
         return self._rows.dataset
 
-    def save(self, path: Location | None = None) -> None:
+    def save(self, path: Location | None = None, *, overwrite: bool = False) -> None:
         """Write the project and, if its rows have no file, those as Parquet beside it.
 
         Parameters
         ----------
         path : path ending in `.scoredesk`, optional
-            By default the file that it was opened from, unless another program has saved over
-            that meanwhile.
+            By default the file that it was opened from.
+        overwrite : bool, default False
+            Replace work that would otherwise stop the save: that of another project in the file,
+            or what was saved there since this project last read or wrote it.
         """
-        file = self.file
-        if path is not None and as_path(path) != self.path:
-            file = ProjectFile(as_path(path))
+        file = self.file if path is None else self._file_at(as_path(path), overwrite)
         if file is None:
             raise ScoreDeskError("This project has no file yet: give `save` a path.")
         dataset = self._rows.dataset
         frame = None if dataset is None else dataset.frame
-        save(self._on_record, frame, file, overwrite=path is not None)
+        try:
+            save(self._on_record, frame, file, overwrite=overwrite)
+        except ChangedOnDisk as error:
+            raise ChangedOnDisk(f"{error} Choose another name, or add {_HOW_TO_FORCE}.") from error
+        self._written[file.path.resolve()] = file
+
+    def _file_at(self, path: Path, overwrite: bool) -> ProjectFile:
+        path = path.absolute()  # the notebook may change its folder before the next save
+        if self.file and self.file.path.resolve() == path.resolve():
+            return self.file
+        if known := self._written.get(path.resolve()):
+            return known
+        return ProjectFile(path) if overwrite else file_to_replace(path, _HOW_TO_FORCE)
 
     @property
     def _on_record(self) -> state.Project:
@@ -115,7 +135,7 @@ class ProjectBase:
         """The state with no bins waiting, as some may be in a file that the window saved."""
         if not self.project.pending:
             return self.project
-        return bin_waiting(self.project, self.dataset, installed())
+        return bin_waiting(self.project, self._dataset, installed())
 
     def _check_column(self, name: object) -> None:
         if not isinstance(name, str):
@@ -124,14 +144,14 @@ class ProjectBase:
 
     def _study(self, name: str) -> Study:
         self._check_column(name)
-        return Study(self._binned, self.dataset, installed(), name)
+        return Study(self._binned, self._dataset, installed(), name)
 
     def _edited(self, action: str, project: state.Project, reason: str, variable: str = "") -> Self:
         """The next project: with its samples drawn, its bins up to date, and the step logged."""
         before = self.project
         if project.pending or assignment_key(project) != assignment_key(before):
             waiting = project.pending
-            project = bring_up_to_date(project, self.dataset, installed())
+            project = bring_up_to_date(project, self._dataset, installed())
             warn_of_failures(project, waiting)
         if project.broken_seal != before.broken_seal:
             warn_of([str(project.broken_seal)])

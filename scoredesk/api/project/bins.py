@@ -166,7 +166,7 @@ class BinEdits(ProjectBase):
         --------
         >>> project = project.rebin("age", trend="descending", max_bins=4)  # doctest: +SKIP
         """
-        project, dataset, chosen = self._binned, self.dataset, column_names(names)
+        project, dataset, chosen = self._binned, self._dataset, column_names(names)
         if names is None:
             wanted = method_with(project.method, method)
             found = rebin(project, dataset, installed(), wanted, None, bool(replace_hand_edits))
@@ -215,7 +215,7 @@ class BinEdits(ProjectBase):
         """Take another project's bins, counted on these rows. What cannot be is warned of."""
         theirs, chosen = self.given(source), None if names is None else column_names(names)
         origin = theirs.path.name if theirs.path else "another project"
-        copied = edit_bins.copy_bins(self.project, self.dataset, theirs.project, origin, chosen)
+        copied = edit_bins.copy_bins(self.project, self._dataset, theirs.project, origin, chosen)
         if copied.skipped:
             warn_of([str(copied)])
         return self._edited("copy bins", copied.project, reason)
@@ -236,7 +236,7 @@ class BinEdits(ProjectBase):
     def _presented(self, name: str, binning: Binning) -> BinnedVariable:
         if binning.tally.kind is not Kind.MULTICLASS:
             return BinnedVariable(name, binning)
-        return BinnedVariable(name, binning, self.dataset.assignment(self.project).outcome.classes)
+        return BinnedVariable(name, binning, self._dataset.assignment(self.project).outcome.classes)
 
     def _need_order(self, name: str) -> None:
         if self._study(name).totals.unordered:

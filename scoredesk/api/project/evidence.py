@@ -86,7 +86,7 @@ class Evidence(BinEdits):
         """
         study = self._study(name)
         unit = None if period is None else periods.Unit(period)
-        calendar = periods.make_calendar(study.project, self.dataset, unit)
+        calendar = periods.make_calendar(study.project, self._dataset, unit)
         tables = {}
         for each in periods.over_time(
             study.binning, study.column(None), calendar, study.development
@@ -100,7 +100,7 @@ class Evidence(BinEdits):
     def drift(self) -> pd.DataFrame:
         """A row for each variable: psi, where it is largest, the periods reordered, unstable."""
         project = self._binned
-        found = drifts(project, self.dataset, project.ranked(project.predictors))
+        found = drifts(project, self._dataset, project.ranked(project.predictors))
         return pd.DataFrame(
             {"variable": name, **asdict(one), "unstable": one.unstable}
             for name, one in found.items()
@@ -125,7 +125,7 @@ class Evidence(BinEdits):
 
     def model_effect(self) -> ModelEffect:
         """What the edits since the last fit would do to the model."""
-        return model_effect(self._binned, self.dataset, installed())
+        return model_effect(self._binned, self._dataset, installed())
 
     def _table(self, name: str, tally: BinStats) -> pd.DataFrame:
         with np.errstate(all="ignore"):  # a month may lack a class

@@ -65,7 +65,7 @@ class Modelling(ProjectBase):
         ScoreDeskError
             If no variable is selected.
         """
-        project = fit(with_choices(self.project, **choices), self.dataset, installed())
+        project = fit(with_choices(self.project, **choices), self._dataset, installed())
         warn_of(current_model(project).notices)
         return self._edited("fit model", project, reason)
 
@@ -121,7 +121,7 @@ class Modelling(ProjectBase):
     def bands(self) -> pd.DataFrame:
         """A row for each score band of each open sample: rows, share, bad and predicted rate."""
         current_card(self.project)
-        return model_tables.bands(diagnose_model(self.project, self.dataset))
+        return model_tables.bands(diagnose_model(self.project, self._dataset))
 
     def cutoffs(self) -> pd.DataFrame:
         """A row for each score of each open sample: what approving from there up would bring.
@@ -129,7 +129,7 @@ class Modelling(ProjectBase):
         Every figure is of the rows with a known outcome.
         """
         current_card(self.project)
-        review = diagnose_model(self.project, self.dataset)
+        review = diagnose_model(self.project, self._dataset)
         if whom := review.whom_counted(review.cutoff(self.project.policy)):
             warn_of((whom,))
         return model_tables.cutoffs(review, self.project.policy)
@@ -181,7 +181,7 @@ class Modelling(ProjectBase):
             skip_blanks=skip_blanks,
             **options,
         )
-        done = evaluate(self._on_record, self.dataset, installed(), question, HOW_TO_OPEN)
+        done = evaluate(self._on_record, self._dataset, installed(), question, HOW_TO_OPEN)
         if not done.opened:
             return Compared(done.comparison)
         self._unsealing.time = done.project.test_opened
@@ -193,7 +193,7 @@ class Modelling(ProjectBase):
 
         This cannot be undone: the projects that it was made from save the time of it too.
         """
-        if not self.dataset.assignment(self.project).sizes[Sample.TEST]:
+        if not self._dataset.assignment(self.project).sizes[Sample.TEST]:
             raise ScoreDeskError("There is no test sample to open.")
         project = open_test(self._on_record)
         self._unsealing.time = project.test_opened

@@ -104,10 +104,12 @@ class Scoring(ProjectBase):
 
     def stability(self, data: AnyTable | Location | None = None, **reading: Any) -> pd.DataFrame:
         """The PSI of the score and each variable: in a table or file, or in each open sample."""
-        project, dataset = self.project, self.dataset
+        project, dataset = self.project, self._dataset
         if data is None:
             refuse_unused(reading, "there is no new data to read")
             found = list(diagnose_model(project, dataset).stability.values())
+            if not found:
+                warn_of(["No held-out sample is open to set against training: give new `data`."])
         elif is_location(data):
             found = [file_stability(project, dataset, as_path(data), ScoringOptions.given(reading))]
         else:
@@ -138,7 +140,7 @@ class Scoring(ProjectBase):
             clean_numbers=clean_numbers,
             name_case=name_case,
         )
-        done = export_saved(self._on_record, self.path, request, path, read=lambda _: self.dataset)
+        done = export_saved(self._on_record, self.path, request, path, read=lambda _: self._dataset)
         warn_of(done.notices)
         return done
 

@@ -34,7 +34,7 @@ from scoredesk.io.tables import load_table
 from scoredesk.jobs import edit_columns
 from scoredesk.jobs.create import SplitChoices, choose_split
 from scoredesk.jobs.open import data_path, find_data, on_frame, read_again
-from scoredesk.project import ordering, settings
+from scoredesk.project import ordering, settings, state
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.state import ColumnType, Role
 
@@ -62,12 +62,12 @@ class SetUpEdits(ProjectBase):
         self._check_column(name)
         target = choose_target(
             name,
-            self.dataset.frame[name],
+            self._dataset.frame[name],
             target_kind(kind),
             level_names(event),
             level_names(exclude),
         )
-        project = edit_columns.adopt_target(self.project, self.dataset, target)
+        project = edit_columns.adopt_target(self.project, self._dataset, target)
         return self._edited("choose target", project, reason, name)
 
     def set_role(
@@ -88,17 +88,20 @@ class SetUpEdits(ProjectBase):
             For a weight: whether 7 is one row that stands for 7, or 7 rows.
         """
         chosen, wanted = column_names(names), one_of(Role, "role", role)
-        project = edit_columns.set_roles(self.project, self.dataset, chosen, wanted)
+        project = edit_columns.set_roles(self.project, self._dataset, chosen, wanted)
         if weight_kind is not None:
             if wanted is not Role.WEIGHT:
                 refuse_unused(["weight_kind"], "the role is not that of the weight")
             project = settings.set_weight_kind(project, WeightKind(weight_kind))
+        if self.project.target is not None and project.target is None:
+            warn_of(["The project is left without a target: choose one with `set_target`."])
         return self._edited("change role", project, reason, sole(chosen))
 
     def set_type(self, names: str | Iterable[str], type: str, *, reason: str = "") -> Self:
         """Treat columns as a `"number"` or a `"category"`. For an order, see `set_order`."""
         chosen, wanted = column_names(names), one_of(ColumnType, "type", type)
-        project = edit_columns.set_types(self.project, self.dataset, chosen, wanted)
+        project = edit_columns.set_types(self.project, self._dataset, chosen, wanted)
+        self._warn_of_lost_bins(project, chosen)
         return self._edited("change type", project, reason, sole(chosen))
 
     def set_order(self, name: str, levels: Iterable[object] | None, reason: str = "") -> Self:
@@ -108,9 +111,9 @@ class SetUpEdits(ProjectBase):
         """
         self._check_column(name)
         project = ordering.set_order(self.project, name, levels)
-        edit_columns.check_type(self.dataset, name, ColumnType.CATEGORY)
+        edit_columns.check_type(self._dataset, name, ColumnType.CATEGORY)
         if project.target is not None:
-            totals = self.dataset.totals(project, name)
+            totals = self._dataset.totals(project, name)
             outside = [str(code) for code in totals.special]
             present = {*(totals.levels or ()), *outside}
             absent = [level for level in totals.order or () if level not in present]
@@ -118,6 +121,7 @@ class SetUpEdits(ProjectBase):
                 raise not_found("level", absent[0], outside)
             if absent and outside:  # a whole scale may name levels without rows, but so does a typo
                 warn_of([f"No training row has {listed(absent)}; {listed(outside)} stand outside."])
+        self._warn_of_lost_bins(project, [name])
         return self._edited("set order", project, reason, name)
 
     def set_special(
@@ -139,12 +143,12 @@ class SetUpEdits(ProjectBase):
             project = settings.set_special(project, wanted or ())
         for name in chosen:
             project = settings.set_own_special(project, name, wanted)
-        warn_of(unmatched_notices(project, self.dataset))
+        warn_of(unmatched_notices(project, self._dataset))
         return self._edited("set special codes", project, reason, sole(chosen))
 
     def likely_codes(self) -> dict[str, tuple[float, ...]]:
         """By variable, the values such as -999 that look like special codes and are not yet."""
-        return find_likely_codes(self.project, self.dataset)
+        return find_likely_codes(self.project, self._dataset)
 
     def set_likely_codes_apart(self, reason: str = "") -> Self:
         """Make all the `likely_codes` special codes, and bin those variables again."""
@@ -172,12 +176,12 @@ class SetUpEdits(ProjectBase):
             wanted = replace(wanted, shares=present.shares)
         if wanted.shares is not None and wanted.stratify is None:
             wanted = replace(wanted, stratify=present.by is not SplitBy.RANDOM)
-        chosen = choose_split(self.project, self.dataset.frame, wanted)
+        chosen = choose_split(self.project, self._dataset.frame, wanted)
         return self._edited("change samples", settings.set_split(self.project, chosen), reason)
 
     def hold_out_validation(self, reason: str = "") -> Self:
         """Hold out a quarter of the training rows, and bin again without them."""
-        return self._edited("hold out", with_validation(self.project, self.dataset), reason)
+        return self._edited("hold out", with_validation(self.project, self._dataset), reason)
 
     def recount(
         self, data: AnyTable | Location | None = None, *, reason: str = "", **reading: Any
@@ -211,6 +215,13 @@ class SetUpEdits(ProjectBase):
             warn_of(found.notices)
             project, frame = found.recounted or found.project, found.frame
         return replace(self, _rows=Rows(Dataset(frame)))._edited("recount", project, reason)
+
+    def _warn_of_lost_bins(self, retyped: state.Project, names: list[str]) -> None:
+        before, after = self.project.variables, retyped.variables
+        if lost := [n for n in names if before[n].hand_edited and not after[n].hand_edited]:
+            warn_of(
+                [f"The hand-made bins of {listed(lost)} do not fit the new type, and are gone."]
+            )
 
 
 SPLIT_KEYWORDS = (
