@@ -18,7 +18,7 @@ def credit(sample_path):
 
 
 def test_a_fit_is_dropped_after_an_edit_that_could_change_it(credit):
-    fitted = fit(credit.project, credit.dataset, installed())
+    fitted = fit(credit.project, credit._dataset, installed())
     for edited in (credit.set_cuts(AGE, [61]), credit.force_out(AGE), credit.set_split(seed=2)):
         assert adopt_fit(edited.project, credit.project, fitted) is None
     adopted = adopt_fit(credit.set_reviewed(AGE).project, credit.project, fitted)
@@ -28,7 +28,7 @@ def test_a_fit_is_dropped_after_an_edit_that_could_change_it(credit):
 
 def test_a_fit_brings_the_bins_that_waited(credit):
     waiting = outdate(credit.project)
-    adopted = adopt_fit(waiting, waiting, fit(waiting, credit.dataset, installed()))
+    adopted = adopt_fit(waiting, waiting, fit(waiting, credit._dataset, installed()))
     assert not adopted.pending
     assert current_model(adopted).terms
 
