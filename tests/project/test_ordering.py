@@ -81,7 +81,7 @@ def test_every_question_has_an_answer(staff):
     resampled = staff.bootstrap("length", 20)
     assert resampled["cut"].tolist() == starts
     assert set(resampled["low"].dropna()) <= set(YEARS)
-    sizes = staff.dataset.assignment(staff.project).sizes
+    sizes = staff._dataset.assignment(staff.project).sizes
     assert staff.validation("length")["count"].sum() == list(sizes.values())[1]
     assert staff.over_time("length", "year")["period"].nunique() == 2
     assert staff.noise("length") < 0.05 < staff.compare_binners("length")["held_out"].min()
