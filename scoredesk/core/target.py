@@ -97,6 +97,14 @@ def describe_target(target: Target) -> str:
     return f"Target: {target.column} ({target.kind})."
 
 
+def evident_events(levels: Sequence[str]) -> list[str]:
+    """The bad outcomes, where each value is a bad or a good one, perhaps after a colon."""
+    outcomes = {level: level.rpartition(":")[2].strip().casefold() for level in levels}
+    events = [level for level in levels if outcomes[level] in _EVENT_NAMES - {"1", "true"}]
+    others = [level for level in levels if outcomes[level] in _NON_EVENT_NAMES]
+    return events if others and len(events) + len(others) == len(levels) else []
+
+
 def telling_events(levels: Sequence[str]) -> list[str]:
     """The values that name a bad outcome, such as "Late policy: Charged Off", unless all do."""
     names = "|".join(_EVENT_NAMES - {"1", "true"})  # those tell nothing among other values

@@ -16,6 +16,7 @@ from scoredesk.core.target import (
     Kind,
     Target,
     evident_event,
+    evident_events,
     match_levels,
     telling_events,
 )
@@ -98,6 +99,8 @@ def likely_kind(column: Values) -> Kind:
     if len(distinct) <= 2:
         return Kind.BINARY
     numbered = len(distinct) <= _MOST_NUMBERED_CLASSES and (distinct == np.floor(distinct)).all()
+    if evident_events(column.levels or ()):
+        return Kind.BINARY
     return Kind.MULTICLASS if column.levels is not None or numbered else Kind.CONTINUOUS
 
 
@@ -126,6 +129,7 @@ def choose_target(
         kind = Kind.BINARY if events or len(kept) == 2 else likely_kind(as_values(column))
     if kind is not Kind.BINARY:
         return Target(name, kind, (), left_out)
+    events = events or evident_events(kept)
     event = evident_event(kept, name)
     if not events and event is None:
         raise ScoreDeskError(

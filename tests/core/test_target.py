@@ -1,6 +1,8 @@
+import pandas as pd
 import pytest
 
 from scoredesk.core.target import evident_event
+from scoredesk.data.set_up import choose_target, suggest_target
 
 FLAGS = [("0", "1"), ("False", "True"), ("no", "yes"), ("N", "Y")]
 
@@ -38,3 +40,16 @@ def test_otherwise_1_is_the_event(name):
 def test_a_name_that_says_both_settles_nothing_unless_the_values_do(name):
     assert evident_event(("0", "1"), name) is None
     assert evident_event(("bad", "good"), name) == "bad"
+
+
+def test_values_that_each_name_an_outcome_make_a_binary_target():
+    status = [
+        "Charged Off",
+        "Off policy. Status:Charged Off",
+        "Fully Paid",
+        "Off policy:Fully Paid",
+    ]
+    for choose in (choose_target, suggest_target):
+        target = choose("status", pd.Series(status))
+        assert (target.kind, sorted(target.events)) == ("binary", status[:2])
+        assert choose("status", pd.Series([*status, "Late"])).kind == "multiclass"
