@@ -118,7 +118,7 @@ def _against_limits(
     least = limits.least_strength(tally.kind)
     if not _varies(tally):
         if binning.searched > 1 and not binning.hand_edited and (tally.count > 0).sum() == 1:
-            return Status.WEAK, " ".join(["It has only one bin.", *binning.notices])
+            return Status.WEAK, " ".join(binning.notices) or "It has only one bin."
         several = (tally.count > 0).sum() > 1
         return Status.CONSTANT, "Its bins do not differ." if several else "It has only one bin."
     if name in limits.forced:
@@ -131,10 +131,8 @@ def _against_limits(
     if tally.strength < least:
         return Status.WEAK, f"{STRENGTH_NAMES[tally.kind]} {tally.strength:.4f} is under {least:g}."
     if figures.chance > limits.max_chance:
-        return Status.NOISE, (
-            f"A random column would get bins as strong with a probability of "
-            f"{figures.chance:.3f}, over {limits.max_chance:g}."
-        )
+        odds = f"{figures.chance:.3f}, over {limits.max_chance:g}"
+        return Status.NOISE, f"A random column does as well with a chance of {odds}."
     if shift and limits.max_psi is not None and shift.psi > limits.max_psi:
         return Status.UNSTABLE, f"PSI {shift.psi:.3f} is over {limits.max_psi:g}"
     return Status.SELECTED, ""

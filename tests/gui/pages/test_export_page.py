@@ -143,7 +143,7 @@ def test_cancelling_writes_nothing(analyst, page, out, monkeypatch):
         go_on.wait(30)
         return write(*given)
 
-    monkeypatch.setattr(exporting, "write_html", slowly)
+    monkeypatch.setitem(exporting._REPORT_WRITERS, "html", slowly)
     analyst.will_answer(out / "report.html")
     QTest.mouseClick(page.buttons["export"], LEFT)
     analyst.wait_until(begun.is_set)
