@@ -8,9 +8,10 @@ import pandas as pd
 from scoredesk.binning.variables import bin_pending
 from scoredesk.core.bins import Bins
 from scoredesk.core.samples import Split
+from scoredesk.data.choose_target import choose_target
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.sealing import with_draw
-from scoredesk.data.set_up import choose_target, new_project
+from scoredesk.data.set_up import new_project
 from scoredesk.io.project_file import ProjectFile
 from scoredesk.io.sources import open_source
 from scoredesk.model.choices import with_choices

@@ -12,11 +12,10 @@ import pandas as pd
 import pyarrow as pa
 
 from scoredesk.core.codes import Code, as_codes
-from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.limits import Limits, Method, Trend
 from scoredesk.core.target import Kind
 from scoredesk.core.values import level_name
-from scoredesk.data.set_up import with_text_names
 from scoredesk.plugin_host.registry import installed
 
 Location = str | os.PathLike[str]
@@ -52,6 +51,14 @@ def as_frame(table: AnyTable) -> pd.DataFrame:
     except pa.ArrowException as error:
         raise ScoreDeskError(f"The table cannot be read through Arrow: {error}") from error
     return frame
+
+
+def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """A caller's frame with its column labels as text, which is how a project names them."""
+    names = pd.Index([str(label) for label in frame.columns])
+    if names.has_duplicates:
+        raise ScoreDeskError(f"Column names are repeated: {listed(names[names.duplicated()])}.")
+    return frame.set_axis(names, axis=1)
 
 
 def as_project_rows(table: AnyTable) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from scoredesk.api.arguments import (
     level_names,
     special_codes,
     target_kind,
+    with_text_names,
 )
 from scoredesk.api.binned_variable import BinnedVariable
 from scoredesk.binning.pins import as_pins
@@ -27,9 +28,9 @@ from scoredesk.core.limits import Limits, Method, OptionValue, Trend
 from scoredesk.core.outcome import Outcome, WeightKind, checked_weights, counted_rows, read_outcome
 from scoredesk.core.target import Kind, evident_event
 from scoredesk.core.values import Values, as_values
+from scoredesk.data.choose_target import choose_target
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.evident_order import evident_order, order_of
-from scoredesk.data.set_up import choose_target, with_text_names
 from scoredesk.jobs.bin import check_and_bin
 from scoredesk.jobs.create import SetUp, SplitChoices, set_up, start_on_frame
 from scoredesk.plugin_host.registry import installed

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from scoredesk.binning.variables import recounted
 from scoredesk.core.binning import Binning
 from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.data.choose_target import choose_target
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.sealing import (
     broken,
@@ -13,7 +14,6 @@ from scoredesk.data.sealing import (
     has_learnt_from_test,
     with_draw,
 )
-from scoredesk.data.set_up import choose_target
 from scoredesk.project import settings
 from scoredesk.project.log_entry import Change, now
 from scoredesk.project.seal import Breach

@@ -1,26 +1,14 @@
-"""Starting a project on a table, and choosing its target."""
+"""Starting a project on a table, and moving it to a table that has changed."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from scoredesk.core.codes import Code
 from scoredesk.core.errors import ScoreDeskError, listed
-from scoredesk.core.samples import Split, SplitBy
-from scoredesk.core.target import (
-    MOST_CLASSES,
-    Kind,
-    Target,
-    evident_event,
-    evident_events,
-    match_levels,
-    telling_events,
-)
-from scoredesk.core.values import Values, as_values
+from scoredesk.core.values import as_values
 from scoredesk.data.count_tables import find_counts
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.evident_order import evident_order
@@ -35,24 +23,9 @@ from scoredesk.project.settings import outdate
 from scoredesk.project.state import ColumnType, DataSource, Project, Role, Variable
 from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
 
-# A numeric target with more values than this is taken to be continuous.
-_MOST_NUMBERED_CLASSES = 10
 _FIXED_ROLES = (Role.TARGET, Role.WEIGHT)
 # These lapse when a column comes to hold something else.
 _REASONS_OF_TYPE = (*UNUSED_DATES, IgnoredAs.BLANK)
-_SAMPLE_COLUMN = re.compile("sample|split|partition|fold|holdout", re.IGNORECASE)
-_SAMPLE_NAMES = {
-    "validation_values": ("validation", "validate", "valid", "val"),
-    "test_values": ("test", "holdout", "oot"),
-}
-
-
-def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
-    """A caller's frame with its column labels as text, which is how a project names them."""
-    names = pd.Index([str(label) for label in frame.columns])
-    if names.has_duplicates:
-        raise ScoreDeskError(f"Column names are repeated: {listed(names[names.duplicated()])}.")
-    return frame.set_axis(names, axis=1)
 
 
 def new_project(
@@ -91,102 +64,6 @@ def _first_look(name: str, frame: pd.DataFrame, source: DataSource) -> Variable:
     if variable.role is Role.PREDICTOR and looks_like_weight(name, frame):
         return replace(variable, role=Role.IGNORED, reason=IgnoredAs.LIKELY_WEIGHT)
     return variable
-
-
-def likely_kind(column: Values) -> Kind:
-    """The kind of target that a column's values suggest."""
-    distinct = np.unique(column.numbers[~np.isnan(column.numbers)])
-    if len(distinct) <= 2:
-        return Kind.BINARY
-    numbered = len(distinct) <= _MOST_NUMBERED_CLASSES and (distinct == np.floor(distinct)).all()
-    if evident_events(column.levels or ()):
-        return Kind.BINARY
-    return Kind.MULTICLASS if column.levels is not None or numbered else Kind.CONTINUOUS
-
-
-def choose_target(
-    name: str,
-    column: object,
-    kind: Kind | None = None,
-    events: Sequence[str] = (),
-    excluded: Sequence[str] = (),
-    how_to_name_event: str = "event=",
-) -> Target:
-    """A checked target. Naming an event makes it binary; with two values, 1 or "bad" is one."""
-    if events and kind not in (None, Kind.BINARY):
-        raise ScoreDeskError(f"A {kind} target has no event.")
-    if kind is None and not events and not excluded:
-        kind = likely_kind(as_values(column))
-    if kind is Kind.CONTINUOUS and not excluded:
-        return Target(name, kind)
-    levels = as_values(column, numeric=False).levels or ()
-    left_out = match_levels(excluded, levels, name)
-    kept = [level for level in levels if level not in left_out]
-    if len(kept) < 2:
-        what = f"only one value, {kept[0]!r}" if kept else "no values"
-        raise ScoreDeskError(f"The target {name!r} has {what}; it needs at least two.")
-    if kind is None:
-        kind = Kind.BINARY if events or len(kept) == 2 else likely_kind(as_values(column))
-    if kind is not Kind.BINARY:
-        return Target(name, kind, (), left_out)
-    events = events or evident_events(kept)
-    event = evident_event(kept, name)
-    if not events and event is None:
-        raise ScoreDeskError(
-            f"Which value of {name!r} is the event (the bad outcome)? "
-            f"Give {how_to_name_event} one or more of {listed(kept)}."
-        )
-    return Target(name, kind, match_levels(events or [str(event)], kept, name), left_out)
-
-
-def suggest_target(name: str, column: "pd.Series[Any]", kind: Kind | None = None) -> Target:
-    """A target for the window, which shows its guess: failing a telling name, the rarest value."""
-    if column_type(column) is ColumnType.DATE:
-        raise ScoreDeskError(f"{name!r} holds dates, which cannot be the target.")
-    kind = kind or likely_kind(as_values(column))
-    if kind is Kind.CONTINUOUS:
-        as_values(column, numeric=True)  # raises at the first word
-        return Target(name, kind)
-    values = as_values(column, numeric=False)
-    levels = values.levels or ()
-    if len(levels) > MOST_CLASSES:
-        raise ScoreDeskError(
-            f"{name!r} has {len(levels):,} different values; an outcome has at most {MOST_CLASSES}."
-        )
-    events: list[str] = []
-    if kind is Kind.BINARY and len(levels) > 1:
-        counts = np.bincount(values.per_row(range(len(levels)), blank=len(levels)))[: len(levels)]
-        evident = evident_event(levels, name)
-        events = [evident] if evident else telling_events(levels) or [levels[counts.argmin()]]
-    return choose_target(name, column, kind, events)
-
-
-def suggest_split(project: Project, frame: pd.DataFrame, by: SplitBy, name: str | None) -> Split:
-    """A split of the given way, by the named column or the likeliest, to start from."""
-    if by is SplitBy.DATE:
-        dates = [n for n, variable in project.variables.items() if variable.type is ColumnType.DATE]
-        name = name or project.date or max(dates, key=lambda n: frame[n].count(), default=None)
-        if name is None or not frame[name].count():
-            raise ScoreDeskError(
-                "An out-of-time sample needs a column of dates, and there is none."
-            )
-        start = frame[name].dropna().sort_values().iloc[int(0.8 * frame[name].count())]
-        return Split(by, column=name, test_from=start.date().isoformat())
-    if by is SplitBy.COLUMN:
-        others = [
-            n for n, variable in project.variables.items() if variable.role is not Role.TARGET
-        ]
-        name = name or next((n for n in others if _SAMPLE_COLUMN.search(n)), None)
-        return Split(by, column=name or others[-1], **_marked_values(frame[name or others[-1]]))
-    return replace(project.split, by=by) if project.split.column is None else Split(by)
-
-
-def _marked_values(column: "pd.Series[Any]") -> dict[str, Any]:
-    levels = as_values(column, numeric=False).levels or ()
-    return {
-        field: tuple(level for level in levels if level.casefold() in names)
-        for field, names in _SAMPLE_NAMES.items()
-    }
 
 
 def on_changed_data(

@@ -15,7 +15,7 @@ from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.outcome import Outcome, checked_weights, read_outcome
 from scoredesk.core.target import MOST_CLASSES, Kind, Target, evident_event, match_levels
 from scoredesk.core.values import Values, as_values, level_name
-from scoredesk.data.set_up import choose_target
+from scoredesk.data.choose_target import choose_target
 from scoredesk.sdk import Predictions
 
 _ZERO_ONE = ("0", "1")

@@ -14,8 +14,9 @@ from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Split, SplitBy, read_shares, read_start
 from scoredesk.core.target import Kind, match_levels
 from scoredesk.core.values import as_values
+from scoredesk.data.choose_target import choose_target
 from scoredesk.data.profiles import check_levels
-from scoredesk.data.set_up import choose_target, new_project
+from scoredesk.data.set_up import new_project
 from scoredesk.data.time_axis import with_time_axis
 from scoredesk.io.sources import describe, describe_frame
 from scoredesk.io.tables import DataTable

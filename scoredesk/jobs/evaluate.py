@@ -10,8 +10,8 @@ from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.target import Kind
 from scoredesk.core.values import as_values
+from scoredesk.data.choose_target import likely_kind
 from scoredesk.data.dataset import Dataset
-from scoredesk.data.set_up import likely_kind
 from scoredesk.evaluation.by_sample import SAMPLES, evaluate_project, open_test, with_policy
 from scoredesk.evaluation.cases import Columns
 from scoredesk.evaluation.columns import evaluate_columns

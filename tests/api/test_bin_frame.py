@@ -9,9 +9,10 @@ from scoredesk.binning.variables import bin_pending
 from scoredesk.core.errors import Cancelled
 from scoredesk.core.samples import Sample, Split, SplitBy
 from scoredesk.core.target import Kind
+from scoredesk.data.choose_target import suggest_target
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.profiles import profile_columns
-from scoredesk.data.set_up import new_project, suggest_target
+from scoredesk.data.set_up import new_project
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project import settings
 from scoredesk.project.state import DataSource, Role

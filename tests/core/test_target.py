@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from scoredesk.core.target import evident_event
-from scoredesk.data.set_up import choose_target, suggest_target
+from scoredesk.data.choose_target import choose_target, suggest_target
 
 FLAGS = [("0", "1"), ("False", "True"), ("no", "yes"), ("N", "Y")]
 

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from scoredesk.core.target import evident_event
-from scoredesk.data.set_up import choose_target, new_project
+from scoredesk.data.choose_target import choose_target
+from scoredesk.data.set_up import new_project
 from scoredesk.data.suggestions import Likeness, Suggestion, suggestions
 from scoredesk.data.time_axis import with_time_axis
 from scoredesk.project import settings

@@ -10,9 +10,10 @@ from scoredesk.binning.variables import bin_pending
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Sample, Split, SplitBy, draw_folds
 from scoredesk.core.target import Kind
+from scoredesk.data.choose_target import choose_target
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.sealing import with_draw
-from scoredesk.data.set_up import choose_target, new_project, on_changed_data
+from scoredesk.data.set_up import new_project, on_changed_data
 from scoredesk.io.project_file import load_project
 from scoredesk.io.tables import load_table
 from scoredesk.model.fit import fit_model

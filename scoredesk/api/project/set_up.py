@@ -26,9 +26,9 @@ from scoredesk.core.codes import as_codes
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import SplitBy
+from scoredesk.data.choose_target import choose_target
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.likely_codes import find_likely_codes, with_codes
-from scoredesk.data.set_up import choose_target
 from scoredesk.data.unmatched_codes import unmatched_notices
 from scoredesk.io.tables import load_table
 from scoredesk.jobs import edit_columns

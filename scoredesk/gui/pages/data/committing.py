@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind
+from scoredesk.data.choose_target import suggest_target
 from scoredesk.data.level_counts import count_levels
-from scoredesk.data.set_up import suggest_target
 from scoredesk.gui.pages.order_dialog import ask_order
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.banner import Banner

@@ -11,7 +11,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Sample, Split, SplitBy, read_shares, read_start
 from scoredesk.core.target import MOST_CLASSES, Kind, match_levels
-from scoredesk.data.set_up import suggest_split
+from scoredesk.data.suggest_split import suggest_split
 from scoredesk.gui.pages.data.committing import Changes
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Choice, Number, Text

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import MOST_CLASSES, Kind, evident_event
 from scoredesk.core.values import as_values
-from scoredesk.data.set_up import likely_kind
+from scoredesk.data.choose_target import likely_kind
 from scoredesk.evaluation.cases import Columns, Rows
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.actions import Actions
