@@ -1,7 +1,8 @@
 """Collecting garbage on one thread, and without long stalls.
 
 A collection that a worker thread set off would destroy Qt objects there, and crash. A full pass
-over a project of 6,000 variables takes 300 ms, so the survivors of a slow pass are frozen.
+over a project of 6,000 variables takes 300 ms, so the survivors of a slow pass are frozen, and
+a generation that fills quickly is collected early, while that is still cheap.
 """
 
 import gc
@@ -9,9 +10,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_OLDEST, _SLOW_SECONDS = 2, 0.03
+_OLDEST, _SLOW_SECONDS, _HEAVY_SECONDS = 2, 0.03, 0.015
 
 _may_freeze = False
+# For each generation, how long the passes took whose survivors have joined it since its own.
+_inherited = [0.0] * (_OLDEST + 1)
 
 
 @contextmanager
@@ -21,6 +24,7 @@ def manual_collection(*, own_process: bool) -> Iterator[None]:
     was_enabled = gc.isenabled()
     # Thawing is all or nothing, and would release what another program has frozen.
     _may_freeze = own_process or not gc.get_freeze_count()
+    _inherited[:] = [0.0] * len(_inherited)
     gc.disable()
     try:
         yield
@@ -32,14 +36,23 @@ def manual_collection(*, own_process: bool) -> Iterator[None]:
 
 
 def collect_if_due() -> None:
-    due = zip(gc.get_count(), gc.get_threshold(), strict=True)
-    generations = [age for age, (count, threshold) in enumerate(due) if count > threshold]
-    if not generations:
+    counts, thresholds = gc.get_count(), gc.get_threshold()
+    due = [age for age in range(_OLDEST + 1) if counts[age] > thresholds[age] or _is_heavy(age)]
+    if not due:
         return
-    start = time.thread_time()
-    gc.collect(generations[-1])
-    if _may_freeze and generations[-1] == _OLDEST and time.thread_time() - start > _SLOW_SECONDS:
+    age, start = due[-1], time.thread_time()
+    gc.collect(age)
+    seconds = time.thread_time() - start
+    _inherited[: age + 1] = [0.0] * (age + 1)
+    if age < _OLDEST:
+        _inherited[age + 1] += seconds
+    elif _may_freeze and seconds > _SLOW_SECONDS:
         gc.freeze()
+
+
+def _is_heavy(age: int) -> bool:
+    """Python's thresholds count passes, and one of ours may cover any number of objects."""
+    return _may_freeze and _inherited[age] > _HEAVY_SECONDS
 
 
 def thaw() -> None:
