@@ -17,7 +17,7 @@ class Leaks(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._session = session
-        self._leaks = Computed[dict[str, Leak]](session.tasks, "leaks", self._ended)
+        self._leaks = Computed[dict[str, Leak]](session.tasks, "leaks", self._ended, kept=8)
         self._known: dict[str, Leak] = {}
 
     def of(self, name: str) -> Leak | None:
@@ -39,13 +39,18 @@ class Leaks(QObject):
         if self._leaks.waiting or (project.pending and not session.paused):
             return
         binned = {n: b for n in project.predictors if (b := project.variables[n].current)}
-        self._leaks.want(binned, lambda _: likely_leaks(binned))
+        if (found := self._leaks.want(binned, lambda _: likely_leaks(binned))) is not None:
+            self._adopt(found)
 
     def _ended(self) -> None:
         found = self._leaks.value
         if found is None:
             self._session.tasks.failed.emit(self._leaks.problem)
-        elif found != self._known:
+        else:
+            self._adopt(found)
+        self.follow()
+
+    def _adopt(self, found: dict[str, Leak]) -> None:
+        if found != self._known:
             self._known = found
             self.found.emit()
-        self.follow()
