@@ -13,6 +13,7 @@ from scoredesk.core.arrays import Bools
 from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.binning import Binning
 from scoredesk.core.target import Kind
+from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk import Style
 
 _ABNORMAL_KS = 0.75
@@ -51,11 +52,16 @@ class Leak:
     plain: bool
 
 
-def likely_leaks(binned: Mapping[str, Binning]) -> dict[str, Leak]:
+def likely_leaks(
+    binned: Mapping[str, Binning], progress: Progress = no_progress
+) -> dict[str, Leak]:
     """The suspects. Only the analyst knows when a value was recorded, so most are only flagged."""
     # Many small levels can be grouped into pure bins by luck alone.
     binned = {name: binning for name, binning in binned.items() if not binning.lucky}
-    shares = {name: _explained(binning.tally) for name, binning in binned.items()}
+    shares: dict[str, float] = {}
+    for name, binning in binned.items():
+        progress(len(shares), len(binned))
+        shares[name] = _explained(binning.tally)
     ranked = sorted(shares.values(), reverse=True)
     # Each is held against the next, as long as a few more follow to show what is ordinary.
     pairs = pairwise(ranked[: 1 - _FEW][: _FEW + 1])

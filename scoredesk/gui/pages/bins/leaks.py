@@ -39,7 +39,9 @@ class Leaks(QObject):
         if self._leaks.waiting or (project.pending and not session.paused):
             return
         binned = {n: b for n in project.predictors if (b := project.variables[n].current)}
-        if (found := self._leaks.want(binned, lambda _: likely_leaks(binned))) is not None:
+        if (
+            found := self._leaks.want(binned, lambda progress: likely_leaks(binned, progress))
+        ) is not None:
             self._adopt(found)
 
     def _ended(self) -> None:
