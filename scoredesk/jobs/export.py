@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from scoredesk.core.errors import ScoreDeskError
@@ -27,7 +26,7 @@ from scoredesk.project.state import Project
 from scoredesk.report.build import build_report, stamp
 from scoredesk.report.conventions import conventions, input_rules, input_type, scale_conventions
 from scoredesk.report.test_cases import edge_values
-from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
+from scoredesk.runtime.parallel import Progress, no_progress
 
 
 @dataclass(frozen=True)
@@ -167,6 +166,7 @@ def _checked_code(
     # The text that says so is itself the one that is run.
     text = _written(project, variables, request, (checked, *data.notices))
     run, batches = language.runner(text), list(checks.batches(card, trials))
-    verify = partial(checks.verify, run, card, [rules.header for rules in variables])
-    map_on_cores(verify, batches, progress)
+    for done, batch in enumerate(batches):
+        progress(done, len(batches))
+        checks.verify(run, card, [rules.header for rules in variables], batch)
     return text, Exported(path, checked, data.notices)
