@@ -1,5 +1,6 @@
 """Whole commands, from starting Python to its exit, with the kernels already compiled. On the small
-file nearly all of that is importing pandas and numba.
+file nearly all of that is importing pandas and numba. An export of code is slow on the large file
+because it is run on every distinct cell of it, about seven million, before it is saved.
 """
 
 import subprocess
