@@ -238,7 +238,7 @@ def _problem(
 
 def _luck_in_words(totals: CumulativeCounts) -> str:
     return (
-        f"Its {len(totals.values):,} levels have few rows each, and only about "
+        f"Many of its {len(totals.values):,} levels have few rows, and only about "
         f"{totals.spread.reliability:.0%} of their spread is real. So its "
         f"{STRENGTH_NAMES[totals.kind]} flatters it, and the model allows for that."
     )
