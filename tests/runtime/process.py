@@ -28,6 +28,6 @@ def process_settings():
         "CSV limit": csv.field_size_limit(),
         "numbers' locale": locale.setlocale(locale.LC_NUMERIC),
         "NumPy": (np.geterr(), np.get_printoptions()),
-        "pandas": (pd.options.future.infer_string, pd.options.display.max_columns),
+        "pandas": (pd.options.compute.use_numexpr, pd.options.display.max_columns),
         "Arrow": (pa.cpu_count(), pa.default_memory_pool().backend_name),
     }
