@@ -136,6 +136,7 @@ def test_a_thin_bin_shows_the_woe_used_beside_the_one_observed(analyst, tmp_path
     observed, used = (float(analyst.read(table, title)[blanks]) for title in ("WoE", "WoE used"))
     assert not any(analyst.read(table, "WoE used")[:blanks])
     assert 0 < used < observed / 2
+    assert "Non-events" not in [field.title for field in table.source.fields]
     assert "nearer to neutral" in table.source.fields[-1].tip(blanks)
     drawn = hands.chart.layer.picture.overlay.used
     assert drawn[blanks] == pytest.approx(used, abs=1e-4)

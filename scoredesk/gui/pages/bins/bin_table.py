@@ -97,7 +97,7 @@ class BinTable(TableView):
     def _fields(self, binning: Binning, view: BinView) -> list[Field]:
         bins, tally, flags = binning.bins, binning.tally, binning.flags
         editor, shown = self._editor, {column.key: column for column in view.columns}
-        if len(shown) > _COLUMNS_THAT_FIT:
+        if len(shown) >= _COLUMNS_THAT_FIT:  # the last one to fit would squeeze the bins' labels
             shown = {key: column for key, column in shown.items() if not column.implied}
 
         def dimmed(index: int) -> str | None:
