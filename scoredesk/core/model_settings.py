@@ -8,6 +8,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind
 
 MOST_DECIMALS = 6
+MOST_FOLDS = 100
 
 # An IV of 0.005, and the same effect in the other two measures. The customary 0.02 is a guard
 # against noise, which `max_chance` is; on large data it would drop variables that add to a card.
@@ -120,3 +121,39 @@ class Policy:
         _check("cut-off", self.cutoff)
         _check("gain on a good", self.gain, 0)
         _check("loss on a bad", self.loss, 0)
+
+
+@dataclass(frozen=True)
+class Incumbent:
+    """A column that holds an outside model's predictions, such as a bureau score or a grade.
+
+    For a binary target, a `higher_is_safer` of None is read from the training rows.
+    """
+
+    column: str
+    higher_is_safer: bool | None = None
+
+
+@dataclass(frozen=True)
+class Contest:
+    """How the models are set against one another and against `incumbents`.
+
+    With no `folds` there is no cross-validation. `approval` is the share of applicants that a
+    swap set approves; None takes it from the champion's cut-off.
+    """
+
+    incumbents: tuple[Incumbent, ...] = ()
+    folds: int | None = 5
+    approval: float | None = None
+
+    def __post_init__(self) -> None:
+        _check("approval rate", self.approval, 0.001, 0.999)
+        folds = self.folds
+        if folds is not None and not (isinstance(folds, Integral) and 2 <= folds <= MOST_FOLDS):
+            raise ScoreDeskError(
+                f"The number of folds must be from 2 to {MOST_FOLDS}, not {folds!r}."
+            )
+
+    @property
+    def columns(self) -> list[str]:
+        return [one.column for one in self.incumbents]

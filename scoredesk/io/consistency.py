@@ -8,6 +8,7 @@ import msgspec
 from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind
+from scoredesk.project.candidates import open_model
 from scoredesk.project.fitted_model import Model
 from scoredesk.project.state import ColumnType, Project, Role
 
@@ -17,8 +18,12 @@ _LARGEST_LOG_ODDS = 1e12
 
 
 def check_consistent(project: Project) -> None:
-    for fault in _faults(project):
-        raise ScoreDeskError(fault)
+    shelved = project.candidates.values()
+    if sum(one is None for one in shelved) != 1 or project.champion not in project.candidates:
+        raise ScoreDeskError("Its list of models is damaged.")
+    for name in project.candidates:
+        for fault in _faults(open_model(project, name)):
+            raise ScoreDeskError(fault)
 
 
 def _faults(project: Project) -> Iterator[str]:

@@ -16,7 +16,7 @@ from scoredesk.io import PROJECT_SUFFIX, is_project
 from scoredesk.io.atomic import replacing
 from scoredesk.io.consistency import check_consistent
 from scoredesk.io.migrations import VERSION, migrate
-from scoredesk.project.state import Project
+from scoredesk.project.state import Candidate, Project
 from scoredesk.runtime.priority import give_way
 
 _FORMAT = "scoredesk project"
@@ -85,8 +85,12 @@ def project_text(project: Project, folder: Path, *, compact: bool = False) -> by
             data = os.path.relpath(data, folder.resolve())
         project = replace(project, data=replace(project.data, path=Path(data).as_posix()))
     content: dict[str, Any] = {"format": _FORMAT, "version": VERSION}
-    content |= {field.name: getattr(project, field.name) for field in fields(project)}
+    content |= _parts(project)
     return (_written(content, "", compact) + "\n").encode(errors="backslashreplace")
+
+
+def _parts(whole: Project | Candidate) -> dict[str, Any]:
+    return {field.name: getattr(whole, field.name) for field in fields(whole)}
 
 
 def _stamp(content: bytes) -> str:
@@ -152,7 +156,9 @@ def _finite(text: str) -> float:
 def _written(value: Any, indent: str, compact: bool) -> str:
     """Indented JSON in which a list of plain values, such as the cuts, stays on one line."""
     # Piece by piece, as one call for a large project would hold the GIL and stall the window.
-    if is_dataclass(value):
+    if isinstance(value, Candidate):
+        value = _parts(value)
+    elif is_dataclass(value):
         give_way()
         value = msgspec.to_builtins(value, enc_hook=_plain_number)
         if compact:

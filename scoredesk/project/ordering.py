@@ -34,7 +34,7 @@ def set_order(project: Project, name: str, levels: Iterable[object] | None) -> P
     if order is None:
         changed = replace(variable, type=ColumnType.CATEGORY, order=(), pins=())
     else:
-        pins = _kept_pins(variable.pins, variable.order, order)
+        pins = kept_pins(variable.pins, variable.order, order)
         changed = replace(variable, type=ColumnType.ORDERED, order=order, pins=pins)
     return outdate(project.with_variables({name: changed}), [name])
 
@@ -60,7 +60,7 @@ def cut_before(level: object, order: Sequence[str]) -> float:
     return float(order.index(name))
 
 
-def _kept_pins(pins: Iterable[float], old: Sequence[str], new: Sequence[str]) -> tuple[float, ...]:
+def kept_pins(pins: Iterable[float], old: Sequence[str], new: Sequence[str]) -> tuple[float, ...]:
     kept = set()
     for pin in pins:
         sides = (set(old[: int(pin)]), set(old[int(pin) :]))

@@ -36,7 +36,8 @@ def holds_work(project: Project) -> bool:
 
     Automatic bins are neither: they are found anew whenever the samples change.
     """
-    return bool(project.model or project.selection.forced) or any(
+    chosen = project.selection.forced or len(project.candidates) > 1
+    return bool(project.model or chosen) or any(
         one.hand_edited or one.pins or one.reviewed or not one.included
         for one in project.variables.values()
     )

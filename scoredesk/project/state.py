@@ -10,16 +10,18 @@ from scoredesk.core.bins import Bins
 from scoredesk.core.codes import Code
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.limits import Method
-from scoredesk.core.model_settings import Policy, Scaling, Selection
+from scoredesk.core.model_settings import Contest, Policy, Scaling, Selection
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Sample, Split, SplitBy
 from scoredesk.core.target import Target
-from scoredesk.project.fitted_model import Model
+from scoredesk.project.fitted_model import FitInputs, Model
 from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.input_schema import ColumnSchema, InputRule, input_rule
 from scoredesk.project.log_entry import Change
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.seal import BrokenSeal, Draw
+
+FIRST_MODEL = "Model 1"
 
 
 class Role(StrEnum):
@@ -97,10 +99,28 @@ class Variable:
 
 
 @dataclass(frozen=True)
+class Candidate:
+    """A model that is not the open one, with the bins and settings that are its own.
+
+    `fit_inputs` and `special` are the shared set-up as it was when the model was last open.
+    """
+
+    fit_inputs: FitInputs
+    special: tuple[Code, ...]
+    variables: dict[str, Variable]
+    method: Method
+    selection: Selection
+    scaling: Scaling
+    policy: Policy
+    model: Model | None
+
+
+@dataclass(frozen=True)
 class Project:
     """`test_opened` is the time at which the analyst unsealed the test sample.
 
-    `draw` keeps each row in its sample when the data changes.
+    `draw` keeps each row in its sample when the data changes. `candidates` names every model.
+    The open one is None there, since its bins and settings are the project's own fields.
     """
 
     data: DataSource
@@ -118,10 +138,18 @@ class Project:
     weight_kind: WeightKind = WeightKind.SAMPLING
     draw: Draw | None = None
     broken_seal: BrokenSeal | None = None
+    candidates: dict[str, Candidate | None] = field(default_factory=lambda: {FIRST_MODEL: None})
+    champion: str = FIRST_MODEL
+    contest: Contest = field(default_factory=Contest)
 
     def __post_init__(self) -> None:
         if self.target is not None and self.variable(self.target.column).role is not Role.TARGET:
             raise ScoreDeskError(f"The target {self.target.column!r} has another role.")
+
+    @property
+    def model_name(self) -> str:
+        """The open model's."""
+        return next(name for name, shelved in self.candidates.items() if shelved is None)
 
     def variable(self, name: str) -> Variable:
         if name not in self.variables:
