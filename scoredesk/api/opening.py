@@ -82,7 +82,8 @@ def new_project(
     seed : int, default 1
     stratify : bool, default True
     split_by, validation_from, test_from, validation_value, test_value : optional
-        Divide the rows by a column instead: from these dates on, or by these values.
+        Divide the rows by a column instead: from these dates on, or by these values. If they
+        mark one sample, a `split` such as `"75/25"` draws the other from the remaining rows.
     binner, max_bins, min_share, min_events, trend, min_gap, max_p_value : optional
         As for `bin_variable`, as are the binner's own options.
     sheet, encoding, decimal, ... : optional

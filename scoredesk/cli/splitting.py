@@ -9,7 +9,12 @@ if TYPE_CHECKING:
 
 def add_split_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("samples").add_argument
-    add("--split", metavar="80/20", help="training/test, or 60/20/20 with validation, or 100")
+    add(
+        "--split",
+        metavar="80/20",
+        help="training/test, or 60/20/20 with validation, or 100. Beside dates or values for one "
+        "sample, it draws the other from the remaining rows",
+    )
     add("--seed", type=int, default=1, metavar="N")
     add("--no-stratify", action="store_true", help="draw the samples regardless of the target")
     add("--split-by", metavar="COL", help="divide by this column's dates or values instead")

@@ -23,6 +23,9 @@ class Sample(IntEnum):
     SET_ASIDE = 3
 
 
+HELD_OUT = (Sample.VALIDATION, Sample.TEST)
+
+
 class SplitBy(StrEnum):
     STRATIFIED = "stratified"
     RANDOM = "random"
@@ -36,8 +39,10 @@ class Split:
 
     A stratified or random split uses the shares and the seed. By date, rows from
     `validation_from` and `test_from` (ISO dates) on are held out; by column, the rows with one
-    of `validation_values` or `test_values`. `by_row_number` marks a split drawn by format
-    version 1, which followed the order of the rows.
+    of `validation_values` or `test_values`. A sample that the column does not mark can be drawn
+    from the rows that it leaves: `random_validation` or `random_test` is a stratified share of
+    those. `by_row_number` marks a split drawn by format version 1, which followed the order of
+    the rows.
     """
 
     by: SplitBy = SplitBy.STRATIFIED
@@ -50,9 +55,12 @@ class Split:
     validation_values: tuple[str, ...] = ()
     test_values: tuple[str, ...] = ()
     by_row_number: bool = False
+    random_validation: float = 0.0
+    random_test: float = 0.0
 
     def __post_init__(self) -> None:
-        if not (self.validation >= 0 and self.test >= 0 and self.validation + self.test < 1):
+        pairs = (self.validation, self.test), (self.random_validation, self.random_test)
+        if not all(one >= 0 and other >= 0 and one + other < 1 for one, other in pairs):
             raise ScoreDeskError("The validation and test samples must leave rows to train on.")
         if self.seed < 0:
             raise ScoreDeskError("The seed must be a whole number of 0 or more.")
@@ -62,13 +70,45 @@ class Split:
             raise ScoreDeskError("A value cannot mark both the validation and the test sample.")
         if self.validation_from and self.test_from and self.validation_from >= self.test_from:
             raise ScoreDeskError("The validation sample must start before the test sample.")
+        if self.column is None and (self.random_validation or self.random_test):
+            raise ScoreDeskError("Only a split by date or by column has rows left to draw from.")
+        for sample, share in zip(HELD_OUT, self.by_lot, strict=True):
+            if share and self.column is not None and self.marks(sample):
+                raise ScoreDeskError(
+                    f"{self.column!r} decides the {sample.name.lower()} sample, so that cannot "
+                    "also be drawn at random."
+                )
+
+    @property
+    def by_lot(self) -> tuple[float, float]:
+        """The shares of the validation and test samples that are drawn by lot."""
+        if self.column is None:
+            return self.validation, self.test
+        return self.random_validation, self.random_test
+
+    def marks(self, sample: Sample) -> bool:
+        """Whether a date or some values of the column are given for a held-out sample."""
+        if sample is Sample.TEST:
+            return bool(self.test_from or self.test_values)
+        return bool(self.validation_from or self.validation_values)
+
+    @property
+    def has_test(self) -> bool:
+        return bool(self.by_lot[1]) or self.marks(Sample.TEST)
+
+    @property
+    def pool(self) -> object:
+        """Equal for splits that draw their lots among the same rows."""
+        starts = self.validation_from, self.test_from
+        return self.column, starts, self.validation_values, self.test_values
 
     @property
     def shares(self) -> str:
         """As typed: `80/20`, `60/20/20` or `100`."""
-        parts = [1 - self.validation - self.test, self.validation, self.test]
-        shown = parts if self.validation else [part for part in parts if part]
-        return "/".join(write_number(round(100 * part, 6)) for part in shown)
+        validation, test = self.by_lot
+        parts = [1 - validation - test, validation, test]
+        shown = parts if validation else [part for part in parts if part]
+        return "/".join(map(write_percent, shown))
 
 
 @dataclass(frozen=True)
@@ -113,6 +153,16 @@ def read_shares(text: str) -> tuple[float, float]:
             f"A split is shares that add up to 100, such as 80/20 or 60/20/20, not {text!r}."
         )
     return parts[1] / 100 if len(parts) == 3 else 0.0, parts[-1] / 100 if len(parts) > 1 else 0.0
+
+
+def read_share(text: str) -> float | None:
+    """The share in `25%` or `25% at random`; None for text of another form."""
+    typed = re.fullmatch(r"([\d.]+) ?%( at random)?", text.strip())
+    return read_number(typed[1]) / 100 if typed else None
+
+
+def write_percent(share: float) -> str:
+    return write_number(round(100 * share, 6))
 
 
 def read_start(text: str) -> str | None:

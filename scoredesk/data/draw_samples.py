@@ -31,7 +31,7 @@ def strata_of(target: Values) -> Ints:
 
 def raised(quota: Quota, share: float, lots: Floats, strata: Ints) -> Quota:
     """The quota that takes the same rows, and a further share of each stratum."""
-    if not share:
+    if not share or not len(lots):
         return quota
     before = quota.takes(lots)
     taken = before | _lowest(np.where(before, np.inf, lots), share, strata)
@@ -68,7 +68,8 @@ def best_attempt(keys: Keys, strata: Ints, split: Split) -> int:
 
     A group has no stratum of its own, since its rows may have different outcomes.
     """
-    share, sizes = split.test or split.validation, np.bincount(strata)
+    validation, test = split.by_lot
+    share, sizes = test or validation, np.bincount(strata)
     present = sizes > 0
 
     def imbalance(attempt: int) -> tuple[int, float]:

@@ -53,10 +53,12 @@ class Divider:
         """Each row's sample, were none set aside for its target or its weight."""
         split = self.sampling.split
         if self.quotas is not None:
-            return draw_samples.samples_by_lot(self.quotas, self._lots)
-        if split.column is not None:
-            by_date = split.by is SplitBy.DATE
-            return self._by_date(split.column) if by_date else self._by_marks(split.column)
+            by_lot = draw_samples.samples_by_lot(self.quotas, self._lots)
+            if self._marked is None:
+                return by_lot
+            return np.where(self._marked == Sample.TRAINING, by_lot, self._marked)
+        if self._marked is not None:
+            return self._marked
         if split.test or split.validation:
             return draw_samples.samples_by_row_number(split, self.outcome)
         return np.full(len(self.outcome.y), Sample.TRAINING)
@@ -80,18 +82,19 @@ class Divider:
         """None unless samples are drawn by lot."""
         split = self.sampling.split
         by_number = split.by_row_number and self.sampling.group is None
-        if split.column is not None or by_number or not (split.test or split.validation):
+        if by_number or not any(split.by_lot):
             return None
-        kept = self._kept
-        before = self.earlier.sampling.split if self.earlier else None
-        if kept and before and before.test == split.test:
-            if before.validation == split.validation:
-                return kept
+        kept, (validation_share, test_share) = self._kept, split.by_lot
+        before = self.earlier.sampling.split.by_lot if self.earlier else None
+        if kept and before == split.by_lot:
+            return kept
+        lots, strata = self._lots[self._pool], self._strata[self._pool]
+        if kept and before and before[1] == test_share:
             test = kept.test
         else:
-            test = draw_samples.raised(Quota(), split.test, self._lots, self._strata)
+            test = draw_samples.raised(Quota(), test_share, lots, strata)
         # Validation takes from what the test sample leaves, so adding it unseals no row.
-        held_out = draw_samples.raised(test, split.validation, self._lots, self._strata)
+        held_out = draw_samples.raised(test, validation_share, lots, strata)
         return Quotas(test, held_out, self._attempt)
 
     def in_frame(self, chosen: Bools) -> Bools:
@@ -105,10 +108,26 @@ class Divider:
         """The earlier quotas, if the rows draw the same lots as they did."""
 
         def lottery(sampling: Sampling) -> object:
-            return sampling.split.by, sampling.split.seed, sampling.group, sampling.counts
+            stratified = sampling.split.by is not SplitBy.RANDOM
+            return stratified, sampling.split.seed, sampling.group, sampling.counts
 
         same = self.earlier and lottery(self.earlier.sampling) == lottery(self.sampling)
         return self.earlier.quotas if self.earlier and same else None
+
+    @cached_property
+    def _marked(self) -> Ints | None:
+        """Each row's sample as the split's column has it, if there is one."""
+        split = self.sampling.split
+        if split.column is None:
+            return None
+        by_date = split.by is SplitBy.DATE
+        return self._by_date(split.column) if by_date else self._by_marks(split.column)
+
+    @cached_property
+    def _pool(self) -> Ints | slice:
+        """The rows among which lots are drawn."""
+        marked = self._marked
+        return slice(None) if marked is None else np.flatnonzero(marked == Sample.TRAINING)
 
     @cached_property
     def _strata(self) -> Ints:
@@ -123,9 +142,8 @@ class Divider:
             return self._kept.attempt
         if split.by is SplitBy.RANDOM or self.sampling.group is None:
             return 0
-        return draw_samples.best_attempt(
-            self._unit_keys, draw_samples.strata_of(self._target), split
-        )
+        keys, strata = self._unit_keys[self._pool], draw_samples.strata_of(self._target)
+        return draw_samples.best_attempt(keys, strata[self._pool], split) if len(keys) else 0
 
     @cached_property
     def _lots(self) -> Floats:

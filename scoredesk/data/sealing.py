@@ -22,6 +22,9 @@ def with_draw(project: Project, dataset: Dataset) -> Project:
     before = project.draw
     if project.target is None or (before and before.sampling == sampling_of(project)):
         return project
+    if before and before.sampling.split.pool != project.split.pool and not holds_work(project):
+        # Nothing rests on the samples yet, so the shares are made exact among these rows.
+        project = replace(project, draw=replace(before, quotas=None))
     divider = dataset.divider(project)
     if before is not None and holds_work(project):
         learnt = dataset.divider_for(before.sampling, before)
@@ -98,7 +101,7 @@ def _all_in_place(project: Project, dataset: Dataset) -> bool:
 
 def _are_matched(before: Draw | None, divider: Divider) -> bool:
     """Whether the test sample is free of the rows that were learnt from, as far as can be seen."""
-    by_lot = divider.sampling.split.column is None
+    by_lot = not divider.sampling.split.marks(Sample.TEST)
     if before is None:
         return not by_lot
     by_values = before.id_column is None

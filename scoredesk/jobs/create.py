@@ -11,7 +11,7 @@ from scoredesk.core.codes import Code, as_codes
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.limits import Method
 from scoredesk.core.outcome import WeightKind
-from scoredesk.core.samples import Split, SplitBy, read_shares, read_start
+from scoredesk.core.samples import Sample, Split, SplitBy, read_shares, read_start
 from scoredesk.core.target import Kind, match_levels
 from scoredesk.core.values import as_values
 from scoredesk.data.choose_target import choose_target
@@ -39,7 +39,8 @@ def as_keyword(name: str) -> str:
 class SplitChoices:
     """How to divide the rows, as typed: by `shares`, by starting dates, or by marking values.
 
-    Shares are stratified unless `stratify` is False.
+    Shares are stratified unless `stratify` is False. Beside dates or values for one sample, they
+    divide the remaining rows between training and the other sample.
     """
 
     shares: str | None = None
@@ -134,37 +135,43 @@ def choose_split(
 ) -> Split:
     starts = [read_start(day) for day in (wanted.validation_from, wanted.test_from)]
     marks = [wanted.validation_values, wanted.test_values]
-    if any(starts) + any(marks) + (wanted.shares is not None) > 1:
-        raise ScoreDeskError("Divide the rows in one way: by shares, by dates or by values.")
+    if any(starts) and any(marks):
+        raise ScoreDeskError("Divide the rows in one way: by dates or by values.")
     if not any(starts) and not any(marks):
         if wanted.column is not None:
             needed = f"{spell('test_from')} or {spell('test_value')}"
             raise ScoreDeskError(f"{spell('split_by')} needs {needed}.")
         by = SplitBy.RANDOM if wanted.stratify is False else SplitBy.STRATIFIED
         return Split(by, *read_shares(wanted.shares or "80/20"), wanted.seed)
-    if wanted.stratify is not None:
+    if wanted.stratify is not None and wanted.shares is None:
         raise ScoreDeskError("A column decides the samples, so a choice to stratify has no effect.")
+    if wanted.stratify is False:
+        raise ScoreDeskError("A sample that is drawn beside a column's is always stratified.")
     column = wanted.column or (project.date if any(starts) else None)
     if column is None:
         raise ScoreDeskError(f"Name the column that divides the rows with {spell('split_by')}.")
     project.variable(column)
-    if any(starts):
-        return Split(
-            SplitBy.DATE,
-            seed=wanted.seed,
-            column=column,
-            validation_from=starts[0],
-            test_from=starts[1],
-        )
-    levels = as_values(frame[column], numeric=False).levels or ()
+    by = SplitBy.DATE if any(starts) else SplitBy.COLUMN
+    levels = () if any(starts) else as_values(frame[column], numeric=False).levels or ()
     validation, test = (match_levels(values, levels, column) for values in marks)
-    return Split(
-        SplitBy.COLUMN,
+    split = Split(
+        by,
         seed=wanted.seed,
         column=column,
+        validation_from=starts[0],
+        test_from=starts[1],
         validation_values=validation,
         test_values=test,
     )
+    return split if wanted.shares is None else _with_random_sample(split, wanted.shares)
+
+
+def _with_random_sample(split: Split, shares: str) -> Split:
+    """The second of two shares goes to whichever sample the column does not mark."""
+    validation, test = read_shares(shares)
+    if split.marks(Sample.TEST) and shares.count("/") == 1:
+        validation, test = test, 0.0
+    return replace(split, random_validation=validation, random_test=test)
 
 
 def _roles(project: Project, wanted: SetUp, named: Callable[[str], str]) -> dict[str, Role]:

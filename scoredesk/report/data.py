@@ -8,7 +8,7 @@ import numpy as np
 from scoredesk.core.codes import write_codes
 from scoredesk.core.errors import listed
 from scoredesk.core.outcome import WeightKind
-from scoredesk.core.samples import Sample, Split, SplitBy
+from scoredesk.core.samples import Sample, Split, SplitBy, write_percent
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
 from scoredesk.evaluation.by_sample import SAMPLES
@@ -62,6 +62,8 @@ def _groups(project: Project, dataset: Dataset | None) -> str:
     if project.split.column is None:
         return f"{project.group}; a group's rows stay in one sample and in one fold"
     stated = f"{project.group}; a group's rows stay in one fold"
+    if any(project.split.by_lot):
+        stated += ", and the random draw keeps them together"
     if dataset is not None and (parted := dataset.assignment(project).straddling_groups):
         stated += f". Groups with rows in more than one sample: {parted:,}"
     return stated
@@ -74,11 +76,16 @@ def _split(split: Split) -> str:
         "validation": (split.validation_from, split.validation_values),
         "test": (split.test_from, split.test_values),
     }
+    drawn = [
+        f"{name} is a stratified {write_percent(share)}% of the other rows, seed {split.seed}"
+        for name, share in zip(held, split.by_lot, strict=True)
+        if share
+    ]
     if split.by is SplitBy.DATE:
         parts = [f"{name} from {start}" for name, (start, _) in held.items() if start]
-        return ", ".join([f"out of time, by {split.column}", *parts])
+        return "; ".join([", ".join([f"out of time, by {split.column}", *parts]), *drawn])
     parts = [f"{name} is {listed(values)}" for name, (_, values) in held.items() if values]
-    return "; ".join([f"by {split.column}", *parts])
+    return "; ".join([f"by {split.column}", *parts, *drawn])
 
 
 def _samples(project: Project, dataset: Dataset) -> Table:

@@ -168,13 +168,16 @@ class SetUpEdits(ProjectBase):
         if how:
             raise not_found("keyword", min(how), SPLIT_KEYWORDS)
         if wanted == SplitChoices(seed=wanted.seed, stratify=wanted.stratify):
+            if present.column is not None and any(present.by_lot) and wanted.stratify is None:
+                reseeded = settings.set_split(self.project, replace(present, seed=wanted.seed))
+                return self._edited("change samples", reseeded, reason)
             if present.column is not None:
                 raise ScoreDeskError(
                     f"{present.column!r} divides the rows. To draw them at random instead, "
                     'give shares such as "80/20".'
                 )
             wanted = replace(wanted, shares=present.shares)
-        if wanted.shares is not None and wanted.stratify is None:
+        if wanted.shares is not None and wanted == SplitChoices(wanted.shares, wanted.seed):
             wanted = replace(wanted, stratify=present.by is not SplitBy.RANDOM)
         chosen = choose_split(self.project, self._dataset.frame, wanted)
         return self._edited("change samples", settings.set_split(self.project, chosen), reason)

@@ -26,8 +26,10 @@ def validation_totals(study: Study) -> CumulativeCounts:
 def with_validation(project: Project, dataset: Dataset) -> Project:
     """Hold out a quarter of the training rows: by date, the latest. The test sample stays."""
     split = project.split
-    if split.by is SplitBy.COLUMN:
-        raise ScoreDeskError(f"Choose the values of {split.column!r} that mark validation rows.")
+    if split.by is SplitBy.COLUMN or split.random_test:
+        share = round(_HELD * (1 - split.random_test), 6)
+        unmarked = replace(split, validation_from=None, validation_values=())
+        return set_split(project, replace(unmarked, random_validation=share))
     if split.column is None:
         return set_split(project, replace(split, validation=round(_HELD * (1 - split.test), 6)))
     rows = dataset.assignment(project).rows(Sample.TRAINING)
@@ -35,4 +37,5 @@ def with_validation(project: Project, dataset: Dataset) -> Project:
     start = dates.quantile(1 - _HELD, interpolation="higher").date()
     if start == dates.min().date():
         raise ScoreDeskError("The training rows span too few dates to hold out the latest.")
-    return set_split(project, replace(split, validation_from=start.isoformat()))
+    latest = replace(split, validation_from=start.isoformat(), random_validation=0.0)
+    return set_split(project, latest)

@@ -80,3 +80,15 @@ def test_by_a_column(analyst, form, frame):
     analyst.choose(form.way, "Stratified")
     assert "part" in analyst.project.predictors
     assert sizes(analyst) == {"Training": "800", "Test": "200"}
+
+
+def test_a_share_draws_one_sample_at_random_beside_the_other(analyst, form):
+    analyst.choose(form.way, "Out of time")
+    assert not form.seed.isVisible()
+    analyst.type(form.marks["validation"], "25%")
+    assert form.marks["validation"].text() == "25% at random"
+    assert sizes(analyst) == {"Training": "600", "Validation": "200", "Test": "200"}
+    assert form.seed.isVisible()
+    analyst.type(form.marks["test"], "10%")
+    analyst.type(form.marks["validation"], "2022-06-19")
+    assert sizes(analyst) == {"Training": "810", "Validation": "100", "Test": "90"}

@@ -9,7 +9,15 @@ from PySide6.QtWidgets import QAbstractItemView, QWidget
 from scoredesk.core.codes import code_name, read_codes, write_codes
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.outcome import WeightKind
-from scoredesk.core.samples import Sample, Split, SplitBy, read_shares, read_start
+from scoredesk.core.samples import (
+    Sample,
+    Split,
+    SplitBy,
+    read_share,
+    read_shares,
+    read_start,
+    write_percent,
+)
 from scoredesk.core.target import MOST_CLASSES, Kind, match_levels
 from scoredesk.data.suggest_split import suggest_split
 from scoredesk.gui.pages.data.committing import Changes
@@ -53,7 +61,8 @@ class SamplesForm(QWidget):
                 "none",
                 lambda text, sample=sample: self._mark(sample, text),  # type: ignore[misc]
                 f"The date from which rows are in the {sample} sample, such as 2011-07-01, or "
-                "the column's values that mark them.",
+                "the column's values that mark them. A share, such as 25%, draws the sample at "
+                "random from the rows that the column leaves for training.",
             )
             for sample in ("validation", "test")
         }
@@ -70,10 +79,10 @@ class SamplesForm(QWidget):
                 "Weights": self.weight_kind,
                 "Split": self.way,
                 "Shares": self.shares,
-                "Seed": self.seed,
                 "Column": self.column,
                 "Validation": self.marks["validation"],
                 "Test": self.marks["test"],
+                "Seed": self.seed,
             }
         )
         self.sizes = TableView("Samples")
@@ -87,16 +96,17 @@ class SamplesForm(QWidget):
         self.way.show_value(split.by)
         self.shares.show_value(split.shares)
         self.seed.show_value(split.seed)
-        for field in (self.shares, self.seed):
-            self._form.setRowVisible(field, split.column is None)
+        self._form.setRowVisible(self.shares, split.column is None)
+        self._form.setRowVisible(self.seed, split.column is None or any(split.by_lot))
         for other in (self.column, *self.marks.values()):
             self._form.setRowVisible(other, split.column is not None)
         if split.column is not None:
             self.column.offer({name: name for name in _dividers(project, split.by)})
             self.column.show_value(split.column)
+            marker = "a date" if split.by is SplitBy.DATE else "values"
             for sample, mark in self.marks.items():
-                start, values = getattr(split, f"{sample}_from"), getattr(split, f"{sample}_values")
-                mark.show_value(f"from {start}" if start else write_codes(values))
+                mark.setPlaceholderText(f"none: {marker}, or 25%")
+                mark.show_value(_mark_text(split, sample))
         self.setEnabled(self._session.has_data)
         self.weight_kind.show_value(project.weight_kind)
         self._form.setRowVisible(self.weight_kind, project.weight is not None)
@@ -179,15 +189,22 @@ class SamplesForm(QWidget):
 
     def _mark(self, sample: str, text: str) -> None:
         split, dataset = self._split, self._session.dataset
-        if split.by is SplitBy.DATE:
-            self._set(lambda: {f"{sample}_from": read_start(text)})
-            return
 
         def marked() -> Split:
             assert split.column is not None
-            levels = dataset.values(split.column, numeric=False).levels or ()
-            wanted = match_levels(map(code_name, read_codes(text)), levels, split.column)
-            changed: dict[str, Any] = {f"{sample}_values": wanted}
+            share, start, values = read_share(text), None, tuple[str, ...]()
+            if split.by is SplitBy.DATE:
+                start = None if share is not None else read_start(text)
+            else:
+                levels = dataset.values(split.column, numeric=False).levels or ()
+                if share is None or text.strip() in levels:
+                    named = map(code_name, read_codes(text))
+                    share, values = None, match_levels(named, levels, split.column)
+            changed: dict[str, Any] = {
+                f"{sample}_from": start,
+                f"{sample}_values": values,
+                f"random_{sample}": share or 0.0,
+            }
             return replace(split, **changed)
 
         self._set_later(marked)
@@ -203,6 +220,13 @@ class SamplesForm(QWidget):
             self.refresh()
 
         self._session.tasks.start("samples", "", lambda _: find(), done, refused)
+
+
+def _mark_text(split: Split, sample: str) -> str:
+    if share := getattr(split, f"random_{sample}"):
+        return f"{write_percent(share)}% at random"
+    start = getattr(split, f"{sample}_from")
+    return f"from {start}" if start else write_codes(getattr(split, f"{sample}_values"))
 
 
 def _dividers(project: Project, by: SplitBy) -> list[str]:
