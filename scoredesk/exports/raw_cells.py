@@ -155,9 +155,7 @@ def _input(
 
 
 def _has_sealed_rows(project: Project) -> bool:
-    split = project.split
-    held_out = split.test if split.column is None else split.test_from or split.test_values
-    return bool(held_out) and project.is_sealed(Sample.TEST)
+    return project.split.has_test and project.is_sealed(Sample.TEST)
 
 
 def _without_sealed(schema: ColumnSchema, met: Met) -> ColumnSchema:
