@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from enum import StrEnum
 from numbers import Integral, Real
 
-from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.target import Kind
 
 MOST_DECIMALS = 6
@@ -21,6 +22,17 @@ def _check(what: str, value: float | None, low: float = -math.inf, high: float =
     limits = f" from {low:g} to {high:g}" if high < math.inf else f" of {low:g} or more"
     wanted = f"a number{limits}" if low > -math.inf else "a finite number"
     raise ScoreDeskError(f"The {what} must be {wanted}, not {value!r}.")
+
+
+class FitMethod(StrEnum):
+    """A regression with one coefficient for each variable, or bins and points found together."""
+
+    WOE = "woe"
+    JOINT = "joint"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "FitMethod":
+        raise not_found("method", str(value), [method.value for method in cls])
 
 
 @dataclass(frozen=True)
@@ -44,6 +56,7 @@ class Selection:
     allow_separation: bool = False
     forced: tuple[str, ...] = ()
     max_chance: float = 0.05
+    method: FitMethod = FitMethod.WOE
 
     def __post_init__(self) -> None:
         _check("min strength", self.min_strength, 0)
@@ -59,6 +72,7 @@ class Selection:
                 f"Max variables must be a whole number of 1 or more, not {most!r}."
             )
         object.__setattr__(self, "forced", tuple(sorted(set(self.forced))))
+        object.__setattr__(self, "method", FitMethod(self.method))
 
     def least_strength(self, kind: Kind) -> float:
         return _MIN_STRENGTH[kind] if self.min_strength is None else self.min_strength

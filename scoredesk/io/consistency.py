@@ -58,9 +58,11 @@ def _model_faults(model: Model) -> Iterator[str]:
     for term in model.terms:
         if term.tally.kind is not model.kind or not _adds_up(term.tally):
             yield f"The model's counts of {term.name!r} do not add up."
-        if (term.estimate is None) != (model.kind is Kind.MULTICLASS):
+        if bool(term.bin_effects) != model.joint:
+            yield f"The model's figures for {term.name!r} do not suit its method."
+        if (term.estimate is None) != (model.kind is Kind.MULTICLASS or model.joint):
             yield f"The model has no coefficient for {term.name!r}."
-        if term.estimate and abs(term.estimate.value) * max(map(abs, term.encoding)) > largest:
+        if not term.class_effects and abs(term.effects).max() > largest:
             yield f"The model's figures for {term.name!r} are out of range."
     try:
         msgspec.json.encode(model)

@@ -10,7 +10,7 @@ from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.bin_stats import BinStats, Matrix
 from scoredesk.core.bins import Bins
 from scoredesk.core.errors import ScoreDeskError, listed
-from scoredesk.core.model_settings import Selection
+from scoredesk.core.model_settings import FitMethod, Selection
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Split
 from scoredesk.core.target import Kind, Target
@@ -22,6 +22,7 @@ METHOD_NAMES = {
     Kind.MULTICLASS: "Multinomial logistic regression on bin indicators",
     Kind.CONTINUOUS: "Least squares on bin means",
 }
+JOINT_NAME = "Joint fit of bins and points"
 
 # WoE falls as the risk rises, while a bin's mean rises with the target.
 RIGHT_SIGN = {Kind.BINARY: -1, Kind.CONTINUOUS: 1}
@@ -92,6 +93,7 @@ class Term:
 
     `estimate` multiplies each bin's `encoding`: its WoE, or its mean. With several classes there
     is no one coefficient, and `class_effects` holds a line of bin effects for each class.
+    A joint card has no coefficients either, and `bin_effects` holds each bin's log-odds.
     `span` is where its training numbers lay.
     """
 
@@ -103,15 +105,19 @@ class Term:
     class_effects: Matrix = ()
     vif: float | None = None
     span: Span | None = None
+    bin_effects: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
         lines = self.class_effects if self.estimate is None else (self.encoding,)
+        lines = (self.encoding, self.bin_effects) if self.bin_effects else lines
         if not lines or {len(line) for line in (*lines, self.tally.sums[0])} != {self.bins.size}:
             raise ScoreDeskError(f"The model's figures for {self.name!r} do not match its bins.")
 
     @property
     def effects(self) -> Floats:
         """What each bin adds to the log-odds or the prediction: a line for each intercept."""
+        if self.bin_effects:
+            return np.array([self.bin_effects])
         if self.estimate is None:
             return np.array(self.class_effects)
         return np.array([self.encoding], dtype=np.float64) * self.estimate.value
@@ -179,6 +185,14 @@ class Model:
     @property
     def names(self) -> list[str]:
         return [term.name for term in self.terms]
+
+    @property
+    def joint(self) -> bool:
+        return self.fit_inputs.selection.method is FitMethod.JOINT
+
+    @property
+    def title(self) -> str:
+        return JOINT_NAME if self.joint else METHOD_NAMES[self.kind]
 
     @property
     def explained(self) -> float:
