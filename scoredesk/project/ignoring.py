@@ -19,6 +19,7 @@ class IgnoredAs(StrEnum):
     LIKELY_COUNTS = "looks like a count of rows"
     LIKELY_GROUP = "looks like the ID of a group"
     DIVIDER = "divides the samples"
+    MAKES_TARGET = "the target is made from it"
     FORMER_TARGET = "was the target"
     FORMER_WEIGHT = "was the weight"
     FORMER_DATE = "was the date"
