@@ -1,0 +1,1 @@
+"""The language of derived variables and conditions: SQL expressions on one row."""
