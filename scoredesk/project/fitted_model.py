@@ -141,6 +141,7 @@ class FitInputs:
     date: str | None
     split: Split
     selection: Selection
+    exclusions: tuple[str, ...] = ()
     weight_kind: WeightKind = WeightKind.SAMPLING
     group: str | None = None
 

@@ -10,6 +10,7 @@ from scoredesk.project.state import Project, Role
 _CHANGES = {
     "fingerprint": "the data has changed",
     "target": "the target has changed",
+    "exclusions": "the exclusions have changed",
     "weight": "the weights have changed",
     "weight_kind": "the kind of the weights has changed",
     "group": "the group column has changed",
@@ -35,6 +36,7 @@ def fit_inputs_of(project: Project) -> FitInputs:
         project.date,
         project.split,
         project.selection,
+        project.exclusion_rules,
         project.weight_kind,
         project.group,
     )

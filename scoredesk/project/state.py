@@ -9,6 +9,7 @@ from scoredesk.core.binning import Binning
 from scoredesk.core.bins import Bins
 from scoredesk.core.codes import Code
 from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.exclusion import Exclusion
 from scoredesk.core.limits import Method
 from scoredesk.core.model_settings import Contest, Policy, Scaling, Selection
 from scoredesk.core.outcome import WeightKind
@@ -136,6 +137,7 @@ class Project:
     model: Model | None = None
     changes: tuple[Change, ...] = ()
     weight_kind: WeightKind = WeightKind.SAMPLING
+    exclusions: tuple[Exclusion, ...] = ()
     draw: Draw | None = None
     broken_seal: BrokenSeal | None = None
     candidates: dict[str, Candidate | None] = field(default_factory=lambda: {FIRST_MODEL: None})
@@ -190,6 +192,11 @@ class Project:
     def time(self) -> str | None:
         """The column by which to follow the rows over time."""
         return self.split.column if self.split.by is SplitBy.DATE else self.date
+
+    @property
+    def exclusion_rules(self) -> tuple[str, ...]:
+        """Equal for projects that exclude the same rows, under any names and in any order."""
+        return tuple(sorted({exclusion.condition for exclusion in self.exclusions}))
 
     def is_sealed(self, sample: Sample) -> bool:
         """Whether nothing but its size may be shown of a sample."""
