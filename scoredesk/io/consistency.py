@@ -47,6 +47,8 @@ def _faults(project: Project) -> Iterator[str]:
             yield f"The counts of {name!r} do not add up."
     if model is not None:
         yield from _model_faults(model)
+    if project.inference is not None:
+        yield from _model_faults(project.inference.base)
 
 
 def _model_faults(model: Model) -> Iterator[str]:

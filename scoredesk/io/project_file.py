@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
@@ -79,11 +80,13 @@ def check_project_name(path: Path) -> None:
 
 def project_text(project: Project, folder: Path, *, compact: bool = False) -> bytes:
     """The content of a project file in `folder`. The compact form is quicker to make."""
-    data = project.data.path
-    if data is not None:
+
+    def relative(path: str) -> str:
         with suppress(ValueError):  # on another Windows drive, only the absolute path will do
-            data = os.path.relpath(data, folder.resolve())
-        project = replace(project, data=replace(project.data, path=Path(data).as_posix()))
+            path = os.path.relpath(path, folder.resolve())
+        return Path(path).as_posix()
+
+    project = _with_paths(project, relative)
     content: dict[str, Any] = {"format": _FORMAT, "version": VERSION}
     content |= _parts(project)
     return (_written(content, "", compact) + "\n").encode(errors="backslashreplace")
@@ -128,10 +131,16 @@ def _parsed(content: bytes, path: Path) -> Project:
         if header.format == _FORMAT and header.version > VERSION:
             raise ScoreDeskError(f"{path.name} was saved by a newer ScoreDesk: upgrade to open it.")
         raise ScoreDeskError(f"{path.name} is not a ScoreDesk project.")
-    if project.data.path is None:
-        return project
-    data = os.path.normpath(path.resolve().parent / project.data.path)
-    return replace(project, data=replace(project.data, path=data))
+    return _with_paths(project, lambda data: os.path.normpath(path.resolve().parent / data))
+
+
+def _with_paths(project: Project, moved: Callable[[str], str]) -> Project:
+    data, rejects = project.data, project.rejects
+    return replace(
+        project,
+        data=replace(data, path=data.path and moved(data.path)),
+        rejects=rejects and rejects.at(rejects.path and moved(rejects.path)),
+    )
 
 
 def _refuse_unknown(written: Any, read: Any) -> None:

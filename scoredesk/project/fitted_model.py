@@ -37,6 +37,7 @@ class Status(StrEnum):
     WEAK = "weak"
     NOISE = "could be noise"
     MISSING = "mostly missing"
+    LACKING = "rejects lack it"
     UNSTABLE = "unstable"
     CORRELATED = "correlated"
     COLLINEAR = "collinear"
@@ -144,6 +145,8 @@ class FitInputs:
     exclusions: tuple[str, ...] = ()
     weight_kind: WeightKind = WeightKind.SAMPLING
     group: str | None = None
+    # The digest of the reject inference, if there was one.
+    inference: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,12 @@
 """Whether a project's model still follows from the project. Found by comparing, never stored."""
 
+from dataclasses import replace
 from enum import Enum
 
 from scoredesk.core.bins import Bins
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.project.fitted_model import FitInputs, Model, Status
+from scoredesk.project.rejects import Inference
 from scoredesk.project.state import Project, Role
 
 _CHANGES = {
@@ -17,6 +19,7 @@ _CHANGES = {
     "split": "the samples have changed",
     "date": "the date column has changed",
     "selection": "the selection settings have changed",
+    "inference": "the reject inference has changed",
 }
 
 
@@ -29,6 +32,21 @@ class Edit(Enum):
 
 
 def fit_inputs_of(project: Project) -> FitInputs:
+    inputs, inference = _set_up_of(project), current_inference(project)
+    return inputs if inference is None else replace(inputs, inference=inference.digest)
+
+
+def current_inference(project: Project) -> Inference | None:
+    """None also while it waits to be made again: its model may have learnt from rows now sealed."""
+    inference, rejects = project.inference, project.rejects
+    if inference is None or rejects is None or inference.source != rejects.identity:
+        return None
+    then = replace(inference.base.fit_inputs, selection=project.selection, date=project.date)
+    same = then == _set_up_of(project) and project.variables.keys() >= {*inference.base.names}
+    return inference if same else None
+
+
+def _set_up_of(project: Project) -> FitInputs:
     return FitInputs(
         project.data.fingerprint,
         project.target,

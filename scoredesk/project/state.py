@@ -20,6 +20,7 @@ from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.input_schema import ColumnSchema, InputRule, input_rule
 from scoredesk.project.log_entry import Change
 from scoredesk.project.read_options import ReadOptions
+from scoredesk.project.rejects import Inference, RejectSource
 from scoredesk.project.seal import BrokenSeal, Draw
 
 FIRST_MODEL = "Model 1"
@@ -114,6 +115,7 @@ class Candidate:
     scaling: Scaling
     policy: Policy
     model: Model | None
+    inference: Inference | None = None
 
 
 @dataclass(frozen=True)
@@ -143,6 +145,8 @@ class Project:
     candidates: dict[str, Candidate | None] = field(default_factory=lambda: {FIRST_MODEL: None})
     champion: str = FIRST_MODEL
     contest: Contest = field(default_factory=Contest)
+    rejects: RejectSource | None = None
+    inference: Inference | None = None
 
     def __post_init__(self) -> None:
         if self.target is not None and self.variable(self.target.column).role is not Role.TARGET:
