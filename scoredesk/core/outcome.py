@@ -44,7 +44,8 @@ class Outcome:
 
     It is NaN for a row that is set aside. `weights` are sampling weights, or None: counts are
     spelt out by `counted_rows` before they get here. Rows that share a number in `groups`, such
-    as one customer's, stay together in samples and folds.
+    as one customer's, stay together in samples and folds. `inferred` marks rejects, whose outcomes
+    are assumed: they have weight, but are no evidence.
     """
 
     kind: Kind
@@ -53,6 +54,7 @@ class Outcome:
     classes: tuple[str, ...] = ()
     groups: Ints | None = None
     find_keys: Callable[[], Keys] | None = field(default=None, repr=False, compare=False)
+    inferred: Bools | None = None
 
     def take(self, rows: Ints | None) -> "Outcome":
         if rows is None:
@@ -61,7 +63,8 @@ class Outcome:
         groups = None if self.groups is None else self.groups[rows]
         find = self.find_keys
         find_keys = None if find is None else lambda: find()[rows]
-        return replace(self, y=self.y[rows], weights=weights, groups=groups, find_keys=find_keys)
+        inferred = None if self.inferred is None else self.inferred[rows]
+        return Outcome(self.kind, self.y[rows], weights, self.classes, groups, find_keys, inferred)
 
     @cached_property
     def keys(self) -> Keys:
@@ -93,7 +96,8 @@ class Outcome:
         else:
             line = (1 - self.y if self.kind is Kind.BINARY else self.y).astype(np.int64)
             lines = len(self.classes) or 2
-        weights = self.weights / self.weights.max()
+        weights = self.weights if self.inferred is None else self.weights * ~self.inferred
+        weights = weights / weights.max()
         total, squares = (np.bincount(line, each, lines) for each in (weights, weights**2))
         return tuple((total**2 / np.where(squares > 0, squares, 1)).tolist())
 
