@@ -1,14 +1,14 @@
 """The target and weights of some rows, as arrays."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
 
 from scoredesk.core.arrays import Bools, Floats, Ints
+from scoredesk.core.classes import OrderedClasses
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.lots import Keys
 from scoredesk.core.target import MOST_CLASSES, Kind, Target
@@ -55,6 +55,11 @@ class Outcome:
     groups: Ints | None = None
     find_keys: Callable[[], Keys] | None = field(default=None, repr=False, compare=False)
     inferred: Bools | None = None
+
+    @property
+    def ordered(self) -> bool:
+        """Whether `classes` are the steps of a scale, so that a difference in `y` is notches."""
+        return isinstance(self.classes, OrderedClasses)
 
     def take(self, rows: Ints | None) -> "Outcome":
         if rows is None:
@@ -124,15 +129,13 @@ def read_outcome(target: Target, column: Values, weights: Floats | None) -> Outc
         classes: tuple[str, ...] = ()
         code = {level: int(level in target.events) for level in kept}
     else:
-        if len(kept) > MOST_CLASSES:
+        classes = target.classes.among(kept, target.excluded)
+        if len(classes) > MOST_CLASSES:
             raise ScoreDeskError(
-                f"The target {target.column!r} has {len(kept):,} classes ({listed(kept, 3)}); "
-                f"the most is {MOST_CLASSES}."
+                f"The target {target.column!r} has {len(classes):,} classes "
+                f"({listed(classes, 3)}); the most is {MOST_CLASSES}."
             )
-        with suppress(ValueError):  # numbered classes go 1, 2, 10
-            kept = sorted(kept, key=float)
-        classes = tuple(kept)
-        code = {level: index for index, level in enumerate(kept)}
+        code = {level: classes.index(target.classes.class_of(level)) for level in kept}
     y = column.per_row([code.get(level, -1) for level in column.levels], blank=-1)
     return Outcome(target.kind, np.where(y < 0, np.nan, y), weights, classes)
 

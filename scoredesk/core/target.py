@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
+from scoredesk.core.classes import Classes
 from scoredesk.core.codes import code_name
 from scoredesk.core.decimals import read_number
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
@@ -48,6 +49,7 @@ class Target:
     kind: Kind = Kind.BINARY
     events: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
+    classes: Classes = field(default_factory=Classes)
 
 
 def match_levels(wanted: Iterable[str], levels: Sequence[str], column: str) -> tuple[str, ...]:
@@ -94,7 +96,13 @@ def describe_target(target: Target) -> str:
     """A line that lets the analyst see at once if a card would be upside down."""
     if target.kind is Kind.BINARY:
         return f"Event (the bad outcome): {target.column} is {listed(target.events)}."
-    return f"Target: {target.column} ({target.kind})."
+    classes = describe_classes(target)
+    return f"Target: {target.column} ({target.kind}){classes and ', '}{classes}."
+
+
+def describe_classes(target: Target) -> str:
+    """Their order and merges; empty if they have neither."""
+    return str(target.classes)
 
 
 def evident_events(levels: Sequence[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from scoredesk.core.arrays import Bools, Floats, Ints, ratio, read_only
 from scoredesk.core.bin_stats import BinStats
+from scoredesk.core.classes import OrderedClasses
 from scoredesk.core.decimals import shortest_decimal, write_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Trend
@@ -51,6 +52,7 @@ __all__ = [
     "Marker",
     "Metric",
     "Option",
+    "OrderedClasses",
     "Outcome",
     "Payoff",
     "Predictions",

@@ -12,6 +12,7 @@ class BinChart:
 
     `baseline` is the level of the whole sample, and `spread` half the height of a band
     around the first line. `stacked` lines are shares of a whole, drawn one on top of another.
+    `ordered` lines are the steps of a scale, and take the colours of one.
     """
 
     title: str
@@ -19,6 +20,7 @@ class BinChart:
     baseline: float | None = None
     spread: Floats | None = None
     stacked: bool = False
+    ordered: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -37,6 +37,8 @@ class Series:
     how many rows each of `POINTS` stands for: draw the fuller ones darker. `thresholds` gives
     the threshold at each point, along which the chart's marker can be dragged. Where models
     share a chart, `part` is the end of the name that the dash stands for, such as `Events`.
+    One of several ordered series has a `rank`, from 0 for the first to 1 for the last, which
+    gives it a colour of the ordered palette instead.
     """
 
     name: str
@@ -48,6 +50,7 @@ class Series:
     counts: Floats | None = None
     thresholds: Floats | None = None
     part: str = ""
+    rank: float | None = None
 
     def threshold_at(self, point: int) -> float:
         """The shortest decimal that reaches this point and not the next."""

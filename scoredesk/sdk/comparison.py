@@ -186,9 +186,8 @@ class Comparison:
                 part = series.name if len(own) > 1 else ""
                 name = f"{entry.name}: {part}" if part else entry.name
                 mark = Mark.LINE if series.mark is Mark.AREA else series.mark
-                drawn.append(
-                    replace(series, name=name, part=part, mark=mark, colour=index, dash=at)
-                )
+                named = replace(series, name=name, part=part, mark=mark)
+                drawn.append(replace(named, colour=index, rank=None, dash=at))
             for series in chart.series:
                 if series.colour is None:
                     references.setdefault(series.name, []).append((entry.sample, series))

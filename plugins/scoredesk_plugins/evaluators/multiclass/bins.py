@@ -2,7 +2,19 @@
 
 from collections.abc import Sequence
 
-from scoredesk.sdk import BinChart, BinStats, BinView, Column, Metric, Statistic, Style, ratio
+import numpy as np
+
+from scoredesk.sdk import (
+    BinChart,
+    BinStats,
+    BinView,
+    Column,
+    Metric,
+    OrderedClasses,
+    Statistic,
+    Style,
+    ratio,
+)
 from scoredesk_plugins.evaluators.bin_columns import rows_beside_weights
 
 
@@ -30,5 +42,12 @@ def describe_bins(tally: BinStats, classes: Sequence[str]) -> BinView:
             "The share of rows that are in their bin's most frequent class.",
         ),
     )
-    columns = (*rows_beside_weights(tally), *shares, part)
-    return BinView(columns, metrics, (BinChart("Class shares", shares, stacked=True),))
+    rows, ordered = rows_beside_weights(tally), isinstance(classes, OrderedClasses)
+    mix = BinChart("Class shares", shares, stacked=True, ordered=ordered)
+    if not ordered:
+        return BinView((*rows, *shares, part), metrics, (mix,))
+    places = np.arange(1, len(cells) + 1) @ cells
+    meaning = f"The rows' mean place in the order: {names[0]} is 1, and {names[-1]} {len(names)}."
+    notch = Column("notch", "Mean notch", ratio(places, tally.count), Style.AMOUNT, meaning)
+    by_notch = BinChart(notch.title, (notch,), float(places.sum() / tally.count.sum()))
+    return BinView((*rows, notch, *shares, part), metrics, (mix, by_notch))

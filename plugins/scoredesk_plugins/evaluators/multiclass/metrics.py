@@ -14,6 +14,7 @@ from scoredesk.sdk import (
     Kind,
     Mark,
     Metric,
+    OrderedClasses,
     Outcome,
     Predictions,
     Series,
@@ -32,10 +33,34 @@ MICRO_F1 = Figure("micro_f1", "Micro F1", help="F1 of the pooled counts. It equa
 MACRO_AUC = Figure(
     "macro_auc", "Macro AUC", help="The mean one-against-rest AUC of the classes that have rows."
 )
+WITHIN_ONE_NOTCH = Figure(
+    "within_one_notch",
+    "Within one notch",
+    Style.PERCENT,
+    "The share of rows whose predicted class is the actual one, or next to it in the order.",
+)
+NOTCHES_OFF = Figure(
+    "notches_off",
+    "Mean notches off",
+    help="How many steps of the order lie between the predicted and the actual class, on average.",
+)
+NOTCH_BIAS = Figure(
+    "notch_bias",
+    "Notch bias",
+    help="The mean of the predicted place in the order less the actual one. "
+    "Above zero, the predictions lean towards the last class.",
+)
+WEIGHTED_KAPPA = Figure(
+    "weighted_kappa",
+    "Weighted kappa",
+    help="Cohen's kappa with quadratic weights: agreement beyond chance, where a miss by two "
+    "notches counts four times as much as by one. 1 is perfect, and 0 is chance.",
+)
 
 _UNDEFINED = {
     "precision": "This class is never predicted.",
     "recall": "No row is of this class.",
+    "near": "No row is of this class.",
     "f1": "No row is of this class, and it is never predicted.",
     "auc": "It needs rows of this class and of another.",
 }
@@ -69,13 +94,19 @@ def evaluate(predictions: Predictions) -> Evaluation:
         columns.append(Column("auc", "AUC", areas, help="This class against all the others."))
         charts.insert(1, _roc(rankings, classes))
         auc, chance = MACRO_AUC.of(np.nanmean(areas)), MACRO_AUC.of(0.5)
+    headline = ("weighted_f1", "macro_f1", "accuracy")
+    if actual.ordered:
+        charts.append(_notch_chart(matrix))
+        near = ratio((matrix * (np.abs(_notches(size)) <= 1)).sum(axis=1), support)
+        meaning = "Predicted as this class or a neighbour, of the rows of this class."
+        columns.append(Column("near", WITHIN_ONE_NOTCH.title, near, Style.PERCENT, meaning))
     by_class = column_rows(classes, columns, _UNDEFINED)
     return Evaluation(
-        (*_metrics(matrix), auc),
+        (*_metrics(matrix, actual.ordered), auc),
         tuple(charts),
         (metric_rows("classes", "Classes", "Class", by_class), *matrices),
-        headline=("weighted_f1", "macro_f1", "accuracy"),
-        baselines={"most frequent class": (*_metrics(usual), chance or auc)},
+        headline=(*headline, WITHIN_ONE_NOTCH.key) if actual.ordered else headline,
+        baselines={"most frequent class": (*_metrics(usual, actual.ordered), chance or auc)},
         notices=(one_class,) if one_class else (),
     )
 
@@ -88,13 +119,45 @@ def _f1(matrix: Floats) -> Floats:
     return ratio(2 * matrix.diagonal(), matrix.sum(axis=0) + matrix.sum(axis=1))
 
 
-def _metrics(matrix: Floats) -> tuple[Metric, ...]:
+def _metrics(matrix: Floats, ordered: bool) -> tuple[Metric, ...]:
     f1, accuracy = _f1(matrix), matrix.trace() / matrix.sum()
     return (
         ACCURACY.of(accuracy),
+        *(_notch_metrics(matrix) if ordered else ()),
         MACRO_F1.of(float(np.nanmean(f1))),
         WEIGHTED_F1.of(np.nansum(f1 * matrix.sum(axis=1)) / matrix.sum()),
         MICRO_F1.of(accuracy),
+    )
+
+
+def _notches(size: int) -> Ints:
+    """Each cell's predicted place in the order less its actual one."""
+    return np.arange(size) - np.arange(size)[:, np.newaxis]
+
+
+def _notch_metrics(matrix: Floats) -> tuple[Metric, ...]:
+    shares, notches = matrix / matrix.sum(), _notches(len(matrix))
+    by_chance = np.outer(shares.sum(axis=1), shares.sum(axis=0))
+    kappa = 1 - ratio((shares * notches**2).sum(), (by_chance * notches**2).sum())
+    return (
+        WITHIN_ONE_NOTCH.of(shares[np.abs(notches) <= 1].sum()),
+        NOTCHES_OFF.of((shares * np.abs(notches)).sum()),
+        NOTCH_BIAS.of((shares * notches).sum()),
+        WEIGHTED_KAPPA.of(kappa, "There is only one class."),
+    )
+
+
+def _notch_chart(matrix: Floats) -> Chart:
+    most = len(matrix) - 1
+    shares = np.array([matrix.trace(off) for off in range(-most, most + 1)]) / matrix.sum()
+    labels = tuple(f"{off:+}" if off else "0" for off in range(-most, most + 1))
+    return Chart(
+        "notches",
+        "Notches off",
+        Axis("Predicted less actual, in notches", labels=labels),
+        Axis("Share of rows", Style.PERCENT),
+        (Series("Model", np.arange(len(shares), dtype=np.float64), shares, Mark.JOINED),),
+        help="How far the misses go. To the right, the prediction is nearer to the last class.",
     )
 
 
@@ -157,7 +220,8 @@ def _roc(rankings: list[Ranking], classes: tuple[str, ...]) -> Chart:
         if ranking.both_classes:
             kept = ranking.thinned()
             x, y = (running[kept] / running[-1] for running in (ranking.others, ranking.events))
-            series.append(Series(name, x, y, colour=colour))
+            place = colour / (len(classes) - 1) if isinstance(classes, OrderedClasses) else None
+            series.append(Series(name, x, y, colour=colour, rank=place))
     ends = np.array([0.0, 1.0])
     return Chart(
         "roc",
