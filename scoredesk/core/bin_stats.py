@@ -24,6 +24,9 @@ class BinStats:
     With weights, `rows` counts rows in the same layout (for a continuous target, one line),
     and `effective` is the sample's `Outcome.effective_rows`. `used` is the WoE or mean that a
     model takes from each bin, where a thin bin's differs from what was observed.
+
+    Where `sums` hold inferred rejects, `known` has the same bins on known outcomes alone. `rows`
+    and `effective` never count a reject.
     """
 
     kind: Kind
@@ -32,11 +35,17 @@ class BinStats:
     centre: float = 0.0
     effective: tuple[float, ...] | None = None
     used: tuple[float, ...] | None = None
+    known: "BinStats | None" = None
 
     def __post_init__(self) -> None:
         lines = (*self.sums, *(self.rows or ()), *([self.used] if self.used else []))
         if len(self.sums) < 3 or len({len(line) for line in lines}) != 1:
             raise ScoreDeskError("The totals of the bins are incomplete.")
+
+    @property
+    def observed(self) -> "BinStats":
+        """What tests and intervals rest on: these bins without any inferred reject."""
+        return self.known or self
 
     @cached_property
     def matrix(self) -> Floats:
