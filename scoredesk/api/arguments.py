@@ -5,12 +5,14 @@ import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import fields, replace
 from enum import StrEnum
+from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pandas as pd
 import pyarrow as pa
 
+from scoredesk.core.bins import Bins
 from scoredesk.core.codes import Code, as_codes
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.limits import Limits, Method, Trend
@@ -89,6 +91,24 @@ def column_name(keyword: str, given: Hashable | None) -> str | None:
     if not isinstance(given, Hashable):
         raise ScoreDeskError(f"Give `{keyword}` as the name of a column.")
     return None if given is None else str(given)
+
+
+def bin_number(bins: Bins, given: object) -> int:
+    """From a bin's number, its name or its contents; or from an extra in it, such as (missing)."""
+    if isinstance(given, str):
+        numbers = dict(zip(bins.extra_names, bins.homes, strict=True))
+        for at in range(bins.size):
+            numbers |= dict.fromkeys([bins.contents(at, exact=True), bins.contents(at)], at)
+        numbers |= {label: at for at, label in enumerate(bins.labels)}
+        if given not in numbers:
+            raise not_found("bin", given, bins.labels)
+        return numbers[given]
+    if not (isinstance(given, Integral) and 0 <= int(given) < bins.size):
+        raise ScoreDeskError(
+            f"There is no bin {given!r}: bins are numbered from 0 to {bins.size - 1}, "
+            "as in the index of their table."
+        )
+    return int(given)
 
 
 def one_of(choices: type[Choice], what: str, given: str) -> Choice:

@@ -40,6 +40,12 @@ class BinnedVariable:
         return None if groups is None else [list(group) for group in groups]
 
     @property
+    def contents(self) -> list[str]:
+        """What each bin holds, by bin number: whatever its name, and with intervals as [a, b)."""
+        bins = self.binning.bins
+        return [bins.contents(index, exact=True) for index in range(bins.size)]
+
+    @property
     def iv(self) -> float:
         """The information value, missing and special bins included."""
         self._need_binary("IV")
@@ -69,20 +75,20 @@ class BinnedVariable:
         """A row for each interval or group, and for each missing or special bin that has rows.
 
         For a binary target: bin, count, events, non_events, event_rate, woe, iv. With weights,
-        the counts are weighted, and `rows` is added. So is `woe_used`, if a thin bin makes it
-        differ from the observed WoE. The index is the bin number that `assign` returns.
+        the counts are weighted, and `rows` is added. So is `woe_used`, if it differs from the
+        observed WoE, and `holds`, if a bin has a name. A bin without rows is listed if it is named
+        or its WoE is set. The index is the bin number that `assign` returns.
         """
         columns = {column.key: column.values for column in self.view.columns}
-        table = pd.DataFrame(
-            {"bin": self.binning.bins.labels, "count": self.binning.tally.count, **columns}
-        )
-        tally = self.binning.tally
+        bins, tally = self.binning.bins, self.binning.tally
+        holds = {"holds": list(map(bins.contents, range(bins.size)))} if bins.names else {}
+        table = pd.DataFrame({"bin": bins.labels, **holds, "count": tally.count, **columns})
         counts = [column.key for column in self.view.columns if column.style is Style.COUNT]
         if tally.rows is None:
             whole = ["count", *counts]
         else:  # weighted counts stay floats
             whole = [key for key in counts if np.array_equal(columns[key], tally.row_counts[0])]
-        return table.astype(dict.fromkeys(whole, int)).iloc[self.binning.occupied]
+        return table.astype(dict.fromkeys(whole, int)).iloc[self.binning.listed]
 
     def plot(self, chart: str | None = None) -> "BinPlot":
         """The bins as a picture, which shows itself in a notebook and has `save(path)`.
@@ -101,12 +107,12 @@ class BinnedVariable:
         return bins.assign(as_values(x, numeric=bins.numeric, words=True))
 
     def woe(self, x: Any) -> Floats:
-        """The WoE used for each value; 0 for an unseen level, or a blank where there were none."""
+        """The WoE used for each value. By default it is 0 in a bin that had no rows."""
         self._need_binary("WoE")
         return self.binning.tally.encoding[self.assign(x)]
 
     def unseen(self, x: Any) -> int:
-        """How many values fall into a bin that had no rows, and so get a WoE of 0."""
+        """How many values fall into a bin that had no rows."""
         return int((self.binning.tally.count[self.assign(x)] == 0).sum())
 
     def _need_binary(self, what: str) -> None:

@@ -21,11 +21,10 @@ _ROWS_TO_BELIEVE = 30
 
 @dataclass(frozen=True, eq=False)
 class Ranked:
-    """Each level's place among the problem's values; and whether the problem has lent rows."""
+    """Each level's place among the problem's values."""
 
     ranks: Ints
     holds_best_grouping: bool
-    lent: bool = False
     on_shrunk_rates: bool = False
 
 
@@ -37,8 +36,8 @@ def ranked_problem(
     *,
     supervised: bool,
     one_class: bool,
-) -> tuple[Problem, Ranked]:
-    """Rank the levels of a problem that holds them by name."""
+) -> tuple[Problem, Ranked, bool]:
+    """Rank the levels of a problem that holds them by name; and say whether rows were lent."""
     shrunk = not limits.all_given
     ranking = rank_levels(totals, rare.distinct, shrunk=shrunk, pooled=shrunk and supervised)
     ranks, reliability = ranking.ranks, totals.spread.reliability if shrunk else 1.0
@@ -55,7 +54,7 @@ def ranked_problem(
     trend = Trend.NONE if problem.kind is Kind.MULTICLASS else Trend.ASCENDING
     problem = replace(_in_ranks(problem, ranks), trend=trend)
     if not supervised or on_shrunk_rates:
-        return problem, Ranked(ranks, False, on_shrunk_rates=on_shrunk_rates)
+        return problem, Ranked(ranks, False, on_shrunk_rates), False
 
     plain, rare = problem, replace(rare, distinct=ranks[rare.distinct])
     # Where less of the spread is real, a run of one-class levels is the ranking's own work.
@@ -64,14 +63,14 @@ def ranked_problem(
         problem = with_one_class_bins(plain, rare, ranges=reliable, small=False)
     lent = problem is not plain
     if pooled or (problem.constrained and problem.size > 2):
-        return problem, Ranked(ranks, False, lent)
+        return problem, Ranked(ranks, False), lent
     if ranking.as_observed and runs_are_best(problem):
-        return problem, Ranked(ranks, True, lent)
+        return problem, Ranked(ranks, True), lent
     fewest_rows = np.diff(totals.rows[0, : len(ranks) + 1]).min()
     if problem.size > MOST_LEVELS or (shrunk and fewest_rows < _ROWS_TO_BELIEVE):
-        return problem, Ranked(ranks, False, lent)
+        return problem, Ranked(ranks, False), lent
     moved = np.argsort(order_of_best_grouping(problem))
-    return _in_ranks(problem, moved), Ranked(moved[ranks], True, lent)
+    return _in_ranks(problem, moved), Ranked(moved[ranks], True), lent
 
 
 def _in_ranks(problem: Problem, ranks: Ints) -> Problem:

@@ -49,10 +49,10 @@ def copy_bins(
     names: Sequence[str] | None = None,
     progress: Progress = no_progress,
 ) -> Copied:
-    """Count the source's bins on these rows, with their special codes, limits and pins.
+    """Count the source's bins on these rows, with their codes, limits, pins, names and overrides.
 
     They become hand edits, so that nothing re-bins them unasked. A project without a target
-    takes the source's, and the roles of its columns. `origin` goes into the log.
+    takes the source's, its fallbacks and the roles of its columns. `origin` goes into the log.
     """
     own = {name.strip().casefold(): name for name in project.variables}
 

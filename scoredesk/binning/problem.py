@@ -72,9 +72,9 @@ class VariableProblem:
             bins = self._runs(solution, totals.order)
         else:
             bins = self._intervals(solution) if totals.levels is None else self._groups(solution)
-        share = problem.min_share
-        tally = tempered(totals, bins, share)
-        if lucky := fitted_to_luck(totals, bins):
+        share, lucky = problem.min_share, fitted_to_luck(totals, bins)
+        tally = tempered(totals, bins, share, lucky=lucky)
+        if lucky:
             notices.append(_luck_in_words(totals))
         if problem.sizes is not None and (tally.share[: bins.regular] < share * (1 - 1e-9)).any():
             notices.append(
@@ -130,7 +130,12 @@ class VariableProblem:
             return cut if stands else shortest
 
         cuts = [cut_at(at) for at in solution.positions.tolist() if at not in self.problem.pins]
-        return Bins(tuple(sorted([*cuts, *self.pins])), None, totals.special)
+        return Bins(
+            tuple(sorted([*cuts, *self.pins])),
+            special=totals.special,
+            whole=totals.whole_numbers,
+            from_zero=totals.from_zero,
+        )
 
     def _runs(self, solution: Solution, order: tuple[str, ...]) -> Bins:
         """A level without training rows still has its place in the order."""
@@ -172,10 +177,9 @@ def problem_for(
     problem = _problem(totals, limits, float(min_share), rare, supervised=supervised, priced=priced)
     ranked, lent = None, False
     if totals.unordered and problem.size:
-        problem, ranked = ranked_problem(
+        problem, ranked, lent = ranked_problem(
             problem, totals, limits, rare, supervised=supervised, one_class=one_class
         )
-        lent = ranked.lent
     elif supervised and one_class:
         plain, small = problem, limits.min_share is None
         problem = with_one_class_bins(plain, rare, ranges=True, small=small)

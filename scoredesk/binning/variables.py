@@ -38,6 +38,7 @@ def bin_variables(
             binning = propose(totals, project.method_for(name), registry, variable.pins)
         except ScoreDeskError as error:
             return replace(variable, failure=str(error))
+        binning = binning.in_place_of(variable.binning)
         return replace(variable, binning=binning, stale=False, failure="")
 
     return dict(zip(names, map_on_cores(one, names, progress), strict=True))
@@ -73,6 +74,17 @@ def recounted(variable: Variable, totals: CumulativeCounts) -> Variable:
     bins = bin_edits.with_contents(variable.binning.bins, totals.special, levels, totals.order)
     return replace(
         variable, binning=variable.binning.recounted(bins, totals), stale=False, failure=""
+    )
+
+
+def without_names(project: Project) -> Project:
+    """For binning again on trial, as in a fold, where a name alone must not hold the bins."""
+    return project.with_variables(
+        {
+            name: replace(variable, binning=replace(binning, bins=binning.bins.named(())))
+            for name, variable in project.variables.items()
+            if (binning := variable.binning) and binning.bins.names
+        }
     )
 
 

@@ -1,4 +1,7 @@
-"""Hand edits. Each takes bins and returns new ones, exactly as asked and whatever the limits."""
+"""Hand edits. Each takes bins and returns new ones, exactly as asked and whatever the limits.
+
+Where the bins' numbers may change, the names are left for `Binning.edited` to pass on.
+"""
 
 from bisect import bisect_right
 from collections.abc import Collection, Mapping, Sequence
@@ -23,7 +26,8 @@ def add_cut(bins: Bins, cut: float) -> Bins:
         raise ScoreDeskError(f"There is already a cut at {write_number(cut)}.")
     split = bisect_right(bins.cuts, cut)
     cuts = (*bins.cuts[:split], float(cut), *bins.cuts[split:])
-    return replace(bins, cuts=cuts, homes=tuple(home + (home > split) for home in bins.homes))
+    homes = tuple(home + (home > split) for home in bins.homes)
+    return replace(bins, cuts=cuts, homes=homes, names=())
 
 
 def remove_cut(bins: Bins, index: int) -> Bins:
@@ -56,11 +60,11 @@ def merge(bins: Bins, chosen: Collection[int]) -> Bins:
         if apart:
             raise ScoreDeskError("Only neighbouring intervals can be merged.")
         cuts = (*bins.cuts[:first], *bins.cuts[first + len(absorbed) :])
-        return replace(bins, cuts=cuts, homes=homes)
+        return replace(bins, cuts=cuts, homes=homes, names=())
     groups = [group for index, group in enumerate(bins.groups) if index not in absorbed]
     for index in absorbed:
         groups[first] += bins.groups[index]
-    return replace(bins, groups=tuple(groups), homes=homes)
+    return replace(bins, groups=tuple(groups), homes=homes, names=())
 
 
 def place(bins: Bins, extras: Collection[int], into: int | None) -> Bins:
@@ -70,7 +74,7 @@ def place(bins: Bins, extras: Collection[int], into: int | None) -> Bins:
     homes = list(bins.homes)
     for extra in extras:
         homes[extra] = bins.size + extra if into is None else into
-    return replace(bins, homes=tuple(homes))
+    return replace(bins, homes=tuple(homes), names=())
 
 
 def move_levels(bins: Bins, levels: Sequence[str], into: int | None) -> Bins:

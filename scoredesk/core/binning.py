@@ -1,16 +1,28 @@
 """A variable's bins together with their totals and how they came about."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from scoredesk.core.bin_heirs import find_heirs, unchanged_names
 from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.bins import Bins
 from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method, Trend
+from scoredesk.core.overrides import (
+    FIGURE_NAMES,
+    NO_FALLBACKS,
+    Fallbacks,
+    Override,
+    SetTo,
+    figures_used,
+    share_explained,
+)
 from scoredesk.core.target import Kind
 from scoredesk.core.thin_bins import fitted_to_luck, tempered, thin_bins
 
@@ -22,6 +34,17 @@ class Flag(StrEnum):
     FEW_EVENTS = "few events"
     PURE = "pure"
     AGAINST_TREND = "against trend"
+    OVERRIDDEN = "set by hand"
+    FALLBACK = "set by rule"
+
+
+@dataclass(frozen=True)
+class Adjustments:
+    """What decides some bins' WoE or mean. `estimated` is `BinStats.used` without them."""
+
+    overrides: tuple[Override, ...] = ()
+    fallbacks: Fallbacks = NO_FALLBACKS
+    estimated: tuple[float, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -31,6 +54,8 @@ class Binning:
 
     `searched` is how many distinct values the cuts or groups were chosen among; 0 if unknown.
     `lucky` marks many small levels grouped by their own rates, whose strength is much chance.
+    `lost` tells of the names and overrides that could not follow the last change of the bins.
+    Bins that a joint fit found hold in `alone` those that the binner found for the variable alone.
     """
 
     bins: Bins
@@ -43,15 +68,129 @@ class Binning:
     hand_edited: bool = False
     searched: int = 0
     lucky: bool = False
+    adjustments: Adjustments | None = None
+    lost: tuple[str, ...] = ()
+    alone: "Binning | None" = None
 
     def __post_init__(self) -> None:
-        if len(self.tally.sums[0]) != self.bins.size:
+        size = self.bins.size
+        if len(self.tally.sums[0]) != size:
             raise ScoreDeskError("The totals do not match the bins.")
+        if self.adjustments is not None:
+            named = [at for one in self.overrides for at in (one.bin, one.like)]
+            estimated = self.adjustments.estimated
+            if not all(0 <= at < size for at in named) or (estimated and len(estimated) != size):
+                raise ScoreDeskError("The overrides do not match the bins.")
+
+    def __eq__(self, other: object) -> bool:
+        """Equal bins may have other names, but a change of name is a change of the project."""
+        if not isinstance(other, Binning) or self.bins.names != other.bins.names:
+            return False
+        return all(getattr(self, one.name) == getattr(other, one.name) for one in fields(self))
+
+    @property
+    def overrides(self) -> tuple[Override, ...]:
+        """Those set by hand, in the order of their bins."""
+        return self.adjustments.overrides if self.adjustments else ()
+
+    @property
+    def fallbacks(self) -> Fallbacks:
+        return self.adjustments.fallbacks if self.adjustments else NO_FALLBACKS
+
+    @property
+    def hand_set(self) -> bool:
+        """Whether the analyst has decided anything that a model would take from these bins."""
+        return self.hand_edited or bool(self.overrides)
+
+    @property
+    def hand_work(self) -> bool:
+        """Whether binning afresh could undo something that the analyst did, if only a name."""
+        return self.hand_set or bool(self.bins.names)
+
+    @property
+    def estimated(self) -> BinStats:
+        """The `tally` without any override or fallback."""
+        if self.adjustments is None:
+            return self.tally
+        return replace(self.tally, used=self.adjustments.estimated)
+
+    @cached_property
+    def decided(self) -> dict[int, Override]:
+        """By bin number, every override in force: the analyst's, and else the fallbacks'."""
+        if self.adjustments is None or self.tally.kind is Kind.MULTICLASS:
+            return {}
+        thin = thin_bins(self.tally, self.bins.regular, self.min_share)
+        by_hand = {one.bin: one for one in self.overrides}
+        return self.fallbacks.for_bins(self.bins, self.tally, thin, by_hand) | by_hand
+
+    @property
+    def share_kept(self) -> float:
+        """How much of the bins' strength is left by the overrides and fallbacks: from 0 to 1."""
+        if not any(self.tally.sums[0][at] for at in self.decided):
+            return 1.0
+        return share_explained(self.tally, self.estimated)
+
+    def adjusted(self, overrides: Iterable[Override], fallbacks: Fallbacks) -> "Binning":
+        """With these in place of its own. It needs no rows."""
+        estimated, ordered = self.estimated, tuple(sorted(overrides, key=lambda one: one.bin))
+        if not ordered and fallbacks == NO_FALLBACKS:
+            return replace(self, tally=estimated, adjustments=None) if self.adjustments else self
+        adjustments = Adjustments(ordered, fallbacks, estimated.used)
+        plain = replace(self, tally=estimated, adjustments=adjustments)
+        used = figures_used(estimated, plain.decided) if plain.decided else None
+        if used is None or used == tuple(estimated.encoding.tolist()):
+            return plain
+        return replace(plain, tally=replace(estimated, used=used))
 
     def recounted(self, bins: Bins, totals: CumulativeCounts) -> "Binning":
-        """Under the same limits, with other bins or on other rows."""
-        tally, lucky = tempered(totals, bins, self.min_share), fitted_to_luck(totals, bins)
-        return replace(self, bins=bins, tally=tally, lucky=lucky).with_trend_settled()
+        """Under the same limits, with other bins or on other rows.
+
+        The names and overrides follow their bins, whatever names `bins` come with.
+        """
+        if (bins.whole, bins.from_zero) != (totals.whole_numbers, totals.from_zero):
+            bins = replace(bins, whole=totals.whole_numbers, from_zero=totals.from_zero)
+        bins, kept, gone = self._passed_on(bins, totals)
+        lucky = fitted_to_luck(totals, bins)
+        tally = tempered(totals, bins, self.min_share, lucky=lucky)
+        lost = self._losses(bins, gone)
+        counted = replace(self, bins=bins, tally=tally, lucky=lucky, adjustments=None, lost=lost)
+        return counted.adjusted(kept, self.fallbacks).with_trend_settled()
+
+    def in_place_of(self, old: "Binning | None") -> "Binning":
+        """Bins found afresh. They take the names of the bins that are as they were."""
+        if old is None or self.bins.names or self.overrides or self.lost:
+            return self
+        if not (old.bins.names or old.overrides):
+            return self
+        bins = self.bins.named(unchanged_names(old.bins, self.bins))
+        return replace(self, bins=bins, lost=old._losses(bins, old.overrides))
+
+    def _passed_on(
+        self, bins: Bins, totals: CumulativeCounts
+    ) -> tuple[Bins, list[Override], list[Override]]:
+        """The bins with their names; their overrides; and the overrides that went."""
+        if not (self.bins.names or self.overrides):
+            return bins.named(()), [], []
+        heirs = find_heirs(self.bins, self.tally.sums[0], bins, totals)
+        # A WoE is no mean, and several classes have neither.
+        other_kind = totals.kind is not self.tally.kind
+        void = [
+            one
+            for one in self.overrides
+            if totals.kind is Kind.MULTICLASS or (other_kind and one.to is SetTo.NUMBER)
+        ]
+        kept, gone = heirs.overrides([one for one in self.overrides if one not in void])
+        return bins.named(heirs.names()), kept, [*void, *gone]
+
+    def _losses(self, bins: Bins, gone: Iterable[Override]) -> tuple[str, ...]:
+        old = self.bins
+        overrides = (
+            f"The {FIGURE_NAMES[self.tally.kind]} of {old.label(one.bin)} is no longer set by "
+            f"hand to {one.in_words(old)}."
+            for one in gone
+        )
+        names = (name for name in old.names if name and name not in bins.names)
+        return (*overrides, *(f"No bin is named {name!r} any more." for name in names))
 
     def edited(self, bins: Bins, totals: CumulativeCounts) -> "Binning":
         """The analyst, like a binner, has looked at the rows in choosing among all the values."""
@@ -80,12 +219,18 @@ class Binning:
 
     @property
     def occupied(self) -> list[int]:
-        """The bins worth listing: every interval or group, and the others that hold rows."""
+        """Every interval or group, and the other bins that hold rows."""
         return [i for i, count in enumerate(self.tally.count) if count or i < self.bins.regular]
 
     @property
+    def listed(self) -> list[int]:
+        """The bins worth listing: those `occupied`, and any other that is named or decided."""
+        named = (at for at, name in enumerate(self.bins.names) if name)
+        return sorted({*self.occupied, *self.decided, *named})
+
+    @property
     def flags(self) -> list[tuple[Flag, ...]]:
-        """What is wrong with each bin."""
+        """What is wrong with each bin, and whether its WoE or mean is decided for it."""
         tally = self.tally
         filled = tally.count > 0
         regular = np.arange(len(filled)) < self.bins.regular
@@ -102,7 +247,10 @@ class Binning:
             Flag.PURE: tally.pure,
             Flag.AGAINST_TREND: np.isin(np.arange(len(filled)), self._against_trend()),
         }
-        return [tuple(flag for flag in raised if raised[flag][i]) for i in range(len(filled))]
+        flags = [tuple(flag for flag in raised if raised[flag][i]) for i in range(len(filled))]
+        for at, override in self.decided.items():
+            flags[at] += (Flag.OVERRIDDEN if override in self.overrides else Flag.FALLBACK,)
+        return flags
 
     def _against_trend(self) -> list[int]:
         filled = np.flatnonzero(self.tally.count[: self.bins.regular])

@@ -2,7 +2,8 @@
 
 import json
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +13,7 @@ from scoredesk.core.codes import Code, code_name, covered
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.values import Values
+from scoredesk.core.whole_numbers import whole_label
 
 MISSING = "(missing)"
 UNSEEN = "(unseen)"
@@ -25,6 +27,10 @@ class Bins:
     not in a group. `homes` holds the bin number of each. The intervals or groups are the
     *regular* bins, numbered from 0; a higher number is a bin that holds only extras.
     The groups of an `ordered` category are runs of its levels, in their order.
+
+    The rest only changes how they read, so bins that assign rows alike are equal. `names` holds
+    the analyst's name for each bin, if any. `whole` says that the training values are whole
+    numbers, and `from_zero` that the least of those is 0.
     """
 
     cuts: tuple[float, ...] = ()
@@ -32,6 +38,9 @@ class Bins:
     special: tuple[Code, ...] = ()
     homes: tuple[int, ...] = ()
     ordered: bool = False
+    names: tuple[str, ...] = field(default=(), compare=False)
+    whole: bool = field(default=False, compare=False)
+    from_zero: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         self._check()
@@ -92,18 +101,50 @@ class Bins:
         edges = (-math.inf, *self.cuts, math.inf)
         return edges[index], edges[index + 1]
 
+    def name(self, index: int) -> str:
+        """Empty for a bin that has none."""
+        return self.names[index] if index < len(self.names) else ""
+
+    def named(self, names: Sequence[str]) -> "Bins":
+        """With a name, or an empty one, for each bin. One that reads as another bin is left out."""
+        if not any(names):
+            return replace(self, names=()) if self.names else self
+        contents = [self.contents(index) for index in range(self.size)]
+        kept = [
+            name if name == own or name not in contents else ""
+            for name, own in zip(names, contents, strict=True)
+        ]
+        return replace(self, names=tuple(kept) if any(kept) else ())
+
     def label(self, index: int) -> str:
-        parts = [self.extra_names[extra] for extra in self.extras_in(index)]
+        """The bin's name or, without one, its contents. No two bins have the same."""
+        return self.name(index) or self.contents(index)
+
+    def full_label(self, index: int) -> str:
+        """The name together with the contents, for wherever the bin must be defined."""
+        name, contents = self.name(index), self.contents(index)
+        return f"{name}: {contents}" if name else contents
+
+    def contents(self, index: int, *, exact: bool = False) -> str:
+        """What the bin holds. With `exact`, whole numbers too are written as [a, b)."""
+        extras = [self.extra_names[extra] for extra in self.extras_in(index)]
         if index >= self.regular:
-            return " + ".join(parts)
+            return " + ".join(extras)
+        regular = self.regular_contents(index, exact=exact)
+        if extras and self.whole and regular.endswith("+"):  # "4+ + (missing)" is hard to read
+            regular = f"≥ {regular[:-1]}"
+        return " + ".join([regular, *extras])
+
+    def regular_contents(self, index: int, *, exact: bool = False) -> str:
+        """An interval or group, without the extras that are placed in it."""
         if self.groups is not None:
             levels = [_plain(level) for level in self.groups[index]]
             run = self.ordered and len(levels) > 2
-            return " + ".join(
-                [f"{levels[0]} … {levels[-1]}" if run else " | ".join(levels), *parts]
-            )
-        low, high = map(write_number, self.bounds(index))
-        return " + ".join([f"{'[' if index else '('}{low}, {high})", *parts])
+            return f"{levels[0]} … {levels[-1]}" if run else " | ".join(levels)
+        low, high = self.bounds(index)
+        if self.whole and not exact and (text := whole_label(low, high, from_zero=self.from_zero)):
+            return text
+        return f"{'[' if index else '('}{write_number(low)}, {write_number(high)})"
 
     @property
     def labels(self) -> list[str]:

@@ -73,6 +73,20 @@ class CumulativeCounts:
         """How much of the differences between one or more levels is real."""
         return level_spread(self.kind, self.whole.as_evidence(self.by_value))
 
+    @cached_property
+    def whole_numbers(self) -> bool:
+        """Whether there are regular values, and all of them are whole numbers."""
+        values = self.values
+        # Most variables that have fractions show one at once.
+        if self.levels is not None or not len(values) or float(values[len(values) // 2]) % 1 > 0:
+            return False
+        return bool((values == np.floor(values)).all())
+
+    @property
+    def from_zero(self) -> bool:
+        """Whether they are counts: whole numbers, of which the least is 0."""
+        return self.whole_numbers and bool(self.values[0] == 0)
+
     def positions(self, cuts: Sequence[float] | Floats) -> Ints:
         """How many distinct values lie below each cut."""
         return self.values.searchsorted(cuts)

@@ -42,13 +42,16 @@ def fitted_to_luck(totals: CumulativeCounts, bins: Bins) -> bool:
     return _between(totals.kind, groups[:, groups[0] > 0]) > _between(totals.kind, levels) / 3
 
 
-def tempered(totals: CumulativeCounts, bins: Bins, min_share: float) -> BinStats:
-    """The bins' totals, with `used` set if any bin's WoE or mean says more than its rows do."""
+def tempered(totals: CumulativeCounts, bins: Bins, min_share: float, *, lucky: bool) -> BinStats:
+    """The bins' totals, with `used` set if any bin's WoE or mean says more than its rows do.
+
+    `lucky` is whether the bins are `fitted_to_luck`.
+    """
     tally, regular = totals.tally(bins), bins.regular
     if tally.kind is Kind.MULTICLASS:  # the model has a prior on every bin's effects
         return tally
     binary = tally.kind is Kind.BINARY
-    thin, lucky = thin_bins(tally, regular, min_share), fitted_to_luck(totals, bins)
+    thin = thin_bins(tally, regular, min_share)
     classes = enumerate(zip(*tally.sums[1:], strict=True)) if binary else ()
     one_class = [at for at, (bad, good) in classes if (bad == 0) != (good == 0)]
     tiny = _tiny_bins(tally, regular, min_share)

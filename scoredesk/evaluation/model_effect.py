@@ -55,7 +55,11 @@ def edited_terms(project: Project) -> list[str]:
     now = {name: project.variables[name].current for name in model.names}
     if not set(now) <= set(project.predictors) or None in now.values():
         return []
-    return [term.name for term in model.terms if (b := now[term.name]) and b.bins != term.bins]
+    return [
+        term.name
+        for term in model.terms
+        if (one := now[term.name]) and (one.bins, one.tally.used) != (term.bins, term.tally.used)
+    ]
 
 
 def model_effect(

@@ -14,4 +14,6 @@ def screening(project: Project) -> object:
 
 def scores(project: Project) -> object:
     """The model's scores for the rows that may be looked at."""
-    return open_rows_key(project), project.model, project.scaling, bool(out_of_date(project))
+    model = project.model
+    names = [term.bins.names for term in model.terms] if model else []
+    return open_rows_key(project), model, names, project.scaling, bool(out_of_date(project))

@@ -23,6 +23,9 @@ def freedom(binning: Binning) -> float:
     dimensions = int(classes) - 1 if tally.kind is Kind.MULTICLASS else 1
     cuts = max(int(np.count_nonzero(tally.count[: bins.regular])) - 1, 0)
     unsearched = dimensions * (int(np.count_nonzero(tally.count)) - 1 - cuts)
+    # Blanks or codes whose WoE does not come from their own rows have used none.
+    given = sum(at >= bins.regular and tally.sums[0][at] > 0 for at in binning.decided)
+    unsearched = max(unsearched - given, 0 if cuts else min(unsearched, 1))
     if not cuts:
         return unsearched
     values = binning.searched or sum(map(len, bins.groups or ())) or math.inf
@@ -49,7 +52,8 @@ def chance(binning: Binning, design_effect: float = 1.0) -> float:
     from scipy.special import chdtrc
 
     degrees = freedom(binning)
-    return float(chdtrc(degrees, _chi_square(binning.tally) / design_effect)) if degrees else 1.0
+    chi_square = _chi_square(binning.tally) * binning.share_kept / design_effect
+    return float(chdtrc(degrees, chi_square)) if degrees else 1.0
 
 
 def _chi_square(tally: BinStats) -> float:

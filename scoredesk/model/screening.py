@@ -90,10 +90,11 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
                 status,
                 f"{reason} between {psi_between}." if status is Status.UNSTABLE else reason,
                 binning.bins,
-                binning.tally.strength,
+                binning.tally.strength * binning.share_kept,
                 missing,
                 shift.psi if shift else None,
                 leak.reason if leak else "",
+                binning.tally.used,
             )
         if not variable.included:
             verdict = replace(verdict, status=Status.EXCLUDED, reason="Left out by the analyst.")
@@ -128,8 +129,9 @@ def _against_limits(
     if figures.missing > limits.max_missing:
         share, most = map(Style.PERCENT.write, (figures.missing, limits.max_missing))
         return Status.MISSING, f"{share} of its values are blank, over {most}."
-    if tally.strength < least:
-        return Status.WEAK, f"{STRENGTH_NAMES[tally.kind]} {tally.strength:.4f} is under {least:g}."
+    if (strength := tally.strength * binning.share_kept) < least:
+        left = ", as its overrides and fallbacks leave it," if strength < tally.strength else ""
+        return Status.WEAK, f"{STRENGTH_NAMES[tally.kind]} {strength:.4f}{left} is under {least:g}."
     if figures.chance > limits.max_chance:
         odds = f"{figures.chance:.3f}, over {limits.max_chance:g}"
         return Status.NOISE, f"A random column does as well with a chance of {odds}."

@@ -1,49 +1,48 @@
-"""Keeping the change log: what a step did is found by comparing the projects around it."""
+"""Keeping the change log: what a step did is found by comparing the projects around it.
 
+To have something else logged, add its wording to a table in `project/decisions.py`.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
+from scoredesk.core.binning import Binning
+from scoredesk.core.errors import listed
+from scoredesk.core.overrides import FIGURE_NAMES
+from scoredesk.project.decisions import OF_COLUMNS, OF_PROJECT, pins_in_words
 from scoredesk.project.log_entry import Change, change_of_bins, now, shortened
-from scoredesk.project.ordering import cut_name
 from scoredesk.project.state import Project, Variable
 
-# A step that re-bins more variables than this is one entry, apart from hand edits that it replaces.
+# A step that does the same to more variables than this is one entry, but for hand edits.
 _MOST_NAMED = 5
+
+# A variable's name, and what it was before and after a step.
+_Touched: TypeAlias = tuple[str, Variable, Variable]
 
 
 def logged(before: Project, after: Project, action: str) -> Project:
-    """`after`, with an entry for each variable whose bins, order or pins differ from `before`."""
-    touched = [
-        (name, old, new)
-        for name, new in after.variables.items()
-        if (old := before.variables.get(name, new)) is not new
-    ]
-    rebinned = [
-        (name, old.binning, new.binning)
-        for name, old, new in touched
-        if old.binning
-        and new.binning
-        and old.binning is not new.binning
-        and old.binning.bins != new.binning.bins
-    ]
-    entries = [
-        change_of_bins(name, action, old, new)
-        for name, old, new in rebinned
-        if len(rebinned) <= _MOST_NAMED or old.hand_edited or new.hand_edited
-    ]
-    if unnamed := len(rebinned) - len(entries):
-        entries.append(Change(now(), "", action, after=f"{unnamed:,} variables have new bins"))
-    entries += [
-        Change(now(), name, action, _order(old), _order(new))
-        for name, old, new in touched
-        if old.order != new.order
-    ]
+    """`after`, with an entry for each decision in which it differs from `before`."""
+    touched = _touched(before, after)
+    entries = [*_of_project(before, after, action), *_of_bins(touched, action)]
+    entries += _of_columns(touched, action)
     named = {entry.variable for entry in entries}
     entries += [
-        Change(now(), name, action, _pins(old), _pins(new))
+        Change(now(), name, action, pins_in_words(old), pins_in_words(new))
         for name, old, new in touched
         if old.pins != new.pins and name not in named
     ]
     return replace(after, changes=(*after.changes, *entries)) if entries else after
+
+
+def losses(before: Project, after: Project) -> list[str]:
+    """Sentences on the names and overrides that could not follow their bins through a step."""
+    return [
+        f"{name!r}: {sentence}"
+        for name, old, new in _touched(before, after)
+        for sentence in _newly_lost(old.binning, new.binning)
+    ]
 
 
 def with_reason(project: Project, index: int, reason: str) -> Project:
@@ -58,10 +57,88 @@ def with_note(project: Project, variable: str, reason: str) -> Project:
     return with_reason(noted, -1, reason)
 
 
-def _pins(variable: Variable) -> str:
-    pins = [cut_name(pin, variable.order or None) for pin in variable.pins]
-    return f"pinned {', '.join(pins)}" if pins else "no pins"
+def _touched(before: Project, after: Project) -> list[_Touched]:
+    return [
+        (name, old, new)
+        for name, new in after.variables.items()
+        if (old := before.variables.get(name, new)) is not new
+    ]
 
 
-def _order(variable: Variable) -> str:
-    return shortened(f"order {', '.join(variable.order)}") if variable.order else "no order"
+def _of_project(before: Project, after: Project, action: str) -> Iterator[Change]:
+    for in_words in OF_PROJECT:
+        old, new = in_words(before), in_words(after)
+        if old is None or new is None or old == new:
+            continue
+        if isinstance(old, str) or isinstance(new, str):
+            yield Change(now(), "", action, shortened(str(old)), shortened(str(new)))
+            continue
+        for name in {**old, **new}:
+            if (texts := (old.get(name, ""), new.get(name, "")))[0] != texts[1]:
+                variable = name if name in before.variables or name in after.variables else ""
+                yield Change(now(), variable, action, *map(shortened, texts))
+
+
+def _of_columns(touched: Sequence[_Touched], action: str) -> Iterator[Change]:
+    alike = defaultdict[tuple[str, str], list[str]](list)
+    for name, old, new in touched:
+        for in_words in OF_COLUMNS:
+            was, becomes = in_words(old), in_words(new)
+            if was != becomes and was is not None and becomes is not None:
+                alike[was, becomes].append(name)
+    for (was, becomes), names in alike.items():
+        if len(names) > _MOST_NAMED:
+            yield Change(
+                now(), "", action, shortened(was), shortened(f"{becomes}: {listed(names)}")
+            )
+        else:
+            yield from (Change(now(), n, action, shortened(was), shortened(becomes)) for n in names)
+
+
+def _of_bins(touched: Sequence[_Touched], action: str) -> Iterator[Change]:
+    changed = [
+        (name, old.binning, new.binning)
+        for name, old, new in touched
+        if old.binning and new.binning and old.binning is not new.binning
+    ]
+    rebinned = {name for name, old, new in changed if old.bins != new.bins}
+    unnamed = 0
+    for name, old, new in changed:
+        if name not in rebinned:
+            yield from _of_names(name, action, old, new)
+            yield from _of_overrides(name, action, old, new)
+        elif len(rebinned) <= _MOST_NAMED or old.hand_work or new.hand_work:
+            yield change_of_bins(name, action, old, new)
+            yield from (Change(now(), name, action, after=one) for one in _newly_lost(old, new))
+        else:
+            unnamed += 1
+    if unnamed:
+        yield Change(now(), "", action, after=f"{unnamed:,} variables have new bins")
+
+
+def _of_names(name: str, action: str, old: Binning, new: Binning) -> Iterator[Change]:
+    if old.bins.names == new.bins.names:
+        return
+    for at in range(new.bins.size):
+        if old.bins.name(at) != new.bins.name(at):
+            texts = (shortened(one.bins.full_label(at)) for one in (old, new))
+            yield Change(now(), name, action, *texts)
+
+
+def _of_overrides(name: str, action: str, old: Binning, new: Binning) -> Iterator[Change]:
+    def in_words(binning: Binning, at: int) -> str:
+        tally, bins = binning.tally, binning.bins
+        if tally.kind not in FIGURE_NAMES:
+            return ""
+        own = [f"set to {one.in_words(bins)}" for one in binning.overrides if one.bin == at]
+        figure = f"{FIGURE_NAMES[tally.kind]} {tally.encoding[at]:z.4f}"
+        return shortened(f"{bins.label(at)[:100]}: {', '.join([figure, *own])}")
+
+    reasons = {one.bin: one.reason for one in new.overrides}
+    for at in sorted({one.bin for one in {*old.overrides} ^ {*new.overrides}}):
+        texts = in_words(old, at), in_words(new, at)
+        yield Change(now(), name, action, *texts, reason=reasons.get(at, ""))
+
+
+def _newly_lost(old: Binning | None, new: Binning | None) -> tuple[str, ...]:
+    return new.lost if old and new and new.lost is not old.lost else ()

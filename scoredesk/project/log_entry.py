@@ -1,4 +1,4 @@
-"""The change log's entries: who reads a report can see what was done to the bins, and why."""
+"""The change log's entries: who reads a report can see what was decided, and why."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,9 +13,9 @@ _LONGEST_TEXT = 300
 
 @dataclass(frozen=True)
 class Change:
-    """`time` is ISO 8601 with its offset. `variable` is empty for a step that took in many.
+    """`time` is ISO 8601 with its offset. `variable` is empty for the project, or for many.
 
-    `before` and `after` describe the bins; `strength` is their IV, or its like, on either side.
+    `before` and `after` word what changed. For bins, `strength` is their IV on either side.
     """
 
     time: str
@@ -46,10 +46,11 @@ def _described(bins: Bins, other: Bins) -> str:
     if bins.numeric:
         cuts = ", ".join(map(write_number, bins.cuts)) or "no cuts"
         shared = {home for home in bins.homes if home < bins.regular or bins.homes.count(home) > 1}
-        parts = [cuts, *map(bins.label, sorted(shared))]
+        parts = [cuts, *map(bins.full_label, sorted(shared))]
     else:
-        unchanged = set(other.labels)
-        parts = [label for label in bins.labels if label not in unchanged]
+        unchanged = set(map(other.contents, range(other.size)))
+        changed = (at for at in range(bins.size) if bins.contents(at) not in unchanged)
+        parts = list(map(bins.full_label, changed))
     return shortened("; ".join(parts))
 
 

@@ -40,7 +40,7 @@ def test_a_held_key_is_one_entry_and_undo_takes_it_back(work):
     assert entry.strength[1] == history.project.variables["age"].binning.tally.strength
     merged = changed(history.project, dataset, "age", lambda bins: bin_edits.place(bins, [0], 1))
     history.push(Step(merged, "merge bins", "age"))
-    assert history.project.changes[-1].after == "33; [33, inf) + (missing)"
+    assert history.project.changes[-1].after == "33; ≥ 33 + (missing)"
     history.undo()
     assert history.project.changes == (entry,)
 

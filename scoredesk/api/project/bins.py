@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields
-from numbers import Integral
 from typing import Any, Self
 
 import pandas as pd
 
 from scoredesk.api.arguments import (
     Location,
+    bin_number,
     column_names,
     level_names,
     method_with,
@@ -75,7 +75,7 @@ class BinEdits(ProjectBase):
             name: (
                 len(one.binning.occupied),
                 one.strength,
-                one.binning.hand_edited,
+                one.binning.hand_work,
                 variables[name].included,
                 variables[name].reviewed,
             )
@@ -117,7 +117,7 @@ class BinEdits(ProjectBase):
     def merge_bins(self, name: str, numbers: Iterable[int], *, reason: str = "") -> Self:
         """Make one bin of several, given by their numbers. Intervals must be neighbours."""
         bins = self[name].binning.bins
-        chosen = [_bin_number(bins, number) for number in several(numbers)]
+        chosen = [bin_number(bins, number) for number in several(numbers)]
         return self._with_bins("merge bins", name, bin_edits.merge(bins, chosen), reason)
 
     def merge_blanks(self, name: str, into: int | None, *, reason: str = "") -> Self:
@@ -244,18 +244,9 @@ class BinEdits(ProjectBase):
 
     def _placed(self, name: str, extras: list[int], into: int | None, reason: str) -> Self:
         bins = self[name].binning.bins
-        placed = bin_edits.place(bins, extras, None if into is None else _bin_number(bins, into))
+        placed = bin_edits.place(bins, extras, None if into is None else bin_number(bins, into))
         return self._with_bins("take out" if into is None else "merge bins", name, placed, reason)
 
     def _with_bins(self, action: str, name: str, bins: Bins, reason: str) -> Self:
         project = edit_bins.set_bins(self._binned, name, bins, self._study(name).totals)
         return self._edited(action, project, reason, name)
-
-
-def _bin_number(bins: Bins, given: object) -> int:
-    if not (isinstance(given, Integral) and 0 <= int(given) < bins.size):
-        raise ScoreDeskError(
-            f"There is no bin {given!r}: bins are numbered from 0 to {bins.size - 1}, "
-            "as in the index of their table."
-        )
-    return int(given)

@@ -90,7 +90,7 @@ def compare_on_variables(
             if each_binner:
                 progress(number, len(binners))
             trials.append(_trial(study, binner.id, totals, counted))
-        if (own := study.project.variables[study.name].current) and own.hand_edited:
+        if (own := study.project.variables[study.name].current) and own.hand_set:
             pairs = [
                 (own.recounted(own.bins, learnt).tally, held.tally(own.bins))
                 for learnt, held in counted

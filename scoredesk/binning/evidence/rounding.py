@@ -31,7 +31,7 @@ def round_cuts(
         raise ScoreDeskError(f"{study.name!r} has no numbers to cut between.")
     if step is not None and not 0 < step < math.inf:
         raise ScoreDeskError(f"Round to a number above 0, not {step!r}.")
-    if own.hand_edited:
+    if own.hand_work:
         return _nearby(study, step)
     best = _best_on_any_step(study, progress) if step is None else _best_on_step(study, step)
     return _with_extras_placed(best, own, totals)

@@ -1,0 +1,83 @@
+"""The decisions that the change log watches, besides the bins, each as a function that words it.
+
+A step is logged wherever the words before and after it differ. None stands for nothing to log.
+"""
+
+from collections.abc import Callable, Mapping
+
+from scoredesk.core.codes import write_codes
+from scoredesk.core.errors import listed
+from scoredesk.core.samples import Split, SplitBy, write_percent
+from scoredesk.project.ordering import cut_name
+from scoredesk.project.state import Project, Role, Variable
+
+
+def split_in_words(split: Split) -> str:
+    if split.column is None:
+        return f"{split.shares}, {split.by}, seed {split.seed}"
+    held = {
+        "validation": (split.validation_from, split.validation_values),
+        "test": (split.test_from, split.test_values),
+    }
+    drawn = [
+        f"{name} is a stratified {write_percent(share)}% of the other rows, seed {split.seed}"
+        for name, share in zip(held, split.by_lot, strict=True)
+        if share
+    ]
+    if split.by is SplitBy.DATE:
+        parts = [f"{name} from {start}" for name, (start, _) in held.items() if start]
+        return "; ".join([", ".join([f"out of time, by {split.column}", *parts]), *drawn])
+    parts = [f"{name} is {listed(values, 50)}" for name, (_, values) in held.items() if values]
+    return "; ".join([f"by {split.column}", *parts, *drawn])
+
+
+def pins_in_words(variable: Variable) -> str:
+    pins = [cut_name(pin, variable.order or None) for pin in variable.pins]
+    return f"pinned {', '.join(pins)}" if pins else "no pins"
+
+
+def _target(project: Project) -> str | None:
+    """The first choice of a target changes none."""
+    target = project.target
+    if target is None:
+        return "no target" if project.draw else None
+    parts = (
+        f"target {target.column} ({target.kind})",
+        target.events and f"event {listed(target.events, 50)}",
+        target.excluded and f"set aside {listed(target.excluded, 50)}",
+    )
+    return "; ".join(part for part in parts if part)
+
+
+def _samples(project: Project) -> str | None:
+    return f"samples {split_in_words(project.split)}" if project.target else None
+
+
+def _weights(project: Project) -> str | None:
+    return f"weights of the kind {project.weight_kind}" if project.weight else None
+
+
+def _role(variable: Variable) -> str | None:
+    return None if variable.role is Role.TARGET else f"role {variable.role}"
+
+
+def _own_codes(variable: Variable) -> str:
+    if variable.special is None:
+        return "the project's special codes"
+    return f"special codes {write_codes(variable.special) or 'none'}"
+
+
+# A mapping, such as of formulas by their names, gets an entry for each item that differs.
+OF_PROJECT: tuple[Callable[[Project], str | Mapping[str, str] | None], ...] = (
+    _target,
+    _samples,
+    _weights,
+    lambda project: f"special codes {write_codes(project.special) or 'none'}",
+)
+
+OF_COLUMNS: tuple[Callable[[Variable], str | None], ...] = (
+    _role,
+    _own_codes,
+    lambda variable: "included" if variable.included else "excluded",
+    lambda variable: f"order {', '.join(variable.order)}" if variable.order else "no order",
+)
