@@ -27,7 +27,7 @@ class Compared:
     @property
     def table(self) -> pd.DataFrame:
         """A row for each model and each baseline, and a column for each metric."""
-        return _frame(self.comparison.table)
+        return as_data_frame(self.comparison.table)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -35,7 +35,7 @@ class Compared:
 
         One model alone also has its own, such as `confusion`, `deciles` and `classes`.
         """
-        return {table.key: _frame(table) for table in self._tables}
+        return {table.key: as_data_frame(table) for table in self._tables}
 
     @property
     def _tables(self) -> list[Table]:
@@ -216,7 +216,7 @@ def _safer(wanted: bool | Collection[str], names: list[str]) -> list[str]:
     return chosen
 
 
-def _frame(table: Table) -> pd.DataFrame:
+def as_data_frame(table: Table) -> pd.DataFrame:
     rows = [[float("nan") if cell in (None, "") else cell for cell in row] for row in table.values]
     labels = pd.Index([row[0] for row in rows], name=table.header[0])
     return pd.DataFrame([row[1:] for row in rows], labels, table.keys[1:])

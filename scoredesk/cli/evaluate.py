@@ -20,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--json", action="store_true", help="print one JSON object")
 
     add = parser.add_argument_group("a project").add_argument
+    add("--model", metavar="NAME", help="one of the project's models (default: the champion)")
     add("--open-test", action="store_true", help="unseal the test sample; the project records it")
     add("--folds", type=int, metavar="K", help="cross-validate, binning afresh in each fold")
     add("--leave-one-out", action="store_true", help="cross-validate with a fold for each row")
@@ -91,7 +92,7 @@ def _data(arguments: Namespace, question: "Question") -> "Comparison":
     from scoredesk.jobs.evaluate import evaluate_table
     from scoredesk.plugin_host.registry import installed
 
-    _refuse(arguments, ("open_test", "folds", "leave_one_out"), "needs a project")
+    _refuse(arguments, ("model", "open_test", "folds", "leave_one_out"), "needs a project")
     if arguments.actual is None or not question.columns.names:
         raise ScoreDeskError("For a data file, name its columns with --actual and --predicted.")
     if arguments.weight is None:
@@ -111,7 +112,9 @@ def _project(arguments: Namespace, question: "Question") -> "Comparison":
 
     own = ("actual", "event", "weight", "weight_kind", *EXPLANATIONS)
     _refuse(arguments, own, "is for a data file: a project has its own")
-    return evaluate_file(arguments.source, installed(), question, "Add --open-test", show_progress)
+    return evaluate_file(
+        arguments.source, installed(), question, "Add --open-test", show_progress, arguments.model
+    )
 
 
 def _refuse(arguments: Namespace, names: tuple[str, ...], why: str) -> None:

@@ -17,6 +17,7 @@ from scoredesk.exports.formats import (
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("project", type=Path, metavar="PROJECT", help="a .scoredesk project")
+    add("--model", metavar="NAME", help="one of the project's models (default: the champion)")
     add("--format", choices=FORMATS, help="what to write (default: by the suffix of OUT)")
     add("-o", "--output", type=Path, required=True, metavar="OUT", help="the file to write")
     add(
@@ -42,6 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from scoredesk.io.project_file import load_project
     from scoredesk.jobs.export import export_saved
+    from scoredesk.project.candidates import champion_notices, for_use
 
     source, output = arguments.project, arguments.output
     request = typed_request(
@@ -53,8 +55,9 @@ def run(arguments: Namespace) -> None:
         clean_numbers=arguments.clean_numbers,
         name_case=arguments.name_case,
     )
-    done = export_saved(load_project(source), source, request, output, show_progress)
+    saved = load_project(source)
+    done = export_saved(for_use(saved, arguments.model), source, request, output, show_progress)
     if done.checked:
         print(done.checked)
-    for notice in (*done.notices, f"Wrote {done.path}"):
+    for notice in (*champion_notices(saved, arguments.model), *done.notices, f"Wrote {done.path}"):
         tell(notice)

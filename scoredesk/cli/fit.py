@@ -20,6 +20,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "The project keeps each setting given; the defaults are a new project's."
     parser.add_argument("project", type=Path, metavar="PROJECT", help="a .scoredesk project")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument(
+        "--name", help="the model to fit (default: the champion); a new name starts as its copy"
+    )
     parser.add_argument("--reset", action="store_true", help="start from the default settings")
 
     add = parser.add_argument_group("selection").add_argument
@@ -66,10 +69,13 @@ def run(arguments: Namespace) -> None:
     from scoredesk.jobs.save import save
     from scoredesk.model.card import current_card
     from scoredesk.plugin_host.registry import installed
+    from scoredesk.project.candidates import for_use, model_to_fit, standing_of
     from scoredesk.project.freshness import current_model
 
     file = ProjectFile(arguments.project)
-    saved = file.load()
+    saved = for_use(file.load())
+    if arguments.name is not None:
+        saved = model_to_fit(saved, arguments.name)
     project = _with_settings(saved, arguments)
     dataset = open_data(project)
     if project.target is not None:
@@ -93,6 +99,8 @@ def run(arguments: Namespace) -> None:
     before, after = saved.policy.cutoff, project.policy.cutoff
     if arguments.cutoff is None and after not in (None, before):
         tell(f"The cut-off moved with the scale, from {before:.12g} to {after:.12g}.")
+    if len(project.candidates) > 1:
+        tell(f"This is {standing_of(project)}. See `scoredesk models`.")
     tell(f"Saved {arguments.project}")
 
 

@@ -14,6 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("project", type=Path, metavar="PROJECT", help="a .scoredesk project with a model")
     add("data", type=Path, metavar="DATA", help="the rows to score")
     add("-o", "--output", type=Path, metavar="OUT", help="a .csv, .tsv or .parquet file")
+    add("--model", metavar="NAME", help="one of the project's models (default: the champion)")
     add("--points", action="store_true", help="add each variable's points")
     add(
         "--reasons",
@@ -35,13 +36,17 @@ def run(arguments: Namespace) -> None:
     from scoredesk.jobs.open import open_data
     from scoredesk.jobs.score import file_stability, score_file
     from scoredesk.model.scoring import ScoreColumns
+    from scoredesk.project.candidates import champion_notices, for_use
 
     if arguments.output is None and not arguments.psi:
         raise ScoreDeskError("Give -o OUT for the scores, or --psi for the stability alone.")
     extras = ScoreColumns(arguments.points, arguments.reasons, arguments.decision)
     if arguments.output is None and extras != ScoreColumns():
         raise ScoreDeskError("--points, --reasons and --decision add columns, so they need -o OUT.")
-    project, options = load_project(arguments.project), read_options(arguments, ScoringOptions)
+    saved, options = load_project(arguments.project), read_options(arguments, ScoringOptions)
+    project = for_use(saved, arguments.model)
+    for notice in champion_notices(saved, arguments.model):
+        tell(notice)
     if arguments.output is not None:
         scored = score_file(
             project, arguments.data, arguments.output, extras, options, show_progress

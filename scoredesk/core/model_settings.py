@@ -139,13 +139,10 @@ class Policy:
 
 @dataclass(frozen=True)
 class Incumbent:
-    """A column that holds an outside model's predictions, such as a bureau score or a grade.
-
-    For a binary target, a `higher_is_safer` of None is read from the training rows.
-    """
+    """A column that holds an outside model's predictions, such as a bureau score or a grade."""
 
     column: str
-    higher_is_safer: bool | None = None
+    higher_is_safer: bool = False
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from scoredesk.core.outcome import Outcome
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset, SampleAssignment
-from scoredesk.evaluation.actual_and_predicted import Actual
 from scoredesk.evaluation.cases import Case, Columns, Rows, make_cases, take
 from scoredesk.evaluation.evaluator_run import EvaluatorRun
+from scoredesk.evaluation.incumbents import read_columns
 from scoredesk.model.bands import count_cutoffs, without_outcome
 from scoredesk.model.predict import in_population, predict_as_scored
 from scoredesk.plugin_host.registry import installed
@@ -71,16 +71,14 @@ def evaluate_project(
     the population that it is corrected to.
     """
     assignment = dataset.assignment(project)
-    assert project.target is not None
     outcome, models = in_population(assignment.outcome, assignment.training, project.scaling), {}
     run = with_policy(run or EvaluatorRun(installed().evaluator_for(outcome.kind)), project)
     binary, counted = outcome.kind is Kind.BINARY, dataset.counted_rows(project)
-    scored = cache(partial(_model_predictions, project, dataset, outcome))
+    scored = cache(partial(model_predictions, project, dataset, outcome))
     if model:
         models[MODEL] = scored()
     if columns.names:
-        levels = dataset.values(project.target.column, numeric=False).levels if binary else ()
-        found = columns.read(dataset.frame, Actual(project.target, outcome, levels or ()), counted)
+        found = read_columns(project, dataset, columns, outcome)
         models |= {
             f"{name} (column)" if name in models else name: one for name, one in found.items()
         }
@@ -107,7 +105,7 @@ def evaluate_project(
     return replace(comparison, notes=(*_notes(project, assignment, chosen), *comparison.notes))
 
 
-def _model_predictions(project: Project, dataset: Dataset, outcome: Outcome) -> Predictions:
+def model_predictions(project: Project, dataset: Dataset, outcome: Outcome) -> Predictions:
     model, training = (
         current_model(project),
         outcome.take(dataset.assignment(project).training_rows),

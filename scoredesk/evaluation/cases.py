@@ -56,20 +56,13 @@ class Columns:
     predictors: int | None = None
     skip_blanks: bool = False
 
-    def read(
-        self, frame: pd.DataFrame, actual: Actual, counted: Ints | None = None
-    ) -> dict[str, Predictions]:
-        """With several classes, the columns of fractions together are one model's probabilities.
-
-        Where counts are spelt out, `counted` is the frame's row behind each row of `actual`.
-        """
+    def read(self, frame: pd.DataFrame, actual: Actual) -> dict[str, Predictions]:
+        """With several classes, the columns of fractions together are one model's probabilities."""
         for name in self.names:
             if name not in frame.columns:
                 raise not_found("column", name, frame.columns)
         if unused := [name for name in self.safer if name not in self.names]:
             raise ScoreDeskError(f"{listed(unused)} is not among the predictions.")
-        if counted is not None:
-            frame = frame[list(dict.fromkeys(self.names))].iloc[counted]
         given: dict[str, object] = {name: frame[name] for name in self.names}
         if actual.target.kind is Kind.MULTICLASS:
             floats = [name for name in self.names if frame[name].dtype.kind == "f"]

@@ -15,7 +15,16 @@ from scoredesk.evaluation.cases import Case
 from scoredesk.plugin_host.declarations import checked_options
 from scoredesk.plugin_host.registry import PLUGIN_FAULTS, Registry, describe
 from scoredesk.runtime.parallel import Progress, no_progress
-from scoredesk.sdk import Comparison, Entry, Evaluation, Evaluator, Predictions, Table, metric_rows
+from scoredesk.sdk import (
+    Comparison,
+    Entry,
+    Evaluation,
+    Evaluator,
+    Metric,
+    Predictions,
+    Table,
+    metric_rows,
+)
 from scoredesk.sdk.comparison import ROWS, WEIGHT
 
 
@@ -58,13 +67,16 @@ class EvaluatorRun:
             comparison = comparison.at(threshold.value, threshold.scale)
         return comparison
 
+    def paired_test(self, first: Predictions, second: Predictions) -> tuple[Metric, ...]:
+        with self._guarded():
+            return self.evaluator.paired_test(first, second)
+
     def _tests(self, cases: Sequence[Case], progress: Progress) -> Table | None:
         rows = []
         for one, other in combinations(cases, 2):
             progress(len(cases), len(cases) + 1)
             if one.sample == other.sample:
-                with self._guarded():
-                    metrics = self.evaluator.paired_test(one.predictions, other.predictions)
+                metrics = self.paired_test(one.predictions, other.predictions)
                 rows += [(f"{one.name} against {other.name}", metrics)] if metrics else []
         explanation = "Whether two models differ on the same rows by more than chance."
         table = metric_rows("tests", self.evaluator.test_name, "Pair", rows, explanation)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method
+from scoredesk.core.model_settings import Incumbent
 from scoredesk.data.dataset import Dataset, SampleAssignment, assignment_key
 from scoredesk.gui.tasks import Tasks
 from scoredesk.io.project_file import ProjectFile
@@ -21,11 +22,15 @@ from scoredesk.jobs.bin import (
     rebin,
     to_rebin,
 )
-from scoredesk.jobs.fit import adopt_fit, fit
+from scoredesk.jobs.compare import read_incumbent, with_incumbent
+from scoredesk.jobs.fit import adopt_fit, fit, fit_each
 from scoredesk.plugin_host.registry import Registry
+from scoredesk.project.candidates import open_model
 from scoredesk.project.state import Project
 from scoredesk.project.undo import Step, UndoStack
 from scoredesk.runtime.parallel import Progress
+
+_DROPPED = "The project changed during the fit, so its result was dropped."
 
 
 class Session(QObject):
@@ -117,6 +122,8 @@ class Session(QObject):
     ) -> None:
         """Make one undoable step. The label reads after "Undo", as in "move cut"."""
         if project != self.project:
+            if project.model_name != self.project.model_name:
+                self._drop_rebinning()
             self.undo_stack.push(Step(project, label, variable), same_gesture=same_gesture)
             self._announce()
 
@@ -168,8 +175,8 @@ class Session(QObject):
 
         def done(fitted: Project) -> None:
             adopted = adopt_fit(self.project, before, fitted)
-            if adopted is None or (model := adopted.model) is None:
-                self.said.emit("The project changed during the fit, so its result was dropped.")
+            if adopted is None or (model := fitted.model) is None:
+                self.said.emit(_DROPPED)
             else:
                 same_step = after_edit is not None and self.project is before
                 self.commit(after_edit or "fit model", adopted, same_gesture=same_step)
@@ -186,19 +193,54 @@ class Session(QObject):
         self.tasks.start("fit", "Fitting", job, done, stopped, self.fit_changed.emit)
         self.fit_changed.emit()
 
+    def fit_each(self, failed: Callable[[ScoreDeskError], object]) -> None:
+        """Fit every model that is out of date."""
+        before = self.project
+
+        def done(fitted: Project) -> None:
+            if self.project is before:
+                self.commit("fit models", fitted)
+            else:
+                self.said.emit(_DROPPED)
+
+        job = partial(fit_each, before, self.dataset, self.registry)
+        self.tasks.start("fit each", "Fitting", job, done, failed)
+
+    def open_model(self, name: str) -> None:
+        self.commit("open model", open_model(self.project, name))
+
+    def add_incumbent(
+        self,
+        column: str,
+        failed: Callable[[ScoreDeskError], object],
+        higher_is_safer: bool | None = None,
+    ) -> None:
+        before, dataset = self.project, self.dataset
+
+        def job(_: Progress) -> Incumbent:
+            return read_incumbent(before, dataset, column, higher_is_safer)
+
+        def done(found: Incumbent) -> None:
+            self.commit("add incumbent", with_incumbent(self.project, found))
+
+        self.tasks.start(f"incumbent {column}", "", job, done, failed)
+
     def resume(self) -> None:
         """Go on binning after the analyst cancelled it."""
         self.paused = False
         self._announce()
 
     def _travelled(self, verb: str, step: Step) -> None:
-        # A run begun in the state just left would commit on top of this one.
-        for key in self.rebinning:
-            self.tasks.drop(key)
+        self._drop_rebinning()
         self._announce()
         if step.variable is not None:
             self.variable_wanted.emit(step.variable)
         self.said.emit(f"{verb} {step.label}" + (f" in {step.variable}" if step.variable else ""))
+
+    def _drop_rebinning(self) -> None:
+        """A run begun in the state just left would commit on top of this one."""
+        for key in self.rebinning:
+            self.tasks.drop(key)
 
     def _announce(self) -> None:
         self._catch_up()
@@ -244,7 +286,8 @@ class Session(QObject):
         self._announce()
 
     def _binned(self, before: Project, binned: Project) -> None:
-        self.undo_stack.amend(adopt_waiting(self.project, before, binned))
+        if before.model_name == self.project.model_name:
+            self.undo_stack.amend(adopt_waiting(self.project, before, binned))
         self._announce()
 
     def _failed(self, error: ScoreDeskError) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.model_settings import MOST_FOLDS
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.target import Kind
 from scoredesk.core.values import as_values
@@ -15,7 +16,7 @@ from scoredesk.data.dataset import Dataset
 from scoredesk.evaluation.by_sample import SAMPLES, evaluate_project, open_test, with_policy
 from scoredesk.evaluation.cases import Columns
 from scoredesk.evaluation.columns import evaluate_columns
-from scoredesk.evaluation.cross_validation import MOST_FOLDS, cross_validate
+from scoredesk.evaluation.cross_validation import cross_validate
 from scoredesk.evaluation.evaluator_run import (
     EvaluatorRun,
     at_threshold,
@@ -26,6 +27,7 @@ from scoredesk.io.project_file import ProjectFile
 from scoredesk.jobs.open import open_data
 from scoredesk.jobs.save import save
 from scoredesk.plugin_host.registry import Registry
+from scoredesk.project.candidates import for_use
 from scoredesk.project.freshness import current_model, fit_inputs_of, refit_notice
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, no_progress
@@ -113,15 +115,18 @@ def evaluate_file(
     question: Question,
     how_to_open: str,
     progress: Progress = no_progress,
+    model: str | None = None,
 ) -> Comparison:
-    """As `evaluate`, for a project's file, which records it if the test sample is opened."""
+    """As `evaluate`, for a file's champion or the `model` named. The file records it if the test
+    sample is opened."""
     file = ProjectFile(path)
-    project = file.load()
+    saved = file.load()
+    project = for_use(saved, model)
     done = evaluate(project, open_data(project), registry, question, how_to_open, progress)
     if not done.opened:
         return done.comparison
     # Before anything is shown, so that the test sample is never seen without a record.
-    save(done.project, None, file)
+    save(replace(saved, test_opened=done.project.test_opened), None, file)
     note = f"The test sample is now open, and {path} records that."
     return replace(done.comparison, notes=(*done.comparison.notes, note))
 

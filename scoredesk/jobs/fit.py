@@ -8,12 +8,13 @@ from scoredesk.data.suggestions import Likeness, suggestions
 from scoredesk.jobs.bin import adopt_waiting, check_and_bin
 from scoredesk.model.fit import HIGH_VIF, fit_model
 from scoredesk.plugin_host.registry import Registry
+from scoredesk.project.candidates import each_model, in_model, open_model
 from scoredesk.project.fitted_model import Model
-from scoredesk.project.freshness import changed_since_fit
+from scoredesk.project.freshness import changed_since_fit, out_of_date
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, no_progress
 
-__all__ = ["HIGH_VIF", "NothingSelected", "adopt_fit", "fit"]
+__all__ = ["HIGH_VIF", "NothingSelected", "adopt_fit", "fit", "fit_each"]
 
 
 class NothingSelected(ScoreDeskError):
@@ -51,10 +52,26 @@ def fit(
     return fitted
 
 
+def fit_each(
+    project: Project, dataset: Dataset, registry: Registry, progress: Progress = no_progress
+) -> Project:
+    """Fit every model that is out of date, or was never fitted."""
+    for name, one in each_model(project).items():
+        if one.model is None or out_of_date(one):
+            project = in_model(project, name, lambda own: fit(own, dataset, registry, progress))
+    return project
+
+
 def adopt_fit(now: Project, before: Project, fitted: Project) -> Project | None:
-    """`now` with the model that `fit` made of `before`; None if that no longer follows from it."""
-    merged = replace(adopt_waiting(now, before, fitted), model=fitted.model)
-    return None if changed_since_fit(merged) else merged
+    """`now` with the model that `fit` made of `before`; None if that no longer follows from it.
+
+    The analyst may have opened another model meanwhile.
+    """
+    if before.model_name not in now.candidates:
+        return None
+    own = open_model(now, before.model_name)
+    merged = replace(adopt_waiting(own, before, fitted), model=fitted.model)
+    return None if changed_since_fit(merged) else open_model(merged, now.model_name)
 
 
 def _likely_cause(project: Project, dataset: Dataset) -> str:

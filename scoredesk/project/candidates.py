@@ -99,6 +99,22 @@ def set_champion(project: Project, name: str) -> Project:
     return replace(project, champion=chosen.model_name)
 
 
+def standing_of(project: Project) -> str:
+    """The open model's name, and how it stands to the champion."""
+    name, champion = project.model_name, project.champion
+    return f"{name}, the champion" if name == champion else f"{name}; the champion is {champion}"
+
+
+def champion_notices(project: Project, name: str | None) -> list[str]:
+    """Whoever has just worked on another model might take the champion's scores for that one's."""
+    if name is not None or project.model_name == project.champion:
+        return []
+    return [
+        f"This uses the champion, {project.champion!r}. To use {project.model_name!r}, name it as "
+        "the model or make it the champion."
+    ]
+
+
 def known_name(project: Project, name: str) -> str:
     if (found := _spelt_alike(project, name)) is None:
         raise not_found("model", name, project.candidates)

@@ -16,6 +16,7 @@ from scoredesk.core.samples import Split
 from scoredesk.core.target import Kind, Target
 from scoredesk.core.values import as_values
 from scoredesk.project.span import Span
+from scoredesk.sdk.figures import Metric
 
 METHOD_NAMES = {
     Kind.BINARY: "Logistic regression on WoE",
@@ -199,6 +200,12 @@ class Model:
         return JOINT_NAME if self.joint else METHOD_NAMES[self.kind]
 
     @property
+    def short_name(self) -> str:
+        if self.kind is not Kind.BINARY:
+            return "Regression"
+        return "Joint card" if self.joint else "WoE card"
+
+    @property
     def explained(self) -> float:
         """R² on the training rows; McFadden's for classes."""
         return 1 - self.deviance / self.null_deviance
@@ -214,3 +221,10 @@ def check_columns(needed: list[str], present: list[str]) -> None:
 
 def write_p_value(p_value: float | None) -> str:
     return "–" if p_value is None else "<0.0001" if p_value < 1e-4 else f"{p_value:.4f}"
+
+
+@dataclass(frozen=True)
+class PValue(Metric):
+    @property
+    def text(self) -> str:
+        return write_p_value(self.value)

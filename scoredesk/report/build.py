@@ -8,14 +8,18 @@ from scoredesk.core.outcome import WeightKind
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
 from scoredesk.evaluation.by_sample import evaluate_project
+from scoredesk.evaluation.contest.verdict import compare_models, has_rivals
 from scoredesk.model.card import current_card
 from scoredesk.model.diagnostics import diagnose_model
-from scoredesk.project.fitted_model import METHOD_NAMES, Status
+from scoredesk.plugin_host.registry import installed
+from scoredesk.project.candidates import standing_of
+from scoredesk.project.fitted_model import Status
 from scoredesk.project.freshness import current_model, refit_notice
 from scoredesk.project.state import Project
 from scoredesk.report import results
 from scoredesk.report.change_log import changes_section
 from scoredesk.report.content import Block, Bullets, Facts, Notice, Report, Section
+from scoredesk.report.contest import contest_section
 from scoredesk.report.conventions import conventions
 from scoredesk.report.data import data_name, data_section
 from scoredesk.report.for_deployers import cases_sections
@@ -77,7 +81,9 @@ def build_report(
     if model is None:
         facts["Model"] = "none has been fitted" if project.model is None else "not in this report"
     else:
-        facts["Model"] = f"{METHOD_NAMES[model.kind]}, with {len(model.terms):,} of them"
+        facts["Model"] = f"{model.title}, with {len(model.terms):,} of them"
+        if len(project.candidates) > 1:
+            facts["Model's name"] = standing_of(project)
         if notice := refit_notice(project):
             facts["Candidates at the fit"] = f"{len(model.selection_results):,} variables"
             notices.append(notice)
@@ -98,6 +104,10 @@ def build_report(
             facts["Cut-off"] = results.cutoff_fact(diagnostics, project.policy)
             sections.append(results.bands_section(project, diagnostics))
         sections.append(results.stability_section(diagnostics))
+        if has_rivals(project):
+            sections.append(
+                contest_section(compare_models(project, dataset, installed(), progress))
+            )
         for found in diagnostics.stability.values():
             facts[f"PSI, {found.against.lower()}"] = f"{found.score.psi:.4f}, {found.score.reading}"
     sections += cases_sections(card, project.data) if card else []

@@ -5,18 +5,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from scoredesk.project.fitted_model import write_p_value
 from scoredesk.sdk.bin_view import BinChart
 from scoredesk.sdk.charts import Chart, Mark, Series
-from scoredesk.sdk.figures import Column, Metric
+from scoredesk.sdk.figures import Column
 from scoredesk.sdk.tables import Table
-
-
-@dataclass(frozen=True)
-class PValue(Metric):
-    @property
-    def text(self) -> str:
-        return write_p_value(self.value)
 
 
 @dataclass(frozen=True)

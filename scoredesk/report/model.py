@@ -13,6 +13,7 @@ from scoredesk.project.fitted_model import (
     METHOD_NAMES,
     Estimate,
     Model,
+    PValue,
     SelectionResult,
     Status,
     Step,
@@ -20,7 +21,7 @@ from scoredesk.project.fitted_model import (
 from scoredesk.project.freshness import Edit, edited_candidates, refit_notice
 from scoredesk.project.state import Project
 from scoredesk.report.cells import COUNT, DECIMAL, RATE, figure, points, table
-from scoredesk.report.content import Bars, Block, Bullets, Facts, Notice, PValue, Section
+from scoredesk.report.content import Bars, Block, Bullets, Facts, Notice, Section
 from scoredesk.report.conventions import scale_conventions
 from scoredesk.sdk import Axis, Chart, Column, Heat, Style
 from scoredesk.sdk.figures import Exact

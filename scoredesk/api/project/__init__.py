@@ -3,15 +3,17 @@
 import html
 from dataclasses import dataclass
 
+from scoredesk.api.project.candidates import Candidates
 from scoredesk.api.project.evidence import Evidence
 from scoredesk.api.project.model import Modelling
 from scoredesk.api.project.scoring import Scoring
 from scoredesk.api.project.set_up import SetUpEdits
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.project.candidates import standing_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Project(SetUpEdits, Evidence, Modelling, Scoring):
+class Project(SetUpEdits, Evidence, Modelling, Candidates, Scoring):
     """A scorecard project: its data, bins and model. Get one from `new_project` or `open_project`.
 
     A project never changes. Each edit returns a new one, and takes a `reason` for the change
@@ -41,6 +43,8 @@ class Project(SetUpEdits, Evidence, Modelling, Scoring):
         model = self.project.model
         state = "no model" if model is None else f"a model of {len(model.terms)} variables"
         name = self.path.name if self.path else "Project"
+        if len(self.project.candidates) > 1:
+            name += f" ({standing_of(self.project)})"
         return f"{name}: {state}{', out of date' if self.out_of_date else ''}"
 
     def __repr__(self) -> str:

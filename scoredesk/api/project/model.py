@@ -20,6 +20,7 @@ from scoredesk.model.card import current_card
 from scoredesk.model.choices import Use, set_use, with_choices
 from scoredesk.model.diagnostics import diagnose_model
 from scoredesk.plugin_host.registry import installed
+from scoredesk.project.candidates import model_to_fit
 from scoredesk.project.freshness import current_model, out_of_date, refit_notice
 
 HOW_TO_OPEN = "Add open_test=True"
@@ -48,11 +49,13 @@ class Modelling(ProjectBase):
         """Leave forced variables to the selection again."""
         return self._with_use(names, Use.AUTOMATIC, reason)
 
-    def fit(self, *, reason: str = "", **choices: Any) -> Self:
+    def fit(self, *, name: str | None = None, reason: str = "", **choices: Any) -> Self:
         """Select variables and fit the model. Its notices come as warnings.
 
         Parameters
         ----------
+        name : str, optional
+            The model to open and fit. A new one starts as a copy of the open model, which is kept.
         force_in, force_out, automatic : list of str, optional
         min_strength, max_chance, max_missing, max_psi, max_correlation, entry, stay,
         max_variables, allow_separation : optional
@@ -65,9 +68,12 @@ class Modelling(ProjectBase):
         ScoreDeskError
             If no variable is selected.
         """
-        project = fit(with_choices(self.project, **choices), self._dataset, installed())
+        start = self
+        if name is not None:
+            start = self._edited("open model", model_to_fit(self.project, name), "")
+        project = fit(with_choices(start.project, **choices), start._dataset, installed())
         warn_of(current_model(project).notices)
-        return self._edited("fit model", project, reason)
+        return start._edited("fit model", project, reason)
 
     def set_scaling(self, *, reason: str = "", **scaling: Any) -> Self:
         """Change the scale of the points, which needs no new fit. A cut-off moves with it.

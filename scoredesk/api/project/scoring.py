@@ -23,6 +23,8 @@ from scoredesk.jobs.score_frame import frame_stability, label_table, score_frame
 from scoredesk.model import tables as model_tables
 from scoredesk.model.diagnostics import diagnose_model
 from scoredesk.model.scoring import ScoreColumns
+from scoredesk.project import state
+from scoredesk.project.candidates import champion_notices, for_use
 from scoredesk.project.read_options import ScoringOptions
 
 if TYPE_CHECKING:
@@ -41,6 +43,7 @@ class Scoring(ProjectBase):
         points: bool = False,
         reasons: int = 0,
         decision: bool = False,
+        model: str | None = None,
         **reading: Any,
     ) -> pd.DataFrame:
         """Score rows that have the model's columns. Unseen values and new blanks are warned of.
@@ -50,10 +53,10 @@ class Scoring(ProjectBase):
         and `probability_<class>` for each class.
 
         Cells are read as they were in training. Where the frame differs, `reading` takes `decimal`,
-        `percent_columns` and `face_value_columns`.
+        `percent_columns` and `face_value_columns`. The champion scores, unless `model` names another.
         """
-        extras = ScoreColumns(points, reasons, decision)
-        scores, notices = score_frame(self.project, as_frame(frame), extras, _for_table(reading))
+        extras, project = ScoreColumns(points, reasons, decision), self._for_use(model)
+        scores, notices = score_frame(project, as_frame(frame), extras, _for_table(reading))
         warn_of(notices)
         return scores
 
@@ -65,11 +68,12 @@ class Scoring(ProjectBase):
         points: bool = False,
         reasons: int = 0,
         decision: bool = False,
+        model: str | None = None,
         **reading: Any,
     ) -> ScoredFile:
         """As `scoredesk score`. `reading` takes the overrides of `read_table` and of `score`."""
         extras, options = ScoreColumns(points, reasons, decision), ScoringOptions.given(reading)
-        return score_file(self.project, as_path(data), as_path(output), extras, options)
+        return score_file(self._for_use(model), as_path(data), as_path(output), extras, options)
 
     def woe(
         self, frame: AnyTable, names: str | Iterable[str] | None = None, **reading: Any
@@ -102,9 +106,11 @@ class Scoring(ProjectBase):
         warn_of(notices)
         return table
 
-    def stability(self, data: AnyTable | Location | None = None, **reading: Any) -> pd.DataFrame:
+    def stability(
+        self, data: AnyTable | Location | None = None, *, model: str | None = None, **reading: Any
+    ) -> pd.DataFrame:
         """The PSI of the score and each variable: in a table or file, or in each open sample."""
-        project, dataset = self.project, self._dataset
+        project, dataset = self._for_use(model), self._dataset
         if data is None:
             refuse_unused(reading, "there is no new data to read")
             found = list(diagnose_model(project, dataset).stability.values())
@@ -126,6 +132,7 @@ class Scoring(ProjectBase):
         bins_only: bool = False,
         clean_numbers: bool = False,
         name_case: str | None = None,
+        model: str | None = None,
     ) -> "Exported":
         """As `scoredesk export`. The result's `checked` says what was run; notices are warnings."""
         from scoredesk.jobs.export import export_saved  # only here are its libraries needed
@@ -140,9 +147,14 @@ class Scoring(ProjectBase):
             clean_numbers=clean_numbers,
             name_case=name_case,
         )
-        done = export_saved(self._on_record, self.path, request, path, read=lambda _: self._dataset)
+        project = self._for_use(model)
+        done = export_saved(project, self.path, request, path, read=lambda _: self._dataset)
         warn_of(done.notices)
         return done
+
+    def _for_use(self, model: str | None) -> state.Project:
+        warn_of(champion_notices(self.project, model))
+        return for_use(self._on_record, model)
 
     def _encoded(self, names: str | Iterable[str] | None) -> list[str]:
         if names is not None:

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
+from scoredesk.gui.pages.model_choice import ModelChoice
 from scoredesk.gui.pages.page import Page, PageId
 from scoredesk.gui.session import Session
 from scoredesk.gui.shell.layouts import keep_dividers
@@ -37,16 +38,24 @@ class Workspace(QWidget):
             action = go_menu.addAction(which, partial(self.show_page, which))
             action.setShortcut(QKeySequence(key))
         buttons = [shared.button(name, name.title()) for name in ("undo", "redo", "save")]
-        bar = row(self.tabs, STRETCH, *buttons, spacing=2)
+        tip = "The model whose bins and settings the Bins, Model and Evaluate pages show."
+        self.models = ModelChoice("Open model", session.open_model, tip)
+        self.models.setMaximumWidth(360)
+        bar = row(self.tabs, STRETCH, self.models, 16, *buttons, spacing=2)
         bar.setContentsMargins(4, 0, 12, 0)
         self.setLayout(column(frame("bar", bar), self._stack, spacing=0))
         self.tabs.currentChanged.connect(lambda index: self.show_page(list(PAGES)[index]))
+        session.changed.connect(self._show_models)
+        self._show_models()
         session.page_wanted.connect(self.show_page)
         self.show_page(PageId.DATA if session.project.target is None else PageId.BINS)
 
     @property
     def current(self) -> Page:
         return self.page(list(PAGES)[self.tabs.currentIndex()])
+
+    def _show_models(self) -> None:
+        self.models.show_models(self.session.project, self.session.project.model_name)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         """A page that has just been shown holds the focus itself: Tab then enters it at the top."""

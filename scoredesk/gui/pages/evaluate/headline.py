@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.evaluation.evaluator_run import read_threshold
-from scoredesk.gui.pages.evaluate.tables import show_table
+from scoredesk.gui.pages.result_table import show_table
 from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Choice, Text

@@ -6,33 +6,9 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QFrame, QTabBar, QToolButton
 
 from scoredesk import sdk
+from scoredesk.gui.pages.result_table import show_table
 from scoredesk.gui.widgets.layout import ElidedLabel, column, plain_tip, row
-from scoredesk.gui.widgets.table import Field, TableView
-
-_WIDEST = 44
-
-
-def show_table(view: TableView, table: sdk.Table, stretch: bool = False) -> None:
-    """With `stretch`, the columns share the view's width."""
-    texts, known = table.texts, view.source.fields
-    # Columns only widen while the same table shows, so that they hold still during a drag.
-    least = [f.width for f in known] if [f.title for f in known] == [*table.header] else None
-
-    def field(at: int, title: str) -> Field:
-        cells = [line[at] for line in table.rows]
-        metrics = {line: cell for line, cell in enumerate(cells) if isinstance(cell, sdk.Metric)}
-        width = min(max((len(line[at]) for line in texts), default=0) + 1, _WIDEST)
-        return Field(
-            title,
-            lambda line: texts[line][at],
-            0 if stretch else max(width * (1 if metrics else 0.86), least[at] if least else 0),
-            numeric=bool(metrics),
-            help=next((metric.help for metric in metrics.values()), ""),
-            tip=lambda n: metrics[n].note or metrics[n].help if n in metrics else texts[n][at],
-            colour=lambda n: "muted" if n in metrics and metrics[n].value is None else None,
-        )
-
-    view.show_rows([field(*pair) for pair in enumerate(table.header)], range(len(texts)))
+from scoredesk.gui.widgets.table import TableView
 
 
 class TableTabs(QFrame):

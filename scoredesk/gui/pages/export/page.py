@@ -14,6 +14,7 @@ from scoredesk.core.target import Kind
 from scoredesk.exports.formats import FORMATS, Request
 from scoredesk.gui.pages.export.options import Options
 from scoredesk.gui.pages.export.preview import Obstacle, Preview
+from scoredesk.gui.pages.model_choice import ModelInUse
 from scoredesk.gui.pages.page import Page, PageId
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.actions import Command, command_button
@@ -33,6 +34,7 @@ class ExportPage(Page):
         # The project as it was last exported, and the files written from it.
         self._exported: tuple[Project, list[Path]] | None = None
         self.options, self.preview = Options(self._refresh_if_shown), Preview(session)
+        self.model = ModelInUse(session, "Export", self._refresh_if_shown)
         self.title, self.facts = ElidedLabel("title"), ElidedLabel("muted")
         self.result, self.warnings, self.problem = (Banner(closable=True) for _ in range(3))
         self.buttons = {
@@ -45,7 +47,8 @@ class ExportPage(Page):
         view = card(column(self.preview, margin=4))
         centre = column(header, self.problem, self.result, self.warnings, view, spacing=6)
         centre.setStretchFactor(view, 1)
-        self.setLayout(row(side_panel(self.options, STRETCH, width=300), centre, margin=MARGIN))
+        panel = side_panel(self.model, self.options, STRETCH, width=300)
+        self.setLayout(row(panel, centre, margin=MARGIN))
         session.tasks.changed.connect(self.commands.refresh)
 
     def command_table(self) -> list[Command]:
@@ -93,7 +96,8 @@ class ExportPage(Page):
         ]
 
     def refresh(self) -> None:
-        key, project = self.options.chosen, self.session.project
+        key, project = self.options.chosen, self.model.project
+        self.model.refresh()
         self.title.setText(FORMATS[key].title)
         if FORMATS[key].scores:
             rows = "on your rows and " if self.session.has_data else ""
@@ -108,8 +112,8 @@ class ExportPage(Page):
         if obstacle := self._obstacle(key):
             self.preview.explain(obstacle)
         else:
-            self.preview.show_export(self.options.request(key))
-        if self._exported and self._exported[0] != project:
+            self.preview.show_export(project, self.options.request(key))
+        if self._exported and self._exported[0] != self.session.project:
             names = listed(path.name for path in self._exported[1])
             self.result.show_warning(f"The project has changed since you exported {names}.")
             self.warnings.hide()
@@ -118,13 +122,16 @@ class ExportPage(Page):
 
     def _obstacle(self, key: str) -> Obstacle | None:
         """Why a format cannot be written now, and which page mends that. None if it can."""
-        session, project = self.session, self.session.project
+        session, project = self.session, self.model.project
         scores = FORMATS[key].scores
         if project.target is None or (session.has_data and session.setup_problem):
             cause = session.setup_problem or "Choose what to predict first."
             return Obstacle("Nothing to export yet", cause, PageId.DATA)
         # Scoring code needs only the model's own variables.
         waiting = project.pending and not (scores and project.model and not out_of_date(project))
+        if waiting and project.model_name != session.project.model_name:
+            text = f"Open {project.model_name} to bring its bins up to date."
+            return Obstacle("That model's bins are not ready", text, PageId.MODEL)
         if session.has_data and (session.assignment is None or waiting):
             return Obstacle("The bins are not ready", "Exports wait for them.", PageId.BINS)
         if scores and project.target.kind is not Kind.BINARY:
@@ -175,9 +182,9 @@ class ExportPage(Page):
 
     def _write(self, wanted: Mapping[Path, Request]) -> None:
         session = self.session
-        project, dataset = session.project, session.dataset if session.has_data else None
+        project, dataset = self.model.project, session.dataset if session.has_data else None
         QSettings().setValue("exports", str(next(iter(wanted)).parent))
-        written: list[Exported] = []
+        whole, written = session.project, list[Exported]()
 
         def job(progress: Progress) -> None:
             # Code first: if its check fails, no report of the same card goes out.
@@ -187,7 +194,7 @@ class ExportPage(Page):
         def ended(error: ScoreDeskError | None = None) -> None:
             self.problem.show_error(error or "")
             if written:
-                self._exported = project, [one.path for one in written]
+                self._exported = whole, [one.path for one in written]
                 folder, name = written[0].path.parent, written[0].path.name
                 what = name if len(written) == 1 else f"{len(written)} files"
                 lines = [f"Wrote {what} to {folder}", *(one.checked for one in written)]

@@ -15,6 +15,7 @@ from scoredesk.gui.widgets import theme
 from scoredesk.gui.widgets.banner import Placeholder
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.jobs.export import code_for
+from scoredesk.project.state import Project
 from scoredesk.report.build import build_report
 from scoredesk.runtime.parallel import Progress
 
@@ -68,9 +69,8 @@ class Preview(QStackedWidget):
         self.placeholder.say(title, text, f"Go to {page}", go)
         self.setCurrentWidget(self.placeholder)
 
-    def show_export(self, request: Request) -> None:
-        session = self._session
-        project, dataset = session.project, session.dataset if session.has_data else None
+    def show_export(self, project: Project, request: Request) -> None:
+        dataset = self._session.dataset if self._session.has_data else None
 
         def job(progress: Progress) -> str | list[Line]:
             if FORMATS[request.format].scores:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind
 from scoredesk.gui.pages.model.work import Work
+from scoredesk.gui.pages.model_choice import ModelInUse
 from scoredesk.gui.widgets.banner import Banner, show_lines
 from scoredesk.gui.widgets.fields import Number
 from scoredesk.gui.widgets.file_dialogs import data_file_filter, last_folder
@@ -16,6 +17,7 @@ from scoredesk.gui.widgets.questions import ask
 from scoredesk.io.tables.cells import counted
 from scoredesk.jobs.score import ScoredFile, score_file
 from scoredesk.model.scoring import ScoreColumns
+from scoredesk.project.candidates import standing_of
 from scoredesk.project.read_options import AmbiguousFile, ReadOptions, ScoringOptions
 
 _OUTPUTS = {"CSV (*.csv)": "csv", "Parquet (*.parquet)": "parquet"}
@@ -57,14 +59,16 @@ class FileScoring(QWidget):
             QCheckBox("Approve or decline"),
         )
         self.decision.setToolTip(plain_tip("By the cut-off, once you have set one on its tab."))
-        heading = label("Add to a scored file", "heading")
-        self.setLayout(
-            column(heading, form({"Reasons": self.reasons}), self.points, self.decision, spacing=4)
-        )
+        self.model = ModelInUse(work.session, "Score with", work.changed.emit)
+        heading, reasons = label("Add to a scored file", "heading"), form({"Reasons": self.reasons})
+        self._added = QWidget()
+        self._added.setLayout(column(heading, reasons, self.points, self.decision, spacing=4))
+        self.setLayout(column(self._added, self.model, spacing=4))
 
     def refresh(self) -> None:
-        self.setVisible(self._work.kind is Kind.BINARY)
-        self.decision.setEnabled(self._work.session.project.policy.cutoff is not None)
+        self._added.setVisible(self._work.kind is Kind.BINARY)
+        self.model.refresh()
+        self.decision.setEnabled(self.model.project.policy.cutoff is not None)
 
     def start(self) -> None:
         page = self.window()
@@ -82,13 +86,14 @@ class FileScoring(QWidget):
 
     def _score(self, data: Path, output: Path, options: ReadOptions) -> None:
         work, added = self._work, ScoreColumns()
-        project, work.problem = work.session.project, ""
+        project, work.problem = self.model.project, ""
         if work.kind is Kind.BINARY:
             decision = self.decision.isChecked() and self.decision.isEnabled()
             added = ScoreColumns(self.points.isChecked(), int(self.reasons.number or 0), decision)
 
         def done(scored: ScoredFile) -> None:
-            summary = f"Scored {counted(scored.rows, 'row')} into {output}."
+            by = f" with {standing_of(project)}" if len(project.candidates) > 1 else ""
+            summary = f"Scored {counted(scored.rows, 'row')} into {output}{by}."
             show_lines(self.result, [summary, *scored.notices], warning=bool(scored.notices))
             work.session.said.emit(summary)
 

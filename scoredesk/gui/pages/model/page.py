@@ -4,10 +4,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from scoredesk.core.model_settings import FitMethod
 from scoredesk.core.target import Kind
 from scoredesk.gui.pages.model.bands import BandsTab
+from scoredesk.gui.pages.model.candidates import CandidateEdits
 from scoredesk.gui.pages.model.card import CardTab
 from scoredesk.gui.pages.model.coefficients import CoefficientsTab
+from scoredesk.gui.pages.model.compare import CompareTab
 from scoredesk.gui.pages.model.correlation import CorrelationTab
 from scoredesk.gui.pages.model.cutoff import CutoffTab
 from scoredesk.gui.pages.model.new_rows import FileScoring
@@ -18,7 +21,7 @@ from scoredesk.gui.pages.model.variables import VariablesTab
 from scoredesk.gui.pages.model.work import NotYet, Work
 from scoredesk.gui.pages.page import Page, PageId
 from scoredesk.gui.session import Session
-from scoredesk.gui.widgets.actions import Command
+from scoredesk.gui.widgets.actions import Command, command_button
 from scoredesk.gui.widgets.banner import Banner, Placeholder, show_lines
 from scoredesk.gui.widgets.layout import STRETCH, ElidedLabel, button, card, column, row, side_panel
 from scoredesk.gui.widgets.theme import MARGIN
@@ -29,15 +32,18 @@ from scoredesk.project.freshness import out_of_date, refit_notice
 
 class ModelPage(Page):
     def __init__(self, session: Session) -> None:
+        self.work = work = Work(session)
+        self.edits = CandidateEdits(self, work, lambda: self.compare.subject)
         super().__init__(session)
-        self.work = work = Work(session, self)
+        work.setParent(self)
         commands = self.commands
         self.variables, self.correlation = VariablesTab(work, commands), CorrelationTab(work)
         self.coefficients, self.card = CoefficientsTab(work), CardTab(work)
         self.cutoff, self.bands = CutoffTab(work, commands), BandsTab(work)
         self.stability = StabilityTab(work, commands)
+        self.compare: CompareTab = CompareTab(work, commands)
         self._tabs: list[Tab] = [self.variables, self.correlation, self.coefficients, self.card]
-        self._tabs += [self.cutoff, self.bands, self.stability]
+        self._tabs += [self.cutoff, self.bands, self.stability, self.compare]
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Views of the model")
         self.placeholder, self._stack = Placeholder(), QStackedWidget()
@@ -51,7 +57,9 @@ class ModelPage(Page):
         self.score_button = button("Score a file…", commands["score"].trigger)
         self.fit_button.setToolTip(commands["fit"].toolTip())
         self.score_button.setToolTip(commands["score"].toolTip())
-        header = row(column(self.title, self.facts, spacing=0), self.score_button, self.fit_button)
+        self.joint_button = command_button(commands["joint"], "Try a joint card")
+        buttons = self.score_button, self.joint_button, self.fit_button
+        header = row(column(self.title, self.facts, spacing=0), *buttons)
         header.setStretch(0, 1)
         self.problem, self.notices = Banner(), Banner()
         self.settings, self.scoring = SettingsForm(work), FileScoring(work)
@@ -81,6 +89,14 @@ class ModelPage(Page):
                 ("F5",),
                 "Select variables and fit the model on the training rows",
                 lambda: self.session.can_fit,
+            ),
+            *self.edits.commands(),
+            Command(
+                "models",
+                "Compare &Models",
+                lambda: self.tabs.setCurrentIndex(self._tabs.index(self.compare)),
+                ("Ctrl+M",),
+                "Set the models against one another, or against a column such as a grade",
             ),
             use(Use.AUTOMATIC, "&Automatic", "A", "Leave these variables to the selection"),
             use(Use.IN, "Force &In", "I", "Keep these variables whatever their figures"),
@@ -112,7 +128,7 @@ class ModelPage(Page):
                 lambda: self.scoring.start(),
                 ("F6",),
                 "Write a copy of a data file with each row's score",
-                self._can_score,
+                self._can_score_file,
             ),
             Command(
                 "next", "&Next Tab", partial(self._step, 1), ("Ctrl+PgDown",), starts_group=True
@@ -131,7 +147,10 @@ class ModelPage(Page):
         self.scoring.refresh()
         self._panel.setEnabled(work.kind is not None)
         self.fit_button.setEnabled(self.session.can_fit)
-        self.score_button.setEnabled(self._can_score())
+        self.score_button.setEnabled(self._can_score_file())
+        project = self.session.project
+        methods = [(one or project).selection.method for one in project.candidates.values()]
+        self.joint_button.setVisible(work.kind is Kind.BINARY and FitMethod.JOINT not in methods)
         shown: QWidget
         try:
             self._check_ready()
@@ -184,6 +203,10 @@ class ModelPage(Page):
     def _can_score(self) -> bool:
         model = self.work.current
         return bool(model and model.terms)
+
+    def _can_score_file(self) -> bool:
+        project = self.scoring.model.project
+        return bool(project.model and project.model.terms and not out_of_date(project))
 
     def _compare(self) -> None:
         self.tabs.setCurrentIndex(self._tabs.index(self.stability))

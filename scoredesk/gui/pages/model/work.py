@@ -50,8 +50,8 @@ class Work(QObject):
 
     changed = Signal()
 
-    def __init__(self, session: Session, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, session: Session) -> None:
+        super().__init__()
         self.session = session
         self.problem = ""
         tasks, ended = session.tasks, self.changed.emit
@@ -78,7 +78,7 @@ class Work(QObject):
             return model
         if self.session.fitting:
             raise NotYet("Fitting…")
-        self._need_data()
+        self.need_data()
         title = "No model yet" if self.session.project.model is None else "The model is out of date"
         raise NotYet(title, "Fit the model to see this.", "Fit model", self.fit)
 
@@ -89,7 +89,7 @@ class Work(QObject):
             raise NotYet("No scorecard", str(error)) from error
 
     def screened(self) -> Screened:
-        self._need_data()
+        self.need_data()
         project, dataset = self.session.project, self.session.dataset
 
         def job(progress: Progress) -> Screened:
@@ -102,7 +102,7 @@ class Work(QObject):
         return self._value_of(self._screened, depends_on.screening(project), job)
 
     def diagnostics(self) -> Diagnostics:
-        self._need_data()
+        self.need_data()
         project, dataset = self.session.project, self.session.dataset
         if self.kind is Kind.BINARY:
             self.card(current=True)
@@ -123,7 +123,7 @@ class Work(QObject):
             raise NotYet(f"{computed.title} stopped", computed.problem, "Try again", again)
         raise NotYet(f"{computed.title}…")
 
-    def _need_data(self) -> None:
+    def need_data(self) -> None:
         if not self.session.has_data:
             text = self.session.data_problem
             if self.current:

@@ -1,0 +1,93 @@
+"""Every model's and incumbent's predictions, on the same rows of each open sample."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from scoredesk.core.samples import Sample
+from scoredesk.data.dataset import Dataset
+from scoredesk.evaluation.by_sample import SAMPLES, model_predictions, open_samples
+from scoredesk.evaluation.cases import Case, Rows, make_cases
+from scoredesk.evaluation.incumbents import read_columns, saved_columns
+from scoredesk.model.predict import in_population
+from scoredesk.project.candidates import each_model
+from scoredesk.project.freshness import out_of_date
+from scoredesk.project.state import Project
+from scoredesk.sdk import Predictions
+
+
+@dataclass(frozen=True, eq=False)
+class Contenders:
+    """`models` holds the project with each model open, the champion first.
+
+    `incumbents` gives the column behind each name. `predictions` are by sample and then by name,
+    and the sample that says most about new applicants comes last. A model that is not there
+    has its reason in `absent`.
+    """
+
+    models: dict[str, Project]
+    incumbents: dict[str, str]
+    predictions: dict[str, dict[str, Predictions]]
+    absent: dict[str, str]
+    notes: tuple[str, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.models, *self.incumbents]
+
+    @property
+    def judged(self) -> list[str]:
+        return [name for name in self.names if name not in self.absent]
+
+    @property
+    def champion(self) -> Project:
+        return next(iter(self.models.values()))
+
+    @property
+    def deciding_sample(self) -> str:
+        return next(reversed(self.predictions), "")
+
+
+def why_absent(project: Project) -> str:
+    """Why the open model cannot be judged; empty if it can."""
+    return "not fitted" if project.model is None else out_of_date(project) and "out of date"
+
+
+def gather(project: Project, dataset: Dataset, folded: Mapping[str, Case]) -> Contenders:
+    """`folded` holds the cross-validation of every model that can be judged, or of none."""
+    models = each_model(project)
+    absent = {name: why for name, one in models.items() if (why := why_absent(one))}
+    champion = models[project.champion]
+    assignment = dataset.assignment(champion)
+    outcome = in_population(assignment.outcome, assignment.training, champion.scaling)
+    fitted = {
+        name: model_predictions(one, dataset, outcome)
+        for name, one in models.items()
+        if name not in absent
+    }
+    read = read_columns(champion, dataset, saved_columns(project), outcome)
+    incumbents = {f"{column} (column)" if column in models else column: column for column in read}
+    outside = {name: read[column] for name, column in incumbents.items()}
+
+    rounds = {str(rows): (rows, fitted) for rows in open_samples(project, assignment)}
+    if folded:
+        training = assignment.rows(Sample.TRAINING)
+        held_out = {}
+        for name, case in folded.items():
+            predicted = fitted[name].predicted.copy()
+            predicted[training] = case.predictions.predicted
+            held_out[name] = replace(fitted[name], predicted=predicted, predictors=None)
+        first, *later = rounds.items()
+        title = next(iter(folded.values())).name
+        rounds = dict([first, (title, (Rows.TRAINING, held_out)), *later])
+
+    predictions, notes = {}, [note for case in folded.values() for note in case.notes]
+    for title, (rows, own) in rounds.items():
+        within = np.asarray(assignment.samples == SAMPLES[rows])
+        if cases := make_cases(own | outside, {rows: within}, skip_blanks=True):
+            predictions[title] = {case.name: case.predictions for case in cases}
+            notes += cases[0].notes
+    if list(predictions) == [Rows.TRAINING] and fitted:
+        notes.append("Only training rows are judged, which flatters the larger model.")
+    return Contenders(models, incumbents, predictions, absent, tuple(dict.fromkeys(notes)))

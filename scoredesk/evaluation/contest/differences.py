@@ -1,0 +1,67 @@
+"""What sets one model apart from another: its variables, their bins, and its settings."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+
+from scoredesk.project.fitted_model import Model, Term
+from scoredesk.project.state import Project
+from scoredesk.sdk import Table
+
+_OUT = "not in the model"
+
+
+def differences(first: Project, second: Project) -> Table:
+    """A row for each thing in which the open models of two projects differ."""
+    one, other = dict(_settings(first)), dict(_settings(second))
+    rows = [
+        (title, one.get(title, "–"), other.get(title, "–"))
+        for title in one | other
+        if one.get(title) != other.get(title)
+    ]
+    if first.model and second.model:
+        rows += _variables(first.model, second.model)
+    names = first.model_name, second.model_name
+    title = f"What differs between {names[0]} and {names[1]}"
+    return Table("differences", title, ("What", *names), tuple(rows))
+
+
+def _settings(project: Project) -> Iterator[tuple[str, str]]:
+    yield "Method", project.model.title if project.model else "not fitted"
+    yield "Binner", project.method.binner
+    for group in (project.method.limits, project.selection, project.scaling, project.policy):
+        for field in fields(group):
+            yield field.metadata.get("title", _title(field.name)), _text(getattr(group, field.name))
+
+
+def _variables(first: Model, second: Model) -> Iterator[tuple[str, str, str]]:
+    ours, theirs = ({term.name: term for term in model.terms} for model in (first, second))
+    # Those that only one model has come first.
+    for name in sorted(ours | theirs, key=lambda name: name in ours and name in theirs):
+        one, other = ours.get(name), theirs.get(name)
+        if one is None or other is None or one.bins.labels != other.bins.labels:
+            yield name, _bins(one), _bins(other)
+        elif one.tally.used != other.tally.used and first.title == second.title:
+            yield name, _values(one), _values(other)
+
+
+def _bins(term: Term | None) -> str:
+    if term is None:
+        return _OUT
+    held = [label for label, count in zip(term.bins.labels, term.tally.count, strict=True) if count]
+    return f"{len(held)} bins: {'; '.join(held)}"
+
+
+def _values(term: Term) -> str:
+    return "the same bins, at " + "; ".join(f"{value:z.4g}" for value in term.tally.encoding)
+
+
+def _title(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def _text(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(str, value)) or "none"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "default" if value is None else f"{value:g}" if isinstance(value, float) else str(value)

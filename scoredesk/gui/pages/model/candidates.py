@@ -1,0 +1,130 @@
+"""The Model page's commands for its named models: making, naming, choosing and dropping them."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QInputDialog, QWidget
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.model_settings import FitMethod
+from scoredesk.core.target import Kind
+from scoredesk.gui.pages.model.work import Work
+from scoredesk.gui.session import Session
+from scoredesk.gui.widgets.actions import Command
+from scoredesk.jobs.compare import remove_incumbent
+from scoredesk.model.choices import with_choices
+from scoredesk.project import candidates
+from scoredesk.project.state import Project
+
+_MENU = "&Models"
+
+
+class CandidateEdits:
+    """`subject` names the model or incumbent that the analyst has in hand."""
+
+    def __init__(self, page: QWidget, work: Work, subject: Callable[[], str]) -> None:
+        self._page, self._work, self._subject = page, work, subject
+
+    @property
+    def _session(self) -> Session:
+        return self._work.session
+
+    @property
+    def _model(self) -> str | None:
+        return self._subject() if self._subject() in self._session.project.candidates else None
+
+    @property
+    def can_fit_joint(self) -> bool:
+        return self._session.can_fit and self._work.kind is Kind.BINARY
+
+    def commands(self) -> list[Command]:
+        def challenger() -> bool:
+            return self._model not in (None, self._session.project.champion)
+
+        entry = partial(Command, submenu=_MENU)
+        return [
+            Command(
+                "joint",
+                "Fit a &Joint Card",
+                self.fit_joint,
+                ("Shift+F5",),
+                "Find bins and points together, as a new model beside this one",
+                lambda: self.can_fit_joint,
+            ),
+            entry(
+                "copy-model",
+                "&New Model…",
+                self._copy,
+                ("Ctrl+Shift+N",),
+                "Copy the open model, to try other bins or settings without losing it",
+                lambda: self._session.project.target,
+            ),
+            entry(
+                "open-model",
+                "&Open Model",
+                lambda: self._session.open_model(self._subject()),
+                tip="Work on this model's bins and settings",
+                enabled=lambda: self._model not in (None, self._session.project.model_name),
+            ),
+            entry("rename-model", "&Rename Model…", self._rename, enabled=lambda: self._model),
+            entry(
+                "champion",
+                "Make &Champion",
+                lambda: self._edit("choose champion", candidates.set_champion),
+                tip="Make this the model that scores and is exported",
+                enabled=challenger,
+            ),
+            entry(
+                "delete-model",
+                "&Delete",
+                self._delete,
+                tip="Drop this model, or take this incumbent out of the comparison",
+                enabled=lambda: self._subject() != self._session.project.champion,
+            ),
+            entry(
+                "fit-each",
+                "&Fit All That Are Out of Date",
+                lambda: self._session.fit_each(self._work.failed),
+                enabled=lambda: self._session.can_fit and len(self._session.project.candidates) > 1,
+                starts_group=True,
+            ),
+        ]
+
+    def fit_joint(self) -> None:
+        def edit(project: Project) -> Project:
+            own = candidates.model_to_fit(project, candidates.unused_name(project, "Joint"))
+            return with_choices(own, method=FitMethod.JOINT)
+
+        if self._commit("fit a joint card", edit):
+            self._work.fit("fit a joint card")
+
+    def _copy(self) -> None:
+        offered = candidates.unused_name(self._session.project)
+        if name := self._ask("New Model", "A copy of the open model, named:", offered):
+            self._commit("copy model", partial(candidates.copy_model, name=name))
+
+    def _rename(self) -> None:
+        old = self._subject()
+        if new := self._ask("Rename Model", "Name:", old):
+            self._commit("rename model", partial(candidates.rename_model, old=old, new=new))
+
+    def _delete(self) -> None:
+        if self._model:
+            self._edit("delete model", candidates.delete_model)
+        else:
+            self._edit("remove incumbent", remove_incumbent)
+
+    def _edit(self, label: str, edit: Callable[[Project, str], Project]) -> None:
+        self._commit(label, lambda project: edit(project, self._subject()))
+
+    def _commit(self, label: str, edit: Callable[[Project], Project]) -> bool:
+        self._work.problem = ""
+        try:
+            self._session.commit(label, edit(self._session.project))
+        except ScoreDeskError as error:
+            self._work.failed(error)
+        return not self._work.problem
+
+    def _ask(self, title: str, question: str, offered: str) -> str:
+        text, accepted = QInputDialog.getText(self._page, title, question, text=offered)
+        return text if accepted else ""
