@@ -159,9 +159,11 @@ def cross_validation_inputs(project: Project) -> object:
     learnt_from = {
         name: (
             (one.type, one.order, one.pins, project.special_for(name), project.method_for(name)),
-            one.binning.bins if one.binning and one.hand_edited else None,
+            (one.binning.bins, one.binning.overrides)
+            if one.binning and one.binning.hand_set
+            else None,
         )
         for name, one in predictors.items()
         if one.included
     }
-    return fit_inputs_of(project), learnt_from, project.scaling
+    return fit_inputs_of(project), learnt_from, project.scaling, project.fallbacks

@@ -12,6 +12,7 @@ from scoredesk.project.candidates import each_model, in_model, open_model
 from scoredesk.project.fitted_model import Model
 from scoredesk.project.freshness import changed_since_fit, out_of_date
 from scoredesk.project.state import Project
+from scoredesk.project.term_names import with_current_names
 from scoredesk.runtime.parallel import Progress, no_progress
 
 __all__ = ["HIGH_VIF", "NothingSelected", "adopt_fit", "fit", "fit_each"]
@@ -70,7 +71,8 @@ def adopt_fit(now: Project, before: Project, fitted: Project) -> Project | None:
     if before.model_name not in now.candidates:
         return None
     own = open_model(now, before.model_name)
-    merged = replace(adopt_waiting(own, before, fitted), model=fitted.model)
+    model = with_current_names(fitted.model, own.variables)
+    merged = replace(adopt_waiting(own, before, fitted), model=model)
     return None if changed_since_fit(merged) else open_model(merged, now.model_name)
 
 

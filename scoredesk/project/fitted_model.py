@@ -53,7 +53,8 @@ class Status(StrEnum):
 class SelectionResult:
     """A predictor's screening figures, and why it is in the model or out of it.
 
-    `bins` are those that it was judged on. `leak` says why it may leak the target, if it may.
+    `bins` are those that it was judged on, and `used` is their `BinStats.used`. `leak` says why
+    it may leak the target, if it may.
     """
 
     name: str
@@ -64,6 +65,7 @@ class SelectionResult:
     missing: float | None = None
     psi: float | None = None
     leak: str = ""
+    used: tuple[float, ...] | None = None
 
     @property
     def kept(self) -> bool:

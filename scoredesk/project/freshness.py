@@ -28,6 +28,7 @@ class Edit(Enum):
 
     ROLE = "the role of {} has changed"
     BINS = "the bins of {} have changed"
+    FIGURES = "the WoE or mean used for {} has changed"
     INCLUSION = "the choice to include {} has changed"
 
 
@@ -73,7 +74,11 @@ def out_of_date(project: Project) -> str:
         if getattr(now, field) != getattr(model.fit_inputs, field):
             return change
     return _in_words(
-        {t.name: edit for t in model.terms if (edit := _edit(project, t.name, t.bins))}
+        {
+            t.name: edit
+            for t in model.terms
+            if (edit := _edit(project, t.name, t.bins, t.tally.used))
+        }
     )
 
 
@@ -84,7 +89,7 @@ def edited_candidates(project: Project) -> dict[str, Edit]:
         return {}
     seen = {one.name: one for one in model.selection_results}
     edits = {
-        name: _edit(project, name, one.bins, included=one.status is not Status.EXCLUDED)
+        name: _edit(project, name, one.bins, one.used, included=one.status is not Status.EXCLUDED)
         for name, one in seen.items()
         if not one.kept
     }
@@ -106,7 +111,14 @@ def refit_notice(project: Project) -> str:
     )
 
 
-def _edit(project: Project, name: str, bins: Bins | None, *, included: bool = True) -> Edit | None:
+def _edit(
+    project: Project,
+    name: str,
+    bins: Bins | None,
+    used: tuple[float, ...] | None,
+    *,
+    included: bool = True,
+) -> Edit | None:
     variable = project.variables.get(name)
     if variable is None or variable.role is not Role.PREDICTOR:
         return Edit.ROLE
@@ -114,6 +126,8 @@ def _edit(project: Project, name: str, bins: Bins | None, *, included: bool = Tr
     # Identity first: a page asks many times, of thousands of bins.
     if now is not bins and now != bins:
         return Edit.BINS
+    if variable.current and variable.current.tally.used != used:
+        return Edit.FIGURES
     return None if variable.included == included else Edit.INCLUSION
 
 

@@ -180,6 +180,7 @@ def set_pins(project: Project, name: str, pins: Iterable[float]) -> Project:
 def set_binning(project: Project, name: str, binning: Binning) -> Project:
     """Adopt bins, together with the method that made them."""
     own = None if binning.method == project.method else binning.method
+    binning = binning.in_place_of(project.variable(name).binning)
     variable = replace(project.variable(name), binning=binning, method=own, stale=False, failure="")
     return project.with_variables({name: variable})
 

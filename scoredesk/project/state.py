@@ -13,6 +13,7 @@ from scoredesk.core.exclusion import Exclusion
 from scoredesk.core.limits import Method
 from scoredesk.core.model_settings import Contest, Policy, Scaling, Selection
 from scoredesk.core.outcome import WeightKind
+from scoredesk.core.overrides import NO_FALLBACKS, Fallbacks
 from scoredesk.core.samples import Sample, Split, SplitBy
 from scoredesk.core.target import Target
 from scoredesk.project.fitted_model import FitInputs, Model
@@ -22,6 +23,7 @@ from scoredesk.project.log_entry import Change
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.rejects import Inference, RejectSource
 from scoredesk.project.seal import BrokenSeal, Draw
+from scoredesk.project.term_names import with_current_names
 
 FIRST_MODEL = "Model 1"
 
@@ -92,7 +94,7 @@ class Variable:
 
     @property
     def hand_edited(self) -> bool:
-        return self.binning is not None and self.binning.hand_edited
+        return self.binning is not None and self.binning.hand_work
 
     @property
     def current(self) -> Binning | None:
@@ -116,6 +118,7 @@ class Candidate:
     policy: Policy
     model: Model | None
     inference: Inference | None = None
+    fallbacks: Fallbacks = NO_FALLBACKS
 
 
 @dataclass(frozen=True)
@@ -142,6 +145,7 @@ class Project:
     exclusions: tuple[Exclusion, ...] = ()
     draw: Draw | None = None
     broken_seal: BrokenSeal | None = None
+    fallbacks: Fallbacks = NO_FALLBACKS
     candidates: dict[str, Candidate | None] = field(default_factory=lambda: {FIRST_MODEL: None})
     champion: str = FIRST_MODEL
     contest: Contest = field(default_factory=Contest)
@@ -163,7 +167,16 @@ class Project:
         return self.variables[name]
 
     def with_variables(self, changed: dict[str, Variable]) -> "Project":
-        return replace(self, variables=self.variables | changed)
+        """Their bins take the project's `fallbacks`, wherever they come from, and the model takes
+        their names.
+        """
+        conformed = {
+            name: replace(variable, binning=binning.adjusted(binning.overrides, self.fallbacks))
+            for name, variable in changed.items()
+            if (binning := variable.binning) and binning.fallbacks != self.fallbacks
+        }
+        model = with_current_names(self.model, changed)
+        return replace(self, variables=self.variables | changed | conformed, model=model)
 
     def with_role(self, role: Role) -> list[str]:
         return list(self._by_role.get(role, ()))

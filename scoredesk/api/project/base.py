@@ -17,7 +17,7 @@ from scoredesk.jobs.open import open_data
 from scoredesk.jobs.save import file_to_replace, save
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project import state
-from scoredesk.project.change_log import logged, with_reason
+from scoredesk.project.change_log import logged, losses, with_reason
 from scoredesk.project.log_entry import Change, now
 
 _HOW_TO_FORCE = "overwrite=True"
@@ -155,6 +155,7 @@ class ProjectBase:
             warn_of_failures(project, waiting)
         if project.broken_seal != before.broken_seal:
             warn_of([str(project.broken_seal)])
+        warn_of(losses(before, project))
         project = logged(before, project, action)
         if reason:
             if len(project.changes) == len(before.changes):

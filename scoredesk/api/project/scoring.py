@@ -53,7 +53,7 @@ class Scoring(ProjectBase):
         and `probability_<class>` for each class.
 
         Cells are read as they were in training. Where the frame differs, `reading` takes `decimal`,
-        `percent_columns` and `face_value_columns`. The champion scores, unless `model` names another.
+        `percent_columns` and `face_value_columns`. The champion scores, or the `model` named.
         """
         extras, project = ScoreColumns(points, reasons, decision), self._for_use(model)
         scores, notices = score_frame(project, as_frame(frame), extras, _for_table(reading))
