@@ -10,6 +10,7 @@ from scoredesk.binning.variables import bin_pending
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.cutoff import probability_at, score_at
 from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.model_settings import MOST_FOLDS
 from scoredesk.core.samples import Sample, draw_folds
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values
@@ -23,8 +24,6 @@ from scoredesk.project.settings import outdate
 from scoredesk.project.state import Project, Role
 from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk import Predictions
-
-MOST_FOLDS = 100
 
 
 class _Fold(Dataset):
