@@ -1,6 +1,6 @@
 """Choosing what to judge: the model and columns, the samples, and a cross-validation."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -17,6 +17,7 @@ from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Choice, Number, search_box
 from scoredesk.gui.widgets.layout import button, column, form, label, plain_tip, row, side_panel
 from scoredesk.gui.widgets.table import Field, TableView
+from scoredesk.jobs.compare import remove_incumbent
 from scoredesk.jobs.evaluate import MOST_FOLDS, SAMPLES
 from scoredesk.project.freshness import out_of_date
 from scoredesk.project.state import ColumnType, Role
@@ -37,8 +38,8 @@ class Sources(QObject):
         self.event_value: str | None = None
         self._levels: tuple[str, ...] = ()
         self._evaluator_id: str | None = None
-        self._ticked: list[str] = []
-        self._safer: list[str] = []
+        # Without a target there are no models, so the ticks are not saved as their incumbents.
+        self._unsaved: dict[str, bool] = {}
         self._samples: dict[Rows, bool] = {}
 
         self.actual_box = Choice({}, self._choose_actual, "What happened.", searchable=True)
@@ -65,6 +66,7 @@ class Sources(QObject):
         self.skip_blanks = self._check_box(
             "Skip blank predictions", "Leave out the rows in which any ticked column is blank."
         )
+        self.skip_blanks.setChecked(session.project.target is not None)
 
         self.sample_boxes = {name: QCheckBox() for name in (*SAMPLES, Rows.ALL)}
         for name, box in self.sample_boxes.items():
@@ -132,7 +134,7 @@ class Sources(QObject):
         count, binary = self.predictors.number, self.evaluator.kind is Kind.BINARY
         return Columns(
             names,
-            tuple(name for name in names if binary and name in self._safer),
+            tuple(name for name in names if binary and self._ticked[name]),
             None if count is None else int(count),
             self.skip_blanks.isChecked(),
         )
@@ -168,9 +170,11 @@ class Sources(QObject):
         self.fit.setText("Fit the model" if project.model is None else "Fit the model again")
         self.skip_blanks.setVisible(bool(columns.names))
 
-        fields = [self._ticks("Column", self._ticked, lambda name: name, 0, "")]
+        ticked = self._ticked
+        fields = [Field("Column", str, checked=ticked.__contains__, edit=self._tick)]
         if kind is Kind.BINARY:
-            fields.append(self._ticks("Higher is safer", self._safer, lambda _: "", 3, _SAFER))
+            safer = Field("Higher is safer", lambda _: "", 3, help=_SAFER, edit=self._mark_safer)
+            fields.append(replace(safer, checked=lambda name: ticked.get(name, False)))
         sought = self.search.text().casefold()
         self.table.show_rows(fields, [n for n in self._candidates() if sought in n.casefold()])
         self._with_target.setVisible(self.session.assignment is not None)
@@ -208,18 +212,30 @@ class Sources(QObject):
             and variable.role not in (Role.WEIGHT, Role.GROUP)
         ]
 
-    def _ticks(
-        self, title: str, names: list[str], text: Callable[[str], str], width: int, help: str
-    ) -> Field:
-        def tick(name: str, on: bool) -> None:
-            names[:] = [other for other in names if other != name]
-            if on:
-                names.append(name)
-            if on and name not in self._ticked:
-                self._ticked.append(name)
-            self.changed.emit()
+    @property
+    def _ticked(self) -> dict[str, bool]:
+        """Each ticked column, and whether higher is safer in it."""
+        project = self.session.project
+        if project.target is None:
+            return self._unsaved
+        return {one.column: one.higher_is_safer for one in project.contest.incumbents}
 
-        return Field(title, text, width, help=help, checked=names.__contains__, edit=tick)
+    def _tick(self, name: str, on: bool) -> None:
+        session = self.session
+        if session.project.target is None:
+            others = {other: safer for other, safer in self._unsaved.items() if other != name}
+            self._set("_unsaved", others | {name: False} if on else others)
+        elif on:
+            session.add_incumbent(name, session.tasks.failed.emit)
+        else:
+            session.commit("remove incumbent", remove_incumbent(session.project, name))
+
+    def _mark_safer(self, name: str, safer: bool) -> None:
+        session = self.session
+        if session.project.target is None:
+            self._set("_unsaved", self._unsaved | {name: safer})
+        else:
+            session.add_incumbent(name, session.tasks.failed.emit, safer)
 
     def _check_box(self, text: str, tip: str) -> QCheckBox:
         box = QCheckBox(text)
