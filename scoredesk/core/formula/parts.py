@@ -215,7 +215,7 @@ def _among_words_or_numbers(part: Part, name: str, listed: Sequence[Part]) -> Ex
     for one in words:
         if not any(letter.isalpha() for letter in str(one.constant)) and not part.has_code(one):
             one.to(Type.NUMBER)
-    word = Column(name, Type.TEXT)
+    word = Column(name, Type.TEXT, among_numbers=True)
     has_word, has_number = (truth(Op.NOT, truth(Op.IS_NULL, one)) for one in (word, part.raw))
     by_word = _is_among(word, [one.constant for one in words], exact=part.exact)
     by_number = is_in(replace(part, special=()), numbers) if numbers else Constant(0.0, Type.TRUTH)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 KEYWORDS = (
     *("AND", "OR", "NOT", "BETWEEN", "IN", "IS", "LIKE", "NULL", "TRUE", "FALSE"),
@@ -101,5 +102,6 @@ def with_exact_names(formula: str, names: Collection[str], renamed: dict[str, st
     return formula
 
 
-def names_in(formula: str) -> list[str]:
-    return list(dict.fromkeys(one.text for one in tokens(formula) if one.kind is Kind.NAME))
+@lru_cache(maxsize=4096)
+def names_in(formula: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(one.text for one in tokens(formula) if one.kind is Kind.NAME))

@@ -119,12 +119,13 @@ class Constant:
 class Column:
     """A raw column's cell as the input schema reads it, special codes and all.
 
-    A column of numbers may also be asked for as text. That gives the word, such as "No hit",
-    which stands in place of a number, and a blank for a number.
+    Text `among_numbers` is the word, such as "No hit", that stands in place of a number in a
+    column of numbers. It is blank where there is a number.
     """
 
     name: str
     type: Type
+    among_numbers: bool = False
 
 
 @dataclass(frozen=True)
