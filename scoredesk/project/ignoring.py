@@ -20,6 +20,8 @@ class IgnoredAs(StrEnum):
     LIKELY_GROUP = "looks like the ID of a group"
     DIVIDER = "divides the samples"
     MAKES_TARGET = "the target is made from it"
+    USES_TARGET = "made from the target"
+    USES_IGNORED = "made from an ignored column"
     FORMER_TARGET = "was the target"
     FORMER_WEIGHT = "was the weight"
     FORMER_DATE = "was the date"
