@@ -20,6 +20,10 @@ class Exclusion:
         if not self.name.strip():
             raise ScoreDeskError("An exclusion needs a name.")
 
+    @property
+    def own_name(self) -> str:
+        """Empty where the condition stands for a name."""
+        return "" if self.name == " ".join(self.condition.split()) else self.name
+
     def __str__(self) -> str:
-        condition = " ".join(self.condition.split())
-        return condition if self.name == condition else f"{self.name}: {condition}"
+        return f"{self.name}: {' '.join(self.condition.split())}" if self.own_name else self.name

@@ -64,6 +64,17 @@ class Divider:
         return np.full(len(self.outcome.y), Sample.TRAINING)
 
     @cached_property
+    def indeterminate(self) -> Bools:
+        """The rows whose target is not blank, but has a value that is left out of fitting."""
+        return np.isnan(self.outcome.y) & ~np.isnan(self._target.numbers)
+
+    @cached_property
+    def held_back(self) -> Bools:
+        """The rows that the seal covers: the test sample's, and its indeterminate ones."""
+        covered: Bools = (self.drawn == Sample.TEST) & (self.outcome.usable | self.indeterminate)
+        return covered
+
+    @cached_property
     def keys(self) -> RowKeys:
         earlier, sampling = self.earlier, self.sampling
         if earlier is not None and (earlier.id_column or earlier.key_columns):

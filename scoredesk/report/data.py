@@ -8,13 +8,16 @@ import numpy as np
 from scoredesk.core.codes import write_codes
 from scoredesk.core.errors import listed
 from scoredesk.core.outcome import WeightKind
-from scoredesk.core.samples import Sample, Split, SplitBy, write_percent
+from scoredesk.core.samples import Sample, SplitBy
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.waterfall import waterfall
 from scoredesk.evaluation.by_sample import SAMPLES
+from scoredesk.project.decisions import split_in_words
 from scoredesk.project.state import Project, Role
 from scoredesk.report.cells import AMOUNT, COUNT, RATE, figure, table
 from scoredesk.report.content import Block, Facts, Section
+from scoredesk.report.waterfall import waterfall_table
 from scoredesk.sdk import Table
 from scoredesk.sdk.tables import Cell
 
@@ -34,19 +37,24 @@ def data_section(project: Project, dataset: Dataset | None) -> Section:
         "Fingerprint": project.data.fingerprint,
         "Target": f"{target.column} ({target.kind})",
         "Event": target.events and listed(target.events, 50),
-        "Target values set aside": target.excluded and listed(target.excluded, 50),
+        "Indeterminate values": target.excluded and listed(target.excluded, 50),
         "Weights": f"{project.weight}, as {_KINDS[project.weight_kind]}"
         if project.weight
         else "none",
         "Group column": project.group and _groups(project, dataset),
         "Special codes": write_codes(project.special),
-        "Samples": _split(project.split),
+        "Samples": split_in_words(project.split),
         "Test sample": project.test_opened and f"opened at {project.test_opened}",
         "Seal": project.broken_seal and str(project.broken_seal),
     }
     blocks: list[Block] = [Facts(tuple((name, text) for name, text in facts.items() if text))]
     if dataset is not None:
+        if (lines := waterfall(project, dataset))[1].left is not None:
+            blocks.append(waterfall_table(project, lines))
         blocks.append(_samples(project, dataset))
+    elif project.exclusions:
+        stated = ((one.name, one.condition) for one in project.exclusions)
+        blocks.append(table("Exclusions, in order", ("Name", "Condition"), stated))
     if others := [
         (name, str(one.type), str(one.role), one.reason)
         for name, one in project.variables.items()
@@ -67,25 +75,6 @@ def _groups(project: Project, dataset: Dataset | None) -> str:
     if dataset is not None and (parted := dataset.assignment(project).straddling_groups):
         stated += f". Groups with rows in more than one sample: {parted:,}"
     return stated
-
-
-def _split(split: Split) -> str:
-    if split.column is None:
-        return f"{split.shares}, {split.by}, seed {split.seed}"
-    held = {
-        "validation": (split.validation_from, split.validation_values),
-        "test": (split.test_from, split.test_values),
-    }
-    drawn = [
-        f"{name} is a stratified {write_percent(share)}% of the other rows, seed {split.seed}"
-        for name, share in zip(held, split.by_lot, strict=True)
-        if share
-    ]
-    if split.by is SplitBy.DATE:
-        parts = [f"{name} from {start}" for name, (start, _) in held.items() if start]
-        return "; ".join([", ".join([f"out of time, by {split.column}", *parts]), *drawn])
-    parts = [f"{name} is {listed(values)}" for name, (_, values) in held.items() if values]
-    return "; ".join([f"by {split.column}", *parts, *drawn])
 
 
 def _samples(project: Project, dataset: Dataset) -> Table:
@@ -115,7 +104,7 @@ def _samples(project: Project, dataset: Dataset) -> Table:
     lines: list[tuple[Cell, ...]] = []
     for name, sample in (*SAMPLES.items(), ("Set aside", Sample.SET_ASIDE)):
         if size := assignment.sizes[sample]:
-            why = "sealed" if sample is Sample.TEST else "no usable target, weight or sample"
+            why = "sealed" if sample is Sample.TEST else "as the steps above give"
             rest = figures(sample) if sample in available else (*[""] * 6, why)
             lines.append((str(name), COUNT.of(size), *rest))
     mean = "Event rate" if kind is Kind.BINARY else "Mean"

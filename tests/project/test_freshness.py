@@ -19,6 +19,7 @@ from scoredesk.model.fit import fit_model
 from scoredesk.model.scoring import ScoreColumns, Scorer
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project import settings
+from scoredesk.project.exclusions import put_exclusion
 from scoredesk.project.fitted_model import FitInputs
 from scoredesk.project.freshness import changed_since_fit, current_model, out_of_date, refit_notice
 from scoredesk.project.state import ColumnType, Role
@@ -47,6 +48,7 @@ def fit():
 FIT_INPUTS = {
     "fingerprint": ("the data", lambda p: replace(p, data=replace(p.data, fingerprint="other"))),
     "target": ("the target", lambda p: replace(p, target=replace(p.target, events=("0",)))),
+    "exclusions": ("the exclusions", lambda p: put_exclusion(p, "age > 60")),
     "weight": ("the weights", lambda p: settings.set_role(p, "spare", Role.WEIGHT)),
     "date": ("the date column", lambda p: settings.set_role(p, "opened", Role.DATE)),
     "split": ("the samples", lambda p: settings.set_split(p, Split())),

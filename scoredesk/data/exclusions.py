@@ -1,0 +1,114 @@
+"""Which rows a project's exclusions take out.
+
+They are laid over samples that were drawn without them, so that no exclusion moves another row.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from scoredesk.core.arrays import Bools, Ints
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.exclusion import Exclusion
+from scoredesk.core.outcome import Outcome
+from scoredesk.core.samples import Sample
+from scoredesk.core.target import Kind
+from scoredesk.data.conditions import raw_columns, rows_where
+from scoredesk.data.sample_assignment import Divider
+from scoredesk.project.ignoring import IgnoredAs
+from scoredesk.project.state import Project
+
+_OF_THE_OUTCOME = (IgnoredAs.FORMER_TARGET, IgnoredAs.OUTCOME_DATE)
+# Rows that are this purely of a class that most rows lack, as those with recoveries are bad.
+_PURE, _LEAST_ROWS = 0.9, 10
+
+
+@dataclass(frozen=True, eq=False)
+class Excluded:
+    """For each row, the position of the `first` exclusion that takes it out, or -1.
+
+    The exclusions at the `deferred` positions tell the outcome. They spare the sealed rows, whose
+    number would otherwise give their outcomes away.
+    """
+
+    first: Ints
+    deferred: frozenset[int] = frozenset()
+
+    @property
+    def rows(self) -> Bools:
+        return self.first >= 0
+
+
+def exclusions_key(project: Project) -> Hashable:
+    """Equal for projects whose exclusions take the same rows out of the same samples."""
+    return project.exclusions and (project.exclusion_rules, project.is_sealed(Sample.TEST))
+
+
+def find_excluded(project: Project, frame: pd.DataFrame, divider: Divider) -> Excluded:
+    first, deferred = np.full(len(divider.drawn), -1, np.int8), set()
+    for at, exclusion in enumerate(project.exclusions):
+        rows, waits = excluded_by(project, frame, divider, exclusion)
+        first[rows & (first < 0)] = at
+        if waits:
+            deferred.add(at)
+    return Excluded(first, frozenset(deferred))
+
+
+def excluded_by(
+    project: Project, frame: pd.DataFrame, divider: Divider, exclusion: Exclusion
+) -> tuple[Bools, bool]:
+    """The rows that one exclusion takes out, and whether it spares the sealed ones."""
+    rows = _matching(project, frame, exclusion)
+    rows = rows if divider.counted is None else rows[divider.counted]
+    if not project.is_sealed(Sample.TEST) or not divider.held_back.any():
+        return rows, False
+    seen = np.flatnonzero(~divider.held_back & divider.outcome.usable)
+    if _reads_outcome(project, exclusion) or _sorts_by_outcome(rows[seen], divider.outcome, seen):
+        return rows & ~divider.held_back, True
+    return rows, False
+
+
+def kept_rows(project: Project, frame: pd.DataFrame) -> Bools:
+    """The rows of another table that belong to the project's population.
+
+    An exclusion is passed over if the table lacks a column that it reads.
+    """
+    kept = np.ones(len(frame), np.bool_)
+    for exclusion in project.exclusions:
+        if raw_columns(project, exclusion.condition).issubset(frame.columns):
+            kept &= ~_matching(project, frame, exclusion)
+    return kept
+
+
+def _matching(project: Project, frame: pd.DataFrame, exclusion: Exclusion) -> Bools:
+    try:
+        return rows_where(project, frame, exclusion.condition)
+    except ScoreDeskError as error:
+        if exclusion not in project.exclusions:
+            raise
+        raise ScoreDeskError(f"The exclusion {exclusion.name!r} does not work. {error}") from error
+
+
+def _reads_outcome(project: Project, exclusion: Exclusion) -> bool:
+    """Sampling weights count too, since samples are weighted by their outcome."""
+    assert project.target is not None
+    telling = {project.target.column, project.weight}
+    return any(
+        name in telling or project.variables[name].reason in _OF_THE_OUTCOME
+        for name in raw_columns(project, exclusion.condition)
+    )
+
+
+def _sorts_by_outcome(matched: Bools, outcome: Outcome, seen: Ints) -> bool:
+    if outcome.kind is Kind.CONTINUOUS:
+        return False
+    classes = outcome.y[seen].astype(np.int64)
+    overall = np.bincount(classes)
+    for side in (matched, ~matched):
+        counts = np.bincount(classes[side], minlength=len(overall))
+        pure = counts >= max(_PURE * counts.sum(), _LEAST_ROWS)
+        if (pure & (overall <= len(classes) / 2)).any():
+            return True
+    return False

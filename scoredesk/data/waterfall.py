@@ -1,0 +1,128 @@
+"""The account of every row, from the whole table down to each sample.
+
+Sealed rows are only counted. Every weight and outcome here is of the other rows, the totals'
+too, so that no figure of the sealed ones can be found by subtraction.
+"""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from scoredesk.core.arrays import Bools
+from scoredesk.core.outcome import Outcome
+from scoredesk.core.samples import Sample, SplitBy
+from scoredesk.core.target import Kind
+from scoredesk.data.dataset import Dataset
+from scoredesk.data.exclusions import find_excluded
+from scoredesk.project.state import Project
+
+
+class Step(StrEnum):
+    """In the waterfall's order. A row is counted under the first cause that takes it out."""
+
+    ALL = "all"
+    EXCLUSION = "exclusion"
+    BLANK_TARGET = "blank_target"
+    ZERO_WEIGHT = "zero_weight"
+    BLANK_DIVIDER = "blank_divider"
+    INDETERMINATE = "indeterminate"
+    MODELLED = "modelled"
+    TRAINING = "training"
+    VALIDATION = "validation"
+    TEST = "test"
+
+
+_SAMPLES = {
+    Step.TRAINING: Sample.TRAINING,
+    Step.VALIDATION: Sample.VALIDATION,
+    Step.TEST: Sample.TEST,
+}
+_NAMES = {
+    Step.ALL: "All rows",
+    Step.BLANK_TARGET: "Blank target",
+    Step.ZERO_WEIGHT: "Zero weight",
+    Step.MODELLED: "Modelling population",
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    """Some rows, of which `sealed` are in no other figure. None stands for no such figure.
+
+    `left` is what remains after a step that takes rows out. `events` counts rows, while `mean`,
+    the event rate or the target's mean, is weighted. A `deferred` exclusion tells the outcome,
+    and so spares the sealed rows until they are opened.
+    """
+
+    step: Step
+    name: str
+    rows: int
+    share: float = 0.0
+    sealed: int = 0
+    left: int | None = None
+    weight: float | None = None
+    events: int | None = None
+    mean: float | None = None
+    condition: str = ""
+    deferred: bool = False
+
+    @property
+    def all_sealed(self) -> bool:
+        return self.sealed == self.rows > 0
+
+
+def waterfall(project: Project, dataset: Dataset) -> list[Line]:
+    """Every exclusion has a line; any other cause or sample has one only if it has rows."""
+    assignment, divider = dataset.assignment(project), dataset.divider(project)
+    excluded = find_excluded(project, dataset.frame, divider)
+    outcome, sealed = assignment.outcome, assignment.sealed(project)
+    left = np.ones(len(sealed), np.bool_)
+    lines = [count_line(Step.ALL, _NAMES[Step.ALL], left, outcome, sealed)]
+
+    def take_out(step: Step, name: str, rows: Bools) -> Line:
+        line = count_line(step, name, rows & left, outcome, sealed)
+        left[rows] = False
+        return replace(line, left=int(left.sum()))
+
+    for at, exclusion in enumerate(project.exclusions):
+        line = take_out(Step.EXCLUSION, exclusion.name, excluded.first == at)
+        deferred = at in excluded.deferred
+        lines.append(replace(line, condition=exclusion.condition, deferred=deferred))
+    weights = outcome.weights
+    causes = {
+        Step.BLANK_TARGET: np.isnan(outcome.y) & ~divider.indeterminate,
+        Step.ZERO_WEIGHT: np.zeros_like(left) if weights is None else weights == 0,
+        Step.BLANK_DIVIDER: divider.drawn == Sample.SET_ASIDE,
+        Step.INDETERMINATE: divider.indeterminate,
+    }
+    for step, rows in causes.items():
+        if (rows & left).any():
+            lines.append(take_out(step, _name(step, project), rows))
+    if len(lines) > 1:
+        lines.append(count_line(Step.MODELLED, _NAMES[Step.MODELLED], left, outcome, sealed))
+    return lines + [
+        count_line(step, _name(step, project), assignment.samples == sample, outcome, sealed)
+        for step, sample in _SAMPLES.items()
+        if assignment.sizes[sample]
+    ]
+
+
+def count_line(step: Step, name: str, rows: Bools, outcome: Outcome, sealed: Bools) -> Line:
+    shown = rows & ~sealed
+    line = Line(step, name, int(rows.sum()), float(rows.mean()), int((rows & sealed).sum()))
+    if line.all_sealed:
+        return line
+    if outcome.weights is not None:
+        line = replace(line, weight=float(outcome.weights[shown].sum()))
+    known = outcome.take(np.flatnonzero(shown & outcome.usable))
+    if not len(known.y) or outcome.kind is Kind.MULTICLASS:
+        return line
+    events = int(known.y.sum()) if outcome.kind is Kind.BINARY else None
+    return replace(line, events=events, mean=known.mean)
+
+
+def _name(step: Step, project: Project) -> str:
+    if step is Step.BLANK_DIVIDER:
+        return "Blank date" if project.split.by is SplitBy.DATE else f"Blank {project.split.column}"
+    return _NAMES.get(step, step.value.capitalize())
