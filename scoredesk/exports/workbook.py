@@ -15,7 +15,8 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.exports.layout import Watcher, in_rows, numeric_columns, width_of
 from scoredesk.exports.markup import legible
 from scoredesk.exports.workbook_charts import Charts
-from scoredesk.report.content import Bars, Block, Bullets, Facts, Notice, PValue, Report, Section
+from scoredesk.project.fitted_model import PValue
+from scoredesk.report.content import Bars, Block, Bullets, Facts, Notice, Report, Section
 from scoredesk.sdk import Chart, Figure, Metric, Style, Table
 from scoredesk.sdk.figures import Exact
 from scoredesk.sdk.tables import Cell
