@@ -13,8 +13,9 @@ from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.cumulative_counts import CumulativeCounts, count_values
 from scoredesk.core.errors import not_found
 from scoredesk.core.outcome import Outcome, WeightKind, counted_rows
-from scoredesk.core.samples import Sample, SplitBy
+from scoredesk.core.samples import HELD_OUT, Sample, SplitBy
 from scoredesk.core.values import Values, as_values
+from scoredesk.data.exclusions import exclusions_key, find_excluded
 from scoredesk.data.sample_assignment import Divider, read_weights
 from scoredesk.project.seal import Draw, Sampling
 from scoredesk.project.settings import sampling_of
@@ -26,10 +27,23 @@ _IN_USE = (Sample.TRAINING, Sample.VALIDATION, Sample.TEST)
 
 @dataclass(frozen=True, eq=False)
 class SampleAssignment:
-    """Every row's outcome and `Sample`."""
+    """Every row's outcome and `Sample`. A row that is `excluded` is set aside, outcome and all.
+
+    `held_back` rows were drawn for the test sample, and stay sealed even if they are set aside.
+    """
 
     outcome: Outcome
     samples: Ints
+    held_back: Bools | None = None
+    excluded: Bools | None = None
+
+    @classmethod
+    def under(cls, project: Project, frame: pd.DataFrame, divider: Divider) -> "SampleAssignment":
+        if not project.exclusions:
+            return cls(divider.outcome, divider.samples, divider.held_back)
+        excluded = find_excluded(project, frame, divider).rows
+        samples = np.where(excluded, Sample.SET_ASIDE, divider.samples)
+        return cls(divider.outcome, samples, divider.held_back, excluded)
 
     def rows(self, sample: Sample) -> Ints:
         return np.flatnonzero(self.samples == sample)
@@ -46,7 +60,13 @@ class SampleAssignment:
 
     def sealed(self, project: Project) -> Bools:
         """For each row, whether it must not be looked at."""
-        return np.array([project.is_sealed(sample) for sample in Sample])[self.samples]
+        held_back = self.samples == Sample.TEST if self.held_back is None else self.held_back
+        return held_back & project.is_sealed(Sample.TEST)
+
+    def described(self, project: Project) -> Bools:
+        """For each row, whether it is of the population and may be looked at."""
+        unsealed = ~self.sealed(project)
+        return unsealed if self.excluded is None else unsealed & ~self.excluded
 
     def sealed_count(self, project: Project) -> int:
         return sum(size for sample, size in self.sizes.items() if project.is_sealed(sample))
@@ -79,12 +99,17 @@ class SampleAssignment:
         """What the analyst should know of these samples, if anything."""
         split = project.split
         if self.sizes[Sample.VALIDATION] or self.sizes[Sample.TEST]:
+            for sample in HELD_OUT:
+                if split.marks(sample) and not self.sizes[sample]:
+                    return f"No row is in the {sample.name.lower()} sample."
             if split.column is None or not self.straddling_groups:
                 return ""
             return (
                 f"{split.column!r} decides the samples, and puts {self.straddling_groups:,} of the "
                 f"groups of {project.group!r} in more than one."
             )
+        if self.held_back is not None and self.held_back.any():
+            return "No row is held out, because all that were drawn for it are left out."
         if split.by is SplitBy.DATE:
             return "No row is held out. Give a date within the data, from which a sample starts."
         if split.by is SplitBy.COLUMN:
@@ -107,7 +132,8 @@ class SampleAssignment:
 def assignment_key(project: Project) -> Hashable:
     """Equal for projects whose rows have the same outcomes and samples."""
     weights = project.weight, project.weight_kind
-    return project.target, weights, project.group, project.split, project.draw
+    drawn = project.target, weights, project.group, project.split, project.draw
+    return drawn, exclusions_key(project)
 
 
 def open_rows_key(project: Project) -> Hashable:
@@ -178,6 +204,14 @@ class Dataset:
         """What made the project's `assignment`."""
         return self._divided(project)[0]
 
+    def unchecked_divider(self, project: Project) -> Divider:
+        """Even if the exclusions leave nothing to learn. A change of those alone draws no lots."""
+        wanted = sampling_of(project), project.draw
+        for divider, _ in self._divisions.values():
+            if (divider.sampling, divider.earlier) == wanted:
+                return divider
+        return self.divider_for(*wanted)
+
     def divider_for(self, sampling: Sampling, earlier: Draw | None) -> Divider:
         return Divider(self.frame, sampling, earlier, self._spelt_out(sampling.counts))
 
@@ -189,8 +223,8 @@ class Dataset:
     def _divided(self, project: Project) -> tuple[Divider, SampleAssignment]:
         key = assignment_key(project)
         if (divided := self._divisions.get(key)) is None:
-            divider = self.divider_for(sampling_of(project), project.draw)
-            assignment = SampleAssignment(divider.outcome, divider.samples)
+            divider = self.unchecked_divider(project)
+            assignment = SampleAssignment.under(project, self.frame, divider)
             assignment.training.check_varies(divider.sampling.target.column)
             divided = divider, assignment
             self._divisions = {key: divided}

@@ -13,6 +13,7 @@ from scoredesk.core.model_settings import Policy
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.samples import Sample
 from scoredesk.core.stability import Stability
+from scoredesk.model.indeterminates import Indeterminates
 
 BANDS = 10
 
@@ -151,6 +152,7 @@ class Diagnostics:
     stability: Mapping[Sample, Stability]
     weighted: bool = False
     unknown: Cutoffs | None = None
+    indeterminates: Indeterminates | None = None
 
     def cutoff(self, policy: Policy) -> float:
         """The analyst's cut-off or, until one is set, the training sample's most profitable."""
