@@ -39,7 +39,7 @@ class Hands:
 
     def on_bar(self, name):
         bar = next(bar for bar in self.chart.strip.bars if bar.name == name)
-        return self.at((bar.left + bar.right) / 2)
+        return self.chart.point_at(bar.middle, 0.1).toPoint()
 
     def hover(self, point):
         QTest.mouseMove(self.surface, point)

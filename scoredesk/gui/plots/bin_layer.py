@@ -1,66 +1,64 @@
-"""Painting the bins over the distribution: levels, cuts, labels and the selection."""
-
-from dataclasses import dataclass
+"""Painting the editor's chart, back to front: the selection, rows, levels, evidence and cuts."""
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPen, QTransform
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QTransform
 
-from scoredesk.core.arrays import Floats
-from scoredesk.core.binning import Binning
-from scoredesk.core.bins import Bins
-from scoredesk.core.decimals import write_number
-from scoredesk.gui.plots.overlay import (
-    BARS_TOP,
-    LEVELS_BOTTOM,
-    LEVELS_TOP,
-    Curve,
-    Overlay,
-    OverlayPainter,
-    used_colour,
-)
-from scoredesk.gui.plots.strip import Span, Strip
+from scoredesk.core.target import Kind
+from scoredesk.gui.plots import handles
+from scoredesk.gui.plots.level_painter import LevelPainter, write_on_backing
+from scoredesk.gui.plots.overlay import Bands, Curve, OverlayPainter
+from scoredesk.gui.plots.picture import Picture
 from scoredesk.gui.widgets import theme
-from scoredesk.sdk import BinChart, Column, Style
 
-_CENTRE = Qt.AlignmentFlag.AlignCenter
-_LOCK = 11
+# Of the chart's height.
+_BARS_PART = 0.22
+_LONGEST_CUT_NAME = 130
 
 
-@dataclass(frozen=True, eq=False)
-class Picture:
-    """`low` and `high` are the levels at the foot and head of their band. `notes` are the
-    counts of bars too tall to draw, by place.
-    """
-
-    binning: Binning
-    strip: Strip
-    chart: BinChart
-    low: float
-    high: float
-    notes: list[tuple[float, str]]
-    selection: frozenset[int]
-    cut: int | None
-    drop_target: int | None
-    overlay: Overlay
-
-    def height(self, level: float) -> float:
-        share = min(max((level - self.low) / (self.high - self.low), -0.08), 1.08)
-        return LEVELS_BOTTOM + share * (LEVELS_TOP - LEVELS_BOTTOM)
+def class_colours(kind: Kind, count: int) -> list[QColor]:
+    """The colours stacked in a bar: one for each of several classes, and otherwise one for all."""
+    if kind is Kind.MULTICLASS:
+        return [theme.series_colour(index) for index in range(count)]
+    return [QColor(theme.colours().non_event)]
 
 
 class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
-    """One item that paints in pixels, since an item a label would be too slow to drag."""
+    """One item that paints in pixels, since an item a label would be too slow to drag.
+
+    `handles` and `figures` say where the last painting put the cuts' labels and the bins' figures.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.picture: Picture | None = None
+        self.bands = Bands()
         self.hovered: int | None = None
         self.curve: Curve | None = None
         self.carried: tuple[QPointF, str] | None = None
         self.handles: dict[int, QRectF] = {}
+        self.figures: list[tuple[str, QRectF]] = []
         self._to_pixels = QTransform()
+
+    @property
+    def font(self) -> QFont:
+        font = QFont(self.getViewWidget().font())
+        font.setPointSizeF(font.pointSizeF() * 0.92)
+        return font
+
+    def fit_bands(self, picture: Picture, width: float, height: float) -> None:
+        """The words take the pixels that they need, and the levels all that is left."""
+        metrics = QFontMetrics(self.font)
+        pixel = 1 / max(height, 100)
+        line = metrics.height() * pixel
+        widths = [width for _, width in self._handle_labels(picture).values()]
+        lines = handles.lines_needed(widths, width)
+        foot = 1 - (lines * handles.line_height(metrics) + 4) * pixel
+        captions = _BARS_PART + 0.7 * line
+        margin = 0.3 * line if picture.chart.stacked else 1.2 * line
+        bottom = _BARS_PART + margin + (1.1 if picture.captions else 0.5) * line
+        self.bands = Bands(_BARS_PART, captions, bottom, max(foot - margin, bottom + line), foot)
 
     def boundingRect(self) -> QRectF:
         return QRectF(-1e4, -1, 2e4, 3)
@@ -71,42 +69,40 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
             return
         self._to_pixels = painter.worldTransform()
         painter.setWorldTransform(QTransform())
-        font = QFont(self.getViewWidget().font())
-        font.setPointSizeF(font.pointSizeF() * 0.92)
-        painter.setFont(font)
+        painter.setFont(self.font)
+        overlay, chart = picture.overlay, picture.chart
+        levels = LevelPainter(painter, picture, self.bands, self._at)
+        over = OverlayPainter(painter, picture.strip, self.bands, self._at, levels.height)
         self._paint_spans(painter, picture)
-        overlay, over = (
-            picture.overlay,
-            OverlayPainter(painter, picture.strip, self._at, picture.height),
-        )
+        self._paint_bars(painter, picture)
         if overlay.resampled is not None:
             over.resampled(overlay.resampled)
+        if chart.stacked:
+            levels.stacks(class_colours(Kind.MULTICLASS, len(chart.lines)))
+        else:
+            levels.shading()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._paint_levels(painter, picture)
-        if overlay.used is not None:
-            self._paint_used(painter, picture, overlay.used)
+        if picture.fine is not None:
+            levels.fine(picture.fine)
+        if not chart.stacked:
+            levels.lines()
         if overlay.validation is not None:
-            over.validation(overlay.validation, picture.chart.stacked)
+            over.validation(overlay.validation, chart.stacked)
         if overlay.limits is not None:
             over.limits(*overlay.limits)
         self._paint_cuts(painter, picture)
+        self._paint_counts(painter, picture)
         if self.curve is not None:
             over.curve(self.curve)
+        self._paint_captions(painter, picture)
         over.alike(overlay.alike)
-        painter.setPen(QColor(theme.colours().text))
-        taken = -np.inf
-        for place, text in picture.notes:
-            box = _box(painter, text, self._at(place, BARS_TOP) + QPointF(0, 10))
-            box.moveLeft(max(box.left(), self._at(0, 0).x()))
-            if box.left() > taken:
-                backing = QColor(theme.colours().surface)
-                backing.setAlpha(190)
-                painter.fillRect(box.adjusted(4, 1, -4, -1), backing)
-                painter.drawText(box, _CENTRE, text)
-                taken = box.right()
+        if len(chart.lines) == 1 and not chart.stacked:
+            levels.write_figures()
+        self.figures = levels.figures
         if self.carried is not None:
             point, text = self.carried
-            _pill(painter, _box(painter, text, point - QPointF(0, 16)), text, strong=True)
+            box = handles.text_box(painter, text, point - QPointF(0, 16))
+            handles.paint_pill(painter, box, text, strong=True)
 
     def _at(self, place: float, height: float) -> QPointF:
         return self._to_pixels.map(QPointF(place, height))
@@ -115,156 +111,90 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
         colours = theme.colours()
         for span in picture.strip.spans:
             fill = QColor(colours.muted)
-            fill.setAlpha(16 if span.left >= picture.strip.regular_end else 0)
+            fill.setAlpha(16 if span.left > picture.strip.regular_end else 0)
             if span.bin in picture.selection or span.bin == picture.drop_target:
                 fill = QColor(colours.accent)
                 fill.setAlpha(70 if span.bin == picture.drop_target else 34)
             if fill.alpha():
                 area = QRectF(self._at(span.left, 1), self._at(span.right, 0))
                 painter.fillRect(area.adjusted(1, 0, -1, 0), fill)
-            if not picture.binning.bins.numeric and span.left < picture.strip.regular_end:
-                top = self._at((span.left + span.right) / 2, 1) + QPointF(0, 10)
-                painter.setPen(QColor(colours.muted))
-                painter.drawText(_box(painter, "000", top), _CENTRE, str(span.bin + 1))
-        if picture.chart.baseline is not None:
-            height = picture.height(picture.chart.baseline)
-            painter.setPen(QPen(QColor(colours.line), 1))
-            painter.drawLine(QLineF(self._at(0, height), self._at(picture.strip.end, height)))
 
-    def _paint_levels(self, painter: QPainter, picture: Picture) -> None:
-        colours, chart, flags = theme.colours(), picture.chart, picture.binning.flags
-        alone, regular = len(chart.lines) == 1, picture.binning.bins.regular
-        for span in picture.strip.spans:
-            if not picture.binning.tally.count[span.bin]:
-                continue
-            if chart.stacked:
-                self._paint_stack(painter, picture, span)
-                continue
-            for number, line in enumerate(chart.lines):
-                level = float(line.values[span.bin])
-                left = self._at(span.left, picture.height(level)) + QPointF(2, 0)
-                right = self._at(span.right, picture.height(level)) - QPointF(2, 0)
-                colour = QColor(colours.accent) if alone else theme.series_colour(number)
-                if alone and chart.baseline is not None:
-                    self._paint_band(painter, picture, span.bin, left, right)
-                dash = Qt.PenStyle.DotLine if span.guest else Qt.PenStyle.SolidLine
-                painter.setPen(QPen(colour, 2.5, dash, Qt.PenCapStyle.FlatCap))
-                painter.drawLine(QLineF(left, right))
-            if alone:
-                text = _level_text(line, level)
-                if span.guest:
-                    text = f"in bin {span.bin + 1}" if span.bin < regular else "merged"
-                above = chart.baseline is None or level >= chart.baseline
-                held = picture.overlay.validation
-                if held is not None and not np.isnan(held[0, span.bin]):
-                    above = level >= held[0, span.bin]  # on the side that its dashes leave free
-                used = picture.overlay.used
-                if used is not None and not np.isnan(used[span.bin]):
-                    above = level >= used[span.bin]
-                box = _box(painter, text, (left + right) / 2 + QPointF(0, -10 if above else 11))
-                if box.width() - 12 <= right.x() - left.x() + 2:
-                    painter.setPen(QColor(colours.warning if flags[span.bin] else colours.text))
-                    painter.drawText(box, _CENTRE, text)
-
-    def _paint_used(self, painter: QPainter, picture: Picture, used: Floats) -> None:
-        """Each figure lies on the side of its line away from the level that was observed."""
-        observed = picture.chart.lines[0].values
-        for span in picture.strip.spans:
-            level = float(used[span.bin])
-            if span.guest or np.isnan(level):
-                continue
-            left = self._at(span.left, picture.height(level)) + QPointF(2, 0)
-            right = self._at(span.right, picture.height(level)) - QPointF(2, 0)
-            painter.setPen(QPen(used_colour(), 2.5, c=Qt.PenCapStyle.FlatCap))
-            painter.drawLine(QLineF(left, right))
-            text = _level_text(picture.chart.lines[0], level)
-            shift = QPointF(0, -10 if level > observed[span.bin] else 11)
-            box = _box(painter, text, (left + right) / 2 + shift)
-            if box.width() - 12 <= right.x() - left.x() + 2:
-                painter.drawText(box, _CENTRE, text)
-
-    def _paint_stack(self, painter: QPainter, picture: Picture, span: Span) -> None:
-        below = 0.0
-        for number, line in enumerate(picture.chart.lines):
-            above = below + float(line.values[span.bin])
-            corner = self._at(span.left, picture.height(above))
-            area = QRectF(corner, self._at(span.right, picture.height(below)))
-            painter.fillRect(area.adjusted(2, 0, -2, 0), theme.series_colour(number))
-            below = above
-
-    def _paint_band(
-        self, painter: QPainter, picture: Picture, index: int, left: QPointF, right: QPointF
-    ) -> None:
-        """Shade the spread around a level or, without one, the level's distance from the base."""
-        chart, colours = picture.chart, theme.colours()
-        level = float(chart.lines[0].values[index])
-        ends = level, chart.baseline or 0.0
-        if chart.spread is not None:
-            ends = level - float(chart.spread[index]), level + float(chart.spread[index])
-        top, bottom = (self._at(0, picture.height(end)).y() for end in ends)
-        fill = QColor(colours.accent)
-        fill.setAlpha(48)
-        painter.fillRect(
-            QRectF(QPointF(left.x(), top), QPointF(right.x(), bottom)).normalized(), fill
+    def _paint_bars(self, painter: QPainter, picture: Picture) -> None:
+        bars, kind = picture.strip.bars, picture.binning.tally.kind
+        if not bars:
+            return
+        origin, unit = self._at(0, 0), self._at(1, 1) - self._at(0, 0)
+        sums = np.array([bar.sums for bar in bars]).T
+        lefts, rights = origin.x() + unit.x() * np.array([(one.left, one.right) for one in bars]).T
+        insets = np.clip((rights - lefts) * 0.08, 0.5, 4)
+        lefts, widths = (lefts + insets).tolist(), (rights - lefts - 2 * insets).tolist()
+        stacked = sums[1:] if kind is Kind.MULTICLASS else sums[:1]
+        # A bar with any rows at all is a pixel high.
+        whole = np.maximum(
+            -unit.y() * self.bands.bars_top * (sums[0] / picture.tallest).clip(0, 1), 1
         )
+        heights = stacked * whole / np.where(sums[0] > 0, sums[0], 1)
+        tops = origin.y() - np.cumsum(heights, axis=0)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for top, height, colour in zip(tops, heights, class_colours(kind, len(tops)), strict=True):
+            painter.setBrush(colour)
+            painter.drawRects(list(map(QRectF, lefts, top.tolist(), widths, height.tolist())))
+
+    def _paint_counts(self, painter: QPainter, picture: Picture) -> None:
+        """Of the bars that are too tall to draw."""
+        taken, inside = -np.inf, self._at(picture.strip.end, 0).x()
+        for bar in picture.strip.bars:
+            if bar.sums[0] > picture.tallest:
+                text, head = f"↑{bar.sums[0]:,.0f}", self._at(bar.middle, self.bands.bars_top)
+                box = handles.text_box(painter, text, head + QPointF(0, 10), padding=4)
+                box.moveLeft(max(min(box.left(), inside - box.width()), self._at(0, 0).x()))
+                if box.left() > taken:
+                    write_on_backing(painter, box, text, QColor(theme.colours().text))
+                    taken = box.right()
+
+    def _paint_captions(self, painter: QPainter, picture: Picture) -> None:
+        painter.setPen(QColor(theme.colours().muted))
+        for span in picture.strip.spans:
+            if span.bin in picture.captions and not span.guest:
+                left, right = (
+                    self._at(end, self.bands.captions) for end in (span.left, span.right)
+                )
+                room, metrics = int(right.x() - left.x()), painter.fontMetrics()
+                text = picture.captions[span.bin]
+                if picture.binning.bins.name(span.bin):  # a number is never cut short
+                    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room - 4)
+                if text != "…" and metrics.horizontalAdvance(text) <= room:
+                    box = handles.text_box(painter, text, (left + right) / 2)
+                    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _handle_labels(self, picture: Picture) -> dict[int, tuple[str, float]]:
+        """Each cut's text and width. Unordered groups have no cuts, and so no handles."""
+        metrics, labels = QFontMetrics(self.font), {}
+        for index, name in enumerate(picture.cut_names):
+            longest = 2 * _LONGEST_CUT_NAME if picture.binning.bins.numeric else _LONGEST_CUT_NAME
+            text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, longest)
+            locked = index in picture.overlay.pinned
+            labels[index] = text, handles.handle_width(metrics, text, locked)
+        return labels
 
     def _paint_cuts(self, painter: QPainter, picture: Picture) -> None:
-        colours, bins = theme.colours(), picture.binning.bins
-        strong = {picture.cut, self.hovered}
-        ends = [-np.inf, -np.inf]
-        self.handles = {}
-        for index, place in enumerate(picture.strip.borders):
-            top, bottom = self._at(place, 1), self._at(place, 0)
-            x = round(top.x()) + 0.5
-            pinned = index in picture.overlay.pinned
-            if bins.numeric or pinned:
-                box = _box(painter, _cut_text(bins, index), QPointF(x, 0))
-                widening = (_LOCK / 2 if bins.numeric else 3) if pinned else 0
-                box.adjust(-widening, 0, widening, 0)
-                box.moveLeft(min(box.left(), self._at(picture.strip.end, 0).x() - box.width()))
-                box.moveLeft(max(box.left(), self._at(0, 0).x()))
-                # Crowded handles take a second line, and then show only when they are chosen.
-                line = next((line for line, end in enumerate(ends) if box.left() > end + 1), None)
-                below = (line or 0) if bins.numeric else 1  # the groups' numbers take the first
-                box.moveTop(top.y() + 1 + below * (box.height() + 2))
-                if line is not None:
-                    ends[line] = box.right()
-                if line is not None or index in strong:
-                    self.handles[index] = box
+        colours, strong = theme.colours(), {picture.cut, self.hovered}
+        area = QRectF(self._at(0, 1), self._at(picture.strip.end, 0))
+        centres = [round(self._at(place, 0).x()) + 0.5 for place in picture.strip.borders]
+        labels = self._handle_labels(picture)
+        widths = [width for _, width in labels.values()]
+        boxes = (
+            handles.place_handles(painter.fontMetrics(), centres, widths, area) if labels else []
+        )
+        self.handles = dict(enumerate(boxes))
+        foot = self._at(0, self.bands.handles).y() + 4
+        for index, x in enumerate(centres):
             colour = QColor(colours.accent if index in strong else colours.muted)
             painter.setPen(QPen(colour, 2 if index in strong else 1))
-            start = self.handles[index].bottom() if index in self.handles else top.y()
-            start = start if bins.numeric else top.y()
-            painter.drawLine(QLineF(x, start, x, bottom.y()))
+            painter.drawLine(QLineF(x, foot, x, area.bottom()))
+            if box := self.handles.get(index):  # a handle that was pushed aside leads to its cut
+                start = min(max(x, box.left() + 4), box.right() - 4)
+                painter.drawLine(QLineF(start, box.bottom(), x, foot))
         for index in sorted(self.handles, key=strong.__contains__):
-            pinned = index in picture.overlay.pinned
-            _pill(painter, self.handles[index], _cut_text(bins, index), index in strong, pinned)
-
-
-def _level_text(line: Column, level: float) -> str:
-    return f"{level:z.2f}" if line.style is Style.DECIMAL else line.style.write(level)
-
-
-def _cut_text(bins: Bins, index: int) -> str:
-    """Between groups, the bars below say where the cut is, so its handle is only a lock."""
-    return write_number(bins.cuts[index]) if bins.numeric else ""
-
-
-def _box(painter: QPainter, text: str, centre: QPointF) -> QRectF:
-    metrics = painter.fontMetrics()
-    box = QRectF(0, 0, metrics.horizontalAdvance(text) + 12, metrics.height() + 2)
-    box.moveCenter(centre)
-    return box
-
-
-def _pill(painter: QPainter, box: QRectF, text: str, strong: bool, locked: bool = False) -> None:
-    colours = theme.colours()
-    painter.setPen(QColor(colours.accent if strong else colours.muted))
-    painter.setBrush(QColor(colours.accent if strong else colours.surface))
-    painter.drawRoundedRect(box, 4, 4)
-    painter.setPen(QColor(colours.on_accent if strong else colours.text))
-    painter.drawText(box.adjusted(_LOCK * locked, 0, 0, 0), _CENTRE, text)
-    if locked:
-        body = QRectF(box.left() + 5, box.center().y() - 1, 8, 6)
-        painter.drawArc(QRectF(body.left() + 1.5, body.top() - 4.5, 5, 9), 0, 180 * 16)
-        painter.fillRect(body, painter.pen().color())
+            locked = index in picture.overlay.pinned
+            handles.paint_pill(painter, boxes[index], labels[index][0], index in strong, locked)

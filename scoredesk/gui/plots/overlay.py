@@ -12,11 +12,25 @@ from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.gui.plots.strip import Strip
 from scoredesk.gui.widgets import theme
 
-# The chart runs from 0 to 1 upwards: the distribution, then the levels, then the cuts' handles.
-BARS_TOP, LEVELS_BOTTOM, LEVELS_TOP = 0.35, 0.45, 0.81
-
-_CURVE_BOTTOM, _CURVE_TOP = 0.05, 0.38
 _RESAMPLE_PIXELS = 4
+
+
+@dataclass(frozen=True)
+class Bands:
+    """Heights on a chart that runs from 0 to 1 upwards: the distribution, the middle of the bins'
+    captions, the levels, and the foot of the cuts' handles."""
+
+    bars_top: float = 0.25
+    captions: float = 0.3
+    levels_bottom: float = 0.4
+    levels_top: float = 0.85
+    handles: float = 0.9
+
+    def height(self, share: float) -> float:
+        """Of a level that lies this far up their range. One beyond it stays near the band."""
+        return self.levels_bottom + min(max(share, -0.04), 1.04) * (
+            self.levels_top - self.levels_bottom
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +53,7 @@ class Overlay:
     """`limits` and each line of `validation` have a level for each bin. `alike` holds the pairs
     of bins that cannot be told apart, and `resampled` the place of every cut of every resample.
     `pinned` holds the indices of the pinned cuts. `used` is the level that a model takes from a
-    bin, and NaN where that is the level observed.
+    bin, and NaN where that is the level observed; for the bins `by_hand`, the analyst set it.
     """
 
     pinned: Sequence[int] = ()
@@ -48,6 +62,7 @@ class Overlay:
     validation: Floats | None = None
     resampled: Floats | None = None
     used: Floats | None = None
+    by_hand: Sequence[int] = ()
 
 
 def validation_colour() -> QColor:
@@ -64,6 +79,7 @@ class OverlayPainter:
 
     painter: QPainter
     strip: Strip
+    bands: Bands
     at: Callable[[float, float], QPointF]
     height: Callable[[float], float]
 
@@ -82,7 +98,7 @@ class OverlayPainter:
         colours = theme.colours()
         for left, _ in pairs:
             box = QRectF(0, 0, 17, 15)
-            box.moveCenter(self.at(self.strip.borders[left], (BARS_TOP + LEVELS_BOTTOM) / 2 - 0.02))
+            box.moveCenter(self.at(self.strip.borders[left], self.bands.captions))
             self.painter.setPen(QColor(colours.warning))
             self.painter.setBrush(QColor(colours.warning_fill))
             self.painter.drawRoundedRect(box, 4, 4)
@@ -106,7 +122,7 @@ class OverlayPainter:
 
     def resampled(self, places: Floats) -> None:
         """Upright bands, darker where more of the resamples cut."""
-        top, left = self.at(0, LEVELS_TOP + 0.05), self.at(0, 0)
+        top, left = self.at(0, self.bands.handles), self.at(0, 0)
         pixels = places * (self.at(1, 0).x() - left.x())
         columns, counts = np.unique(np.round(pixels / _RESAMPLE_PIXELS), return_counts=True)
         for column, share in zip(columns, counts / counts.max(initial=1), strict=True):
@@ -128,13 +144,15 @@ class OverlayPainter:
         )
         origin, unit = self.at(0, 0), self.at(1, 1) - self.at(0, 0)
         x = origin.x() + unit.x() * np.append(places, curve.dot[0])
-        y = origin.y() + unit.y() * (_CURVE_BOTTOM + shares * (_CURVE_TOP - _CURVE_BOTTOM))
+        y = origin.y() + unit.y() * self.bands.bars_top * (0.1 + 0.9 * shares)
         veil = QColor(colours.surface)
         veil.setAlpha(150)
         ends = [0.0, *self.strip.borders, self.strip.regular_end]
         first = max((end for end in ends if end < places[0]), default=0.0)
         last = min((end for end in ends if end > places[-1]), default=ends[-1])
-        painter.fillRect(QRectF(self.at(first, BARS_TOP + 0.005), self.at(last, 0)), veil)
+        painter.fillRect(
+            QRectF(self.at(first, self.bands.bars_top + 0.005), self.at(last, 0)), veil
+        )
         breaks = 1 + np.flatnonzero(np.diff(within_limits))
         for start, end in zip([0, *breaks], [*(breaks + 1), len(places)], strict=True):
             within = within_limits[start]

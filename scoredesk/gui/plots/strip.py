@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
@@ -10,10 +10,10 @@ from scoredesk.core.arrays import Floats
 from scoredesk.core.binning import Binning
 from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.core.decimals import write_number
-from scoredesk.gui.plots.scale import Scale
+from scoredesk.gui.plots.ranks import stops_of, widths_by_rank
+from scoredesk.gui.plots.scale import FEW_LEVELS, Scale, Spacing
+from scoredesk.project.ordering import cuts_of
 
-# With more levels than this, a bar is a group.
-_MOST_LEVEL_BARS = 60
 # Of the regular bars' width: each extra's column, all of those together, and the gap before them.
 _EXTRA_WIDTH, _EXTRAS_WIDTH, _GAP = 0.11, 0.4, 0.025
 
@@ -28,6 +28,10 @@ class Bar:
     name: str = ""
     levels: tuple[str, ...] = ()
     extra: int | None = None
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
 
 
 @dataclass(frozen=True)
@@ -57,15 +61,17 @@ class Strip:
         return next((bar for bar in self.bars if bar.left <= place <= bar.right), None)
 
 
-def lay_out(binning: Binning, totals: CumulativeCounts, scale: Scale | None) -> Strip:
+def lay_out(
+    binning: Binning, totals: CumulativeCounts, scale: Scale | None, spacing: Spacing
+) -> Strip:
+    """Unordered categories have no `scale`, and follow the `spacing`."""
     bins = binning.bins
     if scale is not None:
-        bars = list(_value_bars(scale))
-        width = float(max(scale.bars, 1))
-        borders = [min(scale.place(cut), width) for cut in bins.cuts]
+        bars = list(_fine_bars(scale))
+        borders = scale.places(np.array(cuts_of(bins, totals.order))).tolist()
     else:
-        bars, borders = _level_bars(binning, totals)
-        width = float(max(len(bars), 1))
+        bars, borders = _level_bars(binning, totals, spacing)
+    width = float(max(len(bars), 1))
     edges = list(pairwise([0.0, *borders, width]))[: bins.regular]
     spans = [Span(left, right, index) for index, (left, right) in enumerate(edges)]
 
@@ -83,27 +89,41 @@ def lay_out(binning: Binning, totals: CumulativeCounts, scale: Scale | None) -> 
 
 
 @lru_cache(maxsize=1)  # the same at every step of a drag
-def _value_bars(scale: Scale) -> tuple[Bar, ...]:
-    bars = []
-    for at, (start, end) in enumerate(pairwise(scale.positions)):
-        values = scale.totals.values[start:end]
-        name = " to ".join(dict.fromkeys(map(write_number, [*values[:1], *values[-1:]])))
-        bars.append(Bar(at, at + 1, scale.totals.sums[:, end] - scale.totals.sums[:, start], name))
+def _fine_bars(scale: Scale) -> tuple[Bar, ...]:
+    totals, bars = scale.totals, []
+    stretches = zip(pairwise(scale.stops.tolist()), pairwise(scale.positions), strict=True)
+    for (left, right), (start, end) in stretches:
+        levels, values = (totals.levels or ())[start:end], totals.values[start:end]
+        ends = [*levels[:1], *levels[-1:]] or map(write_number, [*values[:1], *values[-1:]])
+        name = (" … " if levels else " to ").join(dict.fromkeys(ends))
+        bars.append(Bar(left, right, totals.sums[:, end] - totals.sums[:, start], name, levels))
     return tuple(bars)
 
 
-def _level_bars(binning: Binning, totals: CumulativeCounts) -> tuple[list[Bar], list[float]]:
+def _level_bars(
+    binning: Binning, totals: CumulativeCounts, spacing: Spacing
+) -> tuple[list[Bar], list[float]]:
+    """A bar for each level or, where they are too many, for each group."""
     groups = binning.bins.groups or ()
-    if sum(map(len, groups)) > _MOST_LEVEL_BARS:
+    if not groups:
+        return [], []
+    if sum(map(len, groups)) > FEW_LEVELS:
         parts = [[(group, binning.tally.matrix[:, index])] for index, group in enumerate(groups)]
     else:
         parts = [[((level,), totals.of_level(level)) for level in group] for group in groups]
-    bars: list[Bar] = []
-    borders = []
-    for part in parts:
-        borders.append(float(len(bars)))
-        for levels, sums in part:
-            run = f"{levels[0]} … {levels[-1]}" if binning.bins.ordered else ""
-            name = levels[0] if len(levels) == 1 else run or f"{len(levels):,} levels"
-            bars.append(Bar(len(bars), len(bars) + 1, sums, name, levels))
-    return bars, borders[1:]
+    contents = list(chain.from_iterable(parts))
+    widths = np.ones(len(contents))
+    if spacing is Spacing.RANK:
+        widths = widths_by_rank(np.array([sums[0] for _, sums in contents]))
+    elif spacing is Spacing.BIN:
+        widths = np.array([1 / len(part) for part in parts for _ in part])
+    stops = stops_of(widths).tolist()
+    bars = [
+        Bar(left, right, sums, _name_of(levels), levels)
+        for (left, right), (levels, sums) in zip(pairwise(stops), contents, strict=True)
+    ]
+    return bars, [stops[at] for at in accumulate(map(len, parts[:-1]))]
+
+
+def _name_of(levels: tuple[str, ...]) -> str:
+    return levels[0] if len(levels) == 1 else f"{levels[0]} and {len(levels) - 1:,} more"

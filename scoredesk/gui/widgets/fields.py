@@ -37,6 +37,11 @@ class Choice(QComboBox):
         self.offer(captions)
         self.activated.connect(lambda _: chosen(self.value))
 
+    def fit_contents(self) -> None:
+        """Be as wide as the longest caption, for captions that are known to be short."""
+        self.setMinimumContentsLength(0)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+
     def offer(self, captions: Mapping[Any, str]) -> None:
         if list(captions.items()) != list(self._captions.items()):
             self._captions = dict(captions)

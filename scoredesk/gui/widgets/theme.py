@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QPalette, qGray
 from PySide6.QtWidgets import QApplication
 
 MARGIN = 12
@@ -147,6 +147,11 @@ def series_colour(index: int) -> QColor:
     """The colour of a chart's n-th line or class."""
     colour = QColor(_SERIES[index % len(_SERIES)])
     return colour.lighter(100 + 35 * (index // len(_SERIES) % 3) + 15 * (colours() is DARK))
+
+
+def ink_on(fill: QColor) -> QColor:
+    """Dark or white, whichever is easier to read on a colour."""
+    return QColor(LIGHT.text if qGray(fill.rgb()) > 135 else LIGHT.surface)
 
 
 def apply(choice: str) -> None:

@@ -72,7 +72,7 @@ def test_heloc_from_file_to_reopened_project(analyst, shared_data, tmp_path, cap
     assert hands.bins.cuts[0] == 55.5
     edited()
     analyst.drag(surface, hands.on_bar("-9"), hands.in_bin(0))
-    assert hands.bins.label(0) == "(-inf, 55.5) + (special -9)"
+    assert hands.bins.label(0) == "≤ 55 + (special -9)"
     edited()
     for earlier in reversed(states[:-1]):
         analyst.press("Ctrl+Z")
@@ -134,12 +134,12 @@ def test_the_figures_follow_a_drag_which_commits_once_or_is_given_up(analyst, ge
     assert analyst.project is before
 
 
-def test_the_chart_draws_both_classes_and_the_levels_in_either_theme(german):
+def test_the_chart_draws_rows_fine_classes_and_the_levels_in_either_theme(german):
     for choice, colours in {"dark": theme.DARK, "light": theme.LIGHT}.items():
         theme.apply(choice)
         german.analyst.settle()
-        events, others = german.pixels(colours.event), german.pixels(colours.non_event)
-        assert events / (events + others) == pytest.approx(0.3, abs=0.04)
+        assert german.pixels(colours.non_event) > 3000
+        assert german.pixels(colours.event) > 100
         assert german.pixels(colours.accent) > 300
 
 

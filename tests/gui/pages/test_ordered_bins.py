@@ -58,7 +58,7 @@ def test_a_pin_holds_through_edits_and_a_trend(analyst, hands):
     analyst.choose(hands.panel.form.trend, "Descending")
     analyst.type(hands.panel.form.max_bins, "2")
     assert [group[0] for group in hands.bins.groups] == [YEARS[0], start]
-    assert hands.bench.facts.text().endswith("1 pinned · rate: descending")
+    assert hands.bench.facts.text().endswith("1 pinned · rate falls, WoE rises")
 
 
 def test_every_layer_and_tab_works(analyst, hands):
@@ -150,11 +150,11 @@ def test_the_label_follows_a_valley_merged_into_a_slope(analyst, tmp_path):
     analyst.open(saved(tmp_path, frame, with_model=False))
     hands = Hands(analyst)
     hands.show("age")
-    assert hands.bench.facts.text().endswith("rate: valley")
+    assert hands.bench.facts.text().endswith("rate dips, WoE peaks")
     while hands.bins.cuts[-1] > 40:
         analyst.click(hands.surface, hands.on_cut(len(hands.bins.cuts) - 1))
         analyst.press("Del")
-    assert hands.bench.facts.text() == "Edited by hand · rate: descending"
+    assert hands.bench.facts.text() == "Edited by hand · rate falls, WoE rises"
     listed = hands.page.variables
     assert analyst.read(listed.table, "Shape")[listed.names.index("age")] == "↗"
     assert not any(analyst.read(hands.bench.table, "Flags"))

@@ -28,7 +28,7 @@ def scale_of(x, spacing=Spacing.AUTO):
 @pytest.mark.parametrize("spacing", Spacing)
 def test_the_bars_hold_every_value_in_order(shape, spacing):
     scale = scale_of(SHAPES[shape], spacing)
-    assert (np.diff(scale.edges) > 0).all()
+    assert (np.diff(scale.stops) > 0).all()
     assert scale.positions[[0, -1]].tolist() == [0, len(np.unique(SHAPES[shape]))]
     assert len(scale.ticks(8)) >= 2
 

@@ -1,7 +1,6 @@
 """The gestures on the editor's chart."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
@@ -9,16 +8,16 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.pages.bins.evidence import Evidence
+from scoredesk.gui.pages.bins.picturing import Picturing, describe_place
 from scoredesk.gui.pages.bins.pointing import Pointing
-from scoredesk.gui.plots.bin_layer import Picture
-from scoredesk.gui.plots.bin_plot import BinPlot, level_range
-from scoredesk.gui.plots.strip import Bar, Strip, lay_out
+from scoredesk.gui.plots.bin_plot import BinPlot
+from scoredesk.gui.plots.strip import Bar, Strip
 from scoredesk.gui.widgets.layout import plain_tip
-from scoredesk.sdk import Style
 
 # In pixels: how near the pointer must be to take a cut, how far a cut may snap, and a key's step.
 _GRIP, _SNAP, _NUDGE = 6, 4, 6
 _Key, _Modifier = Qt.Key, Qt.KeyboardModifier
+_DIRECTIONS = {_Key.Key_Left: -1, _Key.Key_Right: 1}
 
 
 class EditorChart(BinPlot):
@@ -31,18 +30,15 @@ class EditorChart(BinPlot):
         self, editor: Editor, evidence: Evidence, show_menu: Callable[[QPoint], object]
     ) -> None:
         super().__init__()
-        self._evidence, self._pointing = evidence, Pointing(editor, evidence)
+        self._picturing, self._pointing = Picturing(editor, evidence), Pointing(editor, evidence)
         self._pointer: QPointF | None = None
         self._editor, self._show_menu = editor, show_menu
-        self.shown = 0
         self._pressed: QPointF | None = None
         self._dragging = False
         self._held_cut: int | None = None
         self._held_bar: Bar | None = None
         self._grip_offset = 0.0
-        self._drawn_for: object = None
         self._committed: object = None
-        self._notes: list[tuple[float, str]] = []
         self.setAccessibleName("Bins chart")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         editor.changed.connect(self.redraw)
@@ -54,35 +50,16 @@ class EditorChart(BinPlot):
         return picture.strip if picture and self._editor.bins else None
 
     def redraw(self) -> None:
-        editor, last = self._editor, self.layer.picture
-        binning, totals, view = editor.binning, editor.totals, editor.view
-        if binning is None or totals is None or view is None:
-            self._let_go()  # the last picture stays for the moment that the next one takes
-            return
+        editor = self._editor
         if editor.committed is not self._committed:
             self._committed = editor.committed
             self._let_go()  # as after an undo: what the pointer held may be gone
-        strip = lay_out(binning, totals, editor.scale)
-        drawn_for = totals, editor.scale, binning.bins.groups, self.palette().cacheKey()
-        if drawn_for != self._drawn_for:
-            self._drawn_for = drawn_for
-            gaps = editor.scale is None or editor.scale.spacing is None
-            self._notes = self.draw_distribution(strip, totals.kind, gaps)
-        shown = min(self.shown, len(view.charts) - 1)
-        chart, overlay = view.charts[shown], self._evidence.overlay(shown, strip)
-        if (
-            overlay.limits is not None
-        ):  # the spread of the rows would dwarf the limits of their mean
-            chart = replace(chart, spread=None)
-        low, high = level_range(chart, binning, overlay)
-        # A steady axis lets the eye follow the two levels that a drag changes.
-        steady = self._dragging and last is not None and last.low <= low and high <= last.high
-        if self._dragging and last is not None:
-            low, high = min(low, last.low), max(high, last.high)
-        chosen = editor.selection, editor.cut, editor.drop_target
-        picture = Picture(binning, strip, chart, low, high, self._notes, *chosen, overlay)
-        self.draw_bins(picture, editor.scale, axes=not steady)
-        self._point()
+        picture = self._picturing.picture(self.layer.picture if self._dragging else None)
+        if picture is None:
+            self._let_go()  # the last picture stays for the moment that the next one takes
+        else:
+            self.draw(picture)
+            self._point()
 
     def bin_at(self, point: QPointF) -> int | None:
         inside = self.strip is not None and self.viewport().rect().contains(point.toPoint())
@@ -91,7 +68,7 @@ class EditorChart(BinPlot):
 
     def handle_key(self, event: QKeyEvent) -> bool:
         """Nudge the selected cut: with Shift further, and with Alt by a single value."""
-        direction = {_Key.Key_Left: -1, _Key.Key_Right: 1}.get(_Key(event.key()))
+        direction = _DIRECTIONS.get(_Key(event.key()))
         if direction is None or self._editor.cut is None or self._pressed is not None:
             return False
         factor = {_Modifier.ShiftModifier: 5, _Modifier.AltModifier: 0}
@@ -109,7 +86,7 @@ class EditorChart(BinPlot):
                 self._editor.select()
             self._let_go()
             self._editor.drop_preview()
-        elif not self.handle_key(event):
+        elif not (self.handle_key(event) or self._step_bins(event)):
             event.ignore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -120,13 +97,11 @@ class EditorChart(BinPlot):
         cut, index = self._cut_at(point), self.bin_at(point)
         if event.button() is Qt.MouseButton.LeftButton:
             self._pressed = point
-            if cut is not None and editor.scale is not None:
+            if cut is not None and editor.axis is not None:
                 self._held_cut = cut
                 self._grip_offset = strip.borders[cut] - self.place_at(point)
-            elif (bar := strip.bar_at(self.place_at(point))) and (
-                bar.levels or bar.extra is not None
-            ):
-                self._held_bar = bar
+            else:
+                self._held_bar = self._bar_to_carry(point)
         elif index in editor.selection and cut is None:
             return
         if cut is not None:
@@ -152,7 +127,7 @@ class EditorChart(BinPlot):
         if not self._dragging:
             return
         if self._held_cut is not None:
-            if editor.bins and not editor.may_lose([editor.bins.cuts[self._held_cut]]):
+            if not editor.may_lose([editor.cuts[self._held_cut]]):
                 self._let_go()
                 return
             place = self.place_at(point) + self._grip_offset
@@ -198,7 +173,7 @@ class EditorChart(BinPlot):
             return
         if bar is not None and bar.extra is not None:
             editor.place([bar.extra], None)
-        elif editor.scale is not None:
+        elif editor.axis is not None:
             editor.split_at(index, place, _SNAP * self.places_per_pixel)
         elif bar is not None and editor.bins and bar.levels != (editor.bins.groups or ())[index]:
             editor.move_levels(bar.levels, None)
@@ -215,11 +190,6 @@ class EditorChart(BinPlot):
     def leaveEvent(self, event: QEvent) -> None:
         self.layer.hovered = self._pointer = None
         self._point()
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() is QEvent.Type.PaletteChange and "_notes" in vars(self):
-            self.redraw()
 
     def viewportEvent(self, event: QEvent) -> bool:
         if not isinstance(event, QHelpEvent):
@@ -241,13 +211,30 @@ class EditorChart(BinPlot):
         gaps = [abs(border - place) / self.places_per_pixel for border in self.strip.borders]
         return gaps.index(min(gaps)) if gaps and min(gaps) <= _GRIP else None
 
+    def _bar_to_carry(self, point: QPointF) -> Bar | None:
+        """Above an order's bars, a drag selects bins as it does among numbers."""
+        bar = self.strip.bar_at(self.place_at(point)) if self.strip else None
+        if bar is None or bar.extra is not None:
+            return bar
+        above = point.y() < self.point_at(0, self.layer.bands.bars_top).y()
+        return bar if bar.levels and not (above and self._editor.axis) else None
+
+    def _step_bins(self, event: QKeyEvent) -> bool:
+        """With no cut selected, the arrows go from bin to bin, and with Shift take in more."""
+        direction, chosen = _DIRECTIONS.get(_Key(event.key())), self._editor.selection
+        if direction is None or self.strip is None or self._pressed is not None:
+            return False
+        drawn = [span.bin for span in self.strip.spans if not span.guest][::direction]
+        reached = max((at for at, index in enumerate(drawn) if index in chosen), default=-1)
+        more = event.modifiers() & _Modifier.ShiftModifier
+        self._editor.select([drawn[min(reached + 1, len(drawn) - 1)], *(chosen if more else ())])
+        return True
+
     def _hover(self, point: QPointF) -> None:
-        assert self.strip is not None
-        cut, bar = self._cut_at(point), self.strip.bar_at(self.place_at(point))
-        shape = Qt.CursorShape.ArrowCursor
-        if cut is not None and self._editor.scale is not None:
+        cut, shape = self._cut_at(point), Qt.CursorShape.ArrowCursor
+        if cut is not None and self._editor.axis is not None:
             shape = shape if self._editor.cut_is_pinned(cut) else Qt.CursorShape.SplitHCursor
-        elif bar is not None and (bar.levels or bar.extra is not None):
+        elif self._bar_to_carry(point) is not None:
             shape = Qt.CursorShape.OpenHandCursor
         self.viewport().setCursor(shape)
         self._pointer = point
@@ -277,14 +264,8 @@ class EditorChart(BinPlot):
         self._editor.select(range(min(ends), max(ends) + 1) if regular else ends)
 
     def _describe(self, point: QPointF) -> str:
-        binning, view, index = self._editor.binning, self._editor.view, self.bin_at(point)
-        if binning is None or view is None or index is None or self.strip is None:
+        index = self.bin_at(point)
+        picture, view = self.layer.picture, self._editor.view
+        if picture is None or view is None or index is None:
             return ""
-        count = Style.COUNT.write
-        lines = [binning.bins.label(index)[:200]]
-        lines.append(f"Count: {count(binning.tally.count[index])}")
-        lines += [f"{c.title}: {c.style.write(c.values[index])}" for c in view.columns[:12]]
-        bar = self.strip.bar_at(self.place_at(point))
-        if bar is not None and bar.sums[0]:
-            lines += ["", f"This bar: {bar.name}", f"Count: {count(bar.sums[0])}"]
-        return "\n".join(lines)
+        return describe_place(picture, view, index, self.place_at(point))

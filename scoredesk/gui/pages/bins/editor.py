@@ -15,17 +15,20 @@ from scoredesk.core.bins import Bins
 from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.typed_cuts import read_cuts
+from scoredesk.gui.pages.bins import cut_edits
+from scoredesk.gui.plots.picture import offered_charts
 from scoredesk.gui.plots.scale import Scale, Spacing, make_scale
 from scoredesk.gui.session import Session
 from scoredesk.jobs.edit_bins import set_bins
 from scoredesk.project.ordering import cut_name, cuts_of
 from scoredesk.project.settings import set_pins
-from scoredesk.sdk import BinView
+from scoredesk.sdk import BinChart, BinView
 
 
 class Editor(QObject):
     """`binning` is what to show: the `committed` one, or a drag's preview. `totals` follows
     from the background, and until then nothing can be edited. `cut` is the selected cut's index.
+    Numbers and ordered categories lie along an `axis`; unordered ones have none.
     """
 
     # Anything at all, down to each step of a drag.
@@ -43,8 +46,9 @@ class Editor(QObject):
         self.committed: Binning | None = None
         self.view: BinView | None = None
         self.totals: CumulativeCounts | None = None
-        self.scale: Scale | None = None
-        self.spacing = Spacing.AUTO
+        self.axis: Scale | None = None
+        self._spacings: dict[str | None, Spacing] = {}
+        self._charted = 0
         self.selection: frozenset[int] = frozenset()
         self.cut: int | None = None
         self.drop_target: int | None = None
@@ -54,6 +58,25 @@ class Editor(QObject):
     def bins(self) -> Bins | None:
         """The bins, if they can be edited now."""
         return self.binning.bins if self.binning and self.totals else None
+
+    @property
+    def scale(self) -> Scale | None:
+        """The axis, if it is one of numbers."""
+        return self.axis if self.order is None else None
+
+    @property
+    def spacing(self) -> Spacing:
+        """What the analyst chose for this variable."""
+        return self._spacings.get(self.name, Spacing.AUTO)
+
+    @property
+    def charts(self) -> list[BinChart]:
+        return offered_charts(self.view) if self.view else []
+
+    @property
+    def charted(self) -> int:
+        """Which of the `charts` shows."""
+        return min(self._charted, len(self.charts) - 1)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -105,15 +128,16 @@ class Editor(QObject):
             session.tasks.start(
                 "totals", "", lambda _: dataset.totals(project, name), lambda _: self.refresh()
             )
-        if totals is not self.totals:
-            self.totals = totals
-            self._rescale()
+        rescale = totals is not self.totals or self.spacing is Spacing.BIN
+        self.totals = totals
         if binning is None or (self.binning and _shape(binning) != _shape(self.binning)):
             self.selection, self.cut = frozenset(), None
         # A job that ends elsewhere must not disturb a drag here.
         if binning is None or binning is not self.committed:
             self.committed = binning
             self._describe(binning)
+        if rescale:
+            self._rescale()
         self.announce()
 
     def announce(self) -> None:
@@ -125,10 +149,19 @@ class Editor(QObject):
         self.drop_target = None
         self._show(self.committed)
 
+    def preview(self, bins: Bins) -> None:
+        """Show other bins, without touching the project."""
+        if self.committed and self.binning and self.totals and bins != self.binning.bins:
+            self._show(self.committed.edited(bins, self.totals))
+
     def set_spacing(self, spacing: Spacing) -> None:
-        self.spacing = spacing
+        self._spacings[self.name] = spacing
         self._rescale()
-        self.changed.emit()
+        self.announce()
+
+    def set_charted(self, index: int) -> None:
+        self._charted = index
+        self.announce()
 
     def select(self, chosen: Collection[int] = (), cut: int | None = None) -> None:
         if (frozenset(chosen), cut) != (self.selection, self.cut):
@@ -147,35 +180,32 @@ class Editor(QObject):
             self.select(cut=(start + step) % len(self.cuts))
 
     def preview_cut(self, index: int, cut: float) -> None:
-        """Show a cut in another place, without touching the project."""
-        if self.binning and self.totals and cut != self.binning.bins.cuts[index]:
-            moved = bin_edits.move_cut(self.binning.bins, index, cut)
-            self._show(self.binning.edited(moved, self.totals))
+        if self.bins:
+            self.preview(cut_edits.move_cut(self.bins, self.order, index, cut))
 
     def keep_preview(self) -> None:
-        self._edit("move cut", lambda bins: bins)
+        self.edit("move cut", lambda bins: bins)
 
     def snapped(self, index: int, place: float, slack: float) -> float | None:
         """Where a cut may go near a place, without reaching the cuts beside it."""
-        assert self.bins is not None
-        low, high = self.bins.bounds(index)[0], self.bins.bounds(index + 1)[1]
-        return self.scale.snap(place, slack, low, high) if self.scale else None
+        low, high = cut_edits.bounds(self.cuts, index, index + 1)
+        return self.axis.snap(place, slack, low, high) if self.axis else None
 
     def nudge(self, direction: int, stride: float, held: bool) -> None:
         """Move the selected cut by about `stride` places, or with 0 past just one value."""
-        bins, index, scale = self.bins, self.cut, self.scale
-        if bins is None or index is None or scale is None:
+        bins, cuts, index, axis = self.bins, self.cuts, self.cut, self.axis
+        if bins is None or index is None or axis is None:
             return
-        now, totals = bins.cuts[index], scale.totals
-        low, here, high = totals.positions([bins.bounds(index)[0], now, bins.bounds(index + 1)[1]])
-        high = len(totals.values) if index == len(bins.cuts) - 1 else high
-        cut = self.snapped(index, scale.place(now) + direction * stride, stride / 2)
+        now, totals = cuts[index], axis.totals
+        low, high, here = totals.positions([*cut_edits.bounds(cuts, index, index + 1), now])
+        high = len(totals.values) if index == len(cuts) - 1 else high
+        cut = self.snapped(index, axis.place(now) + direction * stride, stride / 2)
         if not stride or cut is None or direction * (totals.positions([cut])[0] - here) <= 0:
             if not low < here + direction < high:
                 return
-            cut = totals.cut_at(int(here + direction))
-        moved = bin_edits.move_cut(bins, index, cut)
-        self._edit("nudge cut", lambda _: moved, same_gesture=held)
+            cut = axis.cut_at(int(here + direction))
+        moved = cut_edits.move_cut(bins, self.order, index, cut)
+        self.edit("nudge cut", lambda _: moved, same_gesture=held)
 
     def add_cuts(self, cuts: Sequence[float], instead_of: int | None = None) -> None:
         """Add cuts, the first of them in place of the cut of an index if one is given."""
@@ -183,13 +213,13 @@ class Editor(QObject):
         def change(bins: Bins) -> Bins:
             if instead_of is not None:
                 bins = bin_edits.move_cut(bins, instead_of, cuts[0])
-            for cut in {*cuts} - {*bins.cuts}:
-                bins = bin_edits.add_cut(bins, cut)
+            for cut in {*cuts} - {*cuts_of(bins, self.order)}:
+                bins = cut_edits.add_cut(bins, self.order, cut)
             return bins
 
-        self._edit("split bin" if instead_of is None else "type cut", change)
-        if self.bins and cuts[-1] in self.bins.cuts:
-            self._select_cut(cuts[-1])
+        self.edit("split bin" if instead_of is None else "type cut", change)
+        if cuts[-1] in self.cuts:
+            self.select(cut=self.cuts.index(cuts[-1]))
 
     def type_cuts(self, text: str, index: int | None = None) -> bool:
         """Add the typed cuts or, given an index, move that cut; typing nothing removes it."""
@@ -205,33 +235,33 @@ class Editor(QObject):
         if cuts:
             self.add_cuts(cuts, index)
         elif index is not None:
-            self._edit("delete cut", lambda bins: bin_edits.remove_cut(bins, index))
+            self.edit("delete cut", lambda bins: bin_edits.remove_cut(bins, index))
         return True
 
     def split_selected(self) -> None:
         """Cut the selected interval at its median, or halve the selected group."""
-        bins, totals, scale = self.bins, self.totals, self.scale
+        bins, totals, axis = self.bins, self.totals, self.axis
         if bins is None or totals is None or len(self.selection) != 1:
             return
         (index,) = self.selection
         if index >= bins.regular:
             self.take_out()
-        elif bins.groups is not None:
+        elif bins.groups is not None and axis is None:
             group = bins.groups[index]
             if len(group) == 1:
                 self.refused.emit("This group holds only one category.")
             else:
                 self.move_levels(group[len(group) // 2 :], None)
-        elif scale is not None:
-            low, high = bins.bounds(index)
+        elif axis is not None:
+            low, high = cut_edits.bounds(self.cuts, index, index)
             weight = totals.sums[0, : len(totals.values) + 1]
             middle = weight.searchsorted(weight[totals.positions([low, high])].mean())
             value = totals.values[min(middle, len(totals.values) - 1)] if len(weight) > 1 else 0.0
-            self.split_at(index, scale.place(float(value)), 0.25)
+            self.split_at(index, axis.place(float(value)), 0.25)
 
     def split_at(self, index: int, place: float, slack: float) -> None:
-        assert self.bins is not None
-        cut = self.scale.snap(place, slack, *self.bins.bounds(index)) if self.scale else None
+        low, high = cut_edits.bounds(self.cuts, index, index)
+        cut = self.axis.snap(place, slack, low, high) if self.axis else None
         if cut is None or math.isinf(cut):
             self.refused.emit("This bin holds only one value, so it cannot be split.")
         else:
@@ -239,13 +269,13 @@ class Editor(QObject):
 
     def merge_selected(self) -> None:
         chosen = self.selection
-        if self._edit("merge bins", lambda bins: bin_edits.merge(bins, chosen)):
+        if self.edit("merge bins", lambda bins: bin_edits.merge(bins, chosen)):
             self.select([min(chosen)])
 
     def delete_cut(self) -> None:
         index = self.cut
         if index is not None:
-            self._edit("delete cut", lambda bins: bin_edits.merge(bins, [index, index + 1]))
+            self.edit("delete cut", lambda bins: bin_edits.merge(bins, [index, index + 1]))
 
     def toggle_pin(self) -> None:
         """Pin the selected cut, so that every re-binning keeps it, or let it go again."""
@@ -284,12 +314,12 @@ class Editor(QObject):
 
     def place(self, extras: Collection[int], into: int | None) -> None:
         label = "take out" if into is None else "merge bins"
-        self._edit(label, lambda bins: bin_edits.place(bins, extras, into))
+        self.edit(label, lambda bins: bin_edits.place(bins, extras, into))
 
     def move_levels(self, levels: Sequence[str], into: int | None) -> None:
-        self._edit("regroup", lambda bins: bin_edits.move_levels(bins, levels, into))
+        self.edit("regroup", lambda bins: bin_edits.move_levels(bins, levels, into))
 
-    def _edit(self, label: str, change: Callable[[Bins], Bins], same_gesture: bool = False) -> bool:
+    def edit(self, label: str, change: Callable[[Bins], Bins], same_gesture: bool = False) -> bool:
         """Commit changed bins as one undoable step, or say why not."""
         project, name, bins = self.session.project, self.name, self.bins
         if name is None or bins is None or self.totals is None:
@@ -309,13 +339,11 @@ class Editor(QObject):
         self.session.commit(label, edited, name, same_gesture)
         return True
 
-    def _select_cut(self, cut: float) -> None:
-        assert self.bins is not None
-        self.select(cut=self.bins.cuts.index(cut))
-
     def _rescale(self) -> None:
-        totals = self.totals
-        self.scale = make_scale(totals, self.spacing) if totals and totals.levels is None else None
+        """An axis by bin follows the committed cuts, so it holds still during a drag."""
+        totals, self.axis = self.totals, None
+        if totals and self.committed and not totals.unordered:
+            self.axis = make_scale(totals, self.spacing, cuts_of(self.committed.bins, totals.order))
 
     def _show(self, binning: Binning | None) -> None:
         self._describe(binning)

@@ -17,7 +17,7 @@ from scoredesk.evaluation.model_effect import ModelEffect, edited_terms, model_e
 from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.plots.overlay import Overlay
-from scoredesk.gui.plots.strip import Strip
+from scoredesk.gui.plots.picture import offered_charts
 
 
 class Layer(StrEnum):
@@ -112,19 +112,22 @@ class Evidence:
         else:
             self.effect.drop()
 
-    def overlay(self, shown: int, strip: Strip) -> Overlay:
+    def overlay(self, shown: int) -> Overlay:
         """The layers over the chart of this index, for the bins as they are at this moment."""
         editor = self._editor
         binning, view, study = editor.binning, editor.view, editor.study
         if binning is None or view is None or study is None:
             return Overlay()
         overlay = Overlay(pinned=[at for at, cut in enumerate(editor.cuts) if cut in editor.pins])
-        chart = view.charts[shown]
+        chart = editor.charts[shown]
         line = chart.lines[0]
         if any(column.adjusts == line.key for column in view.columns):
             used, observed = binning.tally.encoding, line.values
+            by_hand = [override.bin for override in binning.overrides]
             differs = (binning.tally.count > 0) & ~np.isclose(used, observed)
-            overlay = replace(overlay, used=np.where(differs, used, np.nan))
+            differs[by_hand] = True
+            if differs.any():
+                overlay = replace(overlay, used=np.where(differs, used, np.nan), by_hand=by_hand)
         effect = 1.0 if study.project.group is None else self.clustering.value
         if Layer.INTERVALS in self.layers and effect is not None:
             tested = certainty.as_tested(binning, effect)
@@ -142,17 +145,12 @@ class Evidence:
         if (held := self.validation.value) is not None:
             tally = held.tally(binning.bins)
             evaluator = study.registry.evaluator_for(tally.kind)
-            lines = evaluator.describe_bins(tally, editor.classes).charts[shown].lines
+            lines = offered_charts(evaluator.describe_bins(tally, editor.classes))[shown].lines
             levels = [np.where(tally.count > 0, one.values, np.nan) for one in lines]
             overlay = replace(overlay, validation=np.array(levels))
-        if runs := self.bootstrap.value:
+        if (runs := self.bootstrap.value) and editor.axis is not None:
             cuts = np.concatenate(runs)
-            cuts = cuts[~np.isin(cuts, editor.pins)]
-            if editor.scale is not None:
-                places = editor.scale.places(cuts)
-            else:
-                edges = [0, *editor.cuts, len(study.order or ())]
-                places = np.interp(cuts, edges, [0, *strip.borders, strip.regular_end])
+            places = editor.axis.places(cuts[~np.isin(cuts, editor.pins)])
             overlay = replace(overlay, resampled=places)
         return overlay
 

@@ -1,19 +1,17 @@
-"""The words around the editor's chart: the variable's name and figures, facts and a legend."""
+"""The words around the editor's chart: the variable's name and figures, and facts on its bins."""
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from scoredesk.binning.evidence.price import price_in_words
 from scoredesk.core.bin_stats import STRENGTH_NAMES
+from scoredesk.core.binning import Binning
+from scoredesk.core.limits import Trend
 from scoredesk.core.target import Kind
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.pages.bins.evidence import Evidence
-from scoredesk.gui.plots.bin_plot import class_colours
-from scoredesk.gui.plots.overlay import used_colour, validation_colour
-from scoredesk.gui.plots.scale import Spacing
 from scoredesk.gui.plots.thumbnail import has_shape, paint_thumbnail
-from scoredesk.gui.widgets import theme
 from scoredesk.gui.widgets.layout import (
     STRETCH,
     ElidedLabel,
@@ -26,22 +24,25 @@ from scoredesk.gui.widgets.layout import (
 )
 from scoredesk.sdk import Metric
 
-_BAR_NAMES = {Kind.BINARY: ("Events", "Non-events"), Kind.CONTINUOUS: ("Rows",)}
-_AXIS_TITLES: dict[Spacing | None, str] = {
-    Spacing.LOG: "Log scale",
-    Spacing.QUANTILE: "Quantile scale",
-}
-# By whether the variable holds numbers, and whether it holds ordered categories.
-_HINTS = {
-    (True, False): "Drag a cut · double-click to split · drag across bins to select",
-    (False, False): "Drag a category to another bin · double-click to split it off",
-    (False, True): "Drag a level to the next bin · double-click to split it off",
+_DIRECTIONS = {
+    Trend.ASCENDING: ("rises", "falls"),
+    Trend.DESCENDING: ("falls", "rises"),
+    Trend.PEAK: ("peaks", "dips"),
+    Trend.VALLEY: ("dips", "peaks"),
 }
 _PRICE_HELP = (
     "The best is what the exact binner finds under this variable's limits, with no pins and any "
     "gain worth a bin. Automatic bins give up a little of it for shorter cuts and fewer bins, "
     "which often hold better on new rows."
 )
+
+
+def trend_in_words(binning: Binning) -> str:
+    """The WoE runs against the event rate, so both are named: either may be on the chart."""
+    if binning.shape not in _DIRECTIONS:
+        return "no trend"
+    own, opposite = _DIRECTIONS[binning.shape]
+    return f"rate {own}, WoE {opposite}" if binning.tally.kind is Kind.BINARY else f"mean {own}"
 
 
 class Header(QWidget):
@@ -113,60 +114,9 @@ class Facts(ElidedLabel):
         if editor.study and (idle := len(editor.study.pins) - len(editor.pins)):
             facts.append(f"{idle} pinned without a cut")
         if has_shape(binning) and binning.tally.kind is not Kind.MULTICLASS:
-            measure = "rate" if binning.tally.kind is Kind.BINARY else "mean"
-            facts.append(f"{measure}: {binning.shape if binning.shape.directions else 'no trend'}")
+            facts.append(trend_in_words(binning))
         self.setText(" · ".join(facts))
         self.setToolTip(plain_tip(self.text()))
-
-
-class Legend(QWidget):
-    """What the colours mean and, on the same line, a hint or what the pointer is on."""
-
-    def __init__(self, editor: Editor, evidence: Evidence) -> None:
-        super().__init__()
-        self._editor, self._evidence = editor, evidence
-        self.read_out = ""
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setFixedHeight(self.fontMetrics().height() + 2)
-        editor.settled.connect(self._follow)
-
-    def show_read_out(self, text: str) -> None:
-        self.read_out = text
-        self.update()
-
-    def _follow(self) -> None:
-        self.setToolTip(plain_tip(", ".join(self._editor.classes)))
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        totals, scale, colours = self._editor.totals, self._editor.scale, theme.colours()
-        if totals is None:
-            return
-        names = _BAR_NAMES.get(totals.kind, self._editor.classes)
-        keys = list(zip(names, class_colours(totals.kind, len(names)), strict=False))
-        if (binning := self._editor.binning) and binning.tally.used is not None:
-            keys.append(("WoE used" if totals.kind is Kind.BINARY else "Mean used", used_colour()))
-        if self._evidence.validation.value is not None and totals.kind is not Kind.MULTICLASS:
-            keys.append(("Validation", validation_colour()))
-        if self._evidence.bootstrap.value is not None:
-            keys.append(("Resampled cuts", theme.series_colour(2)))
-        metrics, left = self.fontMetrics(), 4
-        words = self.read_out or _AXIS_TITLES.get(
-            scale.spacing if scale else None, _HINTS[bool(scale), totals.order is not None]
-        )
-        start = self.width() - metrics.horizontalAdvance(words) - 8
-        with QPainter(self) as painter:
-            painter.setPen(QColor(colours.muted))
-            for name, colour in keys:
-                text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, 150)
-                if self.read_out and left + metrics.horizontalAdvance(text) + 24 > start:
-                    break
-                painter.fillRect(left, self.height() // 2 - 5, 10, 10, colour)
-                painter.drawText(left + 14, metrics.ascent() + 1, text)
-                left += metrics.horizontalAdvance(text) + 24
-            painter.setPen(QColor(colours.text if self.read_out else colours.muted))
-            if start >= left or self.read_out:
-                painter.drawText(max(start, 0), metrics.ascent() + 1, words)
 
 
 class StoredChart(QWidget):

@@ -45,9 +45,9 @@ class Pointing:
             text = f"{found.found:.0%} of resamples cut near {write(cut)}"
             if found.low < found.high:
                 text += f", mostly from {write(found.low)} to {write(found.high)}"
-        if curve is None or editor.scale is None:
+        if curve is None or editor.axis is None:
             return None, text
-        return replace(curve, dot=(editor.scale.place(cut), strength)), text
+        return replace(curve, dot=(editor.axis.place(cut), strength)), text
 
     def at_place(self, place: float) -> tuple[Curve | None, str]:
         """For the cut that a double click would make."""
@@ -66,17 +66,14 @@ class Pointing:
     def _curve_of(self, cut: int | None) -> Curve | None:
         """The same at every step of a drag, since the other cuts stay."""
         editor = self._editor
-        binning, scale = editor.committed, editor.scale
+        binning, scale = editor.committed, editor.axis
         if binning is None or scale is None:
             return None
         if (binning, scale, cut) != self._made_for:
             self._made_for, self._curve = (binning, scale, cut), None
             totals, among = scale.totals, None
             if len(totals.values) > _POINTS:
-                places = np.linspace(0, scale.bars, _POINTS)
-                among = np.unique(
-                    totals.positions(np.interp(places, range(scale.bars + 1), scale.edges))
-                )
+                among = np.unique(scale.positions_at(np.linspace(0, scale.bars, _POINTS)))
             found = gain_curve(binning, totals, cut, among)
             if len(found.positions):
                 places = scale.places(totals.values[found.positions])

@@ -7,15 +7,16 @@ from pkgutil import resolve_name
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QCheckBox, QMenu, QStackedWidget, QTabBar, QWidget
 
+from scoredesk.gui.pages.bins.axis_choice import AxisChoice
 from scoredesk.gui.pages.bins.bin_table import BinTable
 from scoredesk.gui.pages.bins.categories import CategoryTable
 from scoredesk.gui.pages.bins.chart import EditorChart
 from scoredesk.gui.pages.bins.codes_offer import CodesOffer
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.pages.bins.evidence import Evidence
-from scoredesk.gui.pages.bins.header import Facts, Header, Legend, StoredChart
+from scoredesk.gui.pages.bins.header import Facts, Header, StoredChart
 from scoredesk.gui.pages.bins.leaks import Leaks
-from scoredesk.gui.plots.scale import Spacing
+from scoredesk.gui.pages.bins.legend import Legend
 from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Choice, Text, search_box
@@ -58,7 +59,7 @@ class Workbench(QWidget):
         self.table = BinTable(editor, self.chart.handle_key, self._show_menu)
         self.categories = CategoryTable(editor, self._bin_under)
         self.header, self.facts = Header(editor, evidence), Facts(editor)
-        self.legend = Legend(editor, evidence)
+        self.legend = Legend(editor, self.chart.layer)
         self.refusal, self.leak = Banner(), Banner()
         self.offer = CodesOffer(editor)
         self._leaks = leaks
@@ -102,22 +103,16 @@ class Workbench(QWidget):
         self.table.type_cut()
 
     def switch_chart(self) -> None:
-        self._show_chart((self.chart.shown + 1) % self.levels.count())
+        self._editor.set_charted((self._editor.charted + 1) % self.levels.count())
 
     def _build_upper(self) -> QWidget:
         editor = self._editor
         self.new_cut = Text("Add a cut", self._add_cuts, "Type a cut, or several, and press Enter.")
         self.new_cut.setFixedWidth(90)
-        self.levels = Choice({}, self._show_chart, "What is charted for each bin (W).")
-        self.levels.setMinimumContentsLength(8)
+        self.levels = Choice({}, editor.set_charted, "What is charted for each bin (W).")
+        self.levels.fit_contents()
         self.levels.setAccessibleName("Charted")
-        self.spacing = Choice(
-            {spacing: f"{spacing.title()} scale" for spacing in Spacing},
-            editor.set_spacing,
-            "How values are laid along the chart. Auto takes a log scale for a skewed variable.",
-        )
-        self.spacing.setMinimumContentsLength(9)
-        self.spacing.setAccessibleName("Scale")
+        self.spacing = AxisChoice(editor)
         tools = [self._commands.button(command, text) for command, text in _TOOLS.items()]
         self.category_search = search_box(
             "Find a category", lambda: self.categories.search(self.category_search.text())
@@ -169,17 +164,15 @@ class Workbench(QWidget):
         editor = self._editor
         self._upper.setCurrentIndex(editor.session.has_data)
         if editor.binning is not None and editor.view is not None:
-            charts, numeric = editor.view.charts, editor.binning.bins.numeric
+            charts, numeric = editor.charts, editor.binning.bins.numeric
             self.levels.offer({at: chart.title for at, chart in enumerate(charts)})
-            self.levels.show_value(min(self.chart.shown, len(charts) - 1))
+            self.levels.show_value(editor.charted)
             self.levels.setVisible(len(charts) > 1)
             self._category_side.setVisible(not numeric)
             self.new_cut.setVisible(numeric)
             self.ordered.setVisible(not numeric)
             self.ordered.setChecked(editor.binning.bins.ordered)
             self.order_button.setVisible(editor.binning.bins.ordered)
-        if editor.totals is not None:
-            self.spacing.setVisible(editor.scale is not None and editor.scale.spacing is not None)
         self._commands["pin"].setIconText("Unpin" if editor.cut_is_pinned(editor.cut) else "Pin")
 
     def _show_leak(self) -> None:
@@ -188,10 +181,6 @@ class Workbench(QWidget):
     def _switch_order(self, wanted: bool) -> None:
         self.ordered.setChecked(not wanted)  # until the bins follow, as the dialog may be cancelled
         self._commands["order" if wanted else "unorder"].trigger()
-
-    def _show_chart(self, index: int) -> None:
-        self.chart.shown = index
-        self._editor.changed.emit()
 
     def _add_cuts(self, text: str) -> None:
         if self._editor.type_cuts(text):
