@@ -1,4 +1,4 @@
-"""Counting a column's values for the analyst to see, which leaves out the sealed rows."""
+"""Counting a column's values for the analyst to see, which leaves out sealed and excluded rows."""
 
 from dataclasses import dataclass, field
 
@@ -25,7 +25,7 @@ def count_levels(
     if assignment is not None:
         if (counted := dataset.counted_rows(project)) is not None:
             found = found[counted]
-        found = np.where(assignment.sealed(project), len(levels), found)
+        found = np.where(assignment.described(project), found, len(levels))
         weights = assignment.outcome.weights
 
     rows = np.bincount(found, minlength=len(levels)).tolist()

@@ -107,8 +107,8 @@ def _text_profile(column: "pd.Series[Any]") -> Profile:
 def profile_columns(
     project: Project, frame: pd.DataFrame, assignment: SampleAssignment | None, progress: Progress
 ) -> dict[str, Profile]:
-    """Every column's profile, on the rows that are not sealed."""
-    rows = _unsealed_rows(project, frame, assignment)
+    """Every column's profile, on the rows that are neither sealed nor excluded."""
+    rows = _described_rows(project, frame, assignment)
     names = list(project.variables)
     found = map_on_cores(
         lambda name: profile(frame[name].iloc[rows], project.variables[name].type), names, progress
@@ -116,14 +116,14 @@ def profile_columns(
     return dict(zip(names, found, strict=True))
 
 
-def _unsealed_rows(
+def _described_rows(
     project: Project, frame: pd.DataFrame, assignment: SampleAssignment | None
 ) -> Ints | slice:
     """The frame's rows, each as many times as it is counted."""
     if assignment is None:
         return slice(None)
     counted = Dataset(frame).counted_rows(project)
-    rows = np.flatnonzero(~assignment.sealed(project))
+    rows = np.flatnonzero(assignment.described(project))
     return rows if counted is None else counted[rows]
 
 

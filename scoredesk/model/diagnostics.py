@@ -21,6 +21,7 @@ from scoredesk.model.bands import (
     without_outcome,
 )
 from scoredesk.model.card import Scores, current_card
+from scoredesk.model.indeterminates import Indeterminates, Standing, place
 from scoredesk.model.predict import in_population, predict_bins
 from scoredesk.project.fitted_model import Term, check_columns
 from scoredesk.project.freshness import current_model
@@ -95,6 +96,26 @@ class _Yardstick:
         pairs = zip([self.bands(rows), *rows.bins], sizes, strict=True)
         return [spread(bins, size, rows.weights) for bins, size in pairs]
 
+    def indeterminates(self) -> Indeterminates | None:
+        project, assignment = self._project, self._dataset.assignment(self._project)
+        outcome, middle = self.outcome, self._dataset.divider(project).indeterminate
+        if not middle.any():
+            return None
+        among = assignment.described(project)
+        among &= True if outcome.weights is None else outcome.weights > 0
+        groups = {Standing.INDETERMINATE: middle, Standing.KNOWN: outcome.usable}
+        if self.card:
+            bad, good = outcome.y == 1, outcome.y == 0
+            groups = {Standing.BAD: bad, Standing.INDETERMINATE: middle, Standing.GOOD: good}
+        if not (middle & among).any():
+            return None
+        placings = {}
+        for standing, chosen in groups.items():
+            rows = self.own(np.flatnonzero(chosen & among))
+            scores = None if self.model.classes else rows.scores
+            placings[standing] = place(self.bands(rows), len(self.labels), scores, rows.weights)
+        return Indeterminates(self.labels, placings)
+
     def stability(self, against: str, actual: list[Spread]) -> Stability:
         names = ["Score" if self.card else "Prediction", *self.model.names]
         labels = [self.labels, *(tuple(term.bins.labels) for term in self.model.terms)]
@@ -119,7 +140,8 @@ def diagnose_model(
                 yardstick.bands(rows), size, rows.y, predicted, rows.weights
             )
             cutoffs[sample] = count_cutoffs(rows.scores, rows.y, rows.weights)
-        if len(found := without_outcome(assignment.outcome)):
+        found = without_outcome(assignment.outcome)
+        if len(found := found[assignment.described(project)[found]]):
             rows = yardstick.own(found)
             unknown = count_cutoffs(rows.scores, np.zeros(len(found)), rows.weights)
     stability = {
@@ -127,7 +149,8 @@ def diagnose_model(
         for sample, rows in others.items()
     }
     weighted = yardstick.outcome.weights is not None
-    return Diagnostics(yardstick.labels, bands, cutoffs, stability, weighted, unknown)
+    placed = yardstick.indeterminates()
+    return Diagnostics(yardstick.labels, bands, cutoffs, stability, weighted, unknown, placed)
 
 
 def stability_against(
