@@ -40,4 +40,5 @@ def discounted(tally: BinStats, effect: float) -> BinStats:
     if effect == 1:
         return tally
     rows = tally.effective_rows(tally.matrix)
-    return replace(tally, effective=tuple(each / effect for each in rows))
+    known = tally.known and discounted(tally.known, effect)
+    return replace(tally, effective=tuple(each / effect for each in rows), known=known)

@@ -4,7 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -12,14 +12,19 @@ import pandas as pd
 from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.cumulative_counts import CumulativeCounts, count_values
 from scoredesk.core.errors import not_found
+from scoredesk.core.inferred import count_with_inferred
 from scoredesk.core.outcome import Outcome, WeightKind, counted_rows
 from scoredesk.core.samples import HELD_OUT, Sample, SplitBy
 from scoredesk.core.values import Values, as_values
 from scoredesk.data.exclusions import exclusions_key, find_excluded
+from scoredesk.data.inferred_rows import InferredRows
+from scoredesk.data.rejects import RejectReader, Rejects, find_rejects, no_reader
 from scoredesk.data.sample_assignment import Divider, read_weights
+from scoredesk.project.freshness import current_inference
 from scoredesk.project.seal import Draw, Sampling
 from scoredesk.project.settings import sampling_of
 from scoredesk.project.state import ColumnType, Project
+from scoredesk.runtime.latest import Latest
 
 _CACHE_BYTES = 1 << 30
 _IN_USE = (Sample.TRAINING, Sample.VALIDATION, Sample.TEST)
@@ -130,7 +135,12 @@ class SampleAssignment:
 
 
 def assignment_key(project: Project) -> Hashable:
-    """Equal for projects whose rows have the same outcomes and samples."""
+    """Equal for projects whose rows, and inferred rejects, have the same outcomes and samples."""
+    inference = current_inference(project)
+    return _known_rows_key(project), inference and (inference.digest, project.rejects)
+
+
+def _known_rows_key(project: Project) -> Hashable:
     weights = project.weight, project.weight_kind
     drawn = project.target, weights, project.group, project.split, project.draw
     return drawn, exclusions_key(project)
@@ -143,9 +153,13 @@ def open_rows_key(project: Project) -> Hashable:
 
 @dataclass(eq=False)
 class Dataset:
-    """A DataFrame that nobody changes. Safe to use from several threads."""
+    """A DataFrame that nobody changes. Safe to use from several threads.
+
+    Inferred rejects are in its `count` and `totals` alone, so all else is of known outcomes.
+    """
 
     frame: pd.DataFrame
+    read_rejects: RejectReader = no_reader
     _divisions: dict[Hashable, tuple[Divider, SampleAssignment]] = field(
         default_factory=dict, init=False
     )
@@ -153,6 +167,8 @@ class Dataset:
     _totals: OrderedDict[Hashable, CumulativeCounts] = field(
         default_factory=OrderedDict, init=False
     )
+    _rejects: Latest[Rejects] = field(default_factory=Latest, init=False)
+    _inferred: Latest[InferredRows] = field(default_factory=Latest, init=False)
     _bytes: int = field(default=0, init=False)
     _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
 
@@ -218,10 +234,10 @@ class Dataset:
     def divide_alike(self, project: Project, alike: Project) -> None:
         """Spare dividing again for a project that differs only in recording how it was done."""
         divided = self._divided(project)
-        self._divisions = {assignment_key(one): divided for one in (project, alike)}
+        self._divisions = {_known_rows_key(one): divided for one in (project, alike)}
 
     def _divided(self, project: Project) -> tuple[Divider, SampleAssignment]:
-        key = assignment_key(project)
+        key = _known_rows_key(project)
         if (divided := self._divisions.get(key)) is None:
             divider = self.unchecked_divider(project)
             assignment = SampleAssignment.under(project, self.frame, divider)
@@ -230,10 +246,30 @@ class Dataset:
             self._divisions = {key: divided}
         return divided
 
+    def rejects(self, project: Project) -> Rejects:
+        """The declined applicants that the project's `rejects` names."""
+
+        def find() -> Rejects:
+            apart = project.rejects is not None and project.rejects.fingerprint
+            table = Dataset(self.read_rejects(project, self.frame)) if apart else None
+            return find_rejects(project, self, table)
+
+        return self._rejects.get((_known_rows_key(project), project.rejects), find)
+
+    def inferred(self, project: Project) -> InferredRows | None:
+        """The rejects with their outcomes, if the project has a current inference."""
+        if (inference := current_inference(project)) is None:
+            return None
+        find = partial(InferredRows.of, project, self, inference)
+        return self._inferred.get(assignment_key(project), find)
+
     def count(self, project: Project, name: str, assignment: SampleAssignment) -> CumulativeCounts:
-        """Sort a predictor's training rows."""
-        column = self.predictor(project, name).take(assignment.training_rows)
+        """Sort a predictor's training rows, with any inferred rejects unless they lack it."""
         special, order = project.special_for(name), project.order_for(name)
+        inferred = self.inferred(project)
+        if inferred and (everyone := inferred.column(project, name)):
+            return count_with_inferred(everyone, inferred.training, special, order)
+        column = self.predictor(project, name).take(assignment.training_rows)
         return count_values(column, assignment.training, special, order)
 
     def totals(self, project: Project, name: str) -> CumulativeCounts:

@@ -15,31 +15,40 @@ from scoredesk.core.samples import Sample, draw_folds
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values
 from scoredesk.data.dataset import Dataset, SampleAssignment
+from scoredesk.data.inferred_rows import Applicants
+from scoredesk.data.rejects import Rejects
 from scoredesk.evaluation.cases import Case, take
 from scoredesk.model.fit import fit_model
 from scoredesk.model.predict import in_population, predict_as_scored
+from scoredesk.model.reject_inference import NoBaseModel, infer, without_inference
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.freshness import current_model
-from scoredesk.project.settings import outdate
+from scoredesk.project.rejects import InferenceSettings
+from scoredesk.project.settings import outdate, set_included
 from scoredesk.project.state import Project, Role
 from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk import Predictions
 
 
 class _Fold(Dataset):
-    """The same table, with a fold's rows sealed like a test sample."""
+    """The same table, with a fold's rows sealed like a test sample, and its groups' rejects."""
 
     def __init__(
         self, whole: Dataset, assignment: SampleAssignment, read: Callable[..., Values]
     ) -> None:
         super().__init__(whole.frame)
-        self._fixed, self._read = assignment, read
+        self._whole, self._fixed, self._read = whole, assignment, read
 
     def assignment(self, project: Project) -> SampleAssignment:
         return self._fixed
 
     def values(self, name: str, *, numeric: bool) -> Values:
         return self._read(name, numeric=numeric)
+
+    def rejects(self, project: Project) -> Rejects:
+        every = self._whole.rejects(project)
+        held_out = np.isin(every.units, self._fixed.outcome.keys[self._fixed.rows(Sample.TEST)])
+        return replace(every, samples=np.where(held_out, Sample.TEST, every.samples))
 
 
 def cross_validate(
@@ -72,6 +81,7 @@ def cross_validate(
         if not project.variables[name].included
     }
     start = outdate(project.with_variables(left_out))
+    inferring = _inference_settings(project, dataset)
     read = cache(dataset.values)
 
     population = in_population(training, training, project.scaling)
@@ -87,7 +97,7 @@ def cross_validate(
         samples[rows[part]] = Sample.TEST
         fold = _Fold(dataset, SampleAssignment(assignment.outcome, samples), read)
         try:
-            found = _predict_all(start, fold, rows, registry, watch)
+            found = _predict_all(start, fold, rows, registry, inferring, watch)
         except ScoreDeskError as error:
             raise ScoreDeskError(f"Fold {number + 1:,} of {len(parts):,}: {error}") from error
         found = replace(found, actual=population)
@@ -114,13 +124,32 @@ def cross_validate(
     return Case(name, name, Predictions(population, pooled), tuple(by_fold), tuple(notes), scaling)
 
 
+def _inference_settings(project: Project, dataset: Dataset) -> InferenceSettings | None:
+    """With the accept rate of all the training rows, since a fold has fewer of the accepts."""
+    if project.inference is None:
+        return None
+    settings = project.inference.settings
+    rate = Applicants(dataset, dataset.rejects(project), settings).accept_rate(project)
+    return replace(settings, accept_rate=rate)
+
+
 def _predict_all(
-    project: Project, fold: Dataset, rows: Ints, registry: Registry, progress: Progress
+    project: Project,
+    fold: Dataset,
+    rows: Ints,
+    registry: Registry,
+    inferring: InferenceSettings | None,
+    progress: Progress,
 ) -> Predictions:
     """Learn from the fold's training rows, and predict these."""
     assignment = fold.assignment(project)
     assert project.target is not None
     assignment.training.check_varies(project.target.column)
+    if inferring is not None:
+        try:
+            project = infer(project, fold, registry, inferring, progress)
+        except NoBaseModel:  # then the fold selects nothing, and is counted as such
+            project = set_included(without_inference(project), project.predictors, False)
     model = current_model(fit_model(bin_pending(project, fold, registry, progress), fold, progress))
     bins = (term.bins.assign(fold.predictor(project, term.name).take(rows)) for term in model.terms)
     predicted = predict_as_scored(model, project.scaling, bins, len(rows))
@@ -144,6 +173,8 @@ def _notes(project: Project, folds: int | None) -> Iterator[str]:
         )
     if project.selection.forced or len(included) < len(project.predictors):
         yield "Variables forced in or out stay so in every fold. That choice has seen the data."
+    if project.inference:
+        yield "The rejects are inferred afresh in each fold, and only known outcomes are judged."
     if project.group:
         yield f"Rows with the same {project.group!r} stay in one fold."
     if folds is None:

@@ -43,6 +43,7 @@ def draw_samples(project: Project, dataset: Dataset) -> Project:
     """The project with a record of its samples. Raises if nothing can be learnt from them."""
     drawn = with_draw(project, dataset)
     dataset.assignment(drawn)
+    dataset.inferred(drawn)
     return drawn
 
 

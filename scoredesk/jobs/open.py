@@ -10,6 +10,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.profiles import column_type
 from scoredesk.data.set_up import on_changed_data
+from scoredesk.io.reject_table import read_rejects
 from scoredesk.io.sources import describe, describe_frame, project_frame, reopen_source
 from scoredesk.io.tables import DataTable
 from scoredesk.io.tables.cells import Watch
@@ -35,7 +36,12 @@ class Found:
 
 def open_data(project: Project) -> Dataset:
     """The project's rows. Raises unless they are as they were when it was saved."""
-    return Dataset(project_frame(project))
+    return dataset_of(project_frame(project))
+
+
+def dataset_of(frame: pd.DataFrame) -> Dataset:
+    """A project's rows, from which its rejects' own table is found when it is needed."""
+    return Dataset(frame, read_rejects)
 
 
 def data_path(project: Project) -> Path | None:

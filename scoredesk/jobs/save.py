@@ -7,6 +7,7 @@ import pandas as pd
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.io.project_file import ProjectFile, check_project_name
+from scoredesk.io.reject_table import with_rejects_beside
 from scoredesk.io.sources import with_data_beside
 from scoredesk.project.settings import holds_work
 from scoredesk.project.state import Project
@@ -41,4 +42,4 @@ def save(
     check_project_name(file.path)
     if project.data.path is None and frame is not None:
         project = with_data_beside(project, frame, file.path)
-    file.save(project, overwrite=overwrite)
+    file.save(with_rejects_beside(project, file.path), overwrite=overwrite)

@@ -12,6 +12,7 @@ import numpy as np
 from scoredesk.core.arrays import Bools
 from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.binning import Binning
+from scoredesk.core.inferred import on_known_outcomes
 from scoredesk.core.target import Kind
 from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk import Style
@@ -57,7 +58,7 @@ def likely_leaks(
 ) -> dict[str, Leak]:
     """The suspects. Only the analyst knows when a value was recorded, so most are only flagged."""
     # Many small levels can be grouped into pure bins by luck alone.
-    binned = {name: binning for name, binning in binned.items() if not binning.lucky}
+    binned = {name: on_known_outcomes(one) for name, one in binned.items() if not one.lucky}
     shares: dict[str, float] = {}
     for name, binning in binned.items():
         progress(len(shares), len(binned))

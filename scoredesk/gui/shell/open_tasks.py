@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from scoredesk.core.errors import listed
-from scoredesk.data.dataset import Dataset
 from scoredesk.gui.pages.page import PageId
 from scoredesk.gui.session import Session
 from scoredesk.gui.shell.page_list import import_pages
@@ -15,7 +14,7 @@ from scoredesk.io.recovery import Recovery
 from scoredesk.io.tables import DataTable, load_table
 from scoredesk.jobs.bin import prepare_ranking
 from scoredesk.jobs.create import start_on_table
-from scoredesk.jobs.open import Found, data_path, find_data, in_percent, read_again
+from scoredesk.jobs.open import Found, data_path, dataset_of, find_data, in_percent, read_again
 from scoredesk.plugin_host.registry import Registry, installed
 from scoredesk.project.read_options import AmbiguousFile, ReadOptions
 from scoredesk.project.state import Project
@@ -43,7 +42,7 @@ class Opened(Found):
 
     def session(self) -> Session:
         notices = (*self.notices, *_plugin_notices(self.project, self.registry))
-        session = Session(self.project, Dataset(self.frame), self.registry, None, notices)
+        session = Session(self.project, dataset_of(self.frame), self.registry, None, notices)
         session.descriptions, session.data_problem = self.descriptions, self.problem
         return session
 

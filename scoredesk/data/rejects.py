@@ -1,0 +1,188 @@
+"""The declined applicants: who they are, which sample each belongs to, and what they lack."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from scoredesk.core.arrays import Bools, Floats, Ints
+from scoredesk.core.decimals import write_number
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.lots import Keys, lots_of
+from scoredesk.core.samples import Sample, SplitBy
+from scoredesk.core.target import Kind
+from scoredesk.core.values import Values
+from scoredesk.data.exclusions import kept_rows
+from scoredesk.data.sample_assignment import Divider
+from scoredesk.project.rejects import Gap, RejectSource
+from scoredesk.project.settings import sampling_of
+from scoredesk.project.state import Project
+
+if TYPE_CHECKING:
+    from scoredesk.data.dataset import Dataset
+
+# Gives a project's rejects with those of its frame's columns that they have, read as those were.
+RejectReader = Callable[[Project, pd.DataFrame], pd.DataFrame]
+
+# Rejects lack a variable if over this share have no value where an accept would have one.
+_MOST = 0.5
+# A blank bin with so many times the share among rejects says little but "declined".
+_PATCHY = 5
+# A value of most rejects is only a filler if it is so many times rarer among accepts.
+_FILLER = 100
+_DONOR_SEED = 7919
+
+
+@dataclass(frozen=True, eq=False)
+class Rejects:
+    """`rows` gives the row of `table` behind each reject, and `keys` tell them apart.
+
+    Rejects are held out as accepts are. `units` are their groups' keys, or else their own.
+    `weighted` is whether the data gave them weights. `set_aside` counts those that are left out.
+    """
+
+    table: "Dataset"
+    rows: Ints
+    samples: Ints
+    weights: Floats
+    keys: Keys
+    units: Keys
+    weighted: bool
+    set_aside: int
+
+    def of(self, sample: Sample) -> Ints:
+        return np.flatnonzero(self.samples == sample)
+
+    @cached_property
+    def training(self) -> Ints:
+        return self.of(Sample.TRAINING)
+
+    def values(self, project: Project, name: str, *, numeric: bool) -> Values:
+        return self.table.values(name, numeric=numeric).take(self.rows)
+
+    def filled(self, column: Values) -> Values:
+        """With each blank replaced by the value of a training reject that is chosen by lot."""
+        blank = np.isnan(column.numbers)
+        donors = self.training[~blank[self.training]]
+        if not len(donors):
+            return column
+        donors = donors[np.argsort(self.keys[donors])]
+        drawn = donors[(lots_of(self.keys, _DONOR_SEED) * len(donors)).astype(np.int64)]
+        return column.take(np.where(blank, drawn, np.arange(len(blank))))
+
+
+def no_reader(project: Project, frame: pd.DataFrame) -> pd.DataFrame:
+    raise ScoreDeskError(f"The rejects in {project.rejects} are not at hand.")
+
+
+def find_rejects(project: Project, dataset: "Dataset", table: "Dataset | None") -> Rejects:
+    """`table` holds them, unless they are among the project's own rows."""
+    source, sampling = project.rejects, sampling_of(project)
+    assert source is not None
+    if sampling.target.kind is not Kind.BINARY:
+        raise ScoreDeskError(
+            f"Reject inference needs a binary target, and this one is {sampling.target.kind}."
+        )
+    if table is None:
+        table, divider, weighted = dataset, dataset.divider(project), bool(project.weight)
+        marked, excluded = declined(project, dataset), dataset.assignment(project).excluded
+    else:
+        divider, weighted = _divider_of(project, table)
+        marked = np.ones(len(divider.drawn), np.bool_)
+        # A column that is blank throughout is one that they lack, so it excludes nobody.
+        excluded = ~kept_rows(project, table.frame.dropna(axis="columns", how="all"))
+        excluded = excluded if divider.counted is None else excluded[divider.counted]
+    weights = divider.outcome.weights
+    weights = np.ones(len(marked)) if weights is None else weights
+    usable = marked & (weights > 0) & (divider.drawn != Sample.SET_ASIDE)
+    chosen = np.flatnonzero(usable if excluded is None else usable & ~excluded)
+    rejects = Rejects(
+        table,
+        chosen if divider.counted is None else divider.counted[chosen],
+        divider.drawn[chosen],
+        weights[chosen],
+        divider.identities[chosen],
+        divider.outcome.keys[chosen],
+        weighted,
+        int(marked.sum()) - len(chosen),
+    )
+    if not len(rejects.training):
+        raise ScoreDeskError(_why_none(project, source, int(marked.sum())))
+    return rejects
+
+
+def declined(project: Project, dataset: "Dataset") -> Bools:
+    """For each row of the project's `SampleAssignment`, whether its target marks it a reject."""
+    source, outcome = project.rejects, dataset.assignment(project).outcome
+    if source is None or source.fingerprint or project.target is None:
+        return np.zeros(len(outcome.y), np.bool_)
+    target = dataset.values(project.target.column, numeric=False)
+    marks = [level in source.values for level in target.levels or ()]
+    marked = target.take(dataset.counted_rows(project)).per_row(marks, blank=source.blank)
+    return np.asarray((marked == 1) & np.isnan(outcome.y))
+
+
+def gap_in(name: str, accepts: Values, rejects: Values) -> Gap | None:
+    """What rejects lack of a variable, judged on the training rows of each."""
+    theirs, ours = (float(np.isnan(one.numbers).mean()) for one in (rejects, accepts))
+    if theirs - ours > _MOST * (1 - ours):
+        return Gap(name, theirs, ours, lacking=True)
+    return _filler(name, accepts, rejects) or (
+        Gap(name, theirs, ours, lacking=False) if theirs > _PATCHY * ours else None
+    )
+
+
+def _filler(name: str, accepts: Values, rejects: Values) -> Gap | None:
+    """Such as an amount of 0 for a loan that was never made."""
+    # A value that most rows have is their median.
+    usual = np.partition(rejects.numbers, len(rejects.numbers) // 2)[len(rejects.numbers) // 2]
+    theirs = float((rejects.numbers == usual).mean())
+    if theirs <= _MOST:
+        return None
+    text = write_number(float(usual))
+    if rejects.levels is not None:
+        text, known = rejects.levels[int(usual)], accepts.levels or ()
+        usual, text = known.index(text) if text in known else -1, repr(text)
+    ours = float((accepts.numbers == usual).mean())
+    return Gap(name, theirs, ours, lacking=True, filler=text) if theirs > _FILLER * ours else None
+
+
+def with_every_column(read: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
+    """Rejects with all of the frame's columns: a column that they lack is blank."""
+    absent = frame.iloc[:0].drop(columns=read.columns).reindex(read.index)
+    return pd.concat([read, absent], axis=1)
+
+
+def _divider_of(project: Project, table: "Dataset") -> tuple[Divider, bool]:
+    """By the accepts' own record, so a group's rejects get the sample of its accepted rows."""
+    frame, sampling, earlier = table.frame, sampling_of(project), project.draw
+    split, weight = sampling.split, sampling.weight
+    weighted = weight is not None and bool(frame[weight].notna().any())
+    if not weighted:
+        sampling, weight = replace(sampling, weight=None), None
+    if split.by is SplitBy.COLUMN and split.column and frame[split.column].isna().all():
+        split = replace(split, by=SplitBy.RANDOM, column=None, validation=0.0, test=0.0)
+    if earlier is not None:  # whether they have counts does not change the lottery
+        earlier = replace(earlier, sampling=replace(earlier.sampling, weight=weight))
+    sampling = replace(sampling, split=replace(split, by_row_number=False))
+    divider = table.divider_for(sampling, earlier)
+    known = divider.outcome.y[~np.isnan(divider.outcome.y)]
+    if len(known) and 0 < known.mean() < 1:
+        raise ScoreDeskError(
+            f"Rejects have no outcome, but {project.rejects} has {known.sum():,.0f} bads and "
+            f"{len(known) - known.sum():,.0f} others in {sampling.target.column!r}. "
+            "Give the declined applicants alone, without that column."
+        )
+    return divider, weighted
+
+
+def _why_none(project: Project, source: RejectSource, marked: int) -> str:
+    if not marked:
+        return f"There are no rejects: the data has none of {source}."
+    column = project.split.column
+    cause = "" if column is None else f" {column!r} decides the samples, so rejects need it too."
+    cause += " An exclusion may take them out." if project.exclusions else ""
+    return f"None of the {marked:,} rejects belongs to the training sample.{cause}"
