@@ -1,6 +1,6 @@
 """A fitted model. It keeps its own bins, so it scores without the data or any plugin."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
@@ -15,6 +15,7 @@ from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Split
 from scoredesk.core.target import Kind, Target
 from scoredesk.core.values import as_values
+from scoredesk.project.derived import Formulas
 from scoredesk.project.span import Span
 from scoredesk.sdk.figures import Metric
 
@@ -150,6 +151,8 @@ class FitInputs:
     group: str | None = None
     # The digest of the reject inference, if there was one.
     inference: str = ""
+    # The digest of the formulas and special codes behind the exclusions and a derived target.
+    row_meaning: str = ""
 
 
 @dataclass(frozen=True)
@@ -181,6 +184,8 @@ class Model:
     notices: tuple[str, ...] = ()
     balanced_rounding: bool = True
     sandwich: bool = False
+    # How the derived terms are computed from raw columns.
+    formulas: Formulas = field(default_factory=Formulas)
 
     def __post_init__(self) -> None:
         outputs = len(self.classes) if self.kind is Kind.MULTICLASS else 1
@@ -206,6 +211,11 @@ class Model:
         if self.kind is not Kind.BINARY:
             return "Regression"
         return "Joint card" if self.joint else "WoE card"
+
+    @property
+    def raw_names(self) -> list[str]:
+        """The columns that rows need to be scored."""
+        return self.formulas.raw_names(self.names)
 
     @property
     def explained(self) -> float:

@@ -91,6 +91,8 @@ class Variable:
     reviewed: bool = False
     order: tuple[str, ...] = ()
     development: Binning | None = None
+    # What a derived variable is computed from. A column of the data has none.
+    formula: str = ""
 
     @property
     def hand_edited(self) -> bool:
@@ -187,6 +189,10 @@ class Project:
         for name, variable in self.variables.items():
             found.setdefault(variable.role, []).append(name)
         return found
+
+    @cached_property
+    def derived(self) -> list[str]:
+        return [name for name, variable in self.variables.items() if variable.formula]
 
     @property
     def predictors(self) -> list[str]:
