@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QScrollArea, QToolTip, QWidget
 from scoredesk.core.decimals import round_step
 from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import Work
-from scoredesk.gui.plots.scale import multiples
+from scoredesk.gui.plots.value_edges import multiples
 from scoredesk.gui.widgets import theme
 from scoredesk.gui.widgets.layout import column, label, plain_tip, splitter
 from scoredesk.gui.widgets.table import Field, TableView
