@@ -135,6 +135,7 @@ def _set_up_like(
     excluded = [v for v in theirs.excluded if v.casefold() in present]
     target = choose_target(column, dataset.frame[column], theirs.kind, events, excluded)
     project = replace(project, special=source.special, method=source.method)
+    project = replace(project, fallbacks=source.fallbacks).with_variables(project.variables)
     project = settings.set_target(project, target)
     for role in (Role.IGNORED, *settings.SOLE_ROLES):
         named = [name for each in source.with_role(role) if (name := here[each])]

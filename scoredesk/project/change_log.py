@@ -51,6 +51,14 @@ def with_reason(project: Project, index: int, reason: str) -> Project:
     return replace(project, changes=tuple(changes))
 
 
+def with_step_reason(before: Project, after: Project, reason: str) -> Project:
+    """`after`, with a reason on every entry that it has gained since `before`."""
+    if reason:
+        for index in range(len(before.changes), len(after.changes)):
+            after = with_reason(after, index, reason)
+    return after
+
+
 def with_note(project: Project, variable: str, reason: str) -> Project:
     """A reason for bins that nobody has changed."""
     noted = replace(project, changes=(*project.changes, Change(now(), variable, "note")))

@@ -73,6 +73,7 @@ OF_PROJECT: tuple[Callable[[Project], str | Mapping[str, str] | None], ...] = (
     _samples,
     _weights,
     lambda project: f"special codes {write_codes(project.special) or 'none'}",
+    lambda project: str(project.fallbacks),
 )
 
 OF_COLUMNS: tuple[Callable[[Variable], str | None], ...] = (

@@ -15,7 +15,7 @@ def used_beside(observed: Column, tally: BinStats) -> tuple[Column, ...]:
         return ()
     meaning = (
         "What the model takes from the bin. Where a bin has few rows or only one class, it is "
-        "nearer to neutral than what was observed."
+        "nearer to neutral than what was observed. An override or a fallback sets it outright."
     )
     key, title = f"{observed.key}_used", f"{observed.title} used"
     return (Column(key, title, tally.encoding, observed.style, meaning, adjusts=observed.key),)

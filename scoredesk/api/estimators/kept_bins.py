@@ -52,7 +52,7 @@ def with_kept_bins(
     }
     schema = {name: one for name, one in source.data.schema.items() if name in binnings}
     project = replace(
-        project.with_variables(variables),
+        replace(project, fallbacks=source.fallbacks).with_variables(variables),
         data=replace(project.data, schema=project.data.schema | schema),
         selection=source.selection,
         scaling=source.scaling,

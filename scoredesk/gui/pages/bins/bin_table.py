@@ -1,31 +1,55 @@
 """The table of bins under the chart."""
 
 from collections.abc import Callable
-from functools import partial
 
-import numpy as np
-from PySide6.QtCore import QPoint
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractItemView
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit
 
-from scoredesk.core.binning import Binning, Flag
-from scoredesk.core.decimals import write_number
+from scoredesk.binning.evidence.validation import validation_totals
+from scoredesk.core.cumulative_counts import CumulativeCounts
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.samples import Sample
+from scoredesk.gui.computed import Computed
+from scoredesk.gui.pages.bins.bin_fields import BIN, CUT, BinFields, Slot
 from scoredesk.gui.pages.bins.editor import Editor
+from scoredesk.gui.pages.bins.evidence import inputs_of
+from scoredesk.gui.pages.bins.override_dialog import OverrideDialog, can_override
 from scoredesk.gui.widgets.table import Field, TableView
-from scoredesk.sdk import BinView, Column, Style
+from scoredesk.jobs.overrides import LONGEST_NAME, name_bin
 
-_CUT = 2
-_WIDTHS: dict[Style, float] = {Style.PERCENT: 5, Style.DECIMAL: 6}
-_BY_GRAVITY = {
-    Flag.EMPTY: "empty",
-    Flag.PURE: "pure",
-    Flag.AGAINST_TREND: "trend",
-    Flag.FEW_EVENTS: "events",
-    Flag.SMALL: "small",
-    Flag.THIN: "thin",
-}
-# With more of the evaluator's columns than this, the table scrolls sideways.
-_COLUMNS_THAT_FIT = 6
+
+class TotalsRow(TableView):
+    """To be placed under a table. It keeps to that one's columns, and never scrolls away."""
+
+    def __init__(self, table: TableView) -> None:
+        super().__init__("Totals")
+        self._table = table
+        self.horizontalHeader().hide()
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setStyleSheet("QTableView { border-top: 1px solid palette(mid); }")
+        self.setFixedHeight(self.verticalHeader().defaultSectionSize() + 2)
+        table.horizontalHeader().sectionResized.connect(self._align)
+        table.horizontalScrollBar().valueChanged.connect(self._align)
+
+    def show_totals(self, slots: list[Slot]) -> None:
+        def field(slot: Slot) -> Field:
+            title, numeric, about = slot.field.title, slot.field.numeric, slot.field.help
+            return Field(title, lambda _: slot.total, 1, numeric, about, bold=lambda _: True)
+
+        self.show_rows(list(map(field, slots)), [0])
+        self._align()
+
+    def _align(self) -> None:
+        own, above = self.horizontalHeader(), self._table.horizontalHeader()
+        own.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        for section in range(min(own.count(), above.count())):
+            own.resizeSection(section, above.sectionSize(section))
+        own.setOffset(self._table.horizontalScrollBar().value())
+        self.viewport().update()
 
 
 class BinTable(TableView):
@@ -39,10 +63,15 @@ class BinTable(TableView):
     ) -> None:
         super().__init__("Bins")
         self._editor, self._handle_key, self._show_menu = editor, handle_key, show_menu
-        self._following = False
+        self._following, self._slots = False, list[Slot]()
+        self.totals = TotalsRow(self)
+        self._held: Computed[CumulativeCounts] = Computed(
+            editor.session.tasks, "validation bins", self._follow, kept=2
+        )
         triggers = QAbstractItemView.EditTrigger
-        self.setEditTriggers(triggers.DoubleClicked | triggers.EditKeyPressed)
+        self.setEditTriggers(triggers.DoubleClicked)
         self.selectionModel().selectionChanged.connect(self._report_selection)
+        editor.settling.connect(self._count_validation)
         editor.changed.connect(self._follow)
 
     def type_cut(self) -> None:
@@ -50,10 +79,38 @@ class BinTable(TableView):
         editor = self._editor
         index = editor.cut if editor.cut is not None else min(editor.selection, default=None)
         if index is not None and editor.scale and editor.bins and index < editor.bins.regular:
-            cell = self.source.index(index, _CUT)
-            self.setFocus()
-            self.setCurrentIndex(cell)
-            self.edit(cell)
+            self._open(index, CUT)
+
+    def type_name(self) -> None:
+        """Open the selected bin's cell, which then shows its name alone."""
+        binning, selection = self._editor.committed, self._editor.selection
+        if binning is None or len(selection) != 1:
+            return
+        (index,) = selection
+        if field := self._open(index, BIN):
+            field.setMaxLength(LONGEST_NAME)
+            field.setPlaceholderText("A name for this bin")
+            field.setText(binning.bins.name(index))
+            field.selectAll()
+
+    def ask_override(self) -> None:
+        if can_override(self._editor):
+            OverrideDialog(self.window(), self._editor).open()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        cell = self.indexAt(event.position().toPoint())
+        slot = self._slots[cell.column()] if cell.isValid() else None
+        if slot and slot.field.title == BIN:
+            self.type_name()
+        elif slot and slot.overrides:
+            self.ask_override()
+        else:
+            super().mouseDoubleClickEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width() and not self._following:
+            self._follow()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._handle_key(event):
@@ -87,100 +144,41 @@ class BinTable(TableView):
         if binning is None or view is None or not self.isVisible():
             return
         self._following = True
+        held = self._held.value and self._held.value.tally(binning.bins)
+        fields = BinFields(editor, self.fontMetrics(), self._rename, held, self._held.waiting)
+        # As if it scrolled, so that no column comes and goes with the scroll bar.
+        self._slots = fields.fitted(self.width() - self.verticalScrollBar().sizeHint().width())
         occupied = binning.occupied
         empty = sorted(set(range(binning.bins.size)) - set(occupied))
-        self.show_rows(self._fields(binning, view), [*occupied, *empty])
+        self.show_rows([slot.field for slot in self._slots], [*occupied, *empty])
+        self.totals.show_totals(self._slots)
         aimed = editor.drop_target
         self.select_items(sorted(editor.selection) if aimed is None else [aimed])
         self._following = False
 
-    def _fields(self, binning: Binning, view: BinView) -> list[Field]:
-        bins, tally, flags = binning.bins, binning.tally, binning.flags
-        editor, shown = self._editor, {column.key: column for column in view.columns}
-        if len(shown) >= _COLUMNS_THAT_FIT:  # the last one to fit would squeeze the bins' labels
-            shown = {key: column for key, column in shown.items() if not column.implied}
+    def _count_validation(self) -> None:
+        study = self._editor.study
+        if study is not None and study.assignment.sizes[Sample.VALIDATION]:
+            self._held.want(inputs_of(study)[0], lambda _: validation_totals(study))
+        else:
+            self._held.drop()
 
-        def dimmed(index: int) -> str | None:
-            return None if tally.count[index] else "muted"
+    def _open(self, index: int, title: str) -> QLineEdit | None:
+        titles = [field.title for field in self.source.fields]
+        cell = self.source.index(self.source.items.index(index), titles.index(title))
+        self.setFocus()
+        self.setCurrentIndex(cell)
+        self.edit(cell)
+        field = self.indexWidget(cell)
+        return field if isinstance(field, QLineEdit) else None
 
-        def figures(column: Column) -> Field:
-            texts = [column.style.write(value) for value in column.values.tolist()]
-            # From the style and not the values, so that no column jumps during a drag.
-            width = _WIDTHS.get(column.style, 9)
-            if column.style is Style.COUNT:
-                total = max(tally.count.sum(), tally.row_counts[0].sum())
-                width = len(f"{total:,.0f}") - 0.5
-            if column.adjusts and (observed := shown.get(column.adjusts)):  # only where it differs
-                same = np.isclose(column.values, observed.values, equal_nan=True)
-                texts = ["" if is_same else text for text, is_same in zip(texts, same, strict=True)]
-            return Field(column.title, texts.__getitem__, width, True, column.help, colour=dimmed)
-
-        cut = Field(
-            "Cut",
-            lambda index: write_number(bins.cuts[index]) if index < len(bins.cuts) else "",
-            6,
-            True,
-            "Where the interval ends; a value equal to the cut is in the next bin. Double-click "
-            "or start typing to change it, and type nothing to delete it.",
-            colour=lambda index: None if editor.cut_is_pinned(index) else "accent",
-            tip=lambda index: (
-                "Pinned: every re-binning keeps it." if editor.cut_is_pinned(index) else ""
-            ),
-            bold=lambda index: index == editor.cut,
-            editable=lambda index: index < bins.regular,
-            edit=lambda i, text: editor.type_cuts(text, i if i < len(bins.cuts) else None),
-        )
-        weighted = "The weight of the bin's training rows." if tally.rows else "Training rows."
-        own = (
-            Column("count", "Count", tally.count, Style.COUNT, weighted),
-            Column("share", "Share", tally.share, Style.PERCENT, "Of the whole training sample."),
-        )
-        return [
-            Field(
-                "#",
-                lambda at: str(at + 1) if at < bins.regular else "",
-                1.5,
-                True,
-                colour=lambda _: "muted",
-            ),
-            Field(
-                "Bin",
-                lambda index: bins.label(index)[:400].replace(
-                    "inf", "∞" if bins.numeric else "inf"
-                ),
-                14 if len(shown) > _COLUMNS_THAT_FIT else 0,
-                colour=dimmed,
-            ),
-            *([cut] if bins.numeric else []),
-            *map(figures, (*own, *shown.values())),
-            Field(
-                "Flags",
-                lambda index: _gravest(flags[index]),
-                7.5,
-                True,
-                help="Where a bin is small, thin, pure or against the trend. "
-                "The gravest is named, and +1 counts another: point at it to read them all. "
-                "Hand edits stay as made.",
-                tip=lambda index: "\n".join(map(partial(_explain, binning), flags[index])),
-                colour=lambda _: "warning",
-            ),
-        ]
-
-
-def _gravest(flags: tuple[Flag, ...]) -> str:
-    if not flags:
-        return ""
-    first = next(word for flag, word in _BY_GRAVITY.items() if flag in flags)
-    return first if len(flags) == 1 else f"{first} +{len(flags) - 1}"
-
-
-def _explain(binning: Binning, flag: Flag) -> str:
-    return {
-        Flag.EMPTY: "No training row falls here, so it scores as neutral.",
-        Flag.SMALL: f"Under the min bin size, {Style.PERCENT.write(binning.min_share)}.",
-        Flag.THIN: f"Under {Style.PERCENT.write(binning.min_share)} of the rows, so the model "
-        "may take a figure nearer to neutral than the one observed.",
-        Flag.FEW_EVENTS: f"Fewer than {binning.method.limits.min_events:,} events.",
-        Flag.PURE: "Only one class. One average row is added to keep its WoE finite.",
-        Flag.AGAINST_TREND: f"The step into this bin breaks the {binning.trend} trend.",
-    }[flag]
+    def _rename(self, index: int, text: str) -> bool:
+        editor, name = self._editor, self._editor.name or ""
+        try:
+            named = name_bin(editor.session.project, name, index, text)
+        except ScoreDeskError as error:
+            editor.refused.emit(str(error))
+            return False
+        editor.refused.emit("")
+        editor.session.commit("name bin", named, name)
+        return True

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.pages.bins.evidence import Evidence, Layer
+from scoredesk.gui.pages.bins.override_commands import override_commands
 from scoredesk.gui.pages.bins.panel import LAYER_NAMES, Panel
 from scoredesk.gui.pages.bins.variables import VariableList
 from scoredesk.gui.pages.bins.workbench import TABS, TabId, Workbench
@@ -36,7 +37,7 @@ def bins_commands(page: _Page) -> list[Command]:
         replace(command, submenu="The Selected Cut") if command.id in of_cuts else command
         for command in _editing_commands(page)
     ]
-    return [*editing, *_evidence_commands(page)]
+    return [*editing, *override_commands(page), *_evidence_commands(page)]
 
 
 def _editing_commands(page: _Page) -> list[Command]:

@@ -11,6 +11,7 @@ from scoredesk.core.binning import Binning
 from scoredesk.core.decimals import read_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method
+from scoredesk.core.overrides import FIGURE_NAMES, Fallback
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.pages.bins.evidence import Evidence, Layer, inputs_of
 from scoredesk.gui.pages.bins.method_form import MethodForm
@@ -37,6 +38,11 @@ class Panel(QWidget):
         self._editor, self._evidence, self._session = editor, evidence, editor.session
         self.form = MethodForm(editor.session.registry, self._method_changed)
         self.problem, self.notices, self.effect = Banner(), Banner(), Banner()
+        self.lost = Banner()
+        self.fallbacks = button("", commands["fallbacks"].trigger, "link")
+        self.fallbacks.setAccessibleName("Thin, blank and unseen values")
+        self.fallbacks.setToolTip(plain_tip(commands["fallbacks"].toolTip()))
+        self.fallbacks.hide()
         self.effect.setToolTip(
             plain_tip(
                 "The model refitted with the same variables, beside the one last fitted. It is "
@@ -73,6 +79,8 @@ class Panel(QWidget):
             row(self.buttons["rebin"], self.buttons["bin-all"]),
             self.replace_edits,
             rounding,
+            self.fallbacks,
+            self.lost,
             label("Will it hold?", "heading"),
             column(*self.layers.values(), spacing=4),
             self.effect,
@@ -190,6 +198,14 @@ class Panel(QWidget):
             self.notices.show_error(failure)
         else:
             self.notices.show_notice("\n".join(binning.notices) if binning else "")
+        self.lost.show_warning("\n".join(binning.lost) if binning else "")
+        rules = [
+            f"{which.title()}: {choice.in_words}"
+            for which, choice in vars(project.fallbacks).items()
+            if choice is not Fallback.OWN
+        ]
+        self.fallbacks.setText("\n".join(rules))
+        self.fallbacks.setVisible(bool(rules) and project.target.kind in FIGURE_NAMES)
         self._show_effect()
 
     def _show_effect(self) -> None:

@@ -1,0 +1,278 @@
+"""The columns of the bin table, and which of them there is room for."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtGui import QFontMetrics
+
+from scoredesk.binning.table_columns import (
+    Totalled,
+    as_one_bin,
+    is_essential,
+    of_validation,
+    totalled_columns,
+)
+from scoredesk.core.bin_stats import BinStats
+from scoredesk.core.binning import Binning, Flag
+from scoredesk.core.decimals import write_number
+from scoredesk.core.overrides import FIGURE_NAMES
+from scoredesk.gui.pages.bins.editor import Editor
+from scoredesk.gui.widgets.table import Field
+from scoredesk.sdk import BinView, Column, Style
+
+BIN, CUT = "Bin", "Cut"
+_PADDING = 12
+# In digits: the labels get the first before any figure gives way, and the second at least.
+_WIDE_LABEL, _NARROW_LABEL = 26, 12
+# From the style and not the values, so that no column jumps during a drag.
+_WIDEST = {Style.PERCENT: "100.0%", Style.DECIMAL: "-0.0000", Style.POINTS: "100.0"}
+_BY_GRAVITY = {
+    Flag.OVERRIDDEN: "by hand",
+    Flag.FALLBACK: "by rule",
+    Flag.EMPTY: "empty",
+    Flag.PURE: "pure",
+    Flag.AGAINST_TREND: "trend",
+    Flag.FEW_EVENTS: "events",
+    Flag.SMALL: "small",
+    Flag.THIN: "thin",
+}
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A column and its cell in the totals row. Of those with a `rank`, the highest goes first
+    where there is no room. `overrides` marks the figure that an override replaces.
+    """
+
+    field: Field
+    total: str = ""
+    rank: int = 0
+    overrides: bool = False
+
+
+class BinFields:
+    """`held` is the validation sample on these bins. While that is `awaited`, its cells are blank."""
+
+    def __init__(
+        self,
+        editor: Editor,
+        metrics: QFontMetrics,
+        rename: Callable[[int, str], object],
+        held: BinStats | None,
+        awaited: bool,
+    ) -> None:
+        assert editor.binning is not None and editor.view is not None
+        self._editor, self._binning, self._view = editor, editor.binning, editor.view
+        self._metrics, self._digit = metrics, metrics.horizontalAdvance("0")
+        self._rename, self._held, self._awaited = rename, held, awaited
+
+    def fitted(self, room: int) -> list[Slot]:
+        """The columns for a table of this width. What must stay and does not fit is scrolled to."""
+        bins = self._binning.bins
+        lead = [self._cut()] if bins.numeric else []
+        slots = [*lead, *self._training(), *self._validation(), self._flags()]
+        number = [] if bins.numeric else [self._number()]
+        settled = (self._editor.committed or self._binning).bins
+        longest = max(self._digits(settled.full_label(at)[:60]) for at in range(settled.size))
+        wanted = min(max(longest, _NARROW_LABEL), _WIDE_LABEL)
+        left = (room - sum(map(self._pixels, (*number, *slots))) - _PADDING) / self._digit
+        for slot in sorted((one for one in slots if one.rank), key=lambda one: -one.rank):
+            if left < wanted:
+                slots.remove(slot)
+                left += self._pixels(slot) / self._digit
+        return [*number, self._label(0 if left >= _NARROW_LABEL - 2 else _NARROW_LABEL), *slots]
+
+    def _digits(self, text: str) -> float:
+        return self._metrics.horizontalAdvance(text) / self._digit
+
+    def _pixels(self, slot: Slot) -> int:
+        return round(max(slot.field.width, self._digits(slot.field.title)) * self._digit) + _PADDING
+
+    def _dimmed(self, index: int) -> str | None:
+        return None if self._binning.tally.sums[0][index] else "muted"
+
+    def _number(self) -> Slot:
+        regular = self._binning.bins.regular
+        width, about = len(str(regular)), "The group's number."
+
+        def text(at: int) -> str:
+            return str(at + 1) if at < regular else ""
+
+        return Slot(Field("#", text, width, True, about, colour=lambda _: "muted"))
+
+    def _label(self, width: float) -> Slot:
+        bins = self._binning.bins
+
+        def text(index: int) -> str:
+            held, name = bins.contents(index)[:400], bins.name(index)
+            if bins.numeric:
+                held = held.replace("(-inf,", "(-∞,").replace(", inf)", ", ∞)")
+            return f"{name}: {held}" if name else held
+
+        def tip(index: int) -> str:
+            exact = bins.contents(index, exact=True)
+            lines = bins.full_label(index), f"Exactly: {exact}"
+            return "\n".join(lines[: 1 if exact == bins.contents(index) else 2])
+
+        about = "What the bin holds. Double-click it, or press N, to give it a name."
+        field = Field(
+            BIN,
+            text,
+            width,
+            help=about,
+            tip=tip,
+            colour=self._dimmed,
+            editable=lambda _: True,
+            edit=self._rename,
+        )
+        return Slot(field, "Total")
+
+    def _cut(self) -> Slot:
+        editor, bins = self._editor, self._binning.bins
+        texts = [*map(write_number, bins.cuts)]
+        settled = map(write_number, editor.committed.bins.cuts if editor.committed else ())
+        field = Field(
+            CUT,
+            lambda index: texts[index] if index < len(texts) else "",
+            # A selected cut is bold, which is wider.
+            1.15 * max(map(self._digits, ("0000", *texts, *settled))),
+            True,
+            "Where the interval ends; a value equal to the cut is in the next bin. Double-click "
+            "or start typing to change it, and type nothing to delete it.",
+            colour=lambda index: None if editor.cut_is_pinned(index) else "accent",
+            tip=lambda index: (
+                "Pinned: every re-binning keeps it." if editor.cut_is_pinned(index) else ""
+            ),
+            bold=lambda index: index == editor.cut,
+            editable=lambda index: index < bins.regular,
+            edit=lambda i, text: editor.type_cuts(text, i if i < len(bins.cuts) else None),
+        )
+        return Slot(field)
+
+    def _totalled(self, tally: BinStats, view: BinView | None = None) -> list[Totalled]:
+        evaluator = self._editor.session.registry.evaluator_for(tally.kind)
+        classes = self._editor.classes
+        view = view or evaluator.describe_bins(tally, classes)
+        return totalled_columns(tally, view, evaluator.describe_bins(as_one_bin(tally), classes))
+
+    def _training(self) -> list[Slot]:
+        columns = self._totalled(self._binning.tally, self._view)
+        by_key = {one.column.key: one.column for one in columns}
+        slots = []
+        for one in columns:
+            column = one.column
+            if observed := by_key.get(column.adjusts or ""):
+                slots.append(self._used(column, observed))
+            elif column.implied:
+                slots.append(self._figures(one, rank=4))
+            elif column.key == "share" or column.style is Style.COUNT:
+                rank = 0 if column.key == "count" else 2 if column.key == "share" else 1
+                slots.append(self._figures(one, rank=rank))
+            else:
+                slots.append(self._figures(one, rank=0))
+        return slots
+
+    def _validation(self) -> list[Slot]:
+        if self._held is None and not self._awaited:
+            return []
+        tally = self._held or self._binning.estimated
+        slots = []
+        for one in self._totalled(tally):
+            column, essential = one.column, is_essential(one.column, self._view)
+            if essential or (column.style is Style.COUNT and not column.implied):
+                rank, blank = 0 if essential else 3, self._held is None
+                slots.append(self._figures(of_validation(one, tally), rank, blank))
+        return slots
+
+    def _figures(self, one: Totalled, rank: int, blank: bool = False) -> Slot:
+        column, style = one.column, one.column.style
+        values = column.values.tolist()
+        total = "" if blank or math.isnan(one.total) else style.write(one.total)
+        field = Field(
+            column.title,
+            lambda index: "" if blank else style.write(values[index]),
+            self._width(column),
+            True,
+            column.help,
+            colour=self._dimmed,
+        )
+        return Slot(field, total, rank, overrides=column.statistic is not None)
+
+    def _used(self, column: Column, observed: Column) -> Slot:
+        """Written only where it is not the observed figure."""
+        binning = self._binning
+        same = np.isclose(column.values, observed.values) | np.isnan(observed.values)
+        decided = binning.decided
+        field = Field(
+            column.title,
+            lambda at: (
+                "" if same[at] and at not in decided else column.style.write(column.values[at])
+            ),
+            self._width(column),
+            True,
+            column.help,
+            tip=lambda at: _decision(binning, at) if at in decided else column.help,
+            colour=lambda at: "accent" if at in decided else None,
+        )
+        return Slot(field, overrides=True)
+
+    def _width(self, column: Column) -> float:
+        if column.style is Style.COUNT:
+            tally = self._binning.tally
+            most = max(sum(tally.sums[0]), sum((tally.rows or tally.sums)[0]))
+            widest = [f"{most:,.0f}", "0.000" if tally.rows else ""]
+        else:
+            widest = [_WIDEST.get(column.style, "-0.00000")]
+        finite = column.values[np.isfinite(column.values)]
+        if column.style is Style.AMOUNT or (len(finite) and abs(finite).max() >= 10):
+            widest += map(column.style.write, finite.tolist())
+        # The total is bold, which is wider.
+        return max(map(self._digits, widest)) * (1.12 if column.style is Style.COUNT else 1.03)
+
+    def _flags(self) -> Slot:
+        binning, flags = self._binning, self._binning.flags
+        field = Field(
+            "Flags",
+            lambda index: _gravest(flags[index]),
+            self._digits("empty +1"),
+            True,
+            help="Where a bin is set by hand or by rule, or is small, thin, pure or against the "
+            "trend. One is named, and +1 counts another: point at it to read them all. "
+            "Hand edits stay as made.",
+            tip=lambda index: "\n".join(_explain(binning, index, flag) for flag in flags[index]),
+            colour=lambda index: "accent" if index in binning.decided else "warning",
+        )
+        return Slot(field)
+
+
+def _gravest(flags: Sequence[Flag]) -> str:
+    if not flags:
+        return ""
+    first = next(flag for flag in _BY_GRAVITY if flag in flags)
+    # What is decided for a bin answers whatever else is wrong with it.
+    alone = len(flags) == 1 or first in (Flag.OVERRIDDEN, Flag.FALLBACK)
+    return _BY_GRAVITY[first] if alone else f"{_BY_GRAVITY[first]} +{len(flags) - 1}"
+
+
+def _decision(binning: Binning, index: int) -> str:
+    override = binning.decided[index]
+    how = "by hand" if override in binning.overrides else "by the project's fallbacks"
+    figure, to = FIGURE_NAMES[binning.tally.kind], override.in_words(binning.bins)[:200]
+    return f"Its {figure} is set {how} to {to}. {override.reason}".strip()
+
+
+def _explain(binning: Binning, index: int, flag: Flag) -> str:
+    if flag in (Flag.OVERRIDDEN, Flag.FALLBACK):
+        return _decision(binning, index)
+    neutral = "" if index in binning.decided else ", so it scores as neutral"
+    return {
+        Flag.EMPTY: f"No training row falls here{neutral}.",
+        Flag.SMALL: f"Under the min bin size, {Style.PERCENT.write(binning.min_share)}.",
+        Flag.THIN: f"Under {Style.PERCENT.write(binning.min_share)} of the rows, so the model "
+        "may take a figure nearer to neutral than the one observed.",
+        Flag.FEW_EVENTS: f"Fewer than {binning.method.limits.min_events:,} events.",
+        Flag.PURE: "Only one class. One average row is added to keep its WoE finite.",
+        Flag.AGAINST_TREND: f"The step into this bin breaks the {binning.trend} trend.",
+    }[flag]
