@@ -11,7 +11,8 @@ from typing import TypeAlias
 from scoredesk.core.binning import Binning
 from scoredesk.core.errors import listed
 from scoredesk.core.overrides import FIGURE_NAMES
-from scoredesk.project.decisions import OF_COLUMNS, OF_PROJECT, pins_in_words
+from scoredesk.project.candidates import open_model
+from scoredesk.project.decisions import OF_COLUMNS, OF_MODELS, OF_PROJECT, Wording, pins_in_words
 from scoredesk.project.log_entry import Change, change_of_bins, now, shortened
 from scoredesk.project.state import Project, Variable
 
@@ -24,8 +25,12 @@ _Touched: TypeAlias = tuple[str, Variable, Variable]
 
 def logged(before: Project, after: Project, action: str) -> Project:
     """`after`, with an entry for each decision in which it differs from `before`."""
+    of_models = list(_of_project(before, after, action, OF_MODELS))
+    before = _like_for_like(before, after)
+    if len(after.candidates) > 1:
+        action = f"{action}, in {after.model_name}"
     touched = _touched(before, after)
-    entries = [*_of_project(before, after, action), *_of_bins(touched, action)]
+    entries = [*of_models, *_of_project(before, after, action), *_of_bins(touched, action)]
     entries += _of_columns(touched, action)
     named = {entry.variable for entry in entries}
     entries += [
@@ -40,7 +45,7 @@ def losses(before: Project, after: Project) -> list[str]:
     """Sentences on the names and overrides that could not follow their bins through a step."""
     return [
         f"{name!r}: {sentence}"
-        for name, old, new in _touched(before, after)
+        for name, old, new in _touched(_like_for_like(before, after), after)
         for sentence in _newly_lost(old.binning, new.binning)
     ]
 
@@ -65,6 +70,12 @@ def with_note(project: Project, variable: str, reason: str) -> Project:
     return with_reason(noted, -1, reason)
 
 
+def _like_for_like(before: Project, after: Project) -> Project:
+    """Opening another model changes nothing in it. A new one is compared with its original."""
+    known = after.model_name in before.candidates
+    return open_model(before, after.model_name) if known else before
+
+
 def _touched(before: Project, after: Project) -> list[_Touched]:
     return [
         (name, old, new)
@@ -73,8 +84,10 @@ def _touched(before: Project, after: Project) -> list[_Touched]:
     ]
 
 
-def _of_project(before: Project, after: Project, action: str) -> Iterator[Change]:
-    for in_words in OF_PROJECT:
+def _of_project(
+    before: Project, after: Project, action: str, watched: Sequence[Wording] = OF_PROJECT
+) -> Iterator[Change]:
+    for in_words in watched:
         old, new = in_words(before), in_words(after)
         if old is None or new is None or old == new:
             continue

@@ -4,6 +4,7 @@ A step is logged wherever the words before and after it differ. None stands for 
 """
 
 from collections.abc import Callable, Mapping
+from typing import TypeAlias
 
 from scoredesk.core.codes import write_codes
 from scoredesk.core.errors import listed
@@ -68,7 +69,18 @@ def _own_codes(variable: Variable) -> str:
 
 
 # A mapping, such as of formulas by their names, gets an entry for each item that differs.
-OF_PROJECT: tuple[Callable[[Project], str | Mapping[str, str] | None], ...] = (
+Wording: TypeAlias = Callable[[Project], str | Mapping[str, str] | None]
+
+OF_MODELS: tuple[Wording, ...] = (
+    lambda project: f"models {listed(project.candidates, 50)}",
+    lambda project: f"champion {project.champion}" if len(project.candidates) > 1 else None,
+    lambda project: {
+        one.column: f"an incumbent{', where higher is safer' if one.higher_is_safer else ''}"
+        for one in project.contest.incumbents
+    },
+)
+
+OF_PROJECT: tuple[Wording, ...] = (
     _target,
     _samples,
     _weights,
