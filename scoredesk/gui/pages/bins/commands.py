@@ -53,6 +53,9 @@ def _editing_commands(page: _Page) -> list[Command]:
     def number_selected() -> object:
         return page.editor.scale and cut_selected()
 
+    def movable_selected() -> object:
+        return page.editor.axis and cut_selected()
+
     def is_divided() -> object:
         return page.session.assignment and page.editor.name
 
@@ -147,13 +150,13 @@ def _editing_commands(page: _Page) -> list[Command]:
         ),
         # The chart takes the arrow keys itself, to tell a held key from separate presses.
         Command(
-            "left", "Nudge Left\tLeft", lambda: page.bench.chart.nudge(-1), enabled=number_selected
+            "left", "Nudge Left\tLeft", lambda: page.bench.chart.nudge(-1), enabled=movable_selected
         ),
         Command(
             "right",
             "Nudge Right\tRight",
             lambda: page.bench.chart.nudge(1),
-            enabled=number_selected,
+            enabled=movable_selected,
         ),
         Command(
             "unpin-all",
@@ -210,6 +213,9 @@ def _editing_commands(page: _Page) -> list[Command]:
             ("W",),
             "",
             has_bins,
+        ),
+        Command(
+            "axis", "Switch the Axis", lambda: page.bench.spacing.step(), ("Shift+W",), "", has_bins
         ),
         Command(
             "rebin",
