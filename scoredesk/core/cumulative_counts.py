@@ -30,6 +30,7 @@ class CumulativeCounts:
     An ordered category has its `order`. Its `levels` are those that have rows, in that order,
     and its `values` are their positions in it. A level outside the order is a special code.
     `design_effect` is how many times less evidence the rows are for coming in groups.
+    Where `sums` hold inferred rejects, `known` has the same values on known outcomes alone.
     """
 
     kind: Kind
@@ -43,6 +44,7 @@ class CumulativeCounts:
     effective: tuple[float, ...] | None = None
     order: tuple[str, ...] | None = None
     design_effect: float = 1.0
+    known: "CumulativeCounts | None" = None
 
     @property
     def unordered(self) -> bool:
@@ -115,7 +117,10 @@ class CumulativeCounts:
             return tuple(tuple(np.bincount(homes, line, bins.size).tolist()) for line in parts)
 
         rows = by_bin(self.rows) if self.weighted else None
-        return BinStats(self.kind, by_bin(self.sums), rows, self.centre, self.effective)
+        known = self.known and self.known.tally(bins)
+        return BinStats(
+            self.kind, by_bin(self.sums), rows, self.centre, self.effective, known=known
+        )
 
     def of_level(self, level: str) -> Floats:
         """One category's sums; zeros if no row has it."""

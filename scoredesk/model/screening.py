@@ -10,6 +10,7 @@ from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.bin_stats import STRENGTH_NAMES, BinStats
 from scoredesk.core.binning import Binning
 from scoredesk.core.clustering import design_effect
+from scoredesk.core.inferred import on_known_outcomes
 from scoredesk.core.model_settings import Selection
 from scoredesk.core.samples import Sample, draw_folds
 from scoredesk.core.stability import Shift, spread
@@ -54,10 +55,12 @@ class _Figures:
 
 
 def screen(project: Project, dataset: Dataset, progress: Progress = no_progress) -> Screening:
-    """Hold every predictor against the project's limits. No test row is looked at."""
+    """Hold every predictor against the project's limits. No test row or reject is looked at."""
     assignment = dataset.assignment(project)
     names = project.ranked(project.predictors)
-    binned = {name: found for name in names if (found := project.variables[name].current)}
+    current = {name: found for name in names if (found := project.variables[name].current)}
+    binned = {name: on_known_outcomes(found) for name, found in current.items()}
+    inferred = dataset.inferred(project)
     psi_between, periods = _periods(project, dataset)
     leaks = likely_leaks(binned)
     outcome, training = assignment.training, assignment.training_rows
@@ -90,12 +93,17 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
                 status,
                 f"{reason} between {psi_between}." if status is Status.UNSTABLE else reason,
                 binning.bins,
-                binning.tally.strength * binning.share_kept,
+                current[name].tally.strength * binning.share_kept,
                 missing,
                 shift.psi if shift else None,
                 leak.reason if leak else "",
-                binning.tally.used,
+                current[name].tally.used,
             )
+            if inferred and (gap := inferred.applicants.gap(project, name)) and gap.lacking:
+                reason = f"It is {gap}, so on the card it would stand for having been declined."
+                verdict = replace(verdict, status=Status.LACKING, reason=reason)
+            elif inferred and status is Status.WEAK:
+                verdict = replace(verdict, reason=f"On known outcomes: {reason}")
         if not variable.included:
             verdict = replace(verdict, status=Status.EXCLUDED, reason="Left out by the analyst.")
         return verdict, codes

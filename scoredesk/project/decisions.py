@@ -58,6 +58,13 @@ def _weights(project: Project) -> str | None:
     return f"weights of the kind {project.weight_kind}" if project.weight else None
 
 
+def _rejects(project: Project) -> str:
+    if project.inference is None:
+        return "no reject inference"
+    scored_on = listed(project.inference.base.names, 20)
+    return f"{project.inference.settings}; rejects: {project.rejects}; scored on {scored_on}"
+
+
 def _role(variable: Variable) -> str | None:
     return None if variable.role is Role.TARGET else f"role {variable.role}"
 
@@ -84,6 +91,7 @@ OF_PROJECT: tuple[Wording, ...] = (
     _target,
     _samples,
     _weights,
+    _rejects,
     lambda project: f"special codes {write_codes(project.special) or 'none'}",
     lambda project: str(project.fallbacks),
 )
