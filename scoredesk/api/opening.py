@@ -25,12 +25,12 @@ from scoredesk.api.project.set_up import SPLIT_KEYWORDS, take_split_choices
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method
 from scoredesk.core.outcome import WeightKind
-from scoredesk.data.dataset import Dataset
 from scoredesk.data.unmatched_codes import unmatched_notices
 from scoredesk.io import is_project
 from scoredesk.io.tables import load_table
 from scoredesk.jobs.bin import check_and_bin, draw_samples
 from scoredesk.jobs.create import SetUp, set_up, start_on_frame, start_on_table
+from scoredesk.jobs.open import dataset_of
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project.read_options import ReadOptions, offered
 
@@ -144,7 +144,7 @@ def start(data: AnyTable | Location, wanted: SetUp, reading: Mapping[str, Any]) 
         refuse_unused(reading, "the table has been read already")
         frame = as_project_rows(data)
         project = start_on_frame(frame)
-    project, dataset = set_up(project, frame, wanted), Dataset(frame)
+    project, dataset = set_up(project, frame, wanted), dataset_of(frame)
     warn_of(unmatched_notices(project, dataset))
     return Project.of(project, dataset)
 

@@ -27,13 +27,12 @@ from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import SplitBy
 from scoredesk.data.choose_target import choose_target
-from scoredesk.data.dataset import Dataset
 from scoredesk.data.likely_codes import find_likely_codes, with_codes
 from scoredesk.data.unmatched_codes import unmatched_notices
 from scoredesk.io.tables import load_table
 from scoredesk.jobs import edit_columns
 from scoredesk.jobs.create import SplitChoices, choose_split
-from scoredesk.jobs.open import data_path, find_data, on_frame, read_again
+from scoredesk.jobs.open import data_path, dataset_of, find_data, on_frame, read_again
 from scoredesk.project import ordering, settings, state
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.state import ColumnType, Role
@@ -217,7 +216,7 @@ class SetUpEdits(ProjectBase):
                 raise ScoreDeskError(found.problem)
             warn_of(found.notices)
             project, frame = found.recounted or found.project, found.frame
-        return replace(self, _rows=Rows(Dataset(frame)))._edited("recount", project, reason)
+        return replace(self, _rows=Rows(dataset_of(frame)))._edited("recount", project, reason)
 
     def _warn_of_lost_bins(self, retyped: state.Project, names: list[str]) -> None:
         before, after = self.project.variables, retyped.variables
