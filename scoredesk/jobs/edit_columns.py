@@ -30,7 +30,7 @@ def adopt_target(project: Project, dataset: Dataset, target: Target) -> Project:
         if variable.method is not None
     }
     project = replace(project.with_variables(own), method=project.method.for_kind(target.kind))
-    return with_time_axis(settings.set_target(project, target), dataset.frame)
+    return with_time_axis(settings.set_target(project, target), dataset.table(project))
 
 
 def set_roles(project: Project, dataset: Dataset, names: Sequence[str], role: Role) -> Project:
@@ -38,7 +38,7 @@ def set_roles(project: Project, dataset: Dataset, names: Sequence[str], role: Ro
         raise ScoreDeskError(f"Only one column can be the {role}.")
     for name in names:
         if role is Role.PREDICTOR and project.variable(name).type.has_levels:
-            check_levels(name, dataset.frame[name])
+            check_levels(name, dataset.column(project, name))
     return settings.set_roles(project, names, role)
 
 

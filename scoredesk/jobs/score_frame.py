@@ -15,6 +15,7 @@ from scoredesk.io.new_rows.by_schema import SchemaReader
 from scoredesk.model.diagnostics import stability_against
 from scoredesk.model.scoring import ScoreColumns, Scorer
 from scoredesk.project.fitted_model import check_columns
+from scoredesk.project.formulas import formulas_among
 from scoredesk.project.freshness import current_model
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.state import Project
@@ -88,7 +89,7 @@ def _for_model(
     project: Project, frame: pd.DataFrame, options: ReadOptions, extra: tuple[str, ...] = ()
 ) -> Added:
     named = frame.rename(columns=str)
-    check_columns(current_model(project).names, list(named.columns))
+    check_columns(current_model(project).raw_names, list(named.columns))
     return _read(SchemaReader(project, options, extra), named)
 
 
@@ -109,9 +110,10 @@ def _assigned(
     project: Project, frame: pd.DataFrame, binnings: Mapping[str, Binning], options: ReadOptions
 ) -> tuple[dict[str, Ints], list[str]]:
     named = frame.rename(columns=str)
-    if absent := [name for name in binnings if name not in named.columns]:
+    needed = formulas_among(project, binnings).raw_names(binnings)
+    if absent := [name for name in needed if name not in named.columns]:
         raise ScoreDeskError(f"The data lacks {listed(absent)}. Name the variables that you want.")
-    check_columns(list(binnings), list(named.columns))
+    check_columns(needed, list(named.columns))
     rows, notices = read_for_bins(project, named, binnings, options)
     assigned = {}
     for name, binning in binnings.items():

@@ -17,15 +17,15 @@ class RawInput:
     """A column of the data, as formulas read it.
 
     `levels` are the texts, or the words among numbers, whose other spellings are recognised.
-    `span` is where its training numbers lay.
+    `span` is where its training numbers lay. Neither changes what a formula means.
     """
 
     type: Type
-    schema: ColumnSchema | None = None
+    schema: ColumnSchema | None = field(default=None, compare=False)
     special: tuple[Code, ...] = ()
     order: tuple[str, ...] = ()
-    levels: tuple[str, ...] = ()
-    span: Span | None = None
+    levels: tuple[str, ...] = field(default=(), compare=False)
+    span: Span | None = field(default=None, compare=False)
 
     @property
     def bins(self) -> Bins:

@@ -84,11 +84,11 @@ def meant_by(typed: str, names: Collection[str]) -> list[str]:
     """The column of that name, or else those that differ only in letter case or _ for a space."""
     if typed in names:
         return [typed]
-    key = _loosely(typed)
-    return [name for name in names if _loosely(name) == key]
+    key = loosely(typed)
+    return [name for name in names if loosely(name) == key]
 
 
-def _loosely(name: str) -> str:
+def loosely(name: str) -> str:
     return name.casefold().replace(" ", "_")
 
 

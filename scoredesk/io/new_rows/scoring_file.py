@@ -103,7 +103,7 @@ def _columns(project: Project, batches: Batches) -> dict[str, str]:
     names = batches.names
     # A column that was another of the project's cannot stand in for one that is missing.
     new = [name for name in names if name not in project.variables]
-    needed = current_model(project).names
+    needed = current_model(project).raw_names
     return {name: name if name in names else column_named(name, new) for name in needed}
 
 

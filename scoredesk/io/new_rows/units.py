@@ -9,9 +9,9 @@ from collections import Counter
 import numpy as np
 
 from scoredesk.core.arrays import Bools, Floats
+from scoredesk.core.bins import Bins
 from scoredesk.core.decimals import write_number
 from scoredesk.project.doubts import doubts_for
-from scoredesk.project.fitted_model import Term
 from scoredesk.project.input_schema import ColumnSchema
 from scoredesk.project.read_options import ScoringOptions, UnsettledUnit
 from scoredesk.project.span import Span, regular
@@ -26,8 +26,8 @@ _FRACTION = 2
 class UnitCheck:
     """Counts a variable's new numbers that are unlike any in the training file."""
 
-    def __init__(self, term: Term, span: Span, schema: ColumnSchema) -> None:
-        self._term, self._span, self._percent = term, span, schema.percent
+    def __init__(self, name: str, bins: Bins, span: Span, schema: ColumnSchema) -> None:
+        self._name, self._bins, self._span, self._percent = name, bins, span, schema.percent
         self._doubts = doubts_for(schema, span)
         least, most = span.reach or (0, max(span.high, -span.low))
         self._usual = min(span.small / _TIMES, least), max(span.large * _TIMES, most)
@@ -37,7 +37,7 @@ class UnitCheck:
     def add(self, numbers: Floats, signed: Bools | None) -> None:
         """`signed` marks the numbers that were written with a percent sign."""
         span, sizes = self._span, np.abs(numbers)
-        amounts = regular(numbers, self._term.bins) & (numbers != 0)
+        amounts = regular(numbers, self._bins) & (numbers != 0)
         bare = amounts if signed is None else amounts & ~signed
         kinds = {
             "all": amounts,
@@ -59,7 +59,7 @@ class UnitCheck:
 
     def check(self, options: ScoringOptions) -> None:
         """Raise if a percent sign was in doubt, or if most of the numbers were out of scale."""
-        name, span = self._term.name, self._span
+        name, span = self._name, self._span
         face_value = "face_value_columns", (*options.face_value_columns, name)
         percentages = "percent_columns", (*options.percent_columns, name)
         if (value := self._examples.get("gained sign")) is not None:
