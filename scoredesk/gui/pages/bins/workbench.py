@@ -63,7 +63,8 @@ class Workbench(QWidget):
         self.refusal, self.leak = Banner(), Banner()
         self.offer = CodesOffer(editor)
         self._leaks = leaks
-        self._built: dict[TabId, QWidget] = {TabId.BINS: self.table}
+        self._built: dict[TabId, QWidget] = {TabId.BINS: QWidget()}
+        self._built[TabId.BINS].setLayout(column(self.table, self.table.totals, spacing=0))
         self._halves = splitter(
             Qt.Orientation.Vertical, {self._build_upper(): 12, self._build_lower(): 10}
         )
@@ -155,7 +156,7 @@ class Workbench(QWidget):
             self.tabs.addTab(which)
         self.tabs.currentChanged.connect(lambda index: self.show_tab(list(TABS)[index]))
         self._stack = QStackedWidget()
-        self._stack.addWidget(self.table)
+        self._stack.addWidget(self._built[TabId.BINS])
         self._stack.setMinimumHeight(90)
         bar = row(self.tabs, self.facts, 6, spacing=4)
         return card(column(bar, self._stack, self.refusal, margin=2, spacing=0))
@@ -198,6 +199,8 @@ class Workbench(QWidget):
         editor, bins = self._editor, self._editor.bins
         chosen = ["split", "merge", "take-out", "type-cut", "delete-cut", "pin"]
         menu = self._commands.fill(QMenu(self), chosen)
+        menu.addSeparator()
+        self._commands.fill(menu, ["name-bin", "override", "clear-override"])
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if bins is not None and editor.selection and min(editor.selection) >= bins.regular:
             extras = [extra for index in editor.selection for extra in bins.extras_in(index)]
