@@ -23,6 +23,7 @@ from scoredesk.report.contest import contest_section
 from scoredesk.report.conventions import conventions
 from scoredesk.report.data import data_name, data_section
 from scoredesk.report.for_deployers import cases_sections
+from scoredesk.report.indeterminates import indeterminates_section
 from scoredesk.report.model import (
     card_section,
     coefficients_section,
@@ -103,6 +104,8 @@ def build_report(
         if card is not None:
             facts["Cut-off"] = results.cutoff_fact(diagnostics, project.policy)
             sections.append(results.bands_section(project, diagnostics))
+        if diagnostics.indeterminates:
+            sections.append(indeterminates_section(diagnostics.indeterminates))
         sections.append(results.stability_section(diagnostics))
         if has_rivals(project):
             sections.append(
