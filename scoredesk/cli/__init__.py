@@ -16,7 +16,18 @@ from scoredesk.cli.plugin_flags import add_plugin_flags
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.io.atomic import discard_drafts
 
-_COMMANDS = ("bin", "compare", "fit", "evaluate", "models", "score", "export", "plugins", "desktop")
+_COMMANDS = (
+    "bin",
+    "compare",
+    "fit",
+    "infer",
+    "evaluate",
+    "models",
+    "score",
+    "export",
+    "plugins",
+    "desktop",
+)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 

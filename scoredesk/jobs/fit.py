@@ -7,10 +7,11 @@ from scoredesk.data.dataset import Dataset
 from scoredesk.data.suggestions import Likeness, suggestions
 from scoredesk.jobs.bin import adopt_waiting, check_and_bin
 from scoredesk.model.fit import HIGH_VIF, fit_model
+from scoredesk.model.reject_inference import infer
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.candidates import each_model, in_model, open_model
 from scoredesk.project.fitted_model import Model
-from scoredesk.project.freshness import changed_since_fit, out_of_date
+from scoredesk.project.freshness import changed_since_fit, current_inference, out_of_date
 from scoredesk.project.state import Project
 from scoredesk.project.term_names import with_current_names
 from scoredesk.runtime.parallel import Progress, no_progress
@@ -46,6 +47,8 @@ def fit(
     """
     if project.target is None:
         raise ScoreDeskError("Choose a target first.")
+    if project.inference and not current_inference(project):
+        project = infer(project, dataset, registry, project.inference.settings, progress)
     fitted = fit_model(check_and_bin(project, dataset, registry, progress), dataset, progress)
     assert fitted.model is not None
     if not (fitted.model.terms or allow_empty):
@@ -68,6 +71,8 @@ def adopt_fit(now: Project, before: Project, fitted: Project) -> Project | None:
 
     The analyst may have opened another model meanwhile.
     """
+    if fitted.inference is not before.inference:  # it was made again, and so were all the bins
+        return fitted if now == before else None
     if before.model_name not in now.candidates:
         return None
     own = open_model(now, before.model_name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from scoredesk.core.stability import LARGE_SHIFT
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
 from scoredesk.model.design import Design, encode
+from scoredesk.model.inference_review import InferenceReview
+from scoredesk.model.inferred_fit import fit_with_rejects
 from scoredesk.model.multinomial import fit_multinomial
 from scoredesk.model.regression import PRIOR_SPREAD, Regression
 from scoredesk.model.screening import screen
@@ -48,7 +51,13 @@ def fit_model(project: Project, dataset: Dataset, progress: Progress = no_progre
 
     fit = _fit_classes if design.outcome.kind is Kind.MULTICLASS else _fit_stepwise
     with one_blas_thread():
-        model, refusals = fit(project, design, tick)
+        if inferred := dataset.inferred(project):
+            select = partial(_fit_stepwise, project, design, tick)
+            model, refusals = fit_with_rejects(project, dataset, design, select, tick)
+            doubts = InferenceReview(inferred).warnings(model)
+            model = replace(model, notices=(*doubts, *model.notices))
+        else:
+            model, refusals = fit(project, design, tick)
     selection_results = {result.name: result for result in screening.selection_results}
     for column, (status, reason) in refusals.items():
         name = design.names[column - 1]
@@ -66,9 +75,12 @@ def fit_model(project: Project, dataset: Dataset, progress: Progress = no_progre
 
 
 def _fit_stepwise(
-    project: Project, design: Design, tick: Callable[[], None]
+    project: Project,
+    design: Design,
+    tick: Callable[[], None],
+    barred: dict[int, Refusal] | None = None,
 ) -> tuple[Model, dict[int, Refusal]]:
-    search = Stepwise(Regression(design, tick), project.selection)
+    search = Stepwise(Regression(design, tick), project.selection, refusals=barred or {})
     point = search.run()
     regression, columns, size = search.regression, point.columns, len(point.columns)
     deviance = regression.plain_deviance(point)

@@ -7,6 +7,7 @@ from scoredesk.api.project.candidates import Candidates
 from scoredesk.api.project.evidence import Evidence
 from scoredesk.api.project.model import Modelling
 from scoredesk.api.project.overrides import Overrides
+from scoredesk.api.project.rejects import Rejects
 from scoredesk.api.project.scoring import Scoring
 from scoredesk.api.project.set_up import SetUpEdits
 from scoredesk.core.errors import ScoreDeskError
@@ -14,7 +15,7 @@ from scoredesk.project.candidates import standing_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Project(Overrides, SetUpEdits, Evidence, Modelling, Candidates, Scoring):
+class Project(Overrides, SetUpEdits, Evidence, Modelling, Rejects, Candidates, Scoring):
     """A scorecard project: its data, bins and model. Get one from `new_project` or `open_project`.
 
     A project never changes. Each edit returns a new one, and takes a `reason` for the change

@@ -13,7 +13,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.data.dataset import Dataset, assignment_key
 from scoredesk.io.project_file import ChangedOnDisk, ProjectFile
 from scoredesk.jobs.bin import bin_waiting, bring_up_to_date
-from scoredesk.jobs.open import open_data
+from scoredesk.jobs.open import dataset_of, open_data
 from scoredesk.jobs.save import file_to_replace, save
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project import state
@@ -35,7 +35,7 @@ class Rows:
 
 def _rows_of(frame: pd.DataFrame | None) -> Rows:
     """A copy leaves behind the caches, and their lock, which cannot be pickled."""
-    return Rows(None if frame is None else Dataset(frame))
+    return Rows(None if frame is None else dataset_of(frame))
 
 
 @dataclass(eq=False)
@@ -66,7 +66,9 @@ class ProjectBase:
     @classmethod
     def of(cls, project: state.Project, rows: Dataset | pd.DataFrame | None) -> Self:
         """A project with no file. Without `rows`, they are read from its data file if needed."""
-        return cls(project, None, Rows(Dataset(rows) if isinstance(rows, pd.DataFrame) else rows))
+        return cls(
+            project, None, Rows(dataset_of(rows) if isinstance(rows, pd.DataFrame) else rows)
+        )
 
     @classmethod
     def given(cls, project: "Self | Location") -> Self:
