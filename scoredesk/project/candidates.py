@@ -168,7 +168,7 @@ def _counted_otherwise(opened: Project, shelved: Candidate) -> list[str]:
         return list(opened.variables)
 
     def reading(one: Variable, special: object) -> object:
-        return one.type, one.order, special if one.special is None else one.special
+        return one.type, one.order, one.formula, special if one.special is None else one.special
 
     return [
         name

@@ -70,7 +70,8 @@ class Modelling(ProjectBase):
         """
         start = self
         if name is not None:
-            start = self._edited("open model", model_to_fit(self.project, name), "")
+            # Opening one that exists leaves no entry in the log.
+            start = self._edited("new model", model_to_fit(self.project, name), "")
         project = fit(with_choices(start.project, **choices), start._dataset, installed())
         warn_of(current_model(project).notices)
         return start._edited("fit model", project, reason)

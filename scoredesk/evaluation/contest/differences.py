@@ -3,11 +3,29 @@
 from collections.abc import Iterator
 from dataclasses import fields
 
+from scoredesk.core.decimals import write_number
 from scoredesk.project.fitted_model import Model, Term
+from scoredesk.project.freshness import current_inference
 from scoredesk.project.state import Project
 from scoredesk.sdk import Table
 
-_OUT = "not in the model"
+_IN, _OUT = "in the model", "not in the model"
+# The settings that the window does not call by their own names.
+_TITLES = {
+    "min_share": "Min bin size",
+    "min_gap": "Min WoE gap",
+    "max_p_value": "Max p-value",
+    "max_psi": "Max PSI",
+    "entry": "p to enter",
+    "stay": "p to stay",
+    "forced": "Forced in",
+    "pdo": "PDO",
+    "population_rate": "True bad rate",
+    "cutoff": "Cut-off",
+    "thin": "Thin bins",
+    "blank": "Blanks",
+    "unseen": "Unseen values",
+}
 
 
 def differences(first: Project, second: Project) -> Table:
@@ -28,9 +46,13 @@ def differences(first: Project, second: Project) -> Table:
 def _settings(project: Project) -> Iterator[tuple[str, str]]:
     yield "Method", project.model.title if project.model else "not fitted"
     yield "Binner", project.method.binner
-    for group in (project.method.limits, project.selection, project.scaling, project.policy):
+    inference = current_inference(project)
+    yield "Reject inference", str(inference.settings.method) if inference else "none"
+    groups = project.method.limits, project.fallbacks, project.selection
+    for group in (*groups, project.scaling, project.policy):
         for field in fields(group):
-            yield field.metadata.get("title", _title(field.name)), _text(getattr(group, field.name))
+            if field.name != "method":
+                yield _title(field.name), _text(getattr(group, field.name))
 
 
 def _variables(first: Model, second: Model) -> Iterator[tuple[str, str, str]]:
@@ -38,16 +60,19 @@ def _variables(first: Model, second: Model) -> Iterator[tuple[str, str, str]]:
     # Those that only one model has come first.
     for name in sorted(ours | theirs, key=lambda name: name in ours and name in theirs):
         one, other = ours.get(name), theirs.get(name)
-        if one is None or other is None or one.bins.labels != other.bins.labels:
+        if one is None or other is None:
+            yield name, _IN if one else _OUT, _IN if other else _OUT
+        elif one.bins != other.bins:
             yield name, _bins(one), _bins(other)
         elif one.tally.used != other.tally.used and first.title == second.title:
             yield name, _values(one), _values(other)
 
 
-def _bins(term: Term | None) -> str:
-    if term is None:
-        return _OUT
-    held = [label for label, count in zip(term.bins.labels, term.tally.count, strict=True) if count]
+def _bins(term: Term) -> str:
+    bins = term.bins
+    held = [label for label, count in zip(bins.labels, term.tally.count, strict=True) if count]
+    if bins.cuts and bins.regular == min(bins.homes):
+        return f"{len(held)} bins, cut at {', '.join(map(write_number, bins.cuts))}"
     return f"{len(held)} bins: {'; '.join(held)}"
 
 
@@ -56,7 +81,7 @@ def _values(term: Term) -> str:
 
 
 def _title(name: str) -> str:
-    return name.replace("_", " ").capitalize()
+    return _TITLES.get(name, name.replace("_", " ").capitalize())
 
 
 def _text(value: object) -> str:

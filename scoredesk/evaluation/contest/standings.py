@@ -41,7 +41,7 @@ class Standings:
             model = contenders.models.get(name)
             found = [results.get(name) for results in self.results.values()]
             figures = (
-                replace(one.metric, key=f"{one.metric.key} {sample}") if one else ""
+                replace(one.metric, key=f"{one.metric.key} {_in_title(sample)}") if one else ""
                 for sample, one in zip(self.results, found, strict=True)
             )
             tested = _tested(found[-1]) if found and found[-1] else ("", "")
@@ -49,8 +49,8 @@ class Standings:
         samples = (f"{chief}, {_in_title(sample)}" for sample in self.results)
         header = ("Model", "Kind", "Variables", "Bins", *samples, "Lead", "p-value")
         about = (
-            f"Lead is the {chief} less the champion's, and the p-value is by {self.test_name}. "
-            f"Both are on the same rows: {_in_title(deciding)}."
+            f"Lead is the {chief} less the champion's ({_in_title(deciding)}). "
+            f"{self.test_name} gives the p-value."
         )
         return Table("models", "Models", header, tuple(rows), about if self.results else "")
 
@@ -63,8 +63,8 @@ class Standings:
             if (result := results[name]).lead
         )
         about = (
-            f"The {self._chief} less the champion's, by {self.test_name}. On the training rows, "
-            "a model with more bins has an unfair lead."
+            f"The {self._chief} less the champion's. {self.test_name} gives the p-value. "
+            "On the training rows, a model with more bins has an unfair lead."
         )
         header = ("Model", "Sample", "Lead", "p-value")
         return Table("tests", "Against the champion", header, rows, about)

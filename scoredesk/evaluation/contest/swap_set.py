@@ -131,7 +131,19 @@ class SwapSet:
         each = " ".join(map(self._rule, self.names, self.queues))
         return (
             f"Each approves {Style.PERCENT.write(self.approval)} of the rows with a known outcome "
-            f"({self.sample}). {each}"
+            f"({self.sample}). {each} {self.finding}"
+        ).rstrip()
+
+    @property
+    def finding(self) -> str:
+        rate = np.array([self.approval])
+        ours, theirs = (float(queue.bad_rate(rate)[0]) for queue in self.queues)
+        first, second = self.names
+        if np.isclose(ours, theirs) or not theirs:
+            return ""
+        change = Style.PERCENT.write(abs(ours / theirs - 1))
+        return (
+            f"{first} approves {change} {'fewer' if ours < theirs else 'more'} bads than {second}."
         )
 
     def _rule(self, name: str, queue: Queue) -> str:
@@ -139,14 +151,14 @@ class SwapSet:
         contenders = self.contenders
         if model := contenders.models.get(name):
             edge = write_number(float(score_at(value, model.scaling)))
-            rule = f"from a score of {edge} up"
+            rule = f"scores of {edge} and over"
         elif order := contenders.champion.order_for(contenders.incumbents[name]):
             best, edge = order[int(queue.values[0]) - 1], order[int(value) - 1]
             rule = edge if best == edge else f"{best} to {edge}"
         else:
             edge = f"{value:.6g}"
-            rule = f"from {edge} up" if queue.values[0] > queue.values[-1] else f"up to {edge}"
-        return f"{name} approves {rule}{'' if whole else f', and only part of {edge}'}."
+            rule = f"{edge} and {'over' if queue.values[0] > queue.values[-1] else 'under'}"
+        return f"{name} takes {rule}{'' if whole else f', with only some of those at {edge}'}."
 
     @property
     def chart(self) -> Chart:

@@ -38,7 +38,10 @@ class PairView(QWidget):
         self.rules, self.chart = label(role="muted", wrap=True), DescribedChart()
         self.placeholder, self._stack = Placeholder(), QStackedWidget()
         self._swap_view, self._tools = QWidget(), QWidget()
-        self._swap_view.setLayout(row(column(self.swaps, self.rules, STRETCH), self.chart))
+        halves = row(column(self.swaps, self.rules, STRETCH), self.chart)
+        for half in range(2):
+            halves.setStretch(half, 1)
+        self._swap_view.setLayout(halves)
         for view in (self.placeholder, self._swap_view, self.differences):
             self._stack.addWidget(view)
         pair = self.first, label("against"), self.second
