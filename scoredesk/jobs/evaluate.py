@@ -28,6 +28,7 @@ from scoredesk.jobs.open import open_data
 from scoredesk.jobs.save import save
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.candidates import for_use
+from scoredesk.project.formulas import meaning
 from scoredesk.project.freshness import current_model, fit_inputs_of, refit_notice
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, no_progress
@@ -159,6 +160,7 @@ def cross_validation_inputs(project: Project) -> object:
     learnt_from = {
         name: (
             (one.type, one.order, one.pins, project.special_for(name), project.method_for(name)),
+            meaning(project, name),
             (one.binning.bins, one.binning.overrides)
             if one.binning and one.binning.hand_set
             else None,

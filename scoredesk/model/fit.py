@@ -12,6 +12,7 @@ from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.stability import LARGE_SHIFT
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.formula_inputs import fitted_formulas
 from scoredesk.model.design import Design, encode
 from scoredesk.model.inference_review import InferenceReview
 from scoredesk.model.inferred_fit import fit_with_rejects
@@ -68,6 +69,7 @@ def fit_model(project: Project, dataset: Dataset, progress: Progress = no_progre
         terms=tuple(map_on_cores(lambda term: _with_span(project, dataset, term), model.terms)),
         selection_results=tuple(selection_results.values()),
         psi_between=screening.psi_between,
+        formulas=fitted_formulas(project, dataset, model.names),
         correlation=_table(design.correlation[np.ix_(places, places)]),
     )
     progress(100, 100)

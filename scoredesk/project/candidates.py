@@ -9,6 +9,7 @@ from dataclasses import fields, replace
 from itertools import count
 
 from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.project.formulas import changed_meanings
 from scoredesk.project.freshness import fit_inputs_of
 from scoredesk.project.ordering import kept_pins
 from scoredesk.project.settings import outdate
@@ -170,7 +171,8 @@ def _counted_otherwise(opened: Project, shelved: Candidate) -> list[str]:
     def reading(one: Variable, special: object) -> object:
         return one.type, one.order, one.formula, special if one.special is None else one.special
 
-    return [
+    earlier = replace(opened, target=None, variables=shelved.variables, special=shelved.special)
+    return changed_meanings(earlier, opened) + [
         name
         for name, then in shelved.variables.items()
         if (now := opened.variables.get(name))

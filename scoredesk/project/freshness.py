@@ -6,6 +6,7 @@ from enum import Enum
 from scoredesk.core.bins import Bins
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.project.fitted_model import FitInputs, Model, Status
+from scoredesk.project.formulas import meaning, row_meaning
 from scoredesk.project.rejects import Inference
 from scoredesk.project.state import Project, Role
 
@@ -13,6 +14,7 @@ _CHANGES = {
     "fingerprint": "the data has changed",
     "target": "the target has changed",
     "exclusions": "the exclusions have changed",
+    "row_meaning": "what the exclusions or the target are made from has changed",
     "weight": "the weights have changed",
     "weight_kind": "the kind of the weights has changed",
     "group": "the group column has changed",
@@ -27,6 +29,7 @@ class Edit(Enum):
     """What was done to a variable after the fit."""
 
     ROLE = "the role of {} has changed"
+    FORMULA = "what {} is made from has changed"
     BINS = "the bins of {} have changed"
     FIGURES = "the WoE or mean used for {} has changed"
     INCLUSION = "the choice to include {} has changed"
@@ -44,7 +47,7 @@ def current_inference(project: Project) -> Inference | None:
         return None
     then = replace(inference.base.fit_inputs, selection=project.selection, date=project.date)
     same = then == _set_up_of(project) and project.variables.keys() >= {*inference.base.names}
-    return inference if same else None
+    return inference if same and not _rewritten(project, inference.base) else None
 
 
 def _set_up_of(project: Project) -> FitInputs:
@@ -58,6 +61,7 @@ def _set_up_of(project: Project) -> FitInputs:
         project.exclusion_rules,
         project.weight_kind,
         project.group,
+        row_meaning=row_meaning(project),
     )
 
 
@@ -73,6 +77,8 @@ def out_of_date(project: Project) -> str:
     for field, change in _CHANGES.items():
         if getattr(now, field) != getattr(model.fit_inputs, field):
             return change
+    if rewritten := _rewritten(project, model):
+        return _in_words(rewritten)
     return _in_words(
         {
             t.name: edit
@@ -80,6 +86,17 @@ def out_of_date(project: Project) -> str:
             if (edit := _edit(project, t.name, t.bins, t.tally.used))
         }
     )
+
+
+def _rewritten(project: Project, model: Model) -> dict[str, Edit]:
+    """The model's derived variables that the project would compute otherwise, or not at all."""
+    formulas = model.formulas
+    return {
+        name: Edit.FORMULA
+        for name in model.names
+        if meaning(project, name)
+        != (formulas.expression(name) if name in formulas.derived else None)
+    }
 
 
 def edited_candidates(project: Project) -> dict[str, Edit]:

@@ -11,7 +11,7 @@ from scoredesk.core.bins import Bins
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.values import level_name
-from scoredesk.project.settings import outdate, set_type
+from scoredesk.project.settings import follow_inputs, outdate, set_type
 from scoredesk.project.state import ColumnType, Project
 
 
@@ -36,7 +36,7 @@ def set_order(project: Project, name: str, levels: Iterable[object] | None) -> P
     else:
         pins = kept_pins(variable.pins, variable.order, order)
         changed = replace(variable, type=ColumnType.ORDERED, order=order, pins=pins)
-    return outdate(project.with_variables({name: changed}), [name])
+    return follow_inputs(project, outdate(project.with_variables({name: changed}), [name]))
 
 
 def cuts_of(bins: Bins, order: Sequence[str] | None) -> tuple[float, ...]:

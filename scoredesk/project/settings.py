@@ -9,6 +9,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Split
 from scoredesk.core.target import Target
+from scoredesk.project.formulas import changed_meanings, row_meaning, with_safe_roles
 from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.seal import Sampling
 from scoredesk.project.state import ColumnType, Project, Role, Variable
@@ -54,6 +55,7 @@ def set_target(project: Project, target: Target) -> Project:
     chosen = replace(project.variable(target.column), role=Role.TARGET, reason=IgnoredAs.UNSAID)
     variables = project.variables | former | {target.column: chosen}
     before, changed = project.target, replace(project, target=target, variables=variables)
+    changed = follow_inputs(project, changed)
     same_values = before and (before.column, before.kind) == (target.column, target.kind)
     return outdate(changed) if same_values else _to_divide_anew(changed)
 
@@ -79,6 +81,7 @@ def set_role(project: Project, name: str, role: Role) -> Project:
     changed[name] = replace(variable, role=role, reason=IgnoredAs.UNSAID)
     target = None if variable.role is Role.TARGET else project.target
     result = replace(project, target=target, variables=project.variables | changed)
+    result = follow_inputs(project, result)
     if result.weight != project.weight:
         result = replace(result, weight_kind=WeightKind.SAMPLING)
     same = (target, result.weight, result.group) == (project.target, project.weight, project.group)
@@ -108,12 +111,11 @@ def set_roles(project: Project, names: Sequence[str], role: Role) -> Project:
             switched.append(name)
         else:
             project = set_role(project, name, role)
-    return project.with_variables(
-        {
-            name: replace(project.variables[name], role=role, reason=IgnoredAs.UNSAID)
-            for name in switched
-        }
-    )
+    changed = {
+        name: replace(project.variables[name], role=role, reason=IgnoredAs.UNSAID)
+        for name in switched
+    }
+    return follow_inputs(project, project.with_variables(changed))
 
 
 def set_type(project: Project, name: str, column_type: ColumnType) -> Project:
@@ -127,7 +129,7 @@ def set_type(project: Project, name: str, column_type: ColumnType) -> Project:
         raise ScoreDeskError(f"{name!r} is the {variable.role}, so it must stay a {variable.type}.")
     unbinned = replace(variable, binning=None, development=None, stale=False, failure="", pins=())
     changed = replace(unbinned, type=column_type, order=())
-    return project.with_variables({name: changed})
+    return follow_inputs(project, project.with_variables({name: changed}))
 
 
 def set_split(project: Project, split: Split) -> Project:
@@ -151,14 +153,14 @@ def set_special(project: Project, codes: tuple[Code, ...]) -> Project:
     if codes == project.special:
         return project
     following = [name for name, variable in project.variables.items() if variable.special is None]
-    return outdate(replace(project, special=codes), following)
+    return follow_inputs(project, outdate(replace(project, special=codes), following))
 
 
 def set_own_special(project: Project, name: str, codes: tuple[Code, ...] | None) -> Project:
     """Set one column's special codes; None returns it to the project's."""
     changed = project.with_variables({name: replace(project.variable(name), special=codes)})
     same = changed.special_for(name) == project.special_for(name)
-    return changed if same else outdate(changed, [name])
+    return changed if same else follow_inputs(project, outdate(changed, [name]))
 
 
 def set_included(project: Project, names: Iterable[str], included: bool) -> Project:
@@ -183,6 +185,15 @@ def set_binning(project: Project, name: str, binning: Binning) -> Project:
     binning = binning.in_place_of(project.variable(name).binning)
     variable = replace(project.variable(name), binning=binning, method=own, stale=False, failure="")
     return project.with_variables({name: variable})
+
+
+def follow_inputs(before: Project, after: Project) -> Project:
+    """Outdate or ignore what formulas and exclusions make of the columns that have changed."""
+    if not (after.derived or after.exclusions):
+        return after
+    changed = changed_meanings(before, after)
+    same_rows = row_meaning(before) == row_meaning(after)
+    return outdate(with_safe_roles(before, after), changed if same_rows else None)
 
 
 def outdate(project: Project, names: Iterable[str] | None = None) -> Project:
