@@ -53,14 +53,22 @@ def crowding(design: Design, limits: Selection, chosen: list[int], column: int) 
     if chosen:
         links = design.correlation[column - 1, np.array(chosen) - 1]
         nearest = int(np.abs(links).argmax())
-        if abs(links[nearest]) > limits.max_correlation:
-            return Status.CORRELATED, (
-                f"Its correlation with {design.names[chosen[nearest] - 1]!r} is "
-                f"{links[nearest]:.2f}, beyond {limits.max_correlation:g}."
-            )
-    if limits.max_variables is not None and len(chosen) >= limits.max_variables:
-        return Status.NO_ROOM, f"The model is full: its limit is {limits.max_variables}."
-    return None
+        if refusal := too_correlated(limits, design.names[chosen[nearest] - 1], links[nearest]):
+            return refusal
+    return too_many(limits, len(chosen))
+
+
+def too_correlated(limits: Selection, twin: str, link: float) -> Refusal | None:
+    if abs(link) <= limits.max_correlation:
+        return None
+    reason = f"Its correlation with {twin!r} is {link:.2f}, beyond {limits.max_correlation:g}."
+    return Status.CORRELATED, reason
+
+
+def too_many(limits: Selection, others: int) -> Refusal | None:
+    if limits.max_variables is None or others < limits.max_variables:
+        return None
+    return Status.NO_ROOM, f"The model is full: its limit is {limits.max_variables}."
 
 
 @dataclass(eq=False)

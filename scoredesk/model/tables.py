@@ -25,14 +25,17 @@ def selection(model: Model) -> pd.DataFrame:
 
 
 def coefficients(model: Model) -> pd.DataFrame:
-    """With several classes, a row for each bin and a column for each class."""
-    if model.classes:
+    """With several classes, a row for each bin and a column for each class.
+
+    A joint card also has a row for each bin, with what that adds to the log-odds of the event.
+    """
+    if model.classes or model.joint:
         effects = {(INTERCEPT, ""): [intercept.value for intercept in model.intercepts]}
         for term in model.terms:
             for label, line in zip(term.bins.labels, term.effects.T.tolist(), strict=True):
                 effects[term.name, label] = line
         index = pd.MultiIndex.from_tuples(effects, names=["variable", "bin"])
-        return pd.DataFrame(list(effects.values()), index, list(model.classes))
+        return pd.DataFrame(list(effects.values()), index, list(model.classes or ["log_odds"]))
     estimates = [(model.intercepts[0], None), *((term.estimate, term.vif) for term in model.terms)]
     return pd.DataFrame(
         [(one.value, one.error, one.p_value, vif) for one, vif in estimates if one],

@@ -5,6 +5,7 @@ import queue
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import count
 from typing import TypeAlias, TypeVar
 
 from scoredesk.runtime.priority import give_way
@@ -20,6 +21,15 @@ _SECONDS_BETWEEN_LOOKS = 0.05
 
 def no_progress(done: int, total: int) -> None:
     """For callers that do not watch."""
+
+
+def open_ended(progress: Progress) -> Callable[[], None]:
+    """For the last two thirds of a job, whose passes nobody can count beforehand.
+
+    Each call covers a share of what is left.
+    """
+    passes = count(1)
+    return lambda: progress(round(100 - 66 * 0.97 ** next(passes) - 0.6), 100)
 
 
 def map_on_cores(

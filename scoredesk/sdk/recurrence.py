@@ -23,10 +23,13 @@ _TIE = 1e-13
 _PURE = 50.0
 
 
-def best_among(problem: Problem, positions: Sequence[int] | Ints) -> Ints | None:
+def best_among(
+    problem: Problem, positions: Sequence[int] | Ints, objective: Floats | None = None
+) -> Ints | None:
     """The best cuts, of these positions and the pins, that keep every limit and a definite trend.
 
     None if the pins cannot keep them. Past `most_positions`, an even part of them is tried.
+    `objective[start, end]` is what a bin is worth, where that is not its part of the strength.
     """
     every = math.ceil(len(positions) / most_positions(problem)) or 1
     allowed = np.union1d(positions[::every], problem.pins).astype(np.int64)
@@ -42,7 +45,12 @@ def best_among(problem: Problem, positions: Sequence[int] | Ints) -> Ints | None
     fits = (fits | np.outer(pinned, pinned)) & (edges[:, None] < edges)
     fits &= segment[:, None] == (segment - pinned)[None]
     worth = np.full(fits.shape, -np.inf)
-    worth[fits] = grid.tally([]).worth(cells[:, fits]) - grid.bin_price - _LEAST_PRICE
+    if objective is None:
+        worth[fits] = grid.tally([]).worth(cells[:, fits])
+    else:
+        ends = [0, *allowed, problem.size]
+        worth[fits] = objective[np.ix_(ends, ends)][fits]
+    worth = worth - grid.bin_price - _LEAST_PRICE
     least_chi = 0.0
     if grid.max_p_value < 1:
         from scipy.special import chdtri

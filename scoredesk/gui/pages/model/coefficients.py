@@ -30,21 +30,26 @@ class CoefficientsTab(Tab):
         model = self.work.model()
         self.steps.setVisible(bool(model.steps))
         self.steps.show_rows(_step_fields(model), range(len(model.steps)))
-        if model.kind is Kind.MULTICLASS:
-            self._show_class_effects(model)
+        if model.kind is Kind.MULTICLASS or model.joint:
+            self._show_bin_effects(model)
         else:
             self.table.show_rows(_estimate_fields(model), range(len(model.terms) + 1))
 
-    def _show_class_effects(self, model: Model) -> None:
+    def _show_bin_effects(self, model: Model) -> None:
         table = coefficients(model)
         places, effects = list(table.index), table.to_numpy()
         explanation = "What the bin adds to this class's log-odds, against the other classes."
+        if model.joint:
+            explanation = (
+                "What the bin adds to the log-odds of the event. A joint card has one such effect "
+                "for each bin, and no coefficients or p-values."
+            )
         fields = [
             Field("Variable", lambda at: places[at][0], 22, key=lambda at: places[at][0]),
             Field("Bin", lambda at: places[at][1], 20),
             *(
                 figure(name, line.__getitem__, "{:z.3f}".format, explanation, width=5.5)
-                for name, line in zip(model.classes, effects.T, strict=True)
+                for name, line in zip(model.classes or ["Log-odds"], effects.T, strict=True)
             ),
         ]
         self.table.show_rows(fields, range(len(places)))

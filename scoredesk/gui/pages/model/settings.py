@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QLabel, QWidget
 
 from scoredesk.core.bin_stats import STRENGTH_NAMES
-from scoredesk.core.model_settings import MOST_DECIMALS
+from scoredesk.core.model_settings import MOST_DECIMALS, FitMethod
 from scoredesk.core.stability import LARGE_SHIFT
 from scoredesk.core.target import Kind
 from scoredesk.gui.pages.model.work import Work
@@ -136,8 +136,9 @@ class SettingsForm(QWidget):
         caption = self._selection.labelForField(self.fields["min_strength"])
         assert isinstance(caption, QLabel)
         caption.setText(f"Min {STRENGTH_NAMES[kind]}")
+        stepwise = kind is not Kind.MULTICLASS and project.selection.method is FitMethod.WOE
         for name in ("entry", "stay"):
-            self._selection.setRowVisible(self.fields[name], kind is not Kind.MULTICLASS)
+            self._selection.setRowVisible(self.fields[name], stepwise)
         self._points.setVisible(kind is Kind.BINARY)
         model = project.model
         self.fields["max_variables"].usual = len(model.terms) if model else 10

@@ -1,0 +1,170 @@
+"""The bins that follow a variable's effect most closely, within its limits."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from scoredesk.binning.problem import Solution, VariableProblem
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.binning import Binning
+from scoredesk.core.limits import Trend
+from scoredesk.model.joint.fine_classes import FineClasses
+from scoredesk.model.joint.knobs import K
+from scoredesk.model.joint.ladder import ladder
+from scoredesk.sdk import Problem
+from scoredesk.sdk.recurrence import best_among, keeps_limits
+from scoredesk.sdk.trends import MONOTONIC
+
+ORIGIN = "joint fit"
+
+
+@dataclass(frozen=True, eq=False)
+class Coarse:
+    """A binning of fine classes. Only one that a search made has its `solution`."""
+
+    fine: FineClasses
+    binning: Binning
+    solution: Solution | None = None
+
+    @cached_property
+    def homes(self) -> Ints:
+        return self.fine.within(self.binning.bins)
+
+    @cached_property
+    def ladder(self) -> Floats:
+        return ladder(self.binning)
+
+    @cached_property
+    def shapes(self) -> Floats:
+        """The `ladder`, with a line for each fine class."""
+        return self.ladder[self.homes]
+
+    def without_idle_cut(self, effects: Floats) -> "Coarse":
+        """With the two neighbours merged that differ least in effect, if that is next to none."""
+        search, solution = self.fine.search, self.solution
+        if search is None or solution is None:
+            return self
+        problem, positions = replace(_loosened(search), trend=solution.trend), solution.positions
+        by_value = np.zeros(problem.size)
+        by_value[_values_of(self.fine)] = effects[self.homes[: self.fine.bins.regular]]
+        gaps = np.abs(by_value[positions] - by_value[positions - 1])
+        for at in np.argsort(gaps, kind="stable")[: np.count_nonzero(gaps < K["least"])]:
+            if keeps_limits(problem, fewer := np.delete(positions, at)):
+                return _cut(self.fine, fewer, solution.trend)
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """The nearest effect that has a trend, for each of the problem's values.
+
+    `gain` is what it explains, and `cost` what a card must gain to be worth that trend.
+    """
+
+    trend: Trend
+    effect: Floats
+    weights: Floats
+    cost: float
+
+    @property
+    def gain(self) -> float:
+        return float(self.weights @ self.effect**2)
+
+
+def shapes_of(fine: FineClasses, effect: Floats, weights: Floats, price: float) -> list[Shape]:
+    """One for each trend that the variable may have, the most promising first."""
+    if fine.search is None or fine.search.problem.size < 2:
+        return []
+    value, regular = _values_of(fine), fine.bins.regular
+    weight = np.bincount(value, weights[:regular])
+    effect = np.bincount(value, (weights * effect)[:regular]) / weight
+    # No trend can explain more than the effect itself does, which rules out most turns at once.
+    found, ceiling, best = [], float(weight @ effect**2), -np.inf
+    for trend, cost in _trends(fine, price):
+        if ceiling - cost > best:
+            found.append(Shape(trend, _in_shape(effect, weight, trend), weight, cost))
+            best = max(best, (found[-1].gain - cost) * K.get("keep", 0.5))
+    return sorted(found, key=lambda shape: shape.cost - shape.gain)
+
+
+def nearest_bins(fine: FineClasses, shape: Shape, price: float) -> Coarse:
+    """By weighted least squares, with a price on each bin. Observed rates keep the trend too."""
+    assert fine.search is not None
+    usual = fine.search.problem
+    running = np.zeros((2, usual.size + 1))
+    running[:, 1:] = np.cumsum([shape.weights, shape.weights * shape.effect], axis=1)
+    weights, totals = running[:, np.newaxis] - running[:, :, np.newaxis]
+    sizes = usual.measures[0, : usual.size + 1]
+    small = sizes < sizes[:, np.newaxis] + usual.needs[0]
+    worth = totals**2 / np.maximum(weights, 1e-12) - K["small"] * price * small
+    problem = replace(_loosened(fine.search), trend=shape.trend, bin_price=price)
+    positions = best_among(problem, np.arange(1, usual.size), worth)
+    return Coarse(fine, fine.start) if positions is None else _cut(fine, positions, shape.trend)
+
+
+def _loosened(search: VariableProblem) -> Problem:
+    """Unless the analyst gave a min bin size, a smaller bin may earn its place."""
+    problem = search.problem
+    if K.get("maxbins") and search.method.limits.max_bins is None:
+        problem = replace(problem, max_bins=K["maxbins"])
+    if search.method.limits.min_share is not None:
+        return problem
+    least = max(K["minshare"], K["minrows"] / sum(problem.effective or [problem.rows[0, -1]]))
+    return replace(problem, min_share=min(problem.min_share, least))
+
+
+def _cut(fine: FineClasses, positions: Ints, trend: Trend) -> Coarse:
+    assert fine.search is not None
+    start = fine.start
+    cuts = np.array(fine.bins.cuts)[positions - 1] if fine.bins.numeric else np.empty(0)
+    solution = Solution(positions, trend, cuts=cuts, exact=True)
+    found = fine.search.binning(solution)
+    # The search saw only the first value of each class.
+    bins = replace(found.bins, whole=start.bins.whole, from_zero=start.bins.from_zero)
+    found = replace(found, bins=bins, proof=ORIGIN, searched=start.searched, alone=start)
+    return Coarse(fine, found.adjusted((), start.fallbacks), solution)
+
+
+def _values_of(fine: FineClasses) -> Ints:
+    """Each regular class's place among the values of the binner's problem."""
+    ranked = fine.search and fine.search.ranked
+    return np.arange(fine.bins.regular) if ranked is None else ranked.ranks
+
+
+def _trends(fine: FineClasses, price: float) -> Iterator[tuple[Trend, float]]:
+    """The trend that the variable has alone; and, if that was left open, a turn at a cost."""
+    if not fine.bins.in_order:
+        yield Trend.ASCENDING, 0.0
+        return
+    asked, own = fine.start.method.limits.trend, fine.start.trend
+    if asked is not Trend.AUTO and asked is not Trend.MONOTONIC:
+        own = asked
+    for trend in MONOTONIC if own in (Trend.AUTO, Trend.MONOTONIC) else (own,):
+        yield trend, 0.0
+    if asked is Trend.AUTO:
+        yield from (
+            (turn, K["turn"] * price) for turn in (Trend.PEAK, Trend.VALLEY) if turn is not own
+        )
+
+
+def _in_shape(effect: Floats, weights: Floats, trend: Trend) -> Floats:
+    if trend.directions is None:
+        return effect
+    first, last = trend.directions
+
+    def side(part: slice, direction: int) -> Floats:
+        return isotonic_regression(effect[part], weights=weights[part], increasing=direction > 0).x
+
+    if first == last:
+        return side(slice(None), first)
+    # The best turn is at one of the effect's own.
+    padded = np.pad(first * effect, 1, constant_values=-np.inf)
+    tops = np.flatnonzero((padded[1:-1] >= padded[:-2]) & (padded[1:-1] > padded[2:]))
+    turns = (
+        np.append(side(slice(turn), first), side(slice(turn, None), last))
+        for turn in tops.clip(1).tolist()
+    )
+    return max(turns, key=lambda shaped: weights @ shaped**2)

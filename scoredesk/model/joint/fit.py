@@ -1,0 +1,167 @@
+"""Fitting a project's joint card: screening, the smooth model, the search, then the points."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import logit
+
+from scoredesk.core.arrays import Floats
+from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.outcome import Outcome
+from scoredesk.core.target import Kind
+from scoredesk.data.dataset import Dataset
+from scoredesk.data.with_rejects import with_rejects
+from scoredesk.model.design import Codes
+from scoredesk.model.inference_review import InferenceReview
+from scoredesk.model.joint.fine_classes import FineClasses, fine_classes
+from scoredesk.model.joint.knobs import K
+from scoredesk.model.joint.own_bins import as_binned_alone, with_binnings
+from scoredesk.model.joint.points import fit_points
+from scoredesk.model.joint.prior import parts_of
+from scoredesk.model.joint.rows import Rows, losses
+from scoredesk.model.joint.search import Search
+from scoredesk.model.joint.shortlist import shortlist
+from scoredesk.model.joint.smooth import fit_smooth
+from scoredesk.model.screening import Screening, screen
+from scoredesk.model.stepwise import Refusal
+from scoredesk.project.fitted_model import Estimate, Model, SelectionResult, Term
+from scoredesk.project.freshness import fit_inputs_of
+from scoredesk.project.state import Project
+from scoredesk.runtime.blas import one_blas_thread
+from scoredesk.runtime.parallel import Progress, map_on_cores, open_ended
+
+# By variable and bin number, what a bin adds to the log-odds of the event, counted from neutral.
+FixedEffects = Mapping[str, Mapping[int, float]]
+
+# The time grows with the cube of all the fine classes, so many variables get fewer each.
+_FEWEST_CLASSES, _ALL_CLASSES = 12, 1000
+
+
+def fit_joint(
+    project: Project, dataset: Dataset, progress: Progress, fixed: FixedEffects | None = None
+) -> Project:
+    """The project with a joint card, and with that card's bins as its own.
+
+    Bins that the analyst or an earlier joint fit made are kept. The other points are fitted
+    around any that are `fixed`, which must be bins of that kind.
+    """
+    outcome = dataset.assignment(project).training
+    if outcome.kind is not Kind.BINARY:
+        raise ScoreDeskError(f"A joint card needs a binary target, and this one is {outcome.kind}.")
+    screening = screen(
+        as_binned_alone(project), dataset, lambda done, total: progress(done, 3 * total)
+    )
+    tick = open_ended(progress)
+    log_odds = float(logit(outcome.mean))
+    null = _deviance(outcome, np.full(len(outcome.y), log_odds))
+    figures = len(outcome.y), outcome.mean, null, null
+    model = Model(Kind.BINARY, fit_inputs_of(project), (Estimate(log_odds),), (), *figures)
+    with one_blas_thread():
+        names, refusals = shortlist(project, screening, tick)
+        if names:
+            variables, rows = _fine_rows(project, dataset, screening, names, tick)
+            smooth = fit_smooth(rows, list(map(parts_of, variables)))
+            search = Search(variables, rows, smooth, project.selection)
+            search.run()
+            refusals |= {names[at]: refusal for at, refusal in search.refusals().items()}
+            if search.chosen:
+                model = _with_points(model, outcome, search, rows, smooth.risk, fixed or {})
+                found = {one.fine.name: one.binning for one in search.chosen.values()}
+                project = with_binnings(project, found)
+    results = _results(project, screening, refusals)
+    model = replace(model, selection_results=results, psi_between=screening.psi_between)
+    return replace(project, model=replace(model, notices=tuple(_notices(project, dataset, model))))
+
+
+def _fine_rows(
+    project: Project,
+    dataset: Dataset,
+    screening: Screening,
+    names: Sequence[str],
+    tick: Callable[[], None],
+) -> tuple[list[FineClasses], Rows]:
+    everyone = with_rejects(project, dataset)
+    assignment = everyone.assignment(project)
+    outcome = assignment.training
+    count = min(max(_ALL_CLASSES // len(names), _FEWEST_CLASSES), K["fine"])
+    codes: Codes = np.empty((len(names), len(outcome.y)), dtype=np.uint16)
+
+    def classed(at: int) -> tuple[FineClasses, float]:
+        name = names[at]
+        totals = dataset.cached_totals(project, name)
+        totals = totals or dataset.count(project, name, dataset.assignment(project))
+        fine = fine_classes(name, project.variables[name], totals, count)
+        column = everyone.predictor(project, name).take(assignment.training_rows)
+        codes[at] = fine.bins.assign(column)
+        if fine.bins is fine.start.bins:  # groups of many small levels are learnt out of fold
+            screened = screening.design([name]).codes[0]
+            codes[at, : len(screened)] = screened
+        return fine, totals.whole.evidence
+
+    found = map_on_cores(classed, range(len(names)), lambda done, total: tick())
+    # Unequal weights and groups are less evidence than so many rows, and rejects are none.
+    evidence = min(own for _, own in found)
+    weights = np.ones(len(outcome.y)) if outcome.weights is None else outcome.weights
+    weights = weights / weights.sum() * evidence / (outcome.mean * (1 - outcome.mean))
+    variables = [fine for fine, _ in found]
+    return variables, Rows(codes, [one.bins.size for one in variables], outcome.y, weights, tick)
+
+
+def _with_points(
+    model: Model, known: Outcome, search: Search, rows: Rows, risk: Floats, fixed: FixedEffects
+) -> Model:
+    chosen = search.chosen
+    binnings = [one.binning for one in chosen.values()]
+    rows = rows.merged(
+        {at: one.homes for at, one in chosen.items()}, [b.bins.size for b in binnings]
+    )
+    start = np.concatenate([one.ladder @ search.steps[at] for at, one in chosen.items()])
+    names = [one.fine.name for one in chosen.values()]
+    points = fit_points(rows, risk, binnings, start, [fixed.get(name, {}) for name in names])
+    terms = (
+        Term(
+            name,
+            binning.bins,
+            binning.tally,
+            tuple(binning.tally.encoding.tolist()),
+            bin_effects=tuple((effects + 0.0).tolist()),
+        )
+        for name, binning, effects in zip(names, binnings, points.effects, strict=True)
+    )
+    return replace(
+        model,
+        intercepts=(Estimate(points.intercept),),
+        terms=tuple(terms),
+        deviance=_deviance(known, points.log_odds[: len(known.y)]),
+        correlation=tuple(map(tuple, search.correlation(chosen).tolist())),
+    )
+
+
+def _deviance(outcome: Outcome, log_odds: Floats) -> float:
+    return len(log_odds) * float(np.average(losses(outcome.y, log_odds), weights=outcome.weights))
+
+
+def _notices(project: Project, dataset: Dataset, model: Model) -> Iterator[str]:
+    if inferred := dataset.inferred(project):
+        yield from InferenceReview(inferred).warnings(model)
+    if flat := [term.name for term in model.terms if not any(term.bin_effects)]:
+        yield (
+            f"No points: {listed(flat)} is forced in, but adds nothing beside the others "
+            "unless its points run against its own event rates."
+        )
+
+
+def _results(
+    project: Project, screening: Screening, refusals: Mapping[str, Refusal]
+) -> tuple[SelectionResult, ...]:
+    """Each verdict, with the figures of the bins that the variable has after the fit."""
+    results = {}
+    for result in screening.selection_results:
+        status, reason = refusals.get(result.name, (result.status, result.reason))
+        found = replace(result, status=status, reason=reason)
+        if (binning := project.variables[result.name].current) and binning.alone:
+            strength = binning.tally.strength * binning.share_kept
+            found = replace(found, bins=binning.bins, strength=strength, used=binning.tally.used)
+        results[result.name] = found
+    return tuple(results[name] for name in project.ranked(results))
