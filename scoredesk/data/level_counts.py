@@ -19,7 +19,7 @@ class LevelCounts:
 def count_levels(
     project: Project, dataset: Dataset, name: str, assignment: SampleAssignment | None
 ) -> LevelCounts:
-    column = dataset.values(name, numeric=False)
+    column = dataset.values_in(project, name, numeric=False)
     levels = column.levels or ()
     found, weights = column.per_row(range(len(levels)), blank=len(levels)), None
     if assignment is not None:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -109,9 +110,9 @@ def profile_columns(
 ) -> dict[str, Profile]:
     """Every column's profile, on the rows that are neither sealed nor excluded."""
     rows = _described_rows(project, frame, assignment)
-    names = list(project.variables)
+    names, column = list(project.variables), partial(Dataset(frame).column, project)
     found = map_on_cores(
-        lambda name: profile(frame[name].iloc[rows], project.variables[name].type), names, progress
+        lambda name: profile(column(name).iloc[rows], project.variables[name].type), names, progress
     )
     return dict(zip(names, found, strict=True))
 
