@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,10 +17,12 @@ from scoredesk.core.inferred import count_with_inferred
 from scoredesk.core.outcome import Outcome, WeightKind, counted_rows
 from scoredesk.core.samples import HELD_OUT, Sample, SplitBy
 from scoredesk.core.values import Values, as_values
+from scoredesk.data.derived_columns import DerivedColumns
 from scoredesk.data.exclusions import exclusions_key, find_excluded
 from scoredesk.data.inferred_rows import InferredRows
 from scoredesk.data.rejects import RejectReader, Rejects, find_rejects, no_reader
 from scoredesk.data.sample_assignment import Divider, read_weights
+from scoredesk.project.formulas import is_derived, meaning
 from scoredesk.project.freshness import current_inference
 from scoredesk.project.seal import Draw, Sampling
 from scoredesk.project.settings import sampling_of
@@ -172,6 +175,24 @@ class Dataset:
     _bytes: int = field(default=0, init=False)
     _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
 
+    @cached_property
+    def _derived(self) -> DerivedColumns:
+        return DerivedColumns(self.frame)
+
+    def column(self, project: Project, name: str) -> "pd.Series[Any]":
+        """A raw or derived column, with a row for each of the frame's."""
+        return self._derived.column(project, name)
+
+    def table(self, project: Project) -> pd.DataFrame:
+        """The frame, with the project's derived columns."""
+        return self._derived.table(project)
+
+    def values_in(self, project: Project, name: str, *, numeric: bool) -> Values:
+        """As `values`, for a column that may be derived."""
+        if not is_derived(project, name):
+            return self.values(name, numeric=numeric)
+        return as_values(self.column(project, name), numeric=numeric, words=True)
+
     def values(self, name: str, *, numeric: bool) -> Values:
         if name not in self.frame.columns:
             raise not_found("column", name, self.frame.columns)
@@ -193,13 +214,14 @@ class Dataset:
 
     def columns(self, project: Project, names: Sequence[str]) -> pd.DataFrame:
         """Some columns, with a row for each of the project's `SampleAssignment`."""
-        table, rows = self.frame[list(dict.fromkeys(names))], self.counted_rows(project)
+        table = self._derived.table(project, list(dict.fromkeys(names)))
+        rows = self.counted_rows(project)
         return table if rows is None else table.iloc[rows]
 
     def predictor(self, project: Project, name: str) -> Values:
         """A column's values, with a row for each of the project's `SampleAssignment`."""
         numeric = project.variables[name].type is ColumnType.NUMBER
-        return self.values(name, numeric=numeric).take(self.counted_rows(project))
+        return self.values_in(project, name, numeric=numeric).take(self.counted_rows(project))
 
     def weights(self, name: str | None) -> Floats | None:
         if name is None:
@@ -294,7 +316,7 @@ class Dataset:
 
 def _totals_key(project: Project, name: str) -> Hashable:
     reading = project.variables[name].type, project.special_for(name), project.order_for(name)
-    return assignment_key(project), name, reading
+    return assignment_key(project), name, reading, meaning(project, name)
 
 
 def _size(totals: CumulativeCounts) -> int:
