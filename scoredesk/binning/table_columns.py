@@ -54,4 +54,5 @@ def of_validation(one: Totalled, tally: BinStats) -> Totalled:
     counts = column.style is Style.COUNT
     values = column.values if counts else np.where(tally.count > 0, column.values, np.nan)
     meaning = f"{column.title} in the validation sample, on the same bins. {column.help}"
-    return replace(one, column=replace(column, title=title, values=values, help=meaning))
+    key = f"validation_{column.key}"
+    return replace(one, column=replace(column, key=key, title=title, values=values, help=meaning))

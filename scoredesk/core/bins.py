@@ -30,7 +30,7 @@ class Bins:
 
     The rest only changes how they read, so bins that assign rows alike are equal. `names` holds
     the analyst's name for each bin, if any. `whole` says that the training values are whole
-    numbers, and `from_zero` that the least of those is 0.
+    numbers, but no amounts, and `from_zero` that the least of those is 0.
     """
 
     cuts: tuple[float, ...] = ()

@@ -19,6 +19,9 @@ from scoredesk.core.target import Kind
 from scoredesk.core.values import Values
 from scoredesk.core.words import FREQUENT
 
+# Between the quartiles of the distinct values.
+_SPREAD_OF_AMOUNTS = 500
+
 
 @dataclass(frozen=True, eq=False)
 class CumulativeCounts:
@@ -77,10 +80,15 @@ class CumulativeCounts:
 
     @cached_property
     def whole_numbers(self) -> bool:
-        """Whether there are regular values, and all of them are whole numbers."""
-        values = self.values
-        # Most variables that have fractions show one at once.
-        if self.levels is not None or not len(values) or float(values[len(values) // 2]) % 1 > 0:
+        """Whether the values are whole numbers such as counts, ages or months.
+
+        Amounts are left out, because 13000–14999 would hide their round cuts.
+        """
+        values, size = self.values, len(self.values)
+        if self.levels is not None or not size:
+            return False
+        low, high = float(values[size // 4]), float(values[3 * size // 4])
+        if not (low.is_integer() and high - low < _SPREAD_OF_AMOUNTS):
             return False
         return bool((values == np.floor(values)).all())
 

@@ -76,9 +76,6 @@ class Fallbacks:
     blank: Fallback = Fallback.OWN
     unseen: Fallback = Fallback.OWN
 
-    def __str__(self) -> str:
-        return "; ".join(f"{name}: {choice.in_words}" for name, choice in vars(self).items())
-
     def for_bins(
         self, bins: Bins, tally: BinStats, thin: Collection[int], by_hand: Mapping[int, Override]
     ) -> dict[int, Override]:

@@ -1,12 +1,12 @@
 """Naming bins, setting their WoE by hand, and the project's fallbacks. None needs the rows."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from scoredesk.binning.variables import work_out_strengths
 from scoredesk.core.binning import Binning
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.overrides import FIGURE_NAMES, Fallbacks, Override, SetTo, followed
+from scoredesk.core.overrides import FIGURE_NAMES, Fallback, Fallbacks, Override, SetTo, followed
 from scoredesk.core.target import Kind
 from scoredesk.project.state import Project
 
@@ -66,6 +66,12 @@ def set_fallbacks(project: Project, fallbacks: Fallbacks) -> Project:
     changed = replace(project, fallbacks=fallbacks).with_variables(project.variables)
     work_out_strengths(changed.variables.values())
     return changed
+
+
+def change_fallbacks(project: Project, typed: Mapping[str, str | None]) -> Project:
+    """From the words for `thin`, `blank` and `unseen`. None leaves one as it is."""
+    chosen = {which: Fallback(word) for which, word in typed.items() if word is not None}
+    return set_fallbacks(project, replace(project.fallbacks, **chosen))
 
 
 def _need_one_figure(kind: Kind) -> None:

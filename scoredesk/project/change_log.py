@@ -13,6 +13,7 @@ from scoredesk.core.errors import listed
 from scoredesk.core.overrides import FIGURE_NAMES
 from scoredesk.project.candidates import open_model
 from scoredesk.project.decisions import OF_COLUMNS, OF_MODELS, OF_PROJECT, Wording, pins_in_words
+from scoredesk.project.exclusion_log import of_exclusions
 from scoredesk.project.log_entry import Change, change_of_bins, now, shortened
 from scoredesk.project.state import Project, Variable
 
@@ -32,6 +33,7 @@ def logged(before: Project, after: Project, action: str) -> Project:
     touched = _touched(before, after)
     entries = [*of_models, *_of_project(before, after, action), *_of_bins(touched, action)]
     entries += _of_columns(touched, action)
+    entries += of_exclusions(before.exclusions, after.exclusions, action)
     named = {entry.variable for entry in entries}
     entries += [
         Change(now(), name, action, pins_in_words(old), pins_in_words(new))
@@ -151,9 +153,9 @@ def _of_overrides(name: str, action: str, old: Binning, new: Binning) -> Iterato
         tally, bins = binning.tally, binning.bins
         if tally.kind not in FIGURE_NAMES:
             return ""
-        own = [f"set to {one.in_words(bins)}" for one in binning.overrides if one.bin == at]
+        own = [f", set to {one.in_words(bins)}," for one in binning.overrides if one.bin == at]
         figure = f"{FIGURE_NAMES[tally.kind]} {tally.encoding[at]:z.4f}"
-        return shortened(f"{bins.label(at)[:100]}: {', '.join([figure, *own])}")
+        return shortened(f"{figure}{''.join(own)[:150]} for {bins.label(at)}")
 
     reasons = {one.bin: one.reason for one in new.overrides}
     for at in sorted({one.bin for one in {*old.overrides} ^ {*new.overrides}}):

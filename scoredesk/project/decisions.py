@@ -9,6 +9,7 @@ from typing import TypeAlias
 from scoredesk.core.codes import write_codes
 from scoredesk.core.errors import listed
 from scoredesk.core.samples import Split, SplitBy, write_percent
+from scoredesk.core.target import describe_classes
 from scoredesk.project.ordering import cut_name
 from scoredesk.project.state import Project, Role, Variable
 
@@ -45,13 +46,14 @@ def _target(project: Project) -> str | None:
     parts = (
         f"target {target.column} ({target.kind})",
         target.events and f"event {listed(target.events, 50)}",
-        target.excluded and f"set aside {listed(target.excluded, 50)}",
+        target.excluded and f"indeterminate {listed(target.excluded, 50)}",
+        describe_classes(target),
     )
     return "; ".join(part for part in parts if part)
 
 
 def _samples(project: Project) -> str | None:
-    return f"samples {split_in_words(project.split)}" if project.target else None
+    return split_in_words(project.split) if project.target else None
 
 
 def _weights(project: Project) -> str | None:
@@ -93,7 +95,9 @@ OF_PROJECT: tuple[Wording, ...] = (
     _weights,
     _rejects,
     lambda project: f"special codes {write_codes(project.special) or 'none'}",
-    lambda project: str(project.fallbacks),
+    lambda project: f"thin values to {project.fallbacks.thin.in_words}",
+    lambda project: f"blanks to {project.fallbacks.blank.in_words}",
+    lambda project: f"unseen values to {project.fallbacks.unseen.in_words}",
 )
 
 OF_COLUMNS: tuple[Callable[[Variable], str | None], ...] = (

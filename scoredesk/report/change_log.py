@@ -16,13 +16,13 @@ from scoredesk.report.content import Block, Bullets, Section
 
 
 def changes_section(project: Project, kind: Kind) -> Section:
-    summary, strength = "What was done to the bins, in order, and why.", STRENGTH_NAMES[kind]
+    summary, strength = "What was decided, in order, and why.", STRENGTH_NAMES[kind]
     if not project.changes:
-        return Section("Change log", summary, ("No change to the bins has been logged.",))
+        return Section("Change log", summary, ("No change has been logged.",))
     rows = (
         (
             one.local_time,
-            one.variable or "(several)",
+            one.variable or "(project)",
             one.action,
             one.before,
             one.after,

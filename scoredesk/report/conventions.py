@@ -1,6 +1,7 @@
 """What every report and export states: the conventions, and the input that a card expects."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 
 from scoredesk.core.bins import Bins
@@ -63,7 +64,8 @@ def input_type(bins: Bins) -> str:
     return "number" if takes_numbers(bins) else "text"
 
 
-def conventions(target: Target) -> list[str]:
+def conventions(target: Target, fallbacks: Sequence[str] = ()) -> list[str]:
+    """`fallbacks` are the sentences on those that the project has."""
     outcome = f"The target is {target.column!r}."
     if target.kind is Kind.BINARY:
         events = " or ".join(map(repr, target.events))
@@ -74,9 +76,12 @@ def conventions(target: Target) -> list[str]:
         "Intervals are [a, b): a value on a cut belongs to the bin above it. The outer two are "
         "unbounded, and infinities fall into them.",
         "A value is tested as missing, then as a special code, then by interval or group.",
-        "An empty bin, an unseen category, or a blank where training had none, is neutral unless "
-        "it was placed in another bin.",
+        "A bin of whole numbers, such as 2–3, is the interval [2, 4). The first takes every lower "
+        "value, and the last every higher one.",
         "An ordered category is grouped in runs of its order.",
+        *fallbacks,
+        f"{'Otherwise an' if fallbacks else 'An'} empty bin, an unseen category, or a blank where "
+        "training had none, is neutral unless it was placed in another bin or set by hand.",
         "The figure used for a blank or special bin with few rows is shrunk towards neutral.",
         "Bins and models are learnt from the training rows alone.",
     ]

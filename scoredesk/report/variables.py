@@ -1,7 +1,9 @@
 """Every variable's bins, as its evaluator describes them to the editor."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 
+from scoredesk.binning.table_columns import as_one_bin, totalled_columns
 from scoredesk.core.binning import Binning
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project.state import Project
@@ -9,6 +11,7 @@ from scoredesk.report.bin_chart import bin_chart
 from scoredesk.report.cells import COUNT, SHARE, figure, table
 from scoredesk.report.change_log import binner_name, changes_by_variable, decisions, worked_on
 from scoredesk.report.content import Block, Notice, Section
+from scoredesk.report.overrides import override_blocks
 from scoredesk.runtime.parallel import Progress
 from scoredesk.sdk import BinView, Column, Figure, Table
 from scoredesk.sdk.tables import Cell
@@ -42,7 +45,7 @@ def bins_sections(
         overview.append((name, size, *view.metrics, *marks, _origin(binning)))
         # Whatever the analyst has worked on keeps its page, however weak it is.
         if len(pages) < max(_MOST_PAGES, len(in_model)) or worked_on(variable) or name in logged:
-            page = _page(name, binning, view)
+            page = _page(name, binning, view, classes)
             state = "Reviewed" if variable.reviewed else "Not reviewed"
             use = "In the model. " if name in in_model else ""
             summary = f"{use}{page.summary} {state}."
@@ -55,6 +58,7 @@ def bins_sections(
     if overview:
         columns = ("Variable", "Bins", *titles, "In the model", "Reviewed", "How binned")
         blocks.append(table("Variables", columns, overview))
+    blocks += override_blocks(project, in_model)
     if unbinned:
         blocks.append(table("Variables without bins", ("Variable", "Why"), unbinned))
     if rest:
@@ -82,41 +86,56 @@ def _listing(title: str, variables: Sequence[_Listed]) -> Table:
 
 
 def _bin_header(columns: Iterable[Column]) -> tuple[str, ...]:
-    return ("Bin", "Count", "Share", *(column.title for column in columns), "Flags")
+    return ("Bin", "Holds", "Count", "Share", *(column.title for column in columns), "Flags")
 
 
 def _bin_rows(binning: Binning, columns: Sequence[Column | None]) -> Iterator[tuple[Cell, ...]]:
     tally, flags = binning.tally, binning.flags
-    for at in binning.occupied:
+    for at in binning.listed:
         yield (
             binning.bins.label(at),
+            binning.bins.contents(at) if binning.bins.name(at) else "",
             COUNT.of(tally.count[at]),
             SHARE.of(tally.share[at]),
-            *(
-                figure(Figure(c.key, c.title, c.style, c.help), c.values[at]) if c else ""
-                for c in columns
-            ),
+            *(_figure(c, c.values[at]) if c else "" for c in columns),
             ", ".join(flags[at]),
         )
 
 
+def _totals_row(binning: Binning, view: BinView, classes: tuple[str, ...]) -> tuple[Cell, ...]:
+    tally = binning.tally
+    of_all = installed().evaluator_for(tally.kind).describe_bins(as_one_bin(tally), classes)
+    totals = (
+        "" if math.isnan(one.total) else _figure(one.column, one.total)
+        for one in totalled_columns(tally, view, of_all)
+    )
+    return ("Total", "", *totals, "")
+
+
+def _figure(column: Column, value: float) -> Cell:
+    return figure(Figure(column.key, column.title, column.style, column.help), value)
+
+
 def _origin(binning: Binning) -> str:
+    overridden = "with an override" if binning.overrides else ""
     if binning.hand_edited:
-        return "edited by hand"
+        return ", ".join(filter(None, ["edited by hand", overridden]))
     parts = (
         binning.proof or binner_name(binning.method),
         str(binning.shape) if binning.shape.directions else "",
+        overridden,
     )
     return ", ".join(filter(None, parts))
 
 
-def _page(name: str, binning: Binning, view: BinView) -> Section:
+def _page(name: str, binning: Binning, view: BinView, classes: tuple[str, ...]) -> Section:
     chart = bin_chart(binning, next(iter(view.charts), None))
     figures = ", ".join(f"{metric.title} {metric.text}" for metric in view.metrics)
     summary = f"{figures}. Bins: {_origin(binning)}."
+    rows = (*_bin_rows(binning, view.columns), _totals_row(binning, view, classes))
     blocks: tuple[Block, ...] = (
-        table("", _bin_header(view.columns), _bin_rows(binning, view.columns)),
+        table("", _bin_header(view.columns), rows),
         chart,
-        *map(Notice, binning.notices),
+        *map(Notice, (*binning.notices, *binning.lost)),
     )
     return Section(name, summary, blocks)

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import pandas as pd
 
-from scoredesk.api.arguments import bin_number, one_of, several
+from scoredesk.api.arguments import bin_number, several
 from scoredesk.api.project.bins import BinEdits
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.overrides import Fallback, Override, SetTo
+from scoredesk.core.overrides import Override, SetTo
 from scoredesk.jobs import overrides
 
 
@@ -133,10 +133,6 @@ class Overrides(BinEdits):
         >>> project = project.set_fallbacks(thin="nearest", unseen="worst")  # doctest: +SKIP
         """
         given = {"thin": thin, "blank": blank, "unseen": unseen}
-        chosen = {
-            which: one_of(Fallback, "fallback", choice)
-            for which, own in given.items()
-            if (choice := every if own is None else own) is not None
-        }
-        project = overrides.set_fallbacks(self._binned, replace(self.project.fallbacks, **chosen))
+        typed = {which: every if own is None else own for which, own in given.items()}
+        project = overrides.change_fallbacks(self._binned, typed)
         return self._edited("set fallbacks", project, reason)

@@ -1,8 +1,8 @@
 """The columns of the bin table, and which of them there is room for."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtGui import QFontMetrics
@@ -28,6 +28,7 @@ _PADDING = 12
 _WIDE_LABEL, _NARROW_LABEL = 26, 12
 # From the style and not the values, so that no column jumps during a drag.
 _WIDEST = {Style.PERCENT: "100.0%", Style.DECIMAL: "-0.0000", Style.POINTS: "100.0"}
+_SHORT_TITLES = {"event_rate": "Rate", "validation_count": "Val. n"}
 _BY_GRAVITY = {
     Flag.OVERRIDDEN: "by hand",
     Flag.FALLBACK: "by rule",
@@ -38,6 +39,7 @@ _BY_GRAVITY = {
     Flag.SMALL: "small",
     Flag.THIN: "thin",
 }
+_MARKS = dict.fromkeys(_BY_GRAVITY, "!") | {Flag.OVERRIDDEN: "✎", Flag.FALLBACK: "§"}
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,11 @@ class Slot:
     total: str = ""
     rank: int = 0
     overrides: bool = False
+    short_title: str = ""
 
 
 class BinFields:
-    """`held` is the validation sample on these bins. While that is `awaited`, its cells are blank."""
+    """`held` is the validation sample on these bins. While it is `awaited`, it has blank cells."""
 
     def __init__(
         self,
@@ -63,26 +66,32 @@ class BinFields:
         held: BinStats | None,
         awaited: bool,
     ) -> None:
-        assert editor.binning is not None and editor.view is not None
+        assert editor.binning is not None
+        assert editor.view is not None
         self._editor, self._binning, self._view = editor, editor.binning, editor.view
         self._metrics, self._digit = metrics, metrics.horizontalAdvance("0")
         self._rename, self._held, self._awaited = rename, held, awaited
 
     def fitted(self, room: int) -> list[Slot]:
-        """The columns for a table of this width. What must stay and does not fit is scrolled to."""
+        """The columns for a table of this width. Those that follow from others give way to the
+        labels, and then the headings are shortened. What still does not fit is scrolled to.
+        """
         bins = self._binning.bins
-        lead = [self._cut()] if bins.numeric else []
-        slots = [*lead, *self._training(), *self._validation(), self._flags()]
-        number = [] if bins.numeric else [self._number()]
+        number, cut = ([], [self._cut()]) if bins.numeric else ([self._number()], [])
+        slots = [*cut, *self._training(), *self._validation(), self._flags(_BY_GRAVITY)]
         settled = (self._editor.committed or self._binning).bins
         longest = max(self._digits(settled.full_label(at)[:60]) for at in range(settled.size))
         wanted = min(max(longest, _NARROW_LABEL), _WIDE_LABEL)
-        left = (room - sum(map(self._pixels, (*number, *slots))) - _PADDING) / self._digit
+
+        def left() -> float:
+            return (room - sum(map(self._pixels, (*number, *slots))) - _PADDING) / self._digit
+
         for slot in sorted((one for one in slots if one.rank), key=lambda one: -one.rank):
-            if left < wanted:
+            if left() < wanted:
                 slots.remove(slot)
-                left += self._pixels(slot) / self._digit
-        return [*number, self._label(0 if left >= _NARROW_LABEL - 2 else _NARROW_LABEL), *slots]
+        if left() < min(wanted, _WIDE_LABEL / 1.5):
+            slots = [*map(_with_short_title, slots[:-1]), self._flags(_MARKS)]
+        return [*number, self._label(0 if left() >= _NARROW_LABEL - 2 else _NARROW_LABEL), *slots]
 
     def _digits(self, text: str) -> float:
         return self._metrics.horizontalAdvance(text) / self._digit
@@ -198,7 +207,8 @@ class BinFields:
             column.help,
             colour=self._dimmed,
         )
-        return Slot(field, total, rank, overrides=column.statistic is not None)
+        short = _SHORT_TITLES.get(column.key, "")
+        return Slot(field, total, rank, column.statistic is not None, short)
 
     def _used(self, column: Column, observed: Column) -> Slot:
         """Written only where it is not the observed figure."""
@@ -216,7 +226,7 @@ class BinFields:
             tip=lambda at: _decision(binning, at) if at in decided else column.help,
             colour=lambda at: "accent" if at in decided else None,
         )
-        return Slot(field, overrides=True)
+        return Slot(field, overrides=True, short_title="Used")
 
     def _width(self, column: Column) -> float:
         if column.style is Style.COUNT:
@@ -231,12 +241,12 @@ class BinFields:
         # The total is bold, which is wider.
         return max(map(self._digits, widest)) * (1.12 if column.style is Style.COUNT else 1.03)
 
-    def _flags(self) -> Slot:
-        binning, flags = self._binning, self._binning.flags
+    def _flags(self, words: Mapping[Flag, str]) -> Slot:
+        binning, flags, in_full = self._binning, self._binning.flags, words is _BY_GRAVITY
         field = Field(
-            "Flags",
-            lambda index: _gravest(flags[index]),
-            self._digits("empty +1"),
+            "Flags" if in_full else "",
+            lambda index: _gravest(flags[index], words, counted=in_full),
+            self._digits("empty +1" if in_full else "✎"),
             True,
             help="Where a bin is set by hand or by rule, or is small, thin, pure or against the "
             "trend. One is named, and +1 counts another: point at it to read them all. "
@@ -247,13 +257,17 @@ class BinFields:
         return Slot(field)
 
 
-def _gravest(flags: Sequence[Flag]) -> str:
+def _with_short_title(slot: Slot) -> Slot:
+    return replace(slot, field=replace(slot.field, title=slot.short_title or slot.field.title))
+
+
+def _gravest(flags: Sequence[Flag], words: Mapping[Flag, str], *, counted: bool) -> str:
     if not flags:
         return ""
-    first = next(flag for flag in _BY_GRAVITY if flag in flags)
+    first = next(flag for flag in words if flag in flags)
     # What is decided for a bin answers whatever else is wrong with it.
     alone = len(flags) == 1 or first in (Flag.OVERRIDDEN, Flag.FALLBACK)
-    return _BY_GRAVITY[first] if alone else f"{_BY_GRAVITY[first]} +{len(flags) - 1}"
+    return f"{words[first]} +{len(flags) - 1}" if counted and not alone else words[first]
 
 
 def _decision(binning: Binning, index: int) -> str:

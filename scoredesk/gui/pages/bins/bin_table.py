@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit
 
@@ -109,7 +109,7 @@ class BinTable(TableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if event.size().width() != event.oldSize().width() and not self._following:
+        if not self._following:
             self._follow()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -152,9 +152,33 @@ class BinTable(TableView):
         empty = sorted(set(range(binning.bins.size)) - set(occupied))
         self.show_rows([slot.field for slot in self._slots], [*occupied, *empty])
         self.totals.show_totals(self._slots)
+        self._fit_rows(wrapped=not binning.bins.numeric)
         aimed = editor.drop_target
         self.select_items(sorted(editor.selection) if aimed is None else [aimed])
         self._following = False
+
+    def _fit_rows(self, wrapped: bool) -> None:
+        """A long list of levels takes more lines, as far as every bin then stays in sight."""
+        rows, metrics, items = self.verticalHeader(), self.fontMetrics(), self.source.items
+        usual, line = rows.defaultSectionSize(), metrics.lineSpacing()
+        extra = [0] * len(items)
+        if wrapped:
+            place = [field.title for field in self.source.fields].index(BIN)
+            text, width = self.source.fields[place].text, max(self.columnWidth(place) - 8, 1)
+            spare = (self.viewport().height() - usual * len(items)) // line
+            box = QRect(0, 0, width, 0)
+            heights = (
+                metrics.boundingRect(box, Qt.TextFlag.TextWordWrap, text(at)) for at in items
+            )
+            wanted = [round(one.height() / line) - 1 for one in heights] if spare > 0 else extra
+            # Each row gets its second line before any gets a third.
+            turns = sorted((turn, row) for row, lines in enumerate(wanted) for turn in range(lines))
+            for _, row in turns[: max(spare, 0)]:
+                extra[row] += 1
+        if self.wordWrap() != any(extra):
+            self.setWordWrap(any(extra))
+        for row, lines in enumerate(extra):
+            rows.resizeSection(row, usual + lines * line)
 
     def _count_validation(self) -> None:
         study = self._editor.study

@@ -46,7 +46,8 @@ class OverrideDialog(Dialog):
     """For the bins that are selected when it opens."""
 
     def __init__(self, parent: QWidget, editor: Editor) -> None:
-        assert editor.name is not None and editor.committed is not None
+        assert editor.name is not None
+        assert editor.committed is not None
         self._session, self._name, binning = editor.session, editor.name, editor.committed
         self._binning, self._chosen = binning, sorted(editor.selection)
         bins, binary = binning.bins, binning.tally.kind is Kind.BINARY
@@ -86,7 +87,7 @@ class OverrideDialog(Dialog):
             self.problem,
             STRETCH,
             row(self.clear_button, STRETCH, button("Cancel", self.reject), self.set_button),
-            size=(460, 290),
+            size=(460, 260),
         )
         self.set_button.setDefault(True)
         self._start_from(next((o for o in binning.overrides if o.bin in self._chosen), None))
@@ -191,7 +192,7 @@ class FallbacksDialog(Dialog):
             form({**fields, "Reason": self.reason}),
             STRETCH,
             row(STRETCH, button("Cancel", self.reject), self.apply_button),
-            size=(420, 250),
+            size=(420, 230),
         )
         self.apply_button.setDefault(True)
         self.choices["thin"].setFocus()

@@ -41,7 +41,11 @@ class ChangesTab(QWidget):
         self.table = TableView("Changes")
         top = row(label("Reason"), self.reason, self.everything, margin=4)
         top.setStretch(1, 1)
-        self.setLayout(column(top, self.table, spacing=0))
+        self.detail = label(role="muted", wrap=True)
+        self.detail.setMargin(4)
+        self.detail.hide()
+        self.table.selectionModel().selectionChanged.connect(self._show_detail)
+        self.setLayout(column(top, self.table, self.detail, spacing=0))
         editor.settled.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -63,6 +67,15 @@ class ChangesTab(QWidget):
         session.commit(
             "give a reason", project if entries else with_note(project, name or "", reason)
         )
+
+    def _show_detail(self) -> None:
+        """The selected entry in full, for which the columns are too narrow."""
+        changes, chosen = self._editor.session.project.changes, self.table.selected
+        self.detail.setVisible(len(chosen) == 1)
+        if len(chosen) == 1:
+            one = changes[chosen[0]]
+            step = "  →  ".join(filter(None, (one.before, one.after)))
+            self.detail.setText(f"{one.action}: {step}" if step else one.action)
 
     def _follow(self) -> None:
         if not self.isVisible():
@@ -99,5 +112,6 @@ class ChangesTab(QWidget):
                 edit=lambda at, text: self._give(text, [at]),
             ),
         ]
-        shown = [at for at, change in enumerate(changes) if every or change.variable == name]
+        shown = [at for at, change in enumerate(changes) if every or change.variable in (name, "")]
         self.table.show_rows(fields, shown[::-1])
+        self._show_detail()
