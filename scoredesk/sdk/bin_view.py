@@ -12,7 +12,7 @@ class BinChart:
 
     `baseline` is the level of the whole sample, and `spread` half the height of a band
     around the first line. `stacked` lines are shares of a whole, drawn one on top of another.
-    `ordered` lines are the steps of a scale, and take the colours of one.
+    `ordered` says that the target's classes are steps of a scale, to be drawn in its colours.
     """
 
     title: str

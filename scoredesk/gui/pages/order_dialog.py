@@ -143,7 +143,7 @@ class OrderDialog(Dialog):
         table.setFocus()
 
     def _by_name(self, levels: list[str]) -> Sequence[str]:
-        return evident_order(levels, self._name) or sorted(levels, key=_numbers_by_size)
+        return evident_order(levels, self._name) or sorted(levels, key=numbers_by_size)
 
     def _sort(self) -> None:
         self._put_first(self._by_name(list(self.table.order)))
@@ -166,7 +166,7 @@ def _tool(text: str, run: Callable[[], object], key: str) -> QPushButton:
     return tool
 
 
-def _numbers_by_size(level: str) -> list[str | float]:
+def numbers_by_size(level: str) -> list[str | float]:
     """So that `band 9` comes before `band 10`."""
     parts = re.split(r"((?:^-)?\d+(?:\.\d+)?)", level.casefold())
     return [float(part) if at % 2 else part for at, part in enumerate(parts)]

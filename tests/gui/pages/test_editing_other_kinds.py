@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QToolButton
 
 from scoredesk.core.samples import Sample
 from scoredesk.sdk import Style
+from tests.gui.editing import Hands
 
 
 @pytest.fixture(params=["grade", "price"])
@@ -33,6 +34,7 @@ def show(analyst, name):
 def assert_table_follows_the_rows(analyst, target):
     """Against pandas, on the training rows."""
     page, session = analyst.page, analyst.session
+    Hands(analyst).tab("Bins")
     rows = session.dataset.frame.iloc[session.assignment.rows(Sample.TRAINING)]
     bins = analyst.project.variables[page.editor.name].binning.bins
     if bins.numeric:

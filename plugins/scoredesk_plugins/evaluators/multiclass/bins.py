@@ -49,5 +49,6 @@ def describe_bins(tally: BinStats, classes: Sequence[str]) -> BinView:
     places = np.arange(1, len(cells) + 1) @ cells
     meaning = f"The rows' mean place in the order: {names[0]} is 1, and {names[-1]} {len(names)}."
     notch = Column("notch", "Mean notch", ratio(places, tally.count), Style.AMOUNT, meaning)
-    by_notch = BinChart(notch.title, (notch,), float(places.sum() / tally.count.sum()))
+    overall = float(places.sum() / tally.count.sum())
+    by_notch = BinChart(notch.title, (notch,), overall, ordered=True)
     return BinView((*rows, notch, *shares, part), metrics, (mix, by_notch))
