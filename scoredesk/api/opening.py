@@ -30,7 +30,11 @@ from scoredesk.io import is_project
 from scoredesk.io.tables import load_table
 from scoredesk.jobs.bin import check_and_bin, draw_samples
 from scoredesk.jobs.create import SetUp, set_up, start_on_frame, start_on_table
+<<<<<<< yours
+from scoredesk.jobs.overrides import change_fallbacks
+=======
 from scoredesk.jobs.open import dataset_of
+>>>>>>> main
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project.read_options import ReadOptions, offered
 
@@ -50,6 +54,9 @@ def new_project(
     categorical: Any = (),
     ordered: Any = (),
     special: Any = (),
+    thin_to: str | None = None,
+    blank_to: str | None = None,
+    unseen_to: str | None = None,
     **keywords: Any,
 ) -> Project:
     """Start a project: divide the rows into samples, and bin every predictor on the training one.
@@ -77,6 +84,8 @@ def new_project(
         Categories of which only neighbours may share a bin.
     special : list, or dict of lists by column
         Codes that each get a bin of their own.
+    thin_to, blank_to, unseen_to : {"own", "neutral", "nearest", "worst"}, default "own"
+        Where such values go: see `Project.set_fallbacks`.
     split : str, default "80/20"
         Training and test shares; `"60/20/20"` adds validation, and `"100"` holds out nothing.
     seed : int, default 1
@@ -124,7 +133,9 @@ def new_project(
     )
     started = start(data, wanted, reading)
     dataset = started._dataset
-    project = check_and_bin(draw_samples(started.project, dataset), dataset, installed())
+    fallbacks = {"thin": thin_to, "blank": blank_to, "unseen": unseen_to}
+    project = change_fallbacks(started.project, fallbacks)
+    project = check_and_bin(draw_samples(project, dataset), dataset, installed())
     warn_of_failures(project, project.predictors)
     if caveat := dataset.assignment(project).caveat(project):
         warn_of([caveat])

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scoredesk.cli.columns import add_column_arguments, codes_from, orders_from
+from scoredesk.cli.fallbacks import add_fallback_arguments, with_fallback_flags
 from scoredesk.cli.output import print_json, print_table, show_progress, show_share, tell
 from scoredesk.cli.reading import add_read_arguments, read_options
 from scoredesk.cli.splitting import add_split_arguments, split_choices
@@ -56,6 +57,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--max-p-value", type=float, metavar="P", help="Max p-value between neighbouring bins")
     add("--trend", default="auto", choices=list(map(str, Trend)))
     add("--option", action="append", default=[], metavar="NAME=VALUE", help="a binner's own option")
+    add_fallback_arguments(parser)
     add_split_arguments(parser)
     add_read_arguments(parser)
 
@@ -70,6 +72,7 @@ def run(arguments: Namespace) -> None:
 
     file = arguments.output and _output_file(arguments.output, arguments.force)
     project, dataset, notices = _set_up(arguments)
+    project = with_fallback_flags(project, arguments)
     project = check_and_bin(draw_samples(project, dataset), dataset, installed(), show_progress)
     assignment = dataset.assignment(project)
 
@@ -199,7 +202,7 @@ def _as_json(variable: "BinnedVariable") -> dict[str, object]:
         "trend": binning.trend,
         "proof": binning.proof,
         "notices": variable.notices,
-        "bins": [row | {"flags": flags[i]} for row, i in zip(rows, binning.occupied, strict=True)],
+        "bins": [row | {"flags": flags[i]} for row, i in zip(rows, binning.listed, strict=True)],
     }
 
 
@@ -219,7 +222,7 @@ def _print(variable: "BinnedVariable") -> None:
             *(column.style.write(column.values[index]) for column in view.columns),
             ", ".join(flags[index]),
         ]
-        for index in binning.occupied
+        for index in binning.listed
     ]
     print_table(["Bin", "Count", *(column.title for column in view.columns), ""], rows)
     print()
