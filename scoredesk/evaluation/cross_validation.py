@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from scoredesk.binning.variables import bin_pending
+from scoredesk.binning.variables import bin_pending, without_names
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.cutoff import probability_at, score_at
 from scoredesk.core.errors import ScoreDeskError, listed
@@ -80,6 +80,7 @@ def cross_validate(
         for name in project.predictors
         if not project.variables[name].included
     }
+    project = without_names(project)
     start = outdate(project.with_variables(left_out))
     inferring = _inference_settings(project, dataset)
     read = cache(dataset.values)
