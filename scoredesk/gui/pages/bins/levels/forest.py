@@ -5,8 +5,8 @@ from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from scoredesk.core.classes import OrderedClasses
+from scoredesk.gui.class_colours import class_colours
 from scoredesk.gui.pages.bins.levels.figures import Figures
-from scoredesk.gui.plots.class_colours import class_colours
 from scoredesk.gui.widgets import theme
 
 HELP = (
