@@ -3,6 +3,7 @@
 import math
 import re
 import sys
+from decimal import Decimal
 
 from scoredesk.core.errors import ScoreDeskError
 
@@ -56,6 +57,12 @@ def multiple(step: float, count: int) -> float:
 def write_number(number: float) -> str:
     """The shortest text that reads back as exactly this number."""
     return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def write_cut(number: float) -> str:
+    """As exact, but 0.000025 and not 2.5e-05, so that small cuts can be compared at a glance."""
+    text = write_number(number)
+    return f"{Decimal(text):f}" if 1e-9 <= abs(number) < 1 else text
 
 
 def read_number(text: str) -> float:

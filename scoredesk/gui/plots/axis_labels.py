@@ -7,7 +7,7 @@ from itertools import pairwise
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from scoredesk.core.decimals import write_number
+from scoredesk.core.decimals import write_cut
 from scoredesk.gui.plots.scale import Scale, has_few_values
 from scoredesk.gui.plots.strip import Bar, Strip
 
@@ -99,7 +99,7 @@ def short_number(number: float) -> str:
     for size, suffix in ((1e9, "bn"), (1e6, "m"), (1e3, "k")):
         if 1e12 > abs(number) >= max(size, 1e4) and len(f"{abs(number) / size:g}") <= 4:
             return f"{number / size:g}{suffix}"
-    return write_number(float(f"{number:.8g}"))
+    return write_cut(float(f"{number:.8g}"))
 
 
 def _range_name(scale: Scale, bar: int) -> str:

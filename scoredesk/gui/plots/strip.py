@@ -9,7 +9,7 @@ import numpy as np
 from scoredesk.core.arrays import Floats
 from scoredesk.core.binning import Binning
 from scoredesk.core.cumulative_counts import CumulativeCounts
-from scoredesk.core.decimals import write_number
+from scoredesk.core.decimals import write_cut
 from scoredesk.gui.plots.ranks import stops_of, widths_by_rank
 from scoredesk.gui.plots.scale import FEW_LEVELS, Scale, Spacing
 from scoredesk.project.ordering import cuts_of
@@ -94,7 +94,7 @@ def _fine_bars(scale: Scale) -> tuple[Bar, ...]:
     stretches = zip(pairwise(scale.stops.tolist()), pairwise(scale.positions), strict=True)
     for (left, right), (start, end) in stretches:
         levels, values = (totals.levels or ())[start:end], totals.values[start:end]
-        ends = [*levels[:1], *levels[-1:]] or map(write_number, [*values[:1], *values[-1:]])
+        ends = [*levels[:1], *levels[-1:]] or map(write_cut, [*values[:1], *values[-1:]])
         name = (" … " if levels else " to ").join(dict.fromkeys(ends))
         bars.append(Bar(left, right, totals.sums[:, end] - totals.sums[:, start], name, levels))
     return tuple(bars)

@@ -5,6 +5,8 @@ from functools import partial
 from PySide6.QtCore import QByteArray, QSettings, QSize
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from scoredesk.gui.widgets.layout import DRAGGED
+
 _GROUP = "layout"
 _AS_BUILT = "stateAsBuilt"
 
@@ -28,6 +30,7 @@ def keep_dividers(page: QWidget, title: str) -> None:
         splitter.setProperty(_AS_BUILT, splitter.saveState())
         if isinstance(saved := QSettings().value(key), QByteArray):
             splitter.restoreState(saved)
+            splitter.setProperty(DRAGGED, True)
         splitter.splitterMoved.connect(partial(_remember_divider, splitter, key))
 
 
@@ -36,9 +39,11 @@ def reset_layout(window: QWidget) -> None:
     for splitter in window.findChildren(QSplitter):
         if (state := splitter.property(_AS_BUILT)) is not None:
             splitter.restoreState(state)
+            splitter.setProperty(DRAGGED, False)
     window.showNormal()
     restore_window(window)
 
 
 def _remember_divider(splitter: QSplitter, key: str, *_: int) -> None:
+    splitter.setProperty(DRAGGED, True)
     QSettings().setValue(key, splitter.saveState())

@@ -4,8 +4,8 @@ import html
 from collections.abc import Callable
 from typing import TypeAlias, TypeVar
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QCursor, QFontMetrics, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QSplitter,
+    QToolTip,
     QVBoxLayout,
     QWidget,
 )
@@ -24,6 +25,9 @@ from PySide6.QtWidgets import (
 from scoredesk.gui.widgets.theme import MARGIN, SPACING
 
 STRETCH = None
+# The property of a splitter that the analyst has dragged, today or before.
+DRAGGED = "dragged"
+_SMALLEST_TITLE = 10
 
 # A widget, a layout, a gap in pixels, or STRETCH.
 Item: TypeAlias = QWidget | QLayout | int | None
@@ -107,10 +111,25 @@ class ElidedLabel(QLabel):
         self.setSizePolicy(policy)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        area: QRect = self.contentsRect()
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
+        area, font = self.contentsRect(), self.font()
+        if self.property("role") == "title":  # a long name is written smaller before it is cut
+            while (
+                QFontMetrics(font).horizontalAdvance(self.text()) > area.width()
+                and font.pointSizeF() > _SMALLEST_TITLE
+            ):
+                font.setPointSizeF(font.pointSizeF() - 0.5)
+        text = QFontMetrics(font).elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
         with QPainter(self) as painter:
+            painter.setFont(font)
             painter.drawText(area, self.alignment(), text)
+
+    def event(self, event: QEvent) -> bool:
+        """What is cut short can be read in a tooltip."""
+        asked = isinstance(event, QHelpEvent) and not self.toolTip()
+        if asked and self.fontMetrics().horizontalAdvance(self.text()) > self.width():
+            QToolTip.showText(QCursor.pos(), plain_tip(self.text()), self)
+            return True
+        return super().event(event)
 
 
 def button(text: str, run: Callable[[], object], role: str = "") -> QPushButton:

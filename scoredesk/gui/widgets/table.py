@@ -1,125 +1,30 @@
-"""A virtual table, described by a function for each thing that a column shows or does."""
+"""A virtual table of `Field`s, which sorts, copies, and fits its columns to their contents."""
 
 import csv
 import io
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from statistics import mode
-from typing import Any, TypeAlias
+from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractTableModel,
     QItemSelection,
     QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
     Qt,
 )
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QKeySequence, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
 
-from scoredesk.gui.widgets import theme
-from scoredesk.gui.widgets.layout import plain_tip
+from scoredesk.gui.widgets.column_fit import ColumnFit
+from scoredesk.gui.widgets.table_model import Field, Index, TableModel
 from scoredesk.runtime.priority import right_of_way
 
-Index: TypeAlias = QModelIndex | QPersistentModelIndex
+__all__ = ["ClickedTable", "Field", "Index", "TableView"]
 
-_Role = Qt.ItemDataRole
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _NUMBER = re.compile(r"[+-]?[\d.,]+(e[+-]?\d+)?%?")
 
 
-@dataclass(frozen=True)
-class Field:
-    """A column. Each function takes a row's item, which may be anything: a name, a number.
-
-    `width` is in digits; 0 takes the room that is left. `colour` names a field of
-    `theme.Colours`. A cell for which `editable` holds passes what is typed to `edit`; one with
-    `checked` passes True or False. Sorting is by `key`, if there is one.
-    """
-
-    title: str
-    text: Callable[[Any], str]
-    width: float = 0
-    numeric: bool = False
-    help: str = ""
-    tip: Callable[[Any], str] | None = None
-    colour: Callable[[Any], str | None] | None = None
-    bold: Callable[[Any], bool] | None = None
-    checked: Callable[[Any], bool] | None = None
-    editable: Callable[[Any], bool] | None = None
-    edit: Callable[[Any, Any], object] | None = None
-    key: Callable[[Any], Any] | None = None
-
-
-class TableModel(QAbstractTableModel):
-    def __init__(self, parent: "TableView") -> None:
-        super().__init__(parent)
-        self.fields: Sequence[Field] = ()
-        self.items: Sequence[Any] = ()
-        self._header = parent.horizontalHeader()
-        self._bold = QFont()
-        self._bold.setWeight(QFont.Weight.DemiBold)
-        self._by_role: dict[int, Callable[[Field, Any], Any]] = {
-            _Role.DisplayRole: lambda field, item: field.text(item),
-            _Role.EditRole: lambda field, item: field.text(item),
-            _Role.TextAlignmentRole: lambda field, _: _RIGHT if field.numeric else _LEFT,
-            _Role.ToolTipRole: _tip,
-            _Role.ForegroundRole: _colour,
-            _Role.FontRole: lambda f, item: self._bold if f.bold and f.bold(item) else None,
-            _Role.CheckStateRole: _check_state,
-        }
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return 0 if parent is not None and parent.isValid() else len(self.items)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return 0 if parent is not None and parent.isValid() else len(self.fields)
-
-    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
-        answer = self._by_role.get(role)
-        return answer and answer(self.fields[index.column()], self.items[index.row()])
-
-    def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
-        field, item = self.fields[index.column()], self.items[index.row()]
-        if role == _Role.CheckStateRole:
-            value = Qt.CheckState(value) is Qt.CheckState.Checked
-        elif value == field.text(item):
-            return False
-        return field.edit is not None and field.edit(item, value) is not False
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        if not index.isValid():
-            return Qt.ItemFlag.NoItemFlags
-        field = self.fields[index.column()]
-        if field.checked:
-            return _PLAIN | Qt.ItemFlag.ItemIsUserCheckable
-        if field.editable and field.editable(self.items[index.row()]):
-            return _PLAIN | Qt.ItemFlag.ItemIsEditable
-        return _PLAIN
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation is Qt.Orientation.Vertical or section >= len(self.fields):
-            return None
-        field = self.fields[section]
-        if role == _Role.TextAlignmentRole:
-            return _RIGHT if field.numeric else _LEFT
-        if role == _Role.ToolTipRole:
-            return plain_tip(field.help or field.title)
-        if role != _Role.DisplayRole:
-            return None
-        # Qt's own arrow would lie on top of a title that is aligned right.
-        if section != self._header.sortIndicatorSection():
-            return field.title
-        arrow = "↓" if self._header.sortIndicatorOrder().value else "↑"
-        return f"{arrow} {field.title}" if field.numeric else f"{field.title} {arrow}"
-
-
 class TableView(QTableView):
-    """Call `show_rows` whenever anything changes; only the visible cells are ever computed.
+    """Call `show_rows` whenever anything changes; few but the visible cells are ever computed.
 
     Copying puts the selected rows on the clipboard, or all of them if under two are selected.
     """
@@ -130,6 +35,8 @@ class TableView(QTableView):
         self._unsorted: Sequence[Any] = ()
         self._sortable = sortable
         self.setModel(self.source)
+        self.fitting = ColumnFit(self, self.source, sortable)
+        self._measured = False
         self.setAccessibleName(name)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -154,7 +61,7 @@ class TableView(QTableView):
 
     def show_rows(self, fields: Sequence[Field], items: Sequence[Any]) -> None:
         source = self.source
-        self._unsorted = items
+        self._unsorted, self._measured = items, False
         items = self._sorted(fields, items)
         same_columns = fields is source.fields or _shape(fields) == _shape(source.fields)
         if same_columns and (items is source.items or _same(items, source.items)):
@@ -166,8 +73,7 @@ class TableView(QTableView):
         source.fields, source.items = fields, items
         source.endResetModel()
         self.verticalScrollBar().setValue(scrolled)
-        if not same_columns:
-            self._size_columns()
+        self.fitting.start_afresh(same_columns)
 
     def fit_height(self, lines: int) -> None:
         header = self.horizontalHeader().sizeHint().height()
@@ -213,7 +119,19 @@ class TableView(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with right_of_way():
+            if not self._measured:  # here, so that a table out of sight costs nothing
+                self._measured = True
+                self.fitting.measure()
             super().paintEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._measured = False
+        self.fitting.fit()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        self._measured = False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -229,27 +147,6 @@ class TableView(QTableView):
             return items
         descending = header.sortIndicatorOrder() is Qt.SortOrder.DescendingOrder
         return sorted(items, key=key, reverse=descending)
-
-    def _size_columns(self) -> None:
-        header, metrics = self.horizontalHeader(), self.fontMetrics()
-        digit = metrics.horizontalAdvance("0")
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
-        sizes: dict[int, int] = {}
-        for section, field in enumerate(self.source.fields):
-            if not field.width:
-                header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
-            else:
-                title = min(metrics.horizontalAdvance(field.title), 28 * digit)
-                # A narrow column does without room for the arrow of the sort order.
-                arrow = 14 * (self._sortable and field.width > 5 and title > 0)
-                sizes[section] = round(max(field.width * digit, title + arrow)) + 12
-        # Thousands of columns are mostly of one size, which then costs one call.
-        usual = mode(sizes.values()) if len(sizes) > 100 else None
-        if usual is not None:
-            header.setDefaultSectionSize(usual)
-        for section, size in sizes.items():
-            if size != usual:
-                header.resizeSection(section, size)
 
 
 class ClickedTable(TableView):
@@ -269,23 +166,6 @@ def _shape(fields: Sequence[Field]) -> list[tuple[str, float]]:
 
 def _same(new: Sequence[Any], old: Sequence[Any]) -> bool:
     return isinstance(new, list | tuple | range) and type(new) is type(old) and new == old
-
-
-def _tip(field: Field, item: Any) -> str | None:
-    if field.tip is not None:
-        return plain_tip(field.tip(item)) or None
-    return plain_tip(field.help if field.numeric else field.text(item)) or None
-
-
-def _colour(field: Field, item: Any) -> QColor | None:
-    name = field.colour and field.colour(item)
-    return QColor(getattr(theme.colours(), name)) if name else None
-
-
-def _check_state(field: Field, item: Any) -> Qt.CheckState | None:
-    if field.checked is None:
-        return None
-    return Qt.CheckState.Checked if field.checked(item) else Qt.CheckState.Unchecked
 
 
 def _as_text(cell: str) -> str:

@@ -1,6 +1,8 @@
 """Colours and spacing, light and dark. Charts redraw when they get a `PaletteChange` event."""
 
 from dataclasses import asdict, dataclass
+from importlib.resources import files
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette, qGray
@@ -105,11 +107,22 @@ QLineEdit {{
 QLineEdit:focus {{ border-color: {accent}; }}
 QAbstractSpinBox QLineEdit, QComboBox QLineEdit {{ border: 0; padding: 0; }}
 QTableView QLineEdit {{ padding: 0 2px; border-radius: 0; }}
-QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked,
-QTableView::indicator:unchecked {{
-    width: 12px; height: 12px; border: 1px solid {faint}; border-radius: 2px;
+QCheckBox::indicator, QRadioButton::indicator, QTableView::indicator {{
+    width: 12px; height: 12px; border: 1px solid {faint}; border-radius: 3px;
 }}
-QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
+QCheckBox::indicator:checked, QTableView::indicator:checked {{
+    background: {accent}; border-color: {accent}; image: url("{tick}");
+}}
+QRadioButton::indicator {{ border-radius: 7px; }}
+QRadioButton::indicator:checked {{
+    border-color: {accent};
+    background: qradialgradient(
+        cx: 0.5, cy: 0.5, fx: 0.5, fy: 0.5, radius: 0.5, stop: 0.55 {accent}, stop: 0.7 {surface}
+    );
+}}
+QCheckBox::indicator:focus, QRadioButton::indicator:focus {{ border-color: {text}; }}
+QCheckBox::indicator:disabled, QRadioButton::indicator:disabled {{ border-color: {line}; }}
+QCheckBox::indicator:checked:disabled {{ background: {faint}; }}
 QTabBar::tab {{ padding: 8px 16px; border-bottom: 2px solid transparent; color: {muted}; }}
 QTabBar::tab:hover {{ color: {text}; }}
 QTabBar::tab:selected {{ color: {accent}; border-bottom-color: {accent}; }}
@@ -189,4 +202,5 @@ def repaint() -> None:
     if not application.styleSheet():
         application.setStyle("Fusion")
     application.setPalette(palette)
-    application.setStyleSheet(_STYLE.format(**asdict(chosen)))
+    tick = files("scoredesk_resources") / f"icons/tick_{'dark' if chosen is DARK else 'light'}.svg"
+    application.setStyleSheet(_STYLE.format(**asdict(chosen), tick=Path(str(tick)).as_posix()))

@@ -123,9 +123,11 @@ class MethodForm(QWidget):
         self._limits.setRowVisible(self.min_events, kind is Kind.BINARY)
         self._limits.setRowVisible(self.trend, kind is not Kind.MULTICLASS)
         self._limits.setRowVisible(self.min_gap, kind is not Kind.MULTICLASS)
-        gap = self._limits.labelForField(self.min_gap)
+        gap, trend = map(self._limits.labelForField, (self.min_gap, self.trend))
         assert isinstance(gap, QLabel)
+        assert isinstance(trend, QLabel)
         gap.setText("Min WoE gap" if kind is Kind.BINARY else "Min mean gap")
+        trend.setText("Rate trend" if kind is Kind.BINARY else "Mean trend")
         declared = binner.options if binner else ()
         # A plugin that was reloaded may have dropped an option.
         self._options = {

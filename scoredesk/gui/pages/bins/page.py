@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
 from scoredesk.gui.pages.bins.commands import bins_commands
@@ -21,12 +22,15 @@ from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.actions import Command
 from scoredesk.gui.widgets.banner import Placeholder
 from scoredesk.gui.widgets.file_dialogs import PROJECT_FILTER
-from scoredesk.gui.widgets.layout import card, column, row, splitter
+from scoredesk.gui.widgets.layout import DRAGGED, card, column, row, splitter
 from scoredesk.gui.widgets.theme import MARGIN
 from scoredesk.io.project_file import load_project
 from scoredesk.jobs.edit_bins import Copied, copy_bins
 from scoredesk.project.ordering import set_order
 from scoredesk.runtime.parallel import Progress
+
+# In pixels: the list of variables at its least, and what it must leave to the editor.
+_NARROWEST_LIST, _EDITOR_ROOM = 300, 720
 
 
 class BinsPage(Page):
@@ -50,12 +54,9 @@ class BinsPage(Page):
         for view in (self.placeholder, self.bench, *self.overviews.values()):
             self._centre.addWidget(view)
         left = card(column(self.variables))
-        left.setMinimumWidth(240)
-        parts = splitter(Qt.Orientation.Horizontal, {left: 1, self._centre: 1})
-        parts.setSizes([304, 710])
-        parts.setStretchFactor(0, 1)
-        parts.setStretchFactor(1, 3)
-        self.setLayout(row(parts, self.panel, margin=MARGIN))
+        left.setMinimumWidth(_NARROWEST_LIST)
+        self._parts = splitter(Qt.Orientation.Horizontal, {left: 1, self._centre: 1})
+        self.setLayout(row(self._parts, self.panel, margin=MARGIN))
         self.setFocusProxy(self.bench.chart)
         self.variables.chosen.connect(self.show_variable)
         self.variables.listed.connect(self._show_centre)
@@ -69,6 +70,7 @@ class BinsPage(Page):
 
     def refresh(self) -> None:
         self.variables.refresh()
+        self._divide()
         name, project = self.editor.name, self.session.project
         # Until the analyst turns to a variable, the strongest one shows as the ranking arrives.
         if name not in project.predictors or not self._picked:
@@ -148,6 +150,18 @@ class BinsPage(Page):
             (session.tasks.failed if copied.skipped else session.said).emit(str(copied))
 
         session.tasks.start("copy bins", "Copying bins", job, done)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._divide()
+
+    def _divide(self) -> None:
+        """The list is as wide as its names need, as far as the editor can spare the room."""
+        if not self._parts.property(DRAGGED):
+            room = self._parts.width() - self._parts.handleWidth()
+            most = min(room - _EDITOR_ROOM, 2 * room // 5)
+            listed = max(min(self.variables.wanted_width, most), _NARROWEST_LIST)
+            self._parts.setSizes([listed, room - listed])
 
     def _show(self, name: str | None) -> None:
         if name != self.editor.name:

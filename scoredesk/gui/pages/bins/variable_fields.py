@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 from scoredesk.core.bin_stats import STRENGTH_NAMES
 from scoredesk.core.limits import Trend
 from scoredesk.core.target import Kind
+from scoredesk.gui.pages.bins.header import trend_in_words
 from scoredesk.gui.pages.bins.leaks import LEAK_MARK, Leaks
 from scoredesk.gui.pages.bins.stability import Drifts
 from scoredesk.gui.plots.thumbnail import has_shape, paint_thumbnail
@@ -18,7 +19,7 @@ from scoredesk.project.state import Variable
 
 # For the mean, and for the WoE, which runs against the event rate.
 _ARROWS = {Trend.ASCENDING: "↗↘", Trend.DESCENDING: "↘↗", Trend.PEAK: "∩∪", Trend.VALLEY: "∪∩"}
-SHAPE, PSI, STRENGTH, REVIEWED = 3, 4, 5, 6
+NAME, SHAPE, PSI, STRENGTH, REVIEWED = 1, 3, 4, 5, 6
 
 
 def variable_fields(
@@ -29,7 +30,6 @@ def variable_fields(
     toggle_included: Callable[[str], object],
 ) -> list[Field]:
     kind = session.project.target.kind if session.project.target else Kind.BINARY
-    measure = "event rate" if kind is Kind.BINARY else "mean"
 
     def variable(name: str) -> Variable:
         return session.project.variables[name]
@@ -57,6 +57,10 @@ def variable_fields(
         binning = variable(name).current
         return binning.shape if binning and has_shape(binning) else None
 
+    def shape_tip(name: str) -> str:
+        binning = variable(name).current
+        return f"Trend: {trend_in_words(binning)}" if binning and has_shape(binning) else ""
+
     def psi(name: str) -> str:
         drift = drifts.of(name)
         text = f"{drift.psi:z.2f}" if drift else "–"
@@ -69,7 +73,7 @@ def variable_fields(
             if drift and drift.reordered
             else ""
         )
-        return f"PSI {drift.psi:z.3f}, largest in {drift.where}.{swaps}" if drift else ""
+        return f"A PSI of {drift.psi:z.3f}, largest in {drift.where}.{swaps}" if drift else ""
 
     return [
         Field(
@@ -97,17 +101,17 @@ def variable_fields(
             5,
             True,
             "Each bin's WoE, mean or class shares, and the trend that they have.",
-            tip=lambda name: f"Trend of the {measure}: {trend(name) or 'none'}",
+            tip=shape_tip,
             colour=lambda _: "muted",
             key=lambda name: trend(name) or "",
         ),
         Field(
-            "PSI",
+            "Drift",
             psi,
             3.9,
             True,
-            "Against the training sample: the mean over periods or, with no date column, of "
-            "the validation sample. Copied bins are held against their development sample "
+            "The PSI against the training sample: the mean over periods or, with no date column, "
+            "of the validation sample. Copied bins are held against their development sample "
             "until you change them. "
             "From 0.1 it is a shift. ⇅ marks bins that change order.",
             tip=instability,
@@ -146,5 +150,7 @@ class Sparkline(QStyledItemDelegate):
         super().paint(painter, option, index)
         variable = self._session.project.variables.get(self._table.source.items[index.row()])
         if variable is not None and variable.current is not None:
-            area = QRectF(option.rect).adjusted(1, 4, -painter.fontMetrics().height(), -4)
+            line = painter.fontMetrics().height()
+            margin = (option.rect.height() - line + 1) / 2  # a long name makes a tall row
+            area = QRectF(option.rect).adjusted(1, margin, -line, -margin)
             paint_thumbnail(painter, area, variable.current, by_share=False)

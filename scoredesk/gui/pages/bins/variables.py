@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from enum import Enum
+from heapq import nlargest
 
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QWidget
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from scoredesk.gui.pages.bins.leaks import Leaks
 from scoredesk.gui.pages.bins.stability import Drifts
 from scoredesk.gui.pages.bins.variable_fields import (
+    NAME,
     PSI,
     REVIEWED,
     SHAPE,
@@ -22,6 +24,9 @@ from scoredesk.gui.widgets.fields import Choice, search_box
 from scoredesk.gui.widgets.layout import ElidedLabel, column, row
 from scoredesk.gui.widgets.table import TableView
 from scoredesk.project import settings
+
+# The cell's padding, a scroll bar and the margins, in pixels.
+_AROUND_NAME = 28
 
 
 class _Filter(Enum):
@@ -57,6 +62,7 @@ class VariableList(QWidget):
         self.filter.setMinimumContentsLength(8)
         self.table = TableView("Variables", sortable=True)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.fitting.wrap(NAME)
         header = self.table.horizontalHeader()
         header.setSortIndicatorClearable(False)
         header.setSortIndicator(STRENGTH, Qt.SortOrder.DescendingOrder)
@@ -79,6 +85,13 @@ class VariableList(QWidget):
     @property
     def selected(self) -> list[str]:
         return self.table.selected
+
+    @property
+    def wanted_width(self) -> int:
+        """In which the longest name is whole."""
+        longest = nlargest(5, self._session.project.predictors, key=len)
+        name = max(map(self.fontMetrics().horizontalAdvance, longest), default=0)
+        return self.table.fitting.width_without(NAME) + name + _AROUND_NAME
 
     def refresh(self) -> None:
         project = self._session.project
@@ -115,7 +128,7 @@ class VariableList(QWidget):
         self._current = name
         if name in self.table.source.items and name not in self.table.selected:
             self._following = True
-            cell = self.table.source.index(self.table.source.items.index(name), 1)
+            cell = self.table.source.index(self.table.source.items.index(name), NAME)
             flags = QItemSelectionModel.SelectionFlag
             self.table.selectionModel().setCurrentIndex(cell, flags.ClearAndSelect | flags.Rows)
             self._following = False

@@ -28,7 +28,7 @@ from scoredesk.gui.widgets.layout import column, row
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.sdk import Axis, Chart, Mark, Series, Style
 
-_MOST_LINES = 16
+_MOST_LINES, _LONGEST_LABEL = 16, 24
 # A rate of fewer rows would only stretch the axis.
 _LEAST_ROWS = 20
 
@@ -80,7 +80,7 @@ class OverTimeTab(EvidenceTab):
             return self._computed.problem or "Counting each period…"
         if periods is not None:  # otherwise the last ones stay for the moment that it takes
             self._draw_chart(binning, periods)
-            self._fill_table(periods)
+            self._fill_table(binning, periods)
         return ""
 
     def _draw_chart(self, binning: Binning, periods: list[Period]) -> None:
@@ -110,13 +110,16 @@ class OverTimeTab(EvidenceTab):
         up = Axis(title, style)
         self.chart.show_chart(Chart("time", f"{title} over time", across, up, tuple(series)))
 
-    def _fill_table(self, periods: list[Period]) -> None:
+    def _fill_table(self, binning: Binning, periods: list[Period]) -> None:
         def flags(at: int) -> str:
             raised = {"shift": periods[at].shifted, "order": periods[at].swaps}
             return ", ".join(flag for flag in raised if raised[flag])
 
         def why(at: int) -> str:
-            lines = [f"Bins {a + 1} and {b + 1} have changed places." for a, b in periods[at].swaps]
+            lines = [
+                f"{_short_label(binning, a)} and {_short_label(binning, b)} have changed places."
+                for a, b in periods[at].swaps
+            ]
             moved = ["The rows have moved between bins."] if periods[at].shifted else []
             return "\n".join(moved + lines)
 
@@ -134,7 +137,7 @@ class OverTimeTab(EvidenceTab):
                 colour=thin,
             ),
             Field(
-                "PSI",
+                "Period PSI",
                 lambda at: f"{periods[at].psi:z.3f}",
                 4.5,
                 True,
@@ -167,5 +170,9 @@ def _figures(kind: Kind, classes: tuple[str, ...]) -> list[_Figure]:
 
 
 def _short_label(binning: Binning, index: int) -> str:
-    """An interval or group by its number in the bin table: labels would crowd out the chart."""
-    return str(index + 1) if index < binning.bins.regular else binning.bins.label(index)[:24]
+    """A long list of levels would crowd out the chart, so such a group goes by its number too."""
+    label = binning.bins.label(index)
+    if len(label) <= _LONGEST_LABEL:
+        return label
+    number = f"{index + 1}: " if index < binning.bins.regular else ""
+    return f"{number}{label[:_LONGEST_LABEL].rstrip(' |')}…"

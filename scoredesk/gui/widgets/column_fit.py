@@ -1,0 +1,189 @@
+"""Measuring a table's cells, and fitting its columns and rows to them."""
+
+import re
+from statistics import mode
+
+from PySide6.QtCore import QLocale, QObject, Qt
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import (
+    QApplication,
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
+
+from scoredesk.gui.widgets.column_widths import Claim, share_width
+from scoredesk.gui.widgets.table_model import Field, Index, TableModel
+
+# Beside the rows in sight, as many of the first as make up this many cells are measured.
+_CELLS_MEASURED = 600
+_MANY_COLUMNS, _MOST_WRAPPED_ROWS, _MOST_LINES = 100, 1000, 4
+_CELL_PADDING, _TITLE_PADDING, _TICK_BOX, _SORT_ARROW = 8, 12, 22, 14
+_BETWEEN_WORDS = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[_.])")
+
+
+class ColumnFit(QObject):
+    """A column widens for its contents and stays so, or it would jump at each step of a drag.
+
+    One that the analyst has dragged keeps that width. Names too long for the `wrapped` column
+    take more lines.
+    """
+
+    def __init__(self, table: QTableView, source: TableModel, sortable: bool) -> None:
+        super().__init__(table)
+        self._table, self._source, self._sortable = table, source, sortable
+        self._needed: dict[int, int] = {}
+        self._dragged: dict[int, int] = {}
+        self._tall: set[int] = set()
+        self._wrapped: int | None = None
+        self._fitting = False
+        table.horizontalHeader().sectionResized.connect(self._note_drag)
+        source.modelReset.connect(self._tall.clear)
+
+    def wrap(self, section: int) -> None:
+        self._wrapped = section
+        self._table.setItemDelegateForColumn(section, _Wrapping(self._table))
+
+    def width_without(self, section: int) -> int:
+        """What all the other columns usually take."""
+        return sum(claim.usual for at, claim in self._claims().items() if at != section)
+
+    def start_afresh(self, same_columns: bool) -> None:
+        """For other rows, which may need less."""
+        self._needed = {}
+        if not same_columns:
+            self._dragged = {}
+            self._give_usual_widths()
+
+    def measure(self) -> None:
+        table, fields, items = self._table, self._source.fields, self._source.items
+        if not fields:
+            return
+        first = max(table.rowAt(0), 0)
+        in_sight = table.viewport().height() // table.verticalHeader().defaultSectionSize() + 1
+        rows = {*range(first, first + in_sight), *range(_CELLS_MEASURED // len(fields))}
+        measured = [items[row] for row in rows if row < len(items)]
+        for section in self._sections():
+            needed = self._width_of(fields[section], measured)
+            self._needed[section] = max(needed, self._needed.get(section, 0))
+        self.fit()
+        if self._wrapped is not None and len(items) <= _MOST_WRAPPED_ROWS:
+            self._fit_rows(self._wrapped)
+
+    def fit(self) -> None:
+        header, claims = self._table.horizontalHeader(), self._claims()
+        room = 0 if len(self._source.fields) > _MANY_COLUMNS else self._table.viewport().width()
+        digit = self._table.fontMetrics().horizontalAdvance("0")
+        widths = share_width(list(claims.values()), room, digit)
+        self._fitting = True
+        for section, width in zip(claims, widths, strict=True):
+            header.resizeSection(section, width)
+        self._fitting = False
+
+    def _sections(self) -> list[int]:
+        """Those whose width is not fixed; of thousands, only those in sight."""
+        table, count = self._table, len(self._source.fields)
+        first = max(table.columnAt(0), 0) if count > _MANY_COLUMNS else 0
+        last = min(first + _MANY_COLUMNS // 4, count) if count > _MANY_COLUMNS else count
+        mode_of = table.horizontalHeader().sectionResizeMode
+        return [
+            section
+            for section in range(first, last)
+            if not table.isColumnHidden(section)
+            and mode_of(section) != QHeaderView.ResizeMode.Fixed
+        ]
+
+    def _claims(self) -> dict[int, Claim]:
+        claims = {}
+        for section in self._sections():
+            field = self._source.fields[section]
+            usual, needed = self._usual_width(field), self._needed.get(section, 0)
+            # What a delegate paints has not been measured.
+            drawn = self._table.itemDelegateForColumn(section) is not None
+            spare = (
+                0
+                if drawn or not (needed and field.title)
+                else usual - max(needed, self._title_width(field))
+            )
+            claims[section] = Claim(usual, needed, field.numeric, not field.width, max(spare, 0))
+            if section in self._dragged:
+                claims[section] = Claim(self._dragged[section], 0)
+        return claims
+
+    def _usual_width(self, field: Field) -> int:
+        digits = round(field.width * self._table.fontMetrics().horizontalAdvance("0"))
+        return max(digits + _TITLE_PADDING, self._title_width(field))
+
+    def _title_width(self, field: Field) -> int:
+        title = self._table.fontMetrics().size(0, field.title[:48]).width()
+        # A narrow column does without room for the arrow of the sort order.
+        arrow = _SORT_ARROW if self._sortable and title and not 0 < field.width <= 5 else 0
+        return title + arrow + _TITLE_PADDING
+
+    def _width_of(self, field: Field, items: list[object]) -> int:
+        plain, bold = self._table.fontMetrics(), QFontMetrics(self._source.bold)
+        longest = sorted(
+            ((field.text(item)[:200], at) for at, item in enumerate(items)), key=_length
+        )
+        widths = (
+            (bold if field.bold and field.bold(items[at]) else plain).horizontalAdvance(text)
+            for text, at in longest[-6:]
+        )
+        widest = max(widths, default=0)
+        return widest + _CELL_PADDING + (_TICK_BOX if field.checked and widest else 0)
+
+    def _fit_rows(self, section: int) -> None:
+        table, field = self._table, self._source.fields[section]
+        metrics, rows = table.fontMetrics(), table.verticalHeader()
+        room = table.columnWidth(section) - _CELL_PADDING - (_TICK_BOX if field.checked else 0)
+        more = {}
+        for row, text in enumerate(map(field.text, self._source.items)):
+            if metrics.horizontalAdvance(text) > room:
+                box = metrics.boundingRect(
+                    0, 0, room, 0, Qt.TextFlag.TextWordWrap, _breakable(text)
+                )
+                more[row] = min(box.height(), _MOST_LINES * metrics.height()) - metrics.height()
+        for row in more.keys() | self._tall:
+            rows.resizeSection(row, rows.defaultSectionSize() + more.get(row, 0))
+        self._tall.clear()
+        self._tall.update(more)
+
+    def _give_usual_widths(self) -> None:
+        header, sizes = (
+            self._table.horizontalHeader(),
+            [*map(self._usual_width, self._source.fields)],
+        )
+        self._fitting = True
+        # Thousands of columns are mostly of one size, which then costs one call.
+        usual = mode(sizes) if len(sizes) > _MANY_COLUMNS else None
+        if usual is not None:
+            header.setDefaultSectionSize(usual)
+        for section, size in enumerate(sizes):
+            if size != usual:
+                header.resizeSection(section, size)
+        self.fit()
+
+    def _note_drag(self, section: int, _: int, width: int) -> None:
+        header = self._table.horizontalHeader()
+        if not self._fitting and width and header.underMouse() and QApplication.mouseButtons():
+            self._dragged[section] = width
+
+
+class _Wrapping(QStyledItemDelegate):
+    def displayText(self, value: object, locale: QLocale | QLocale.Language) -> str:
+        return _breakable(str(value))
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        if option.rect.height() >= 2 * option.fontMetrics.height():
+            option.features |= QStyleOptionViewItem.ViewItemFeature.WrapText
+
+
+def _breakable(name: str) -> str:
+    """A name may break between its words, though no space parts them."""
+    return _BETWEEN_WORDS.sub("\N{ZERO WIDTH SPACE}", name)
+
+
+def _length(cell: tuple[str, int]) -> int:
+    return len(cell[0])
