@@ -21,6 +21,7 @@ from scoredesk.api.arguments import (
 )
 from scoredesk.api.project import Project, as_project
 from scoredesk.api.project.base import warn_of_failures
+from scoredesk.api.project.population import as_exclusions
 from scoredesk.api.project.set_up import SPLIT_KEYWORDS, take_split_choices
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method
@@ -29,12 +30,10 @@ from scoredesk.data.unmatched_codes import unmatched_notices
 from scoredesk.io import is_project
 from scoredesk.io.tables import load_table
 from scoredesk.jobs.bin import check_and_bin, draw_samples
-from scoredesk.jobs.create import SetUp, set_up, start_on_frame, start_on_table
-<<<<<<< yours
-from scoredesk.jobs.overrides import change_fallbacks
-=======
+from scoredesk.jobs.create import SetUp, definition_from, set_up, start_on_frame, start_on_table
+from scoredesk.jobs.exclusions import idle_exclusions
 from scoredesk.jobs.open import dataset_of
->>>>>>> main
+from scoredesk.jobs.overrides import change_fallbacks
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project.read_options import ReadOptions, offered
 
@@ -46,6 +45,9 @@ def new_project(
     *,
     kind: str | None = None,
     exclude: Any = None,
+    event_when: str | None = None,
+    indeterminate_when: str | None = None,
+    exclude_rows: Any = (),
     weight: Hashable | None = None,
     weight_kind: str | None = None,
     group: Hashable | None = None,
@@ -73,7 +75,11 @@ def new_project(
     kind : {"binary", "multiclass", "continuous"}, optional
         By default, what the target's values suggest.
     exclude : value or list of values, optional
-        Rows with these values of the target are set aside.
+        Rows with these values of the target are indeterminate: left out of fitting, but scored.
+    event_when, indeterminate_when : str, optional
+        Conditions that make the `target` as a new column, as for `Project.define_target`.
+    exclude_rows : str, list of str, or dict of name -> str
+        Conditions whose rows are left out of every sample, as for `Project.exclude_rows`.
     weight, group : column name, optional
         Rows that share a value of `group`, such as one customer's, stay in one sample and fold.
     weight_kind : {"sampling", "counts"}, default "sampling"
@@ -119,6 +125,8 @@ def new_project(
         events=level_names(event),
         excluded=level_names(exclude),
         kind=target_kind(kind),
+        definition=definition_from(event_when, indeterminate_when),
+        exclusions=as_exclusions(exclude_rows),
         weight=column_name("weight", weight),
         weight_kind=None if weight_kind is None else WeightKind(weight_kind),
         group=column_name("group", group),
@@ -137,6 +145,7 @@ def new_project(
     project = change_fallbacks(started.project, fallbacks)
     project = check_and_bin(draw_samples(project, dataset), dataset, installed())
     warn_of_failures(project, project.predictors)
+    warn_of(idle_exclusions(project, dataset, project.exclusions))
     if caveat := dataset.assignment(project).caveat(project):
         warn_of([caveat])
     return Project.of(project, dataset)

@@ -3,6 +3,7 @@
 import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,9 +11,11 @@ from scoredesk.cli.columns import add_column_arguments, codes_from, orders_from
 from scoredesk.cli.fallbacks import add_fallback_arguments, with_fallback_flags
 from scoredesk.cli.output import print_json, print_table, show_progress, show_share, tell
 from scoredesk.cli.reading import add_read_arguments, read_options
+from scoredesk.cli.samples import print_account
 from scoredesk.cli.splitting import add_split_arguments, split_choices
 from scoredesk.core.codes import code_name
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.exclusion import Exclusion
 from scoredesk.core.limits import Limits, Method, Trend
 from scoredesk.core.target import Kind, describe_target
 
@@ -38,9 +41,15 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="VALUE",
-        help="a target value to set aside",
+        help="an indeterminate value of the target: left out of fitting, but counted and scored",
     )
     add("--kind", choices=list(map(str, Kind)), help="the kind of target (default: by its values)")
+    add(
+        "--event-when",
+        metavar="CONDITION",
+        help='make the target, as a new column that is bad where this holds, such as "dpd >= 90"',
+    )
+    add("--indeterminate-when", metavar="CONDITION", help="and indeterminate where only this does")
     add_column_arguments(parser)
 
     add = parser.add_argument_group("binning").add_argument
@@ -65,10 +74,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from scoredesk.api.binned_variable import BinnedVariable
     from scoredesk.core.samples import Sample
+    from scoredesk.data.waterfall import waterfall
     from scoredesk.jobs.bin import check_and_bin, draw_samples
+    from scoredesk.jobs.exclusions import idle_exclusions
     from scoredesk.jobs.save import save
     from scoredesk.plugin_host.registry import installed
+    from scoredesk.project.derived_target import definition_of
     from scoredesk.project.state import Role
+    from scoredesk.report.waterfall import waterfall_table
 
     file = arguments.output and _output_file(arguments.output, arguments.force)
     project, dataset, notices = _set_up(arguments)
@@ -94,6 +107,10 @@ def run(arguments: Namespace) -> None:
         tell(notice)
     assert project.target is not None
     tell(describe_target(project.target))
+    if definition := definition_of(project):
+        tell(f"{definition}.")
+    for notice in idle_exclusions(project, dataset, project.exclusions):
+        tell(notice)
     tell("Rows: " + ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in sizes.items() if n))
     if caveat := assignment.caveat(project):
         tell(caveat)
@@ -111,8 +128,11 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         described = [_as_json(variable) for variable in binned]
         target = {"target": project.target.column, "events": project.target.events, "rows": sizes}
+        target["waterfall"] = list(map(asdict, waterfall(project, dataset)))
         print_json({**target, "variables": described, "ignored": ignored, "failed": failed})
     else:
+        if project.exclusions or definition:
+            print_account(waterfall_table(project, waterfall(project, dataset)))
         for variable in binned:
             _print(variable)
 
@@ -122,7 +142,7 @@ def _set_up(arguments: Namespace) -> "tuple[Project, CodeSpotter, tuple[str, ...
     from scoredesk.data.likely_codes import CodeSpotter
     from scoredesk.data.unmatched_codes import unmatched_notices
     from scoredesk.io.tables import load_table
-    from scoredesk.jobs.create import SetUp, set_up, start_on_table
+    from scoredesk.jobs.create import SetUp, definition_from, set_up, start_on_table
 
     limits = Limits(
         arguments.max_bins,
@@ -140,6 +160,8 @@ def _set_up(arguments: Namespace) -> "tuple[Project, CodeSpotter, tuple[str, ...
         events=arguments.event,
         excluded=arguments.exclude,
         kind=arguments.kind and Kind(arguments.kind),
+        definition=definition_from(arguments.event_when, arguments.indeterminate_when, _as_flag),
+        exclusions=list(map(Exclusion.read, arguments.exclude_rows)),
         weight=arguments.weight,
         weight_kind=arguments.weight_kind and WeightKind(arguments.weight_kind),
         group=arguments.group,

@@ -10,6 +10,14 @@ if TYPE_CHECKING:
 def add_split_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("samples").add_argument
     add(
+        "--exclude-rows",
+        action="append",
+        default=[],
+        metavar="CONDITION",
+        help='leave out the rows that meet it, such as "term > 60" or, with a name, '
+        '"Policy: term > 60"; repeatable',
+    )
+    add(
         "--split",
         metavar="80/20",
         help="training/test, or 60/20/20 with validation, or 100. Beside dates or values for one "

@@ -12,11 +12,13 @@ import pandas as pd
 from scoredesk.core.arrays import Bools, Ints
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.exclusion import Exclusion
+from scoredesk.core.formula.tree import Type, columns_of
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
-from scoredesk.data.conditions import raw_columns, rows_where
+from scoredesk.data.formula_values import values_of
 from scoredesk.data.sample_assignment import Divider
+from scoredesk.project.formulas import expression_of
 from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.state import Project
 
@@ -65,7 +67,9 @@ def excluded_by(
     if not project.is_sealed(Sample.TEST) or not divider.held_back.any():
         return rows, False
     seen = np.flatnonzero(~divider.held_back & divider.outcome.usable)
-    if _reads_outcome(project, exclusion) or _sorts_by_outcome(rows[seen], divider.outcome, seen):
+    if _reads_outcome(project, exclusion, divider) or _sorts_by_outcome(
+        rows[seen], divider.outcome, seen
+    ):
         return rows & ~divider.held_back, True
     return rows, False
 
@@ -77,27 +81,32 @@ def kept_rows(project: Project, frame: pd.DataFrame) -> Bools:
     """
     kept = np.ones(len(frame), np.bool_)
     for exclusion in project.exclusions:
-        if raw_columns(project, exclusion.condition).issubset(frame.columns):
+        if set(columns_read(project, exclusion)).issubset(frame.columns):
             kept &= ~_matching(project, frame, exclusion)
     return kept
 
 
+def columns_read(project: Project, exclusion: Exclusion) -> list[str]:
+    """The columns of the data that its condition needs."""
+    return columns_of(expression_of(project, exclusion.condition, Type.TRUTH))
+
+
 def _matching(project: Project, frame: pd.DataFrame, exclusion: Exclusion) -> Bools:
     try:
-        return rows_where(project, frame, exclusion.condition)
+        truths = values_of(expression_of(project, exclusion.condition, Type.TRUTH), frame)
     except ScoreDeskError as error:
         if exclusion not in project.exclusions:
             raise
         raise ScoreDeskError(f"The exclusion {exclusion.name!r} does not work. {error}") from error
+    return np.asarray(truths.numbers == 1)
 
 
-def _reads_outcome(project: Project, exclusion: Exclusion) -> bool:
-    """Sampling weights count too, since samples are weighted by their outcome."""
-    assert project.target is not None
-    telling = {project.target.column, project.weight}
+def _reads_outcome(project: Project, exclusion: Exclusion, divider: Divider) -> bool:
+    """The weights count too, since samples are weighted by their outcome."""
+    telling = {*divider.sampling.outcome_columns, project.weight}
     return any(
         name in telling or project.variables[name].reason in _OF_THE_OUTCOME
-        for name in raw_columns(project, exclusion.condition)
+        for name in columns_read(project, exclusion)
     )
 
 

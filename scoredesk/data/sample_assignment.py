@@ -15,6 +15,7 @@ from scoredesk.core.samples import Quota, Quotas, Sample, SplitBy
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values, as_values
 from scoredesk.data import draw_samples
+from scoredesk.data.formula_values import with_derived
 from scoredesk.data.row_keys import RowKeys, cell_keys, choose_keys, row_keys
 from scoredesk.project.seal import Draw, Sampling
 
@@ -79,7 +80,9 @@ class Divider:
         earlier, sampling = self.earlier, self.sampling
         if earlier is not None and (earlier.id_column or earlier.key_columns):
             return row_keys(self.frame, earlier.id_column, earlier.key_columns, self.counted)
-        return choose_keys(self.frame, sampling.target.column, sampling.weight, self.counted)
+        # What a target is made from matures as the target does, so no row is known by it.
+        lasting = self.frame.drop(columns=list(sampling.formulas.inputs))
+        return choose_keys(lasting, sampling.target.column, sampling.weight, self.counted)
 
     @cached_property
     def identities(self) -> Keys:
@@ -181,9 +184,10 @@ class Divider:
         return read_outcome(self.sampling.target, self._target, weights)
 
     def _values(self, name: str, *, numeric: bool) -> Values:
-        if name not in self.frame.columns:
-            raise not_found("column", name, self.frame.columns)
-        return as_values(self.frame[name], numeric=numeric).take(self.counted)
+        frame = with_derived(self.sampling.formulas, self.frame, [name])
+        if name not in frame.columns:
+            raise not_found("column", name, frame.columns)
+        return as_values(frame[name], numeric=numeric).take(self.counted)
 
     def _by_marks(self, name: str) -> Ints:
         split, column = self.sampling.split, self._values(name, numeric=False)

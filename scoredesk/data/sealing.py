@@ -89,7 +89,7 @@ def _test_digest(divider: Divider) -> str:
 
 def _has_columns(dataset: Dataset, draw: Draw) -> bool:
     needed = draw.key_columns if draw.id_column is None else [draw.id_column]
-    return {*needed, draw.sampling.target.column}.issubset(dataset.frame.columns)
+    return {*needed, *draw.sampling.outcome_columns}.issubset(dataset.frame.columns)
 
 
 def _all_in_place(project: Project, dataset: Dataset) -> bool:

@@ -4,17 +4,20 @@ Sealed rows are only counted. Every weight and outcome here is of the other rows
 too, so that no figure of the sealed ones can be found by subtraction.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
 
 from scoredesk.core.arrays import Bools
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.samples import Sample, SplitBy
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.exclusions import find_excluded
+from scoredesk.data.rejects import declined
 from scoredesk.project.state import Project
 
 
@@ -23,6 +26,7 @@ class Step(StrEnum):
 
     ALL = "all"
     EXCLUSION = "exclusion"
+    DECLINED = "declined"
     BLANK_TARGET = "blank_target"
     ZERO_WEIGHT = "zero_weight"
     BLANK_DIVIDER = "blank_divider"
@@ -31,6 +35,8 @@ class Step(StrEnum):
     TRAINING = "training"
     VALIDATION = "validation"
     TEST = "test"
+    # Not among all rows, since they come from a table of their own.
+    DECLINED_APART = "declined_apart"
 
 
 _SAMPLES = {
@@ -40,6 +46,7 @@ _SAMPLES = {
 }
 _NAMES = {
     Step.ALL: "All rows",
+    Step.DECLINED: "Declined applicants",
     Step.BLANK_TARGET: "Blank target",
     Step.ZERO_WEIGHT: "Zero weight",
     Step.MODELLED: "Modelling population",
@@ -58,7 +65,7 @@ class Line:
     step: Step
     name: str
     rows: int
-    share: float = 0.0
+    share: float | None = None
     sealed: int = 0
     left: int | None = None
     weight: float | None = None
@@ -91,6 +98,7 @@ def waterfall(project: Project, dataset: Dataset) -> list[Line]:
         lines.append(replace(line, condition=exclusion.condition, deferred=deferred))
     weights = outcome.weights
     causes = {
+        Step.DECLINED: declined(project, dataset),
         Step.BLANK_TARGET: np.isnan(outcome.y) & ~divider.indeterminate,
         Step.ZERO_WEIGHT: np.zeros_like(left) if weights is None else weights == 0,
         Step.BLANK_DIVIDER: divider.drawn == Sample.SET_ASIDE,
@@ -101,11 +109,23 @@ def waterfall(project: Project, dataset: Dataset) -> list[Line]:
             lines.append(take_out(step, _name(step, project), rows))
     if len(lines) > 1:
         lines.append(count_line(Step.MODELLED, _NAMES[Step.MODELLED], left, outcome, sealed))
-    return lines + [
+    lines += [
         count_line(step, _name(step, project), assignment.samples == sample, outcome, sealed)
         for step, sample in _SAMPLES.items()
         if assignment.sizes[sample]
     ]
+    if project.rejects is not None and project.rejects.fingerprint:
+        with suppress(ScoreDeskError):  # whatever needs their rows will say that they are gone
+            lines.append(_declined_apart(project, dataset))
+    return lines
+
+
+def _declined_apart(project: Project, dataset: Dataset) -> Line:
+    rejects = dataset.rejects(project)
+    sealed = (rejects.samples == Sample.TEST) & project.is_sealed(Sample.TEST)
+    weight = float(rejects.weights[~sealed].sum()) if rejects.weighted else None
+    name = f"Declined applicants in {project.rejects}"
+    return Line(Step.DECLINED_APART, name, len(sealed), None, int(sealed.sum()), weight=weight)
 
 
 def count_line(step: Step, name: str, rows: Bools, outcome: Outcome, sealed: Bools) -> Line:

@@ -9,20 +9,25 @@ import pandas as pd
 
 from scoredesk.core.codes import Code, as_codes
 from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.exclusion import Exclusion
 from scoredesk.core.limits import Method
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Sample, Split, SplitBy, read_shares, read_start
 from scoredesk.core.target import Kind, match_levels
 from scoredesk.core.values import as_values
 from scoredesk.data.choose_target import choose_target
+from scoredesk.data.dataset import Dataset
 from scoredesk.data.profiles import check_levels
 from scoredesk.data.set_up import new_project
 from scoredesk.data.time_axis import with_time_axis
 from scoredesk.io.sources import describe, describe_frame
 from scoredesk.io.tables import DataTable
 from scoredesk.io.tables.table import column_named
+from scoredesk.jobs.derive_target import define_target
 from scoredesk.jobs.edit_columns import order_for
+from scoredesk.jobs.exclusions import exclude_rows
 from scoredesk.project import settings
+from scoredesk.project.derived_target import Definition
 from scoredesk.project.ordering import set_order
 from scoredesk.project.state import DataSource, Project, Role
 from scoredesk.runtime.parallel import Progress, no_progress
@@ -57,12 +62,15 @@ class SplitChoices:
 class SetUp:
     """What the analyst says of a new project. A column in `ordered` may have an empty order,
     which stands for its evident one. `own_special` adds to `special`, column by column.
+    With a `definition`, the `target` is the name of a new column.
     """
 
     target: str | None = None
     events: Sequence[str] = ()
     excluded: Sequence[str] = ()
     kind: Kind | None = None
+    definition: Definition | None = None
+    exclusions: Sequence[Exclusion] = ()
     weight: str | None = None
     weight_kind: WeightKind | None = None
     group: str | None = None
@@ -97,7 +105,14 @@ def set_up(
     """Give a project that has just been started its target, roles, codes, samples and method."""
     named = partial(column_named, names=list(frame.columns))
     project = replace(project, method=wanted.method)
-    if wanted.target is not None:
+    if wanted.target is not None and wanted.definition is not None:
+        if wanted.events or wanted.excluded or wanted.kind not in (None, Kind.BINARY):
+            raise ScoreDeskError(
+                f"{spell('event_when')} defines the target, so it takes no {spell('event')}, "
+                f"{spell('exclude')} or {spell('kind')}."
+            )
+        project = define_target(project, Dataset(frame), wanted.target, wanted.definition)
+    elif wanted.target is not None:
         name = named(wanted.target)
         project.variable(name)
         target = choose_target(
@@ -127,7 +142,19 @@ def set_up(
         project.variable(name := named(typed))
         added = as_codes([*project.special_for(name), *codes])
         project = settings.set_own_special(project, name, added)
-    return settings.set_split(project, choose_split(project, frame, wanted.split, spell))
+    project = settings.set_split(project, choose_split(project, frame, wanted.split, spell))
+    dataset = Dataset(frame)
+    for exclusion in wanted.exclusions:
+        project = exclude_rows(project, dataset, exclusion.condition, exclusion.own_name)
+    return project
+
+
+def definition_from(
+    event: str | None, indeterminate: str | None, spell: Spelling = as_keyword
+) -> Definition | None:
+    if event is None and indeterminate is not None:
+        raise ScoreDeskError(f"{spell('indeterminate_when')} needs {spell('event_when')}.")
+    return None if event is None else Definition(event, indeterminate or "")
 
 
 def choose_split(

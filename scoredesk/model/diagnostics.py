@@ -13,6 +13,7 @@ from scoredesk.core.stability import Shift, Spread, Stability, spread
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.rejects import declined
 from scoredesk.model.bands import (
     Diagnostics,
     band_figures,
@@ -101,7 +102,7 @@ class _Yardstick:
         outcome, middle = self.outcome, self._dataset.divider(project).indeterminate
         if not middle.any():
             return None
-        among = assignment.described(project)
+        among = assignment.described(project) & ~declined(project, self._dataset)
         among &= True if outcome.weights is None else outcome.weights > 0
         groups = {Standing.INDETERMINATE: middle, Standing.KNOWN: outcome.usable}
         if self.card:

@@ -5,6 +5,7 @@ from itertools import count
 
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.exclusion import MOST_EXCLUSIONS, Exclusion
+from scoredesk.core.formula.tokens import with_exact_names
 from scoredesk.project.settings import outdate
 from scoredesk.project.state import Project
 
@@ -26,11 +27,10 @@ def put_exclusion(
     project: Project, condition: str, name: str = "", old: str | None = None
 ) -> Project:
     """Add an exclusion, or put it in the place of `old`. Without a name, its condition is one."""
+    condition = with_exact_names(condition, project.variables, {})
     exclusions = list(project.exclusions)
     at = len(exclusions) if old is None else position_of(project, old)
-    exclusions[at : at + 1] = [
-        Exclusion(" ".join((name.strip() or condition).split()), condition.strip())
-    ]
+    exclusions[at : at + 1] = [Exclusion.of(condition, name)]
     if [one.name for one in exclusions].count(exclusions[at].name) > 1:
         raise ScoreDeskError(f"There is already an exclusion named {exclusions[at].name!r}.")
     if len(exclusions) > MOST_EXCLUSIONS:
@@ -56,7 +56,4 @@ def move_exclusion(project: Project, name: str, position: int) -> Project:
 
 def _with(project: Project, exclusions: list[Exclusion]) -> Project:
     changed = replace(project, exclusions=tuple(exclusions))
-    same_rows = {one.condition for one in exclusions} == {
-        one.condition for one in project.exclusions
-    }
-    return changed if same_rows else outdate(changed)
+    return changed if changed.exclusion_rules == project.exclusion_rules else outdate(changed)

@@ -8,19 +8,29 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Quotas, Split
 from scoredesk.core.target import Target
+from scoredesk.project.derived import Formulas
 
 _WITNESS_BYTES = 40
 
 
 @dataclass(frozen=True)
 class Sampling:
-    """The settings that decide each row's outcome and sample."""
+    """The settings that decide each row's outcome and sample. `formulas` make a derived target.
+
+    Exclusions are not among them, and so cannot move a row.
+    """
 
     target: Target
     split: Split
     weight: str | None = None
     weight_kind: WeightKind = WeightKind.SAMPLING
     group: str | None = None
+    formulas: Formulas = field(default_factory=Formulas)
+
+    @property
+    def outcome_columns(self) -> list[str]:
+        """The columns of the data that hold the target, or from which it is made."""
+        return self.formulas.raw_names([self.target.column])
 
     @property
     def counts(self) -> str | None:

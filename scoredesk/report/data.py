@@ -14,6 +14,7 @@ from scoredesk.data.dataset import Dataset
 from scoredesk.data.waterfall import waterfall
 from scoredesk.evaluation.by_sample import SAMPLES
 from scoredesk.project.decisions import split_in_words
+from scoredesk.project.derived_target import definition_of
 from scoredesk.project.state import Project, Role
 from scoredesk.report.cells import AMOUNT, COUNT, RATE, figure, table
 from scoredesk.report.content import Block, Facts, Section
@@ -36,6 +37,7 @@ def data_section(project: Project, dataset: Dataset | None) -> Section:
         "Size": f"{project.data.rows:,} rows, {len(project.variables):,} columns",
         "Fingerprint": project.data.fingerprint,
         "Target": f"{target.column} ({target.kind})",
+        "Definition": str(definition_of(project) or project.variables[target.column].formula),
         "Event": target.events and listed(target.events, 50),
         "Indeterminate values": target.excluded and listed(target.excluded, 50),
         "Weights": f"{project.weight}, as {_KINDS[project.weight_kind]}"

@@ -20,7 +20,8 @@ from scoredesk.api.arguments import (
     target_kind,
     warn_of,
 )
-from scoredesk.api.project.base import ProjectBase, Rows, sole
+from scoredesk.api.project.base import Rows, sole
+from scoredesk.api.project.population import Population
 from scoredesk.binning.evidence.validation import with_validation
 from scoredesk.core.codes import as_codes
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
@@ -38,7 +39,7 @@ from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.state import ColumnType, Role
 
 
-class SetUpEdits(ProjectBase):
+class SetUpEdits(Population):
     """After each, automatic bins are found anew where they must be, and hand-made ones counted."""
 
     @property

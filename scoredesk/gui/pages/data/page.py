@@ -16,10 +16,12 @@ from scoredesk.data.unmatched_codes import unmatched_notices
 from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.data.columns import ColumnsTable
 from scoredesk.gui.pages.data.committing import Changes
+from scoredesk.gui.pages.data.lower_pane import LowerPane
 from scoredesk.gui.pages.data.rows import RowsTable
 from scoredesk.gui.pages.data.samples_form import SamplesForm
 from scoredesk.gui.pages.data.suggested import SuggestionBar
 from scoredesk.gui.pages.data.target_form import TargetForm
+from scoredesk.gui.pages.data.waterfall import WaterfallPane, waterfall_commands
 from scoredesk.gui.pages.page import Page, PageId
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.actions import Command
@@ -92,11 +94,18 @@ class DataPage(Page):
             "Find the data…",
             session.data_wanted.emit,
         )
+        self.waterfall = WaterfallPane(self.changes, self.commands)
+        self.lower = LowerPane(
+            self.rows if session.has_data else self.no_rows, self.waterfall, self.commands
+        )
+        self.described = ElidedLabel("muted")
         tables: dict[QWidget, int] = {
-            card(column(self.columns, margin=2)): 3,
-            card(column(self.rows, self.no_rows, margin=2)): 2,
+            card(column(self.columns, row(self.described, margin=4), margin=2, spacing=0)): 4,
+            self.lower: 3,
         }
-        (self.no_rows if session.has_data else self.rows).hide()
+        unused = self.no_rows if session.has_data else self.rows
+        unused.setParent(self)
+        unused.hide()
         self.special.setEnabled(session.has_data)
         if not session.can_read_again:
             self.options_button.hide()
@@ -151,6 +160,20 @@ class DataPage(Page):
                 )
                 for choice, text in texts.items()
             ),
+            Command(
+                "define-target",
+                "Define the Target by a Con&dition…",
+                lambda: self.target.define(),
+                tip="Make the outcome from other columns, as with dpd >= 90",
+                enabled=lambda: self.session.has_data,
+                starts_group=True,
+            ),
+            *waterfall_commands(
+                lambda: self.waterfall,
+                lambda: self.lower.show_waterfall(),
+                lambda: self.session.has_data and self.session.project.target,
+            ),
+            Command("waterfall", "Show the Waterfa&ll", lambda: self.lower.show_waterfall()),
         ]
 
     def refresh(self) -> None:
@@ -159,6 +182,9 @@ class DataPage(Page):
         self._match_codes()
         self.columns.refresh(self.search.text())
         self.rows.viewport().update()
+        self.lower.refresh()
+        self.described.setText(self._described())
+        self.described.setVisible(bool(self.described.text()))
         self.target.refresh()
         self.samples.refresh()
         self.suggestion.refresh()
@@ -177,6 +203,21 @@ class DataPage(Page):
         if assignment is not None and project.weight_kind is WeightKind.COUNTS:
             size += f" that count {len(assignment.samples):,}"
         return " · ".join(filter(None, [size, f"{columns:,} columns", *read]))
+
+    def _described(self) -> str:
+        """Which rows the columns' figures leave out, if any."""
+        project, assignment = self.session.project, self.session.assignment
+        if assignment is None:
+            return self.described.text() if project.target else ""
+        kinds = ["sealed"] if assignment.sealed_count(project) else []
+        kinds += ["excluded"] if project.exclusions else []
+        if not kinds:
+            return ""
+        shown, every = assignment.described(project).sum(), len(assignment.samples)
+        return (
+            f"Blanks, distributions and ranges are of {shown:,} rows: "
+            f"the {every - shown:,} that are {' or '.join(kinds)} are left out."
+        )
 
     def _follow_selection(self) -> None:
         self.commands.refresh()

@@ -144,7 +144,8 @@ class SamplesForm(QWidget):
                 "Sample",
                 lambda sample: sample.name.replace("_", " ").capitalize(),
                 tip=lambda sample: (
-                    "Rows with a blank or excluded target, no weight, or nothing to split by."
+                    "Rows that are excluded or indeterminate, or lack a target, a weight or a "
+                    "date. The Waterfall tab counts each."
                     if sample is Sample.SET_ASIDE
                     else ""
                 ),

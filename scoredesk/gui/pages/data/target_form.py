@@ -3,20 +3,25 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QSizePolicy, QWidget
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind, Target
 from scoredesk.data.level_counts import LevelCounts
 from scoredesk.gui.pages.data.committing import Changes
+from scoredesk.gui.pages.data.target_dialog import TargetDialog
 from scoredesk.gui.widgets.fields import Choice
-from scoredesk.gui.widgets.layout import column, form, label
+from scoredesk.gui.widgets.layout import button, column, form, label, plain_tip
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.project import settings
+from scoredesk.project.derived_target import definition_of
 from scoredesk.project.state import Project
 
 _KINDS = {Kind.BINARY: "Event or not", Kind.MULTICLASS: "Classes", Kind.CONTINUOUS: "Amount"}
 _MOST_VISIBLE = 5
+_ELIDE = Qt.TextElideMode.ElideRight
+# The entry of the list of columns that names none.
+_DEFINE: object = object()
 
 
 class TargetForm(QWidget):
@@ -39,16 +44,26 @@ class TargetForm(QWidget):
         self.values.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         # Long values often start alike, and differ at the end.
         self.values.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self._form = form({"Column": self.column, "Kind": self.kind})
+        self.definition = button("", self.define, "link")
+        self.definition.setStyleSheet("text-align: left")
+        self.definition.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._form = form({"Column": self.column, "Kind": self.kind, "Bad if": self.definition})
         self.setLayout(column(label("Target", "heading"), self._form, self.values, spacing=6))
 
     def refresh(self) -> None:
         project = self._changes.session.project
         target, has_data = project.target, self._changes.session.has_data
         self.setEnabled(has_data)
-        self.column.offer({name: name for name in project.variables})
+        self.column.offer({_DEFINE: "Define by a condition…"} | {n: n for n in project.variables})
         self.column.show_value(target and target.column)
-        self._form.setRowVisible(self.kind, target is not None)
+        definition = definition_of(project)
+        self._form.setRowVisible(self.kind, target is not None and definition is None)
+        self._form.setRowVisible(self.definition, definition is not None)
+        if definition is not None:
+            text = " ".join(definition.event.split()).replace("&", "&&")
+            room = self.column.width() - 12
+            self.definition.setText(self.fontMetrics().elidedText(text, _ELIDE, room))
+            self.definition.setToolTip(plain_tip(f"{definition}. Click to change that."))
         self.values.setVisible(
             has_data and target is not None and target.kind is not Kind.CONTINUOUS
         )
@@ -63,13 +78,14 @@ class TargetForm(QWidget):
                 lambda value: f"{rows.get(value, 0):,}",
                 min(len(f"{max(rows.values(), default=0):,}"), 9),
                 True,
-                "Rows with this value, leaving out a sealed test sample.",
+                "Rows with this value, leaving out sealed and excluded ones.",
             ),
             Field(
                 "Use",
                 lambda _: "",
                 2,
-                help="Untick a value, such as an indeterminate outcome, to set its rows aside.",
+                help="Untick a value to make it indeterminate: left out of fitting, but counted "
+                "and scored.",
                 checked=lambda value: value not in target.excluded,
                 edit=lambda value, used: self._mark(value, event=False, excluded=not used),
             ),
@@ -91,9 +107,16 @@ class TargetForm(QWidget):
         self.values.show_rows(fields, list(rows))
         self.values.fit_height(min(max(len(rows), 2), _MOST_VISIBLE))
 
+    def define(self) -> None:
+        TargetDialog(self.window(), self._changes).open()
+
     def _choose(self, name: str) -> None:
         self.setFocus()  # or Ctrl+Z would undo the typing, not the choice
-        self._changes.choose_target(name)
+        if name is _DEFINE:
+            self.refresh()
+            self.define()
+        else:
+            self._changes.choose_target(name)
 
     @property
     def _target(self) -> Target:

@@ -7,9 +7,10 @@ from scoredesk.core.samples import Sample
 from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import Work
 from scoredesk.gui.plots.described import DescribedChart
-from scoredesk.gui.widgets.layout import column, splitter
+from scoredesk.gui.widgets.layout import column, label, splitter
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.model.bands import Diagnostics
+from scoredesk.model.indeterminates import Standing
 from scoredesk.sdk import Axis, Chart, Mark, Series, Style
 
 
@@ -21,7 +22,8 @@ class BandsTab(Tab):
         super().__init__(work)
         self.chart, self.table = DescribedChart(), TableView("Score bands")
         parts = splitter(Qt.Orientation.Vertical, {self.chart: 1, self.table: 1})
-        self.setLayout(column(parts, margin=6))
+        self.indeterminates = label(role="muted", wrap=True)
+        self.setLayout(column(parts, self.indeterminates, margin=6))
         self.setFocusProxy(self.table)
 
     def refresh(self) -> None:
@@ -53,6 +55,13 @@ class BandsTab(Tab):
                 figure(title, values.__getitem__, style, tip, width=max(0.85 * len(title), 6))
                 for title, (values, style, tip) in columns.items()
             ]
+        placed = diagnostics.indeterminates
+        self.indeterminates.setText(placed.verdict if placed else "")
+        self.indeterminates.setVisible(placed is not None)
+        if placed is not None:
+            share = placed.placings[Standing.INDETERMINATE].share
+            about = "The band's share of the indeterminate rows that are not sealed."
+            fields.append(figure("Indeterminates", share.__getitem__, Style.PERCENT, about))
         self.table.show_rows(fields, range(len(diagnostics.labels)))
 
 
