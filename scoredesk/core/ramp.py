@@ -1,5 +1,7 @@
 """The colours of ordered classes, for the window and the reports alike."""
 
+from functools import cache
+
 import numpy as np
 
 # Each is lighter than the last, so the order reads without colour vision, and in grey print.
@@ -11,6 +13,7 @@ def ranks(count: int) -> list[float]:
     return [step / max(count - 1, 1) for step in range(count)]
 
 
+@cache
 def ramp_colour(rank: float) -> str:
     channels = (np.interp(rank, ranks(len(_STOPS)), channel) for channel in _STOPS.T)
     return "#" + "".join(f"{round(channel):02x}" for channel in channels)

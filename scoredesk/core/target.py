@@ -100,6 +100,10 @@ def describe_target(target: Target) -> str:
     return f"Target: {target.column} ({target.kind}){classes and ', '}{classes}."
 
 
+def has_ordered_classes(target: Target | None) -> bool:
+    return target is not None and bool(target.classes.order)
+
+
 def describe_classes(target: Target) -> str:
     """Their order and merges; empty if they have neither."""
     return str(target.classes)

@@ -5,7 +5,6 @@ from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from scoredesk.core.classes import OrderedClasses
-from scoredesk.gui.class_colours import class_colours
 from scoredesk.gui.pages.bins.levels.figures import Figures
 from scoredesk.gui.widgets import theme
 
@@ -85,7 +84,9 @@ def paint_mix(painter: QPainter, area: QRect, figures: Figures, level: int) -> N
     if not tally.count[level]:
         return
     widths = tally.matrix[1:, level] / tally.count[level] * (area.width() - 10)
-    colours = class_colours(tally.kind, len(widths), isinstance(figures.classes, OrderedClasses))
+    colours = theme.class_colours(
+        tally.kind, len(widths), isinstance(figures.classes, OrderedClasses)
+    )
     for width, colour in zip(widths.tolist(), colours, strict=True):
         painter.fillRect(QRectF(left, area.top() + 4, width, area.height() - 8), colour)
         left += width
