@@ -25,7 +25,7 @@ class Sampling:
     weight: str | None = None
     weight_kind: WeightKind = WeightKind.SAMPLING
     group: str | None = None
-    formulas: Formulas = field(default_factory=Formulas)
+    formulas: Formulas = field(default_factory=Formulas, hash=False)
 
     @property
     def outcome_columns(self) -> list[str]:
