@@ -1,7 +1,7 @@
 """Scoring new rows, and keeping count of the values that the model never met."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -28,11 +28,12 @@ _ROWS_FOR_THREADS = 20_000
 
 @dataclass(frozen=True)
 class ScoreColumns:
-    """What to give beside the score: each variable's points, reasons, and approve or decline."""
+    """What to give beside the score: approve or decline, reasons, and points and bins."""
 
     points: bool = False
     reasons: int = 0
     decision: bool = False
+    bins: bool = False
 
 
 class Scorer:
@@ -49,7 +50,7 @@ class Scorer:
             raise ScoreDeskError(
                 f"The number of reasons must be 0 or more, not {wanted.reasons!r}."
             )
-        if self._card is None and wanted != ScoreColumns():
+        if self._card is None and wanted != ScoreColumns(bins=wanted.bins):
             raise ScoreDeskError("Points, reasons and decisions need a binary target's scorecard.")
         if wanted.decision and self._cutoff is None:
             raise ScoreDeskError("A decision needs a cut-off: set one first.")
@@ -73,9 +74,16 @@ class Scorer:
         many = len(frame) >= _ROWS_FOR_THREADS
         bins = map_on_cores(assigned, terms) if many else list(map(assigned, terms))
         self.rows += len(frame)
+        columns = self._results(bins, len(frame))
+        if self._wanted.bins:
+            pairs = zip(terms, bins, strict=True)
+            columns |= {f"bin_{term.name}": _named(at, term.bins.labels) for term, at in pairs}
+        return columns
+
+    def _results(self, bins: list[Ints], rows: int) -> dict[str, Any]:
         if self._card is not None:
             return self._from_card(Scores(self._card, bins))
-        predicted, classes = predict_bins(self.model, bins, len(frame)), self.model.classes
+        predicted, classes = predict_bins(self.model, bins, rows), self.model.classes
         if not classes:
             return {"prediction": predicted}
         shares = {f"probability_{name}": predicted[:, at] for at, name in enumerate(classes)}
@@ -144,16 +152,29 @@ class Scorer:
             }
             for kind, (what, home) in kinds.items():
                 if count := counts[kind]:
-                    how = "as neutral"
-                    if home is not None and term.tally.count[home]:
-                        how = f"in the bin {bins.label(home)}"
-                    notices.append(_notice(term, count, what, how))
+                    notices.append(_notice(term, count, what, _how_scored(term, home)))
             if counts["infinite"]:
                 notices.append(_notice(term, counts["infinite"], "an infinite value", _OUTER))
             if counts["far"] and (span := term.span):
                 what = f"a value far outside the training range, {span.low:g} to {span.high:g}"
                 notices.append(_notice(term, counts["far"], what, _OUTER))
         return notices
+
+
+def _how_scored(term: Term, home: int | None) -> str:
+    """Of the rows in a bin or, with None, in any that had no training rows."""
+    tally = term.tally
+    if home is not None and tally.count[home]:
+        return f"in the bin {term.bins.label(home)}"
+    if tally.used is None:
+        return "as neutral"
+    places = np.flatnonzero(tally.count == 0) if home is None else [home]
+    if np.array_equal(tally.encoding[places], replace(tally, used=None).encoding[places]):
+        return "as neutral"
+    alike = np.flatnonzero((tally.count > 0) & (tally.encoding == tally.encoding[places[0]]))
+    if home is not None and len(alike):
+        return f"as the bin {term.bins.label(int(alike[0]))}"
+    return "as on the card"
 
 
 def _notice(term: Term, count: int, what: str, how: str) -> str:
