@@ -88,6 +88,8 @@ class Hands:
         )
 
     def assert_shows(self, bins=None):
+        if self.bench.categories.isVisible():
+            self.tab("Bins")
         expected, table = self.recount(bins), self.bench.table
         for title, style in {"Count": "{:,}", "WoE": "{:z.4f}", "IV": "{:z.4f}"}.items():
             shown = dict(zip(table.source.items, self.analyst.read(table, title), strict=True))

@@ -17,13 +17,6 @@ _BARS_PART = 0.22
 _LONGEST_CUT_NAME = 130
 
 
-def class_colours(kind: Kind, count: int) -> list[QColor]:
-    """The colours stacked in a bar: one for each of several classes, and otherwise one for all."""
-    if kind is Kind.MULTICLASS:
-        return [theme.series_colour(index) for index in range(count)]
-    return [QColor(theme.colours().non_event)]
-
-
 class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
     """One item that paints in pixels, since an item a label would be too slow to drag.
 
@@ -78,7 +71,7 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
         if overlay.resampled is not None:
             over.resampled(overlay.resampled)
         if chart.stacked:
-            levels.stacks(class_colours(Kind.MULTICLASS, len(chart.lines)))
+            levels.stacks(theme.class_colours(Kind.MULTICLASS, len(chart.lines), chart.ordered))
         else:
             levels.shading()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -136,7 +129,8 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
         heights = stacked * whole / np.where(sums[0] > 0, sums[0], 1)
         tops = origin.y() - np.cumsum(heights, axis=0)
         painter.setPen(Qt.PenStyle.NoPen)
-        for top, height, colour in zip(tops, heights, class_colours(kind, len(tops)), strict=True):
+        colours = theme.class_colours(kind, len(tops), picture.chart.ordered)
+        for top, height, colour in zip(tops, heights, colours, strict=True):
             painter.setBrush(colour)
             painter.drawRects(list(map(QRectF, lefts, top.tolist(), widths, height.tolist())))
 

@@ -249,7 +249,7 @@ class DescribedChart(pg.GraphicsView):  # type: ignore[misc]
 def _same_but_for_markers(one: Chart, other: Chart) -> bool:
     def outline(chart: Chart) -> tuple[object, ...]:
         markers = [(marker.y is None, marker.colour) for marker in chart.markers]
-        series = [(s.name, s.mark, s.colour, s.dash) for s in chart.series]
+        series = [(s.name, s.mark, s.colour, s.rank, s.dash) for s in chart.series]
         return chart.key, chart.x, chart.y, chart.heat, markers, series
 
     return outline(one) == outline(other) and all(

@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QApplication
 
 from scoredesk.core.decimals import round_step
+from scoredesk.core.ramp import ramp_colour
 from scoredesk.gui.widgets import theme
 from scoredesk.sdk import Axis, Floats, Heat, Mark, Series, Style
 
@@ -28,8 +29,12 @@ _SWATCH, _INDENT, _GAP = 20, 4.0, 6.0
 _MOST_LEGEND_LINES = 5
 
 
-def colour_of(position: int | None, alpha: float = 1.0) -> QColor:
-    colour = QColor(theme.colours().muted) if position is None else theme.series_colour(position)
+def colour_of(position: int | None) -> QColor:
+    return QColor(theme.colours().muted) if position is None else theme.series_colour(position)
+
+
+def _paint_of(series: Series, alpha: float = 1.0) -> QColor:
+    colour = colour_of(series.colour) if series.rank is None else QColor(ramp_colour(series.rank))
     colour.setAlphaF(alpha)
     return colour
 
@@ -37,7 +42,7 @@ def colour_of(position: int | None, alpha: float = 1.0) -> QColor:
 def pen_of(series: Series) -> QPen:
     reference = series.colour is None
     style = _DASHES[1 if reference else series.dash % len(_DASHES)]
-    return QPen(colour_of(series.colour), 1 if reference else 1.8, style, Qt.PenCapStyle.FlatCap)
+    return QPen(_paint_of(series), 1 if reference else 1.8, style, Qt.PenCapStyle.FlatCap)
 
 
 class SeriesItem(pg.GraphicsObject):  # type: ignore[misc]
@@ -62,14 +67,14 @@ class SeriesItem(pg.GraphicsObject):  # type: ignore[misc]
         y = series.y * to_pixels.m22() + to_pixels.dy()
         painter.setPen(Qt.PenStyle.NoPen)
         if series.mark is Mark.AREA:
-            painter.setBrush(colour_of(series.colour, 0.25))
+            painter.setBrush(_paint_of(series, 0.25))
             zero = np.pad(y, 1, constant_values=to_pixels.dy())
             painter.drawPolygon(_polygon(np.pad(x, 1, "edge"), zero))
         if series.mark in (Mark.POINTS, Mark.JOINED):
             few = len(x) <= 100
             radius, shades = 3.5 if few else 2.2, _shades(series, 1.0 if few else 0.4)
             for shade in np.unique(shades):
-                painter.setBrush(colour_of(series.colour, float(shade)))
+                painter.setBrush(_paint_of(series, float(shade)))
                 for point in map(QPointF, x[shades == shade], y[shades == shade]):
                     painter.drawEllipse(point, radius, radius)
         if series.mark is not Mark.POINTS:

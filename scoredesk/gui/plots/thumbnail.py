@@ -25,10 +25,12 @@ def setting_the_scale(binning: Binning) -> Bools:
     return np.asarray((rows >= min(_FEW_ROWS, rows.max())) | (regular & (rows > 0)))
 
 
-def paint_thumbnail(painter: QPainter, area: QRectF, binning: Binning, by_share: bool) -> None:
+def paint_thumbnail(
+    painter: QPainter, area: QRectF, binning: Binning, by_share: bool, ordered: bool
+) -> None:
     """The WoE used, the mean's distance from the whole's, or class shares. Extras follow, in grey.
 
-    With `by_share`, a bar is as wide as its bin's share of the rows.
+    With `by_share`, a bar is as wide as its bin's share of the rows. `ordered` is of the classes.
     """
     tally, colours = binning.tally, theme.colours()
     shown = np.flatnonzero(tally.count)[:_MOST_BARS]
@@ -37,12 +39,13 @@ def paint_thumbnail(painter: QPainter, area: QRectF, binning: Binning, by_share:
     gap = min(1.0, area.width() / len(shown) / 3)
     if tally.kind is Kind.MULTICLASS:
         tops = np.cumsum(tally.matrix[1:, shown] / tally.count[shown], axis=0)
+        fills = theme.class_colours(tally.kind, len(tops), ordered)
         for number in reversed(range(len(tops))):
             for at, height in enumerate((tops[number] * area.height()).tolist()):
                 bar = QRectF(
                     edges[at], area.bottom() - height, edges[at + 1] - edges[at] - gap, height
                 )
-                painter.fillRect(bar, theme.series_colour(number))
+                painter.fillRect(bar, fills[number])
         return
     levels = tally.encoding - (0.0 if tally.kind is Kind.BINARY else tally.overall_mean)
     scaled = levels[setting_the_scale(binning)]

@@ -8,6 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette, qGray
 from PySide6.QtWidgets import QApplication
 
+from scoredesk.core.ramp import ramp_colour, ranks
+from scoredesk.core.target import Kind
+
 MARGIN = 12
 SPACING = 8
 CHOICES = ("system", "light", "dark")
@@ -165,6 +168,15 @@ def series_colour(index: int) -> QColor:
 def ink_on(fill: QColor) -> QColor:
     """Dark or white, whichever is easier to read on a colour."""
     return QColor(LIGHT.text if qGray(fill.rgb()) > 135 else LIGHT.surface)
+
+
+def class_colours(kind: Kind, count: int, ordered: bool) -> list[QColor]:
+    """The colours stacked in a bar: one for each of several classes, and otherwise one for all."""
+    if kind is not Kind.MULTICLASS:
+        return [QColor(colours().non_event)]
+    if ordered:
+        return [QColor(ramp_colour(rank)) for rank in ranks(count)]
+    return [series_colour(index) for index in range(count)]
 
 
 def apply(choice: str) -> None:

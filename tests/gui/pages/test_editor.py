@@ -92,7 +92,6 @@ def test_heloc_from_file_to_reopened_project(analyst, shared_data, tmp_path, cap
 
 def test_categories_are_regrouped_saved_and_found_again(analyst, german, tmp_path):
     german.show("purpose")
-    table = german.bench.categories
     first, last = german.bins.groups[0][0], german.bins.groups[-1][0]
     analyst.drag(german.surface, german.on_bar(first), german.on_bar(last))
     assert first in german.bins.groups[-1]
@@ -100,12 +99,14 @@ def test_categories_are_regrouped_saved_and_found_again(analyst, german, tmp_pat
     analyst.double_click(german.surface, german.on_bar(first))
     assert german.bins.groups[-1] == (first,)
 
-    QTest.keyClicks(german.bench.category_search, "EDUC")
-    assert [item for item in table.source.items if isinstance(item, str)] == ["education"]
-    ends = (analyst.cell(table, item, "Category") for item in ("education", 0))
-    analyst.drag(table.viewport(), *ends)
+    german.tab("Categories")
+    view = german.bench.categories
+    QTest.keyClicks(view.search, "EDUC")
+    assert analyst.read(view.table, "Category") == ["education"]
+    (education,) = view.table.source.items
+    analyst.click_cell(view.table, education, "Category")
+    analyst.press("1")
     assert "education" in german.bins.groups[0]
-    analyst.click_cell(table, "education", "Category")
     analyst.press("2")
     assert "education" in german.bins.groups[1]
     regrouped = german.bins

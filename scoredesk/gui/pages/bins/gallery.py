@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from scoredesk.core.bin_stats import STRENGTH_NAMES
+from scoredesk.core.target import has_ordered_classes
 from scoredesk.gui.pages.bins.leaks import LEAK_MARK, Leaks
 from scoredesk.gui.plots.thumbnail import paint_thumbnail
 from scoredesk.gui.session import Session
@@ -82,6 +83,10 @@ class _Card(QStyledItemDelegate):
             tally, line = binning.tally, metrics.height() + 4
             painter.drawText(inner, foot, f"{STRENGTH_NAMES[tally.kind]} {tally.strength:z.3f}")
             paint_thumbnail(
-                painter, QRectF(inner.adjusted(0, line, 0, -line)), binning, by_share=True
+                painter,
+                QRectF(inner.adjusted(0, line, 0, -line)),
+                binning,
+                by_share=True,
+                ordered=has_ordered_classes(self._session.project.target),
             )
         painter.restore()

@@ -8,7 +8,7 @@ from scoredesk.binning.evidence.price import price_in_words
 from scoredesk.core.bin_stats import STRENGTH_NAMES
 from scoredesk.core.binning import Binning
 from scoredesk.core.limits import Trend
-from scoredesk.core.target import Kind
+from scoredesk.core.target import Kind, has_ordered_classes
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.pages.bins.evidence import Evidence
 from scoredesk.gui.plots.thumbnail import has_shape, paint_thumbnail
@@ -134,4 +134,10 @@ class StoredChart(QWidget):
         if self._editor.binning is not None:
             with QPainter(self) as painter:
                 area = QRectF(self.rect().adjusted(12, 12, -12, -40))
-                paint_thumbnail(painter, area, self._editor.binning, by_share=True)
+                paint_thumbnail(
+                    painter,
+                    area,
+                    self._editor.binning,
+                    by_share=True,
+                    ordered=has_ordered_classes(self._editor.session.project.target),
+                )

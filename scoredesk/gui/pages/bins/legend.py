@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from scoredesk.core.target import Kind
 from scoredesk.gui.pages.bins.editor import Editor
-from scoredesk.gui.plots.bin_layer import BinLayer, class_colours
+from scoredesk.gui.plots.bin_layer import BinLayer
 from scoredesk.gui.plots.overlay import used_colour, validation_colour
 from scoredesk.gui.widgets import theme
 from scoredesk.gui.widgets.layout import plain_tip
@@ -50,7 +50,9 @@ class Legend(QWidget):
         kind, overlay, lines = picture.binning.tally.kind, picture.overlay, picture.chart.lines
         if kind is Kind.MULTICLASS:
             classes = self._editor.classes
-            keys = list(map(Key, classes, class_colours(kind, len(classes))))
+            keys = list(
+                map(Key, classes, theme.class_colours(kind, len(classes), picture.chart.ordered))
+            )
         else:
             keys = [Key("Bins", QColor(colours.accent), _Mark.LINE)]
         if picture.fine is not None:

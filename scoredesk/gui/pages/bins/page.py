@@ -13,6 +13,7 @@ from scoredesk.gui.pages.bins.comparison import Comparison
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.pages.bins.evidence import Evidence
 from scoredesk.gui.pages.bins.gallery import Gallery
+from scoredesk.gui.pages.bins.levels.commands import category_commands
 from scoredesk.gui.pages.bins.panel import Panel
 from scoredesk.gui.pages.bins.variables import VariableList
 from scoredesk.gui.pages.bins.workbench import Workbench
@@ -63,10 +64,9 @@ class BinsPage(Page):
         self.gallery.opened.connect(self.open_variable)
         session.variable_wanted.connect(self.open_variable)
         editor.changed.connect(self.commands.refresh)
-        self.bench.categories.selectionModel().selectionChanged.connect(self.commands.refresh)
 
     def command_table(self) -> list[Command]:
-        return bins_commands(self)
+        return [*bins_commands(self), *category_commands(lambda: self.bench.categories)]
 
     def refresh(self) -> None:
         self.variables.refresh()
@@ -165,7 +165,6 @@ class BinsPage(Page):
 
     def _show(self, name: str | None) -> None:
         if name != self.editor.name:
-            self.bench.category_search.clear()
             self.panel.step.clear()  # a step for months would not suit an income
         self.variables.mark_current(name)
         self.editor.show_variable(name)

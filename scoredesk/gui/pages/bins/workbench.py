@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QStackedWidget, QTabBar, QWidget
 
 from scoredesk.gui.pages.bins.axis_choice import AxisChoice
 from scoredesk.gui.pages.bins.bin_table import BinTable
-from scoredesk.gui.pages.bins.categories import CategoryTable
 from scoredesk.gui.pages.bins.chart import EditorChart
 from scoredesk.gui.pages.bins.codes_offer import CodesOffer
 from scoredesk.gui.pages.bins.editor import Editor
@@ -17,9 +16,10 @@ from scoredesk.gui.pages.bins.evidence import Evidence
 from scoredesk.gui.pages.bins.header import Facts, Header, StoredChart
 from scoredesk.gui.pages.bins.leaks import Leaks
 from scoredesk.gui.pages.bins.legend import Legend
+from scoredesk.gui.pages.bins.levels.view import Categories
 from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.banner import Banner
-from scoredesk.gui.widgets.fields import Choice, Text, search_box
+from scoredesk.gui.widgets.fields import Choice, Text
 from scoredesk.gui.widgets.layout import STRETCH, card, column, plain_tip, row, splitter
 
 
@@ -31,6 +31,7 @@ class TabId(StrEnum):
     BINNERS = "Binners"
     OVER_TIME = "Over time"
     CHANGES = "Changes"
+    CATEGORIES = "Categories"
 
 
 # Each tab's "module:class" under `tabs`. It is built when it is first shown.
@@ -40,7 +41,12 @@ TABS = {
     TabId.BINNERS: "binners:BinnersTab",
     TabId.OVER_TIME: "over_time:OverTimeTab",
     TabId.CHANGES: "change_log:ChangesTab",
+    TabId.CATEGORIES: "",
 }
+# From left to right. The first two are views of the same bins.
+_ORDER = list(dict.fromkeys([TabId.BINS, TabId.CATEGORIES, *TABS]))
+# The share of the height that these tabs need, for as long as they show.
+_TALL_TABS = {TabId.OVER_TIME: 0.56, TabId.CATEGORIES: 0.62}
 _TOOLS = {
     "split": "Split",
     "merge": "Merge",
@@ -57,7 +63,7 @@ class Workbench(QWidget):
         self._editor, self._commands = editor, commands
         self.chart = EditorChart(editor, evidence, self._show_menu)
         self.table = BinTable(editor, self.chart.handle_key, self._show_menu)
-        self.categories = CategoryTable(editor, self._bin_under)
+        self.categories = Categories(editor, commands, self._bin_under)
         self.header, self.facts = Header(editor, evidence), Facts(editor)
         self.legend = Legend(editor, self.chart.layer)
         self.refusal, self.leak = Banner(), Banner()
@@ -65,6 +71,9 @@ class Workbench(QWidget):
         self._leaks = leaks
         self._built: dict[TabId, QWidget] = {TabId.BINS: QWidget()}
         self._built[TabId.BINS].setLayout(column(self.table, self.table.totals, spacing=0))
+        self._built[TabId.CATEGORIES] = self.categories
+        # By whether the categories are ordered, which are cut on the chart.
+        self._tab_for_levels = {False: TabId.CATEGORIES, True: TabId.BINS}
         self._halves = splitter(
             Qt.Orientation.Vertical, {self._build_upper(): 12, self._build_lower(): 10}
         )
@@ -73,6 +82,8 @@ class Workbench(QWidget):
         editor.refused.connect(self.refusal.show_error)
         editor.changed.connect(self._follow)
         editor.settled.connect(self._show_leak)
+        editor.settled.connect(self._offer_categories)
+        self.categories.wanted.connect(lambda: self.show_tab(TabId.CATEGORIES))
         leaks.found.connect(self._show_leak)
         editor.focus_wanted.connect(self.chart.setFocus)
         self.chart.pointed.connect(self.legend.show_read_out)
@@ -84,16 +95,17 @@ class Workbench(QWidget):
         return self._built[which]
 
     def show_tab(self, which: TabId) -> None:
-        self.tabs.setCurrentIndex(list(TABS).index(which))
+        has_levels, bins = self.categories.has_levels, self._editor.bins
+        if which is TabId.CATEGORIES and not has_levels:
+            return
+        if has_levels and bins and which in _ORDER[:2]:
+            self._tab_for_levels[bins.ordered] = which
+        self.tabs.setCurrentIndex(_ORDER.index(which))
+        before = self._stack.currentWidget()
         self._stack.setCurrentWidget(self.tab(which))
-        # A chart over time needs more height than a table, for as long as it shows.
-        sizes = self._halves.sizes()
-        if which is TabId.OVER_TIME and self._usual_sizes is None:
-            self._usual_sizes, lower = sizes, max(sizes[1], round(0.56 * sum(sizes)))
-            self._halves.setSizes([sum(sizes) - lower, lower])
-        elif which is not TabId.OVER_TIME and self._usual_sizes is not None:
-            self._halves.setSizes(self._usual_sizes)
-            self._usual_sizes = None
+        if before is not self.tab(which):
+            self._share_height(_TALL_TABS.get(which))
+        self._chart_card.setHidden(which is TabId.CATEGORIES and self.categories.is_enlarged)
 
     def focus_tab(self, which: TabId, control: str = "table") -> None:
         self.show_tab(which)
@@ -106,6 +118,25 @@ class Workbench(QWidget):
     def switch_chart(self) -> None:
         self._editor.set_charted((self._editor.charted + 1) % self.levels.count())
 
+    def _share_height(self, lower_share: float | None) -> None:
+        self._chart_card.show()
+        if lower_share is not None:
+            self._usual_sizes = self._usual_sizes or (
+                self._halves.sizes() if self.isVisible() else [1200, 1000]
+            )
+            whole = self._halves.height() if self.isVisible() else 2200
+            upper = min(round((1 - lower_share) * whole), self._usual_sizes[0])
+            self._halves.setSizes([upper, whole - upper])
+        elif self._usual_sizes is not None:
+            self._halves.setSizes(self._usual_sizes)
+            self._usual_sizes = None
+
+    def _offer_categories(self) -> None:
+        has_levels, bins = self.categories.has_levels, self._editor.bins
+        if _ORDER[self.tabs.currentIndex()] in _ORDER[:2] and (bins or not has_levels):
+            self.show_tab(self._tab_for_levels[bins.ordered] if has_levels and bins else TabId.BINS)
+        self.tabs.setTabVisible(_ORDER.index(TabId.CATEGORIES), has_levels)
+
     def _build_upper(self) -> QWidget:
         editor = self._editor
         self.new_cut = Text("Add a cut", self._add_cuts, "Type a cut, or several, and press Enter.")
@@ -115,15 +146,10 @@ class Workbench(QWidget):
         self.levels.setAccessibleName("Charted")
         self.spacing = AxisChoice(editor)
         tools = [self._commands.button(command, text) for command, text in _TOOLS.items()]
-        self.category_search = search_box(
-            "Find a category", lambda: self.categories.search(self.category_search.text())
-        )
         self.ordered = QCheckBox("Ordered")
         self.ordered.setToolTip(plain_tip(_ORDERED_HELP))
         self.ordered.clicked.connect(self._switch_order)
         self.order_button = self._commands.button("order", "Order…")
-        self._category_side = QWidget()
-        self._category_side.setLayout(column(self.category_search, self.categories, spacing=4))
         ordering = self.ordered, self.order_button
         editable = QWidget()
         editable.setLayout(
@@ -138,7 +164,7 @@ class Workbench(QWidget):
                     self.levels,
                     spacing=2,
                 ),
-                splitter(Qt.Orientation.Horizontal, {self.chart: 14, self._category_side: 10}),
+                self.chart,
                 self.legend,
                 spacing=2,
             )
@@ -146,17 +172,19 @@ class Workbench(QWidget):
         self._upper = QStackedWidget()
         self._upper.addWidget(StoredChart(editor))
         self._upper.addWidget(editable)
-        return card(column(self._upper, margin=6))
+        self._chart_card = card(column(self._upper, margin=6))
+        return self._chart_card
 
     def _build_lower(self) -> QWidget:
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Evidence")
         self.tabs.setStyleSheet("QTabBar::tab { padding: 4px 9px; }")
-        for which in TABS:
+        for which in _ORDER:
             self.tabs.addTab(which)
-        self.tabs.currentChanged.connect(lambda index: self.show_tab(list(TABS)[index]))
+        self.tabs.currentChanged.connect(lambda index: self.show_tab(_ORDER[index]))
         self._stack = QStackedWidget()
         self._stack.addWidget(self._built[TabId.BINS])
+        self._stack.addWidget(self.categories)
         self._stack.setMinimumHeight(90)
         bar = row(self.tabs, self.facts, 6, spacing=4)
         return card(column(bar, self._stack, self.refusal, margin=2, spacing=0))
@@ -169,7 +197,6 @@ class Workbench(QWidget):
             self.levels.offer({at: chart.title for at, chart in enumerate(charts)})
             self.levels.show_value(editor.charted)
             self.levels.setVisible(len(charts) > 1)
-            self._category_side.setVisible(not numeric)
             self.new_cut.setVisible(numeric)
             self.ordered.setVisible(not numeric)
             self.ordered.setChecked(editor.binning.bins.ordered)
@@ -189,11 +216,8 @@ class Workbench(QWidget):
             self.chart.setFocus()
 
     def _bin_under(self, point: QPoint) -> int | None:
-        rows = self.table.viewport()
-        if self.table.isVisible() and rows.rect().contains(rows.mapFromGlobal(point)):
-            at = self.table.rowAt(rows.mapFromGlobal(point).y())
-            return self.table.source.items[at] if at >= 0 else None
-        return self.chart.bin_at(QPointF(self.chart.viewport().mapFromGlobal(point)))
+        inside = self.chart.viewport().mapFromGlobal(point)
+        return self.chart.bin_at(QPointF(inside)) if self.chart.isVisible() else None
 
     def _show_menu(self, point: QPoint) -> None:
         editor, bins = self._editor, self._editor.bins
