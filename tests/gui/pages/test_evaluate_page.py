@@ -151,7 +151,7 @@ def test_points_blanks_and_wrong_labels_are_named_in_place(analyst, scored):
     page = judge_columns(analyst, scored[1], "bad", "points")
     table = page.sources.table
     assert "under 0.5" in page.notices.text
-    analyst.tick(table, "points", "Higher is safer")
+    analyst.tick(table, "points", "Higher\nis safer")
     assert not page.notices.text
     assert "points ≤" in page.headline.rule.text()
     analyst.tick(table, "gaps", "Column")

@@ -8,12 +8,8 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from scoredesk.core.bin_stats import STRENGTH_NAMES
 from scoredesk.core.limits import Trend
-from scoredesk.core.target import Kind
-<<<<<<< yours
-from scoredesk.core.target import has_ordered_classes
-=======
+from scoredesk.core.target import Kind, has_ordered_classes
 from scoredesk.gui.pages.bins.header import trend_in_words
->>>>>>> main
 from scoredesk.gui.pages.bins.leaks import LEAK_MARK, Leaks
 from scoredesk.gui.pages.bins.stability import Drifts
 from scoredesk.gui.plots.thumbnail import has_shape, paint_thumbnail
@@ -154,18 +150,8 @@ class Sparkline(QStyledItemDelegate):
         super().paint(painter, option, index)
         variable = self._session.project.variables.get(self._table.source.items[index.row()])
         if variable is not None and variable.current is not None:
-<<<<<<< yours
-            area = QRectF(option.rect).adjusted(1, 4, -painter.fontMetrics().height(), -4)
-            paint_thumbnail(
-                painter,
-                area,
-                variable.current,
-                by_share=False,
-                ordered=has_ordered_classes(self._session.project.target),
-            )
-=======
             line = painter.fontMetrics().height()
             margin = (option.rect.height() - line + 1) / 2  # a long name makes a tall row
             area = QRectF(option.rect).adjusted(1, margin, -line, -margin)
-            paint_thumbnail(painter, area, variable.current, by_share=False)
->>>>>>> main
+            ordered = has_ordered_classes(self._session.project.target)
+            paint_thumbnail(painter, area, variable.current, by_share=False, ordered=ordered)
