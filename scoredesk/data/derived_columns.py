@@ -44,5 +44,9 @@ class DerivedColumns:
     def table(self, project: Project, names: list[str] | None = None) -> pd.DataFrame:
         """The named columns, or else all of the project's."""
         derived = [name for name in project.derived if names is None or name in names]
-        raw = self.frame if names is None else self.frame[[n for n in names if n not in derived]]
+        raw = (
+            self.frame
+            if names is None
+            else self.frame[[n for n in dict.fromkeys(names) if n not in derived]]
+        )
         return joined(raw, [self.column(project, name) for name in derived])

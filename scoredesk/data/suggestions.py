@@ -11,6 +11,7 @@ import pandas as pd
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.target import Kind, plain_words
 from scoredesk.data.count_tables import could_count, could_weigh, find_counts
+from scoredesk.data.derived_columns import DerivedColumns
 from scoredesk.data.likely_groups import LEAST_GROUPS, find_group, names_a_party
 from scoredesk.project import settings
 from scoredesk.project.state import ColumnType, Project, Role
@@ -64,6 +65,10 @@ class Suggestion:
 def suggestions(project: Project, frame: pd.DataFrame) -> list[Suggestion]:
     """At most one about the weights, and one about the groups."""
     free = [*project.predictors, *project.with_role(Role.IGNORED)]
+    free = [name for name in free if not project.variables[name].formula]
+    if project.derived:  # the target or the weight may be among them
+        roles = [*project.with_role(Role.TARGET), *project.with_role(Role.WEIGHT)]
+        frame = DerivedColumns(frame).table(project, [*frame.columns, *roles])
     found = next(_weights(project, frame, free), None), next(_groups(project, frame, free), None)
     return [suggestion for suggestion in found if suggestion is not None]
 

@@ -15,7 +15,6 @@ from scoredesk.io.new_rows.by_schema import SchemaReader
 from scoredesk.model.diagnostics import stability_against
 from scoredesk.model.scoring import ScoreColumns, Scorer
 from scoredesk.project.fitted_model import check_columns
-from scoredesk.project.formulas import formulas_among
 from scoredesk.project.freshness import current_model
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.state import Project
@@ -70,9 +69,15 @@ def label_table(
 def read_for_bins(
     project: Project, frame: pd.DataFrame, binnings: Mapping[str, Binning], options: ReadOptions
 ) -> Added:
-    """The columns of these variables, with their cells read as they were in training."""
-    bins = {name: binning.bins for name, binning in binnings.items()}
-    return _read(SchemaReader(project, options, bins=bins), frame)
+    """The raw columns behind these variables, with their cells read as they were in training."""
+    reader = _reader_for(project, binnings, options)
+    return _checked(reader, reader.raw_from_frame(frame))
+
+
+def _reader_for(
+    project: Project, binnings: Mapping[str, Binning], options: ReadOptions
+) -> SchemaReader:
+    return SchemaReader(project, options, bins={name: one.bins for name, one in binnings.items()})
 
 
 def unseen_notices(name: str, binning: Binning, assigned: Ints) -> list[str]:
@@ -90,11 +95,11 @@ def _for_model(
 ) -> Added:
     named = frame.rename(columns=str)
     check_columns(current_model(project).raw_names, list(named.columns))
-    return _read(SchemaReader(project, options, extra), named)
+    reader = SchemaReader(project, options, extra)
+    return _checked(reader, reader.from_frame(named))
 
 
-def _read(reader: SchemaReader, frame: pd.DataFrame) -> Added:
-    rows = reader.from_frame(frame)
+def _checked(reader: SchemaReader, rows: pd.DataFrame) -> Added:
     reader.check()
     return rows, reader.notices
 
@@ -110,11 +115,11 @@ def _assigned(
     project: Project, frame: pd.DataFrame, binnings: Mapping[str, Binning], options: ReadOptions
 ) -> tuple[dict[str, Ints], list[str]]:
     named = frame.rename(columns=str)
-    needed = formulas_among(project, binnings).raw_names(binnings)
-    if absent := [name for name in needed if name not in named.columns]:
+    reader = _reader_for(project, binnings, options)
+    if absent := [name for name in reader.needed if name not in named.columns]:
         raise ScoreDeskError(f"The data lacks {listed(absent)}. Name the variables that you want.")
-    check_columns(needed, list(named.columns))
-    rows, notices = read_for_bins(project, named, binnings, options)
+    check_columns(reader.needed, list(named.columns))
+    rows, notices = _checked(reader, reader.from_frame(named))
     assigned = {}
     for name, binning in binnings.items():
         bins = binning.bins

@@ -147,7 +147,7 @@ class ScorecardClassifier(TwoClasses, ClassifierMixin, BinningEstimator):  # typ
         return predict_as_scored(model, state.scaling, (), len(rows))
 
     def _scores(self, rows: pd.DataFrame) -> pd.DataFrame:
-        meant = [name for name in self._at_face_value if name in self.bins_]
+        meant = [name for name in self._at_face_value if name in self.project_.project.variables]
         return self.project_.score(rows, face_value_columns=meant)
 
     def _choices(self) -> dict[str, Any]:

@@ -75,6 +75,7 @@ class WoeEncoder(TwoClasses, TransformerMixin, BinningEstimator):  # type: ignor
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         check_is_fitted(self, "project_")
         names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
-        return names[
-            [name in self.bins_ for name in OneToOneFeatureMixin.get_feature_names_out(self)]
-        ]
+        derived = [name for name in self.bins_ if self.project_.project.variables[name].formula]
+        plain = self.bins_.keys() - derived
+        binned = [name in plain for name in OneToOneFeatureMixin.get_feature_names_out(self)]
+        return np.append(names[binned], np.array(derived, dtype=object))

@@ -57,9 +57,13 @@ def read_labels(y: Any, rows: pd.DataFrame, event: Any, known_events: Collection
 
 
 def start(
-    predictors: pd.DataFrame, labels: Labels, weights: RowWeights | None, wanted: SetUp
+    predictors: pd.DataFrame,
+    labels: Labels,
+    weights: RowWeights | None,
+    wanted: SetUp,
+    inputs: Collection[str] = (),
 ) -> tuple[Project, Dataset]:
-    """A project in which every row trains, and every column given is a predictor."""
+    """A project in which every row trains, and every column but formulas' `inputs` predicts."""
     target = _unused_name(labels.name, predictors.columns)
     table = predictors.reset_index(drop=True)
     table[target] = labels.classes[labels.places]
@@ -68,7 +72,7 @@ def start(
         table[weight] = weights.values
         wanted = replace(wanted, weight=weight, weight_kind=weights.kind)
     project = start_on_frame(table)
-    variables = {name: project.variables[name] for name in predictors.columns}
+    variables = {name: project.variables[name] for name in predictors.columns if name not in inputs}
     if dates := [name for name, one in variables.items() if one.type is ColumnType.DATE]:
         raise ScoreDeskError(f"Dates are not binned: leave out {listed(dates)}.")
     wanted = replace(

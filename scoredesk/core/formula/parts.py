@@ -8,6 +8,7 @@ import numpy as np
 
 from scoredesk.core.codes import Code, CodeRange, codes_for, covered
 from scoredesk.core.errors import not_found
+from scoredesk.core.formula.tokens import Kind, tokens
 from scoredesk.core.formula.tree import (
     Call,
     Column,
@@ -136,6 +137,10 @@ def lower(text: str) -> str:
     return text.translate(ASCII_LOWER)
 
 
+def is_numeral(text: str) -> bool:
+    return [token.kind for token in tokens(text.removeprefix("-"))] == [Kind.NUMBER]
+
+
 def lowered(text: Expression) -> Expression:
     if isinstance(text, Constant):
         return replace(text, value=lower(text.value)) if isinstance(text.value, str) else text
@@ -213,7 +218,7 @@ def _among_words_or_numbers(part: Part, name: str, listed: Sequence[Part]) -> Ex
     words = [one for one in listed if one.type is Type.TEXT]
     numbers = [one for one in listed if one.type is not Type.TEXT]
     for one in words:
-        if not any(letter.isalpha() for letter in str(one.constant)) and not part.has_code(one):
+        if is_numeral(str(one.constant)):
             one.to(Type.NUMBER)
     word = Column(name, Type.TEXT, among_numbers=True)
     has_word, has_number = (truth(Op.NOT, truth(Op.IS_NULL, one)) for one in (word, part.raw))

@@ -31,6 +31,12 @@ class FormulaError(ScoreDeskError):
         super().__init__(message)
         self.start, self.end = start, end
 
+    def placed(self, formula: str) -> "FormulaError":
+        """With its place in the message, for where the formula cannot be shown with a mark."""
+        if self.start == self.end or self.end - self.start == len(formula):
+            return self
+        return FormulaError(f"At character {self.start + 1:,}: {self}", self.start, self.end)
+
 
 class Type(StrEnum):
     NUMBER = auto()

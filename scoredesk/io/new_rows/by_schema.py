@@ -82,9 +82,17 @@ class SchemaReader:
 
     def from_frame(self, frame: pd.DataFrame) -> pd.DataFrame:
         """As `from_cells`, for the columns of a caller's frame."""
+        return self._joined(self._plain.from_frame(frame), self._inputs_in(frame), len(frame))
+
+    def raw_from_frame(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The columns that are `needed` as they are read, with nothing derived from them."""
+        columns = self._inputs_in(frame) | self._plain.from_frame(frame)
+        in_order = {name: columns[name] for name in self.needed}
+        return pd.DataFrame(in_order, index=pd.RangeIndex(len(frame)), copy=False)
+
+    def _inputs_in(self, frame: pd.DataFrame) -> dict[str, Any]:
         dates = {name: reader.from_series(frame[name]) for name, reader in self._dates.items()}
-        inputs = self._inputs.from_frame(frame) | dates
-        return self._joined(self._plain.from_frame(frame), inputs, len(frame))
+        return self._inputs.from_frame(frame) | dates
 
     def from_cells(
         self, cells: Mapping[str, Arrow], labels: Mapping[str, Labels] | None = None
