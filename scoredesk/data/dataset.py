@@ -320,4 +320,5 @@ def _totals_key(project: Project, name: str) -> Hashable:
 
 
 def _size(totals: CumulativeCounts) -> int:
-    return totals.values.nbytes + totals.sums.nbytes + totals.rows.nbytes * totals.weighted
+    own = totals.values.nbytes + totals.sums.nbytes + totals.rows.nbytes * totals.weighted
+    return own if totals.known is None else own + totals.known.sums.nbytes

@@ -1,6 +1,6 @@
 """Rejects with the outcomes that an inference gives them, and the training rows that they join."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from scoredesk.core.outcome import Outcome
 from scoredesk.core.samples import Sample
 from scoredesk.core.values import Values
 from scoredesk.data.rejects import Rejects, gap_in
+from scoredesk.project.formulas import is_derived, raw_columns
 from scoredesk.project.rejects import Gap, InferBy, Inference, InferenceSettings
 from scoredesk.project.state import ColumnType, Project
 
@@ -39,7 +40,8 @@ class Applicants:
         return self.settings.accept_rate or accepted / (accepted + declined)
 
     def accepted(self, project: Project, name: str, *, numeric: bool) -> Values:
-        column = self.dataset.values(name, numeric=numeric).take(self.dataset.counted_rows(project))
+        column = self.dataset.values_in(project, name, numeric=numeric)
+        column = column.take(self.dataset.counted_rows(project))
         return column.take(self.dataset.assignment(project).training_rows)
 
     def gap(self, project: Project, name: str) -> Gap | None:
@@ -53,8 +55,17 @@ class Applicants:
         ours = self.accepted(project, name, numeric=numeric)
         theirs = self.rejects.values(project, name, numeric=numeric)
         kept = name in self.settings.keep
-        gap = None if kept else gap_in(name, ours, theirs.take(self.rejects.training))
+        gap = None if kept else self._gap_behind(project, name)
+        if not (kept or gap):
+            gap = gap_in(name, ours, theirs.take(self.rejects.training))
         return ours, self.rejects.filled(theirs) if gap and not gap.lacking else theirs, gap
+
+    def _gap_behind(self, project: Project, name: str) -> Gap | None:
+        """A formula can hide that an input is lacking, as `COALESCE(loan, 0) + deposit` does."""
+        inputs = raw_columns(project, name) if is_derived(project, name) else []
+        gaps = (self.gap(project, one) for one in inputs)
+        found = next((gap for gap in gaps if gap and gap.lacking), None)
+        return found and replace(found, name=name, through=found.name)
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,7 +61,7 @@ class Rejects:
         return self.of(Sample.TRAINING)
 
     def values(self, project: Project, name: str, *, numeric: bool) -> Values:
-        return self.table.values(name, numeric=numeric).take(self.rows)
+        return self.table.values_in(project, name, numeric=numeric).take(self.rows)
 
     def filled(self, column: Values) -> Values:
         """With each blank replaced by the value of a training reject that is chosen by lot."""
@@ -119,10 +119,20 @@ def declined(project: Project, dataset: "Dataset") -> Bools:
     source, outcome = project.rejects, dataset.assignment(project).outcome
     if source is None or source.fingerprint or project.target is None:
         return np.zeros(len(outcome.y), np.bool_)
-    target = dataset.values(project.target.column, numeric=False)
+    target = dataset.values_in(project, project.target.column, numeric=False)
     marks = [level in source.values for level in target.levels or ()]
     marked = target.take(dataset.counted_rows(project)).per_row(marks, blank=source.blank)
     return np.asarray((marked == 1) & np.isnan(outcome.y))
+
+
+def possible_marks(project: Project, dataset: "Dataset") -> list[str | None]:
+    """The target's values that could mark rejects, and None if it has blanks."""
+    target = project.target
+    assert target is not None
+    column = dataset.values_in(project, target.column, numeric=False)
+    others = [level for level in column.levels or () if level not in target.events]
+    # One value besides the event's is the good outcome.
+    return [*([None] if column.blank.any() else []), *(others if len(others) > 1 else [])]
 
 
 def gap_in(name: str, accepts: Values, rejects: Values) -> Gap | None:

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from scoredesk.binning.variables import bin_pending, without_names
 from scoredesk.core.arrays import Floats, Ints
@@ -44,6 +46,9 @@ class _Fold(Dataset):
 
     def values(self, name: str, *, numeric: bool) -> Values:
         return self._read(name, numeric=numeric)
+
+    def column(self, project: Project, name: str) -> "pd.Series[Any]":
+        return self._whole.column(project, name)
 
     def rejects(self, project: Project) -> Rejects:
         every = self._whole.rejects(project)

@@ -97,7 +97,7 @@ def _marked_by_target(project: Project, dataset: Dataset, wanted: WantedRejects)
     """A value that marks rejects is no outcome, so the target sets it aside."""
     target = project.target
     assert target is not None
-    levels = dataset.values(target.column, numeric=False).levels or ()
+    levels = dataset.values_in(project, target.column, numeric=False).levels or ()
     values = match_levels(wanted.values, levels, target.column)
     if events := [value for value in values if value in target.events]:
         raise ScoreDeskError(f"{events[0]!r} is the bad outcome, so it cannot mark the rejects.")

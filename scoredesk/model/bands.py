@@ -1,7 +1,7 @@
 """Scores against outcomes: bands of the score, and what each cut-off would bring."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -50,7 +50,7 @@ class BandFigures:
 class Decision:
     """What approving from `cutoff` up brings. `bad_rate` is among the approved; NaN if none is.
 
-    Every figure is of the rows with a known outcome. `approved_rows` counts each row as one.
+    Every figure is of the rows with a known or inferred outcome. `approved_rows` is unweighted.
     """
 
     cutoff: float
@@ -74,6 +74,13 @@ class Cutoffs:
     goods: Floats
     bads: Floats
     rows: Floats
+
+    def with_rejects(self, rejects: "Cutoffs | None") -> "Cutoffs":
+        if rejects is None:
+            return self
+        scores, places = np.unique(np.append(self.scores, rejects.scores), return_inverse=True)
+        pairs = (self.goods, rejects.goods), (self.bads, rejects.bads), (self.rows, rejects.rows)
+        return Cutoffs(scores, *(_totals(places, np.append(*pair), len(scores)) for pair in pairs))
 
     @cached_property
     def _approved(self) -> Floats:
@@ -144,6 +151,7 @@ class Diagnostics:
 
     With a population rate, every share, rate and profit is restated to that population.
     `unknown` holds the scores of any rows without an outcome, for their approval rate alone.
+    `cutoffs` count any inferred `rejects` too, while `bands` never do.
     """
 
     labels: tuple[str, ...]
@@ -153,6 +161,7 @@ class Diagnostics:
     weighted: bool = False
     unknown: Cutoffs | None = None
     indeterminates: Indeterminates | None = None
+    rejects: Mapping[Sample, Cutoffs] = field(default_factory=dict)
 
     def cutoff(self, policy: Policy) -> float:
         """The analyst's cut-off or, until one is set, the training sample's most profitable."""
@@ -161,12 +170,24 @@ class Diagnostics:
         )
 
     def whom_counted(self, cutoff: float) -> str:
-        """Whom the approval rates leave out, if anyone, and how those would fare."""
-        if self.unknown is None:
-            return ""
-        approved = self.unknown.at(cutoff, Policy()).approval_rate
-        return (
-            "Approval rates count only the rows with a known outcome. Of the "
-            f"{self.unknown.rows.sum():,.0f} without one, such as declined applicants, "
-            f"{approved:.1%} score {cutoff:.12g} or more."
-        )
+        """Whom the approval rates take in or leave out, if anyone, and how those would fare."""
+
+        def passing(counted: Cutoffs) -> str:
+            return f"{counted.at(cutoff, Policy()).approval_rate:.1%} score {cutoff:.12g} or more."
+
+        parts = []
+        if self.rejects:
+            parts.append(
+                "These figures count everyone who applied, and so rest on the rejects' inferred "
+                f"outcomes. Of the training rejects, {passing(self.rejects[Sample.TRAINING])}"
+            )
+        if self.unknown is not None:
+            rows = f"{self.unknown.rows.sum():,.0f}"
+            whom = (
+                f"Of the {rows} other rows without an outcome, which are left out,"
+                if self.rejects
+                else "Approval rates count only the rows with a known outcome. "
+                f"Of the {rows} without one, such as declined applicants,"
+            )
+            parts.append(f"{whom} {passing(self.unknown)}")
+        return " ".join(parts)

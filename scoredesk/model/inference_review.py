@@ -135,7 +135,7 @@ class InferenceReview:
 
     def warnings(self, model: Model | None) -> list[str]:
         """Of the bins, only those of the `model`'s variables are looked at."""
-        return [*_of_gaps(self.inference), *self._of_weights(), *self._of_risk(model)]
+        return [*self._of_risk(model), *_of_gaps(self.inference), *self._of_weights()]
 
     def _rates(self, bins: Bins, everyone: BinStats, known: BinStats) -> BadRates:
         shown = [at for at, count in enumerate(everyone.count) if count or at < bins.regular]

@@ -128,6 +128,7 @@ class Gap:
     """A variable whose share of blanks, or of one `filler` such as 0, is far higher in rejects.
 
     If `lacking`, it stays off the card. Otherwise those blanks take other rejects' values.
+    A derived variable may lack one of its inputs, `through`, and then the shares are that one's.
     """
 
     name: str
@@ -135,10 +136,12 @@ class Gap:
     accepts: float
     lacking: bool
     filler: str = ""
+    through: str = ""
 
     def __str__(self) -> str:
+        made = f"made from {self.through!r}, which is " if self.through else ""
         return (
-            f"{self.filler or 'blank'} in {self.rejects:.1%} of rejects and "
+            f"{made}{self.filler or 'blank'} in {self.rejects:.1%} of rejects and "
             f"{self.accepts:.1%} of accepts"
         )
 

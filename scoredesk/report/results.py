@@ -24,9 +24,10 @@ def headline(comparison: Comparison) -> Table:
 def cutoff_fact(diagnostics: Diagnostics, policy: Policy) -> str:
     cutoff = diagnostics.cutoff(policy)
     approved = diagnostics.cutoffs[Sample.TRAINING].at(cutoff, policy).approval_rate
+    whom = "with its rejects" if diagnostics.rejects else "whose outcomes are known"
     return (
         f"{cutoff:.12g}, {_origin(policy)}; it approves {Style.PERCENT.write(approved)} of the "
-        "training sample, whose outcomes are known"
+        f"training sample, {whom}"
     )
 
 

@@ -26,7 +26,7 @@ _FIGURES = {
     "approval_rate": (
         "Approval rate",
         Style.PERCENT,
-        "Of the rows with a known outcome, the share that scores the cut-off or more.",
+        "Of the rows with a known or inferred outcome, the share that scores the cut-off or more.",
     ),
     "approved_rows": ("Approved rows", Style.COUNT, "The rows approved, unweighted."),
     "bad_rate": ("Bad rate", Style.PERCENT, "The share of the approved that is bad."),
@@ -149,8 +149,9 @@ class CutoffTab(Tab):
             if self._diagnostics.weighted or style is not Style.COUNT
         ]
         self.caption.setText(self._diagnostics.whom_counted(cutoff))
-        self.caption.setVisible(self._diagnostics.unknown is not None)
-        self.table.show_rows([Field("Sample", lambda one: one.name.title()), *fields], list(found))
+        self.caption.setVisible(bool(self.caption.text()))
+        heading = "All applicants" if self._diagnostics.rejects else "Sample"
+        self.table.show_rows([Field(heading, lambda one: one.name.title()), *fields], list(found))
 
     def _drag(self, cutoff: float, _series: int) -> None:
         if self._diagnostics is not None:

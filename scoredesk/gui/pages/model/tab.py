@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from scoredesk.core.target import Kind
 from scoredesk.gui.pages.model.work import Work
 from scoredesk.gui.widgets.table import Field
 from scoredesk.sdk import Style
@@ -17,6 +18,11 @@ class Tab(QWidget):
     def __init__(self, work: Work) -> None:
         super().__init__()
         self.work = work
+
+    @property
+    def wanted(self) -> bool:
+        """Whether the project has anything for this tab."""
+        return self.work.kind in (None, Kind.BINARY) or not self.needs_card
 
     def refresh(self) -> None:
         """Draw the project as it is now, or raise `NotYet`."""
