@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from scoredesk.cli.output import print_json, print_table, show_progress, tell
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.model_settings import Policy, Scaling, Selection
+from scoredesk.core.model_settings import FitMethod, Policy, Scaling, Selection
 from scoredesk.core.target import Kind, describe_target
 
 if TYPE_CHECKING:
@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "The project keeps each setting given; the defaults are a new project's."
     parser.add_argument("project", type=Path, metavar="PROJECT", help="a .scoredesk project")
+    parser.add_argument(
+        "--method",
+        choices=list(map(str, FitMethod)),
+        help="a regression on WoE, or bins and points found together (default: woe)",
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument(
         "--name", help="the model to fit (default: the champion); a new name starts as its copy"
@@ -144,6 +149,7 @@ def _as_json(model: "Model", card: "Scorecard | None") -> dict[str, object]:
         variables.append({"name": term.name, **estimate, "vif": term.vif, "bins": bins})
     return {
         "kind": model.kind,
+        "method": model.fit_inputs.selection.method,
         "rows": model.rows,
         "classes": model.classes,
         "intercepts": list(map(figures, model.intercepts)),
@@ -160,18 +166,18 @@ def _as_json(model: "Model", card: "Scorecard | None") -> dict[str, object]:
 
 def _print(model: "Model") -> None:
     from scoredesk.core.bin_stats import STRENGTH_NAMES
-    from scoredesk.project.fitted_model import METHOD_NAMES, write_p_value
+    from scoredesk.project.fitted_model import write_p_value
     from scoredesk.sdk import Style
 
     def figures(estimate: "Estimate | None") -> list[str]:
-        if estimate is None or model.kind is Kind.MULTICLASS:
+        if estimate is None or model.kind is Kind.MULTICLASS or model.joint:
             return []
         return [
             *map(Style.DECIMAL.write, (estimate.value, estimate.error)),
             write_p_value(estimate.p_value),
         ]
 
-    print(f"{METHOD_NAMES[model.kind]}, on {model.rows:,} training rows\n")
+    print(f"{model.title}, on {model.rows:,} training rows\n")
     header = ["Variable", STRENGTH_NAMES[model.kind], "Coefficient", "Std error", "p-value", "VIF"]
     rows = [
         [term.name, Style.DECIMAL.write(term.tally.strength), *figures(term.estimate)]

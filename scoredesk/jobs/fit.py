@@ -7,6 +7,7 @@ from scoredesk.data.dataset import Dataset
 from scoredesk.data.suggestions import Likeness, suggestions
 from scoredesk.jobs.bin import adopt_waiting, check_and_bin
 from scoredesk.model.fit import HIGH_VIF, fit_model
+from scoredesk.model.joint.own_bins import adopt_fitted_bins, ready_for_method
 from scoredesk.model.reject_inference import infer
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.candidates import each_model, in_model, open_model
@@ -49,7 +50,8 @@ def fit(
         raise ScoreDeskError("Choose a target first.")
     if project.inference and not current_inference(project):
         project = infer(project, dataset, registry, project.inference.settings, progress)
-    fitted = fit_model(check_and_bin(project, dataset, registry, progress), dataset, progress)
+    binned = check_and_bin(ready_for_method(project), dataset, registry, progress)
+    fitted = fit_model(binned, dataset, progress)
     assert fitted.model is not None
     if not (fitted.model.terms or allow_empty):
         raise NothingSelected(fitted.model, _likely_cause(project, dataset))
@@ -77,7 +79,8 @@ def adopt_fit(now: Project, before: Project, fitted: Project) -> Project | None:
         return None
     own = open_model(now, before.model_name)
     model = with_current_names(fitted.model, own.variables)
-    merged = replace(adopt_waiting(own, before, fitted), model=model)
+    binned = adopt_fitted_bins(adopt_waiting(own, before, fitted), before, fitted)
+    merged = replace(binned, model=model)
     return None if changed_since_fit(merged) else open_model(merged, now.model_name)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from scoredesk.core.arrays import Floats
 from scoredesk.core.bin_stats import Matrix
 from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.model_settings import FitMethod
 from scoredesk.core.stability import LARGE_SHIFT
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
@@ -16,6 +17,7 @@ from scoredesk.data.formula_inputs import fitted_formulas
 from scoredesk.model.design import Design, encode
 from scoredesk.model.inference_review import InferenceReview
 from scoredesk.model.inferred_fit import fit_with_rejects
+from scoredesk.model.joint.fit import fit_joint
 from scoredesk.model.multinomial import fit_multinomial
 from scoredesk.model.regression import PRIOR_SPREAD, Regression
 from scoredesk.model.screening import screen
@@ -25,7 +27,7 @@ from scoredesk.project.freshness import fit_inputs_of
 from scoredesk.project.span import span_of
 from scoredesk.project.state import Project
 from scoredesk.runtime.blas import one_blas_thread
-from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
+from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress, open_ended
 
 HIGH_VIF = 5.0
 _FEW_ROWS = 20
@@ -38,17 +40,13 @@ def fit_model(project: Project, dataset: Dataset, progress: Progress = no_progre
     """
     if waiting := project.pending:
         raise ScoreDeskError(f"Bin the predictors first: {listed(waiting, 3)} must be binned.")
+    if project.selection.method is FitMethod.JOINT:
+        return _finished(fit_joint(project, dataset, progress), dataset, progress)
     screening = screen(project, dataset, lambda done, total: progress(done, 3 * total))
     design = screening.design(
         [result.name for result in screening.selection_results if result.kept]
     )
-    passes = 0
-
-    def tick() -> None:
-        # Nobody knows how many passes it will take, so each covers a share of what is left.
-        nonlocal passes
-        passes += 1
-        progress(round(100 - 66 * 0.97**passes - 0.6), 100)
+    tick = open_ended(progress)
 
     fit = _fit_classes if design.outcome.kind is Kind.MULTICLASS else _fit_stepwise
     with one_blas_thread():
@@ -66,12 +64,20 @@ def fit_model(project: Project, dataset: Dataset, progress: Progress = no_progre
     places = [design.names.index(name) for name in model.names]
     model = replace(
         model,
-        terms=tuple(map_on_cores(lambda term: _with_span(project, dataset, term), model.terms)),
         selection_results=tuple(selection_results.values()),
         psi_between=screening.psi_between,
         formulas=fitted_formulas(project, dataset, model.names),
         correlation=_table(design.correlation[np.ix_(places, places)]),
     )
+    return _finished(replace(project, model=model), dataset, progress)
+
+
+def _finished(project: Project, dataset: Dataset, progress: Progress) -> Project:
+    """With what every kind of model records of its variables, and says of them."""
+    model = project.model
+    assert model is not None
+    terms = map_on_cores(lambda term: _with_span(project, dataset, term), model.terms)
+    model = replace(model, terms=tuple(terms))
     progress(100, 100)
     return replace(project, model=replace(model, notices=(*model.notices, *_notices(model))))
 

@@ -10,7 +10,6 @@ from scoredesk.core.target import Kind
 from scoredesk.model import tables as model_tables
 from scoredesk.model.card import Characteristic, Scorecard
 from scoredesk.project.fitted_model import (
-    METHOD_NAMES,
     Estimate,
     Model,
     PValue,
@@ -28,6 +27,13 @@ from scoredesk.sdk.figures import Exact
 from scoredesk.sdk.tables import Cell
 
 _MOST_CORRELATED = 25
+_CLASS_EFFECTS = "Each bin's effect on each class's log-probability, under a standard normal prior."
+_JOINT_EFFECTS = (
+    "What each bin adds to the log-odds of the event. One penalised logistic model was fitted on "
+    "fine classes of all the variables, and the bins and effects are those that come nearest to "
+    "it. Within a variable, they never run against the WoE. They are shrunk, so they have no "
+    "standard errors or p-values: judge the model on held-out rows."
+)
 _SINCE = {
     Edit.ROLE: "its role has changed",
     Edit.BINS: "its bins have changed",
@@ -46,7 +52,7 @@ def selection_section(model: Model, project: Project) -> Section:
         "Max PSI": "only flagged" if chosen.max_psi is None else f"{chosen.max_psi:g}",
         "PSI between": model.psi_between,
         "Max correlation": f"{chosen.max_correlation:g}",
-        "p-value to enter, stay": "" if model.classes else _p_values(model),
+        "p-value to enter, stay": "" if model.classes or model.joint else _p_values(model),
         "Max variables": str(chosen.max_variables or ""),
     }
     selection_results = (
@@ -126,15 +132,16 @@ def correlation_section(model: Model) -> Section:
 def coefficients_section(model: Model) -> Section:
     explained = "R²" if model.kind is Kind.CONTINUOUS else "McFadden's R²"
     facts = (
-        ("Method", METHOD_NAMES[model.kind]),
+        ("Method", model.title),
         ("Training rows", f"{model.rows:,}"),
         (explained, Style.DECIMAL.write(model.explained)),
     )
-    if model.classes:
+    if model.classes or model.joint:
         effects = model_tables.coefficients(model)
         rows = [(*row[0], *map(DECIMAL.of, row[1:])) for row in effects.itertuples()]
-        about = "Each bin's effect on each class's log-probability, under a standard normal prior."
-        estimates = table("Effects", ("Variable", "Bin", *model.classes), rows, about)
+        about = _JOINT_EFFECTS if model.joint else _CLASS_EFFECTS
+        header: tuple[str, ...] = ("Variable", "Bin", *(model.classes or ("Log-odds",)))
+        estimates = table("Effects", header, rows, about)
     else:
         terms = [(term.name, term.estimate, term.vif) for term in model.terms]
         rows = [

@@ -56,6 +56,9 @@ class Modelling(ProjectBase):
         ----------
         name : str, optional
             The model to open and fit. A new one starts as a copy of the open model, which is kept.
+        method : {"woe", "joint"}, optional
+            A regression on WoE, which is the default, or a card whose bins and points are found
+            together. The model keeps its method.
         force_in, force_out, automatic : list of str, optional
         min_strength, max_chance, max_missing, max_psi, max_correlation, entry, stay,
         max_variables, allow_separation : optional

@@ -26,7 +26,7 @@ from scoredesk.gui.widgets.banner import Banner, Placeholder, show_lines
 from scoredesk.gui.widgets.layout import STRETCH, ElidedLabel, button, card, column, row, side_panel
 from scoredesk.gui.widgets.theme import MARGIN
 from scoredesk.model.choices import Use
-from scoredesk.project.fitted_model import METHOD_NAMES
+from scoredesk.project.fitted_model import JOINT_NAME, METHOD_NAMES
 from scoredesk.project.freshness import out_of_date, refit_notice
 
 
@@ -164,7 +164,8 @@ class ModelPage(Page):
     def _show_summary(self) -> None:
         work, project = self.work, self.session.project
         model, why = project.model, out_of_date(project)
-        self.title.setText(METHOD_NAMES[work.kind] if work.kind else "Model")
+        title = METHOD_NAMES[work.kind] if work.kind else "Model"
+        self.title.setText(JOINT_NAME if project.selection.method is FitMethod.JOINT else title)
         self.problem.show_error(work.problem)
         if model is None:
             self.facts.setText("Not fitted yet. Look over the candidates, then fit the model.")
