@@ -46,10 +46,12 @@ def coefficients(model: Model) -> pd.DataFrame:
 
 
 def card(scorecard: Scorecard) -> pd.DataFrame:
+    named = any(one.bins.names for one in scorecard.characteristics)
     parts = (
         {
             "variable": one.name,
             "bin": one.bins.labels,
+            **({"holds": list(map(one.bins.contents, range(one.bins.size)))} if named else {}),
             "count": one.term.tally.count,
             **({} if one.term.tally.rows is None else {"rows": one.term.tally.row_counts[0]}),
             "event_rate": one.term.tally.mean,

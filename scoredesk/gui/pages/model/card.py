@@ -98,7 +98,7 @@ def _fields(card: Scorecard, project: Project) -> list[Field]:
             bold=lambda place: not place[1],
             colour=lambda place: "muted" if place[1] else None,
         ),
-        Field("Bin", lambda place: terms[place[0]].bins.label(place[1]), colour=empty),
+        Field("Bin", lambda place: terms[place[0]].bins.full_label(place[1]), colour=empty),
         *([flagged] if any(map(any, flags)) else []),
         *([] if terms[0].tally.rows is None else [rows]),
         figure(
@@ -234,7 +234,7 @@ class CardChart(QWidget):
             one, index = card.characteristics[place[0]], place[1]
             share = Style.PERCENT.write(one.term.tally.share[index])
             points = card.write(one.points[index])
-            text = f"{one.name}\n{one.bins.label(index)}\n{points} points, {share} of rows"
+            text = f"{one.name}\n{one.bins.full_label(index)}\n{points} points, {share} of rows"
         QToolTip.showText(event.globalPosition().toPoint(), plain_tip(text), self)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
