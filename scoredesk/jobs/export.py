@@ -25,6 +25,7 @@ from scoredesk.model.card import Scorecard, current_card
 from scoredesk.project.state import Project
 from scoredesk.report.build import build_report, stamp
 from scoredesk.report.conventions import conventions, input_rules, input_type, scale_conventions
+from scoredesk.report.overrides import fallback_notes, override_notes
 from scoredesk.report.test_cases import edge_values
 from scoredesk.runtime.parallel import Progress, no_progress
 
@@ -119,7 +120,11 @@ def _written(
     ]
     expected = input_rules(clean_numbers=request.clean_numbers)
     topics = {
-        "Conventions": [*conventions(project.target), *scale_conventions(card)],
+        "Conventions": [
+            *conventions(project.target, fallback_notes(project)),
+            *override_notes(project, card.names),
+            *scale_conventions(card),
+        ],
         "Expected input": [f"The columns are {', '.join(columns)}.", *expected],
         "Checks": list(findings),
     }
