@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scoredesk.cli.fallbacks import add_fallback_arguments, with_fallback_flags
 from scoredesk.cli.output import print_json, print_table, show_progress, tell
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.model_settings import FitMethod, Policy, Scaling, Selection
@@ -65,6 +66,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--cutoff", type=float, metavar="SCORE", help="approve from this score up")
     add("--gain", type=float, metavar="X", help="the profit on an approved good (default: 1)")
     add("--loss", type=float, metavar="X", help="the loss on an approved bad (default: 5)")
+    add_fallback_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -75,12 +77,14 @@ def run(arguments: Namespace) -> None:
     from scoredesk.model.card import current_card
     from scoredesk.plugin_host.registry import installed
     from scoredesk.project.candidates import for_use, model_to_fit, standing_of
+    from scoredesk.project.change_log import logged
     from scoredesk.project.freshness import current_model
 
     file = ProjectFile(arguments.project)
     saved = for_use(file.load())
     if arguments.name is not None:
         saved = model_to_fit(saved, arguments.name)
+    saved = logged(saved, with_fallback_flags(saved, arguments), "set fallbacks")
     project = _with_settings(saved, arguments)
     dataset = open_data(project)
     if project.target is not None:
@@ -136,6 +140,7 @@ def _as_json(model: "Model", card: "Scorecard | None") -> dict[str, object]:
     for at, term in enumerate(model.terms):
         bins = [
             {"bin": label, "count": count, "effects": effects}
+            | ({"holds": term.bins.contents(i)} if term.bins.name(i) else {})
             | (
                 {"woe": term.encoding[i], "points": card.characteristics[at].points[i]}
                 if card
@@ -211,7 +216,7 @@ def _print_card(card: "Scorecard", project: "Project") -> None:
             rows.append(
                 [
                     "" if index else one.name,
-                    shorten(one.bins.label(index), 70, placeholder=" ..."),
+                    shorten(one.bins.full_label(index), 70, placeholder=" ..."),
                     *(Style.COUNT.write(line[index]) for line in counts),
                     Style.DECIMAL.write(one.term.encoding[index]),
                     card.write(points),

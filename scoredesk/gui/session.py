@@ -26,6 +26,7 @@ from scoredesk.jobs.compare import read_incumbent, with_incumbent
 from scoredesk.jobs.fit import adopt_fit, fit, fit_each
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.candidates import open_model
+from scoredesk.project.change_log import losses
 from scoredesk.project.state import Project
 from scoredesk.project.undo import Step, UndoStack
 from scoredesk.runtime.parallel import Progress
@@ -124,6 +125,7 @@ class Session(QObject):
         if project != self.project:
             if project.model_name != self.project.model_name:
                 self._drop_rebinning()
+            self._tell_losses(project)
             self.undo_stack.push(Step(project, label, variable), same_gesture=same_gesture)
             self._announce()
 
@@ -242,6 +244,10 @@ class Session(QObject):
         for key in self.rebinning:
             self.tasks.drop(key)
 
+    def _tell_losses(self, changed: Project) -> None:
+        if lost := losses(self.project, changed):
+            self.said.emit(" ".join(lost))
+
     def _announce(self) -> None:
         self._catch_up()
         self.changed.emit()
@@ -287,7 +293,9 @@ class Session(QObject):
 
     def _binned(self, before: Project, binned: Project) -> None:
         if before.model_name == self.project.model_name:
-            self.undo_stack.amend(adopt_waiting(self.project, before, binned))
+            adopted = adopt_waiting(self.project, before, binned)
+        self._tell_losses(adopted)
+        self.undo_stack.amend(adopted)
         self._announce()
 
     def _failed(self, error: ScoreDeskError) -> None:

@@ -30,6 +30,7 @@ from scoredesk.report.model import (
     correlation_section,
     selection_section,
 )
+from scoredesk.report.overrides import fallback_notes
 from scoredesk.report.variables import bins_sections
 from scoredesk.runtime.parallel import Progress, no_progress
 
@@ -72,7 +73,10 @@ def build_report(
     }
     if reviewed := sum(project.variables[name].reviewed for name in project.predictors):
         facts["Candidates"] += f", of which {reviewed:,} reviewed"
-    stated = (*conventions(target), *([_WEIGHTS[project.weight_kind]] if project.weight else []))
+    stated = (
+        *conventions(target, fallback_notes(project)),
+        *([_WEIGHTS[project.weight_kind]] if project.weight else []),
+    )
     sections = [
         data_section(project, dataset),
         Section("Conventions", "How to read this report.", (Bullets("", stated),)),

@@ -196,8 +196,9 @@ def card_section(card: Scorecard, project: Project) -> Section:
         "Flags",
     )
     about = (
-        "The intercept is shared evenly among the variables. A bin without rows is neutral. WoE is "
-        "the one used, which for a thin or pure (one-class) bin may be nearer 0 than was observed."
+        "The intercept is shared evenly among the variables. WoE is the one used. It may be set by "
+        "hand or by rule, and for a thin or pure (one-class) bin it may be nearer 0 than was "
+        "observed. Otherwise a bin without rows is neutral."
     )
     reach = np.array([np.ptp(one.points) for one in card.characteristics])
     blocks = (
@@ -220,7 +221,7 @@ def _card_rows(
         observed = one.observed_woe(at)
         yield (
             one.name,
-            one.bins.label(at),
+            one.bins.full_label(at),
             COUNT.of(tally.count[at]),
             "" if tally.rows is None else COUNT.of(tally.row_counts[0, at]),
             figure(RATE, tally.mean[at]),
