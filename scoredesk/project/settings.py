@@ -9,6 +9,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Split
 from scoredesk.core.target import Target
+from scoredesk.project.derived_target import target_formulas, without_target_sources
 from scoredesk.project.formulas import changed_meanings, row_meaning, with_safe_roles
 from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.seal import Sampling
@@ -27,8 +28,9 @@ SOLE_ROLES = tuple(_FORMER)
 def sampling_of(project: Project) -> Sampling:
     if project.target is None:
         raise ScoreDeskError("Choose a target first.")
+    weights = project.weight, project.weight_kind
     return Sampling(
-        project.target, project.split, project.weight, project.weight_kind, project.group
+        project.target, project.split, *weights, project.group, target_formulas(project)
     )
 
 
@@ -193,7 +195,8 @@ def follow_inputs(before: Project, after: Project) -> Project:
         return after
     changed = changed_meanings(before, after)
     same_rows = row_meaning(before) == row_meaning(after)
-    return outdate(with_safe_roles(before, after), changed if same_rows else None)
+    safe = with_safe_roles(before, without_target_sources(before, after))
+    return outdate(safe, changed if same_rows else None)
 
 
 def outdate(project: Project, names: Iterable[str] | None = None) -> Project:
