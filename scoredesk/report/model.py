@@ -75,7 +75,7 @@ def selection_section(model: Model, project: Project) -> Section:
         Facts(tuple((name, text) for name, text in limits.items() if text)),
         table(
             "Candidates",
-            ("Variable", strength, "Missing", "PSI", "Outcome", "Why", "Since the fit"),
+            ("Variable", strength, "Missing", "Screening PSI", "Outcome", "Why", "Since the fit"),
             selection_results,
         ),
     ]

@@ -63,6 +63,7 @@ class Sources(QObject):
         self.search = search_box("Find a column", self.refresh)
         self.table = TableView("Columns of predictions")
         self.table.setMinimumHeight(110)
+        self.table.fitting.wrap(0)
         self.skip_blanks = self._check_box(
             "Skip blank predictions", "Leave out the rows in which any ticked column is blank."
         )
@@ -173,7 +174,7 @@ class Sources(QObject):
         ticked = self._ticked
         fields = [Field("Column", str, checked=ticked.__contains__, edit=self._tick)]
         if kind is Kind.BINARY:
-            safer = Field("Higher is safer", lambda _: "", 3, help=_SAFER, edit=self._mark_safer)
+            safer = Field("Higher\nis safer", lambda _: "", 3, help=_SAFER, edit=self._mark_safer)
             fields.append(replace(safer, checked=lambda name: ticked.get(name, False)))
         sought = self.search.text().casefold()
         self.table.show_rows(fields, [n for n in self._candidates() if sought in n.casefold()])
