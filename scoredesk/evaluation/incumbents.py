@@ -72,7 +72,8 @@ def read_columns(
     """A special code is no prediction. A grade is read as its place in its order, from 1."""
     assert project.target is not None
     binary = outcome.kind is Kind.BINARY
-    levels = dataset.values(project.target.column, numeric=False).levels if binary else ()
+    target = project.target.column
+    levels = dataset.values_in(project, target, numeric=False).levels if binary else ()
     cells = {}
     for name in columns.names:
         kind, order = project.variable(name).type, project.order_for(name)

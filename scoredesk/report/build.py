@@ -23,6 +23,7 @@ from scoredesk.report.contest import contest_section
 from scoredesk.report.conventions import conventions
 from scoredesk.report.data import data_name, data_section
 from scoredesk.report.for_deployers import cases_sections
+from scoredesk.report.formulas import formulas_sections
 from scoredesk.report.indeterminates import indeterminates_section
 from scoredesk.report.model import (
     card_section,
@@ -79,6 +80,7 @@ def build_report(
     )
     sections = [
         data_section(project, dataset),
+        *formulas_sections(project, model),
         Section("Conventions", "How to read this report.", (Bullets("", stated),)),
     ]
     findings: list[Block] = []

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from scoredesk.api.project.candidates import Candidates
 from scoredesk.api.project.evidence import Evidence
+from scoredesk.api.project.formulas import Derivations
 from scoredesk.api.project.model import Modelling
 from scoredesk.api.project.overrides import Overrides
 from scoredesk.api.project.rejects import Rejects
@@ -15,7 +16,9 @@ from scoredesk.project.candidates import standing_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Project(Overrides, SetUpEdits, Evidence, Modelling, Rejects, Candidates, Scoring):
+class Project(
+    Overrides, SetUpEdits, Derivations, Evidence, Modelling, Rejects, Candidates, Scoring
+):
     """A scorecard project: its data, bins and model. Get one from `new_project` or `open_project`.
 
     A project never changes. Each edit returns a new one, and takes a `reason` for the change

@@ -30,7 +30,7 @@ from scoredesk.project.read_options import ScoringOptions
 if TYPE_CHECKING:
     from scoredesk.jobs.export import Exported
 
-_FOR_TABLES = ("decimal", "percent_columns", "face_value_columns")
+_FOR_TABLES = ("decimal", "day_first", "percent_columns", "face_value_columns")
 
 
 class Scoring(ProjectBase):

@@ -253,7 +253,7 @@ class Sources(QObject):
         self.changed.emit()
 
     def _choose_actual(self, name: str) -> None:
-        series = self.session.dataset.frame[name]
+        series = self.session.dataset.column(self.session.project, name)
 
         def look(_: object) -> tuple[Kind, tuple[str, ...]]:
             few = series.nunique() <= MOST_CLASSES
