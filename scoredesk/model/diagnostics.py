@@ -14,6 +14,7 @@ from scoredesk.core.target import Kind
 from scoredesk.core.values import Values
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.rejects import declined
+from scoredesk.model.applicant_cutoffs import reject_cutoffs
 from scoredesk.model.bands import (
     Diagnostics,
     band_figures,
@@ -133,7 +134,7 @@ def diagnose_model(
         one for one in assignment.open_samples(project) if one is not Sample.TRAINING
     ]
     others = {one: yardstick.own(assignment.rows(one)) for one in held_out}
-    bands, cutoffs, unknown = {}, {}, None
+    bands, cutoffs, rejects, unknown = {}, {}, {}, None
     if card := yardstick.card:
         for sample, rows in ({Sample.TRAINING: yardstick.training} | others).items():
             size, predicted = len(yardstick.labels), card.probability(rows.scores)
@@ -141,7 +142,10 @@ def diagnose_model(
                 yardstick.bands(rows), size, rows.y, predicted, rows.weights
             )
             cutoffs[sample] = count_cutoffs(rows.scores, rows.y, rows.weights)
+            if theirs := reject_cutoffs(project, dataset, sample):
+                cutoffs[sample], rejects[sample] = cutoffs[sample].with_rejects(theirs), theirs
         found = without_outcome(assignment.outcome)
+        found = found[~declined(project, dataset)[found]] if rejects else found
         if len(found := found[assignment.described(project)[found]]):
             rows = yardstick.own(found)
             unknown = count_cutoffs(rows.scores, np.zeros(len(found)), rows.weights)
@@ -151,7 +155,9 @@ def diagnose_model(
     }
     weighted = yardstick.outcome.weights is not None
     placed = yardstick.indeterminates()
-    return Diagnostics(yardstick.labels, bands, cutoffs, stability, weighted, unknown, placed)
+    return Diagnostics(
+        yardstick.labels, bands, cutoffs, stability, weighted, unknown, placed, rejects
+    )
 
 
 def stability_against(
