@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scoredesk.cli.columns import add_column_arguments, codes_from, orders_from
+from scoredesk.cli.derived import add_derive_argument, formulas_from
 from scoredesk.cli.fallbacks import add_fallback_arguments, with_fallback_flags
 from scoredesk.cli.output import print_json, print_table, show_progress, show_share, tell
 from scoredesk.cli.reading import add_read_arguments, read_options
@@ -51,6 +52,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--indeterminate-when", metavar="CONDITION", help="and indeterminate where only this does")
     add_column_arguments(parser)
+    add_derive_argument(parser)
 
     add = parser.add_argument_group("binning").add_argument
     add("--binner", default="dp", metavar="ID", help="see `scoredesk plugins` (default: dp)")
@@ -173,6 +175,7 @@ def _set_up(arguments: Namespace) -> "tuple[Project, CodeSpotter, tuple[str, ...
         own_special=own_special,
         split=split_choices(arguments),
         method=Method(arguments.binner, limits, options),
+        derived=formulas_from(arguments.derive),
     )
     project = set_up(start_on_table(table, arguments.data), table.frame, wanted, _as_flag)
     dataset = CodeSpotter(table.frame)

@@ -17,9 +17,10 @@ from scoredesk.data.profiles import column_type, first_look
 from scoredesk.data.sealing import drawn_on_changed_data
 from scoredesk.data.suggestions import looks_like_weight
 from scoredesk.data.time_axis import UNUSED_DATES, with_time_axis
+from scoredesk.project.formulas import formulas_of, row_deciders
 from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.ordering import set_order
-from scoredesk.project.settings import outdate
+from scoredesk.project.settings import follow_inputs, outdate
 from scoredesk.project.state import ColumnType, DataSource, Project, Role, Variable
 from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
 
@@ -75,10 +76,13 @@ def on_changed_data(
     """
     needed = {n for n, variable in project.variables.items() if variable.role is not Role.IGNORED}
     needed |= {project.split.column} if project.split.column else set()
+    needed = set(formulas_of(project, [*project.derived, *row_deciders(project)]).inputs) | (
+        needed.difference(project.derived)
+    )
     if lost := sorted(needed.difference(frame.columns)):
         raise ScoreDeskError(f"The data no longer has these columns: {listed(lost)}.")
     variables = {}
-    for name in frame.columns:
+    for name in frame.columns.drop(project.derived, errors="ignore"):
         before, held = project.variables.get(name), column_type(frame[name])
         if name in source.options.text_columns:
             held = ColumnType.CATEGORY
@@ -97,11 +101,14 @@ def on_changed_data(
             if before.role is Role.IGNORED and before.reason not in _REASONS_OF_TYPE:
                 afresh = replace(afresh, role=Role.IGNORED, reason=before.reason)
             variables[name] = replace(afresh, included=before.included)
-    changed = outdate(replace(project, data=source, variables=variables))
+    variables |= {name: project.variables[name] for name in project.derived}
+    changed = outdate(follow_inputs(project, replace(project, data=source, variables=variables)))
+    dataset = Dataset(frame)
     for name, variable in variables.items():
         if variable.type is ColumnType.ORDERED:
-            changed = set_order(changed, name, _with_new_levels(variable, frame[name]))
-    return drawn_on_changed_data(changed, Dataset(frame))
+            order = _with_new_levels(variable, dataset.column(changed, name))
+            changed = set_order(changed, name, order)
+    return drawn_on_changed_data(changed, dataset)
 
 
 def _with_new_levels(variable: Variable, column: "pd.Series[Any]") -> Sequence[str]:

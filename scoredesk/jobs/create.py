@@ -23,6 +23,7 @@ from scoredesk.data.time_axis import with_time_axis
 from scoredesk.io.sources import describe, describe_frame
 from scoredesk.io.tables import DataTable
 from scoredesk.io.tables.table import column_named
+from scoredesk.jobs.derive import derive_each
 from scoredesk.jobs.derive_target import define_target
 from scoredesk.jobs.edit_columns import order_for
 from scoredesk.jobs.exclusions import exclude_rows
@@ -82,6 +83,8 @@ class SetUp:
     own_special: Mapping[str, Sequence[Code]] = field(default_factory=dict)
     split: SplitChoices = field(default_factory=SplitChoices)
     method: Method = field(default_factory=Method)
+    # Formulas by name. The other choices may name these variables too.
+    derived: Mapping[str, str] = field(default_factory=dict)
 
 
 def start_on_table(
@@ -103,6 +106,9 @@ def set_up(
     project: Project, frame: pd.DataFrame, wanted: SetUp, spell: Spelling = as_keyword
 ) -> Project:
     """Give a project that has just been started its target, roles, codes, samples and method."""
+    dataset = Dataset(frame)
+    project = derive_each(project, dataset, wanted.derived)
+    frame = dataset.table(project)
     named = partial(column_named, names=list(frame.columns))
     project = replace(project, method=wanted.method)
     if wanted.target is not None and wanted.definition is not None:
