@@ -165,14 +165,6 @@ def _editing_commands(page: _Page) -> list[Command]:
             enabled=lambda: page.editor.study and page.editor.study.pins,
         ),
         Command(
-            "new-group",
-            "Move Categories to a New &Group",
-            lambda: page.editor.move_levels(page.bench.categories.levels, None),
-            ("G",),
-            enabled=lambda: has_bins() and not page.editor.scale and page.bench.categories.levels,
-            submenu="Categories",
-        ),
-        Command(
             "order",
             "&Edit the Order…",
             lambda: page.edit_order(),
