@@ -10,7 +10,7 @@ import numpy as np
 
 from scoredesk.core.arrays import Ints
 from scoredesk.core.codes import Code, code_name, covered
-from scoredesk.core.decimals import write_number
+from scoredesk.core.decimals import write_cut
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.values import Values
 from scoredesk.core.whole_numbers import whole_label
@@ -144,7 +144,7 @@ class Bins:
         low, high = self.bounds(index)
         if self.whole and not exact and (text := whole_label(low, high, from_zero=self.from_zero)):
             return text
-        return f"{'[' if index else '('}{write_number(low)}, {write_number(high)})"
+        return f"{'[' if index else '('}{write_cut(low)}, {write_cut(high)})"
 
     @property
     def labels(self) -> list[str]:

@@ -16,7 +16,7 @@ from scoredesk.binning.table_columns import (
 )
 from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.binning import Binning, Flag
-from scoredesk.core.decimals import write_number
+from scoredesk.core.decimals import write_cut
 from scoredesk.core.overrides import FIGURE_NAMES
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.widgets.table import Field
@@ -140,8 +140,8 @@ class BinFields:
 
     def _cut(self) -> Slot:
         editor, bins = self._editor, self._binning.bins
-        texts = [*map(write_number, bins.cuts)]
-        settled = map(write_number, editor.committed.bins.cuts if editor.committed else ())
+        texts = [*map(write_cut, bins.cuts)]
+        settled = map(write_cut, editor.committed.bins.cuts if editor.committed else ())
         field = Field(
             CUT,
             lambda index: texts[index] if index < len(texts) else "",
