@@ -15,6 +15,8 @@ from scoredesk.data.sealing import (
     with_draw,
 )
 from scoredesk.project import settings
+from scoredesk.project.formula_copies import with_formulas_of
+from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.log_entry import Change, now
 from scoredesk.project.seal import Breach
 from scoredesk.project.settings import holds_work, outdate, sampling_of
@@ -54,6 +56,7 @@ def copy_bins(
     They become hand edits, so that nothing re-bins them unasked. A project without a target
     takes the source's, its fallbacks and the roles of its columns. `origin` goes into the log.
     """
+    project, skipped = with_formulas_of(project, source, names)
     own = {name.strip().casefold(): name for name in project.variables}
 
     def here(name: str) -> str | None:
@@ -63,16 +66,17 @@ def copy_bins(
         project = _set_up_like(project, dataset, source, {n: here(n) for n in source.variables})
     project = _keeping_seal(with_draw(project, dataset), dataset, source)
     assignment = dataset.assignment(project)
-    skipped: dict[str, str] = {}
     wanted = {}
     for name in source.predictors:
         theirs, mine = source.variables[name], here(name)
-        if theirs.binning is None or (names is not None and mine not in names):
+        if theirs.binning is None or name in skipped or (names is not None and mine not in names):
             continue
         if mine is None:
             skipped[name] = "this data has no such column."
         elif project.variables[mine].role not in (Role.PREDICTOR, Role.IGNORED):
             skipped[name] = f"it is the {project.variables[mine].role} here."
+        elif project.variables[mine].reason is IgnoredAs.USES_TARGET:
+            skipped[name] = "it is made from the target here."
         elif project.variables[mine].type is ColumnType.DATE:
             skipped[name] = "it holds dates here."
         else:
@@ -81,9 +85,10 @@ def copy_bins(
             wanted[mine] = replace(
                 theirs,
                 binning=replace(theirs.binning, hand_edited=True, proof="", notices=()),
-                special=None if special == project.special else special,
+                special=None if special == project.special and not theirs.formula else special,
                 method=method if same_kind and method != project.method else None,
                 reviewed=False,
+                formula=project.variables[mine].formula,
                 development=_development(theirs),
             )
     set_up = project.with_variables(wanted)
@@ -100,7 +105,8 @@ def copy_bins(
         why = next(iter(skipped.values()), "it has none for these variables.")
         raise ScoreDeskError(f"No bins can be copied from {origin}: {why}")
     entry = Change(now(), "", "copy bins", after=f"{len(taken):,} variables from {origin}")
-    copied = replace(project.with_variables(taken), changes=(*project.changes, entry))
+    copied = settings.follow_inputs(project, project.with_variables(taken))
+    copied = replace(copied, changes=(*project.changes, entry))
     return Copied(copied, tuple(taken), skipped)
 
 
@@ -128,12 +134,12 @@ def _set_up_like(
     column = here.get(theirs.column) if theirs else None
     if theirs is None or column is None:
         raise ScoreDeskError("Choose a target first: this data lacks the other project's.")
-    levels = dataset.values(column, numeric=False).levels or ()
+    levels = dataset.values_in(project, column, numeric=False).levels or ()
     present = {level.casefold() for level in levels}
     # A month need not hold every value that the last one did.
     events = [v for v in theirs.events if v.casefold() in present] or theirs.events
     excluded = [v for v in theirs.excluded if v.casefold() in present]
-    target = choose_target(column, dataset.frame[column], theirs.kind, events, excluded)
+    target = choose_target(column, dataset.column(project, column), theirs.kind, events, excluded)
     project = replace(project, special=source.special, method=source.method)
     project = replace(project, fallbacks=source.fallbacks).with_variables(project.variables)
     project = settings.set_target(project, target)

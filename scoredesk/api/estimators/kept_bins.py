@@ -14,6 +14,8 @@ from scoredesk.jobs.create import SetUp
 from scoredesk.jobs.score_frame import read_for_bins
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project import state
+from scoredesk.project.formula_copies import computable, with_inputs
+from scoredesk.project.formulas import formulas_among
 from scoredesk.project.read_options import ScoringOptions
 
 
@@ -28,17 +30,19 @@ def with_kept_bins(
     included = {name for name in source.predictors if source.variables[name].included}
     binnings = {
         name: binning
-        for name in frame.columns
+        for name in computable(source, list(frame.columns))
         if name in included and (binning := source.variables[name].binning)
     }
     if not binnings:
         raise ScoreDeskError(
             f"X has none of the project's binned columns: {listed(source.predictors)}."
         )
-    options = ScoringOptions(face_value_columns=tuple(n for n in at_face_value if n in binnings))
+    formulas = formulas_among(source, binnings)
+    raw = formulas.raw_names(binnings)
+    options = ScoringOptions(face_value_columns=tuple(n for n in at_face_value if n in raw))
     rows, notices = read_for_bins(source, frame, binnings, options)
     warn_of(notices)
-    project, dataset = start(rows, labels, weights, SetUp(method=source.method))
+    project, dataset = start(rows, labels, weights, SetUp(method=source.method), formulas.inputs)
     # Bins that are made by hand, and stale, are counted again but never moved.
     variables = {
         name: replace(
@@ -50,10 +54,12 @@ def with_kept_bins(
         )
         for name, binning in binnings.items()
     }
-    schema = {name: one for name, one in source.data.schema.items() if name in binnings}
+    variables = with_inputs(variables, source, formulas)
+    schema = {name: one for name, one in source.data.schema.items() if name in raw}
+    reading = replace(project.data.options, day_first=source.data.options.day_first)
     project = replace(
         replace(project, fallbacks=source.fallbacks).with_variables(variables),
-        data=replace(project.data, schema=project.data.schema | schema),
+        data=replace(project.data, schema=project.data.schema | schema, options=reading),
         selection=source.selection,
         scaling=source.scaling,
         policy=source.policy,
