@@ -1,7 +1,7 @@
 """The scorecard, as a table and as a chart."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QToolTip, QWidget
 
 from scoredesk.core.decimals import round_step
@@ -34,7 +34,7 @@ class CardTab(Tab):
         self.caption = label(role="muted", wrap=True)
         scrolled = QScrollArea(widgetResizable=True)
         scrolled.setWidget(self.chart)
-        parts = splitter(Qt.Orientation.Horizontal, {self.table: 13, scrolled: 9})
+        parts = splitter(Qt.Orientation.Horizontal, {self.table: 15, scrolled: 8})
         self.setLayout(column(parts, self.caption, margin=6))
         self.setFocusProxy(self.table)
         self.chart.chosen.connect(lambda place: self.table.select_items([tuple(place)]))
@@ -148,8 +148,15 @@ class CardChart(QWidget):
         ]
         self._card = card
         self._lines = sorted(lines, key=lambda line: min(line.values()) - max(line.values()))
-        self.setMinimumHeight((len(lines) + 3) * (self.fontMetrics().height() + 4))
+        self._make_room()
         self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        lines = len(self._lines) * (2 if self._names_above else 1) + 3
+        self.setMinimumHeight(lines * (self.fontMetrics().height() + 4))
 
     def mark(self, places: list[Place]) -> None:
         self._marked = places
@@ -166,11 +173,20 @@ class CardChart(QWidget):
         }
 
     @property
+    def _longest_name(self) -> int:
+        names = self._card.names if self._card else []
+        return max(map(self.fontMetrics().horizontalAdvance, names), default=0)
+
+    @property
+    def _names_above(self) -> bool:
+        """Names too long to stand beside their lines stand over them."""
+        return self._longest_name > self.width() * 0.45
+
+    @property
     def _area(self) -> QRectF:
-        metrics, names = self.fontMetrics(), self._card.names if self._card else []
-        left = min(max(map(metrics.horizontalAdvance, names), default=0), self.width() * 0.4) + 20
+        metrics, left = self.fontMetrics(), 14 if self._names_above else self._longest_name + 20
         height = min(self.height() - 3.6 * metrics.height(), 64 * len(self._lines))
-        return QRectF(left, 6, self.width() - left - 14, height)
+        return QRectF(left, 10, self.width() - left - 14, height)
 
     @property
     def _span(self) -> tuple[float, float]:
@@ -189,12 +205,12 @@ class CardChart(QWidget):
             for line in self._lines:
                 term = self._card.characteristics[next(iter(line))[0]].term
                 first, last = (dots[end(line, key=line.__getitem__)] for end in (min, max))
-                name = metrics.elidedText(
-                    term.name, Qt.TextElideMode.ElideRight, int(area.left()) - 18
-                )
+                name = metrics.elidedText(term.name, Qt.TextElideMode.ElideRight, self.width() - 20)
+                start = area.left() - 10 - metrics.horizontalAdvance(name)
+                beside = QPointF(start, first.y() + metrics.capHeight() / 2)
+                above = QPointF(area.left(), first.y() - 11)
                 painter.setPen(QColor(colours.text))
-                right = area.left() - 10 - metrics.horizontalAdvance(name)
-                painter.drawText(QPointF(right, first.y() + metrics.capHeight() / 2), name)
+                painter.drawText(above if self._names_above else beside, name)
                 painter.setPen(QPen(QColor(colours.non_event), 2))
                 painter.drawLine(first, last)
                 painter.setPen(QColor(colours.surface))
