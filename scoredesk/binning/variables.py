@@ -10,6 +10,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method
 from scoredesk.data.dataset import Dataset, assignment_key
 from scoredesk.plugin_host.registry import Registry
+from scoredesk.project.formulas import meaning
 from scoredesk.project.state import Project, Variable
 from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
 
@@ -103,8 +104,8 @@ def merge_found(now: Project, before: Project, found: dict[str, Variable]) -> Pr
 
     def inputs(project: Project, name: str) -> object:
         variable = project.variables[name]
-        special = project.special_for(name)
-        return variable.type, variable.order, variable.binning, variable.pins, special
+        special, made = project.special_for(name), meaning(project, name)
+        return variable.type, variable.order, variable.binning, variable.pins, special, made
 
     return now.with_variables(
         {
@@ -112,6 +113,6 @@ def merge_found(now: Project, before: Project, found: dict[str, Variable]) -> Pr
                 now.variables[name], binning=new.binning, stale=new.stale, failure=new.failure
             )
             for name, new in found.items()
-            if inputs(now, name) == inputs(before, name)
+            if name in now.variables and inputs(now, name) == inputs(before, name)
         }
     )

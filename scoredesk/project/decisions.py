@@ -95,6 +95,7 @@ OF_PROJECT: tuple[Wording, ...] = (
     _weights,
     _rejects,
     lambda project: f"special codes {write_codes(project.special) or 'none'}",
+    lambda project: {n: f"{n} = {project.variables[n].formula}" for n in project.derived},
     lambda project: f"thin values to {project.fallbacks.thin.in_words}",
     lambda project: f"blanks to {project.fallbacks.blank.in_words}",
     lambda project: f"unseen values to {project.fallbacks.unseen.in_words}",
