@@ -105,3 +105,5 @@ class Stability:
     rows: int
     score: Shift
     variables: tuple[Shift, ...]
+    # How the project's exclusions met new rows.
+    notes: tuple[str, ...] = ()

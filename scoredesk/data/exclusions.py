@@ -18,7 +18,7 @@ from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.data.formula_values import values_of
 from scoredesk.data.sample_assignment import Divider
-from scoredesk.project.formulas import expression_of
+from scoredesk.project.formulas import expression_of, row_meaning
 from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.state import Project
 
@@ -44,8 +44,9 @@ class Excluded:
 
 
 def exclusions_key(project: Project) -> Hashable:
-    """Equal for projects whose exclusions take the same rows out of the same samples."""
-    return project.exclusions and (project.exclusion_rules, project.is_sealed(Sample.TEST))
+    """Equal for projects whose exclusions, and a derived target, are read and applied alike."""
+    sealed = bool(project.exclusions) and project.is_sealed(Sample.TEST)
+    return project.exclusion_rules, row_meaning(project), sealed
 
 
 def find_excluded(project: Project, frame: pd.DataFrame, divider: Divider) -> Excluded:

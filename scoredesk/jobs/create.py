@@ -117,7 +117,7 @@ def set_up(
                 f"{spell('event_when')} defines the target, so it takes no {spell('event')}, "
                 f"{spell('exclude')} or {spell('kind')}."
             )
-        project = define_target(project, Dataset(frame), wanted.target, wanted.definition)
+        project = define_target(project, dataset, wanted.target, wanted.definition)
     elif wanted.target is not None:
         name = named(wanted.target)
         project.variable(name)
@@ -149,7 +149,6 @@ def set_up(
         added = as_codes([*project.special_for(name), *codes])
         project = settings.set_own_special(project, name, added)
     project = settings.set_split(project, choose_split(project, frame, wanted.split, spell))
-    dataset = Dataset(frame)
     for exclusion in wanted.exclusions:
         project = exclude_rows(project, dataset, exclusion.condition, exclusion.own_name)
     return project

@@ -2,6 +2,7 @@
 
 import json
 import warnings
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -114,8 +115,11 @@ def test_no_figure_depends_on_a_sealed_outcome(frame, condition):
 
 def test_an_exclusion_that_tells_the_outcome_reaches_the_test_sample_once_it_is_open(frame):
     project = sd.new_project(frame, "bad")
-    tested, meets = samples(project) == Sample.TEST, (frame.bad == 1) & (frame.age > 50)
-    excluded = project.exclude_rows("bad = 1 AND age > 50").fit()
+    tested, meets = (
+        samples(project) == Sample.TEST,
+        frame.eval("bad == 1 and home == 'rent' and age > 50"),
+    )
+    excluded = project.exclude_rows("bad = 1 AND home = 'rent' AND age > 50").fit()
     assert excluded.waterfall().rows["Test"] == tested.sum()
     opened = excluded.open_test()
     assert opened.waterfall().rows["Test"] == (tested & ~meets).sum()
@@ -159,11 +163,20 @@ def test_a_special_code_is_met_only_by_name_and_changing_it_outdates_all(frame):
     assert coded.exclude_rows("age = -9").waterfall().rows["age = -9"] == 100
 
 
-def test_an_excluded_row_is_scored_but_is_in_no_comparison_with_new_rows(frame, project):
-    fitted = project.exclude_rows("YEAR(opened) = 2020").fit()
+def test_an_excluded_row_is_scored_but_is_in_no_comparison_with_new_rows(frame, project, tmp_path):
+    fitted = project.set_role("income", "ignored").exclude_rows("income < 2500", "Low")
+    fitted = fitted.exclude_rows("opened >= '2022-06-01'", "Immature").fit()
     assert fitted.score(frame).score.notna().all()
-    kept = frame[frame.opened.dt.year != 2020]
-    pd.testing.assert_frame_equal(fitted.stability(frame), fitted.stability(kept))
+    frame.to_csv(tmp_path / "new.csv", index=False)
+    kept = frame[frame.income >= 2500].drop(columns="income")
+    with pytest.warns(UserWarning, match="Not applied|leave out") as told:
+        found = [fitted.stability(new).psi.tolist() for new in (kept, frame, tmp_path / "new.csv")]
+    assert found[0] == found[1] == found[2]
+    assert {str(one.message) for one in told} == {
+        "Not applied, being of a period or an outcome: 'Immature'.",
+        "Not applied, for want of their columns: 'Low'.",
+        f"The project's exclusions leave out {(frame.income < 2500).sum():,} new rows.",
+    }
 
 
 def test_a_recount_keeps_the_exclusions_and_needs_their_columns(frame, project):
@@ -218,5 +231,5 @@ def test_the_command_line_and_both_reports_show_the_waterfall(frame, tmp_path, c
     for name in ("r.html", "r.xlsx"):
         sd.open_project(saved).export(tmp_path / name)
     assert "Excluded: Policy &lt;b&gt;" in (tmp_path / "r.html").read_text()
-    sheets = pd.read_excel(tmp_path / "r.xlsx", sheet_name=None, header=None).values()
-    assert any((sheet == "Excluded: Policy <b>").any(axis=None) for sheet in sheets)
+    with zipfile.ZipFile(tmp_path / "r.xlsx") as book_file:
+        assert any(b"Excluded: Policy &lt;b&gt;" in book_file.read(n) for n in book_file.namelist())

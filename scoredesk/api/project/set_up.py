@@ -62,7 +62,7 @@ class SetUpEdits(Population):
         self._check_column(name)
         target = choose_target(
             name,
-            self._dataset.frame[name],
+            self._dataset.column(self.project, name),
             target_kind(kind),
             level_names(event),
             level_names(exclude),

@@ -15,6 +15,7 @@ from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import NotYet, Work
 from scoredesk.gui.plots.described import DescribedChart
 from scoredesk.gui.widgets.actions import Actions, command_button
+from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Choice
 from scoredesk.gui.widgets.layout import STRETCH, card, column, label, row, splitter
 from scoredesk.gui.widgets.table import Field, TableView
@@ -45,12 +46,12 @@ class StabilityTab(Tab):
         self.table.selectionModel().selectionChanged.connect(self._show_detail)
         compare = command_button(commands["compare"], "Compare with a file…")
         top = row(label("Training sample against"), self.against, compare, STRETCH)
-        self.chart = DescribedChart()
+        self.chart, self.notes = DescribedChart(), Banner()
         bins = splitter(Qt.Orientation.Vertical, {self.chart: 1, self.detail: 1})
         parts = splitter(
             Qt.Orientation.Horizontal, {card(column(self.table, margin=2)): 2, bins: 3}
         )
-        self.setLayout(column(top, parts, margin=6))
+        self.setLayout(column(top, self.notes, parts, margin=6))
         self.setFocusProxy(self.table)
 
     def compare_with_file(self) -> None:
@@ -76,6 +77,7 @@ class StabilityTab(Tab):
             {key: f"{one.against} ({one.rows:,} rows)" for key, one in found.items()}
         )
         self.against.show_value(chosen)
+        self.notes.show_notice(" ".join(found[chosen].notes))
         self._shifts = shifts = (found[chosen].score, *found[chosen].variables)
         readings = [shift.reading for shift in shifts]
         psi = [shift.psi for shift in shifts]
