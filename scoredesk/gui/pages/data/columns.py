@@ -107,7 +107,7 @@ class ColumnsTable(ChoosingTable):
                 of_profile(lambda profile: f"{profile.distinct:,}"),
                 8,
                 True,
-                "How many different values there are.",
+                "How many different values there are, leaving out a sealed test sample.",
                 key=figure("distinct"),
             ),
             Field(
@@ -130,6 +130,7 @@ class ColumnsTable(ChoosingTable):
             Field(
                 "Label and values" if described else "Values",
                 note,
+                help="The range or the commonest values, leaving out a sealed test sample.",
                 colour=lambda n: "warning" if variable(n).reason or infinite(n) else "muted",
             ),
         ]
