@@ -21,6 +21,12 @@ class ClassChoices:
     order: Sequence[str] | None = None
     merge: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, classes: Classes) -> "ClassChoices":
+        """The choices that give these classes, with an order of values that outlasts any merge."""
+        order = [value for name in classes.order for value in classes.values_of(name)]
+        return cls(order or None, {one.name: one.values for one in classes.merged})
+
     def __bool__(self) -> bool:
         return self.order is not None or bool(self.merge)
 
@@ -31,7 +37,8 @@ def with_classes(target: Target, column: object, wanted: ClassChoices) -> Target
         return replace(target, classes=Classes())
     if target.kind is not Kind.MULTICLASS:
         raise ScoreDeskError(
-            f"{target.column!r} is a {target.kind} target, so it has no classes to order or merge."
+            f"{target.column!r} is read as a {target.kind} target. "
+            "Only one of the kind multiclass has classes to order or merge."
         )
     values = as_values(column, numeric=False).levels or ()
     classes = choose_classes(target.column, values, wanted, target.excluded)
@@ -70,14 +77,24 @@ def choose_classes(
     steps = wanted.order or evident_classes(kept, name)
     if not steps:
         raise ScoreDeskError(f"The values of {name!r} have no evident order: list them in order.")
-    return replace(classes, order=_order(name, steps, classes, known, kept))
+    titles = [one.name for one in merged]
+    steps = [match_levels([step], [*known, *titles], name)[0] for step in steps]
+    # A merged class keeps its values in order, for when it is split again.
+    in_order = tuple(
+        replace(one, values=tuple(sorted(one.values, key=[*steps, *one.values].index)))
+        for one in merged
+    )
+    return Classes(_order(name, steps, classes, kept), in_order)
 
 
-def _order(
-    name: str, steps: Sequence[str], classes: Classes, known: list[str], kept: list[str]
-) -> tuple[str, ...]:
+def merged_name(values: Sequence[str], *, ordered: bool) -> str:
+    if ordered:
+        return f"{values[0]} to {values[-1]}"
+    return " + ".join(values if len(values) <= 3 else [*values[:2], f"{len(values) - 2} more"])
+
+
+def _order(name: str, named: list[str], classes: Classes, kept: list[str]) -> tuple[str, ...]:
     titles = [one.name for one in classes.merged]
-    named = [match_levels([step], [*known, *titles], name)[0] for step in steps]
     if twice := [step for step in dict.fromkeys(named) if named.count(step) > 1]:
         raise ScoreDeskError(f"The order lists {listed(twice)} twice.")
     order = [title for title, _ in groupby(map(classes.class_of, named))]

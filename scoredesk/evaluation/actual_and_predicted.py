@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 
 from scoredesk.core.arrays import Floats
+from scoredesk.core.classes import Classes
 from scoredesk.core.decimals import read_number
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.outcome import Outcome, checked_weights, read_outcome
 from scoredesk.core.target import MOST_CLASSES, Kind, Target, evident_event, match_levels
 from scoredesk.core.values import Values, as_values, level_name
+from scoredesk.data.choose_classes import ClassChoices, choose_classes
 from scoredesk.data.choose_target import choose_target
 from scoredesk.sdk import Predictions
 
@@ -37,14 +39,26 @@ def read_actual(
     events: Sequence[str] = (),
     weights: Any = None,
     how_to_name_event: str = "event=",
+    classes: ClassChoices | None = None,
 ) -> Actual:
     """Unlike a target to learn from, this may hold a single class."""
     actual = _unweighted(name, column, kind, events, how_to_name_event)
+    if classes:
+        actual = _in_classes(actual.target, column, classes)
     if weights is None:
         return actual
     numbers = checked_weights(as_values(weights, numeric=True, words=False).numbers)
     _check_length(actual, numbers, "weights")
     return replace(actual, outcome=replace(actual.outcome, weights=numbers))
+
+
+def _in_classes(target: Target, column: Any, wanted: ClassChoices) -> Actual:
+    if target.kind is not Kind.MULTICLASS:
+        raise ScoreDeskError("Only the kind multiclass has classes to order or merge.")
+    values = as_values(column, numeric=False)
+    classes = choose_classes(target.column, values.levels or (), wanted, may_lack=True)
+    target = replace(target, classes=classes)
+    return Actual(target, read_outcome(target, values, None))
 
 
 def _unweighted(name: str, column: Any, kind: Kind, events: Sequence[str], how: str) -> Actual:
@@ -89,8 +103,9 @@ def read_predictions(
         raise ScoreDeskError(f'"Higher is safer" is for a binary target, not a {outcome.kind} one.')
     if outcome.kind is Kind.MULTICLASS:
         if np.ndim(given) == 2:
-            return _probabilities(outcome, pd.DataFrame(given), isinstance(given, pd.DataFrame))
-        return _classes(outcome, name, as_values(given, numeric=False))
+            named = isinstance(given, pd.DataFrame)
+            return _probabilities(outcome, actual.target.classes, pd.DataFrame(given), named)
+        return _classes(outcome, actual.target.classes, name, as_values(given, numeric=False))
     if np.ndim(given) == 2:
         table = pd.DataFrame(given)
         if table.shape[1] != 1:
@@ -147,14 +162,15 @@ def _flags(actual: Actual, name: str, labels: Values) -> Floats:
     return np.where(found < 0, np.nan, found)
 
 
-def _classes(outcome: Outcome, name: str, labels: Values) -> Predictions:
+def _classes(outcome: Outcome, merges: Classes, name: str, labels: Values) -> Predictions:
     """A class that is predicted but never occurs is added, unless it looks like a mistake."""
-    named = labels.levels or ()
-    strangers = [label for label in named if label not in outcome.classes]
+    named = [merges.class_of(label) for label in labels.levels or ()]
+    strangers = [label for label in dict.fromkeys(named) if label not in outcome.classes]
     spellings = {known.strip().casefold() for known in outcome.classes}
     misspelt = any(label.strip().casefold() in spellings for label in strangers)
-    classes = (*outcome.classes, *strangers)
-    if misspelt or len(classes) > MOST_CLASSES or (named and len(strangers) == len(named)):
+    classes = (*outcome.classes, *strangers) if strangers else outcome.classes
+    misplaced = strangers and (outcome.ordered or {*strangers} == {*named})
+    if misspelt or misplaced or len(classes) > MOST_CLASSES:
         raise _mismatch(name, strangers, outcome.classes)
     found = labels.per_row([classes.index(label) for label in named], blank=-1)
     return Predictions(replace(outcome, classes=classes), np.where(found < 0, np.nan, found))
@@ -167,28 +183,39 @@ def _mismatch(name: str, strangers: Sequence[str], known: Sequence[str]) -> Scor
     )
 
 
-def _probabilities(outcome: Outcome, table: pd.DataFrame, named: bool) -> Predictions:
-    """Named columns are matched to the classes; others follow the classes in rising order."""
+def _probabilities(
+    outcome: Outcome, merges: Classes, table: pd.DataFrame, named: bool
+) -> Predictions:
+    """Named columns are matched to the classes; others follow the classes' order, or rising order.
+
+    The columns of values that are merged are added up.
+    """
     classes, headers = outcome.classes, [level_name(header) for header in table.columns]
     if named:
-        owners = [_class_in(header, classes) for header in headers]
+        known = [*classes, *(part for one in merges.merged for part in (one.name, *one.values))]
+        parts = [_class_in(header, known) for header in headers]
+    elif outcome.ordered:
+        parts = list(classes)
     else:
-        owners = sorted(classes)
+        parts = sorted(classes)
         with suppress(ScoreDeskError):
-            owners = sorted(classes, key=read_number)
-    if len(owners) != len(headers) or len(set(owners)) < len(owners) or {*classes} - {*owners}:
+            parts = sorted(classes, key=read_number)
+    owners = list(map(merges.class_of, parts))
+    unmatched = {*classes} ^ {*owners} if outcome.ordered else {*classes} - {*owners}
+    if len(parts) != len(headers) or len(set(parts)) < len(parts) or unmatched:
         found = listed(headers) if named else f"{len(headers):,} columns"
         raise ScoreDeskError(
             f"Class probabilities need one column for each of {listed(classes)}, named after it "
             f"(such as 'p_{classes[0] if classes else ''}'), but there are {found}."
         )
-    classes += tuple(owner for owner in owners if owner not in classes)
-    columns = (table.iloc[:, owners.index(name)] for name in classes)
-    numbers = np.column_stack(
-        [as_values(column, numeric=True, words=False).numbers for column in columns]
-    )
+    if not outcome.ordered:
+        classes = tuple(dict.fromkeys([*classes, *owners]))
+    numbers = np.zeros((len(table), len(classes)))
+    for at, owner in enumerate(owners):
+        column = as_values(table.iloc[:, at], numeric=True, words=False)
+        numbers[:, classes.index(owner)] += column.numbers
     # Probabilities saved to two decimals may be out by half a hundredth each.
-    slack = 0.005 * len(classes) + 1e-9
+    slack = 0.005 * len(owners) + 1e-9
     wrong = (numbers < 0).any(axis=1) | (np.abs(np.abs(numbers).sum(axis=1) - 1) > slack)
     if wrong.any():
         raise ScoreDeskError(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
@@ -29,27 +29,71 @@ def ask_order(
     return chosen[0] if chosen else None
 
 
-class LevelTable(TableView):
-    """Selected levels follow a drag, and Space ticks or unticks them."""
+class ArrangedTable(TableView):
+    """Its `levels` are listed in an order, and the selected ones follow a drag."""
+
+    moved = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.levels: list[str] = []
+        self._held: str | None = None
+
+    def columns(self) -> list[Field]:
+        raise NotImplementedError
+
+    def arrange(self, levels: list[str]) -> None:
+        selected, self.levels = self.selected, levels
+        self.show_rows(self.columns(), levels)
+        self.select_items(selected, current_column=2)
+
+    def shift(self, by: int) -> None:
+        """Move the selected levels, gathered into one run."""
+        moved = self.selected
+        if moved:
+            chosen = set(moved)
+            rest = [level for level in self.levels if level not in chosen]
+            at = max(self.levels.index(moved[0]) + by, 0)
+            self.arrange([*rest[:at], *moved, *rest[at:]])
+            self.moved.emit()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        cell = self.indexAt(event.position().toPoint())
+        on_name = cell.column() > 0 and not event.modifiers()
+        self._held = self.levels[cell.row()] if on_name else None
+        if self._held not in self.selected:  # a press on the selection may carry all of it
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        at = self.rowAt(event.position().toPoint().y())
+        if self._held is not None and at >= 0 and self.levels[at] != self._held:
+            self.shift(at - self.levels.index(self._held))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._held is None:
+            super().mouseReleaseEvent(event)
+        self._held = None
+
+
+class LevelTable(ArrangedTable):
+    """Space ticks or unticks the selected levels."""
 
     def __init__(self, levels: list[str], outside: set[str], rows: Mapping[str, float]) -> None:
         super().__init__("Levels")
-        self.levels, self.outside, self._rows = levels, outside, rows
-        self._held: str | None = None
+        self.outside, self._rows = outside, rows
         self.arrange(levels)
 
     @property
     def order(self) -> tuple[str, ...]:
         return tuple(level for level in self.levels if level not in self.outside)
 
-    def arrange(self, levels: list[str]) -> None:
-        selected, self.levels = self.selected, levels
+    def columns(self) -> list[Field]:
         place = {level: str(at) for at, level in enumerate(self.order, 1)}
 
         def faint(level: str) -> str | None:
             return "muted" if level in self.outside else None
 
-        fields = [
+        return [
             Field(
                 "",
                 lambda _: "",
@@ -69,40 +113,12 @@ class LevelTable(TableView):
                 colour=faint,
             ),
         ]
-        self.show_rows(fields, levels)
-        self.select_items(selected, current_column=2)
-
-    def shift(self, by: int) -> None:
-        """Move the selected levels, gathered into one run."""
-        moved = self.selected
-        if moved:
-            chosen = set(moved)
-            rest = [level for level in self.levels if level not in chosen]
-            at = max(self.levels.index(moved[0]) + by, 0)
-            self.arrange([*rest[:at], *moved, *rest[at:]])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space:
             self._toggle(self.selected)
         else:
             super().keyPressEvent(event)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        cell = self.indexAt(event.position().toPoint())
-        on_name = cell.column() > 0 and not event.modifiers()
-        self._held = self.levels[cell.row()] if on_name else None
-        if self._held not in self.selected:  # a press on the selection may carry all of it
-            super().mousePressEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        at = self.rowAt(event.position().toPoint().y())
-        if self._held is not None and at >= 0 and self.levels[at] != self._held:
-            self.shift(at - self.levels.index(self._held))
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._held is None:
-            super().mouseReleaseEvent(event)
-        self._held = None
 
     def _toggle(self, levels: list[str]) -> None:
         self.outside ^= set(levels)
@@ -125,10 +141,10 @@ class OrderDialog(Dialog):
         self.table = table = LevelTable([*start, *sorted(outside)], outside, rows_by_level)
         self.problem = Banner()
         self.buttons = {
-            "up": _tool("Move up", lambda: table.shift(-1), "Alt+Up"),
-            "down": _tool("Move down", lambda: table.shift(1), "Alt+Down"),
-            "sort": _tool("Sort by name", self._sort, "Alt+S"),
-            "reverse": _tool("Reverse", lambda: self._put_first(table.order[::-1]), "Alt+R"),
+            "up": tool("Move up", lambda: table.shift(-1), "Alt+Up"),
+            "down": tool("Move down", lambda: table.shift(1), "Alt+Down"),
+            "sort": tool("Sort by name", self._sort, "Alt+S"),
+            "reverse": tool("Reverse", lambda: self._put_first(table.order[::-1]), "Alt+R"),
         }
         self.ok_button = button("Use this order", self._finish, "primary")
         self.lay_out(
@@ -159,11 +175,11 @@ class OrderDialog(Dialog):
             self.accept()
 
 
-def _tool(text: str, run: Callable[[], object], key: str) -> QPushButton:
-    tool = button(text, run)
-    tool.setShortcut(QKeySequence(key))
-    tool.setToolTip(plain_tip(f"{text} ({key})"))
-    return tool
+def tool(text: str, run: Callable[[], object], key: str) -> QPushButton:
+    widget = button(text, run)
+    widget.setShortcut(QKeySequence(key))
+    widget.setToolTip(plain_tip(f"{text} ({key})"))
+    return widget
 
 
 def numbers_by_size(level: str) -> list[str | float]:
