@@ -48,7 +48,7 @@ def set_types(
     """Treat columns as numbers, or as plain categories."""
     for name in names:
         project.variable(name)
-        check_type(dataset, name, wanted)
+        check_cells(project, dataset, name, wanted)
         if wanted is ColumnType.CATEGORY:
             project = set_order(project, name, None)
         else:
@@ -57,8 +57,15 @@ def set_types(
 
 
 def check_type(dataset: Dataset, name: str, wanted: ColumnType) -> None:
+    _check(name, dataset.frame[name], wanted)
+
+
+def check_cells(project: Project, dataset: Dataset, name: str, wanted: ColumnType) -> None:
     """Raise unless the column's cells can be read as that type."""
-    column = dataset.frame[name]
+    _check(name, dataset.column(project, name), wanted)
+
+
+def _check(name: str, column: "pd.Series[Any]", wanted: ColumnType) -> None:
     if column_type(column) is ColumnType.DATE:
         raise ScoreDeskError(f"{name!r} holds dates, which cannot be another type.")
     if wanted is ColumnType.DATE:

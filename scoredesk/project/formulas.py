@@ -97,6 +97,11 @@ def meaning(project: Project, name: str) -> Expression | None:
     return formulas_of(project, [name]).expression(name) if is_derived(project, name) else None
 
 
+def meanings(project: Project) -> Formulas:
+    """Equal for projects whose derived columns all hold the same values."""
+    return formulas_of(project, project.derived)
+
+
 def raw_columns(project: Project, name: str) -> list[str]:
     """The columns of the data from which a column is made: itself, unless it is derived."""
     return formulas_of(project, [name]).raw_names([name])

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
+from textwrap import shorten
 from typing import Any
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
@@ -19,10 +20,14 @@ from scoredesk.project.state import ColumnType, Project, Role, Variable
 from scoredesk.sdk import Style
 
 _TYPE, _ROLE, _DISTRIBUTION = 1, 2, 5
+_LONGEST_FORMULA = 120
 
 
 class ColumnsTable(ChoosingTable):
     """Its items are column names. `profiles` fills in from the background."""
+
+    # A derived variable's name, to edit it.
+    formula_wanted = Signal(str)
 
     def __init__(self, changes: Changes) -> None:
         super().__init__("Columns", sortable=True)
@@ -30,6 +35,7 @@ class ColumnsTable(ChoosingTable):
         self.profiles: dict[str, Profile] = {}
         self.setItemDelegateForColumn(_DISTRIBUTION, _Bars(self))
         self._fields = self._describe()
+        self.doubleClicked.connect(self._open_formula)
 
     def refresh(self, wanted: str) -> None:
         described, wanted = self._changes.session.descriptions, wanted.casefold()
@@ -63,7 +69,9 @@ class ColumnsTable(ChoosingTable):
         def note(name: str) -> str:
             reason = variable(name).reason
             values = f"Ignored: {reason}" if reason else summary(name)
-            parts = described.get(name), infinite(name), values
+            formula = variable(name).formula
+            made = formula and f"= {shorten(formula, _LONGEST_FORMULA, placeholder=' …')}"
+            parts = described.get(name), infinite(name), values, made
             return " · ".join(filter(None, parts))
 
         described = self._changes.session.descriptions
@@ -134,6 +142,12 @@ class ColumnsTable(ChoosingTable):
                 colour=lambda n: "warning" if variable(n).reason or infinite(n) else "muted",
             ),
         ]
+
+    def _open_formula(self, index: Index) -> None:
+        name = self.source.items[index.row()]
+        plain = index.column() in (0, len(self._fields) - 1)
+        if plain and self._variable(name).formula and self._changes.session.has_data:
+            self.formula_wanted.emit(name)
 
     def _set_codes(self, name: str, text: str) -> None:
         def change(project: Project) -> Project:

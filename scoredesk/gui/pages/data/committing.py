@@ -9,7 +9,7 @@ from scoredesk.data.level_counts import count_levels
 from scoredesk.gui.pages.order_dialog import ask_order
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.banner import Banner
-from scoredesk.jobs.edit_columns import adopt_target, check_type, set_roles, set_types
+from scoredesk.jobs.edit_columns import adopt_target, check_cells, set_roles, set_types
 from scoredesk.project.ordering import set_order
 from scoredesk.project.state import ColumnType, Project, Role
 
@@ -32,7 +32,8 @@ class Changes:
         before, dataset = self.session.project, self.session.dataset
 
         def job(_: object) -> Project:
-            return adopt_target(before, dataset, suggest_target(name, dataset.frame[name], kind))
+            target = suggest_target(name, dataset.column(before, name), kind)
+            return adopt_target(before, dataset, target)
 
         def done(chosen: Project) -> None:
             if self.session.project is before:
@@ -64,7 +65,7 @@ class Changes:
         project, assignment = session.project, session.assignment
 
         def count(_: object) -> dict[str, int]:
-            check_type(session.dataset, name, ColumnType.ORDERED)
+            check_cells(project, session.dataset, name, ColumnType.ORDERED)
             rows = count_levels(project, session.dataset, name, assignment).rows
             return {level: count for level, count in rows.items() if count}
 

@@ -1,5 +1,6 @@
 """The data itself, in a table that scrolls and sorts a million rows."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -10,10 +11,12 @@ import pyarrow.compute as pc
 from PySide6.QtWidgets import QAbstractItemView
 
 from scoredesk.core.arrays import Ints
+from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.data.cells import cell_text
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.io.tables.own_copy import stored
+from scoredesk.project.formulas import meanings
 from scoredesk.project.state import ColumnType, Role
 
 _ROWS_MEASURED = 5
@@ -27,17 +30,32 @@ class RowsTable(TableView):
         self._session = session
         self._frame = session.dataset.frame
         self._arrays: dict[str, Any] = {}
-        self._names = list(self._frame.columns)
+        self._names: list[str] = []
+        self._derived = Computed[pd.DataFrame](session.tasks, "derived rows", self._show_derived)
         # Qt would walk every row of a selected column each time that it paints the header.
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.setAlternatingRowColors(True)
-        digits = len(f"{len(self._frame):,}")
+        self._show(self._frame, range(len(self._frame)))
+
+    def refresh(self) -> None:
+        project, dataset = self._session.project, self._session.dataset
+        if self._session.has_data and (project.derived or self._derived.inputs):
+            self._derived.want(meanings(project), lambda _: dataset.table(project))
+        self.viewport().update()
+
+    def _show_derived(self) -> None:
+        if self._derived.value is not None:
+            self._show(self._derived.value, self.source.items)
+
+    def _show(self, frame: pd.DataFrame, rows: Sequence[int]) -> None:
+        self._frame, self._arrays = frame, {}
+        self._names = [name for name in frame.columns if name in self._session.project.variables]
+        digits = len(f"{len(frame):,}")
         number = Field("Row", lambda at: f"{at + 1:,}", digits, True, colour=lambda _: "muted")
-        fields = [number, *(self._field(name) for name in self._names)]
-        self.show_rows(fields, range(len(self._frame)))
+        self.show_rows([number, *(self._field(name) for name in self._names)], rows)
 
     def show_column(self, name: str) -> None:
-        if name not in self._frame:
+        if name not in self._names:
             return
         position = self.horizontalHeader().sectionPosition(self._names.index(name))
         self.horizontalScrollBar().setValue(position)
@@ -47,7 +65,7 @@ class RowsTable(TableView):
         section = header.sortIndicatorSection()
         descending = bool(header.sortIndicatorOrder().value)
         rows = range(len(self._frame))
-        if section < 1:
+        if not 1 <= section <= len(self._names):
             self._session.tasks.drop("sort")
             self.show_rows(self.source.fields, rows[::-1] if descending and not section else rows)
             return
@@ -56,7 +74,7 @@ class RowsTable(TableView):
             "sort",
             "Sorting",
             lambda _: _sorted_rows(column, descending),
-            partial(self.show_rows, self.source.fields),
+            lambda rows: self.show_rows(self.source.fields, rows),
         )
 
     def _field(self, name: str) -> Field:
@@ -67,7 +85,8 @@ class RowsTable(TableView):
             width = min(max((len(self._cell(name, at)) for at in first), default=0) + 2, 28)
 
         def colour(_: int) -> str | None:
-            role = self._session.project.variables[name].role
+            variable = self._session.project.variables.get(name)  # it may just have been removed
+            role = Role.IGNORED if variable is None else variable.role
             return {Role.IGNORED: "muted", Role.TARGET: "accent"}.get(role)
 
         numeric = kind is ColumnType.NUMBER
