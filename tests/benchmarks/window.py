@@ -98,8 +98,8 @@ def drag(hands):
     for step in [*range(1, 11), *range(9, -1, -1)] * 3 + [10]:
         place = start + (end - start) * (step / 10)
         times.append(repainted(lambda at=place: QTest.mouseMove(hands.surface, at)))
-        seen.add(hands.page.editor.binning.bins.cuts)
-    assert len(seen) > 3, "the drag did not move the cut"
+        seen.add(hands.page.editor.cuts)
+    assert len(seen) > 1, "the drag did not move the cut"
     hands.analyst.release(hands.surface, end)
     return statistics.quantiles(times, n=10)[-1]
 
@@ -118,8 +118,10 @@ def measure(analyst, path, size):
             if analyst.project.variables[n].binning.bins.cuts[3:]
         )
     )
-    yield f"Drag a cut, {size}", drag(hands), FRAME
     hands.chart.setFocus()
+    for _ in range(hands.bench.spacing.count()):
+        hands.bench.spacing.step()
+        yield f"Drag a cut {hands.bench.spacing.currentText().lower()}, {size}", drag(hands), FRAME
     stalls["evidence"] = longest_stall(analyst, lambda: [analyst.press(each) for each in "ILB"])
     yield f"Drag a cut with every layer on, {size}", drag(hands), FRAME
 

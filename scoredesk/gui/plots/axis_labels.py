@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
@@ -12,9 +13,10 @@ from scoredesk.gui.plots.scale import Scale, has_few_values
 from scoredesk.gui.plots.strip import Bar, Strip
 
 _GAP = 5
-# From the least to the most upright.
-_SLANTS = 35, 55, 90
+# In degrees. Names steeper than the second stand upright.
+_LEAST_SLANT, _MOST_SLANT = 18, 60
 _FEW_BARS = 16
+_HEAP = 0.015
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,8 @@ def axis_labels(strip: Strip, scale: Scale | None, room: AxisRoom) -> list[AxisL
         values = [(strip.bars[at].middle, _range_name(scale, at)) for at in fullest_first]
     else:
         most = int(strip.regular_end * pixels / room.width("0" * 8))
-        values = [(place, short_number(value)) for place, value in scale.ticks(most)]
+        values = [(strip.bars[at].middle, _range_name(scale, at)) for at in _heaps(scale)]
+        values += [(place, short_number(value)) for place, value in scale.ticks(most)]
     return _those_that_fit([*extras, *(AxisLabel(at * pixels, text) for at, text in values)], room)
 
 
@@ -102,6 +105,13 @@ def short_number(number: float) -> str:
     return write_cut(float(f"{number:.8g}"))
 
 
+def _heaps(scale: Scale) -> list[int]:
+    """On an axis by rank, the bars of one value that many rows share, such as a special code."""
+    weights = np.diff(scale.totals.sums[0, scale.positions])
+    heaped = (np.diff(scale.positions) == 1) & (weights >= _HEAP * weights.sum())
+    return np.flatnonzero(heaped).tolist() if scale.edges is None else []
+
+
 def _range_name(scale: Scale, bar: int) -> str:
     start, end = scale.positions[bar : bar + 2]
     first, last = map(short_number, scale.totals.values[[start, end - 1]].tolist())
@@ -120,7 +130,10 @@ def _names(strip: Strip, pixels: float, room: AxisRoom) -> list[AxisLabel]:
             return level
     pitch = min((right.x - left.x for left, right in pairwise(labels)), default=room.length)
     least = room.metrics.ascent() - 1
-    slant = next((one for one in _SLANTS if pitch * math.sin(math.radians(one)) >= least + 2), 90)
+    slant = max(
+        math.ceil(math.degrees(math.asin((least + 3) / max(pitch, least + 3)))), _LEAST_SLANT
+    )
+    slant = slant if slant <= _MOST_SLANT else 90
     if pitch < least and room.fits(three := _staggered(labels, 3)):
         return three
     starts, kept = {0.0, *strip.borders}, list[AxisLabel]()

@@ -14,7 +14,8 @@ from scoredesk.gui.widgets import theme
 
 # Of the chart's height.
 _BARS_PART = 0.22
-_LONGEST_CUT_NAME = 130
+# In pixels.
+_LONGEST_CUT_NAME, _LOW_CHART = 130, 170
 
 
 class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
@@ -48,9 +49,11 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
         widths = [width for _, width in self._handle_labels(picture).values()]
         lines = handles.lines_needed(widths, width)
         foot = 1 - (lines * handles.line_height(metrics) + 4) * pixel
-        captions = _BARS_PART + 0.7 * line
-        margin = 0.3 * line if picture.chart.stacked else 1.2 * line
-        bottom = _BARS_PART + margin + (1.1 if picture.captions else 0.5) * line
+        margin = 0.3 * line if picture.chart.stacked else 1.1 * line
+        # On a low chart the captions lie over the bars.
+        own_line = bool(picture.captions) and height >= _LOW_CHART
+        captions = _BARS_PART + (0.7 if own_line else -0.3) * line
+        bottom = _BARS_PART + margin + (1.1 if own_line else 0.4) * line
         self.bands = Bands(_BARS_PART, captions, bottom, max(foot - margin, bottom + line), foot)
 
     def boundingRect(self) -> QRectF:
@@ -147,7 +150,8 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
                     taken = box.right()
 
     def _paint_captions(self, painter: QPainter, picture: Picture) -> None:
-        painter.setPen(QColor(theme.colours().muted))
+        colours, over_bars = theme.colours(), self.bands.captions < self.bands.bars_top
+        painter.setPen(QColor(colours.text if over_bars else colours.muted))
         for span in picture.strip.spans:
             if span.bin in picture.captions and not span.guest:
                 left, right = (

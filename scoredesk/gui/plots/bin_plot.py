@@ -4,7 +4,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
 
-from scoredesk.core.decimals import round_step
+from scoredesk.core.decimals import last_place, round_step
 from scoredesk.gui.plots.axis_labels import (
     AxisLabel,
     AxisRoom,
@@ -19,8 +19,9 @@ from scoredesk.gui.widgets import theme
 from scoredesk.sdk import Style
 
 _RIGHT_MARGIN = 8
-# Of the chart's height, the most that slanted names may take.
-_NAMES_PART = 0.3
+# Slanted names may take this part of the chart's height, and these pixels in any case.
+_NAMES_PART, _NAMES_ROOM = 0.3, 72
+_LEAST_PLOT = 140
 
 
 class BinPlot(pg.PlotWidget):  # type: ignore[misc]
@@ -41,7 +42,7 @@ class BinPlot(pg.PlotWidget):  # type: ignore[misc]
         self.getAxis("bottom").setTicks([[], []])
         for side in ("left", "bottom"):
             self.getAxis(side).setStyle(tickLength=3, hideOverlappingLabels=False)
-        self.setMinimumHeight(170)
+        self.setMinimumHeight(_LEAST_PLOT)
         self.box.sigResized.connect(self._fit_levels)
         self._use_theme()
 
@@ -115,7 +116,7 @@ class BinPlot(pg.PlotWidget):  # type: ignore[misc]
         )
         percent = picture.chart.lines[0].style is Style.PERCENT
         for level in multiples(step, low, high):
-            text = f"{short_number(100 * level)}%" if percent else short_number(level)
+            text = f"{_tick(100 * level, 100 * step)}%" if percent else _tick(level, step)
             ticks.append((bands.height(picture.share(level)), text))
         if ticks != self._ticks:
             self._ticks = ticks
@@ -133,9 +134,18 @@ class BinPlot(pg.PlotWidget):  # type: ignore[misc]
         widest = max(metrics.horizontalAdvance(text) for _, text in [(0, "00000"), *self._ticks])
         before = widest + metrics.height() + 12
         length = self.viewport().width() - before - _RIGHT_MARGIN
-        room = AxisRoom(QFontMetrics(self.layer.font), length, before, _NAMES_PART * self.height())
+        below = max(_NAMES_PART * self.height(), _NAMES_ROOM)
+        room = AxisRoom(QFontMetrics(self.layer.font), length, before, below)
         self.labels = axis_labels(strip, picture.scale, room)
         self.getAxis("left").setWidth(before)
-        self.getAxis("bottom").setHeight(room.depth(self.labels) + 6)
+        depth = round(room.depth(self.labels)) + 6
+        self.getAxis("bottom").setHeight(depth)
+        self.setMinimumHeight(_LEAST_PLOT + min(depth, _NAMES_ROOM))
         self.getPlotItem().layout.activate()
         self.viewport().update()
+
+
+def _tick(level: float, step: float) -> str:
+    """Steps under 1 are all written to the same place: 0.90 beside 0.91."""
+    places = -last_place(float(f"{step:.3g}"))
+    return f"{level:z.{places:.0f}f}" if 0 < places <= 8 else short_number(level)

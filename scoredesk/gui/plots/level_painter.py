@@ -122,6 +122,7 @@ class LevelPainter:
         """Each on the side of its line away from the level used, the validation or the base."""
         picture, colours = self.picture, theme.colours()
         line, overlay, flags = picture.chart.lines[0], picture.overlay, picture.binning.flags
+        further = []
         for span in self._spans:
             level = float(line.values[span.bin])
             used = np.nan if overlay.used is None or span.guest else float(overlay.used[span.bin])
@@ -135,14 +136,18 @@ class LevelPainter:
             colour = QColor(colours.warning if flags[span.bin] else colours.text)
             self._write(text, self._line(span, level), above, colour)
             if not np.isnan(used):
-                mark = "✎ " if span.bin in overlay.by_hand else ""
-                drawn = self._line(span, used)
-                self._write(mark + level_text(line, used), drawn, not above, used_colour())
+                further.append((span, used, not above))
+        for span, used, above in further:
+            text, drawn = level_text(line, used), self._line(span, used)
+            if span.bin in overlay.by_hand:
+                self._write(f"✎ {text}", drawn, above, used_colour())
+            elif drawn.length() >= self.painter.fontMetrics().horizontalAdvance(text):
+                self._write(text, drawn, above, used_colour())
 
     def _write(self, text: str, line: QLineF, above: bool, colour: QColor) -> None:
         """Beside the line where it hides no dot, or as near as the figures before it allow."""
         bands, end = self.bands, self.picture.strip.end
-        floor = bands.bars_top if not self.picture.captions else 2 * bands.captions - bands.bars_top
+        floor = max(2 * bands.captions - bands.bars_top, bands.bars_top)
         inside = QRectF(self.at(0, bands.handles), self.at(end, floor)).adjusted(0, -4, 0, 8)
         middle = text_box(self.painter, text, line.center(), padding=3)
         slack, step = max(line.length() - middle.width(), 0) / 2, middle.height()

@@ -10,6 +10,8 @@ from scoredesk.core.arrays import Floats, Ints
 _HEAP = 0.1
 # The least share of the rows that a class is drawn as having, alone and all together.
 _THIN_CLASS, _THIN_CLASSES = 0.1, 0.8
+# How many times as wide as all the others together one class may be.
+_WIDEST = 2
 
 
 def fine_classes(running: Floats, count: int, least: float) -> Ints:
@@ -43,6 +45,8 @@ def widths_by_rank(weights: Floats) -> Floats:
     """Shares of the width that follow the rows, but leave a thin class room to be seen and held."""
     least = min(_THIN_CLASS, _THIN_CLASSES / len(weights))
     widths = np.maximum(weights / (weights.sum() or 1), least)
+    if len(widths) > 1:
+        widths = widths.clip(max=_WIDEST * (widths.sum() - widths.max()))
     return np.asarray(widths / widths.sum())
 
 

@@ -14,13 +14,14 @@ _BARS = 60
 _TAIL = 0.004
 _HEAP = 0.01
 _HUGE = 1e300
-# Of the width, for the middle 70% of the rows.
-_FAIR_PART = 0.25
+# Of the width: the least for the middle 70% of the rows, and the most for the outer 3% at one end.
+_FAIR_PART, _TAIL_PART = 0.25, 0.33
 
 
 @dataclass(frozen=True, eq=False)
 class Extent:
-    """`landmarks` are the lowest value drawn, the ends of the middle rows, and the highest.
+    """`landmarks` run from the lowest value drawn to the highest, by way of the end of the first
+    tail, both ends of the middle rows, and the start of the last tail.
 
     Beyond `unit` on either side of zero, a log axis is like a logarithm.
     """
@@ -32,12 +33,13 @@ class Extent:
 
     @property
     def suits_linear(self) -> bool:
-        low, *_, high = self.landmarks
-        return _is_fair(self.landmarks) or (self.whole and high - low <= _BARS)
+        return _is_fair(self.landmarks)
 
     @property
     def suits_log(self) -> bool:
-        return _is_fair(np.asinh(self.landmarks / self.unit))
+        """Small whole numbers would fall unevenly into its bars."""
+        few_steps = self.whole and self.landmarks[-1] - self.landmarks[0] <= 2 * _BARS
+        return _is_fair(np.asinh(self.landmarks / self.unit)) and not few_steps
 
     def linear_edges(self) -> Floats:
         low, *_, high = self.landmarks
@@ -78,12 +80,14 @@ def extent_of(totals: CumulativeCounts) -> Extent:
     if len(spread) < 8:
         spread = np.clip(sample, low, high)
     unit = np.quantile(np.abs(np.append(spread[spread != 0], high - low)), 0.1)
-    landmarks = np.array([low, *np.quantile(spread, [0.1, 0.8]), high])
+    first, last = np.clip(quantiles(np.array([0.03, 0.97])), low, high)
+    landmarks = np.array([low, first, *np.quantile(spread, [0.1, 0.8]), last, high])
     return Extent(totals, landmarks, float(unit), bool((sample == np.floor(sample)).all()))
 
 
 def _is_fair(landmarks: Floats) -> bool:
-    return bool(landmarks[2] - landmarks[1] >= _FAIR_PART * (landmarks[3] - landmarks[0] or 1))
+    first, _, middle, _, last = np.diff(landmarks) / (landmarks[-1] - landmarks[0] or 1)
+    return bool(middle >= _FAIR_PART and max(first, last) <= _TAIL_PART)
 
 
 def multiples(step: float, low: float, high: float) -> Floats:

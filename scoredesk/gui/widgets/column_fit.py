@@ -123,13 +123,12 @@ class ColumnFit(QObject):
 
     def _width_of(self, field: Field, items: list[object]) -> int:
         plain, bold = self._table.fontMetrics(), QFontMetrics(self._source.bold)
-        longest = sorted(
-            ((field.text(item)[:200], at) for at, item in enumerate(items)), key=_length
+        cells = {(field.text(item)[:200], bool(field.bold and field.bold(item))) for item in items}
+        # Digits are all as wide, so among numbers only the longest count.
+        measured = (
+            sorted(cells, key=lambda cell: (len(cell[0]), cell[1]))[-3:] if field.numeric else cells
         )
-        widths = (
-            (bold if field.bold and field.bold(items[at]) else plain).horizontalAdvance(text)
-            for text, at in longest[-6:]
-        )
+        widths = ((bold if heavy else plain).horizontalAdvance(text) for text, heavy in measured)
         widest = max(widths, default=0)
         return widest + _CELL_PADDING + (_TICK_BOX if field.checked and widest else 0)
 
@@ -183,7 +182,3 @@ class _Wrapping(QStyledItemDelegate):
 def _breakable(name: str) -> str:
     """A name may break between its words, though no space parts them."""
     return _BETWEEN_WORDS.sub("\N{ZERO WIDTH SPACE}", name)
-
-
-def _length(cell: tuple[str, int]) -> int:
-    return len(cell[0])

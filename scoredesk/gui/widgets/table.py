@@ -74,6 +74,9 @@ class TableView(QTableView):
         source.endResetModel()
         self.verticalScrollBar().setValue(scrolled)
         self.fitting.start_afresh(same_columns)
+        if not same_columns and any("\n" in field.title for field in fields):
+            # Qt would shorten a title of two lines as if it were one.
+            self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
 
     def fit_height(self, lines: int) -> None:
         header = self.horizontalHeader().sizeHint().height()

@@ -16,7 +16,8 @@ SPACING = 8
 CHOICES = ("system", "light", "dark")
 
 # After Okabe and Ito, whose colours stay distinct under the common kinds of colour blindness.
-_SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c8c8c", "#b8a800")
+_OKABE_ITO = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c8c8c", "#b8a800"
+_SERIES = (*_OKABE_ITO, "#882255", "#6f4cc9")
 
 
 @dataclass(frozen=True)

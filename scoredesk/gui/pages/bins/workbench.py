@@ -136,6 +136,7 @@ class Workbench(QWidget):
         if _ORDER[self.tabs.currentIndex()] in _ORDER[:2] and (bins or not has_levels):
             self.show_tab(self._tab_for_levels[bins.ordered] if has_levels and bins else TabId.BINS)
         self.tabs.setTabVisible(_ORDER.index(TabId.CATEGORIES), has_levels)
+        self.tabs.updateGeometry()  # Qt leaves the bar at its old width
 
     def _build_upper(self) -> QWidget:
         editor = self._editor
@@ -151,6 +152,10 @@ class Workbench(QWidget):
         self.ordered.clicked.connect(self._switch_order)
         self.order_button = self._commands.button("order", "Order…")
         ordering = self.ordered, self.order_button
+        for tool in (*tools, self.order_button):  # their padding gives way in a narrow window
+            tool.setMinimumWidth(
+                self.fontMetrics().horizontalAdvance(max(tool.text(), "Unpin", key=len)) + 16
+            )
         editable = QWidget()
         editable.setLayout(
             column(
