@@ -2,26 +2,32 @@
 
 import numpy as np
 
-from scoredesk.core.arrays import Floats
+from scoredesk.core.arrays import Bools, Floats
 from scoredesk.core.decimals import shortest_decimal
 from scoredesk.core.model_settings import Scaling
 
 
-def lowest_approved(cutoff: float, scaling: Scaling) -> float:
-    """The cut-off, raised to a score that the card's decimals can give."""
+def approved(scores: Floats | float, cutoff: float, scaling: Scaling) -> Bools:
+    return np.asarray(scaling.sign * scores >= scaling.sign * cutoff)
+
+
+def last_approved(cutoff: float, scaling: Scaling) -> float:
+    """The riskiest score that a cut-off approves, of those that the card's decimals can give."""
     nearest = round(float(cutoff), scaling.decimals)
-    return nearest if nearest >= cutoff else round(nearest + _step(scaling), scaling.decimals)
+    if approved(nearest, cutoff, scaling):
+        return nearest
+    return round(nearest + _step(scaling), scaling.decimals)
 
 
 def threshold_of(cutoff: float, scaling: Scaling) -> float:
-    """The shortest probability that flags exactly the scores under a cut-off."""
-    lowest = lowest_approved(cutoff, scaling)
-    approved, declined = (probability_at(s, scaling) for s in (lowest, lowest - _step(scaling)))
-    return shortest_decimal(float(approved), float(declined))
+    """The shortest probability that flags exactly the scores that a cut-off declines."""
+    last = last_approved(cutoff, scaling)
+    passed, declined = (probability_at(s, scaling) for s in (last, last - _step(scaling)))
+    return shortest_decimal(float(passed), float(declined))
 
 
 def cutoff_of(threshold: float, scaling: Scaling) -> float | None:
-    """The lowest score that a probability does not flag; None if it flags all scores or none."""
+    """The riskiest score that a probability does not flag; None if it flags all or none."""
     if not 0 < threshold < 1:
         return None
     nearest = float(score_at(threshold, scaling))
@@ -30,7 +36,8 @@ def cutoff_of(threshold: float, scaling: Scaling) -> float | None:
 
 
 def _step(scaling: Scaling) -> float:
-    return float(10.0**-scaling.decimals)
+    """To the next safer score."""
+    return float(scaling.sign * 10.0**-scaling.decimals)
 
 
 def probability_at(score: Floats | float, scaling: Scaling) -> Floats:

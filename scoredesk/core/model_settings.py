@@ -1,10 +1,12 @@
 """The analyst's choices for selecting variables, scaling points and approving applicants."""
 
 import math
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from numbers import Integral, Real
 
+from scoredesk.core.decimals import read_number
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.target import Kind
 
@@ -22,6 +24,33 @@ def _check(what: str, value: float | None, low: float = -math.inf, high: float =
     limits = f" from {low:g} to {high:g}" if high < math.inf else f" of {low:g} or more"
     wanted = f"a number{limits}" if low > -math.inf else "a finite number"
     raise ScoreDeskError(f"The {what} must be {wanted}, not {value!r}.")
+
+
+def _check_range(ends: tuple[float, float]) -> None:
+    if not (isinstance(ends, tuple) and len(ends) == 2):
+        raise ScoreDeskError(f"A score range is two numbers, such as 300 and 850, not {ends!r}.")
+    _check("lowest score", ends[0], -1e5, 1e5)
+    _check("highest score", ends[1], ends[0] + 1, 1e6)
+
+
+def read_range(text: str) -> tuple[float, float]:
+    """The ends in `300-850`, `300 to 850` or `-100..100`."""
+    ends = re.fullmatch(r"\s*(-?[\d.]*\d)\s*(?:-|–|to|\.\.|,|\s)\s*(-?[\d.]*\d)\s*", text)
+    if ends is None:
+        raise ScoreDeskError(f"Write a score range as 300-850, not {text!r}.")
+    return read_number(ends[1]), read_number(ends[2])
+
+
+class Link(StrEnum):
+    """How an amount is predicted. `AUTO` takes the logit for a share, such as a loss rate."""
+
+    AUTO = "auto"
+    LINEAR = "linear"
+    LOGIT = "logit"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Link":
+        raise not_found("link", str(value), [link.value for link in cls])
 
 
 class FitMethod(StrEnum):
@@ -57,6 +86,7 @@ class Selection:
     forced: tuple[str, ...] = ()
     max_chance: float = 0.05
     method: FitMethod = FitMethod.WOE
+    link: Link = Link.AUTO
 
     def __post_init__(self) -> None:
         _check("min strength", self.min_strength, 0)
@@ -73,6 +103,7 @@ class Selection:
             )
         object.__setattr__(self, "forced", tuple(sorted(set(self.forced))))
         object.__setattr__(self, "method", FitMethod(self.method))
+        object.__setattr__(self, "link", Link(self.link))
 
     def least_strength(self, kind: Kind) -> float:
         return _MIN_STRENGTH[kind] if self.min_strength is None else self.min_strength
@@ -95,6 +126,8 @@ class Scaling:
     """`base_points` at `base_odds` good to one bad, and `pdo` more points to double the odds.
 
     `population_rate` is the true event rate, where the sample's own was raised by sampling.
+    With `higher_is_riskier`, it is `pdo` fewer points that double them. With a `score_range`, each
+    fit finds the base points and the PDO at which the card's scores span it.
     """
 
     base_points: float = 600.0
@@ -102,6 +135,8 @@ class Scaling:
     pdo: float = 20.0
     decimals: int = 0
     population_rate: float | None = None
+    higher_is_riskier: bool = False
+    score_range: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         _check("base points", self.base_points, -1e6, 1e6)
@@ -112,10 +147,32 @@ class Scaling:
             raise ScoreDeskError(
                 f"Points have from 0 to {MOST_DECIMALS} decimals, not {self.decimals!r}."
             )
+        if not isinstance(self.higher_is_riskier, bool):
+            raise ScoreDeskError("Whether higher is riskier must be True or False.")
+        if self.score_range is not None:
+            _check_range(self.score_range)
+
+    @property
+    def sign(self) -> int:
+        """What turns a score into one in which higher is safer."""
+        return -1 if self.higher_is_riskier else 1
 
     @property
     def factor(self) -> float:
-        return self.pdo / math.log(2)
+        return self.sign * self.pdo / math.log(2)
+
+    @property
+    def direction(self) -> str:
+        return "higher is riskier" if self.higher_is_riskier else "higher is safer"
+
+    @property
+    def as_asked(self) -> "Scaling":
+        """Equal for the same choices, though a range gives each fit its own base and PDO."""
+        return self if self.score_range is None else replace(self, base_points=0.0, pdo=1.0)
+
+    def approving(self, cutoff: str) -> str:
+        """Reads after "scores of"."""
+        return f"{cutoff} or {'less' if self.higher_is_riskier else 'more'}"
 
     @property
     def offset(self) -> float:
@@ -125,7 +182,7 @@ class Scaling:
 
 @dataclass(frozen=True)
 class Policy:
-    """Approve from a score of `cutoff` up; an approved good earns `gain`, a bad costs `loss`."""
+    """Approve scores as safe as `cutoff`; an approved good earns `gain`, a bad costs `loss`."""
 
     cutoff: float | None = None
     gain: float = 1.0

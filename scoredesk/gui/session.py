@@ -294,8 +294,8 @@ class Session(QObject):
     def _binned(self, before: Project, binned: Project) -> None:
         if before.model_name == self.project.model_name:
             adopted = adopt_waiting(self.project, before, binned)
-        self._tell_losses(adopted)
-        self.undo_stack.amend(adopted)
+            self._tell_losses(adopted)
+            self.undo_stack.amend(adopted)
         self._announce()
 
     def _failed(self, error: ScoreDeskError) -> None:

@@ -11,7 +11,7 @@ import pandas as pd
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.binning import Binning, Flag
 from scoredesk.core.bins import Bins
-from scoredesk.core.cutoff import lowest_approved, probability_at
+from scoredesk.core.cutoff import last_approved, probability_at
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.model_settings import Scaling
 from scoredesk.core.target import Kind
@@ -27,6 +27,7 @@ class Characteristic:
 
     term: Term
     points: tuple[float, ...]
+    sign: int = 1
 
     @property
     def name(self) -> str:
@@ -50,12 +51,13 @@ class Characteristic:
 
     @cached_property
     def best(self) -> float:
-        """The most points of a bin with 1% of the training rows: reasons are measured from here.
+        """The safest points of a bin with 1% of the training rows: reasons are measured from here.
 
         A handful of lucky rows would otherwise make their variable everyone's first reason.
         """
         share = self.term.tally.share
-        return float(np.array(self.points)[share >= min(0.01, share.max())].max())
+        usual = np.array(self.points)[share >= min(0.01, share.max())]
+        return float(usual[(self.sign * usual).argmax()])
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,7 @@ class Scores:
         Shape (rows, most), worst first, as positions on the card. A tie goes to the earlier on
         the card. One that lost no points is no reason, and -1 fills the places left.
         """
-        lost = np.column_stack(
+        lost = self.card.scaling.sign * np.column_stack(
             [one.best - self.points(at) for at, one in enumerate(self.card.characteristics)]
         ).round(self.card.scaling.decimals)
         rows = np.arange(len(lost))
@@ -148,10 +150,31 @@ def make_scorecard(model: Model, scaling: Scaling) -> Scorecard:
         points = round_together(constant, effects, shares, scaling.decimals)
     else:
         points = [constant / len(effects) + line for line in effects]
+    points = _as_typed(points, model.terms, scaling)
     printed = (
         tuple(round(one, scaling.decimals) + 0.0 for one in line.tolist()) for line in points
     )
-    return Scorecard(tuple(map(Characteristic, model.terms, printed)), scaling, correction)
+    pairs = zip(model.terms, printed, strict=True)
+    characteristics = (Characteristic(term, line, scaling.sign) for term, line in pairs)
+    return Scorecard(tuple(characteristics), scaling, correction)
+
+
+def _as_typed(points: list[Floats], terms: Sequence[Term], scaling: Scaling) -> list[Floats]:
+    """Points fixed by hand read as typed: their variable's share of the constant gives way."""
+    typed = [{one.bin: one.points for one in term.fixed if one.holds_on(scaling)} for term in terms]
+    free = [at for at, own in enumerate(typed) if not own]
+    if len(free) in (0, len(terms)):
+        return points
+    places, lines, owed = 10**scaling.decimals, [line.copy() for line in points], 0
+    for line, own in zip(lines, typed, strict=True):
+        if own:
+            shift = round(places * float(np.mean(list(own.values()) - line[list(own)])))
+            line += shift / places
+            line[list(own)] = list(own.values())
+            owed += shift
+    for turn, at in enumerate(free):
+        lines[at] -= (owed + turn) // len(free) / places
+    return lines
 
 
 def oversampling_correction(model: Model, scaling: Scaling) -> float:
@@ -171,7 +194,7 @@ def current_card(project: Project) -> Scorecard:
 
 def moved_cutoff(cutoff: float, old: Scaling, new: Scaling, model: Model | None) -> float:
     """The score on a new scale that approves the same applicants, as nearly as rounding allows."""
-    log_odds = (lowest_approved(cutoff, old) - old.offset) / old.factor
+    log_odds = (last_approved(cutoff, old) - old.offset) / old.factor
     if model is not None and model.kind is Kind.BINARY:
         log_odds += oversampling_correction(model, old) - oversampling_correction(model, new)
     return round(new.offset + new.factor * log_odds, new.decimals)

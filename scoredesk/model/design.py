@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import logit
 
 from scoredesk.binning.category_ranking import distances
 from scoredesk.core.arrays import Bools, Floats, Ints
@@ -24,6 +25,7 @@ Codes: TypeAlias = NDArray[np.uint16]
 
 _BLOCK_ROWS = 8192
 _SPAN_ROWS = 8 * _BLOCK_ROWS
+_LEAST_SHARE = 0.01
 
 
 def encode(tally: BinStats) -> Floats:
@@ -50,6 +52,8 @@ class Design:
     """`codes` has a line of bin numbers for each variable. Column 0 is the intercept's.
 
     `freedom` is the degrees of freedom by which each variable's codes were fitted to these rows.
+    A `fractional` outcome is a share, fitted like a probability. `offset` is each row's log-odds
+    that is given, and not fitted.
     """
 
     names: Sequence[str]
@@ -57,6 +61,23 @@ class Design:
     codes: Sequence[Codes]
     outcome: Outcome
     freedom: Sequence[float]
+    fractional: bool = False
+    offset: Floats | None = None
+
+    @property
+    def logistic(self) -> bool:
+        return self.fractional or self.outcome.kind is Kind.BINARY
+
+    def encoding(self, tally: BinStats) -> Floats:
+        """A number for each bin. That of a share is the logit of its mean."""
+        if not self.fractional:
+            return encode(tally)
+        # A bin of nothing but zeros, or ones, is taken to have half a row of the other.
+        least = np.minimum(0.5 / (tally.row_counts[0] + 1), _LEAST_SHARE)
+        inside = (tally.encoding > 0) & (tally.encoding < 1)
+        return np.asarray(
+            logit(np.where(inside, tally.encoding, tally.encoding.clip(least, 1 - least)))
+        )
 
     @cached_property
     def weights(self) -> Floats:
@@ -74,7 +95,7 @@ class Design:
 
     @cached_property
     def centres(self) -> Floats:
-        return np.array([0.0, *(encode(tally) @ tally.share for tally in self.tallies)])
+        return np.array([0.0, *(self.encoding(tally) @ tally.share for tally in self.tallies)])
 
     @cached_property
     def table(self) -> Floats:
@@ -83,7 +104,7 @@ class Design:
         table = np.zeros((len(self.names) + 1, widest))
         table[0] = 1
         for at, tally in enumerate(self.tallies, 1):
-            table[at, : len(tally.count)] = encode(tally) - self.centres[at]
+            table[at, : len(tally.count)] = self.encoding(tally) - self.centres[at]
         return table
 
     @cached_property

@@ -31,7 +31,8 @@ def predict_bins(model: Model, bins: Iterable[Ints], rows: int) -> Floats:
         linear += term.effects.T.take(found, axis=0)
     if model.kind is Kind.MULTICLASS:
         return np.asarray(softmax(linear, axis=1))
-    return np.asarray(expit(linear[:, 0]) if model.kind is Kind.BINARY else linear[:, 0])
+    logistic = model.kind is Kind.BINARY or model.fractional
+    return np.asarray(expit(linear[:, 0]) if logistic else linear[:, 0])
 
 
 def predict_as_scored(model: Model, scaling: Scaling, bins: Iterable[Ints], rows: int) -> Floats:

@@ -9,9 +9,9 @@ from scipy.special import chdtrc, fdtrc
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.target import Kind
 from scoredesk.model.design import Design
 from scoredesk.model.sandwich import clusters, gradient_variance
+from scoredesk.project.fitted_model import Estimate
 
 # Under separation, each coefficient gets a normal prior with this standard deviation.
 PRIOR_SPREAD = 2.5
@@ -51,7 +51,7 @@ class Regression:
 
     @property
     def logistic(self) -> bool:
-        return self.design.outcome.kind is Kind.BINARY
+        return self.design.logistic
 
     @cached_property
     def null(self) -> Point:
@@ -65,7 +65,7 @@ class Regression:
             intercept, curvature = mean, 1.0
             deviance = design.weights @ (design.outcome.y - mean) ** 2
         beta, products = np.where(columns, 0.0, intercept), design.products
-        if design.anchored.any():
+        if design.anchored.any() or design.offset is not None:
             return self.at(columns, beta)
         return Point(columns, beta, float(deviance), products[-1], curvature * products[:-1])
 
@@ -81,9 +81,12 @@ class Regression:
     def at(self, columns: Ints, beta: Floats) -> Point:
         self.tick()
         y, weights, size = self.design.outcome.y, self.design.weights, len(columns)
+        offset = self.design.offset
 
         def part(block: Floats, rows: slice) -> Floats:
             linear, weight = beta @ block, weights[rows]
+            if offset is not None:
+                linear += offset[rows]
             if self.logistic:
                 # One exponential, which cannot overflow, gives the loss and both derivatives.
                 small = np.exp(-np.abs(linear))
@@ -133,6 +136,25 @@ class Regression:
         moving = (reach > 0.05 * reach[1:].max()) & (columns > 0)
         raise Separation(columns[moving].tolist())
 
+    def maximum(self, columns: Ints, start: Floats | None = None) -> Point:
+        """As `fit`, but with a prior where there would be no maximum."""
+        start = self.null.beta[columns] if start is None else start
+        try:
+            return self.fit(columns, start)
+        except Separation:
+            return replace(self, penalised=True).fit(columns, start)
+
+    def estimates(self, point: Point) -> list[Estimate]:
+        """The intercept and the coefficients of a fit, with their errors and tests."""
+        size, deviance = len(point.columns), self.plain_deviance(point)
+        # The columns were centred, which moves only the intercept.
+        uncentre = np.eye(size)
+        uncentre[0, 1:] = -self.design.centres[point.columns[1:]]
+        beta = uncentre @ point.beta
+        errors = np.sqrt(np.diag(uncentre @ self.covariance(point, deviance) @ uncentre.T))
+        p_values = self.p_value((beta / errors) ** 2, size)
+        return [Estimate(*row) for row in np.column_stack((beta, errors, p_values)).tolist()]
+
     def shortened(self, columns: Ints, step: Floats) -> Floats:
         longest = self._reach(columns, step).max() if self.logistic else 0
         return step * _LONGEST_STEP / max(longest, _LONGEST_STEP)
@@ -146,8 +168,9 @@ class Regression:
 
     @cached_property
     def robust(self) -> bool:
-        """Whether unequal weights or groups of rows call for sandwich variances."""
-        return self._groups is not None or bool(np.ptp(self.design.weights) > 1e-12)
+        """Whether unequal weights, groups of rows or a share call for sandwich variances."""
+        unequal = bool(np.ptp(self.design.weights) > 1e-12)
+        return unequal or self._groups is not None or self.design.fractional
 
     def gradient_variance(self, point: Point) -> Floats | None:
         """None where the information, times the `dispersion`, gives it."""

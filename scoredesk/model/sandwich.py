@@ -8,7 +8,6 @@ import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.outcome import Outcome
-from scoredesk.core.target import Kind
 from scoredesk.model.design import Design
 
 # With fewer groups, their spread is measured too roughly to test by.
@@ -28,7 +27,8 @@ def gradient_variance(design: Design, groups: Ints | None, columns: Ints, beta: 
     outcome = design.outcome
     used = np.flatnonzero(beta)
     linear = sum((design.column(columns[at]) * beta[at] for at in used), np.zeros(len(outcome.y)))
-    expected = 0.5 + np.tanh(linear / 2) / 2 if outcome.kind is Kind.BINARY else linear
+    linear = linear if design.offset is None else linear + design.offset
+    expected = 0.5 + np.tanh(linear / 2) / 2 if design.logistic else linear
     residuals = design.weights * (outcome.y - expected)
     if groups is not None:
         scores = np.array([np.bincount(groups, design.column(at) * residuals) for at in columns])

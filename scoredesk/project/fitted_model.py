@@ -10,6 +10,7 @@ from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.bin_stats import BinStats, Matrix
 from scoredesk.core.bins import Bins
 from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.fixed_points import FixedPoints
 from scoredesk.core.model_settings import FitMethod, Selection
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Split
@@ -91,6 +92,16 @@ class Estimate:
     error: float | None = None
     p_value: float | None = None
 
+    @property
+    def wald(self) -> float | None:
+        """The Wald chi-square, of one degree of freedom."""
+        return (self.value / self.error) ** 2 if self.error else None
+
+    def moved_to(self, value: float) -> "Estimate":
+        """Its error grows with it, or rows that add no evidence would seem to sharpen it."""
+        stretch = abs(value / self.value) if self.value else 1.0
+        return Estimate(value, self.error and self.error * stretch, self.p_value)
+
 
 @dataclass(frozen=True)
 class Term:
@@ -99,7 +110,7 @@ class Term:
     `estimate` multiplies each bin's `encoding`: its WoE, or its mean. With several classes there
     is no one coefficient, and `class_effects` holds a line of bin effects for each class.
     A joint card has no coefficients either, and `bin_effects` holds each bin's log-odds.
-    `span` is where its training numbers lay.
+    `span` is where its training numbers lay. The bins in `fixed` have the effects given there.
     """
 
     name: str
@@ -111,12 +122,15 @@ class Term:
     vif: float | None = None
     span: Span | None = None
     bin_effects: tuple[float, ...] = ()
+    fixed: tuple[FixedPoints, ...] = ()
 
     def __post_init__(self) -> None:
         lines = self.class_effects if self.estimate is None else (self.encoding,)
         lines = (self.encoding, self.bin_effects) if self.bin_effects else lines
         if not lines or {len(line) for line in (*lines, self.tally.sums[0])} != {self.bins.size}:
             raise ScoreDeskError(f"The model's figures for {self.name!r} do not match its bins.")
+        if not all(0 <= one.bin < self.bins.size for one in self.fixed):
+            raise ScoreDeskError(f"The fixed points of {self.name!r} do not match its bins.")
 
     @property
     def effects(self) -> Floats:
@@ -125,7 +139,9 @@ class Term:
             return np.array([self.bin_effects])
         if self.estimate is None:
             return np.array(self.class_effects)
-        return np.array([self.encoding], dtype=np.float64) * self.estimate.value
+        effects = np.array([self.encoding], dtype=np.float64) * self.estimate.value
+        effects[0, [one.bin for one in self.fixed]] = [one.value for one in self.fixed]
+        return effects
 
     @property
     def wrong_sign(self) -> bool:
@@ -186,6 +202,10 @@ class Model:
     sandwich: bool = False
     # How the derived terms are computed from raw columns.
     formulas: Formulas = field(default_factory=Formulas)
+    # Whether an amount is a share: the effects then add up to its logit, not to the amount.
+    fractional: bool = False
+    # With points fixed by hand, the training Gini without them and with them.
+    fixing_gini: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         outputs = len(self.classes) if self.kind is Kind.MULTICLASS else 1
@@ -204,6 +224,8 @@ class Model:
 
     @property
     def title(self) -> str:
+        if self.fractional:
+            return "Fractional logit on bin means"
         return JOINT_NAME if self.joint else METHOD_NAMES[self.kind]
 
     @property

@@ -32,6 +32,7 @@ from scoredesk.report.model import (
     selection_section,
 )
 from scoredesk.report.overrides import fallback_notes
+from scoredesk.report.rejects import rejects_fact, rejects_sections
 from scoredesk.report.variables import bins_sections
 from scoredesk.runtime.parallel import Progress, no_progress
 
@@ -83,6 +84,8 @@ def build_report(
         *formulas_sections(project, model),
         Section("Conventions", "How to read this report.", (Bullets("", stated),)),
     ]
+    sections += rejects_sections(project, dataset, model)
+    facts |= rejects_fact(project)
     findings: list[Block] = []
     notices = _gaps(project, dataset)
     if model is None:
@@ -100,7 +103,7 @@ def build_report(
         sections += [selection_section(model, project), coefficients_section(model)]
         sections += [correlation_section(model)] if len(model.correlation) > 1 else []
     if card is not None:
-        facts["Scores"] = " to ".join(map(card.write, card.range)) + "; higher is safer"
+        facts["Scores"] = " to ".join(map(card.write, card.range)) + f"; {card.scaling.direction}"
         sections.append(card_section(card, project))
     if model is not None and model.terms and dataset is not None:
         comparison = evaluate_project(project, dataset, progress=progress)

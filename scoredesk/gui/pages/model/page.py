@@ -14,6 +14,7 @@ from scoredesk.gui.pages.model.compare import CompareTab
 from scoredesk.gui.pages.model.correlation import CorrelationTab
 from scoredesk.gui.pages.model.cutoff import CutoffTab
 from scoredesk.gui.pages.model.new_rows import FileScoring
+from scoredesk.gui.pages.model.rejects import RejectsTab, reject_commands
 from scoredesk.gui.pages.model.settings import SettingsForm
 from scoredesk.gui.pages.model.stability import StabilityTab
 from scoredesk.gui.pages.model.tab import Tab
@@ -43,7 +44,8 @@ class ModelPage(Page):
         self.stability = StabilityTab(work, commands)
         self.compare: CompareTab = CompareTab(work, commands)
         self._tabs: list[Tab] = [self.variables, self.correlation, self.coefficients, self.card]
-        self._tabs += [self.cutoff, self.bands, self.stability, self.compare]
+        self.rejects: RejectsTab = RejectsTab(work, commands)
+        self._tabs += [self.cutoff, self.bands, self.rejects, self.stability, self.compare]
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Views of the model")
         self.placeholder, self._stack = Placeholder(), QStackedWidget()
@@ -98,6 +100,9 @@ class ModelPage(Page):
                 ("Ctrl+M",),
                 "Set the models against one another, or against a column such as a grade",
             ),
+            *reject_commands(
+                self, self.work, lambda: self.tabs.setCurrentIndex(self._tabs.index(self.rejects))
+            ),
             use(Use.AUTOMATIC, "&Automatic", "A", "Leave these variables to the selection"),
             use(Use.IN, "Force &In", "I", "Keep these variables whatever their figures"),
             use(Use.OUT, "Force &Out", "O", "Leave these variables out"),
@@ -139,9 +144,8 @@ class ModelPage(Page):
     def refresh(self) -> None:
         work = self.work
         for at, tab in enumerate(self._tabs):
-            wanted = work.kind in (None, Kind.BINARY) or not tab.needs_card
-            if wanted != self.tabs.isTabVisible(at):
-                self.tabs.setTabVisible(at, wanted)
+            if tab.wanted != self.tabs.isTabVisible(at):
+                self.tabs.setTabVisible(at, tab.wanted)
         self._show_summary()
         self.settings.refresh()
         self.scoring.refresh()

@@ -99,7 +99,7 @@ class Work(QObject):
                 found.selection_results, found.psi_between, names, found.design(names).correlation
             )
 
-        return self._value_of(self._screened, depends_on.screening(project), job)
+        return self.value_of(self._screened, depends_on.screening(project), job)
 
     def diagnostics(self) -> Diagnostics:
         self.need_data()
@@ -108,9 +108,9 @@ class Work(QObject):
             self.card(current=True)
         self.model(current=True)
         job = partial(diagnose_model, project, dataset)
-        return self._value_of(self._diagnostics, depends_on.scores(project), job)
+        return self.value_of(self._diagnostics, depends_on.scores(project), job)
 
-    def _value_of(
+    def value_of(
         self, computed: Computed[Value], inputs: object, job: Callable[[Progress], Value]
     ) -> Value:
         def again() -> None:
