@@ -16,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-o", "--output", type=Path, metavar="OUT", help="a .csv, .tsv or .parquet file")
     add("--model", metavar="NAME", help="one of the project's models (default: the champion)")
     add("--points", action="store_true", help="add each variable's points")
+    add("--bins", action="store_true", help="add the name or label of each variable's bin")
     add(
         "--reasons",
         type=int,
@@ -40,9 +41,11 @@ def run(arguments: Namespace) -> None:
 
     if arguments.output is None and not arguments.psi:
         raise ScoreDeskError("Give -o OUT for the scores, or --psi for the stability alone.")
-    extras = ScoreColumns(arguments.points, arguments.reasons, arguments.decision)
+    extras = ScoreColumns(arguments.points, arguments.reasons, arguments.decision, arguments.bins)
     if arguments.output is None and extras != ScoreColumns():
-        raise ScoreDeskError("--points, --reasons and --decision add columns, so they need -o OUT.")
+        raise ScoreDeskError(
+            "--points, --bins, --reasons and --decision add columns, so they need -o OUT."
+        )
     saved, options = load_project(arguments.project), read_options(arguments, ScoringOptions)
     project = for_use(saved, arguments.model)
     for notice in champion_notices(saved, arguments.model):

@@ -58,11 +58,14 @@ class FileScoring(QWidget):
             QCheckBox("Each variable's points"),
             QCheckBox("Approve or decline"),
         )
+        self.bins = QCheckBox("Each variable's bin")
         self.decision.setToolTip(plain_tip("By the cut-off, once you have set one on its tab."))
         self.model = ModelInUse(work.session, "Score with", work.changed.emit)
         heading, reasons = label("Add to a scored file", "heading"), form({"Reasons": self.reasons})
         self._added = QWidget()
-        self._added.setLayout(column(heading, reasons, self.points, self.decision, spacing=4))
+        self._added.setLayout(
+            column(heading, reasons, self.points, self.bins, self.decision, spacing=4)
+        )
         self.setLayout(column(self._added, self.model, spacing=4))
 
     def refresh(self) -> None:
@@ -89,7 +92,8 @@ class FileScoring(QWidget):
         project, work.problem = self.model.project, ""
         if work.kind is Kind.BINARY:
             decision = self.decision.isChecked() and self.decision.isEnabled()
-            added = ScoreColumns(self.points.isChecked(), int(self.reasons.number or 0), decision)
+            reasons = int(self.reasons.number or 0)
+            added = ScoreColumns(self.points.isChecked(), reasons, decision, self.bins.isChecked())
 
         def done(scored: ScoredFile) -> None:
             by = f" with {standing_of(project)}" if len(project.candidates) > 1 else ""
