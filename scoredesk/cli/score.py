@@ -60,6 +60,8 @@ def run(arguments: Namespace) -> None:
     if arguments.psi:
         dataset = open_data(project)
         found = file_stability(project, dataset, arguments.data, options, show_progress)
+        for note in found.notes:
+            tell(note)
         shifts = (found.score, *found.variables)
         rows = [
             [one.name, one.reading, f"{one.psi:.4f}", "smoothed" if one.smoothed.any() else ""]

@@ -125,6 +125,7 @@ class Scoring(ProjectBase):
             found = [file_stability(project, dataset, as_path(data), ScoringOptions.given(reading))]
         else:
             found = [frame_stability(project, dataset, as_frame(data), _for_table(reading))]
+        warn_of(note for one in found for note in one.notes)
         return model_tables.stability(found)
 
     def export(
