@@ -8,6 +8,7 @@ from typing import Any, Self
 import pandas as pd
 
 from scoredesk.api.arguments import level_names
+from scoredesk.api.class_choices import class_choices
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.limits import OptionValue
 from scoredesk.core.outcome import WeightKind
@@ -101,6 +102,8 @@ def evaluate(
     higher_is_safer: bool = False,
     skip_blanks: bool = False,
     weight_kind: str = "sampling",
+    class_order: Any = None,
+    merge_classes: Mapping[Any, Any] | None = None,
     **options: OptionValue,
 ) -> Evaluated:
     """Judge predictions against what happened.
@@ -132,6 +135,9 @@ def evaluate(
     weight_kind : str
         `sampling`: a row of weight 7 is one observation that stands for 7, and only counts and
         profit depend on the weights' scale. `counts`: it is 7 rows, in intervals and tests too.
+    class_order, merge_classes : optional
+        For `multiclass`, as for `new_project`. A project gives its own as `class_order` and
+        `merged_classes`. Unnamed columns of probabilities follow the order.
     **options
         The evaluator's own, such as the profit from each cell: `tp_value`, `fn_value`,
         `fp_value` and `tn_value`.
@@ -160,6 +166,8 @@ def evaluate(
         higher_is_safer=bool(higher_is_safer),
         skip_blanks=skip_blanks,
         weight_kind=weight_kind,
+        class_order=class_order,
+        merge_classes=merge_classes,
         **options,
     )
     return Evaluated(compared.comparison)
@@ -178,6 +186,8 @@ def compare(
     higher_is_safer: bool | Collection[str] = False,
     skip_blanks: bool = False,
     weight_kind: str = "sampling",
+    class_order: Any = None,
+    merge_classes: Mapping[Any, Any] | None = None,
     **options: OptionValue,
 ) -> Compared:
     """Judge several models on the same rows, with DeLong's test between each pair.
@@ -189,7 +199,10 @@ def compare(
     evaluator, weighing = find_evaluator(installed(), kind), WeightKind.given(weight_kind, weights)
     if any(option.name == "beta" for option in evaluator.options):
         options["beta"] = beta
-    truth = read_actual("actual", actual, evaluator.kind, level_names(event), weights)
+    classes = class_choices(class_order, merge_classes)
+    truth = read_actual(
+        "actual", actual, evaluator.kind, level_names(event), weights, classes=classes
+    )
     if not isinstance(predicted, Mapping | pd.DataFrame):
         raise ScoreDeskError("Give the models as a dict or a DataFrame, so that each has a name.")
     given = {str(name): values for name, values in predicted.items()}

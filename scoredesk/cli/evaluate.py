@@ -1,15 +1,18 @@
 """Judge a project's model, or predictions held in a data file's columns."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scoredesk.cli.classes import add_class_arguments, class_choices
 from scoredesk.cli.output import print_json, print_table, show_progress, tell
 from scoredesk.cli.reading import add_read_arguments, read_options
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.project.read_options import EXPLANATIONS
 
 if TYPE_CHECKING:
+    from scoredesk.data.choose_classes import ClassChoices
     from scoredesk.jobs.evaluate import Question
     from scoredesk.sdk import Comparison, Entry, Metric, Table
 
@@ -45,6 +48,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--predictors", type=int, metavar="N", help="for adjusted R², AIC and BIC")
     add("--skip-blanks", action="store_true", help="leave out rows with a blank prediction")
+    add("--classes-of", type=Path, metavar="PROJECT", help="order and merge the classes as it does")
+    add_class_arguments(parser)
 
     add = parser.add_argument_group("the evaluator").add_argument
     add("--kind", metavar="ID", help="see `scoredesk plugins` (default: by the actual values)")
@@ -100,10 +105,22 @@ def _data(arguments: Namespace, question: "Question") -> "Comparison":
     table = load_table(arguments.source, read_options(arguments))
     for notice in table.notices:
         tell(notice)
+    question = replace(question, columns=replace(question.columns, classes=_classes(arguments)))
     weighing = arguments.weight, WeightKind(arguments.weight_kind or WeightKind.SAMPLING)
     return evaluate_table(
         table.frame, arguments.actual, installed(), question, arguments.event, *weighing
     )
+
+
+def _classes(arguments: Namespace) -> "ClassChoices":
+    from scoredesk.data.choose_classes import ClassChoices
+    from scoredesk.io.project_file import load_project
+
+    if arguments.classes_of is None:
+        return class_choices(arguments)
+    _refuse(arguments, ("class_order", "merge_classes"), "cannot be given with --classes-of")
+    target = load_project(arguments.classes_of).target
+    return ClassChoices.of(target.classes) if target else ClassChoices()
 
 
 def _project(arguments: Namespace, question: "Question") -> "Comparison":
@@ -111,6 +128,7 @@ def _project(arguments: Namespace, question: "Question") -> "Comparison":
     from scoredesk.plugin_host.registry import installed
 
     own = ("actual", "event", "weight", "weight_kind", *EXPLANATIONS)
+    own += ("classes_of", "class_order", "merge_classes")
     _refuse(arguments, own, "is for a data file: a project has its own")
     return evaluate_file(
         arguments.source, installed(), question, "Add --open-test", show_progress, arguments.model

@@ -12,6 +12,7 @@ from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.model_settings import Scaling
 from scoredesk.core.outcome import Outcome, WeightKind, counted_rows
 from scoredesk.core.target import Kind
+from scoredesk.data.choose_classes import ClassChoices
 from scoredesk.evaluation.actual_and_predicted import Actual, read_predictions
 from scoredesk.sdk import Predictions
 
@@ -48,13 +49,15 @@ class Case:
 class Columns:
     """Columns that hold predictions. Those in `safer` are points, where higher is safer.
 
-    `predictors` counts their models' terms, for adjusted R², AIC and BIC.
+    `predictors` counts their models' terms, for adjusted R², AIC and BIC. Without a project,
+    `classes` orders and merges the classes that they predict.
     """
 
     names: tuple[str, ...] = ()
     safer: tuple[str, ...] = ()
     predictors: int | None = None
     skip_blanks: bool = False
+    classes: ClassChoices | None = None
 
     def read(self, frame: pd.DataFrame, actual: Actual) -> dict[str, Predictions]:
         """With several classes, the columns of fractions together are one model's probabilities."""

@@ -66,7 +66,7 @@ def build_report(
         raise ScoreDeskError("Choose a target first.")
     model = None if bins_only or project.model is None else current_model(project)
     card = current_card(project) if model and model.kind is Kind.BINARY and model.terms else None
-    classes = model.classes if model else ()
+    classes = target.classes.among(model.classes, target.excluded) if model else ()
     if dataset is not None:
         classes = dataset.assignment(project).outcome.classes
     facts = {

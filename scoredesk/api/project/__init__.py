@@ -4,6 +4,7 @@ import html
 from dataclasses import dataclass
 
 from scoredesk.api.project.candidates import Candidates
+from scoredesk.api.project.classes import ClassEdits
 from scoredesk.api.project.evidence import Evidence
 from scoredesk.api.project.formulas import Derivations
 from scoredesk.api.project.model import Modelling
@@ -17,7 +18,15 @@ from scoredesk.project.candidates import standing_of
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Project(
-    Overrides, SetUpEdits, Derivations, Evidence, Modelling, Rejects, Candidates, Scoring
+    Overrides,
+    SetUpEdits,
+    ClassEdits,
+    Derivations,
+    Evidence,
+    Modelling,
+    Rejects,
+    Candidates,
+    Scoring,
 ):
     """A scorecard project: its data, bins and model. Get one from `new_project` or `open_project`.
 
