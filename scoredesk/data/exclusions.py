@@ -46,7 +46,21 @@ class Excluded:
 def exclusions_key(project: Project) -> Hashable:
     """Equal for projects whose exclusions, and a derived target, are read and applied alike."""
     sealed = bool(project.exclusions) and project.is_sealed(Sample.TEST)
-    return project.exclusion_rules, row_meaning(project), sealed
+    declined = project.rejects.values if project.rejects else ()
+    return project.exclusion_rules, row_meaning(project), sealed, declined
+
+
+def held_back(project: Project, divider: Divider) -> Bools:
+    """The rows that the seal covers. To have been declined is no outcome, and so no secret."""
+    if (
+        project.rejects is None
+        or not project.rejects.values
+        or divider.outcome.kind is not Kind.BINARY
+    ):
+        return divider.held_back
+    return divider.held_back & ~(
+        divider.with_target(project.rejects.values) & divider.indeterminate
+    )
 
 
 def find_excluded(project: Project, frame: pd.DataFrame, divider: Divider) -> Excluded:
@@ -65,13 +79,13 @@ def excluded_by(
     """The rows that one exclusion takes out, and whether it spares the sealed ones."""
     rows = _matching(project, frame, exclusion)
     rows = rows if divider.counted is None else rows[divider.counted]
-    if not project.is_sealed(Sample.TEST) or not divider.held_back.any():
+    sealed = held_back(project, divider)
+    if not project.is_sealed(Sample.TEST) or not sealed.any():
         return rows, False
-    seen = np.flatnonzero(~divider.held_back & divider.outcome.usable)
-    if _reads_outcome(project, exclusion, divider) or _sorts_by_outcome(
-        rows[seen], divider.outcome, seen
-    ):
-        return rows & ~divider.held_back, True
+    seen = np.flatnonzero(~sealed & divider.outcome.usable)
+    reads_outcome = _reads_outcome(project, exclusion, divider)
+    if reads_outcome or _sorts_by_outcome(rows[seen], divider.outcome, seen):
+        return rows & ~sealed, True
     return rows, False
 
 

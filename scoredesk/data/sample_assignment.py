@@ -1,5 +1,6 @@
 """Giving each row of a table its outcome and its sample."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -72,8 +73,14 @@ class Divider:
     @cached_property
     def held_back(self) -> Bools:
         """The rows that the seal covers: the test sample's, and its indeterminate ones."""
-        covered: Bools = (self.drawn == Sample.TEST) & (self.outcome.usable | self.indeterminate)
-        return covered
+        weights = self.outcome.weights
+        covered: Bools = (self.drawn == Sample.TEST) & ~np.isnan(self._target.numbers)
+        return covered if weights is None else covered & (weights > 0)
+
+    def with_target(self, values: Collection[str]) -> Bools:
+        """The rows whose target is one of these values."""
+        marks = [level in values for level in self._target.levels or ()]
+        return np.asarray(self._target.per_row(marks, blank=False) == 1)
 
     @cached_property
     def keys(self) -> RowKeys:

@@ -1,7 +1,8 @@
 """The account of every row, from the whole table down to each sample.
 
 Sealed rows are only counted. Every weight and outcome here is of the other rows, the totals'
-too, so that no figure of the sealed ones can be found by subtraction.
+too, so that no figure of the sealed ones can be found by subtraction. Until the test sample is
+opened, it keeps its indeterminate rows.
 """
 
 from contextlib import suppress
@@ -102,17 +103,18 @@ def waterfall(project: Project, dataset: Dataset) -> list[Line]:
         Step.BLANK_TARGET: np.isnan(outcome.y) & ~divider.indeterminate,
         Step.ZERO_WEIGHT: np.zeros_like(left) if weights is None else weights == 0,
         Step.BLANK_DIVIDER: divider.drawn == Sample.SET_ASIDE,
-        Step.INDETERMINATE: divider.indeterminate,
+        Step.INDETERMINATE: divider.indeterminate & ~sealed,
     }
     for step, rows in causes.items():
         if (rows & left).any():
             lines.append(take_out(step, _name(step, project), rows))
+    samples = np.where(left & sealed, Sample.TEST, assignment.samples)
     if len(lines) > 1:
         lines.append(count_line(Step.MODELLED, _NAMES[Step.MODELLED], left, outcome, sealed))
     lines += [
-        count_line(step, _name(step, project), assignment.samples == sample, outcome, sealed)
+        count_line(step, _name(step, project), samples == sample, outcome, sealed)
         for step, sample in _SAMPLES.items()
-        if assignment.sizes[sample]
+        if (samples == sample).any()
     ]
     if project.rejects is not None and project.rejects.fingerprint:
         with suppress(ScoreDeskError):  # whatever needs their rows will say that they are gone

@@ -57,12 +57,14 @@ def notes(project: Project, lines: Sequence[Line]) -> list[str]:
     found = []
     if lines[0].sealed:
         found.append(SEALED_NOTE)
+    if lines[0].sealed and any(line.step is Step.INDETERMINATE for line in lines):
+        found.append("The test sample keeps its indeterminate rows until it is opened.")
     if project.weight_kind is WeightKind.COUNTS:
         found.append("A row that counts 7 is 7 rows here.")
     elif project.weight is not None:
         found.append("Rates and means are weighted.")
     found += [
-        f"{line.name!r} tells the outcome, so it reaches the test sample only once that is opened."
+        f"{line.name!r} tells the outcome, so it spares the test sample until that is opened."
         for line in lines
         if line.deferred
     ]

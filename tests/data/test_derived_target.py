@@ -38,10 +38,21 @@ def project(frame):
 def test_each_row_gets_its_outcome_and_the_source_is_no_predictor(frame, project):
     found, seen = project.waterfall(), frame[frame.day < "2021-09-01"]
     assert found.rows["Blank target"] == frame.dpd.isna().sum()
-    assert found.rows["Indeterminate"] == frame.dpd.between(30, 89).sum()
+    assert found.rows["Indeterminate"] == seen.dpd.between(30, 89).sum()
     assert found.events["Training"] == (seen.dpd >= 90).sum()
     assert set(project.bins) == {"age", "debt"}
     assert project.score(frame[["age", "debt"]]).score.notna().all()
+
+
+def test_how_many_sealed_rows_are_indeterminate_is_told_only_once_they_are_open(frame):
+    how = {"event_when": BAD, "indeterminate_when": LATE, "test_from": "2021-09-01"}
+    project, later = sd.new_project(frame, "default", **how), frame.dpd[frame.day >= "2021-09-01"]
+    assignment = project._dataset.assignment(project.project)
+    assert project.waterfall().rows["Test"] == later.count()
+    assert assignment.sealed_count(project.project) == later.count()
+    opened = project.open_test().waterfall().rows
+    assert opened["Test"] == later.count() - later.between(30, 89).sum()
+    assert opened["Indeterminate"] == frame.dpd.between(30, 89).sum()
 
 
 def test_whatever_else_is_made_from_the_source_is_no_predictor_either(frame):

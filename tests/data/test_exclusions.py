@@ -78,7 +78,7 @@ def test_the_waterfall_accounts_for_every_row_at_its_first_cause(frame):
         "Blank target": status.isna(),
         "Zero weight": table.w == 0,
         "Blank date": table.opened.isna(),
-        "Indeterminate": status == "late",
+        "Indeterminate": (status == "late") & (table.opened < "2022-03-01"),
     }
     assert list(found.index) == [
         *("All rows", *causes, "Modelling population"),

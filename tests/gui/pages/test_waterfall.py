@@ -113,7 +113,7 @@ def test_the_target_is_defined_from_its_list_and_edited(analyst, page, frame):
     assert analyst.project.derived == ["default"]
     assert (analyst.session.assignment.sealed(analyst.project) == before).all()
     analyst.click(page.lower.tabs, page.lower.tabs.tabRect(1).center())
-    assert rows(analyst, page)["Indeterminate"] == f"{frame.dpd.between(30, 59).sum():,}"
+    assert rows(analyst, page)["Indeterminate"] == f"{frame.dpd[~before].between(30, 59).sum():,}"
     analyst.go_to("Model")
     analyst.press("F5")
     analyst.page.tabs.setCurrentIndex(analyst.page._tabs.index(analyst.page.bands))

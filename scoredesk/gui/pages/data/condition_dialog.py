@@ -12,7 +12,7 @@ from scoredesk.gui.pages.data.committing import Changes
 from scoredesk.gui.pages.data.formula_edit import FormulaEdit
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.dialog import Dialog
-from scoredesk.gui.widgets.layout import STRETCH, button, label, row
+from scoredesk.gui.widgets.layout import STRETCH, button, card, column, label, row
 from scoredesk.gui.widgets.table import TableView
 from scoredesk.project.formulas import scope_of
 from scoredesk.project.state import Project
@@ -35,6 +35,7 @@ class ConditionDialog(Dialog, Generic[Count]):
             Banner(),
         )
         self.counts.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self._card = card(column(self.counts, margin=2))
         self.confirm_button = button(verb, self.confirm, "primary")
         self.finished.connect(lambda _: self._count.drop())
 
@@ -57,13 +58,13 @@ class ConditionDialog(Dialog, Generic[Count]):
         return field
 
     def arrange(self, about: str, fields: QLayout, lines: int) -> None:
-        self.counts.fit_height(lines)
         buttons = row(STRETCH, button("Cancel", self.reject), self.confirm_button)
         about_label = label(about, "muted", wrap=True)
-        parts = about_label, fields, self.problem, self.counts, self.note, STRETCH, buttons
-        self.lay_out(*parts, size=(660, 300 + 40 * lines))
+        parts = about_label, fields, self.problem, self._card, self.note, STRETCH, buttons
+        self.lay_out(*parts, size=(660, 220 + 45 * lines))
         for field in self._fields:
             field.changed.connect(self._typed)
+        self._card.hide()
         self._fields[0].setFocus()
         self._typed()
 
@@ -101,8 +102,10 @@ class ConditionDialog(Dialog, Generic[Count]):
         self.confirm_button.setEnabled(count.waiting or count.value is not None)
         if count.value is not None:
             self.show_count(count.value)
+            self.counts.fit_height(len(self.counts.source.items))
+            self._card.show()
             if self._confirmed:
                 self.confirm()
         elif not count.waiting:
-            self.counts.show_rows([], [])
+            self._card.hide()
             self.note.clear()

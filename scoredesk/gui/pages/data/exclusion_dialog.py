@@ -55,7 +55,7 @@ class ExclusionDialog(ConditionDialog[Preview]):
         if found.earlier:
             said.append(f"Earlier exclusions take out {found.earlier:,} more of its rows.")
         if found.taken.deferred:
-            said.append("It tells the outcome, so it reaches the test sample once that is opened.")
+            said.append("It tells the outcome, so it spares the test sample until that is opened.")
         elif found.kept.sealed or found.taken.sealed:
             said.append(SEALED_NOTE)
         self.note.setText(" ".join(said))

@@ -12,7 +12,7 @@ from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.data.committing import Changes
 from scoredesk.gui.pages.data.exclusion_dialog import ExclusionDialog
 from scoredesk.gui.widgets.actions import Actions, Command
-from scoredesk.gui.widgets.layout import ElidedLabel, column, plain_tip, row
+from scoredesk.gui.widgets.layout import column, label, plain_tip, row
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.project.exclusions import move_exclusion, position_of, remove_exclusion
 from scoredesk.report.waterfall import condition_of, figures_of, notes, text_of
@@ -24,6 +24,7 @@ EDITS = {
     "lower-exclusion": "Move down",
     "remove-exclusion": "Remove",
 }
+_MOST_NOTES = 4
 _TOTALS = (Step.ALL, Step.MODELLED)
 _SIGNS = dict.fromkeys((Step.TRAINING, Step.VALIDATION, Step.TEST), "  ") | {
     Step.DECLINED_APART: "+"
@@ -46,7 +47,7 @@ class WaterfallPane(QWidget):
         super().__init__()
         self._changes, self._session, self.commands = changes, changes.session, commands
         self._found = Computed[list[Line]](self._session.tasks, "waterfall", self.refresh)
-        self.table, self.note = TableView("Waterfall"), ElidedLabel("muted")
+        self.table, self.note = TableView("Waterfall"), label(role="muted", wrap=True)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.selectionModel().selectionChanged.connect(commands.refresh)
         self.table.activated.connect(commands["edit-exclusion"].trigger)
@@ -86,7 +87,7 @@ class WaterfallPane(QWidget):
         said = notes(project, counted) if counted else []
         if project.target is None:
             said = ["Choose the target to see how the rows are divided."]
-        self.note.setText(" ".join(said))
+        self.note.setText(" ".join(said[:_MOST_NOTES]))
         self.note.setToolTip(plain_tip("\n".join(said)))
         self.note.setVisible(bool(said))
         self.commands.refresh()
