@@ -19,6 +19,7 @@ from scoredesk.api.arguments import (
     target_kind,
     warn_of,
 )
+from scoredesk.api.class_choices import class_choices
 from scoredesk.api.project import Project, as_project
 from scoredesk.api.project.base import warn_of_failures
 from scoredesk.api.project.population import as_exclusions
@@ -45,6 +46,8 @@ def new_project(
     *,
     kind: str | None = None,
     exclude: Any = None,
+    class_order: Any = None,
+    merge_classes: Mapping[Any, Any] | None = None,
     event_when: str | None = None,
     indeterminate_when: str | None = None,
     exclude_rows: Any = (),
@@ -80,6 +83,10 @@ def new_project(
         Conditions that make the `target` as a new column, as for `Project.define_target`.
     exclude_rows : str, list of str, or dict of name -> str
         Conditions whose rows are left out of every sample, as for `Project.exclude_rows`.
+    class_order : list or "evident", optional
+        A multiclass target's classes from first to last, or the order that their names show.
+    merge_classes : dict of name -> list of values, optional
+        Values of a multiclass target that make one class.
     weight, group : column name, optional
         Rows that share a value of `group`, such as one customer's, stay in one sample and fold.
     weight_kind : {"sampling", "counts"}, default "sampling"
@@ -125,6 +132,7 @@ def new_project(
         events=level_names(event),
         excluded=level_names(exclude),
         kind=target_kind(kind),
+        classes=class_choices(class_order, merge_classes),
         definition=definition_from(event_when, indeterminate_when),
         exclusions=as_exclusions(exclude_rows),
         weight=column_name("weight", weight),

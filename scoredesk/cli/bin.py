@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scoredesk.cli.classes import add_class_arguments, class_choices
 from scoredesk.cli.columns import add_column_arguments, codes_from, orders_from
 from scoredesk.cli.derived import add_derive_argument, formulas_from
 from scoredesk.cli.fallbacks import add_fallback_arguments, with_fallback_flags
@@ -51,6 +52,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help='make the target, as a new column that is bad where this holds, such as "dpd >= 90"',
     )
     add("--indeterminate-when", metavar="CONDITION", help="and indeterminate where only this does")
+    add_class_arguments(parser)
     add_column_arguments(parser)
     add_derive_argument(parser)
 
@@ -164,6 +166,7 @@ def _set_up(arguments: Namespace) -> "tuple[Project, CodeSpotter, tuple[str, ...
         kind=arguments.kind and Kind(arguments.kind),
         definition=definition_from(arguments.event_when, arguments.indeterminate_when, _as_flag),
         exclusions=list(map(Exclusion.read, arguments.exclude_rows)),
+        classes=class_choices(arguments),
         weight=arguments.weight,
         weight_kind=arguments.weight_kind and WeightKind(arguments.weight_kind),
         group=arguments.group,
@@ -189,6 +192,7 @@ def _as_flag(name: str) -> str:
 def _advice(project: "Project", dataset: "CodeSpotter") -> Iterator[str]:
     """What the window offers with a click, each with the flags that do it."""
     from scoredesk.data.suggestions import Likeness, suggestions
+    from scoredesk.jobs.classes import order_to_suggest
 
     flags = {
         Likeness.WEIGHT: "--weight {}",
@@ -197,6 +201,8 @@ def _advice(project: "Project", dataset: "CodeSpotter") -> Iterator[str]:
     }
     for one in suggestions(project, dataset.frame):
         yield f"{one} If so, add {flags[one.likeness].format(shlex.quote(one.column))}."
+    if order := order_to_suggest(project, dataset.frame):
+        yield f"The classes look ordered: {', '.join(order)}. If so, add --class-order evident."
     if shared := dataset.shared_codes(project):
         codes = ",".join(map(code_name, shared))
         yield f"{codes} may stand for something else. If so, add --special={codes}."

@@ -15,6 +15,7 @@ from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Sample, Split, SplitBy, read_shares, read_start
 from scoredesk.core.target import Kind, match_levels
 from scoredesk.core.values import as_values
+from scoredesk.data.choose_classes import ClassChoices
 from scoredesk.data.choose_target import choose_target
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.profiles import check_levels
@@ -23,6 +24,7 @@ from scoredesk.data.time_axis import with_time_axis
 from scoredesk.io.sources import describe, describe_frame
 from scoredesk.io.tables import DataTable
 from scoredesk.io.tables.table import column_named
+from scoredesk.jobs.classes import set_classes
 from scoredesk.jobs.derive import derive_each
 from scoredesk.jobs.derive_target import define_target
 from scoredesk.jobs.edit_columns import order_for
@@ -83,6 +85,7 @@ class SetUp:
     own_special: Mapping[str, Sequence[Code]] = field(default_factory=dict)
     split: SplitChoices = field(default_factory=SplitChoices)
     method: Method = field(default_factory=Method)
+    classes: ClassChoices = field(default_factory=ClassChoices)
     # Formulas by name. The other choices may name these variables too.
     derived: Mapping[str, str] = field(default_factory=dict)
 
@@ -127,6 +130,8 @@ def set_up(
         project = with_time_axis(settings.set_target(project, target), frame)
     elif wanted.events or wanted.excluded or wanted.kind:
         raise ScoreDeskError("An event, a kind and values to exclude need a `target`.")
+    if wanted.classes:
+        project = set_classes(project, frame, wanted.classes)
     for one, other in (("keep", "ignore"), ("categorical", "ordered")):
         first, second = ({*map(named, getattr(wanted, name))} for name in (one, other))
         if both := sorted(first & second):

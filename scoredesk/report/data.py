@@ -9,7 +9,7 @@ from scoredesk.core.codes import write_codes
 from scoredesk.core.errors import listed
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Sample, SplitBy
-from scoredesk.core.target import Kind
+from scoredesk.core.target import Kind, describe_classes
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.waterfall import waterfall
 from scoredesk.evaluation.by_sample import SAMPLES
@@ -39,6 +39,7 @@ def data_section(project: Project, dataset: Dataset | None) -> Section:
         "Target": f"{target.column} ({target.kind})",
         "Definition": str(definition_of(project) or project.variables[target.column].formula),
         "Event": target.events and listed(target.events, 50),
+        "Classes": describe_classes(target),
         "Indeterminate values": target.excluded and listed(target.excluded, 50),
         "Weights": f"{project.weight}, as {_KINDS[project.weight_kind]}"
         if project.weight

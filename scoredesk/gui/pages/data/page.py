@@ -168,6 +168,12 @@ class DataPage(Page):
                 enabled=lambda: self.session.has_data,
                 starts_group=True,
             ),
+            Command(
+                "classes",
+                "Order and &Merge the Classes…",
+                lambda: self.target.classes.edit(),
+                enabled=lambda: self.target.classes.target,
+            ),
             *waterfall_commands(
                 lambda: self.waterfall,
                 lambda: self.lower.show_waterfall(),

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractItemView, QSizePolicy, QWidget
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind, Target
 from scoredesk.data.level_counts import LevelCounts
+from scoredesk.gui.pages.data.classes_row import ClassesRow
 from scoredesk.gui.pages.data.committing import Changes
 from scoredesk.gui.pages.data.target_dialog import TargetDialog
 from scoredesk.gui.widgets.fields import Choice
@@ -48,7 +49,9 @@ class TargetForm(QWidget):
         self.definition.setStyleSheet("text-align: left")
         self.definition.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._form = form({"Column": self.column, "Kind": self.kind, "Bad if": self.definition})
-        self.setLayout(column(label("Target", "heading"), self._form, self.values, spacing=6))
+        self.classes = ClassesRow(changes)
+        parts = label("Target", "heading"), self._form, self.values, self.classes
+        self.setLayout(column(*parts, spacing=6))
 
     def refresh(self) -> None:
         project = self._changes.session.project
@@ -67,6 +70,7 @@ class TargetForm(QWidget):
         self.values.setVisible(
             has_data and target is not None and target.kind is not Kind.CONTINUOUS
         )
+        in_order = self.classes.show_values(self.counts.rows)
         if target is None:
             return
         self.kind.show_value(target.kind)
@@ -104,7 +108,7 @@ class TargetForm(QWidget):
             texts = {value: f"{weight:,.0f}" for value, weight in weighted.items()}
             width = min(max(map(len, texts.values())), 9)
             fields.insert(2, Field("Weight", texts.__getitem__, width, True, "Those rows' weight."))
-        self.values.show_rows(fields, list(rows))
+        self.values.show_rows(fields, in_order)
         self.values.fit_height(min(max(len(rows), 2), _MOST_VISIBLE))
 
     def define(self) -> None:
