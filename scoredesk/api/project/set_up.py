@@ -111,7 +111,7 @@ class SetUpEdits(Population):
         """
         self._check_column(name)
         project = ordering.set_order(self.project, name, levels)
-        edit_columns.check_type(self._dataset, name, ColumnType.CATEGORY)
+        edit_columns.check_cells(self.project, self._dataset, name, ColumnType.CATEGORY)
         if project.target is not None:
             totals = self._dataset.totals(project, name)
             outside = [str(code) for code in totals.special]

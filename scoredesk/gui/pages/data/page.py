@@ -16,6 +16,7 @@ from scoredesk.data.unmatched_codes import unmatched_notices
 from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.data.columns import ColumnsTable
 from scoredesk.gui.pages.data.committing import Changes
+from scoredesk.gui.pages.data.derived import DerivedVariables, derive_button, derived_commands
 from scoredesk.gui.pages.data.lower_pane import LowerPane
 from scoredesk.gui.pages.data.rows import RowsTable
 from scoredesk.gui.pages.data.samples_form import SamplesForm
@@ -41,6 +42,7 @@ from scoredesk.gui.widgets.layout import (
 )
 from scoredesk.gui.widgets.theme import MARGIN, SPACING
 from scoredesk.project import settings
+from scoredesk.project.formulas import meanings
 from scoredesk.project.state import ColumnType, Role
 from scoredesk.runtime.parallel import Progress
 
@@ -57,6 +59,8 @@ class DataPage(Page):
         self.columns.selectionModel().selectionChanged.connect(self._follow_selection)
         self.search = search_box("Find a column", self.refresh)
         self.search.setFixedWidth(200)
+        self.derived = DerivedVariables(self.changes, self.columns, self.search.clear)
+        self.derive_button = derive_button(self.commands)
         self.target, self.samples = TargetForm(self.changes), SamplesForm(self.changes)
         self.special = Text(
             "For all columns, such as -7, -8, -9",
@@ -110,7 +114,7 @@ class DataPage(Page):
         if not session.can_read_again:
             self.options_button.hide()
         left = column(
-            row(name, self.facts, self.options_button, self.search),
+            row(name, self.facts, self.options_button, self.derive_button, self.search),
             self.notices,
             self.suggestion,
             self.changes.banner,
@@ -160,6 +164,7 @@ class DataPage(Page):
                 )
                 for choice, text in texts.items()
             ),
+            *derived_commands(lambda: self.derived),
             Command(
                 "define-target",
                 "Define the Target by a Con&dition…",
@@ -187,7 +192,7 @@ class DataPage(Page):
         self._profile()
         self._match_codes()
         self.columns.refresh(self.search.text())
-        self.rows.viewport().update()
+        self.rows.refresh()
         self.lower.refresh()
         self.described.setText(self._described())
         self.described.setVisible(bool(self.described.text()))
@@ -205,10 +210,12 @@ class DataPage(Page):
         project = self.session.project
         rows, columns, options = project.data.rows, len(project.variables), project.data.options
         read = [options.sheet and f"sheet {options.sheet}", options.encoding]
+        columns -= len(project.derived)
+        derived = f"{len(project.derived):,} derived" if project.derived else ""
         size, assignment = f"{rows:,} rows", self.session.assignment
         if assignment is not None and project.weight_kind is WeightKind.COUNTS:
             size += f" that count {len(assignment.samples):,}"
-        return " · ".join(filter(None, [size, f"{columns:,} columns", *read]))
+        return " · ".join(filter(None, [size, f"{columns:,} columns", derived, *read]))
 
     def _described(self) -> str:
         """Which rows the columns' figures leave out, if any."""
@@ -247,7 +254,7 @@ class DataPage(Page):
         waiting = project.target is not None and assignment is None and not session.setup_problem
         if waiting or not session.has_data:
             return
-        types = [variable.type for variable in project.variables.values()]
+        types = [variable.type for variable in project.variables.values()], meanings(project)
 
         def job(progress: Progress) -> dict[str, Profile]:
             return profile_columns(project, dataset.frame, assignment, progress)
