@@ -22,4 +22,4 @@ def reject_cutoffs(project: Project, dataset: Dataset, sample: Sample) -> Cutoff
         for one in card.characteristics
     ]
     scores = Scores(card, bins).total if len(rows) else np.empty(0)
-    return count_cutoffs(scores, inferred.bad[rows], inferred.weights[rows])
+    return count_cutoffs(scores, inferred.bad[rows], inferred.weights[rows], project.scaling.sign)

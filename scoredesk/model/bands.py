@@ -48,7 +48,7 @@ class BandFigures:
 
 @dataclass(frozen=True)
 class Decision:
-    """What approving from `cutoff` up brings. `bad_rate` is among the approved; NaN if none is.
+    """What approving up to `cutoff` brings. `bad_rate` is among the approved; NaN if none is.
 
     Every figure is of the rows with a known or inferred outcome. `approved_rows` is unweighted.
     """
@@ -65,7 +65,7 @@ class Decision:
 
 @dataclass(frozen=True, eq=False)
 class Cutoffs:
-    """One sample's distinct scores, rising, with the weight of the goods and bads, and the rows.
+    """One sample's distinct scores, riskiest first, with the goods' and bads' weight, and the rows.
 
     The curves have one more point than `scores`, at which nobody is approved.
     """
@@ -74,13 +74,21 @@ class Cutoffs:
     goods: Floats
     bads: Floats
     rows: Floats
+    sign: int = 1
 
     def with_rejects(self, rejects: "Cutoffs | None") -> "Cutoffs":
         if rejects is None:
             return self
-        scores, places = np.unique(np.append(self.scores, rejects.scores), return_inverse=True)
+        safety = self.sign * np.append(self.scores, rejects.scores)
+        values, places = np.unique(safety, return_inverse=True)
         pairs = (self.goods, rejects.goods), (self.bads, rejects.bads), (self.rows, rejects.rows)
-        return Cutoffs(scores, *(_totals(places, np.append(*pair), len(scores)) for pair in pairs))
+        goods, bads, rows = (_totals(places, np.append(*pair), len(values)) for pair in pairs)
+        return Cutoffs(self.sign * values + 0.0, goods, bads, rows, self.sign)
+
+    @cached_property
+    def gini(self) -> float:
+        safer_goods = self._approved[0, 1:] + self.goods / 2
+        return float(2 * ratio(self.bads @ safer_goods, self._approved[:, 0].prod()) - 1)
 
     @cached_property
     def _approved(self) -> Floats:
@@ -103,11 +111,11 @@ class Cutoffs:
         )
 
     def best(self, policy: Policy) -> float:
-        """The score to approve from for the most profit; of equals, the lowest."""
+        """The score to approve from for the most profit; of equals, the riskiest."""
         return float(self.scores[self.profit_each(policy)[:-1].round(12).argmax()])
 
     def at(self, cutoff: float, policy: Policy) -> Decision:
-        place = self.scores.searchsorted(cutoff)
+        place = (self.sign * self.scores).searchsorted(self.sign * cutoff)
         everyone, approved = self._approved[:, 0], self._approved[:, place]
         goods_declined, bads_declined = (1 - ratio(approved, everyone)).tolist()
         profit = float(policy.gain * approved[0] - policy.loss * approved[1])
@@ -117,10 +125,12 @@ class Cutoffs:
         return Decision(cutoff, *rates, bads_declined, goods_declined, profit, each, rows)
 
 
-def count_cutoffs(scores: Floats, events: Floats, weights: Floats | None) -> Cutoffs:
-    values, places = np.unique(scores, return_inverse=True)
+def count_cutoffs(scores: Floats, events: Floats, weights: Floats | None, sign: int = 1) -> Cutoffs:
+    """`sign` is that of the scores' `Scaling`."""
+    values, places = np.unique(sign * scores, return_inverse=True)
     goods, bads = (y if weights is None else y * weights for y in (1 - events, events))
-    return Cutoffs(values, *(_totals(places, line, len(values)) for line in (goods, bads, None)))
+    goods, bads, rows = (_totals(places, line, len(values)) for line in (goods, bads, None))
+    return Cutoffs(sign * values + 0.0, goods, bads, rows, sign)
 
 
 def without_outcome(outcome: Outcome) -> Ints:
@@ -173,7 +183,8 @@ class Diagnostics:
         """Whom the approval rates take in or leave out, if anyone, and how those would fare."""
 
         def passing(counted: Cutoffs) -> str:
-            return f"{counted.at(cutoff, Policy()).approval_rate:.1%} score {cutoff:.12g} or more."
+            rate, side = counted.at(cutoff, Policy()).approval_rate, counted.sign
+            return f"{rate:.1%} score {cutoff:.12g} or {'more' if side > 0 else 'less'}."
 
         parts = []
         if self.rejects:

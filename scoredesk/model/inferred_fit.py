@@ -5,14 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoredesk.core.arrays import Floats
-from scoredesk.core.samples import Sample
 from scoredesk.data.dataset import Dataset
-from scoredesk.data.with_rejects import with_rejects
 from scoredesk.model.design import Design
-from scoredesk.model.regression import Regression, Separation
+from scoredesk.model.fixed_fit import with_inferred
+from scoredesk.model.regression import Regression
 from scoredesk.model.stepwise import Refusal
-from scoredesk.project.fitted_model import Estimate, Model, Status, Term
+from scoredesk.project.fitted_model import Model, Status
 from scoredesk.project.state import Project
 
 Selected = tuple[Model, dict[int, Refusal]]
@@ -31,10 +29,10 @@ def fit_with_rejects(
 
     Each z, its p-value and the deviance stay those of the known outcomes.
     """
-    everyone, barred = with_rejects(project, dataset), dict[int, Refusal]()
+    barred: dict[int, Refusal] = {}
     while True:
         model, refusals = select(dict(barred))
-        model = _refitted(project, everyone, known, model, tick)
+        model = _refitted(project, dataset, known, model, tick)
         turned = [t for t in model.terms if t.wrong_sign and t.name not in project.selection.forced]
         if not turned:
             return model, refusals
@@ -43,46 +41,25 @@ def fit_with_rejects(
 
 
 def _refitted(
-    project: Project, everyone: Dataset, known: Design, model: Model, tick: Callable[[], None]
+    project: Project, dataset: Dataset, known: Design, model: Model, tick: Callable[[], None]
 ) -> Model:
-    assignment = everyone.assignment(project)
-    places = [known.names.index(name) for name in model.names]
-    added = assignment.rows(Sample.TRAINING)[len(known.outcome.y) :]
-    # The accepts keep the codes that they were selected on, which may be out of fold.
-    codes = [
-        np.append(
-            known.codes[at],
-            term.bins.assign(everyone.predictor(project, term.name).take(added)).astype(np.uint16),
-        )
-        for at, term in zip(places, model.terms, strict=True)
-    ]
-    tallies = [term.tally for term in model.terms]
-    design = Design(model.names, tallies, codes, assignment.training, ())
-    beta = _maximum(Regression(design, tick))
+    design = with_inferred(project, dataset, model, known)
+    beta = Regression(design, tick).maximum(np.arange(len(design.table))).beta
     beta[0] -= design.centres @ beta
 
-    columns, on_known = np.array([0, *(at + 1 for at in places)]), Regression(known, tick)
-    centred = np.append(beta[0] + known.centres[columns] @ beta, beta[1:])
+    columns = np.array([0, *(known.names.index(name) + 1 for name in model.names)])
+    centred, on_known = (
+        np.append(beta[0] + known.centres[columns] @ beta, beta[1:]),
+        Regression(known, tick),
+    )
     intercept, *slopes = beta.tolist()
+    terms = (
+        replace(term, estimate=term.estimate and term.estimate.moved_to(slope))
+        for term, slope in zip(model.terms, slopes, strict=True)
+    )
     return replace(
         model,
         intercepts=(replace(model.intercepts[0], value=intercept),),
-        terms=tuple(map(_with_coefficient, model.terms, slopes)),
+        terms=tuple(terms),
         deviance=on_known.plain_deviance(on_known.at(columns, centred)),
     )
-
-
-def _with_coefficient(term: Term, value: float) -> Term:
-    """Its error grows with it, or rejects that only stretch the WoE would seem to sharpen it."""
-    known = term.estimate
-    assert known is not None
-    error = known.error and known.error * (abs(value / known.value) if known.value else 1.0)
-    return replace(term, estimate=Estimate(value, error, known.p_value))
-
-
-def _maximum(regression: Regression) -> Floats:
-    start = regression.null
-    try:
-        return regression.fit(start.columns, start.beta).beta
-    except Separation:  # then the known rows are separated too, and the model says so
-        return replace(regression, penalised=True).fit(start.columns, start.beta).beta

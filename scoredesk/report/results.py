@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from scoredesk.core.model_settings import Policy
+from scoredesk.core.model_settings import Policy, Scaling
 from scoredesk.core.samples import Sample
 from scoredesk.core.stability import LARGE_SHIFT, SOME_SHIFT, Shift
 from scoredesk.model.bands import Diagnostics
@@ -42,7 +42,7 @@ def evaluation_sections(comparison: Comparison, policy: Policy) -> list[Section]
     rule = ""
     if threshold and first.cutoff:
         blocks.append("These figures judge the card's own scores and their probabilities.")
-        rule = f"{threshold.rule}. That is a score under the cut-off, {_origin(policy)}."
+        rule = f"{threshold.rule}. That is a score riskier than the cut-off, {_origin(policy)}."
     blocks.append(replace(side_by_side, header=("Metric", *side_by_side.header[1:]), help=rule))
     blocks += comparison.tables[1:]
     if meanings := [f"{one.title}: {one.help}" for one in first.evaluation.metrics if one.help]:
@@ -93,12 +93,12 @@ def bands_section(project: Project, diagnostics: Diagnostics) -> Section:
         )
         header = ("Score", "Rows", "Weight", "Share", "Event rate", "Predicted")
         blocks.append(table(f"Score bands: {sample.name.capitalize()}", header, rows))
-    blocks.append(_cutoff_table(diagnostics, policy))
+    blocks.append(_cutoff_table(diagnostics, policy, project.scaling))
     summary = "The card's scores against outcomes, in the training sample's tenths."
     return Section("Score bands and cut-off", summary, tuple(blocks))
 
 
-def _cutoff_table(diagnostics: Diagnostics, policy: Policy) -> Table:
+def _cutoff_table(diagnostics: Diagnostics, policy: Policy, scaling: Scaling) -> Table:
     cutoff = diagnostics.cutoff(policy)
     decisions = {
         sample: counted.at(cutoff, policy) for sample, counted in diagnostics.cutoffs.items()
@@ -119,7 +119,8 @@ def _cutoff_table(diagnostics: Diagnostics, policy: Policy) -> Table:
         f"The cut-off is {_origin(policy)}. An approved good earns {policy.gain:g}, and an "
         f"approved bad costs {policy.loss:g}. {diagnostics.whom_counted(cutoff)}"
     )
-    return table(f"Approving from a score of {cutoff:.12g}", header, lines, about.strip())
+    title = f"Approving scores of {scaling.approving(f'{cutoff:.12g}')}"
+    return table(title, header, lines, about.strip())
 
 
 def stability_section(diagnostics: Diagnostics) -> Section:
