@@ -18,7 +18,7 @@ from scoredesk.core.outcome import Outcome, WeightKind, counted_rows
 from scoredesk.core.samples import HELD_OUT, Sample, SplitBy
 from scoredesk.core.values import Values, as_values
 from scoredesk.data.derived_columns import DerivedColumns
-from scoredesk.data.exclusions import exclusions_key, find_excluded
+from scoredesk.data.exclusions import exclusions_key, find_excluded, held_back
 from scoredesk.data.inferred_rows import InferredRows
 from scoredesk.data.rejects import RejectReader, Rejects, find_rejects, no_reader
 from scoredesk.data.sample_assignment import Divider, read_weights
@@ -48,10 +48,10 @@ class SampleAssignment:
     @classmethod
     def under(cls, project: Project, frame: pd.DataFrame, divider: Divider) -> "SampleAssignment":
         if not project.exclusions:
-            return cls(divider.outcome, divider.samples, divider.held_back)
+            return cls(divider.outcome, divider.samples, held_back(project, divider))
         excluded = find_excluded(project, frame, divider).rows
         samples = np.where(excluded, Sample.SET_ASIDE, divider.samples)
-        return cls(divider.outcome, samples, divider.held_back, excluded)
+        return cls(divider.outcome, samples, held_back(project, divider), excluded)
 
     def rows(self, sample: Sample) -> Ints:
         return np.flatnonzero(self.samples == sample)
@@ -68,8 +68,8 @@ class SampleAssignment:
 
     def sealed(self, project: Project) -> Bools:
         """For each row, whether it must not be looked at."""
-        held_back = self.samples == Sample.TEST if self.held_back is None else self.held_back
-        return held_back & project.is_sealed(Sample.TEST)
+        covered = self.samples == Sample.TEST if self.held_back is None else self.held_back
+        return covered & project.is_sealed(Sample.TEST)
 
     def described(self, project: Project) -> Bools:
         """For each row, whether it is of the population and may be looked at."""
@@ -77,7 +77,21 @@ class SampleAssignment:
         return unsealed if self.excluded is None else unsealed & ~self.excluded
 
     def sealed_count(self, project: Project) -> int:
-        return sum(size for sample, size in self.sizes.items() if project.is_sealed(sample))
+        """With the indeterminate ones, since how many those are would tell of the outcomes."""
+        return self._held_back_count if project.is_sealed(Sample.TEST) else 0
+
+    def shown_sizes(self, project: Project) -> dict[Sample, int]:
+        """The `sizes` as they may be shown: a sealed test sample has its `sealed_count`."""
+        test = self.sealed_count(project) or self.sizes[Sample.TEST]
+        set_aside = self.sizes[Sample.SET_ASIDE] + self.sizes[Sample.TEST] - test
+        return self.sizes | {Sample.TEST: test, Sample.SET_ASIDE: set_aside}
+
+    @cached_property
+    def _held_back_count(self) -> int:
+        if self.held_back is None:
+            return self.sizes[Sample.TEST]
+        kept = self.held_back if self.excluded is None else self.held_back & ~self.excluded
+        return int(np.count_nonzero(kept))
 
     @cached_property
     def sizes(self) -> dict[Sample, int]:
