@@ -15,7 +15,10 @@ from scoredesk.sdk.tables import Table, metric_rows
 ROWS = Figure("rows", "Rows", Style.COUNT, "The rows judged.")
 WEIGHT = Figure("weight", "Weight", Style.COUNT, "The total weight of the rows judged.")
 CUTOFF = Figure(
-    "cutoff", "Cut-off", Style.AMOUNT, "The threshold as a score: rows under it are flagged."
+    "cutoff",
+    "Cut-off",
+    Style.AMOUNT,
+    "The threshold as a score: rows that score riskier are flagged.",
 )
 
 _SPREAD = {"Mean": np.mean, "Std dev": lambda v: np.std(v, ddof=1), "Min": min, "Max": max}
