@@ -141,14 +141,16 @@ def diagnose_model(
             bands[sample] = band_figures(
                 yardstick.bands(rows), size, rows.y, predicted, rows.weights
             )
-            cutoffs[sample] = count_cutoffs(rows.scores, rows.y, rows.weights)
+            cutoffs[sample] = count_cutoffs(rows.scores, rows.y, rows.weights, card.scaling.sign)
             if theirs := reject_cutoffs(project, dataset, sample):
                 cutoffs[sample], rejects[sample] = cutoffs[sample].with_rejects(theirs), theirs
         found = without_outcome(assignment.outcome)
         found = found[~declined(project, dataset)[found]] if rejects else found
         if len(found := found[assignment.described(project)[found]]):
             rows = yardstick.own(found)
-            unknown = count_cutoffs(rows.scores, np.zeros(len(found)), rows.weights)
+            unknown = count_cutoffs(
+                rows.scores, np.zeros(len(found)), rows.weights, card.scaling.sign
+            )
     stability = {
         sample: yardstick.stability(f"{sample.name.capitalize()} sample", yardstick.spreads(rows))
         for sample, rows in others.items()
