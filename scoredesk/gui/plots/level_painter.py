@@ -1,5 +1,6 @@
 """Painting the upper band of the editor's chart: the fine classes, and each bin's level."""
 
+from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -151,13 +152,17 @@ class LevelPainter:
         inside = QRectF(self.at(0, bands.handles), self.at(end, floor)).adjusted(0, -4, 0, 8)
         middle = text_box(self.painter, text, line.center(), padding=3)
         slack, step = max(line.length() - middle.width(), 0) / 2, middle.height()
-        near = [dot for dot in self.dots if line.x1() - step <= dot.x() <= line.x2() + step]
-        free = []
+        first, last = (
+            bisect(self.dots, x, key=QPointF.x) for x in (line.x1() - step, line.x2() + step)
+        )
+        near = self.dots[first:last]
+        free, taken = [], [box for _, box in self.figures]
+        leftmost, rightmost = inside.left(), inside.right() - middle.width()
         for lines in (0.65, -0.65, 1.4, -1.4, 2.3, -2.3):
             for shift in (0, -0.4, 0.4, -1, 1) if slack else (0,):
                 box = middle.translated(shift * slack, step * (-lines if above else lines))
-                box.moveLeft(max(min(box.left(), inside.right() - box.width()), inside.left()))
-                if inside.contains(box) and not any(box.intersects(b) for _, b in self.figures):
+                box.moveLeft(max(min(box.left(), rightmost), leftmost))
+                if inside.contains(box) and not any(map(box.intersects, taken)):
                     free.append(box)
                     if abs(lines) < 2 and not any(map(box.adjusted(-2, 0, 2, 0).contains, near)):
                         self._put(text, box, colour)

@@ -38,6 +38,7 @@ class ColumnFit(QObject):
         self._tall: set[int] = set()
         self._wrapped: int | None = None
         self._fitting = False
+        self._fitted_to: object = None
         table.horizontalHeader().sectionResized.connect(self._note_drag)
         source.modelReset.connect(self._tall.clear)
 
@@ -51,23 +52,32 @@ class ColumnFit(QObject):
 
     def start_afresh(self, same_columns: bool) -> None:
         """For other rows, which may need less."""
-        self._needed = {}
+        self._needed, self._fitted_to = {}, None
         if not same_columns:
             self._dragged = {}
             self._give_usual_widths()
 
+    @property
+    def rows_in_sight(self) -> range:
+        table = self._table
+        first = max(table.rowAt(0), 0)
+        count = table.viewport().height() // table.verticalHeader().defaultSectionSize() + 2
+        return range(first, min(first + count, len(self._source.items)))
+
     def measure(self) -> None:
-        table, fields, items = self._table, self._source.fields, self._source.items
+        fields, items = self._source.fields, self._source.items
         if not fields:
             return
-        first = max(table.rowAt(0), 0)
-        in_sight = table.viewport().height() // table.verticalHeader().defaultSectionSize() + 1
-        rows = {*range(first, first + in_sight), *range(_CELLS_MEASURED // len(fields))}
+        rows = {*self.rows_in_sight, *range(_CELLS_MEASURED // len(fields))}
         measured = [items[row] for row in rows if row < len(items)]
-        for section in self._sections():
+        sections = self._sections()
+        for section in sections:
             needed = self._width_of(fields[section], measured)
             self._needed[section] = max(needed, self._needed.get(section, 0))
-        self.fit()
+        inputs = [(at, self._needed[at], fields[at].width) for at in sections]
+        if inputs != self._fitted_to:
+            self._fitted_to = inputs
+            self.fit()
         if self._wrapped is not None and len(items) <= _MOST_WRAPPED_ROWS:
             self._fit_rows(self._wrapped)
 

@@ -29,6 +29,9 @@ class TableView(QTableView):
     Copying puts the selected rows on the clipboard, or all of them if under two are selected.
     """
 
+    # For a table of plain text that follows a drag: only rows that read otherwise are repainted.
+    follows_drags = False
+
     def __init__(self, name: str, sortable: bool = False) -> None:
         super().__init__()
         self.source = TableModel(self)
@@ -37,6 +40,7 @@ class TableView(QTableView):
         self.setModel(self.source)
         self.fitting = ColumnFit(self, self.source, sortable)
         self._measured = False
+        self._painted: dict[int, object] = {}
         self.setAccessibleName(name)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -63,11 +67,12 @@ class TableView(QTableView):
         source = self.source
         self._unsorted, self._measured = items, False
         items = self._sorted(fields, items)
-        same_columns = fields is source.fields or _shape(fields) == _shape(source.fields)
+        same_columns = fields is source.fields or _titles(fields) == _titles(source.fields)
         if same_columns and (items is source.items or _same(items, source.items)):
             source.fields = fields
-            self.viewport().update()
+            self._repaint_cells()
             return
+        self._painted = {}
         scrolled = self.verticalScrollBar().value()
         source.beginResetModel()
         source.fields, source.items = fields, items
@@ -142,6 +147,17 @@ class TableView(QTableView):
         else:
             super().keyPressEvent(event)
 
+    def _repaint_cells(self) -> None:
+        view, source, before = self.viewport(), self.source, self._painted
+        self._painted = {}
+        if not (self.follows_drags and self.isVisible()):
+            view.update()
+            return
+        for row in self.fitting.rows_in_sight:
+            self._painted[row] = [_look(field, source.items[row]) for field in source.fields]
+            if self._painted[row] != before.get(row):
+                view.update(0, self.rowViewportPosition(row), view.width(), self.rowHeight(row))
+
     def _sorted(self, fields: Sequence[Field], items: Sequence[Any]) -> Sequence[Any]:
         header = self.horizontalHeader()
         section = header.sortIndicatorSection()
@@ -163,8 +179,12 @@ class ClickedTable(TableView):
             signal.connect(lambda index: chosen(self.source.items[index.row()]))
 
 
-def _shape(fields: Sequence[Field]) -> list[tuple[str, float]]:
-    return [(field.title, field.width) for field in fields]
+def _titles(fields: Sequence[Field]) -> list[str]:
+    return [field.title for field in fields]
+
+
+def _look(field: Field, item: Any) -> tuple[object, ...]:
+    return field.text(item), field.colour and field.colour(item), field.bold and field.bold(item)
 
 
 def _same(new: Sequence[Any], old: Sequence[Any]) -> bool:
