@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import TypeAlias
 
-from scoredesk.report.content import Block
+from scoredesk.core.ramp import ramp_colour, ranks
+from scoredesk.report.content import Bars, Block
 from scoredesk.sdk import Chart, Metric, Table
 
 # Called with the steps done and the steps in all. It may stop the job by raising.
@@ -27,8 +28,16 @@ _PALETTE = (
 GREY, BAR = "#8a94a3", "#c5d9ee"
 
 
-def colour(position: int | None) -> str:
+def colour(position: int | None, rank: float | None = None) -> str:
+    if rank is not None:
+        return ramp_colour(rank)
     return GREY if position is None else _PALETTE[position % len(_PALETTE)]
+
+
+def rank_of(chart: Bars, column: int) -> float | None:
+    """A column's place in the ordered palette, if the columns are ordered classes."""
+    ordered = chart.over is not None and chart.over.stacked and chart.over.ordered
+    return ranks(len(chart.columns))[column] if ordered else None
 
 
 def width_of(text: str) -> int:

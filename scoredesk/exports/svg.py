@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 
-from scoredesk.exports.layout import BAR, GREY, colour, shortened, width_of
+from scoredesk.exports.layout import BAR, GREY, colour, rank_of, shortened, width_of
 from scoredesk.report.content import Bars
 from scoredesk.sdk import Axis, Chart, Floats, Mark, Series, Style
 
@@ -103,7 +103,7 @@ class _Canvas:
 
     def series(self, one: Series, x: _Scale, y: _Scale) -> None:
         known = np.isfinite(one.y)
-        across, up, paint = x(one.x[known]), y(one.y[known]), colour(one.colour)
+        across, up, paint = x(one.x[known]), y(one.y[known]), colour(one.colour, one.rank)
         path = " ".join(f"{a:.1f},{b:.1f}" for a, b in zip(across, up, strict=True))
         if one.mark is Mark.AREA and path:
             closed = f"{across[0]:.1f},{y(0.0):.1f} {path} {across[-1]:.1f},{y(0.0):.1f}"
@@ -135,19 +135,19 @@ class _Canvas:
 def _stroke(one: Series) -> dict[str, object]:
     reference = one.colour is None
     return {
-        "stroke": colour(one.colour),
+        "stroke": colour(one.colour, one.rank),
         "stroke_width": 1 if reference else 1.7,
         "stroke_dasharray": _DASHES[1 if reference else one.dash % len(_DASHES)],
     }
 
 
-def _swatch(name: str, position: int | None) -> Series:
+def _swatch(name: str, position: int | None, rank: float | None) -> Series:
     """A legend's entry for bars."""
-    return Series(name, np.empty(0), np.empty(0), colour=position)
+    return Series(name, np.empty(0), np.empty(0), colour=position, rank=rank)
 
 
 def _fill(swatch: Series) -> str:
-    return BAR if swatch.colour is None else colour(swatch.colour)
+    return BAR if swatch.colour is None else colour(swatch.colour, swatch.rank)
 
 
 def draw_chart(chart: Chart) -> str:
@@ -183,7 +183,10 @@ def draw_bars(chart: Bars) -> str:
     canvas.upright_axis(left, over.title if over and not two_scales else bars.title, x)
     if over and two_scales:
         canvas.upright_axis(right, over.title, x, on_right=True)
-    swatches = [_swatch(one.title, at if chart.stacked else None) for at, one in enumerate(columns)]
+    swatches = [
+        _swatch(one.title, at if chart.stacked else None, rank_of(chart, at))
+        for at, one in enumerate(columns)
+    ]
     width = min(0.7 * (x.end - x.start) / len(chart.labels), 70)
     for swatch, column, top in zip(swatches, columns, tops, strict=True):
         for at in np.flatnonzero(column.values > 0):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from scoredesk.exports.layout import BAR, GREY, colour, shortened
+from scoredesk.exports.layout import BAR, GREY, colour, rank_of, shortened
 from scoredesk.report.content import Bars
 from scoredesk.sdk import Axis, Chart, Mark, Series, Style
 
@@ -97,7 +97,11 @@ class Charts:
         for at, column in enumerate(columns):
             named = {"name": self._text(column.title), "categories": labels, "values": ranges[at]}
             chart.add_series(
-                {**named, "fill": {"color": colour(at) if stacked else BAR}, "gap": 45}
+                {
+                    **named,
+                    "fill": {"color": colour(at, rank_of(described, at)) if stacked else BAR},
+                    "gap": 45,
+                }
             )
         two_scales = bool(lines) and not described.one_scale
         title = over.title if over and not two_scales else described.bars.title
@@ -118,7 +122,7 @@ class Charts:
         return self._dressed(chart, described.title, names if over else [])
 
     def _styled(self, one: Series) -> dict[str, object]:
-        paint, reference = colour(one.colour), one.colour is None
+        paint, reference = colour(one.colour, one.rank), one.colour is None
         line = {
             "color": paint,
             "width": 0.75 if reference else 1.5,
