@@ -39,7 +39,7 @@ def write_pmml(card: Scorecard, variables: Sequence[Rules], notes: Sequence[str]
         functionName="regression",
         initialScore="0",
         useReasonCodes="true",
-        reasonCodeAlgorithm="pointsBelow",
+        reasonCodeAlgorithm="pointsAbove" if card.scaling.higher_is_riskier else "pointsBelow",
         baselineMethod="max",
     )
     schema = SubElement(model, "MiningSchema")
@@ -70,7 +70,8 @@ def _add_characteristic(parent: Element, rules: Rules, fields: Fields, card: Sco
 
     def attribute(points: float) -> Element:
         # Some evaluators rank even a variable that lost nothing, which is no reason.
-        reason = name if points < rules.best else _GAIN if points > rules.best else NO_REASON
+        lost = card.scaling.sign * (rules.best - points)
+        reason = name if lost > 0 else _GAIN if lost < 0 else NO_REASON
         score = card.write(points)
         return SubElement(characteristic, "Attribute", partialScore=score, reasonCode=reason)
 
