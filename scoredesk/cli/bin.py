@@ -115,7 +115,10 @@ def run(arguments: Namespace) -> None:
         tell(f"{definition}.")
     for notice in idle_exclusions(project, dataset, project.exclusions):
         tell(notice)
-    tell("Rows: " + ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in sizes.items() if n))
+    shown = {
+        one.name.lower().replace("_", " "): n for one, n in assignment.shown_sizes(project).items()
+    }
+    tell("Rows: " + ", ".join(f"{n:,} {name}" for name, n in shown.items() if n))
     if caveat := assignment.caveat(project):
         tell(caveat)
     for name, reason in ignored.items():

@@ -25,6 +25,8 @@ from scoredesk.project.state import Project
 _OF_THE_OUTCOME = (IgnoredAs.FORMER_TARGET, IgnoredAs.OUTCOME_DATE)
 # Rows that are this purely of a class that most rows lack, as those with recoveries are bad.
 _PURE, _LEAST_ROWS = 0.9, 10
+# Or whose mean amount is so many standard deviations from that of all rows.
+_DEVIATIONS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,7 @@ def held_back(project: Project, divider: Divider) -> Bools:
 
 
 def find_excluded(project: Project, frame: pd.DataFrame, divider: Divider) -> Excluded:
-    first, deferred = np.full(len(divider.drawn), -1, np.int8), set()
+    first, deferred = np.full(len(divider.drawn), -1, np.int64), set()
     for at, exclusion in enumerate(project.exclusions):
         rows, waits = excluded_by(project, frame, divider, exclusion)
         first[rows & (first < 0)] = at
@@ -126,11 +128,14 @@ def _reads_outcome(project: Project, exclusion: Exclusion, divider: Divider) -> 
 
 
 def _sorts_by_outcome(matched: Bools, outcome: Outcome, seen: Ints) -> bool:
+    sides = matched, ~matched
     if outcome.kind is Kind.CONTINUOUS:
-        return False
+        y = outcome.y[seen]
+        gaps = (abs(y[side].mean() - y.mean()) for side in sides if side.sum() >= _LEAST_ROWS)
+        return any(gap > _DEVIATIONS * y.std() for gap in gaps)
     classes = outcome.y[seen].astype(np.int64)
     overall = np.bincount(classes)
-    for side in (matched, ~matched):
+    for side in sides:
         counts = np.bincount(classes[side], minlength=len(overall))
         pure = counts >= max(_PURE * counts.sum(), _LEAST_ROWS)
         if (pure & (overall <= len(classes) / 2)).any():

@@ -35,6 +35,9 @@ def with_draw(project: Project, dataset: Dataset) -> Project:
 
 def drawn_on_changed_data(project: Project, dataset: Dataset) -> Project:
     """Keep the rows of changed data in their samples, and break the seal where that fails."""
+    if project.exclusions:  # they move no row, and may leave none until the analyst mends them
+        drawn = drawn_on_changed_data(replace(project, exclusions=()), dataset)
+        return replace(drawn, exclusions=project.exclusions)
     if project.draw is not None and not _has_columns(dataset, project.draw):
         project = replace(project, draw=None)
     try:

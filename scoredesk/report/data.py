@@ -106,7 +106,7 @@ def _samples(project: Project, dataset: Dataset) -> Table:
 
     lines: list[tuple[Cell, ...]] = []
     for name, sample in (*SAMPLES.items(), ("Set aside", Sample.SET_ASIDE)):
-        if size := assignment.sizes[sample]:
+        if size := assignment.shown_sizes(project)[sample]:
             why = "sealed" if sample is Sample.TEST else "as the steps above give"
             rest = figures(sample) if sample in available else (*[""] * 6, why)
             lines.append((str(name), COUNT.of(size), *rest))

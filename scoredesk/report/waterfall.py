@@ -83,4 +83,6 @@ def waterfall_table(project: Project, lines: Sequence[Line]) -> Table:
     )
     header = ("Step", "Condition", *(figure.title for figure in figures))
     about = ["A row is counted at the first step that takes it out.", *notes(project, lines)]
+    if project.exclusions:
+        about.append("Scoring and the exported code exclude nothing: they score every row.")
     return table("From all rows to the samples", header, rows, " ".join(about))

@@ -121,3 +121,12 @@ def test_the_command_line(frame, project, tmp_path, capsys):
     assert main(["fit", saved]) == main(["samples", saved]) == 0
     assert "Of indeterminates" in capsys.readouterr().out
     pd.testing.assert_frame_equal(sd.open_project(saved).indeterminates(), project.indeterminates())
+
+
+def test_the_manual(frame, tmp_path, monkeypatch, doc_examples):
+    monkeypatch.chdir(tmp_path)
+    days = frame.day - pd.DateOffset(years=10)
+    frame.assign(day=days, term=36 + frame.index % 3 * 24).to_csv("loans.csv", index=False)
+    names = {}
+    exec(*doc_examples("samples.md"), names)
+    assert names["project"].waterfall().rows["Policy"] == 1000

@@ -11,12 +11,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scoredesk as sd
+from scoredesk.binning.copying import copy_bins
 from scoredesk.cli import main
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.exclusion import Exclusion
 from scoredesk.core.samples import Sample
+from scoredesk.data.dataset import Dataset
+from scoredesk.data.set_up import new_project
 from scoredesk.project.exclusions import put_exclusion
-from tests.data.test_sample_assignment import book
+from scoredesk.project.state import DataSource
+from tests.data.test_sample_assignment import book, recount
 
 CONDITIONS = {
     "age > 60": lambda frame: frame.age > 60,
@@ -233,3 +237,40 @@ def test_the_command_line_and_both_reports_show_the_waterfall(frame, tmp_path, c
     assert "Excluded: Policy &lt;b&gt;" in (tmp_path / "r.html").read_text()
     with zipfile.ZipFile(tmp_path / "r.xlsx") as book_file:
         assert any(b"Excluded: Policy &lt;b&gt;" in book_file.read(n) for n in book_file.namelist())
+
+
+def test_data_that_an_exclusion_would_empty_does_not_break_the_seal(frame, project):
+    fitted = project.exclude_rows("age > 40").fit().project
+    older = frame[frame.age > 40]
+    recounted = recount(fitted, older)
+    assert recounted.broken_seal is None
+    assert recounted.exclusions == fitted.exclusions
+
+
+def test_copied_bins_bring_the_exclusions_that_work_on_the_new_data(frame, project):
+    source = project.exclude_rows("age > 60", "Old").exclude_rows("YEAR(opened) = 2022", "Late")
+    later = frame[frame.opened.dt.year == 2022].assign(id=lambda rows: rows.id + 1)
+    blank = new_project(later, DataSource(None, "", len(later)))
+    copied = copy_bins(blank, Dataset(later), source.project, "last year")
+    assert copied.project.exclusions == (Exclusion("Old", "age > 60"),)
+    assert "No training row" in copied.skipped["The exclusion Late"]
+
+
+def test_a_condition_that_tells_an_amount_spares_the_sealed_rows(frame):
+    loss = np.where(frame.index % 20 == 0, 0.1, 0.9) + frame.index / 1e5
+    table = frame.drop(columns="bad").assign(loss=loss, recovered=(1 - loss) * 1000)
+    found = sd.new_project(table, "loss", exclude_rows=["recovered > 500", "age > 60"]).waterfall()
+    assert found.deferred.iloc[1:3].tolist() == [True, False]
+
+
+def test_declined_applicants_are_neither_indeterminate_nor_sealed(frame):
+    status = frame.bad.map({0: "good", 1: "bad"}).mask(frame.index % 7 == 0, "late")
+    status = status.mask(frame.index % 5 == 0, "declined")
+    table = frame.drop(columns="bad").assign(status=status)
+    project = sd.new_project(table, "status", "bad", exclude=["late", "declined"], seed=2)
+    inferred = project.infer_rejects(values="declined").fit()
+    found = inferred.waterfall()
+    assert found.rows["Declined applicants"] == 400
+    assert found.rows["Test"] == pytest.approx(320, abs=1)
+    placed = inferred.indeterminates().groupby("outcome").rows.sum()
+    assert placed["indeterminate"] == found.rows["Indeterminate"]

@@ -124,11 +124,13 @@ class SamplesForm(QWidget):
         self.sizes.setVisible(assignment is not None)
         if assignment is None:
             return
-        kind = assignment.outcome.kind
+        kind, sizes = assignment.outcome.kind, assignment.shown_sizes(project)
 
         def weight(sample: Sample) -> str:
             # Where the goods weigh more than the bads, it would tell the event rate.
-            return "sealed" if project.is_sealed(sample) else f"{assignment.weights[sample]:,.0f}"
+            if project.is_sealed(sample):
+                return "sealed"
+            return "" if sample is Sample.SET_ASIDE else f"{assignment.weights[sample]:,.0f}"
 
         def mean(sample: Sample) -> str:
             if project.is_sealed(sample):
@@ -150,7 +152,7 @@ class SamplesForm(QWidget):
                     else ""
                 ),
             ),
-            Field("Rows", lambda sample: f"{assignment.sizes[sample]:,}", digits, True),
+            Field("Rows", lambda sample: f"{sizes[sample]:,}", digits, True),
             Field(
                 {Kind.BINARY: "Event rate", Kind.CONTINUOUS: "Mean"}.get(kind, ""),
                 mean,
@@ -161,7 +163,7 @@ class SamplesForm(QWidget):
         ]
         if assignment.outcome.weights is not None:
             fields.insert(2, Field("Weight", weight, 7, True, "The sum of the rows' weights."))
-        samples = [sample for sample in Sample if assignment.sizes[sample]]
+        samples = [sample for sample in Sample if sizes[sample]]
         self.sizes.show_rows(fields, samples)
         self.sizes.fit_height(len(samples))
 
