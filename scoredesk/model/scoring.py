@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.cutoff import approved
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values, as_values
@@ -100,8 +101,8 @@ class Scorer:
             "probability": scores.probability,
         }
         if self._wanted.decision and self._cutoff is not None:
-            approved = (scores.total >= self._cutoff).astype(np.int64)
-            columns["decision"] = _named(approved, ["decline", "approve"])
+            passed = approved(scores.total, self._cutoff, scores.card.scaling).astype(np.int64)
+            columns["decision"] = _named(passed, ["decline", "approve"])
         if self._wanted.points:
             columns |= {
                 f"points_{name}": printed(scores.points(at)) for at, name in enumerate(names)
