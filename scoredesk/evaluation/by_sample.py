@@ -128,7 +128,7 @@ def _notes(
         yield str(project.broken_seal)
     if Rows.ALL in samples and (sealed := assignment.sealed_count(project)):
         yield f"The test sample is sealed, so its {sealed:,} rows are left out."
-    if unknown := len(without_outcome(assignment.outcome)):
+    if unknown := int(assignment.described(project)[without_outcome(assignment.outcome)].sum()):
         yield f"Rows without a known outcome are not judged: {unknown:,}."
     if (rate := project.scaling.population_rate) and assignment.outcome.kind is Kind.BINARY:
         yield f"The rows are reweighted to the population's event rate of {100 * rate:g}%."
