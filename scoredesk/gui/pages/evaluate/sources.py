@@ -187,7 +187,7 @@ class Sources(QObject):
         if assignment is None:
             return
         sealed, chosen = assignment.sealed_count(project), self.samples
-        sizes = {name: assignment.sizes[sample] for name, sample in SAMPLES.items()}
+        sizes = {name: assignment.shown_sizes(project)[sample] for name, sample in SAMPLES.items()}
         sizes[Rows.ALL] = sum(sizes.values()) - sealed
         for name, box in self.sample_boxes.items():
             shut = name in SAMPLES and project.is_sealed(SAMPLES[name])
