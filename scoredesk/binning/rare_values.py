@@ -59,8 +59,7 @@ def rare_values(totals: CumulativeCounts, min_share: float) -> RareValues:
     if not totals.unordered:
         low = np.maximum(sums[0].searchsorted(sums[0, tested] - least, "right") - 1, 0)
         high = np.minimum(sums[0].searchsorted(sums[0, tested + 1] + least), size)
-    own = totals.whole.as_evidence(sums[:, tested + 1] - sums[:, tested])
-    both = totals.whole.as_evidence(sums[:, high] - sums[:, low])
+    own, both = _evidence(totals, tested, tested + 1), _evidence(totals, low, high)
     likelihood_ratio, pearson, freedom = _statistics(totals.kind, own, both)
     dispersion = 1.0
     if len(tested) >= _ENOUGH_VALUES:
@@ -76,21 +75,25 @@ def rare_values(totals: CumulativeCounts, min_share: float) -> RareValues:
 def _distinct_tails(totals: CumulativeCounts, least: float) -> tuple[tuple[int, int], ...]:
     """Test each end that is under the min bin size against a common value that would swallow it."""
     size = len(totals.values)
-    sums = totals.sums[:, : size + 1]
-    weight, found = sums[0], []
+    weight, found = totals.sums[0, : size + 1], []
     first, last = (int(weight.searchsorted(at)) - 1 for at in (least, weight[-1] - least))
     for common, start, end in ((first, 0, first), (last, last + 1, size)):
         if end - start < 2 or not 0 <= common < size or weight[common + 1] - weight[common] < least:
             continue
-        own = sums[:, [end]] - sums[:, [start]]
-        both = own + sums[:, [common + 1]] - sums[:, [common]]
-        statistic, _, freedom = _statistics(
-            totals.kind, *map(totals.whole.as_evidence, (own, both))
-        )
-        rows = totals.rows[0, end] - totals.rows[0, start]
-        if rows >= _LEAST_ROWS and statistic[0] > _critical(freedom, tests=2):
+        if totals.rows[0, end] - totals.rows[0, start] < _LEAST_ROWS:
+            continue
+        own = _evidence(totals, [start], [end])
+        both = own + _evidence(totals, [common], [common + 1])
+        statistic, _, freedom = _statistics(totals.kind, own, both)
+        if statistic[0] > _critical(freedom, tests=2):
             found.append((start, end))
     return tuple(found)
+
+
+def _evidence(totals: CumulativeCounts, starts: Ints | list[int], ends: Ints | list[int]) -> Floats:
+    """Some ranges of the values, in effective rows of known outcome."""
+    known = totals.known or totals
+    return known.whole.as_evidence(known.sums[:, ends] - known.sums[:, starts])
 
 
 def _critical(freedom: int, tests: int) -> float:

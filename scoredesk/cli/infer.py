@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--method", choices=("fuzzy", "parcelling", "cutoff"), help="(default: fuzzy)")
     add("--factor", type=float, metavar="X", help="times a reject's odds of bad (default: 2)")
     add("--accept-rate", type=float, metavar="F", help="the true one (default: as weighted)")
-    add("--cutoff", type=float, metavar="SCORE", help="for cutoff: rejects under it are bad")
+    add("--cutoff", type=float, metavar="SCORE", help="for cutoff: riskier rejects are bad")
     add("--seed", type=int, metavar="N", help="for parcelling (default: 1)")
     add("--keep", action="append", metavar="COL", help="use it though rejects seem to lack it")
     add("--name", help="the model to fit (default: the champion); a new name starts as its copy")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints
-from scoredesk.core.cutoff import probability_at
+from scoredesk.core.cutoff import approved, probability_at
 from scoredesk.core.inferred import joined
 from scoredesk.core.lots import lots_of
 from scoredesk.core.outcome import Outcome
@@ -72,7 +72,8 @@ class Applicants:
 class InferredRows:
     """`scores`, `bad` and `weights` have a place for each reject. `known` is the training sample.
 
-    Nothing that is given to a training reject depends on a row that is held out.
+    `unseen` is, by variable, the share of training rejects in a bin that has no accept. Nothing
+    that is given to a training reject depends on a row that is held out.
     """
 
     applicants: Applicants
@@ -80,18 +81,25 @@ class InferredRows:
     known: Outcome
     accept_scores: Floats
     scores: Floats
+    unseen: dict[str, float]
 
     @classmethod
     def of(cls, project: Project, dataset: "Dataset", inference: Inference) -> "InferredRows":
         applicants = Applicants(dataset, dataset.rejects(project), inference.settings)
         known = dataset.assignment(project).training
-        scores = np.zeros(len(known.y)), np.zeros(len(applicants.rejects.rows))
+        accepts, rejects = np.zeros(len(known.y)), np.zeros(len(applicants.rejects.rows))
+        unseen = {}
         for term, points in zip(inference.base.terms, inference.points, strict=True):
             *columns, _ = applicants.columns(project, term.name, numeric=term.bins.numeric)
-            for total, column in zip(scores, columns, strict=True):
-                total += np.take(points, term.bins.assign(column))
-        ours, theirs = (total.round(inference.scaling.decimals) for total in scores)
-        return cls(applicants, inference, known, ours, theirs)
+            ours, theirs = map(term.bins.assign, columns)
+            accepts += np.take(points, ours)
+            rejects += np.take(points, theirs)
+            empty = term.tally.count == 0
+            unseen[term.name] = float(empty[theirs[applicants.rejects.training]].mean())
+        places = inference.scaling.decimals
+        return cls(
+            applicants, inference, known, accepts.round(places), rejects.round(places), unseen
+        )
 
     @property
     def rejects(self) -> Rejects:
@@ -125,18 +133,18 @@ class InferredRows:
             case InferBy.PARCELLING:
                 return self._parcelled()
             case InferBy.CUTOFF:
-                return (self.scores < self.cutoff).astype(np.float64)
+                return 1.0 - approved(self.scores, self.cutoff, self.inference.scaling)
 
     @cached_property
     def cutoff(self) -> float:
-        """The analyst's, or else the score under which lie as many rejects as are expected bad."""
+        """The analyst's, or else the one that declines as many rejects as are expected bad."""
         if (given := self.inference.settings.cutoff) is not None:
             return given
-        rows = self.rejects.training
-        scores, places = np.unique(self.scores[rows], return_inverse=True)
-        under = np.append(0, np.bincount(places, self.weights[rows]).cumsum())
-        nearest = np.abs(under - self.weights[rows] @ self.expected[rows]).argmin()
-        return float(np.append(scores, scores[-1] + 1)[nearest])
+        rows, sign = self.rejects.training, self.inference.scaling.sign
+        safety, places = np.unique(sign * self.scores[rows], return_inverse=True)
+        declined = np.append(0, np.bincount(places, self.weights[rows]).cumsum())
+        nearest = np.abs(declined - self.weights[rows] @ self.expected[rows]).argmin()
+        return sign * float(np.append(safety, safety[-1] + 1)[nearest])
 
     def _parcelled(self) -> Floats:
         """In each band, rejects are labelled bad in the order of their lots, up to its share."""

@@ -31,8 +31,8 @@ RejectReader = Callable[[Project, pd.DataFrame], pd.DataFrame]
 _MOST = 0.5
 # A blank bin with so many times the share among rejects says little but "declined".
 _PATCHY = 5
-# A value of most rejects is only a filler if it is so many times rarer among accepts.
-_FILLER = 100
+# A value of most rejects is a filler if so many times rarer among accepts, and in so many rows.
+_FILLER, _FILLED_ROWS = 100, 20
 _DONOR_SEED = 7919
 
 
@@ -150,7 +150,7 @@ def _filler(name: str, accepts: Values, rejects: Values) -> Gap | None:
     # A value that most rows have is their median.
     usual = np.partition(rejects.numbers, len(rejects.numbers) // 2)[len(rejects.numbers) // 2]
     theirs = float((rejects.numbers == usual).mean())
-    if theirs <= _MOST:
+    if theirs <= _MOST or theirs * len(rejects.numbers) < _FILLED_ROWS:
         return None
     text = write_number(float(usual))
     if rejects.levels is not None:

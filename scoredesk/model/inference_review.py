@@ -23,7 +23,7 @@ from scoredesk.sdk import Column, Style
 _LEAST_BADS = 5
 # Totals are differences of running sums, so a bin without rejects has their rounding.
 _DUST = 1e-9
-# The share of rejects whose blanks must be filled before that is a warning.
+# The share of rejects that must have a filled blank, or an unseen value, for a warning.
 _WORTH_TELLING = 0.01
 
 
@@ -135,7 +135,8 @@ class InferenceReview:
 
     def warnings(self, model: Model | None) -> list[str]:
         """Of the bins, only those of the `model`'s variables are looked at."""
-        return [*self._of_risk(model), *_of_gaps(self.inference), *self._of_weights()]
+        of_rows = (*_of_gaps(self.inference), *self._of_unseen(), *self._of_weights())
+        return [*self._of_risk(model), *of_rows]
 
     def _rates(self, bins: Bins, everyone: BinStats, known: BinStats) -> BadRates:
         shown = [at for at, count in enumerate(everyone.count) if count or at < bins.regular]
@@ -145,6 +146,14 @@ class InferenceReview:
         ours, theirs = known.matrix[1:, shown] * to_population, added * to_population
         totals = ours.sum(axis=0), ours[0], theirs.sum(axis=0), theirs[0]
         return BadRates(tuple(map(bins.label, shown)), *totals, known.row_counts[1, shown])
+
+    def _of_unseen(self) -> Iterator[str]:
+        for name, share in self.rows.unseen.items():
+            if share >= _WORTH_TELLING:
+                yield (
+                    f"{share:.0%} of the rejects have a value of {name!r} that no accept has. It "
+                    "scored as neutral, so keep any policy rule that declined them."
+                )
 
     def _of_weights(self) -> Iterator[str]:
         rows = self.rows

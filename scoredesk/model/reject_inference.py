@@ -50,9 +50,9 @@ def infer(
     card = make_scorecard(base, project.scaling)
     points = tuple(one.points for one in card.characteristics)
     source = project.rejects.identity
-    inference = Inference(settings, source, base, project.scaling, points, Bins(), gaps, "")
+    inference = Inference(settings, source, base, card.scaling, points, Bins(), gaps, "")
     bands = _tenths(InferredRows.of(accepts, dataset, inference))
-    deciding = settings, source, project.scaling, [(t.name, t.bins) for t in base.terms], points
+    deciding = settings, source, card.scaling, [(t.name, t.bins) for t in base.terms], points
     digest = hashlib.sha256(repr(deciding).encode(errors="replace")).hexdigest()[:16]
     return outdate(replace(accepts, inference=replace(inference, bands=bands, digest=digest)))
 

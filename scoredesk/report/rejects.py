@@ -101,9 +101,10 @@ def _steps(inference: Inference, review: InferenceReview | None) -> Iterator[str
             )
         case InferBy.CUTOFF:
             score = review.rows.cutoff if review else settings.cutoff
-            under = "a cut-off" if score is None else f"{score:.12g}"
+            edge = "a cut-off" if score is None else f"{score:.12g}"
             why = ", which makes as many bad as p implies" if settings.cutoff is None else ""
-            yield f"Rejects that scored under {under} were labelled bad, and the rest good{why}."
+            side = "over" if inference.scaling.higher_is_riskier else "under"
+            yield f"Rejects that scored {side} {edge} were labelled bad, and the rest good{why}."
     if settings.accept_rate is not None:
         yield f"The rejects were weighted to an accept rate of {100 * settings.accept_rate:g}%."
     if rate := inference.scaling.population_rate:
@@ -166,7 +167,8 @@ def _base_card(inference: Inference) -> Table:
     scaling = inference.scaling
     about = (
         f"It only scored the rejects, and is not for use. It has {scaling.base_points:g} points "
-        f"at odds of {scaling.base_odds:g} to 1, and {scaling.pdo:g} more to double the odds."
+        f"at odds of {scaling.base_odds:g} to 1, and {scaling.pdo:g} points double the odds; "
+        f"{scaling.direction}."
     )
     return table(
         "The accepts-only card", ("Variable", "Bin", "Count", "Bad rate", "Points"), rows, about

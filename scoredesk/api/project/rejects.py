@@ -56,7 +56,7 @@ class Rejects(ProjectBase):
         accept_rate : float, optional
             The share of all applicants that was accepted. By default, as the rows are weighted.
         cutoff : float, optional
-            For "cutoff", the score under which a reject is bad. By default it follows `factor`.
+            For "cutoff", rejects riskier than this score are bad. By default it follows `factor`.
         seed : int, default 1
             For "parcelling".
         values : value or list of values, optional

@@ -43,11 +43,14 @@ def limits(tally: BinStats) -> dict[Statistic, list[tuple[Floats, Floats]]]:
     """95% limits for each bin, NaN where there are none: one pair, or a pair for each class.
 
     Shares take Wilson's interval, WoE the same on its own scale, and means Student's. Under
-    weights, each class counts as its effective rows.
+    weights, each class counts as its effective rows. Inferred rejects move the limits with the
+    rate, but never narrow them.
     """
     if tally.kind is Kind.CONTINUOUS:
         return {Statistic.MEAN: [_mean_limits(tally)]}
-    low, high = _odds_limits(tally)
+    low, high = _odds_limits(tally.observed)
+    if tally.known is not None:
+        low, high = (limit * _moved_odds(tally, tally.known) for limit in (low, high))
     shares = list(zip(1 - 1 / (1 + low), 1 - 1 / (1 + high), strict=True))
     if tally.kind is Kind.MULTICLASS:
         return {Statistic.CLASS_SHARE: shares}
@@ -55,6 +58,14 @@ def limits(tally: BinStats) -> dict[Statistic, list[tuple[Floats, Floats]]]:
     with np.errstate(divide="ignore"):
         woe = np.log(base * low[1]), np.log(base * high[1])
     return {Statistic.MEAN: shares[:1], Statistic.WOE: [woe]}
+
+
+def _moved_odds(tally: BinStats, known: BinStats) -> Floats:
+    """What rejects multiply each class's odds by; NaN if they join a bin that lacks a class."""
+    events, non_events = tally.matrix[1:]
+    moved = ratio(events * known.matrix[2], non_events * known.matrix[1])
+    moved = np.where(np.isclose(tally.count, known.count), 1.0, np.where(moved > 0, moved, np.nan))
+    return np.array([moved, 1 / moved])
 
 
 def _evidence(tally: BinStats) -> Floats:
@@ -98,10 +109,9 @@ def _odds_limits(tally: BinStats) -> tuple[Floats, Floats]:
 
 def neighbours(binning: Binning) -> dict[tuple[int, int], float]:
     """The p-value of the difference between each interval or group with rows and the next."""
-    filled = np.flatnonzero(binning.tally.count[: binning.bins.regular]).tolist()
-    return dict(
-        zip(pairwise(filled), neighbour_p_values(binning.tally, filled).tolist(), strict=True)
-    )
+    tally = binning.tally.observed
+    filled = np.flatnonzero(tally.count[: binning.bins.regular]).tolist()
+    return dict(zip(pairwise(filled), neighbour_p_values(tally, filled).tolist(), strict=True))
 
 
 def noise_strength(study: Study, progress: Progress = no_progress) -> float:

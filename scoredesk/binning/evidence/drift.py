@@ -50,7 +50,7 @@ def drifts(
     def psi_of(binning: Binning, column: Values, rows: Ints) -> float:
         bins, held_weights = binning.bins, None if weights is None else weights[rows]
         actual = spread(bins.assign(column.take(rows)), bins.size, held_weights)
-        return Shift("", (), Spread.of(binning.tally), actual).psi
+        return Shift("", (), Spread.of(binning.tally.observed), actual).psi
 
     for number, name in enumerate(names):
         progress(number, len(names))

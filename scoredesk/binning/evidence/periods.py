@@ -126,7 +126,7 @@ def over_time(
     cell, whole = _by_period(binning.bins, column, calendar)
     whole = discounted(whole, design_effect(cell, calendar.outcome))
     reference = as_copied(binning, development) or binning
-    expected, width = Spread.of(reference.tally), reference.bins.size
+    expected, width = Spread.of(reference.tally.observed), reference.bins.size
     actual = whole if reference is binning else _by_period(reference.bins, column, calendar)[1]
     ranked = [at for at in np.argsort(training.mean).tolist() if at < binning.bins.regular]
     tests = max(len(ranked) - 1, 1) * len(calendar.labels)

@@ -35,6 +35,7 @@ def describe_bins(tally: BinStats) -> BinView:
             implied=True,
         ),
         rate,
+        *_known_and_inferred(tally),
         woe,
         *used_beside(woe, tally),
         Column(
@@ -46,7 +47,7 @@ def describe_bins(tally: BinStats) -> BinView:
     )
     riskiest_first = np.argsort(-tally.mean)
     caught, flagged = (
-        np.append(0, np.cumsum(c[riskiest_first])) / c.sum() for c in tally.matrix[1:]
+        np.append(0, np.cumsum(c[riskiest_first])) / c.sum() for c in tally.observed.matrix[1:]
     )
     metrics = (
         Metric(
@@ -73,3 +74,16 @@ def describe_bins(tally: BinStats) -> BinView:
     )
     charts = (BinChart("WoE", (woe,), 0.0), BinChart("Event rate", (rate,), tally.overall_mean))
     return BinView(columns, metrics, charts)
+
+
+def _known_and_inferred(tally: BinStats) -> tuple[Column, ...]:
+    """The two parts of the event rate, where it takes in inferred rejects."""
+    if tally.known is None:
+        return ()
+    weight, events, _ = (tally.matrix - tally.known.matrix).clip(0)
+    inferred = events / np.where(np.isclose(tally.count, tally.known.count), np.nan, weight)
+    known_help = "The event rate of the accepts alone. Tests, KS and Gini rest on it."
+    return (
+        Column("known_rate", "Known", tally.known.mean, Style.PERCENT, known_help),
+        Column("inferred_rate", "Inferred", inferred, Style.PERCENT, "The rejects' assumed rate."),
+    )

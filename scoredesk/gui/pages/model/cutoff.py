@@ -26,7 +26,7 @@ _FIGURES = {
     "approval_rate": (
         "Approval rate",
         Style.PERCENT,
-        "Of the rows with a known or inferred outcome, the share that scores the cut-off or more.",
+        "Of the rows with a known or inferred outcome, the share that passes the cut-off.",
     ),
     "approved_rows": ("Approved rows", Style.COUNT, "The rows approved, unweighted."),
     "bad_rate": ("Bad rate", Style.PERCENT, "The share of the approved that is bad."),
@@ -67,7 +67,7 @@ class CutoffTab(Tab):
             -1e9,
             1e9,
             partial(self._typed, "cutoff"),
-            "Approve from this score up. It moves with the scale.",
+            "The riskiest score that is approved. It moves with the scale.",
         )
         self.gain = Number(0, 1e12, partial(self._typed, "gain"), "What an approved good earns.", 2)
         self.loss = Number(0, 1e12, partial(self._typed, "loss"), "What an approved bad costs.", 2)
@@ -119,7 +119,8 @@ class CutoffTab(Tab):
             *_curves(diagnostics, "bad rate", lambda counted: counted.bad_rate, 1),
         )
         profits = _curves(diagnostics, "profit", lambda counted: counted.profit_each(policy), 2)
-        across = Axis("Cut-off: approve from this score up")
+        side = "down" if project.scaling.higher_is_riskier else "up"
+        across = Axis(f"Cut-off: approve from this score {side}")
         self._charts = (
             Chart(
                 "rates", "Approval and bad rate", across, Axis("Rate", Style.PERCENT, (0, 1)), rates

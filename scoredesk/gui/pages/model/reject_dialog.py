@@ -37,7 +37,7 @@ _NOTE = (
 _METHODS = {
     InferBy.FUZZY: "Each reject counts as part bad and part good, by its probability.",
     InferBy.PARCELLING: "In each score band, a share of the rejects is drawn and labelled bad.",
-    InferBy.CUTOFF: "Rejects under a score are labelled bad, and all the others good.",
+    InferBy.CUTOFF: "Rejects that fail a cut-off are labelled bad, and all the others good.",
 }
 
 
@@ -131,7 +131,7 @@ class RejectDialog(Dialog):
         tip = "The share of all applicants that was accepted. Give it if the rejects are a sample."
         self.accept_rate = Number(0.1, 99.9, show, tip, 1, 0.1, "%", "As in the data")
         self.accept_rate.usual = 70
-        tip = "Rejects under this score on the accepts-only card are bad."
+        tip = "Rejects that are riskier than this score on the accepts-only card are bad."
         scaling = self._work.session.project.scaling
         self.cutoff = Number(-1e6, 1e6, show, tip, scaling.decimals, default="By the odds factor")
         self.cutoff.usual = scaling.base_points
@@ -147,7 +147,7 @@ class RejectDialog(Dialog):
                 "Method": self.method,
                 "Odds factor": self.factor,
                 "Accept rate": self.accept_rate,
-                "Bad under a score of": self.cutoff,
+                "Cut-off score": self.cutoff,
                 "Seed": self.seed,
             }
         )

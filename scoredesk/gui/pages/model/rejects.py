@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -19,9 +20,11 @@ from scoredesk.gui.widgets.actions import Actions, Command, command_button
 from scoredesk.gui.widgets.fields import Choice
 from scoredesk.gui.widgets.layout import ElidedLabel, column, form, label, row, splitter
 from scoredesk.gui.widgets.table import Field, TableView
+from scoredesk.jobs.fit import fit
 from scoredesk.jobs.rejects import remove_inference
 from scoredesk.model.inference_review import BadRates, InferenceReview, review_inference
 from scoredesk.project.freshness import current_inference
+from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress
 from scoredesk.sdk import Axis, Chart, Mark, Series, Style
 
@@ -38,7 +41,18 @@ def reject_commands(page: QWidget, work: Work, show: Callable[[], object]) -> li
         dialog.open()
 
     def remove() -> None:
-        session.commit("remove reject inference", remove_inference(session.project))
+        """With a new fit in the same step of undo, if one can be made."""
+        before, step = session.project, "remove reject inference"
+        removed = remove_inference(before)
+
+        def commit(project: Project) -> None:
+            if session.project is before:
+                session.commit(step, project)
+            else:
+                session.said.emit("The project changed meanwhile, so the inference was kept.")
+
+        job = partial(fit, removed, session.dataset, session.registry)
+        session.tasks.start(step, "Fitting", job, commit, lambda _: commit(removed))
 
     def can_infer() -> bool:
         # Rejects that have gone missing stop the binning, and are found again from here.
@@ -58,7 +72,7 @@ def reject_commands(page: QWidget, work: Work, show: Callable[[], object]) -> li
             "uninfer",
             "Remo&ve Reject Inference",
             remove,
-            tip="Go back to the accepts alone",
+            tip="Go back to the accepts alone, and fit again",
             enabled=lambda: session.project.inference,
         ),
     ]
