@@ -23,6 +23,7 @@ SECTIONS = {
     "wide": "Thousands of variables",
     "strength": "IV reached",
     "holdout": "Hold-out Gini of the defaults",
+    "joint": "The joint card",
     "scorecard": "Fitting and scoring",
     "evaluation": "Evaluation",
     "reading": "Reading",
@@ -31,7 +32,7 @@ SECTIONS = {
     "window": "The window",
 }
 LIBRARIES = ("numpy", "pandas", "numba", "PySide6-Essentials", "scikit-learn")
-PEERS = ("optbinning", "fastbinning", "toad")
+PEERS = ("optbinning", "fastbinning", "toad", "interpret-core", "lightgbm")
 
 
 def introduction():

@@ -8,17 +8,22 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from scoredesk.binning.problem import Solution, VariableProblem
-from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.binning import Binning
 from scoredesk.core.limits import Trend
 from scoredesk.model.joint.fine_classes import FineClasses
-from scoredesk.model.joint.knobs import K
-from scoredesk.model.joint.ladder import ladder
+from scoredesk.model.joint.ladder import HANDFUL, ladder
 from scoredesk.sdk import Problem
 from scoredesk.sdk.recurrence import best_among, keeps_limits
 from scoredesk.sdk.trends import MONOTONIC
 
 ORIGIN = "joint fit"
+
+# Neighbours whose log-odds differ by less, which is under a point on the usual scale, are merged.
+_IDLE = 0.03
+# What it costs, in prices of a bin, to turn where the variable alone does not; and to have a bin
+# under the default min bin size, though never under this share.
+_TURN, _SMALL_BIN, _LEAST_SHARE = 100, 40, 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +56,7 @@ class Coarse:
         by_value = np.zeros(problem.size)
         by_value[_values_of(self.fine)] = effects[self.homes[: self.fine.bins.regular]]
         gaps = np.abs(by_value[positions] - by_value[positions - 1])
-        for at in np.argsort(gaps, kind="stable")[: np.count_nonzero(gaps < K["least"])]:
+        for at in np.argsort(gaps, kind="stable")[: np.count_nonzero(gaps < _IDLE)]:
             if keeps_limits(problem, fewer := np.delete(positions, at)):
                 return _cut(self.fine, fewer, solution.trend)
         return self
@@ -75,19 +80,17 @@ class Shape:
 
 
 def shapes_of(fine: FineClasses, effect: Floats, weights: Floats, price: float) -> list[Shape]:
-    """One for each trend that the variable may have, the most promising first."""
+    """One for each trend that the variable may have, its own first."""
     if fine.search is None or fine.search.problem.size < 2:
         return []
     value, regular = _values_of(fine), fine.bins.regular
     weight = np.bincount(value, weights[:regular])
     effect = np.bincount(value, (weights * effect)[:regular]) / weight
-    # No trend can explain more than the effect itself does, which rules out most turns at once.
-    found, ceiling, best = [], float(weight @ effect**2), -np.inf
-    for trend, cost in _trends(fine, price):
-        if ceiling - cost > best:
-            found.append(Shape(trend, _in_shape(effect, weight, trend), weight, cost))
-            best = max(best, (found[-1].gain - cost) * K.get("keep", 0.5))
-    return sorted(found, key=lambda shape: shape.cost - shape.gain)
+    return [
+        Shape(trend, _in_shape(effect, weight, trend), weight, cost)
+        for trend, cost in _trends(fine, price)
+        if not cost or weight @ effect**2 > cost
+    ]
 
 
 def nearest_bins(fine: FineClasses, shape: Shape, price: float) -> Coarse:
@@ -97,22 +100,27 @@ def nearest_bins(fine: FineClasses, shape: Shape, price: float) -> Coarse:
     running = np.zeros((2, usual.size + 1))
     running[:, 1:] = np.cumsum([shape.weights, shape.weights * shape.effect], axis=1)
     weights, totals = running[:, np.newaxis] - running[:, :, np.newaxis]
-    sizes = usual.measures[0, : usual.size + 1]
-    small = sizes < sizes[:, np.newaxis] + usual.needs[0]
-    worth = totals**2 / np.maximum(weights, 1e-12) - K["small"] * price * small
+    worth = totals**2 / np.maximum(weights, 1e-12)
+    worth -= _SMALL_BIN * price * _under(usual.measures[0], usual.needs[0])
+    # The binner lets a few rows stand alone if they differ enough. Here they cannot pay for it.
+    handful = _under(usual.rows[0], HANDFUL) & _under(usual.sums[0], usual.needs[0])
+    worth -= (2 * shape.gain + 1) * handful
     problem = replace(_loosened(fine.search), trend=shape.trend, bin_price=price)
     positions = best_among(problem, np.arange(1, usual.size), worth)
     return Coarse(fine, fine.start) if positions is None else _cut(fine, positions, shape.trend)
 
 
+def _under(running: Floats, least: float) -> Bools:
+    """For each start and end, whether the bin between them has less of a problem's total."""
+    return running[:-1] < running[:-1, np.newaxis] + least
+
+
 def _loosened(search: VariableProblem) -> Problem:
     """Unless the analyst gave a min bin size, a smaller bin may earn its place."""
     problem = search.problem
-    if K.get("maxbins") and search.method.limits.max_bins is None:
-        problem = replace(problem, max_bins=K["maxbins"])
     if search.method.limits.min_share is not None:
         return problem
-    least = max(K["minshare"], K["minrows"] / sum(problem.effective or [problem.rows[0, -1]]))
+    least = max(_LEAST_SHARE, HANDFUL / sum(problem.effective or [problem.rows[0, -1]]))
     return replace(problem, min_share=min(problem.min_share, least))
 
 
@@ -145,9 +153,7 @@ def _trends(fine: FineClasses, price: float) -> Iterator[tuple[Trend, float]]:
     for trend in MONOTONIC if own in (Trend.AUTO, Trend.MONOTONIC) else (own,):
         yield trend, 0.0
     if asked is Trend.AUTO:
-        yield from (
-            (turn, K["turn"] * price) for turn in (Trend.PEAK, Trend.VALLEY) if turn is not own
-        )
+        yield from ((turn, _TURN * price) for turn in (Trend.PEAK, Trend.VALLEY) if turn is not own)
 
 
 def _in_shape(effect: Floats, weights: Floats, trend: Trend) -> Floats:

@@ -16,6 +16,7 @@ from scoredesk.project.state import Variable
 
 _TAIL_SHARES = (0.0025, 0.005, 0.01, 0.02)
 _LEAST_TAIL_ROWS = 10
+_LEVELS_PER_CLASS = 3
 # To become a short number, a cut may move this much of the way to the next.
 _LEEWAY = 0.45
 
@@ -58,12 +59,14 @@ def fine_classes(
 ) -> FineClasses:
     """About `count` classes of a number, or a class for each level.
 
-    A category with over twice as many levels keeps the groups that it has.
+    A category with far more levels keeps the groups that it has.
     """
     start = variable.binning
     assert start is not None
     # The analyst's groups of many levels say more than each level's few rows do.
-    most_levels = FEW_LEVELS if start.hand_edited and totals.unordered else 2 * count
+    most_levels = (
+        FEW_LEVELS if start.hand_edited and totals.unordered else _LEVELS_PER_CLASS * count
+    )
     if not len(totals.values) or len(totals.levels or ()) > most_levels:
         return FineClasses(name, start.bins, start.tally.count, start)
     search = None if is_settled(start) else problem_for(totals, start.method, pins=variable.pins)

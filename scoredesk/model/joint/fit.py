@@ -15,8 +15,7 @@ from scoredesk.data.with_rejects import with_rejects
 from scoredesk.model.design import Codes
 from scoredesk.model.inference_review import InferenceReview
 from scoredesk.model.joint.fine_classes import FineClasses, fine_classes
-from scoredesk.model.joint.knobs import K
-from scoredesk.model.joint.own_bins import as_binned_alone, with_binnings
+from scoredesk.model.joint.own_bins import as_binned_alone, incumbents, with_binnings
 from scoredesk.model.joint.points import fit_points
 from scoredesk.model.joint.prior import parts_of
 from scoredesk.model.joint.rows import Rows, losses
@@ -35,7 +34,7 @@ from scoredesk.runtime.parallel import Progress, map_on_cores, open_ended
 FixedEffects = Mapping[str, Mapping[int, float]]
 
 # The time grows with the cube of all the fine classes, so many variables get fewer each.
-_FEWEST_CLASSES, _ALL_CLASSES = 12, 1000
+_FEWEST_CLASSES, _MOST_CLASSES, _ALL_CLASSES = 12, 24, 1000
 
 
 def fit_joint(
@@ -62,7 +61,7 @@ def fit_joint(
         if names:
             variables, rows = _fine_rows(project, dataset, screening, names, tick)
             smooth = fit_smooth(rows, list(map(parts_of, variables)))
-            search = Search(variables, rows, smooth, project.selection)
+            search = Search(variables, rows, smooth, project.selection, incumbents(project))
             search.run()
             refusals |= {names[at]: refusal for at, refusal in search.refusals().items()}
             if search.chosen:
@@ -84,7 +83,7 @@ def _fine_rows(
     everyone = with_rejects(project, dataset)
     assignment = everyone.assignment(project)
     outcome = assignment.training
-    count = min(max(_ALL_CLASSES // len(names), _FEWEST_CLASSES), K["fine"])
+    count = min(max(_ALL_CLASSES // len(names), _FEWEST_CLASSES), _MOST_CLASSES)
     codes: Codes = np.empty((len(names), len(outcome.y)), dtype=np.uint16)
 
     def classed(at: int) -> tuple[FineClasses, float]:

@@ -8,28 +8,42 @@ from scipy.optimize import nnls
 
 from scoredesk.core.arrays import Floats
 from scoredesk.core.binning import Binning
-from scoredesk.model.joint.knobs import K
+
+# No effect is free that rests on fewer rows, unless the limits ask for it.
+HANDFUL = 40
+TETHER = 0.05
 
 
 def ladder(binning: Binning, fixed: Collection[int] = ()) -> Floats:
     """What each step up the WoE used adds to each bin's log-odds, one step a column.
 
-    Each bin that is estimated from its rows is a rung. Any other takes its place on the ladder by
-    its WoE, so bins of equal WoE have equal effects, and a WoE of 0 has none. No step moves a bin
-    that is `fixed`.
+    A bin that is no rung takes its place on the ladder by its WoE, so bins of equal WoE have equal
+    effects, and a WoE of 0 has none. No step moves a bin that is `fixed`.
     """
     woe = binning.tally.encoding.copy()
     woe[list(fixed)] = 0
-    filled = binning.tally.count > 0
-    own = filled & (woe != 0)
-    own[list(binning.decided)] = False
-    low = woe[own].min(initial=0) or woe[filled].min(initial=0)
-    high = woe[own].max(initial=0) or woe[filled].max(initial=0)
-    rungs = np.unique([low, *woe[own], high])
+    rungs = _rungs(binning, woe)
+    low, high = rungs.min(initial=0), rungs.max(initial=0)
     climbed = ((np.append(woe, 0)[:, np.newaxis] - rungs[:-1]) / np.diff(rungs)).clip(0, 1)
     # Past either end, effects go on in proportion to the WoE.
     beyond = np.maximum(woe / np.where(woe < 0, low or -np.inf, high or np.inf), 1)
     return np.asarray((climbed[-1] - climbed[:-1]) * beyond[:, np.newaxis])
+
+
+def _rungs(binning: Binning, woe: Floats) -> Floats:
+    """The WoE of each bin whose effect is free: not one that is overridden, or a few blanks."""
+    tally = binning.tally
+    filled, regular = tally.count > 0, np.arange(len(woe)) < binning.bins.regular
+    ordinary = np.append(woe[filled & regular], 0)
+    # Only convincing evidence has put a few blanks beyond the intervals or groups.
+    beyond = (woe < ordinary.min()) | (woe > ordinary.max())
+    able = filled & (regular | beyond | (tally.row_counts[0] >= HANDFUL))
+    own = able & (woe != 0)
+    own[list(binning.decided)] = False
+    # The ladder must reach to each side of neutral that any such bin is on.
+    sides = [] if (woe[own] < 0).any() else [woe[able].min(initial=np.inf)]
+    sides += [] if (woe[own] > 0).any() else [woe[able].max(initial=-np.inf)]
+    return np.unique([*woe[own], *filter(np.isfinite, sides)])
 
 
 def best_steps(curvature: Floats, pull: Floats) -> Floats:
@@ -53,4 +67,4 @@ def tether(curvature: Floats, blocks: Sequence[slice]) -> Floats:
 
     It decides between variables that can stand in for each other, as their blanks often do.
     """
-    return np.asarray(K["ridge"] * block_diag(*(curvature[block, block] for block in blocks)))
+    return np.asarray(TETHER * block_diag(*(curvature[block, block] for block in blocks)))

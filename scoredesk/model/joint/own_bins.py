@@ -24,11 +24,19 @@ def as_binned_alone(project: Project) -> Project:
 
 def ready_for_method(project: Project) -> Project:
     """For a regression on WoE, a joint fit's bins are found again by the binner."""
-    if project.selection.method is FitMethod.JOINT:
-        return project
-    current = ((name, variable.current) for name, variable in project.variables.items())
-    joint = [name for name, one in current if one and one.alone and not one.hand_work]
+    joint = [] if project.selection.method is FitMethod.JOINT else _binned_jointly(project)
     return outdate(project, joint) if joint else project
+
+
+def incumbents(project: Project) -> list[str]:
+    """The variables of the joint card that a fit would revise; none if it would start afresh."""
+    model = project.model
+    return model.names if model and model.joint and _binned_jointly(project) else []
+
+
+def _binned_jointly(project: Project) -> list[str]:
+    current = ((name, variable.current) for name, variable in project.variables.items())
+    return [name for name, one in current if one and one.alone and not one.hand_work]
 
 
 def adopt_fitted_bins(now: Project, before: Project, fitted: Project) -> Project:

@@ -4,24 +4,30 @@ Distances are measured by the likelihood's curvature, on the scale of a chi-squa
 needs no rows, and what one variable's bins leave out is made up for by the others where they can.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from scoredesk.core.arrays import Floats
 from scoredesk.core.model_settings import Selection
 from scoredesk.model.joint.coarse_bins import Coarse, nearest_bins, shapes_of
-from scoredesk.model.joint.fine_classes import FineClasses, is_settled
-from scoredesk.model.joint.knobs import K
-from scoredesk.model.joint.ladder import best_steps, tether, without_intercept
+from scoredesk.model.joint.fine_classes import FineClasses
+from scoredesk.model.joint.ladder import TETHER, best_steps, tether, without_intercept
 from scoredesk.model.joint.rows import Rows
 from scoredesk.model.joint.smooth import Smooth
 from scoredesk.model.stepwise import Refusal, too_correlated, too_many
 from scoredesk.project.fitted_model import Status
 
+_SWEEPS = 2
+# The price of a bin: this much or, on large data, this share of all that the smooth model explains.
+_BIN_PRICE, _SHARE_OF_ALL = 0.05, 0.000025
+# What a variable must add, in prices of a bin.
+_VARIABLE = 8
 # In a refit, it takes this many times more to enter and less to stay, so that the card is steady.
 _INERTIA = 3.0
+# A reason names the variable on the card with which the correlation is over this.
 _OVERLAP = 0.4
 
 
@@ -35,31 +41,42 @@ class _Trial:
 class Search:
     """Variables go by their place in `variables`.
 
-    After `run`, `chosen` holds the card's and `steps` their steps on the ladder.
+    After `run`, `chosen` holds the card's and `steps` their steps on the ladder. A refit starts
+    from the card's `incumbents`, and a first fit from the smooth model.
     """
 
     def __init__(
-        self, variables: Sequence[FineClasses], rows: Rows, smooth: Smooth, limits: Selection
+        self,
+        variables: Sequence[FineClasses],
+        rows: Rows,
+        smooth: Smooth,
+        limits: Selection,
+        incumbents: Collection[str],
     ) -> None:
         self._variables, self._blocks, self._tick = variables, rows.blocks, rows.tick
         self._limits, self._target = limits, smooth.effects
         self._forced = {at for at, one in enumerate(variables) if one.name in limits.forced}
-        self._refit = any(one.start.alone for one in variables)
+        self._incumbents = {at for at, one in enumerate(variables) if one.name in incumbents}
         curvature = without_intercept(smooth.curvature, rows.blocks)
         self._metric = curvature + tether(curvature, rows.blocks)
-        self._weights = np.diag(smooth.curvature) * (1 + K["ridge"])
+        self._weights = np.diag(smooth.curvature) * (1 + TETHER)
         self._pairs = without_intercept(smooth.pairs, rows.blocks)
-        self._price = max(K["price"], K["pshare"] * float(self._target @ curvature @ self._target))
+        self._price = max(
+            _BIN_PRICE, _SHARE_OF_ALL * float(self._target @ curvature @ self._target)
+        )
         self._effects = self._target.copy()
-        self._barred: dict[int, Refusal] = {}
+        # The bins with which each variable last broke a limit.
+        self._crowded: dict[int, Coarse] = {}
         self.chosen: dict[int, Coarse] = {}
         self.steps: dict[int, Floats] = {}
 
     def run(self) -> None:
-        for _ in range(K["sweeps"]):
+        if self._incumbents:
+            self.chosen = {at: self._as_it_is(at) for at in self._incumbents}
+            self._fit_steps()
+        for _ in range(_SWEEPS):
             for at in range(len(self._variables)):
-                if at not in self._barred:
-                    self._visit(at)
+                self._visit(at)
             self._settle()
 
     def correlation(self, binned: dict[int, Coarse]) -> Floats:
@@ -72,29 +89,44 @@ class Search:
 
     def refusals(self) -> dict[int, Refusal]:
         """Why each of the other variables is not on the card."""
-        every = {at: Coarse(one, one.start) for at, one in enumerate(self._variables)} | self.chosen
-        links, inside = np.abs(self.correlation(every)), list(self.chosen)
-        found = dict(self._barred)
-        for at in sorted(every.keys() - self.chosen.keys() - found.keys()):
-            nearest = max(inside, key=links[at].__getitem__, default=at)
-            beside = "the others"
-            if nearest != at and links[at, nearest] > _OVERLAP:
-                beside = f"{self._variables[nearest].name!r} and the others"
-            woe, block = every[at].binning.tally.encoding[every[at].homes], self._blocks[at]
-            against = float(woe @ self._pull(at))
-            if against > np.sqrt(self._bar(at) * max(woe @ self._metric[block, block] @ woe, 0)):
-                reason = f"Beside {beside}, its points would run against its own event rates."
-                found[at] = Status.WRONG_SIGN, reason
-            else:
-                found[at] = Status.INSIGNIFICANT, f"Beside {beside}, it adds next to nothing."
-        return found
+        every = {at: self._as_it_is(at) for at in range(len(self._variables))}
+        every |= self._crowded | self.chosen
+        links = self.correlation(every)
+        return {
+            at: self._refusal(at, one, links[at, list(self.chosen)])
+            for at, one in every.items()
+            if at not in self.chosen
+        }
+
+    def _refusal(self, at: int, coarse: Coarse, links: Floats) -> Refusal:
+        twin, link = self._nearest(links)
+        if refusal := too_correlated(self._limits, twin, link):
+            return refusal
+        if at in self._crowded and (refusal := too_many(self._limits, len(self.chosen))):
+            return refusal
+        beside = f"{twin!r} and the others" if abs(link) > _OVERLAP else "the others"
+        woe, block = coarse.binning.tally.encoding[coarse.homes], self._blocks[at]
+        against, spread = woe @ self._pull(at), woe @ self._metric[block, block] @ woe
+        if against > 0 and against**2 > spread * _VARIABLE * self._price:
+            reason = f"Beside {beside}, its points would run against its own event rates."
+            return Status.WRONG_SIGN, reason
+        return Status.INSIGNIFICANT, f"Beside {beside}, it adds next to nothing."
+
+    def _nearest(self, links: Floats) -> tuple[str, float]:
+        """Of a variable's correlations with those on the card, the strongest."""
+        names = (self._variables[at].name for at in self.chosen)
+        pairs = zip(names, links.tolist(), strict=True)
+        return max(pairs, key=lambda pair: abs(pair[1]), default=("", 0.0))
+
+    def _as_it_is(self, at: int) -> Coarse:
+        return Coarse(self._variables[at], self._variables[at].start)
 
     def _bar(self, at: int) -> float:
         """What a variable must add to be on the card."""
-        bar = K["vprice"] * self._price
-        if self._refit:
-            return bar / _INERTIA if is_settled(self._variables[at].start) else bar * _INERTIA
-        return bar
+        bar = _VARIABLE * self._price
+        if not self._incumbents:
+            return bar
+        return bar / _INERTIA if at in self._incumbents else bar * _INERTIA
 
     def _pull(self, at: int) -> Floats:
         """What the other variables, as they stand, leave to each of this one's classes."""
@@ -121,7 +153,7 @@ class Search:
                 trial = tried(nearest_bins(fine, shape, self._price), shape.cost)
                 best = trial if best is None or trial.gain > best.gain else best
         if best is None or (at in self._forced and best.gain <= self._price):
-            best = tried(Coarse(fine, fine.start))
+            best = tried(self._as_it_is(at))
         if best.gain > self._bar(at) or at in self._forced:
             self.chosen[at], self._effects[block] = best.coarse, best.coarse.shapes @ best.steps
         else:
@@ -173,23 +205,20 @@ class Search:
         places, links = list(self.chosen), self.correlation(self.chosen)
         np.fill_diagonal(links, 0)
         # In a refit, a newcomer makes way for a variable that was on the card.
-        free = sorted(
-            set(places) - self._forced,
-            key=lambda at: (self._refit and is_settled(self._variables[at].start), adds[at]),
+        free = sorted(set(places) - self._forced, key=lambda at: (at in self._incumbents, adds[at]))
+        idle = (at for at in free if adds[at] <= self._bar(at))
+        twins = (
+            at
+            for at in free
+            if too_correlated(self._limits, *self._nearest(links[places.index(at)]))
         )
-        for at in free:
-            if adds[at] <= self._bar(at):
-                return at
-        for at in free:
-            own = links[places.index(at)]
-            twin = self._variables[places[int(np.abs(own).argmax())]].name
-            if refusal := too_correlated(self._limits, twin, float(max(own, key=abs))):
-                self._barred[at] = refusal
-                return at
-        if free and (refusal := too_many(self._limits, len(places) - 1)):
-            self._barred[free[0]] = refusal
-            return free[0]
-        return None
+        if (worst := next(idle, None)) is not None:
+            self._crowded.pop(worst, None)
+            return worst
+        surplus = free if too_many(self._limits, len(places) - 1) else []
+        if (worst := next(chain(twins, surplus), None)) is not None:
+            self._crowded[worst] = self.chosen[worst]
+        return worst
 
     def _between(self, table: Floats, shapes: dict[int, Floats]) -> Floats:
         """A table between classes, as one between these shapes of some variables."""

@@ -9,11 +9,10 @@ from scipy.linalg import cho_solve, cholesky, lapack
 from scipy.special import expit, logit
 
 from scoredesk.core.arrays import Floats
-from scoredesk.model.joint.knobs import K
 from scoredesk.model.joint.prior import Part
 from scoredesk.model.joint.rows import Rows
 
-_MOST_ROUNDS = 50
+_LEARNING_ROUNDS, _MOST_ROUNDS = 8, 50
 # A part that tells events from non-events without error would otherwise grow without end.
 _MOST_VARIANCE = 9.0
 # The curvature is found again once the rows' log-odds have moved this far, as a root mean square.
@@ -72,7 +71,7 @@ def fit_smooth(rows: Rows, parts: Sequence[Sequence[Part]]) -> Smooth:
         root = cholesky(information + np.diag(precision), lower=True, check_finite=False)
         gradient = shapes.gathered(rows.totals(rows.weights * (rows.y - risk))) - precision * sizes
         step = cho_solve((root, True), gradient, check_finite=False)
-        learning = number < K["steps"]
+        learning = number < _LEARNING_ROUNDS
         if not learning and gradient @ step < _SETTLED:
             break
         move = rows.spread(shapes.effects(step))
@@ -84,6 +83,6 @@ def fit_smooth(rows: Rows, parts: Sequence[Sequence[Part]]) -> Smooth:
             posterior = np.square(lapack.dtrtri(root, lower=1, overwrite_c=1)[0]).sum(axis=0)
             learnt = np.bincount(part_of, (1 - precision * posterior)[1:])
             # The usual variance counts as one more shape seen, which steadies a small sample.
-            squares = np.bincount(part_of, sizes[1:] ** 2) + K["a"] * usual
-            variances = np.minimum(squares / (learnt + K["a"]), _MOST_VARIANCE)
+            squares = np.bincount(part_of, sizes[1:] ** 2) + usual
+            variances = np.minimum(squares / (learnt + 1), _MOST_VARIANCE)
     return Smooth(shapes.effects(sizes), expit(log_odds), variances, curvature, pairs)
