@@ -32,6 +32,8 @@ def tall_frame(rows=1_000_000):
         f"x{at}": np.exp(9 + cause).round(2) if at % 2 else cause for at, cause in enumerate(causes)
     }
     columns["x9"] = pd.Series(np.digitize(causes[9], np.linspace(-2, 2, 19))).map("L{}".format)
+    sub_grades = np.array([letter + digit for letter in "ABCDEFG" for digit in "12345"])
+    columns["x8"] = sub_grades[np.digitize(causes[8], np.linspace(-2, 2, 34))]
     opened = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 1400, rows), "D")
     return pd.DataFrame(columns).assign(opened=opened, bad=(risk > 0).astype(int))
 
@@ -111,17 +113,20 @@ def measure(analyst, path, size):
     stalls["binning"] = longest_stall(analyst, lambda: analyst.choose_target("bad"))
     stalls["the Bins page"] = longest_stall(analyst, lambda: analyst.go_to("Bins"))
     hands = Hands(analyst)
-    hands.show(
-        next(
-            n
-            for n in hands.page.variables.names
-            if analyst.project.variables[n].binning.bins.cuts[3:]
-        )
-    )
-    hands.chart.setFocus()
-    for _ in range(hands.bench.spacing.count()):
-        hands.bench.spacing.step()
-        yield f"Drag a cut {hands.bench.spacing.currentText().lower()}, {size}", drag(hands), FRAME
+    binned = {n: analyst.project.variables[n].binning.bins for n in hands.page.variables.names}
+    for what, name in (
+        ("between levels", next((n for n, bins in binned.items() if bins.ordered), None)),
+        ("between numbers", next(n for n, bins in binned.items() if bins.cuts[3:])),
+    ):
+        if name is None:
+            continue
+        hands.show(name)
+        hands.chart.setFocus()
+        for _ in range(hands.bench.spacing.count()):
+            analyst.press("Shift+W")
+            axis = hands.bench.spacing.currentText().lower()
+            yield f"Drag a cut {what}, {axis}, {size}", drag(hands), FRAME
+            analyst.press("Ctrl+Z")
     stalls["evidence"] = longest_stall(analyst, lambda: [analyst.press(each) for each in "ILB"])
     yield f"Drag a cut with every layer on, {size}", drag(hands), FRAME
 

@@ -3,10 +3,9 @@
 import re
 from statistics import mode
 
-from PySide6.QtCore import QLocale, QObject, Qt
+from PySide6.QtCore import QEvent, QLocale, QObject, Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import (
-    QApplication,
     QHeaderView,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -39,6 +38,8 @@ class ColumnFit(QObject):
         self._wrapped: int | None = None
         self._fitting = False
         self._fitted_to: object = None
+        self._header_held = False
+        table.horizontalHeader().viewport().installEventFilter(self)
         table.horizontalHeader().sectionResized.connect(self._note_drag)
         source.modelReset.connect(self._tall.clear)
 
@@ -173,9 +174,13 @@ class ColumnFit(QObject):
                 header.resizeSection(section, size)
         self.fit()
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonRelease):
+            self._header_held = event.type() is QEvent.Type.MouseButtonPress
+        return False
+
     def _note_drag(self, section: int, _: int, width: int) -> None:
-        header = self._table.horizontalHeader()
-        if not self._fitting and width and header.underMouse() and QApplication.mouseButtons():
+        if self._header_held and width and not self._fitting:
             self._dragged[section] = width
 
 

@@ -209,7 +209,10 @@ class EditorChart(BinPlot):
                 return index
         place = self.place_at(point)
         gaps = [abs(border - place) / self.places_per_pixel for border in self.strip.borders]
-        return gaps.index(min(gaps)) if gaps and min(gaps) <= _GRIP else None
+        # The middle of a narrow bin is left for selecting it.
+        span = self.strip.span_at(place)
+        third = (span.right - span.left) / self.places_per_pixel / 3 if span else _GRIP
+        return gaps.index(min(gaps)) if gaps and min(gaps) <= min(max(third, 2), _GRIP) else None
 
     def _bar_to_carry(self, point: QPointF) -> Bar | None:
         """Above an order's bars, a drag selects bins as it does among numbers."""
