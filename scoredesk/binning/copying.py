@@ -142,7 +142,7 @@ def _set_up_like(
     target = choose_target(column, dataset.column(project, column), theirs.kind, events, excluded)
     project = replace(project, special=source.special, method=source.method)
     project = replace(project, fallbacks=source.fallbacks).with_variables(project.variables)
-    project = settings.set_target(project, target)
+    project = settings.set_target(project, replace(target, classes=theirs.classes))
     for role in (Role.IGNORED, *settings.SOLE_ROLES):
         named = [name for each in source.with_role(role) if (name := here[each])]
         project = settings.set_roles(project, named, role)
