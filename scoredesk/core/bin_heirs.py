@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,6 +16,7 @@ _NO_ROWS = 1e-12
 
 # An old bin, a new one, and the weight that they have in common.
 _Overlap = tuple[int, int, float]
+_Own = TypeVar("_Own", bound=Override)
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Heirs:
             names[new] = self.old.name(max(parents, key=lambda old: self.shared[old][new]))
         return tuple(names)
 
-    def overrides(self, overrides: Sequence[Override]) -> tuple[list[Override], list[Override]]:
+    def overrides(self, overrides: Sequence[_Own]) -> tuple[list[_Own], list[_Own]]:
         """Those of the new bins, and the old ones that went.
 
         Both parts of a split keep an override. In a merge, the bin with most rows decides.

@@ -1,6 +1,6 @@
 """A variable's bins together with their totals and how they came about."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from functools import cached_property
@@ -13,6 +13,7 @@ from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.bins import Bins
 from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.fixed_points import FixedPoints
 from scoredesk.core.limits import Method, Trend
 from scoredesk.core.overrides import (
     FIGURE_NAMES,
@@ -71,11 +72,14 @@ class Binning:
     adjustments: Adjustments | None = None
     lost: tuple[str, ...] = ()
     alone: "Binning | None" = None
+    fixed: tuple[FixedPoints, ...] = ()
 
     def __post_init__(self) -> None:
         size = self.bins.size
         if len(self.tally.sums[0]) != size:
             raise ScoreDeskError("The totals do not match the bins.")
+        if not all(0 <= one.bin < size for one in self.fixed):
+            raise ScoreDeskError("The fixed points do not match the bins.")
         if self.adjustments is not None:
             named = [at for one in self.overrides for at in (one.bin, one.like)]
             estimated = self.adjustments.estimated
@@ -100,7 +104,7 @@ class Binning:
     @property
     def hand_set(self) -> bool:
         """Whether the analyst has decided anything that a model would take from these bins."""
-        return self.hand_edited or bool(self.overrides)
+        return self.hand_edited or bool(self.overrides or self.fixed)
 
     @property
     def hand_work(self) -> bool:
@@ -152,18 +156,21 @@ class Binning:
         bins, kept, gone = self._passed_on(bins, totals)
         lucky = fitted_to_luck(totals, bins)
         tally = tempered(totals, bins, self.min_share, lucky=lucky)
-        lost = self._losses(bins, gone)
-        counted = replace(self, bins=bins, tally=tally, lucky=lucky, adjustments=None, lost=lost)
+        fixed, freed = self._still_fixed(bins, totals)
+        lost = self._losses(bins, [*gone, *freed])
+        counted = replace(
+            self, bins=bins, tally=tally, lucky=lucky, adjustments=None, lost=lost, fixed=fixed
+        )
         return counted.adjusted(kept, self.fallbacks).with_trend_settled()
 
     def in_place_of(self, old: "Binning | None") -> "Binning":
         """Bins found afresh. They take the names of the bins that are as they were."""
-        if old is None or self.bins.names or self.overrides or self.lost:
+        if old is None or self.bins.names or self.overrides or self.fixed or self.lost:
             return self
-        if not (old.bins.names or old.overrides):
+        if not (old.bins.names or old.overrides or old.fixed):
             return self
         bins = self.bins.named(unchanged_names(old.bins, self.bins))
-        return replace(self, bins=bins, lost=old._losses(bins, old.overrides))
+        return replace(self, bins=bins, lost=old._losses(bins, (*old.overrides, *old.fixed)))
 
     def _passed_on(
         self, bins: Bins, totals: CumulativeCounts
@@ -182,10 +189,21 @@ class Binning:
         kept, gone = heirs.overrides([one for one in self.overrides if one not in void])
         return bins.named(heirs.names()), kept, [*void, *gone]
 
+    def _still_fixed(
+        self, bins: Bins, totals: CumulativeCounts
+    ) -> tuple[tuple[FixedPoints, ...], Sequence[FixedPoints]]:
+        """The fixed points of the new bins, and those that went."""
+        if not self.fixed or totals.kind is not Kind.BINARY:
+            return (), self.fixed
+        kept, gone = find_heirs(self.bins, self.tally.sums[0], bins, totals).overrides(self.fixed)
+        return tuple(kept), gone
+
     def _losses(self, bins: Bins, gone: Iterable[Override]) -> tuple[str, ...]:
         old = self.bins
         overrides = (
-            f"The {FIGURE_NAMES[self.tally.kind]} of {old.label(one.bin)} is no longer set by "
+            f"The points of {old.label(one.bin)} are no longer fixed."
+            if isinstance(one, FixedPoints)
+            else f"The {FIGURE_NAMES[self.tally.kind]} of {old.label(one.bin)} is no longer set by "
             f"hand to {one.in_words(old)}."
             for one in gone
         )

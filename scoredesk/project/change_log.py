@@ -130,6 +130,7 @@ def _of_bins(touched: Sequence[_Touched], action: str) -> Iterator[Change]:
         if name not in rebinned:
             yield from _of_names(name, action, old, new)
             yield from _of_overrides(name, action, old, new)
+            yield from _of_fixed_points(name, action, old, new)
         elif len(rebinned) <= _MOST_NAMED or old.hand_work or new.hand_work:
             yield change_of_bins(name, action, old, new)
             yield from (Change(now(), name, action, after=one) for one in _newly_lost(old, new))
@@ -161,6 +162,19 @@ def _of_overrides(name: str, action: str, old: Binning, new: Binning) -> Iterato
     for at in sorted({one.bin for one in {*old.overrides} ^ {*new.overrides}}):
         texts = in_words(old, at), in_words(new, at)
         yield Change(now(), name, action, *texts, reason=reasons.get(at, ""))
+
+
+def _of_fixed_points(name: str, action: str, old: Binning, new: Binning) -> Iterator[Change]:
+    was, now_fixed = ({one.bin: one for one in binning.fixed} for binning in (old, new))
+    for at in sorted(was | now_fixed):
+        texts = [
+            f"{new.bins.label(at)[:100]}: "
+            + (f"fixed at {fixed[at].points:g} points" if at in fixed else "points fitted")
+            for fixed in (was, now_fixed)
+        ]
+        if texts[0] != texts[1]:
+            reason = now_fixed[at].reason if at in now_fixed else ""
+            yield Change(now(), name, action, texts[0], texts[1], reason=reason)
 
 
 def _newly_lost(old: Binning | None, new: Binning | None) -> tuple[str, ...]:

@@ -91,11 +91,13 @@ def scale_conventions(card: Scorecard) -> list[str]:
     scaling = card.scaling
     base, odds, pdo = map(write_number, (scaling.base_points, scaling.base_odds, scaling.pdo))
     low, high = map(card.write, card.range)
+    riskier = scaling.higher_is_riskier
+    more, safety = ("fewer", f"{base} - score") if riskier else ("more", f"score - {base}")
     stated = [
-        f"A score is exactly the sum of the points on the card, from {low} to {high}. Higher is "
-        f"safer: {base} points stand for odds of {odds} good to one bad, and {pdo} more double "
-        "the odds.",
-        f"The event's probability is 1 / (1 + {odds} * 2^((score - {base}) / {pdo})).",
+        f"A score is exactly the sum of the points on the card, from {low} to {high}. "
+        f"{scaling.direction.capitalize()}: {base} points stand for odds of {odds} good to one "
+        f"bad, and {pdo} {more} double the odds.",
+        f"The event's probability is 1 / (1 + {odds} * 2^(({safety}) / {pdo})).",
         "The reasons for a score are the variables that fell furthest short of their best points, "
         "among bins with 1% of the training rows. A tie goes to the earlier on the card.",
     ]
