@@ -55,6 +55,8 @@ class TotalsRow(TableView):
 class BinTable(TableView):
     """Its items are bin numbers. Missing and special bins without rows come last, dimmed."""
 
+    follows_drags = True
+
     def __init__(
         self,
         editor: Editor,
