@@ -7,6 +7,7 @@ from scoredesk.binning.variables import recounted
 from scoredesk.core.binning import Binning
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.data.choose_target import choose_target
+from scoredesk.data.copied_exclusions import with_exclusions_of
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.sealing import (
     broken,
@@ -64,6 +65,8 @@ def copy_bins(
 
     if project.target is None:
         project = _set_up_like(project, dataset, source, {n: here(n) for n in source.variables})
+        project, refused = with_exclusions_of(project, source, dataset)
+        skipped |= refused
     project = _keeping_seal(with_draw(project, dataset), dataset, source)
     assignment = dataset.assignment(project)
     wanted = {}
