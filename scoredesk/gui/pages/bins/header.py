@@ -109,6 +109,8 @@ class Facts(ElidedLabel):
         binner = editor.session.registry.binners.get(binning.method.binner)
         origin = binning.proof or (binner.name if binner else binning.method.binner)
         facts = ["Edited by hand" if binning.hand_edited else origin[0].upper() + origin[1:]]
+        if known := binning.tally.known:
+            facts.append(f"with rejects; known IV {known.strength:.4f}")
         if editor.pins:
             facts.append(f"{len(editor.pins)} pinned")
         if editor.study and (idle := len(editor.study.pins) - len(editor.pins)):
