@@ -172,6 +172,8 @@ class Diagnostics:
     unknown: Cutoffs | None = None
     indeterminates: Indeterminates | None = None
     rejects: Mapping[Sample, Cutoffs] = field(default_factory=dict)
+    # Of the rows with a known outcome.
+    gini: Mapping[Sample, float] = field(default_factory=dict)
 
     def cutoff(self, policy: Policy) -> float:
         """The analyst's cut-off or, until one is set, the training sample's most profitable."""
