@@ -2,16 +2,21 @@
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from scoredesk.cli.fallbacks import add_fallback_arguments, with_fallback_flags
 from scoredesk.cli.output import print_json, print_table, show_progress, tell
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.model_settings import FitMethod, Policy, Scaling, Selection
+from scoredesk.core.model_settings import FitMethod, Link, Policy, Scaling, Selection, read_range
 from scoredesk.core.target import Kind, describe_target
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from scoredesk.core.bins import Bins
     from scoredesk.model.card import Scorecard
     from scoredesk.project.fitted_model import Estimate, Model
     from scoredesk.project.state import Project
@@ -56,14 +61,36 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--stay", type=float, metavar="P", help=f"the p-value to stay {by_size}")
     add("--max-variables", type=int, metavar="N")
     add("--allow-separation", action=BooleanOptionalAction, help="keep such variables, penalised")
+    add(
+        "--link",
+        choices=list(map(str, Link)),
+        help="for an amount (default: auto, the logit for a share and otherwise linear)",
+    )
+    add("--worth", action="store_true", help="print what each variable adds, or would add")
 
     add = parser.add_argument_group("points").add_argument
     add("--base-points", type=float, metavar="N", help="the score at the base odds (default: 600)")
     add("--base-odds", type=float, metavar="N", help="goods to one bad (default: 50)")
     add("--pdo", type=float, metavar="N", help="points to double the odds (default: 20)")
+    add(
+        "--score-range",
+        metavar="LOW-HIGH",
+        help="such as 300-850, in place of those points and PDO",
+    )
+    add("--higher-is-riskier", action=BooleanOptionalAction, help="turn the scale round")
+    add(
+        "--fix-points",
+        nargs=3,
+        action="append",
+        default=[],
+        metavar=("COL", "BIN", "POINTS"),
+        help="fix the points of a bin, given by its label, and fit the rest around it; repeatable",
+    )
+    add("--free-points", action="append", default=[], metavar="COL", help="undo that; repeatable")
+    add("--reason", default="", metavar="TEXT", help="why points are fixed, for the change log")
     add("--decimals", type=int, metavar="N", help="decimal places of the points (default: 0)")
     add("--population-rate", type=float, metavar="F", help="the true event rate, if oversampled")
-    add("--cutoff", type=float, metavar="SCORE", help="approve from this score up")
+    add("--cutoff", type=float, metavar="SCORE", help="approve scores this safe")
     add("--gain", type=float, metavar="X", help="the profit on an approved good (default: 1)")
     add("--loss", type=float, metavar="X", help="the loss on an approved bad (default: 5)")
     add_fallback_arguments(parser)
@@ -75,10 +102,12 @@ def run(arguments: Namespace) -> None:
     from scoredesk.jobs.open import open_data
     from scoredesk.jobs.save import save
     from scoredesk.model.card import current_card
+    from scoredesk.model.worth import worth_of_variables
     from scoredesk.plugin_host.registry import installed
     from scoredesk.project.candidates import for_use, model_to_fit, standing_of
     from scoredesk.project.change_log import logged
     from scoredesk.project.freshness import current_model
+    from scoredesk.report.worth import contributions_table, worth_table
 
     file = ProjectFile(arguments.project)
     saved = for_use(file.load())
@@ -90,18 +119,38 @@ def run(arguments: Namespace) -> None:
     if project.target is not None:
         tell(describe_target(project.target))
     try:
-        project = fit(project, dataset, installed(), show_progress)
+        refit = partial(fit, dataset=dataset, registry=installed(), progress=show_progress)
+        project = _with_points(refit(project), arguments, refit)
     except NothingSelected as error:
         raise ScoreDeskError(f"{error} Nothing is saved. See --force-in.") from error
     model = current_model(project)
     card = current_card(project) if model.kind is Kind.BINARY else None
     save(project, dataset.frame, file)
+    worth = None
+    if arguments.worth:
+        worth = worth_table(model, worth_of_variables(project, dataset, show_progress))
     if arguments.json:
-        print_json(_as_json(model, card) | {"cutoff": project.policy.cutoff})
+        added = (
+            {"worth": [dict(zip(worth.header, row, strict=True)) for row in worth.values]}
+            if worth
+            else {}
+        )
+        print_json(_as_json(model, card) | {"cutoff": project.policy.cutoff} | added)
     else:
         _print(model)
-        if card is not None:
+        if worth is not None:
             print()
+            print_table(worth.header, worth.texts, left=2)
+        print()
+        if card is None:
+            table = contributions_table(model)
+            print_table(
+                table.header,
+                [[shorten(c, 70, placeholder=" ...") for c in row] for row in table.texts],
+                left=2,
+            )
+            print(table.help)
+        else:
             _print_card(card, project)
     for notice in model.notices:
         tell(notice)
@@ -123,7 +172,33 @@ def _with_settings(project: "Project", arguments: Namespace) -> "Project":
         project = with_choices(project, force_in=included)
     names = (*SETTINGS, "force_in", "force_out", "automatic")
     given = {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
+    if arguments.score_range is not None:
+        given["score_range"] = read_range(arguments.score_range)
     return with_choices(project, **given)
+
+
+def _with_points(
+    fitted: "Project", arguments: Namespace, refit: "Callable[[Project], Project]"
+) -> "Project":
+    """Each bin's points are read on the card as the earlier ones have left it."""
+    from scoredesk.api.arguments import bin_number
+    from scoredesk.core.decimals import read_number
+    from scoredesk.jobs.fixed_points import fix_points, free_points
+    from scoredesk.project.change_log import logged
+
+    def bins_of(name: str) -> "Bins":
+        if (binning := fitted.variable(name).current) is None:
+            raise ScoreDeskError(f"{name!r} has no bins.")
+        return binning.bins
+
+    for name in arguments.free_points:
+        freed = free_points(fitted, name, range(bins_of(name).size))
+        fitted = refit(logged(fitted, freed, "free points"))
+    for name, label, points in arguments.fix_points:
+        index = bin_number(bins_of(name), label)
+        fixed = fix_points(fitted, name, index, read_number(points), arguments.reason)
+        fitted = refit(logged(fitted, fixed, "fix points"))
+    return fitted
 
 
 def _as_json(model: "Model", card: "Scorecard | None") -> dict[str, object]:
@@ -155,6 +230,7 @@ def _as_json(model: "Model", card: "Scorecard | None") -> dict[str, object]:
     return {
         "kind": model.kind,
         "method": model.fit_inputs.selection.method,
+        "fractional": model.fractional,
         "rows": model.rows,
         "classes": model.classes,
         "intercepts": list(map(figures, model.intercepts)),
@@ -200,14 +276,12 @@ def _print(model: "Model") -> None:
 
 
 def _print_card(card: "Scorecard", project: "Project") -> None:
-    from textwrap import shorten
-
     from scoredesk.sdk import Style
 
     weighted = card.characteristics[0].term.tally.rows is not None
     rows = []
     for one in card.characteristics:
-        tally, flags = one.term.tally, one.flags(project.variables[one.name].binning)
+        tally, flags = one.term.tally, one.remarks(project.variables[one.name].binning)
         counts = [tally.count, tally.row_counts[0]] if weighted else [tally.count]
         for index, points in enumerate(one.points):
             remarks = list(map(str, flags[index]))

@@ -17,7 +17,8 @@ from scoredesk.data.dataset import Dataset, SampleAssignment
 from scoredesk.evaluation.cases import Case, Columns, Rows, make_cases, take
 from scoredesk.evaluation.evaluator_run import EvaluatorRun
 from scoredesk.evaluation.incumbents import read_columns
-from scoredesk.model.bands import count_cutoffs, without_outcome
+from scoredesk.model.applicant_cutoffs import reject_cutoffs
+from scoredesk.model.bands import Cutoffs, count_cutoffs, without_outcome
 from scoredesk.model.predict import in_population, predict_as_scored
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project.freshness import current_model, out_of_date
@@ -100,7 +101,8 @@ def evaluate_project(
         if cutoff is None:
             # Without a fitted card, only a cross-validation's cards have a cut-off.
             learnt = take(scored(), assignment.training_rows) if has_card else extra[0].predictions
-            cutoff = _most_profitable(learnt, project)
+            rejects = reject_cutoffs(project, dataset, Sample.TRAINING) if has_card else None
+            cutoff = _most_profitable(learnt, rejects, project)
         comparison = comparison.at(threshold_of(cutoff, project.scaling), card.scale)
     return replace(comparison, notes=(*_notes(project, assignment, chosen), *comparison.notes))
 
@@ -115,10 +117,11 @@ def model_predictions(project: Project, dataset: Dataset, outcome: Outcome) -> P
     return Predictions(outcome, predicted, False, len(model.terms), training)
 
 
-def _most_profitable(card: Predictions, project: Project) -> float:
+def _most_profitable(card: Predictions, rejects: Cutoffs | None, project: Project) -> float:
     """The cut-off that stands until the analyst sets one, from a card's probabilities."""
     scores = score_at(card.predicted, project.scaling)
-    return count_cutoffs(scores, card.actual.y, card.actual.weights).best(project.policy)
+    known = count_cutoffs(scores, card.actual.y, card.actual.weights, project.scaling.sign)
+    return known.with_rejects(rejects).best(project.policy)
 
 
 def _notes(
@@ -130,6 +133,8 @@ def _notes(
         yield f"The test sample is sealed, so its {sealed:,} rows are left out."
     if unknown := int(assignment.described(project)[without_outcome(assignment.outcome)].sum()):
         yield f"Rows without a known outcome are not judged: {unknown:,}."
+    if project.inference:
+        yield "The rejects' outcomes are inferred, so only the accepts are judged."
     if (rate := project.scaling.population_rate) and assignment.outcome.kind is Kind.BINARY:
         yield f"The rows are reweighted to the population's event rate of {100 * rate:g}%."
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method
 from scoredesk.core.model_settings import Incumbent
+from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset, SampleAssignment, assignment_key
 from scoredesk.gui.tasks import Tasks
 from scoredesk.io.project_file import ProjectFile
@@ -24,9 +25,12 @@ from scoredesk.jobs.bin import (
 )
 from scoredesk.jobs.compare import read_incumbent, with_incumbent
 from scoredesk.jobs.fit import adopt_fit, fit, fit_each
+from scoredesk.model.card import Scorecard, make_scorecard
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.candidates import open_model
 from scoredesk.project.change_log import losses
+from scoredesk.project.fitted_model import Model
+from scoredesk.project.freshness import changed_since_fit, fit_inputs_of
 from scoredesk.project.state import Project
 from scoredesk.project.undo import Step, UndoStack
 from scoredesk.runtime.parallel import Progress
@@ -77,6 +81,8 @@ class Session(QObject):
         self.paused = False
         self.saved: Project | None = project
         self._divided_for: Hashable = None
+        self._refitted: Project | None = None
+        self._card: tuple[Model, Scorecard] | None = None
         self._catch_up()
 
     @property
@@ -113,6 +119,16 @@ class Session(QObject):
     @property
     def fitting(self) -> bool:
         return "fit" in self.tasks.running
+
+    @property
+    def card(self) -> Scorecard | None:
+        """The open model's, even if that is out of date. Kept, since a drag asks at every step."""
+        model, scaling = self.project.model, self.project.scaling
+        if model is None or model.kind is not Kind.BINARY or not model.terms:
+            return None
+        if self._card is None or self._card[0] is not model or self._card[1].scaling != scaling:
+            self._card = model, make_scorecard(model, scaling)
+        return self._card[1]
 
     def mark_saved(self, project: Project | None, file: ProjectFile | None) -> None:
         self.saved, self.file = project, file
@@ -248,8 +264,32 @@ class Session(QObject):
         if lost := losses(self.project, changed):
             self.said.emit(" ".join(lost))
 
+    def _refit_joint_card(self) -> None:
+        """Its bins have no meaning apart from its points, so an edit's step takes in the refit."""
+        before, model = self.project, self.project.model
+        edited = self.undo_stack.to_undo and before is not self._refitted and self.can_fit
+        if not (edited and model and model.joint and model.fit_inputs == fit_inputs_of(before)):
+            return
+        self._refitted = before
+
+        def done(fitted: Project) -> None:
+            if adopted := adopt_fit(self.project, before, fitted):
+                self.undo_stack.amend(adopted)
+                self._refitted = adopted
+                self._announce()
+            self.fit_changed.emit()
+
+        def stopped(error: ScoreDeskError) -> None:
+            self.tasks.failed.emit(str(error))
+            self.fit_changed.emit()
+
+        if changed_since_fit(before):
+            job = partial(fit, before, self.dataset, self.registry)
+            self.tasks.start("fit", "Fitting", job, done, stopped, self.fit_changed.emit)
+
     def _announce(self) -> None:
         self._catch_up()
+        self._refit_joint_card()
         self.changed.emit()
 
     def _catch_up(self) -> None:

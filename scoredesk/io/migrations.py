@@ -13,7 +13,8 @@ _VERSION_1_STRENGTH = {"binary": 0.02, "multiclass": 0.0025, "continuous": 0.005
 
 def _from_version_1(tree: Tree) -> None:
     """Version 1 drew samples by row number, rounded each bin's points on its own, read some
-    files otherwise, and selected variables by a higher strength and no test of chance."""
+    files otherwise, fitted a share by least squares, and selected variables by a higher strength
+    and no test of chance."""
     tree["data"].setdefault("options", {})["version_1"] = True
     tree.setdefault("split", {})["by_row_number"] = True
     if model := tree.get("model"):
@@ -21,6 +22,8 @@ def _from_version_1(tree: Tree) -> None:
         model["balanced_rounding"] = False
         for selection in (tree.setdefault("selection", {}), model["basis"]["selection"]):
             selection["max_chance"] = 1.0
+            if model["kind"] == "continuous":
+                selection["link"] = "linear"
             if selection.get("min_strength") is None:
                 selection["min_strength"] = _VERSION_1_STRENGTH[model["kind"]]
         model["fit_inputs"] = model.pop("basis")

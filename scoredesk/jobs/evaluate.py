@@ -161,7 +161,7 @@ def cross_validation_inputs(project: Project) -> object:
         name: (
             (one.type, one.order, one.pins, project.special_for(name), project.method_for(name)),
             meaning(project, name),
-            (one.binning.bins, one.binning.overrides)
+            (one.binning.bins, one.binning.overrides, one.binning.fixed)
             if one.binning and one.binning.hand_set
             else None,
         )

@@ -6,9 +6,11 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.suggestions import Likeness, suggestions
 from scoredesk.jobs.bin import adopt_waiting, check_and_bin
-from scoredesk.model.fit import HIGH_VIF, fit_model
+from scoredesk.model.fit import fit_model
+from scoredesk.model.fit_notices import HIGH_VIF
 from scoredesk.model.joint.own_bins import adopt_fitted_bins, ready_for_method
 from scoredesk.model.reject_inference import infer
+from scoredesk.model.score_range import keep_in_range
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.candidates import each_model, in_model, open_model
 from scoredesk.project.fitted_model import Model
@@ -55,7 +57,7 @@ def fit(
     assert fitted.model is not None
     if not (fitted.model.terms or allow_empty):
         raise NothingSelected(fitted.model, _likely_cause(project, dataset))
-    return fitted
+    return keep_in_range(fitted)
 
 
 def fit_each(
@@ -80,7 +82,7 @@ def adopt_fit(now: Project, before: Project, fitted: Project) -> Project | None:
     own = open_model(now, before.model_name)
     model = with_current_names(fitted.model, own.variables)
     binned = adopt_fitted_bins(adopt_waiting(own, before, fitted), before, fitted)
-    merged = replace(binned, model=model)
+    merged = keep_in_range(replace(binned, model=model))
     return None if changed_since_fit(merged) else open_model(merged, now.model_name)
 
 

@@ -20,6 +20,8 @@ from scoredesk.project.fitted_model import Model, Term, check_columns
 from scoredesk.project.freshness import current_model
 from scoredesk.project.state import Project
 
+FIXED = "fixed"
+
 
 @dataclass(frozen=True)
 class Characteristic:
@@ -48,6 +50,14 @@ class Characteristic:
             return [(Flag.PURE,) if pure else () for pure in self.term.tally.pure]
         others = (Flag.EMPTY, Flag.AGAINST_TREND)
         return [tuple(flag for flag in flags if flag not in others) for flags in binning.flags]
+
+    def remarks(self, binning: Binning | None) -> list[tuple[str, ...]]:
+        """The `flags` in words, after a mark on any points that are fixed by hand."""
+        fixed = {one.bin for one in self.term.fixed}
+        return [
+            (FIXED, *flags) if at in fixed else flags
+            for at, flags in enumerate(self.flags(binning))
+        ]
 
     @cached_property
     def best(self) -> float:

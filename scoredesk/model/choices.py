@@ -9,6 +9,7 @@ from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.model_settings import Policy, Scaling, Selection
 from scoredesk.core.target import Kind
 from scoredesk.model.card import moved_cutoff
+from scoredesk.model.score_range import scaled_to_range
 from scoredesk.project.settings import set_included
 from scoredesk.project.state import Project, Role
 
@@ -53,13 +54,20 @@ def with_choices(
 ) -> Project:
     """Force variables, and change any fields of the selection, scaling and policy by name.
 
-    A cut-off moves with the scale, unless a new one is given.
+    A cut-off moves with the scale, unless a new one is given. Base points or a PDO take the place
+    of a score range.
     """
     scaling, kind = project.scaling, project.target.kind if project.target else Kind.BINARY
     uses = {Use.AUTOMATIC: automatic, Use.IN: force_in, Use.OUT: force_out}
     names = {use: [given] if isinstance(given, str) else list(given) for use, given in uses.items()}
     if both := sorted(set(names[Use.IN]) & set(names[Use.OUT])):
         raise ScoreDeskError(f"{listed(both)} cannot be forced both in and out.")
+    if settings.keys() & {"base_points", "pdo"}:
+        if settings.get("score_range") is not None:
+            raise ScoreDeskError("A score range decides the base points and the PDO: give only it.")
+        settings["score_range"] = None
+    elif isinstance(settings.get("score_range"), list):
+        settings["score_range"] = tuple(settings["score_range"])
     for name, value in settings.items():
         if name not in SETTINGS:
             raise not_found("setting", name, SETTINGS)
@@ -67,6 +75,8 @@ def with_choices(
             raise ScoreDeskError(f"{name!r} is for a scorecard, which needs a binary target.")
         changed = replace(getattr(project, SETTINGS[name]), **{name: value})
         project = replace(project, **{SETTINGS[name]: changed})
+    if project.scaling != scaling and project.model:
+        project = replace(project, scaling=scaled_to_range(project.model, project.scaling))
     cutoff = project.policy.cutoff
     if cutoff is not None and project.scaling != scaling and "cutoff" not in settings:
         moved = moved_cutoff(cutoff, scaling, project.scaling, project.model)

@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 
+import numpy as np
 import pandas as pd
 
 from scoredesk.core.model_settings import Policy
+from scoredesk.core.samples import Sample
 from scoredesk.core.stability import Stability
 from scoredesk.model.bands import Diagnostics
 from scoredesk.model.card import Scorecard
+from scoredesk.model.contributions import contributions_of
+from scoredesk.model.worth import Worth
 from scoredesk.project.fitted_model import Model
 
 INTERCEPT = "(intercept)"
@@ -43,6 +47,33 @@ def coefficients(model: Model) -> pd.DataFrame:
         ["coefficient", "std_error", "p_value", "vif"],
         dtype=float,
     )
+
+
+def contributions(model: Model) -> pd.DataFrame:
+    found = contributions_of(model)
+    index = pd.MultiIndex.from_arrays([found.variables, found.bins], names=["variable", "bin"])
+    values = np.column_stack([one.values for one in found.columns])
+    return pd.DataFrame(values, index, [one.key for one in found.columns])
+
+
+def worth(model: Model, found: Worth) -> pd.DataFrame:
+    table = pd.DataFrame(found.adds, dtype=float).T.rename(columns=_added)
+    table.insert(0, "wald_chi2", pd.Series(found.wald, dtype=float))
+    table.insert(0, "in_model", table.index.isin(model.names))
+    return table.rename_axis("variable")
+
+
+def _added(sample: int) -> str:
+    return f"adds_{Sample(sample).name.lower()}"
+
+
+def steps(model: Model, found: Worth) -> pd.DataFrame:
+    rows = [
+        (step.name, step.entered, step.p_value, *figures.values())
+        for step, figures in zip(model.steps, found.after_steps, strict=True)
+    ]
+    columns = ["variable", "entered", "p_value", *(one.name.lower() for one in found.samples)]
+    return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="step"), columns)
 
 
 def card(scorecard: Scorecard) -> pd.DataFrame:

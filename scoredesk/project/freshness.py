@@ -5,6 +5,7 @@ from enum import Enum
 
 from scoredesk.core.bins import Bins
 from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.fixed_points import FixedPoints
 from scoredesk.project.fitted_model import FitInputs, Model, Status
 from scoredesk.project.formulas import meaning, row_meaning
 from scoredesk.project.rejects import Inference
@@ -32,6 +33,7 @@ class Edit(Enum):
     FORMULA = "what {} is made from has changed"
     BINS = "the bins of {} have changed"
     FIGURES = "the WoE or mean used for {} has changed"
+    POINTS = "the fixed points of {} have changed"
     INCLUSION = "the choice to include {} has changed"
 
 
@@ -83,7 +85,7 @@ def out_of_date(project: Project) -> str:
         {
             t.name: edit
             for t in model.terms
-            if (edit := _edit(project, t.name, t.bins, t.tally.used))
+            if (edit := _edit(project, t.name, t.bins, t.tally.used, t.fixed))
         }
     )
 
@@ -133,6 +135,7 @@ def _edit(
     name: str,
     bins: Bins | None,
     used: tuple[float, ...] | None,
+    fixed: tuple[FixedPoints, ...] | None = None,
     *,
     included: bool = True,
 ) -> Edit | None:
@@ -145,6 +148,8 @@ def _edit(
         return Edit.BINS
     if variable.current and variable.current.tally.used != used:
         return Edit.FIGURES
+    if variable.current and fixed not in (None, variable.current.fixed):
+        return Edit.POINTS
     return None if variable.included == included else Edit.INCLUSION
 
 

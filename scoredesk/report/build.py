@@ -11,6 +11,7 @@ from scoredesk.evaluation.by_sample import evaluate_project
 from scoredesk.evaluation.contest.verdict import compare_models, has_rivals
 from scoredesk.model.card import current_card
 from scoredesk.model.diagnostics import diagnose_model
+from scoredesk.model.worth import worth_of_variables
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project.candidates import standing_of
 from scoredesk.project.fitted_model import Status
@@ -34,6 +35,7 @@ from scoredesk.report.model import (
 from scoredesk.report.overrides import fallback_notes
 from scoredesk.report.rejects import rejects_fact, rejects_sections
 from scoredesk.report.variables import bins_sections
+from scoredesk.report.worth import contributions_section
 from scoredesk.runtime.parallel import Progress, no_progress
 
 _WEIGHTS = {
@@ -100,7 +102,11 @@ def build_report(
         notices += model.notices
         if leaks := [one.name for one in model.selection_results if one.status is Status.LEAK]:
             facts["Left out as leaks"] = f"{listed(leaks, 10)}; see Selection for the reasons"
-        sections += [selection_section(model, project), coefficients_section(model)]
+        worth = None
+        if dataset is not None and model.terms and not (model.classes or project.pending):
+            worth = worth_of_variables(project, dataset, progress)
+        sections += [selection_section(model, project, worth), coefficients_section(model)]
+        sections += [] if model.kind is Kind.BINARY else [contributions_section(model)]
         sections += [correlation_section(model)] if len(model.correlation) > 1 else []
     if card is not None:
         facts["Scores"] = " to ".join(map(card.write, card.range)) + f"; {card.scaling.direction}"

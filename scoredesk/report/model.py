@@ -9,6 +9,7 @@ from scoredesk.core.binning import Binning
 from scoredesk.core.target import Kind
 from scoredesk.model import tables as model_tables
 from scoredesk.model.card import Characteristic, Scorecard
+from scoredesk.model.worth import Worth
 from scoredesk.project.fitted_model import (
     Estimate,
     Model,
@@ -22,6 +23,7 @@ from scoredesk.project.state import Project
 from scoredesk.report.cells import COUNT, DECIMAL, RATE, figure, points, table
 from scoredesk.report.content import Bars, Block, Bullets, Facts, Notice, Section
 from scoredesk.report.conventions import scale_conventions
+from scoredesk.report.worth import worth_table
 from scoredesk.sdk import Axis, Chart, Column, Heat, Style
 from scoredesk.sdk.figures import Exact
 from scoredesk.sdk.tables import Cell
@@ -41,7 +43,7 @@ _SINCE = {
 }
 
 
-def selection_section(model: Model, project: Project) -> Section:
+def selection_section(model: Model, project: Project, worth: Worth | None) -> Section:
     """The selection as it was made, with a mark on each candidate that has been edited since."""
     edited = edited_candidates(project)
     chosen, strength = model.fit_inputs.selection, STRENGTH_NAMES[model.kind]
@@ -92,10 +94,14 @@ def selection_section(model: Model, project: Project) -> Section:
             step.name,
             _move(step),
             PValue("p_value", "p-value", step.p_value),
+            *map(DECIMAL.of, worth.after_steps[number - 1].values() if worth else ()),
         )
         for number, step in enumerate(model.steps, 1)
     ]:
-        blocks.append(table("Steps", ("Step", "Variable", "Move", "p-value"), steps))
+        after = [f"{worth.measure}, {one.name.lower()}" for one in worth.samples] if worth else []
+        blocks.append(table("Steps", ("Step", "Variable", "Move", "p-value", *after), steps))
+    if worth is not None:
+        blocks.append(worth_table(model, worth))
     summary = "Why each candidate is in the model or out of it."
     return Section("Selection", summary, tuple(blocks))
 
@@ -159,6 +165,8 @@ def coefficients_section(model: Model) -> Section:
 def _reading_estimates(model: Model) -> Iterator[str]:
     if model.kind is Kind.BINARY:
         yield "On WoE, the right sign is negative."
+    if model.fractional:
+        yield "Each multiplies the logit of a bin's mean, so predictions stay within 0 and 1."
     if model.sandwich and model.fit_inputs.group:
         yield (
             f"The standard errors are sandwich errors, clustered by {model.fit_inputs.group} "
@@ -201,9 +209,16 @@ def card_section(card: Scorecard, project: Project) -> Section:
         "observed. Otherwise a bin without rows is neutral."
     )
     reach = np.array([np.ptp(one.points) for one in card.characteristics])
+    fixed = tuple(
+        f"{one.name}, {one.bins.full_label(own.bin)}: {card.write(one.points[own.bin])} points. "
+        f"{own.reason or 'No reason was given.'}"
+        for one in card.characteristics
+        for own in one.term.fixed
+    )
     blocks = (
         Bullets("Scale", tuple(scale_conventions(card))),
         table("Points", header, rows, about),
+        *([Bullets("Points fixed by hand", fixed)] if fixed else []),
         Bars(
             "How far each variable can move a score",
             tuple(card.names),
@@ -217,7 +232,7 @@ def _card_rows(
     card: Scorecard, one: Characteristic, binning: Binning | None
 ) -> Iterator[tuple[Cell, ...]]:
     tally = one.term.tally
-    for at, flags in enumerate(one.flags(binning)):
+    for at, flags in enumerate(one.remarks(binning)):
         observed = one.observed_woe(at)
         yield (
             one.name,

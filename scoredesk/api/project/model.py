@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
+from numbers import Real
 from typing import Any, Self
 
 import pandas as pd
 
-from scoredesk.api.arguments import column_names, refuse_unused, warn_of
+from scoredesk.api.arguments import bin_number, column_names, refuse_unused, warn_of
 from scoredesk.api.predictions import Compared
 from scoredesk.api.project.base import ProjectBase, sole
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
@@ -15,10 +17,12 @@ from scoredesk.core.samples import Sample
 from scoredesk.evaluation.cases import Columns
 from scoredesk.jobs.evaluate import Question, evaluate, open_test
 from scoredesk.jobs.fit import fit
+from scoredesk.jobs.fixed_points import fix_points, free_points
 from scoredesk.model import tables as model_tables
 from scoredesk.model.card import current_card
 from scoredesk.model.choices import Use, set_use, with_choices
 from scoredesk.model.diagnostics import diagnose_model
+from scoredesk.model.worth import Worth, worth_of_variables
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project.candidates import model_to_fit
 from scoredesk.project.freshness import current_model, out_of_date, refit_notice
@@ -61,9 +65,10 @@ class Modelling(ProjectBase):
             together. The model keeps its method.
         force_in, force_out, automatic : list of str, optional
         min_strength, max_chance, max_missing, max_psi, max_correlation, entry, stay,
-        max_variables, allow_separation : optional
+        max_variables, allow_separation, link : optional
             The limits of the selection, as the flags of `scoredesk fit`. The project keeps them.
-        base_points, base_odds, pdo, decimals, population_rate, cutoff, gain, loss : optional
+        base_points, base_odds, pdo, score_range, higher_is_riskier, decimals, population_rate,
+        cutoff, gain, loss : optional
             As for `set_scaling` and `set_cutoff`.
 
         Raises
@@ -86,6 +91,9 @@ class Modelling(ProjectBase):
         ----------
         base_points, base_odds, pdo : float, optional
             At first 600 points at odds of 50 goods to one bad, and 20 more to double the odds.
+        score_range : (low, high) or None, optional
+            In place of the base points and PDO, such as `(300, 850)`. Every later fit keeps it.
+        higher_is_riskier : bool, optional
         decimals : int, optional
         population_rate : float or None, optional
             The true event rate, where the sample's own was raised by sampling.
@@ -103,7 +111,7 @@ class Modelling(ProjectBase):
         loss: float | None = None,
         reason: str = "",
     ) -> Self:
-        """Approve from this score up. An approved good earns `gain`, and a bad costs `loss`."""
+        """Approve scores this safe. An approved good earns `gain`, and a bad costs `loss`."""
         policy = self.project.policy
         project = with_choices(
             self.project,
@@ -127,6 +135,60 @@ class Modelling(ProjectBase):
     def card(self) -> pd.DataFrame:
         """A row for each bin: variable, bin, count, event_rate, woe, points."""
         return model_tables.card(current_card(self.project))
+
+    @property
+    def contributions(self) -> pd.DataFrame:
+        """Any kind of model as a base and what each bin adds to the prediction or its log-odds."""
+        return model_tables.contributions(current_model(self.project))
+
+    def worth(self) -> pd.DataFrame:
+        """What each variable adds to the Gini, or to the R² of an amount; or would add.
+
+        Returns
+        -------
+        DataFrame with the columns in_model, wald_chi2, and adds_<sample> for each open sample
+            That is the model with the variable less the model without it, each fitted again.
+        """
+        return model_tables.worth(current_model(self.project), self._worth)
+
+    def steps(self) -> pd.DataFrame:
+        """Each step of the selection, with the Gini or R² after it on each open sample."""
+        return model_tables.steps(current_model(self.project), self._worth)
+
+    @cached_property
+    def _worth(self) -> Worth:
+        found = worth_of_variables(self._binned, self._dataset)
+        warn_of(filter(None, [found.caveat]))
+        return found
+
+    def fix_points(self, name: str, bin: int | str, points: float, *, reason: str = "") -> Self:
+        """Give a bin these points, and fit the rest of the card around them.
+
+        The cost in Gini comes as a warning, and is kept in `fixing_cost`.
+
+        Examples
+        --------
+        >>> project = project.fix_points("age", "(missing)", 40, reason="Policy")  # doctest: +SKIP
+        """
+        if isinstance(points, bool) or not isinstance(points, Real):
+            raise ScoreDeskError(f"Points are a number, not {points!r}.")
+        index = bin_number(self._study(name).binning.bins, bin)
+        fixed = fix_points(self.project, name, index, float(points), reason)
+        return self._edited("fix points", fixed, reason, name).fit()
+
+    def free_points(self, name: str, bin: int | str | None = None, *, reason: str = "") -> Self:
+        """Let the fit decide a bin's points again or, by default, all of a variable's."""
+        bins = self._study(name).binning.bins
+        freed = free_points(
+            self.project, name, range(bins.size) if bin is None else [bin_number(bins, bin)]
+        )
+        return self._edited("free points", freed, reason, name).fit()
+
+    @property
+    def fixing_cost(self) -> float:
+        """The training Gini that the points fixed by hand cost."""
+        free, fixed = current_model(self.project).fixing_gini or (0.0, 0.0)
+        return free - fixed
 
     def bands(self) -> pd.DataFrame:
         """A row for each score band of each open sample: rows, share, bad and predicted rate."""

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints, ratio
-from scoredesk.core.cutoff import score_at
+from scoredesk.core.cutoff import approved, score_at
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.outcome import Outcome
@@ -95,8 +95,11 @@ class SwapSet:
         if cutoff is None:
             learnt = next(iter(every.values()))[champion.champion]
             scores, actual = score_at(learnt.predicted, champion.scaling), learnt.actual
-            cutoff = count_cutoffs(scores, actual.y, actual.weights).best(champion.policy)
-        return float(_shares(here.actual) @ (score_at(here.predicted, champion.scaling) >= cutoff))
+            cutoff = count_cutoffs(scores, actual.y, actual.weights, champion.scaling.sign).best(
+                champion.policy
+            )
+        scores = score_at(here.predicted, champion.scaling)
+        return float(_shares(here.actual) @ approved(scores, cutoff, champion.scaling))
 
     @cached_property
     def table(self) -> Table:
@@ -151,13 +154,13 @@ class SwapSet:
         contenders = self.contenders
         if model := contenders.models.get(name):
             edge = write_number(float(score_at(value, model.scaling)))
-            rule = f"scores of {edge} and over"
+            rule = f"scores of {model.scaling.approving(edge)}"
         elif order := contenders.champion.order_for(contenders.incumbents[name]):
             best, edge = order[int(queue.values[0]) - 1], order[int(value) - 1]
             rule = edge if best == edge else f"{best} to {edge}"
         else:
             edge = f"{value:.6g}"
-            rule = f"{edge} and {'over' if queue.values[0] > queue.values[-1] else 'under'}"
+            rule = f"{edge} or {'more' if queue.values[0] > queue.values[-1] else 'less'}"
         return f"{name} takes {rule}{'' if whole else f', with only some of those at {edge}'}."
 
     @property

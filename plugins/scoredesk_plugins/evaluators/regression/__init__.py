@@ -22,7 +22,7 @@ class RegressionEvaluator(Evaluator):
     id = "regression"
     name = "Regression"
     kind = Kind.CONTINUOUS
-    description = "Errors, R², AIC and BIC, predicted against actual, and residuals."
+    description = "Errors, R², AIC and BIC, ranks, predicted against actual, and residuals."
     test_name = "The paired test of squared errors"
 
     def evaluate(self, predictions: Predictions, **options: Any) -> Evaluation:

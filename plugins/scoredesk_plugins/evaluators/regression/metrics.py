@@ -6,6 +6,7 @@ import numpy as np
 
 from scoredesk.sdk import Evaluation, Figure, Floats, Metric, Outcome, Predictions, Style
 from scoredesk_plugins.evaluators.regression.charts import regression_charts
+from scoredesk_plugins.evaluators.regression.ranks import ranked
 
 R2 = Figure("r2", "R²", help="1 − SSE / SST. It is negative for predictions worse than the mean.")
 ADJUSTED_R2 = Figure("adjusted_r2", "Adjusted R²", help="R², less a charge for each predictor.")
@@ -33,10 +34,12 @@ def evaluate(predictions: Predictions) -> Evaluation:
     charts, outliers = regression_charts(actual, predictions.predicted)
     if outliers:
         notices.append(f'Far rows are drawn only on the charts "with outliers": {outliers:,}.')
+    ranks = ranked(actual, predictions.predicted)
     return Evaluation(
-        metrics,
-        charts,
-        headline=("r2", "rmse", "mae"),
+        (*metrics, ranks.spearman),
+        (*charts, ranks.chart),
+        (ranks.table,),
+        headline=("r2", "rmse", "mae", "spearman"),
         baselines={
             "mean": _metrics(actual, known.mean, 0),
             "median": _metrics(actual, _median(known), 0),

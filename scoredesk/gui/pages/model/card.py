@@ -5,13 +5,15 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QRes
 from PySide6.QtWidgets import QScrollArea, QToolTip, QWidget
 
 from scoredesk.core.decimals import round_step
+from scoredesk.gui.pages.model.points_dialog import PointsDialog
 from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import Work
 from scoredesk.gui.plots.value_edges import multiples
 from scoredesk.gui.widgets import theme
-from scoredesk.gui.widgets.layout import column, label, plain_tip, splitter
+from scoredesk.gui.widgets.actions import Actions, command_button
+from scoredesk.gui.widgets.layout import column, label, plain_tip, row, splitter
 from scoredesk.gui.widgets.table import Field, TableView
-from scoredesk.model.card import Scorecard
+from scoredesk.model.card import FIXED, Scorecard
 from scoredesk.project.state import Project
 from scoredesk.sdk import Style
 
@@ -28,19 +30,35 @@ class CardTab(Tab):
     title = "Scorecard"
     needs_card = True
 
-    def __init__(self, work: Work) -> None:
+    def __init__(self, work: Work, commands: Actions) -> None:
         super().__init__(work)
         self.table, self.chart = TableView("Scorecard"), CardChart()
         self.caption = label(role="muted", wrap=True)
         scrolled = QScrollArea(widgetResizable=True)
         scrolled.setWidget(self.chart)
         parts = splitter(Qt.Orientation.Horizontal, {self.table: 15, scrolled: 8})
-        self.setLayout(column(parts, self.caption, margin=6))
+        self.fix_button = command_button(commands["points"], "Fix points…")
+        below = row(self.caption, self.fix_button)
+        below.setStretchFactor(self.caption, 1)
+        self.setLayout(column(parts, below, margin=6))
+        self.table.addAction(commands["points"])
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.table.activated.connect(lambda _: commands["points"].trigger())
+        self.table.selectionModel().selectionChanged.connect(commands.refresh)
         self.setFocusProxy(self.table)
         self.chart.chosen.connect(lambda place: self.table.select_items([tuple(place)]))
         self.table.selectionModel().selectionChanged.connect(
             lambda: self.chart.mark(self.table.selected)
         )
+
+    @property
+    def can_fix(self) -> bool:
+        ready = self.work.current and self.work.session.can_fit
+        return bool(self.isVisible() and ready and len(self.table.selected) == 1)
+
+    def fix_points(self) -> None:
+        ((at, index),) = self.table.selected
+        PointsDialog(self.window(), self.work, self.work.card().characteristics[at], index).open()
 
     def refresh(self) -> None:
         card = self.work.card()
@@ -56,16 +74,20 @@ class CardTab(Tab):
         self.caption.setText(
             f"A score is the sum of its points, and runs from {low} to {high}. "
             f"At {scaling.base_points:g} the odds are {scaling.base_odds:g} goods to one bad, "
-            f"and each {scaling.pdo:g} points double them."
+            f"and {scaling.pdo:g} points {'fewer' if scaling.higher_is_riskier else 'more'} "
+            "double them."
             + (f" Corrected to an event rate of {Style.PERCENT.write(rate)}." if rate else "")
         )
 
 
 def _fields(card: Scorecard, project: Project) -> list[Field]:
     terms = [one.term for one in card.characteristics]
-    flags = [one.flags(project.variables[one.name].binning) for one in card.characteristics]
+    flags = [one.remarks(project.variables[one.name].binning) for one in card.characteristics]
 
     def explained(place: Place) -> str:
+        for fixed in terms[place[0]].fixed:
+            if fixed.bin == place[1]:
+                return f"These points are fixed by hand. {fixed.reason}"
         observed = card.characteristics[place[0]].observed_woe(place[1])
         if observed is not None:
             return f"The observed WoE is {observed:z.3f}; the card uses one nearer 0.\n{_FLAGS}"
@@ -122,7 +144,8 @@ def _fields(card: Scorecard, project: Project) -> list[Field]:
             "Points",
             lambda place: card.characteristics[place[0]].points[place[1]],
             card.write,
-            "What the bin adds to the score.",
+            "What the bin adds to the score. Double-click to fix it by hand.",
+            lambda place: "accent" if FIXED in flags[place[0]][place[1]] else None,
             width=4 + card.scaling.decimals,
         ),
     ]

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import Qt
 
+from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import Work
@@ -9,6 +10,7 @@ from scoredesk.gui.widgets.layout import column, splitter
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.jobs.fit import HIGH_VIF
 from scoredesk.model.tables import INTERCEPT, coefficients
+from scoredesk.model.worth import Worth
 from scoredesk.project.fitted_model import RIGHT_SIGN, Estimate, Model, Status, write_p_value
 from scoredesk.sdk import Style
 
@@ -29,7 +31,7 @@ class CoefficientsTab(Tab):
     def refresh(self) -> None:
         model = self.work.model()
         self.steps.setVisible(bool(model.steps))
-        self.steps.show_rows(_step_fields(model), range(len(model.steps)))
+        self.steps.show_rows(_step_fields(model, self.work.worth()), range(len(model.steps)))
         if model.kind is Kind.MULTICLASS or model.joint:
             self._show_bin_effects(model)
         else:
@@ -62,6 +64,9 @@ def _estimate_fields(model: Model) -> list[Field]:
     wrong = [term is not None and term.wrong_sign for term in terms]
     selection_results = {result.name: result for result in model.selection_results}
     binary, sign = model.kind is Kind.BINARY, RIGHT_SIGN[model.kind]
+    result, unit = ("log-odds of the event", "WoE") if binary else ("the prediction", "bin mean")
+    if model.fractional:
+        result, unit = "the prediction's logit", "the logit of the bin mean"
     error = "sandwich standard error" if model.sandwich else "standard error"
 
     def weak(at: int) -> bool:
@@ -86,8 +91,8 @@ def _estimate_fields(model: Model) -> list[Field]:
             "Coefficient",
             lambda at: estimates[at].value,
             Style.DECIMAL,
-            f"The change in {'log-odds of the event' if binary else 'the prediction'} for one unit "
-            f"of {'WoE' if binary else 'bin mean'}. Alone, a variable would have {sign:+d}.",
+            f"The change in {result} for one unit of {unit}. "
+            f"Alone, a variable would have {sign:+d}.",
             lambda at: "error" if wrong[at] else None,
             width=12,
         ),
@@ -97,6 +102,12 @@ def _estimate_fields(model: Model) -> list[Field]:
             Style.DECIMAL,
             f"The coefficient's {error}, taking the bins as given.",
             width=11,
+        ),
+        figure(
+            "Wald χ²",
+            lambda at: estimates[at].wald,
+            "{:,.1f}".format,
+            "The square of the coefficient over its standard error.",
         ),
         figure(
             "p-value",
@@ -118,7 +129,7 @@ def _estimate_fields(model: Model) -> list[Field]:
     ]
 
 
-def _step_fields(model: Model) -> list[Field]:
+def _step_fields(model: Model, worth: Worth | None) -> list[Field]:
     def move(at: int) -> str:
         step = model.steps[at]
         why = "its sign had turned" if step.wrong_sign else "it was no longer significant"
@@ -129,5 +140,14 @@ def _step_fields(model: Model) -> list[Field]:
         Field("Step", lambda at: str(at + 1), 4, numeric=True, help="The order of the selection."),
         Field("Variable", lambda at: model.steps[at].name, 24),
         figure("p-value", lambda at: model.steps[at].p_value, write_p_value, test, width=8),
+        *([] if worth is None else [_after_step(worth, sample) for sample in worth.samples]),
         Field("Move", move),
     ]
+
+
+def _after_step(worth: Worth, sample: Sample) -> Field:
+    name = sample.name.lower()
+    about = f"The {worth.measure} on the {name} rows of the model after this step. {worth.caveat}"
+    return figure(
+        f"{worth.measure}, {name}", lambda at: worth.after_steps[at][sample], Style.DECIMAL, about
+    )

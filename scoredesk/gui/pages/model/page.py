@@ -11,6 +11,7 @@ from scoredesk.gui.pages.model.candidates import CandidateEdits
 from scoredesk.gui.pages.model.card import CardTab
 from scoredesk.gui.pages.model.coefficients import CoefficientsTab
 from scoredesk.gui.pages.model.compare import CompareTab
+from scoredesk.gui.pages.model.contributions import ContributionsTab
 from scoredesk.gui.pages.model.correlation import CorrelationTab
 from scoredesk.gui.pages.model.cutoff import CutoffTab
 from scoredesk.gui.pages.model.new_rows import FileScoring
@@ -39,11 +40,13 @@ class ModelPage(Page):
         work.setParent(self)
         commands = self.commands
         self.variables, self.correlation = VariablesTab(work, commands), CorrelationTab(work)
-        self.coefficients, self.card = CoefficientsTab(work), CardTab(work)
+        self.coefficients, self.card = CoefficientsTab(work), CardTab(work, commands)
+        self.contributions = ContributionsTab(work)
         self.cutoff, self.bands = CutoffTab(work, commands), BandsTab(work)
         self.stability = StabilityTab(work, commands)
         self.compare: CompareTab = CompareTab(work, commands)
         self._tabs: list[Tab] = [self.variables, self.correlation, self.coefficients, self.card]
+        self._tabs.append(self.contributions)
         self.rejects: RejectsTab = RejectsTab(work, commands)
         self._tabs += [self.cutoff, self.bands, self.rejects, self.stability, self.compare]
         self.tabs = QTabBar(drawBase=False, expanding=False)
@@ -113,6 +116,14 @@ class ModelPage(Page):
                 enabled=lambda: self.variables.selected,
             ),
             Command(
+                "points",
+                "Fi&x Points…",
+                lambda: self.card.fix_points(),
+                ("F2",),
+                "Set the selected bin's points by hand, and fit the rest around them",
+                lambda: self.card.can_fix,
+            ),
+            Command(
                 "best",
                 "Most &Profitable Cut-off",
                 lambda: self.cutoff.use_best(),
@@ -170,16 +181,22 @@ class ModelPage(Page):
         model, why = project.model, out_of_date(project)
         title = METHOD_NAMES[work.kind] if work.kind else "Model"
         self.title.setText(JOINT_NAME if project.selection.method is FitMethod.JOINT else title)
+        if model and not why:
+            self.title.setText(model.title)
         self.problem.show_error(work.problem)
         if model is None:
             self.facts.setText("Not fitted yet. Look over the candidates, then fit the model.")
             self.notices.hide()
             return
         measure = "R²" if model.kind is Kind.CONTINUOUS else "McFadden R²"
-        self.facts.setText(
-            f"{len(model.terms):,} of {len(model.selection_results):,} variables · "
-            f"{model.rows:,} training rows · {measure} {model.explained:z.3f} on those rows"
+        ginis = [f"{gini:z.4f} {sample.name.lower()}" for sample, gini in work.ginis().items()]
+        facts = (
+            f"{len(model.terms):,} of {len(model.selection_results):,} variables",
+            f"{model.rows:,} training rows",
+            f"Gini {', '.join(ginis)}" if ginis else "",
+            f"{measure} {model.explained:z.3f} in training",
         )
+        self.facts.setText(" · ".join(filter(None, facts)))
         # During a refit the banner stays as it was, so that the page does not jump.
         if not self.session.fitting:
             stale = f"Out of date, because {why}. Fit it again to score or export."

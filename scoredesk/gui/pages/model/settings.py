@@ -4,15 +4,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
 
 from scoredesk.core.bin_stats import STRENGTH_NAMES
-from scoredesk.core.model_settings import MOST_DECIMALS, FitMethod
+from scoredesk.core.decimals import write_number
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.model_settings import MOST_DECIMALS, FitMethod, Link, read_range
 from scoredesk.core.stability import LARGE_SHIFT
 from scoredesk.core.target import Kind
 from scoredesk.gui.pages.model.work import Work
-from scoredesk.gui.widgets.fields import Number
-from scoredesk.gui.widgets.layout import column, form, label
+from scoredesk.gui.widgets.fields import Choice, Number, Text
+from scoredesk.gui.widgets.layout import add_field, column, form, label
 from scoredesk.model.choices import SETTINGS, with_choices
 
 
@@ -87,6 +89,7 @@ _POINTS = {
     ),
 }
 _ALL = _SELECTION | _POINTS
+_LINKS = {Link.AUTO: "Automatic", Link.LINEAR: "Linear", Link.LOGIT: "Logit"}
 
 
 class SettingsForm(QWidget):
@@ -118,8 +121,17 @@ class SettingsForm(QWidget):
                 caption = layout.itemAt(at, layout.ItemRole.LabelRole)
                 if caption and (widget := caption.widget()):
                     widget.setMinimumWidth(self.fontMetrics().horizontalAdvance("Max correlation"))
+        tip = "Such as 300-850. Each fit then finds the base points and the PDO that span it."
+        self.range = Text("Any", self._set_range, tip)
+        add_field(points, "Score range", self.range)
+        self.riskier = QCheckBox("Higher is riskier")
+        self.riskier.clicked.connect(lambda on: self._rescale(higher_is_riskier=on))
+        tip = "The logit keeps a share, such as a loss rate, within 0 and 1. Automatic tells which."
+        self.link = Choice(_LINKS, self._set_link, tip)
+        add_field(self._selection, "Link", self.link)
         self._points = QWidget()
-        self._points.setLayout(column(4, label("Points", "heading"), points, spacing=4))
+        heading = label("Points", "heading")
+        self._points.setLayout(column(4, heading, points, self.riskier, spacing=4))
         self.setLayout(
             column(label("Selection", "heading"), self._selection, self._points, spacing=4)
         )
@@ -139,6 +151,10 @@ class SettingsForm(QWidget):
         stepwise = kind is not Kind.MULTICLASS and project.selection.method is FitMethod.WOE
         for name in ("entry", "stay"):
             self._selection.setRowVisible(self.fields[name], stepwise)
+        self._selection.setRowVisible(self.link, kind is Kind.CONTINUOUS)
+        self.link.show_value(project.selection.link)
+        self.range.show_value(" to ".join(map(write_number, project.scaling.score_range or ())))
+        self.riskier.setChecked(project.scaling.higher_is_riskier)
         self._points.setVisible(kind is Kind.BINARY)
         model = project.model
         self.fields["max_variables"].usual = len(model.terms) if model else 10
@@ -156,11 +172,24 @@ class SettingsForm(QWidget):
                 if setting.decimals
                 else int(value)
             )
-        change: dict[str, Any] = {name: value}
-        label = f"change {'selection' if name in _SELECTION else 'scaling'}"
+        if name in _SELECTION:
+            self._work.change("change selection", partial(with_choices, **{name: value}))
+        else:
+            self._rescale(**{name: value})
+
+    def _set_link(self, link: Link) -> None:
+        self._work.change("change selection", partial(with_choices, link=link))
+
+    def _set_range(self, text: str) -> None:
+        try:
+            self._rescale(score_range=read_range(text) if text.strip() else None)
+        except ScoreDeskError as error:
+            self._work.failed(error)
+
+    def _rescale(self, **change: Any) -> None:
         session = self._work.session
         before = session.project.policy.cutoff
-        self._work.change(label, partial(with_choices, **change))
+        self._work.change("change scaling", partial(with_choices, **change))
         if (after := session.project.policy.cutoff) != before:
             session.said.emit(
                 f"The cut-off moved with the scale, from {before:.12g} to {after:.12g}"

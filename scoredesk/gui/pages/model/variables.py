@@ -5,6 +5,8 @@ from functools import partial
 from PySide6.QtCore import QModelIndex, Qt
 
 from scoredesk.core.bin_stats import STRENGTH_NAMES
+from scoredesk.core.model_settings import FitMethod
+from scoredesk.core.samples import Sample
 from scoredesk.core.stability import LARGE_SHIFT
 from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import NotYet, Work
@@ -14,6 +16,7 @@ from scoredesk.gui.widgets.fields import search_box
 from scoredesk.gui.widgets.layout import STRETCH, column, row
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.model.choices import Use, set_use, use_of
+from scoredesk.model.worth import Worth
 from scoredesk.project.fitted_model import SelectionResult, Status
 from scoredesk.project.freshness import changed_since_fit, edited_candidates
 from scoredesk.sdk import Style
@@ -111,6 +114,7 @@ class VariablesTab(Tab):
         return [
             Field("Variable", str, 27, bold=lambda name: of(name).kept, key=str.casefold),
             strength,
+            *_worth_fields(self.work.worth(), joint=project.selection.method is FitMethod.JOINT),
             figure(
                 "Missing", lambda n: of(n).missing, Style.PERCENT, "The share of blanks.", width=6
             ),
@@ -137,3 +141,27 @@ class VariablesTab(Tab):
                 key=remarks,
             ),
         ]
+
+
+def _worth_fields(worth: Worth | None, *, joint: bool) -> list[Field]:
+    """On the training rows, and on the held-out sample that says most."""
+    if worth is None:
+        return []
+
+    def adds(sample: Sample, title: str) -> Field:
+        return figure(
+            title,
+            lambda name: worth.adds[name][sample] if name in worth.adds else None,
+            "{:+z.4f}".format,
+            f"The {worth.measure} on the {sample.name.lower()} rows with this variable, less that "
+            f"without it: what it adds or, if it is left out, would add. {worth.caveat}",
+            width=6.5,
+        )
+
+    fields = [adds(Sample.TRAINING, f"{worth.measure} added")]
+    if (last := worth.samples[-1]) is not Sample.TRAINING:
+        fields.append(adds(last, f"On {last.name.lower()}"))
+    if joint:  # which has no table of coefficients to show it
+        about = "Of one factor on all of the variable's points."
+        fields.append(figure("Wald χ²", worth.wald.get, "{:,.1f}".format, about, width=6))
+    return fields

@@ -9,7 +9,9 @@ from PySide6.QtCore import QObject, Signal
 
 from scoredesk.core.arrays import Floats
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
+from scoredesk.data.dataset import open_rows_key
 from scoredesk.gui import depends_on
 from scoredesk.gui.computed import Computed
 from scoredesk.gui.session import Session
@@ -17,6 +19,7 @@ from scoredesk.model.bands import Diagnostics
 from scoredesk.model.card import Scorecard, make_scorecard
 from scoredesk.model.diagnostics import diagnose_model
 from scoredesk.model.screening import screen
+from scoredesk.model.worth import Worth, worth_of_variables
 from scoredesk.project.fitted_model import Model, SelectionResult
 from scoredesk.project.freshness import changed_since_fit, out_of_date
 from scoredesk.project.state import Project
@@ -59,6 +62,7 @@ class Work(QObject):
         self._diagnostics = Computed[Diagnostics](
             tasks, "diagnostics", ended, "Scoring the samples"
         )
+        self._worth = Computed[Worth](tasks, "worth", ended, "Weighing the variables")
         session.fit_changed.connect(self.changed)
 
     @property
@@ -109,6 +113,24 @@ class Work(QObject):
         self.model(current=True)
         job = partial(diagnose_model, project, dataset)
         return self.value_of(self._diagnostics, depends_on.scores(project), job)
+
+    def worth(self) -> Worth | None:
+        """None until it is at hand, and for a model that has none: no tab waits for it."""
+        session, model = self.session, self.current
+        if not (model and model.terms and session.can_fit) or model.classes or session.fitting:
+            return None
+        project = session.project
+        job = partial(worth_of_variables, project, session.dataset)
+        return self._worth.want((depends_on.screening(project), open_rows_key(project), model), job)
+
+    def ginis(self) -> dict[Sample, float]:
+        """The current card's on each open sample, once they are at hand."""
+        if self.kind is not Kind.BINARY or self.session.assignment is None:
+            return {}
+        try:
+            return dict(self.diagnostics().gini)
+        except NotYet:
+            return {}
 
     def value_of(
         self, computed: Computed[Value], inputs: object, job: Callable[[Progress], Value]

@@ -1,0 +1,45 @@
+"""The base points and PDO at which a card's scores span a stated range, such as 300 to 850."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from scoredesk.core.model_settings import Scaling
+from scoredesk.core.target import Kind
+from scoredesk.model.card import make_scorecard, moved_cutoff
+from scoredesk.project.fitted_model import Model
+from scoredesk.project.state import Project
+
+_MOST_TRIES = 120
+
+
+def keep_in_range(project: Project) -> Project:
+    """The project on the scale that its present model needs, with the cut-off moved to match."""
+    model, old, cutoff = project.model, project.scaling, project.policy.cutoff
+    new = old if model is None else scaled_to_range(model, old)
+    if new == old:
+        return project
+    moved = None if cutoff is None else moved_cutoff(cutoff, old, new, model)
+    return replace(project, scaling=new, policy=replace(project.policy, cutoff=moved))
+
+
+def scaled_to_range(model: Model, scaling: Scaling) -> Scaling:
+    """The rounded points reach both ends exactly if they can, and never pass one."""
+    reach = sum(float(np.ptp(term.effects)) for term in model.terms)
+    if scaling.score_range is None or model.kind is not Kind.BINARY or not reach:
+        return scaling
+    low, high = scaling.score_range
+    place, tried = 10.0**-scaling.decimals, {}
+    # Rounding moves the width by a few last places, so try widths on either side in turn.
+    for attempt in range(_MOST_TRIES):
+        width = high - low + place * (attempt // 2) * (-1) ** attempt / 4
+        pdo = round(max(width / reach * math.log(2), 1e-3), scaling.decimals + 3)
+        trial = replace(scaling, base_points=0.0, pdo=pdo)
+        lowest, highest = make_scorecard(model, trial).range
+        spare = round((high - low - (highest - lowest)) / place, 6)
+        base = round(low - lowest + place * (spare // 2), scaling.decimals)
+        tried[(spare < 0, abs(spare))] = replace(trial, base_points=base)
+        if not spare:
+            break
+    return tried[min(tried)]
