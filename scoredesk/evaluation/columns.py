@@ -24,7 +24,8 @@ def evaluate_columns(
     progress: Progress = no_progress,
 ) -> Comparison:
     frame, kind = dataset.frame, run.evaluator.kind
-    truth = read_actual(actual, frame[actual], kind, events, dataset.weights(weight), "--event")
+    weights = dataset.weights(weight)
+    truth = read_actual(actual, frame[actual], kind, events, weights, "--event", columns.classes)
     cases = cases_of_all_rows(columns.read(frame, truth), weight_kind, columns.skip_blanks)
     comparison = run.compare(cases, progress)
     if events or kind is not Kind.BINARY or evident_event(truth.levels) in truth.target.events:

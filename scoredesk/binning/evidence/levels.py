@@ -160,12 +160,25 @@ class Measure:
     def limits(self, tally: BinStats, design_effect: float) -> tuple[Floats, Floats]:
         """At 95%; NaN where there are too few rows."""
         tally = discounted(tally, design_effect)
-        if tally.kind is not Kind.MULTICLASS:
+        if tally.kind is Kind.BINARY:
             return limits(tally)[Statistic.MEAN][0]
+        if tally.kind is Kind.CONTINUOUS:
+            return _mean_limits(tally)
         if self.of_class is not None:
             return limits(tally)[Statistic.CLASS_SHARE][self.of_class]
-        low, high = limits(_as_notches(tally))[Statistic.MEAN][0]
+        low, high = _mean_limits(_as_notches(tally))
         return low.clip(1, len(tally.sums) - 1), high.clip(1, len(tally.sums) - 1)
+
+
+def _mean_limits(tally: BinStats) -> tuple[Floats, Floats]:
+    """Student's, with one more row's worth of the whole sample's spread in each level.
+
+    Otherwise three rows that happen to be equal would give a mean that is known exactly.
+    """
+    weight, total, squares = tally.matrix.sum(axis=1)
+    one_row = np.nan_to_num(ratio(tally.count, tally.row_counts[0]))
+    wider = tally.matrix[2] + one_row * (squares / weight - (total / weight) ** 2)
+    return limits(replace(tally, sums=(*tally.sums[:2], tuple(wider.tolist()))))[Statistic.MEAN][0]
 
 
 def _as_notches(tally: BinStats) -> BinStats:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QShortcut
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from scoredesk.data.evident_order import evident_order
@@ -177,7 +177,8 @@ class OrderDialog(Dialog):
 
 def tool(text: str, run: Callable[[], object], key: str) -> QPushButton:
     widget = button(text, run)
-    widget.setShortcut(QKeySequence(key))
+    # A button's own shortcut acts a tenth of a second late, and so after the next key.
+    QShortcut(QKeySequence(key), widget).activated.connect(widget.click)
     widget.setToolTip(plain_tip(f"{text} ({key})"))
     return widget
 

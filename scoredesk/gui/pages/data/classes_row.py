@@ -25,6 +25,7 @@ class ClassesRow(QWidget):
         links = row(self.use_evident, self.edit_button, STRETCH, spacing=16)
         self.setLayout(column(self.summary, links, spacing=0))
         self.hide()
+        changes.edit_classes = self.edit
 
     @property
     def target(self) -> Target | None:

@@ -42,6 +42,7 @@ class BinBoard(CarryingTable):
         self._rename = rename
         self._line = self.verticalHeader().defaultSectionSize() + 1
         self._chips: dict[int, list[Chip]] = {}
+        self._laid_out_for: object = None
         self._small = self.font()
         self._small.setPointSizeF(self._small.pointSizeF() * 0.92)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
@@ -203,6 +204,7 @@ class BinBoard(CarryingTable):
             ),
         ]
         self.show_rows(fields, grouping.destinations)
+        self._laid_out_for = None
         self._lay_out()
 
     def _follow_aim(self) -> None:
@@ -214,24 +216,25 @@ class BinBoard(CarryingTable):
     def _lay_out(self) -> None:
         """As many lines of chips to a bin as let all the bins show at once, but at least one."""
         grouping, items, metrics = self.grouping, self.source.items, QFontMetrics(self._small)
+        if items != grouping.destinations:  # resized while its rows are being replaced
+            return
         held = {at: grouping.members[at] for at in items[:-1] if len(items) <= _MOST_WITH_CHIPS}
         # Less a scroll bar whether or not there is one, or it would come and go.
         width = self.width() - self.verticalScrollBar().sizeHint().width()
-        heights: list[int] = []
-        for lines in range(_MOST_LINES, 0, -1):
-            self._chips = {
-                at: lay_out(
-                    levels, grouping.names, metrics, QRect(4, self._line, width - 4, 0), lines
-                )
-                for at, levels in held.items()
-            }
+        area, room = QRect(4, self._line, width - 4, 0), self.viewport().height()
+        if (laid_out_for := (width, room)) == self._laid_out_for:
+            return
+        self._laid_out_for = laid_out_for
+        fitting: list[int] = []
+        for lines in range(1, _MOST_LINES + 1):
+            chips = {at: lay_out(held[at], grouping.names, metrics, area, lines) for at in held}
             heights = [
-                self._chips[at][-1].area.bottom() + 5 if at in held else self._line + 1
-                for at in items
+                chips[at][-1].area.bottom() + 5 if at in held else self._line + 1 for at in items
             ]
-            if sum(heights) <= self.viewport().height():
+            if fitting and sum(heights) > room:
                 break
-        for row, height in enumerate(heights):
+            self._chips, fitting = chips, heights
+        for row, height in enumerate(fitting):
             self.setRowHeight(row, height)
 
 

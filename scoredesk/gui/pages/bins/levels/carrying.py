@@ -14,6 +14,7 @@ _STEPS: dict[int, int] = {_Key.Key_Left: -1, _Key.Key_Right: 1}
 _ENTER = (_Key.Key_Return, _Key.Key_Enter)
 _AIMING = (*_STEPS, *_ENTER, _Key.Key_Escape)
 _NAMING = (_Key.Key_F2, _Key.Key_N)
+_MODIFIERS = (_Key.Key_Shift, _Key.Key_Control, _Key.Key_Alt, _Key.Key_Meta)
 _EDGE = 10
 
 
@@ -56,7 +57,8 @@ class CarryingTable(TableView):
             if (aiming or event.key() in _NAMING) and not self._is_chord(event):
                 event.accept()
                 return True
-            self._give_up()  # a command must find the committed bins, and not a preview
+            if event.key() not in _MODIFIERS:
+                self._give_up()  # a command must find the committed bins, and not a preview
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -31,13 +31,13 @@ def lay_out(
         return Chip(text, QRect(area.left() + x, top, width, height), held)
 
     for at, level in enumerate(levels):
-        rest = metrics.horizontalAdvance(f"+{len(levels) - at:,}") + _PADDING + _GAP
-        rest = rest if at + 1 < len(levels) else 0
         name = " ".join(names[level].split())
         needed = metrics.horizontalAdvance(name) + _PADDING
         if x and line + 1 < lines and x + needed > area.width():
             x, line = 0, line + 1
-        room = area.width() - x - (rest if line + 1 == lines else 0)
+        room = area.width() - x
+        if line + 1 == lines and at + 1 < len(levels):
+            room -= metrics.horizontalAdvance(f"+{len(levels) - at:,}") + _PADDING + _GAP
         if x and needed > room:
             return [*chips, chip(f"+{len(levels) - at:,}", levels[at:])]
         if needed > room:

@@ -96,7 +96,7 @@ def _ticks(figures: Figures, most: int) -> list[tuple[float, str]]:
     low, high = figures.span
     if isinstance(figures.classes, OrderedClasses) and not figures.is_share:
         named = [(at, name) for at, name in enumerate(figures.classes, 1) if low <= at <= high]
-        if len(named) > 1:
+        if named:
             return list(named)
     unit = 10.0 ** np.floor(np.log10((high - low) / (most + 1)))
     step = next(unit * n for n in (1, 2, 5, 10) if (high - low) / (unit * n) <= most + 1)

@@ -86,7 +86,7 @@ class Grouping(QObject):
         """Or why the chosen cannot go there; None if nothing would change."""
         if into not in self._prices:
             try:
-                self._prices[into] = self._move and self._move.price(_bin(into))
+                self._prices[into] = self._move.price(_bin(into)) if self._move else None
             except ScoreDeskError as error:
                 self._prices[into] = error
         return self._prices[into]
@@ -143,6 +143,8 @@ class Grouping(QObject):
         """The chosen levels together or, while they are aimed, what the move would do."""
         if self._move is None or self.figures is None:
             return ""
+        if self.aim is None and len(self.chosen) == 1:
+            return f"{self.figures.in_words(self.chosen[0])}."
         if self.aim is None:
             rows, value = (
                 Style.COUNT.write(self._move.sums[0]),

@@ -207,7 +207,7 @@ class LevelList(CarryingTable):
             counts = zip(figures.classes, tally.matrix[1:, level].tolist(), strict=True)
             return "\n".join(f"{name}: {Style.COUNT.write(rows)}" for name, rows in counts if rows)
 
-        mixes = Field("Classes", lambda _: "", 11, help="The shares of the classes.", tip=mix)
+        mixes = Field("Classes", lambda _: "", 8, help="The shares of the classes.", tip=mix)
         return [
             Field(
                 "Bin",

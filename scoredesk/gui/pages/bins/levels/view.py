@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QShowEvent
@@ -22,7 +23,7 @@ from scoredesk.jobs.overrides import name_bin
 
 _MOST_IN_MENU = 30
 _HINT = "Select categories, and each bin shows the price of moving them there."
-_HOW_TO_MOVE = "Drag, click a price, type a bin's number, or try bins with ← →."
+_HOW_TO_MOVE = "Drag, click a price, or press ← →."
 _SEARCH_HELP = "Part of a name, or several names with commas between. Enter selects them all (/)."
 
 
@@ -78,6 +79,14 @@ class Categories(QWidget):
         binning = self._editor.committed
         return binning is not None and not binning.bins.numeric and self._editor.session.has_data
 
+    @property
+    def height_needed(self) -> int:
+        """To show every level and every bin, whether or not they are listed yet."""
+        bins = self._editor.bins
+        groups = (bins.groups if bins else None) or ()
+        lines = max(sum(map(len, groups)) + 2, 2.2 * len(groups) + 4)
+        return round((lines + 2.4) * self.table.verticalHeader().defaultSectionSize())
+
     def focus_list(self) -> None:
         self.wanted.emit()
         self.table.setFocus()
@@ -104,7 +113,7 @@ class Categories(QWidget):
         grouping, menu = self.grouping, QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         open_to = (at for at in grouping.destinations[:-1] if isinstance(grouping.price(at), Price))
-        for into in (*[*open_to][:_MOST_IN_MENU], NEW_BIN):
+        for into in (*islice(open_to, _MOST_IN_MENU), NEW_BIN):
             if grouping.price_text(into):
                 text = f"Move to {grouping.title(into)}".replace("&", "&&").replace("\t", " ")
                 text = "Move to a New Bin" if into == NEW_BIN else text
