@@ -134,7 +134,7 @@ def diagnose_model(
         one for one in assignment.open_samples(project) if one is not Sample.TRAINING
     ]
     others = {one: yardstick.own(assignment.rows(one)) for one in held_out}
-    bands, cutoffs, rejects, unknown = {}, {}, {}, None
+    bands, cutoffs, rejects, gini, unknown = {}, {}, {}, {}, None
     if card := yardstick.card:
         for sample, rows in ({Sample.TRAINING: yardstick.training} | others).items():
             size, predicted = len(yardstick.labels), card.probability(rows.scores)
@@ -142,6 +142,7 @@ def diagnose_model(
                 yardstick.bands(rows), size, rows.y, predicted, rows.weights
             )
             cutoffs[sample] = count_cutoffs(rows.scores, rows.y, rows.weights, card.scaling.sign)
+            gini[sample] = cutoffs[sample].gini
             if theirs := reject_cutoffs(project, dataset, sample):
                 cutoffs[sample], rejects[sample] = cutoffs[sample].with_rejects(theirs), theirs
         found = without_outcome(assignment.outcome)
@@ -158,7 +159,7 @@ def diagnose_model(
     weighted = yardstick.outcome.weights is not None
     placed = yardstick.indeterminates()
     return Diagnostics(
-        yardstick.labels, bands, cutoffs, stability, weighted, unknown, placed, rejects
+        yardstick.labels, bands, cutoffs, stability, weighted, unknown, placed, rejects, gini
     )
 
 
