@@ -15,7 +15,8 @@ from scoredesk.exports.inputs import Input
 from scoredesk.exports.number_formats import NUMERAL
 from scoredesk.exports.rules import Rules, Runner
 from scoredesk.exports.spellings import shouted, texts_to_try
-from scoredesk.model.card import Scorecard, Scores
+from scoredesk.model.card import Scorecard
+from scoredesk.report.test_cases import edge_values
 
 # Far under the smallest step of a score, and over the dust in a sum of decimals.
 _DUST = 1e-8
@@ -24,58 +25,85 @@ _ROWS_AT_ONCE = 50_000
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Some cells of one column, as Arrow floats or strings, each with the bin it belongs in."""
+    """Some rows of a column, or of all those that formulas join, with the points that they earn.
 
-    values: Any
-    bins: Ints
+    The `columns` are Arrow floats or strings, by header. A row of nulls earns `blank`.
+    """
+
+    columns: Mapping[str, Any]
+    points: Floats
+    blank: float
 
     def __len__(self) -> int:
-        return len(self.bins)
+        return len(self.points)
 
-    def part(self, start: int, size: int, blank_bin: int) -> "Cells":
-        """Exactly `size` cells: where these run out, nulls follow."""
-        values, bins = self.values[start : start + size], self.bins[start : start + size]
-        nulls = pa.nulls(size - len(bins), values.type)
-        filled = np.append(bins, np.full(len(nulls), blank_bin))
-        return Cells(pa.concat_arrays([values, nulls]), filled)
+    def part(self, start: int, size: int) -> "Cells":
+        """Exactly `size` rows: where these run out, nulls follow."""
+        points = self.points[start : start + size]
+        more = size - len(points)
+        columns = {
+            header: pa.concat_arrays([cells[start : start + size], pa.nulls(more, cells.type)])
+            for header, cells in self.columns.items()
+        }
+        return Cells(columns, np.append(points, np.full(more, self.blank)), self.blank)
 
 
-# Cells by variable, in the card's order. They are scored side by side, as rows.
-Trial = Sequence[Cells]
+# These are scored side by side, as rows.
+Trial = list[Cells]
 
 
-def made_up_trials(
-    variables: Sequence[Rules],
-    inputs: Sequence[Input],
-    edges: Mapping[str, Sequence[float | str | None]],
-    *,
-    typed_fields: bool,
-) -> list[Trial]:
-    """Each variable's `edges` and listed texts: with numbers as numbers, and as text.
+@dataclass(frozen=True, eq=False)
+class Lone:
+    """A variable whose column no formula reads."""
+
+    rules: Rules
+    source: Input
+    points: Sequence[float]
+
+    def cells(self, values: Any, bins: Ints) -> Cells:
+        return Cells({self.rules.header: values}, np.take(self.points, bins), self.rules.missing)
+
+    def made_up(self, cells: Sequence[float | str | None], kind: Any) -> Cells:
+        return self.cells(pa.array(cells, kind), self.source.bins_of(cells))
+
+
+def made_up_trials(variables: Sequence[Lone], *, typed_fields: bool) -> list[Trial]:
+    """Each variable's edges and listed texts: with numbers as numbers, and as text.
 
     With `typed_fields`, as in PMML, a column is declared either as numbers or as text.
     """
     typed, written = [], []
-    for rules, source in zip(variables, inputs, strict=True):
-        cases = [_as_given(case, rules) for case in edges[rules.name]]
-        cases = [case for case in cases if not _is_in_doubt(case, rules)]
+    for one in variables:
+        rules, source = one.rules, one.source
+        cases = [_as_given(case, rules) for case in edge_values(source.bins)]
+        cases = [case for case in cases if not is_in_doubt(case, rules)]
         numbers = [case for case in cases if isinstance(case, float)]
-        texts = [case for case in cases if not isinstance(case, float)]
-        as_numbers = _cells(source, [*numbers, None], pa.float64())
-        if rules.plain_blanks is not None and typed_fields:
-            texts = [None, *rules.plain_blanks]
-        else:
-            texts += texts_to_try(source)
-            texts += [shouted(text) for some, _ in rules.folded + rules.words for text in some]
-        if rules.format is not None:
-            # A further zero makes it plain that 1.249 is no 1249.
-            written_out = (rules.format.write(number) for number in numbers if _is_short(number))
-            texts += [re.sub(r"[.,]\d{3}$", r"\g<0>0", text) for text in written_out]
-        as_text = as_numbers if rules.clean else _cells(source, texts, pa.string())
+        as_numbers = one.made_up([*numbers, None], pa.float64())
+        texts = texts_for(rules, source, typed_fields=typed_fields)
+        if rules.plain_blanks is None or not typed_fields:
+            texts += [case for case in cases if not isinstance(case, float)]
+        texts += filter(None, (as_text(number, rules) for number in numbers))
+        in_words = as_numbers if rules.clean else one.made_up(texts, pa.string())
         may_be_typed = rules.numbers and not (typed_fields and source.format.decimal == ",")
-        typed.append(as_numbers if may_be_typed or rules.clean else as_text)
-        written.append(as_text)
+        typed.append(as_numbers if may_be_typed or rules.clean else in_words)
+        written.append(in_words)
     return [typed, written]
+
+
+def texts_for(rules: Rules, source: Input, *, typed_fields: bool) -> list[float | str | None]:
+    """All that a column is known to hold besides numbers."""
+    if rules.plain_blanks is not None and typed_fields:
+        return [None, *rules.plain_blanks]
+    listed = (text for some, _ in rules.folded + rules.words for text in some)
+    return [*texts_to_try(source), *map(shouted, listed)]
+
+
+def as_text(number: float, rules: Rules) -> str | None:
+    """None for a number that cannot be written so that every engine reads it alike."""
+    if rules.format is None or not _is_short(number):
+        return None
+    # A further zero makes it plain that 1.249 is no 1249.
+    return re.sub(r"[.,]\d{3}$", r"\g<0>0", rules.format.write(number))
 
 
 def _as_given(case: float | str | None, rules: Rules) -> float | str | None:
@@ -84,7 +112,7 @@ def _as_given(case: float | str | None, rules: Rules) -> float | str | None:
     return float(case) if numbered and case else case
 
 
-def _is_in_doubt(case: float | str | None, rules: Rules) -> bool:
+def is_in_doubt(case: float | str | None, rules: Rules) -> bool:
     return isinstance(case, float) and bool(rules.doubts.lack_a_sign(np.array([case]))[0])
 
 
@@ -93,76 +121,59 @@ def _is_short(number: float) -> bool:
     return abs(number) < 1e100 and float(f"{number:.15g}") == number
 
 
-def _cells(source: Input, cells: Sequence[float | str | None], kind: Any) -> Cells:
-    return Cells(pa.array(cells, kind), source.bins_of(cells))
-
-
-def own_trials(variables: Sequence[Rules], inputs: Sequence[Input]) -> list[Trial]:
+def own_trials(variables: Sequence[Lone]) -> list[Trial]:
     """Every distinct cell of the data. A score is a sum, so these prove all of its rows."""
     first, words = [], []
-    for rules, source in zip(variables, inputs, strict=True):
-        met = source.met
-        texts = Cells(met.texts, met.text_bins)
-        if rules.clean or met.typed:
+    for one in variables:
+        met = one.source.met
+        texts = one.cells(met.texts, met.text_bins)
+        if one.rules.clean or met.typed:
             distinct = ~pd.Series(met.numbers).duplicated().to_numpy()
-            first.append(Cells(pa.array(met.numbers[distinct]), met.number_bins[distinct]))
+            first.append(one.cells(pa.array(met.numbers[distinct]), met.number_bins[distinct]))
         else:
             first.append(texts)
         # A table in memory can hold words beside its numbers.
-        words.append(texts if met.typed and not rules.clean else first[-1].part(0, 0, 0))
+        words.append(texts if met.typed and not one.rules.clean else first[-1].part(0, 0))
     return [first, words]
 
 
-def tick_trial(variables: Sequence[Rules], inputs: Sequence[Input]) -> Trial:
+def tick_trial(variables: Sequence[Lone]) -> Trial:
     """The data's durations as a database finds them in a Parquet file: as counts of ticks."""
     trial = []
-    for rules, source in zip(variables, inputs, strict=True):
-        met = source.met
+    for one in variables:
+        rules, met = one.rules, one.source.met
         if rules.ticks_a_day is None:
-            trial.append(
-                Cells(
-                    pa.array([], pa.float64() if rules.numbers else pa.string()),
-                    met.number_bins[:0],
-                )
-            )
+            trial.append(one.made_up([], pa.float64() if rules.numbers else pa.string()))
         else:
             ticks, first = np.unique(np.round(met.numbers * rules.ticks_a_day), return_index=True)
-            trial.append(Cells(pa.array(ticks), met.number_bins[first]))
+            trial.append(one.cells(pa.array(ticks), met.number_bins[first]))
     return trial
 
 
-def batches(card: Scorecard, trials: Sequence[Trial]) -> Iterator[Trial]:
+def batches(trials: Sequence[Trial]) -> Iterator[Trial]:
     """The trials in pieces whose columns are equally long."""
-    blanks = [one.bins.missing_bin for one in card.characteristics]
     for trial in trials:
         longest = max(map(len, trial))
         for start in range(0, longest, _ROWS_AT_ONCE):
-            size = min(_ROWS_AT_ONCE, longest - start)
-            yield [one.part(start, size, blank) for one, blank in zip(trial, blanks, strict=True)]
+            yield [one.part(start, min(_ROWS_AT_ONCE, longest - start)) for one in trial]
 
 
-def verify(run: Runner, card: Scorecard, headers: Sequence[str], batch: Trial) -> None:
+def verify(run: Runner, card: Scorecard, batch: Trial) -> None:
     """Raise unless the export gives each of these rows the card's own score."""
-    found, wanted = _scores(run, card, headers, batch)
+    columns = {header: cells for one in batch for header, cells in one.columns.items()}
+    wanted = np.sum([one.points for one in batch], axis=0).round(card.scaling.decimals)
+    found = run(pa.table(columns).to_pandas())
+    if len(found) != len(wanted):
+        raise ScoreDeskError(
+            f"Nothing was exported: the export gave {len(found):,} scores for {len(wanted):,} rows."
+        )
     wrong = np.flatnonzero(~(np.abs(found - wanted) <= _DUST))
     if not len(wrong):
         return
     at = int(wrong[0])
-    row = {name: one.values[at].as_py() for name, one in zip(headers, batch, strict=True)}
+    row = {header: cells[at].as_py() for header, cells in columns.items()}
     given = "gives no score" if np.isnan(found[at]) else f"scores {found[at]:.10g}"
     raise ScoreDeskError(
         f"Nothing was exported: the export {given} where the card scores "
         f"{card.write(wanted[at])}, for the row {row}."
     )
-
-
-def _scores(
-    run: Runner, card: Scorecard, headers: Sequence[str], batch: Trial
-) -> tuple[Floats, Floats]:
-    rows = pa.table([one.values for one in batch], list(headers)).to_pandas()
-    found = run(rows)
-    if len(found) != len(rows):
-        raise ScoreDeskError(
-            f"Nothing was exported: the export gave {len(found):,} scores for {len(rows):,} rows."
-        )
-    return found, Scores(card, [one.bins for one in batch]).total

@@ -1,7 +1,7 @@
 """What an export knows of a variable's column: how it is read, and the cells that it held."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,12 +11,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.bins import Bins
 from scoredesk.core.numerals import NO_CENTS
 from scoredesk.core.values import Values
 from scoredesk.exports.number_formats import NUMERAL, NumberFormat, number_format
 from scoredesk.project.doubts import Doubts, doubts_for
-from scoredesk.project.fitted_model import Term
 from scoredesk.project.input_schema import InputRule
+from scoredesk.project.span import Span
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """For each open row, its number, and its text's place among the distinct ones or else -1."""
+
+    numbers: Floats
+    places: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +34,7 @@ class Met:
 
     `texts` are Arrow strings, as the data file writes them; `as_numbers` marks those that were
     read as numbers. `numbers` are the rows' clean values, and `typed` is whether the file holds
-    those.
+    those. A column that a formula reads has its `rows` too, and a value stands for a bin.
     """
 
     texts: Any = field(default_factory=lambda: pa.array([], pa.string()))
@@ -34,26 +43,30 @@ class Met:
     numbers: Floats = field(default_factory=lambda: np.zeros(0))
     number_bins: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     typed: bool = False
+    rows: Rows | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Input:
     """`rule` holds nothing that only sealed rows do."""
 
-    term: Term
+    bins: Bins
     rule: InputRule
     met: Met = field(default_factory=Met)
+    span: Span | None = None
 
     def bins_of(self, cells: Iterable[object]) -> Ints:
         """Where ScoreDesk itself puts each of these raw cells."""
-        read = [self.rule.read(cell) for cell in cells]
+        return self.bins_of_values([self.rule.read(cell) for cell in cells])
+
+    def bins_of_values(self, read: Sequence[float | str | None]) -> Ints:
         texts = sorted({value for value in read if isinstance(value, str)})
         places: dict[object, int] = {text: at for at, text in enumerate(texts)}
         words = Values(np.array([places.get(one, np.nan) for one in read], float), tuple(texts))
         if not self.rule.intervals:
-            return self.term.bins.assign(words)
+            return self.bins.assign(words)
         numbers = np.array([np.nan if one in places else one for one in read], float)
-        return self.term.bins.assign(Values(numbers, words=words))
+        return self.bins.assign(Values(numbers, words=words))
 
     @cached_property
     def named(self) -> list[str]:
@@ -68,9 +81,9 @@ class Input:
     @cached_property
     def doubts(self) -> Doubts:
         """The cells that the code gives no score for, rather than a wrong one."""
-        found = doubts_for(self.rule.schema, self.term.span)
+        found = doubts_for(self.rule.schema, self.span)
         # Moving a minus sign to the front would make a debt of 7.573,-.
-        no_cents = ("[.,]-$",) if self.format.trailing_minus and self.term.span else ()
+        no_cents = ("[.,]-$",) if self.format.trailing_minus and self.span else ()
         if any(re.search(NO_CENTS, symbol) for symbol in self.rule.schema.symbols):
             no_cents = ()
         bare = tuple(number for number in found.bare if number in self.met.numbers)

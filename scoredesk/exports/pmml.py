@@ -1,16 +1,32 @@
 """A card as a PMML 4.4 Scorecard with reason codes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import metadata
 from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
+from xml.sax.saxutils import unescape
 
-from scoredesk.core.codes import code_name
 from scoredesk.exports.markup import legible
-from scoredesk.exports.pmml_fields import NUMBER, TEXT, Fields, applied, checked, reference
-from scoredesk.exports.rules import Rules, in_lower_case, unused_name
+from scoredesk.exports.pmml_fields import (
+    NUMBER,
+    TEXT,
+    TRUTH,
+    Attribute,
+    Document,
+    Fields,
+    among,
+    applied,
+    by_number,
+    checked,
+    predicate,
+    reference,
+)
+from scoredesk.exports.rules import Rules, unused_name
+from scoredesk.exports.steps.program import NO_STEPS, Program
+from scoredesk.exports.steps.step import any_of
+from scoredesk.exports.steps.to_pmml import PmmlSteps
 from scoredesk.model.card import Scorecard
 
 NO_REASON = "(none)"
@@ -19,11 +35,13 @@ _GAIN = "(gain)"
 
 _NAMESPACE = "http://www.dmg.org/PMML-4_4"
 _MOST_REASONS = 4
-_BRACKETED = re.compile(r'(<Constant dataType="string">)([^<&]*\][^<&]*)(?=<)')
+_MARKED = re.compile(r'(<Constant dataType="string">)([^<&\]]*[&\]][^<]*)(?=<)')
 
 
-def write_pmml(card: Scorecard, variables: Sequence[Rules], notes: Sequence[str]) -> str:
-    headers = [rules.header for rules in variables]
+def write_pmml(
+    card: Scorecard, variables: Sequence[Rules], notes: Sequence[str], program: Program = NO_STEPS
+) -> str:
+    headers = program.headers(variables)
     root = Element("PMML", xmlns=_NAMESPACE, version="4.4")
     header = SubElement(root, "Header", description="Credit scorecard")
     SubElement(header, "Application", name="ScoreDesk", version=metadata.version("scoredesk"))
@@ -32,7 +50,7 @@ def write_pmml(card: Scorecard, variables: Sequence[Rules], notes: Sequence[str]
         SubElement(header, "Annotation").text = legible(note)
 
     target = unused_name("total_points", headers)
-    dictionary = SubElement(root, "DataDictionary", numberOfFields=str(len(variables) + 1))
+    dictionary = SubElement(root, "DataDictionary", numberOfFields=str(len(headers) + 1))
     model = SubElement(
         root,
         "Scorecard",
@@ -46,76 +64,70 @@ def write_pmml(card: Scorecard, variables: Sequence[Rules], notes: Sequence[str]
     _add_outputs(SubElement(model, "Output"), card, headers)
     derived = SubElement(model, "LocalTransformations")
     characteristics = SubElement(model, "Characteristics")
-    taken = list(headers)
+    document = Document(dictionary, derived, headers)
+    steps = PmmlSteps(program, document)
     for rules in variables:
-        fields = Fields(rules, dictionary, derived, taken)
-        SubElement(schema, "MiningField", name=fields.cell, invalidValueTreatment="returnInvalid")
-        _add_characteristic(characteristics, rules, fields, card)
+        attributes = (
+            _computed(rules, steps) if rules.computed else Fields(rules, document).attributes()
+        )
+        _add_characteristic(characteristics, rules, attributes, card)
+    for field in dictionary:
+        name = field.attrib["name"]
+        SubElement(schema, "MiningField", name=name, invalidValueTreatment="returnInvalid")
+    readable = Element("True")
+    if program.unread:
+        unread = steps.written(any_of(program.unread.values()))
+        readable = predicate(document.derive("is unread", unread, TRUTH), "equal", "false")
+    _add_last_reason(characteristics, readable, card.scaling.sign)
     if not len(derived):
         model.remove(derived)
-    _add_last_reason(characteristics)
     SubElement(dictionary, "DataField", name=target, **NUMBER)
     SubElement(schema, "MiningField", name=target, usageType="target")
     ElementTree.indent(root)
-    # Outside CDATA, PyPMML loses whatever comes before a bracket in a constant.
-    document = _BRACKETED.sub(r"\1<![CDATA[\2]]>", ElementTree.tostring(root, "unicode"))
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{document}\n'
+    text = _MARKED.sub(_in_cdata, ElementTree.tostring(root, "unicode"))
+    # A parser takes a bare carriage return for a line feed.
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.replace("\r", "&#13;")
 
 
-def _add_characteristic(parent: Element, rules: Rules, fields: Fields, card: Scorecard) -> None:
+def _in_cdata(found: re.Match[str]) -> str:
+    """Outside CDATA, PyPMML loses whatever comes before a bracket or an entity in a constant."""
+    text = unescape(found[2])
+    return found[0] if "]]>" in text or "\r" in text else f"{found[1]}<![CDATA[{text}]]>"
+
+
+def _computed(rules: Rules, steps: PmmlSteps) -> Iterator[Attribute]:
+    computed = rules.computed
+    assert computed is not None
+    if computed.text is not None:
+        yield from among(steps.names[computed.text], rules.exact)
+    yield predicate(steps.names[computed.main], "isMissing"), rules.missing
+    number = steps.names[computed.number] if computed.number else None
+    yield from by_number(rules, number, number)
+
+
+def _add_characteristic(
+    parent: Element, rules: Rules, attributes: Iterable[Attribute], card: Scorecard
+) -> None:
     name, best = checked(rules.name), card.write(rules.best)
     characteristic = SubElement(
         parent, "Characteristic", name=name, reasonCode=name, baselineScore=best
     )
-
-    def attribute(points: float) -> Element:
+    for test, points in attributes:
         # Some evaluators rank even a variable that lost nothing, which is no reason.
         lost = card.scaling.sign * (rules.best - points)
         reason = name if lost > 0 else _GAIN if lost < 0 else NO_REASON
         score = card.write(points)
-        return SubElement(characteristic, "Attribute", partialScore=score, reasonCode=reason)
-
-    def compare(within: Element, field: str, how: str, value: float | str) -> None:
-        written = checked(code_name(value))
-        SubElement(within, "SimplePredicate", field=field, operator=how, value=written)
-
-    def among(field: str, matches: Iterable[tuple[Sequence[float | str], float]]) -> None:
-        for values, points in matches:
-            within = attribute(points)
-            # Not a set predicate: evaluators disagree on the quotes and backslashes in its array.
-            if len(values) > 1:
-                within = SubElement(within, "CompoundPredicate", booleanOperator="or")
-            for value in values:
-                compare(within, field, "equal", value)
-
-    SubElement(attribute(rules.missing), "SimplePredicate", field=fields.cell, operator="isMissing")
-    if fields.folded is not None:
-        among(fields.cell, rules.exact)
-        among(fields.folded, in_lower_case(rules.folded + rules.words))
-    if fields.blank is not None:
-        compare(attribute(rules.missing), fields.blank, "equal", "true")
-    if fields.number is None or fields.amount is None:
-        SubElement(attribute(rules.other), "True")
-        return
-    among(fields.number, rules.equal)
-    for code, points in rules.within:
-        both = SubElement(attribute(points), "CompoundPredicate", booleanOperator="and")
-        compare(both, fields.number, "greaterOrEqual", code.low)
-        compare(both, fields.number, "lessOrEqual", code.high)
-    for cut, points in rules.below:
-        compare(attribute(points), fields.amount, "lessThan", cut)
-    # Text that could not be read matches nothing, which leaves its row without a score.
-    last = attribute(rules.other)
-    SubElement(last, "SimplePredicate", field=fields.amount, operator="isNotMissing")
+        SubElement(characteristic, "Attribute", partialScore=score, reasonCode=reason).append(test)
 
 
-def _add_last_reason(parent: Element) -> None:
-    """Worth no points, and always the least of the losses.
+def _add_last_reason(parent: Element, readable: Element, sign: int) -> None:
+    """Worth no points, and always the least of the losses. Unless `readable`, there is no score.
 
     Some evaluators rank only losses, and repeat the last real reason once they run out.
     """
-    always = SubElement(parent, "Characteristic", reasonCode=NO_REASON, baselineScore="1e-9")
-    SubElement(SubElement(always, "Attribute", partialScore="0"), "True")
+    baseline = "1e-9" if sign > 0 else "-1e-9"
+    always = SubElement(parent, "Characteristic", reasonCode=NO_REASON, baselineScore=baseline)
+    SubElement(always, "Attribute", partialScore="0").append(readable)
 
 
 def _add_outputs(output: Element, card: Scorecard, headers: Sequence[str]) -> None:

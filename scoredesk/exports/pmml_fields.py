@@ -1,23 +1,49 @@
 """A variable's fields in PMML: its cell, and what is derived from the cell's text."""
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
-from typing import Any
+from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element, SubElement
 
-from scoredesk.core.decimals import write_number
+from scoredesk.core.codes import code_name
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.numerals import SECONDS_A_DAY
 from scoredesk.exports.markup import UNWRITABLE
 from scoredesk.exports.number_formats import DIGIT, NUMERAL, NumberFormat, Replacements
-from scoredesk.exports.rules import Rules, unused_name
+from scoredesk.exports.rules import Rules, in_lower_case, unused_name
 from scoredesk.project.doubts import Doubts
 
 NUMBER: dict[str, Any] = {"optype": "continuous", "dataType": "double"}
 TEXT: dict[str, Any] = {"optype": "categorical", "dataType": "string"}
-_TRUTH: dict[str, Any] = {"optype": "categorical", "dataType": "boolean"}
+TRUTH: dict[str, Any] = {"optype": "categorical", "dataType": "boolean"}
 
 _COMMON_BLANKS = ("NaN", "", "NA", "N/A", "NULL")
+
+# A predicate, and the points that it earns.
+Attribute: TypeAlias = tuple[Element, float]
+
+
+class Document:
+    """The parts of a document to which fields are added. `taken` are the names in use."""
+
+    def __init__(self, dictionary: Element, derived: Element, taken: Iterable[str]) -> None:
+        self.dictionary, self.derived, self.taken = dictionary, derived, list(taken)
+        self.kinds: dict[str, dict[str, Any]] = {}
+
+    def declare(self, column: str, kind: dict[str, Any], blanks: Iterable[str]) -> None:
+        self.kinds[column] = kind
+        field = SubElement(self.dictionary, "DataField", name=checked(column), **kind)
+        for word in dict.fromkeys(blanks):
+            SubElement(field, "Value", value=checked(word), property="missing")
+
+    def derive(self, name: str, expression: Element, kind: dict[str, Any]) -> str:
+        """Gives the name that the field got."""
+        name = unused_name(name, self.taken)
+        self.taken.append(name)
+        self.kinds[name] = kind
+        SubElement(self.derived, "DerivedField", name=name, **kind).append(expression)
+        return name
 
 
 class Fields:
@@ -27,33 +53,37 @@ class Fields:
     `amount` is the `number` in the unit of the cuts, unless its unit is in doubt.
     """
 
-    def __init__(self, rules: Rules, dictionary: Element, derived: Element, taken: list[str]):
-        self._derived, self._taken = derived, taken
-        self.cell = checked(rules.header)
+    def __init__(self, rules: Rules, document: Document):
+        self._rules, self._document = rules, document
+        self.cell = rules.header
         self.folded: str | None = None
         self.blank: str | None = None
         self.number: str | None = None
         self.amount: str | None = None
         if rules.plain_blanks is not None:
-            field = SubElement(dictionary, "DataField", name=self.cell, **NUMBER)
             blanks = ("NaN",) if rules.clean else (*_COMMON_BLANKS, *rules.plain_blanks)
-            for word in dict.fromkeys(blanks):
-                SubElement(field, "Value", value=checked(word), property="missing")
+            document.declare(self.cell, NUMBER, blanks)
             self.number = self.cell
             self._derive_amount(rules, self.cell)
             return
-        field = SubElement(dictionary, "DataField", name=self.cell, **TEXT)
-        SubElement(field, "Value", value="", property="missing")
+        document.declare(self.cell, TEXT, [""])
         self.folded = self._derive("text", applied("lowercase", self._trimmed()), TEXT)
         if rules.format is not None:
             self.number = self._derive_number(rules.format, rules.doubts)
             self._derive_amount(rules, self.number)
 
+    def attributes(self) -> Iterator[Attribute]:
+        rules = self._rules
+        yield predicate(self.cell, "isMissing"), rules.missing
+        if self.folded is not None:
+            yield from among(self.cell, rules.exact)
+            yield from among(self.folded, in_lower_case(rules.folded + rules.words))
+        if self.blank is not None:
+            yield predicate(self.blank, "equal", "true"), rules.missing
+        yield from by_number(rules, self.number, self.amount)
+
     def _derive(self, what: str, expression: Element, kind: dict[str, Any]) -> str:
-        name = unused_name(f"{self.cell} ({what})", self._taken)
-        self._taken.append(name)
-        SubElement(self._derived, "DerivedField", name=name, **kind).append(expression)
-        return name
+        return self._document.derive(f"{self.cell} ({what})", expression, kind)
 
     def _trimmed(self) -> Element:
         return applied("trimBlanks", reference(self.cell))
@@ -63,10 +93,7 @@ class Fields:
         if format.trailing_minus:
             text = applied("replace", text, "^(.+)-$", "-$1")
         for old, new in replacements:
-            # Evaluators trim a constant, so a space is given in brackets too.
-            pattern = re.sub(r"[\s.$()+*?|{}]", r"[\g<0>]", old)
-            # Some take an empty constant for a missing one, so an empty group stands for it.
-            text = applied("replace", text, *((pattern, new) if new else (f"{pattern}()", "$1")))
+            text = replaced(text, old, new)
         return text
 
     def _derive_number(self, format: NumberFormat, doubts: Doubts) -> str:
@@ -85,7 +112,7 @@ class Fields:
         if doubts.other_mark:
             sure = applied("not", _holds(self._trimmed(), "|".join(doubts.other_mark)))
             blank, text = applied("and", sure, blank), applied("if", sure, text)
-        self.blank = self._derive("is blank", blank, _TRUTH)
+        self.blank = self._derive("is blank", blank, TRUTH)
         numeral = self._derive("numeral", text, TEXT)
         readable = _holds(reference(numeral), NUMERAL)
         if doubts.thousandths:
@@ -109,6 +136,56 @@ class Fields:
             self.amount = number
 
 
+def predicate(field: str, how: str, value: float | str | None = None) -> Element:
+    test = Element("SimplePredicate", field=field, operator=how)
+    if value is not None:
+        test.set("value", checked(code_name(value)))
+    return test
+
+
+def _compound(how: str, tests: Sequence[Element]) -> Element:
+    if len(tests) == 1:
+        return tests[0]
+    joined = Element("CompoundPredicate", booleanOperator=how)
+    joined.extend(tests)
+    return joined
+
+
+def among(
+    field: str, matches: Iterable[tuple[Sequence[float | str], float]]
+) -> Iterator[Attribute]:
+    # Not a set predicate: evaluators disagree on the quotes and backslashes in its array.
+    for values, points in matches:
+        yield _compound("or", [predicate(field, "equal", value) for value in values]), points
+
+
+def by_number(rules: Rules, number: str | None, amount: str | None) -> Iterator[Attribute]:
+    """The last attributes of a variable, which may have no number."""
+    if number is None or amount is None:
+        yield Element("True"), rules.other
+        return
+    yield from among(number, rules.equal)
+    for code, points in rules.within:
+        ends = ("greaterOrEqual", code.low), ("lessOrEqual", code.high)
+        yield _compound("and", [predicate(number, *end) for end in ends]), points
+    for cut, points in rules.below:
+        yield predicate(amount, "lessThan", cut), points
+    # Text that could not be read matches nothing, which leaves its row without a score.
+    yield predicate(amount, "isNotMissing"), rules.other
+
+
+def verbatim(text: str) -> str:
+    """A pattern for just this text. Evaluators trim a constant, so a space is in brackets too."""
+    return re.sub(r"[\s.$()+*?|{}]", r"[\g<0>]", re.sub(r"[][\\^]", r"\\\g<0>", text))
+
+
+def replaced(text: Element, old: str, new: str) -> Element:
+    # Some take an empty constant for a missing one, so an empty group stands for it.
+    if not new:
+        return applied("replace", text, f"{verbatim(old)}()", "$1")
+    return applied("replace", text, verbatim(old), re.sub(r"[\\$]", r"\\\g<0>", new))
+
+
 def _holds(text: Element, pattern: str) -> Element:
     return applied("matches", text, pattern)
 
@@ -119,14 +196,15 @@ def reference(field: str) -> Element:
 
 def applied(function: str, *arguments: Element | float | str) -> Element:
     call = Element("Apply", function=function)
-    for argument in arguments:
-        if isinstance(argument, Element):
-            call.append(argument)
-        elif isinstance(argument, str):
-            SubElement(call, "Constant", dataType="string").text = checked(argument)
-        else:
-            SubElement(call, "Constant", dataType="double").text = write_number(argument)
+    call.extend(one if isinstance(one, Element) else constant(one) for one in arguments)
     return call
+
+
+def constant(value: float | str) -> Element:
+    is_text = isinstance(value, str)
+    element = Element("Constant", dataType="string" if is_text else "double")
+    element.text = checked(code_name(value))
+    return element
 
 
 def checked(text: str) -> str:

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -33,20 +34,52 @@ def _lower(text: Any) -> Any:
     return pa.array([cell and cell.lower() for cell in text.to_pylist()], pa.string())
 
 
+def _replaced(text: Any, old: str, new: str) -> Any:
+    # In the new text, $1 is a group, and a backslash makes a dollar or itself plain.
+    new = re.sub(r"\\(\\)|\\(\$)|\$", lambda found: "\\\\" if found[1] else found[2] or "\\", new)
+    if not re.search("[0-9]{4}}", old):
+        return pc.replace_substring_regex(text, old, new)
+    replace = re.compile(old).sub  # Arrow's patterns cannot count so far
+    return pa.array([cell and replace(new, cell) for cell in text.to_pylist()], pa.string())
+
+
+def _without_signed_zero(values: Any) -> Any:
+    """Arrow's sets tell -0 from 0."""
+    return pc.add(values, 0.0) if values.type == pa.float64() else values
+
+
+def _chosen(test: Any, then: Any, otherwise: Any = None) -> Any:
+    return pc.if_else(test, then, otherwise)
+
+
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "trimBlanks": pc.utf8_trim_whitespace,
     "lowercase": _lower,
     "matches": _matches,
-    "replace": lambda text, old, new: pc.replace_substring_regex(text, old, new.replace("$", "\\")),
+    "replace": _replaced,
+    "concat": lambda *texts: pc.binary_join_element_wise(*texts, ""),
+    "stringLength": lambda text: pc.utf8_length(text).cast(pa.float64()),
+    "isIn": lambda value, *listed: pc.is_in(_without_signed_zero(value), pa.array(listed)),
+    "isMissing": pc.is_null,
+    "isNotMissing": pc.is_valid,
     "not": pc.invert,
-    "or": pc.or_kleene,
-    "and": pc.and_kleene,
-    "abs": pc.abs,
+    "or": lambda *tests: reduce(pc.or_kleene, tests),
+    "and": lambda *tests: reduce(pc.and_kleene, tests),
+    "if": _chosen,
+    "+": pc.add,
+    "-": pc.subtract,
+    "*": pc.multiply,
     "/": pc.divide,
-    "if": lambda test, then, otherwise=None: pc.if_else(test, then, otherwise),
+    "pow": pc.power,
+    "abs": pc.abs,
+    "floor": pc.floor,
+    "sqrt": pc.sqrt,
+    "ln": pc.ln,
+    "exp": pc.exp,
 }
 _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "equal": pc.equal,
+    "notEqual": pc.not_equal,
     "lessThan": pc.less,
     "lessOrEqual": pc.less_equal,
     "greaterOrEqual": pc.greater_equal,
@@ -64,7 +97,10 @@ def pmml_runner(text: str) -> Runner:
             fields[name], invalid = _given(field, rows[name])
             total[invalid] = np.nan
         for field in root.iterfind(".//{*}DerivedField"):
-            fields[field.attrib["name"]] = _typed(field, _value(field[0], fields))
+            values = _value(field[0], fields)
+            if not isinstance(values, pa.Array | pa.ChunkedArray):
+                values = pa.repeat(values, len(rows))
+            fields[field.attrib["name"]] = _typed(field, values)
         for attributes in root.iterfind(".//{*}Characteristic"):
             tests = [_holds(one[0], fields, len(rows)) for one in attributes]
             points = [float(one.attrib["partialScore"]) for one in attributes]
@@ -94,7 +130,7 @@ def _typed(field: Element, values: Any) -> Any:
     if field.attrib["dataType"] == "double":
         is_text = values.type != pa.float64()
         return pc.utf8_trim(values, " ").cast(pa.float64()) if is_text else values
-    return values.cast(pa.string())
+    return values if field.attrib["dataType"] == "boolean" else values.cast(pa.string())
 
 
 def _value(expression: Element, fields: _Fields) -> Any:
@@ -102,9 +138,12 @@ def _value(expression: Element, fields: _Fields) -> Any:
         return fields[expression.attrib["field"]]
     if "function" not in expression.attrib:
         is_number = expression.attrib["dataType"] == "double"
+        if "missing" in expression.attrib:
+            return pa.scalar(None, pa.float64() if is_number else pa.string())
         return float(expression.text or "") if is_number else expression.text
     function = (_FUNCTIONS | _COMPARISONS)[expression.attrib["function"]]
-    return function(*(_value(one, fields) for one in expression))
+    found = function(*(_value(one, fields) for one in expression))
+    return pc.fill_null(found, False) if "mapMissingTo" in expression.attrib else found
 
 
 def _holds(predicate: Element, fields: _Fields, rows: int) -> Bools:
@@ -113,6 +152,9 @@ def _holds(predicate: Element, fields: _Fields, rows: int) -> Bools:
     if predicate.get("booleanOperator") == "and":
         return np.asarray(operator.and_(*(_holds(one, fields, rows) for one in predicate)))
     values = fields[predicate.get("field") or predicate[0].attrib["field"]]
+    if values.type == pa.bool_():
+        values = values.cast(pa.string())
+    values = _without_signed_zero(values)
     read = float if values.type == pa.float64() else str
     if len(predicate):  # any of several equal values
         found = pc.is_in(values, pa.array([read(one.attrib["value"]) for one in predicate]))

@@ -10,24 +10,31 @@ import pyarrow as pa
 from scoredesk.core.arrays import Floats
 from scoredesk.core.numerals import DURATION
 from scoredesk.exports.rules import Rules, Runner, commented, in_lower_case
+from scoredesk.exports.steps.program import NO_STEPS, Program
+from scoredesk.exports.steps.to_python import PythonSteps
 from scoredesk.exports.templates import render
 from scoredesk.model.card import Scorecard
 from scoredesk.project.doubts import Doubts
 
 
-def write_python(card: Scorecard, variables: Sequence[Rules], notes: Sequence[str]) -> str:
-    formats = [rules.format for rules in variables if rules.format is not None]
+def write_python(
+    card: Scorecard, variables: Sequence[Rules], notes: Sequence[str], program: Program = NO_STEPS
+) -> str:
+    every = [*variables, *(one.rules for one in program.readings.values() if one.rules)]
+    formats = [rules.format for rules in every if rules.format is not None]
     return render(
         "scorecard.py",
         card=card,
         rules=variables,
         notes=commented(notes, "#"),
+        readings=program.readings,
+        steps=PythonSteps(program),
         in_lower_case=in_lower_case,
         # The module holds only the steps that its card needs.
         trailing_minus=any(format.trailing_minus for format in formats),
         grouped=any(format.grouping for format in formats),
-        doubts=any(rules.doubts != Doubts() for rules in variables),
-        duration=DURATION if any(rules.days for rules in variables) else None,
+        doubts=any(rules.doubts != Doubts() for rules in every),
+        duration=DURATION if any(rules.days for rules in every) else None,
         other_way=any(format.other_way for format in formats),
     )
 

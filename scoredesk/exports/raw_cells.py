@@ -13,17 +13,19 @@ import pyarrow.compute as pc
 
 from scoredesk.core.arrays import Bools, Ints
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.formula.tree import Type
 from scoredesk.core.samples import Sample
-from scoredesk.core.values import as_values
+from scoredesk.core.values import as_values, level_name
 from scoredesk.core.words import fold
 from scoredesk.data.dataset import Dataset, open_rows_key
-from scoredesk.exports.inputs import Input, Met
+from scoredesk.exports.formula_inputs import FormulaInput
+from scoredesk.exports.inputs import Input, Met, Rows
 from scoredesk.io.sources import open_source
 from scoredesk.io.tables.cells import Arrow, decoded, encoded
 from scoredesk.io.tables.formats import naming_faults, read_cells
 from scoredesk.io.tables.own_copy import unpacked
 from scoredesk.io.tables.table import unique_names
-from scoredesk.project.fitted_model import Term
+from scoredesk.project.fitted_model import Model, Term
 from scoredesk.project.freshness import current_model
 from scoredesk.project.input_schema import ColumnSchema, cell_text, input_rule
 from scoredesk.project.state import Project
@@ -33,13 +35,18 @@ _NO_DATA = (
     "The data was not available, so no row of it was tried, and the code may lack its rarer "
     "spellings."
 )
+_ONLY_ISO = "It reads a date only if it is stored as one, or is written as 2024-01-31."
 
 
 @dataclass(frozen=True)
 class CardInputs:
-    """`rows` of the data gave the cells, and `sealed` were left out. Both are 0 without data."""
+    """`rows` of the data gave the cells, and `sealed` were left out. Both are 0 without data.
 
-    inputs: list[Input]
+    `inputs` are of the variables whose columns no formula reads.
+    """
+
+    inputs: dict[str, Input]
+    formula_inputs: dict[str, FormulaInput]
     rows: int = 0
     sealed: int = 0
     notices: tuple[str, ...] = ()
@@ -52,8 +59,9 @@ _latest = WeakKeyDictionary[Dataset, tuple[object, CardInputs]]()
 def card_inputs(project: Project, dataset: Dataset | None) -> CardInputs:
     model = current_model(project)
     if dataset is None:
-        inputs = [_input(project, term, project.data.schema, None) for term in model.terms]
-        return CardInputs(inputs, notices=(_NO_DATA,))
+        dated = any(raw.type is Type.DATE for raw in model.formulas.inputs.values())
+        notices = (_NO_DATA, _ONLY_ISO) if dated else (_NO_DATA,)
+        return replace(_inputs(project, project.data.schema, {}), notices=notices)
     key = id(model), model, project.data, open_rows_key(project)
     known = _latest.get(dataset)
     if known is None or known[0] != key:
@@ -62,26 +70,70 @@ def card_inputs(project: Project, dataset: Dataset | None) -> CardInputs:
 
 
 def _with_data(project: Project, dataset: Dataset) -> CardInputs:
-    terms, is_open = current_model(project).terms, ~dataset.sealed_in_frame(project)
+    model, is_open = current_model(project), ~dataset.sealed_in_frame(project)
     schema, notices = project.data.schema, tuple[str, ...]()
 
-    def inputs(raw: Mapping[str, Arrow]) -> list[Input]:
-        found = []
-        for term in terms:
+    def inputs(raw: Mapping[str, Arrow]) -> CardInputs:
+        met = {}
+        for term in _lone_terms(model):
             name = term.name
             numbers = input_rule(schema.get(name), term.bins).numbers
-            met = _met(term, dataset.frame, raw.get(name), is_open, numbers=numbers)
-            found.append(_input(project, term, schema, met))
-        return found
+            column, bins = dataset.frame[name], term.assign(dataset.frame)
+            met[name] = replace(
+                _met(column, bins, raw.get(name), is_open, numbers=numbers), rows=None
+            )
+        respelt = {}
+        for name, one in model.formulas.inputs.items():
+            column = dataset.frame[name]
+            met[name], respelt[name] = _met_by_formula(column, one.type, raw.get(name), is_open)
+        return _inputs(project, schema, met, respelt)
 
     try:
         if project.data.path is not None and not schema:  # a project of format version 1
             schema = open_source(Path(project.data.path), project.data.options)[1].schema
-        found = inputs(_read(project, [term.name for term in terms], len(is_open)))
+        found = inputs(_read(project, model.raw_names, len(is_open)))
     except ScoreDeskError as error:
         found = inputs({})
         notices = (f"The rows were tried as they were read, not as the file holds them. {error}",)
-    return CardInputs(found, int(is_open.sum()), int((~is_open).sum()), notices)
+    return replace(found, rows=int(is_open.sum()), sealed=int((~is_open).sum()), notices=notices)
+
+
+def _lone_terms(model: Model) -> list[Term]:
+    known = {*model.formulas.derived, *model.formulas.inputs}
+    return [term for term in model.terms if term.name not in known]
+
+
+def _inputs(
+    project: Project,
+    schemas: Mapping[str, ColumnSchema],
+    cells: Mapping[str, Met],
+    respelt: Mapping[str, tuple[str, ...]] | None = None,
+) -> CardInputs:
+    model = current_model(project)
+    met = {name: cells.get(name) or Met() for name in model.raw_names}
+    schema = {name: schemas.get(name) for name in met}
+    if _has_sealed_rows(project):
+        schema = {name: own and _without_sealed(own, met[name]) for name, own in schema.items()}
+    lone = {
+        one.name: Input(one.bins, input_rule(schema[one.name], one.bins), met[one.name], one.span)
+        for one in _lone_terms(model)
+    }
+    terms, options = {term.name: term for term in model.terms}, project.data.options
+    return CardInputs(
+        lone,
+        {
+            name: FormulaInput(
+                name,
+                raw,
+                schema[name],
+                options,
+                terms.get(name),
+                met[name],
+                (respelt or {}).get(name, ()),
+            )
+            for name, raw in model.formulas.inputs.items()
+        },
+    )
 
 
 def _read(project: Project, names: list[str], rows: int) -> dict[str, Arrow]:
@@ -103,11 +155,30 @@ def _read(project: Project, names: list[str], rows: int) -> dict[str, Arrow]:
     return {name: decoded(unpacked(cells.columns[found.index(name)])) for name in names}
 
 
+def _met_by_formula(
+    column: "pd.Series[Any]", kind: Type, raw: Arrow | None, is_open: Bools
+) -> tuple[Met, tuple[str, ...]]:
+    """The cells, and the levels that some of them spell otherwise."""
+    if kind is Type.DATE and (raw is None or pa.types.is_temporal(raw.type)):
+        raw = pa.array(
+            column.dt.tz_localize(None).to_numpy().astype("datetime64[D]"), from_pandas=True
+        )
+        raw = raw.cast(pa.string())
+    places, values = pd.factorize(column)
+    met = _met(column, places, raw, is_open, numbers=kind is Type.NUMBER)
+    if kind is not Type.TEXT:
+        return met, ()
+    levels = [*map(level_name, values), ""]
+    pairs = zip(met.texts.to_pylist(), (levels[at] for at in met.text_bins), strict=True)
+    # A database has its own way to write a truth.
+    respelt = (one for text, one in pairs if one != text.strip(" ") or column.dtype.kind == "b")
+    return met, tuple(sorted(set(filter(str.strip, respelt))))
+
+
 def _met(
-    term: Term, frame: pd.DataFrame, raw: Arrow | None, is_open: Bools, *, numbers: bool
+    column: "pd.Series[Any]", bins: Ints, raw: Arrow | None, is_open: Bools, *, numbers: bool
 ) -> Met:
     """`raw` is the column as its file holds it. Without that, the table's own values stand in."""
-    column, bins = frame[term.name], term.assign(frame)
     values = as_values(column, numeric=numbers, words=True)
     has_number = ~np.isnan(values.numbers) & numbers
     numbered = has_number & is_open
@@ -122,7 +193,17 @@ def _met(
     if raw is not None and (bins[examples][places] != bins[rows]).any():
         raise ScoreDeskError(_CHANGED)
     as_numbers = pa.array(has_number[examples])
-    return Met(texts, bins[examples], as_numbers, values.numbers[numbered], bins[numbered], typed)
+    each = np.full(len(column), -1)
+    each[rows] = places
+    return Met(
+        texts,
+        bins[examples],
+        as_numbers,
+        values.numbers[numbered],
+        bins[numbered],
+        typed,
+        Rows(values.numbers[is_open], each[is_open]),
+    )
 
 
 def _is_text(cells: Arrow) -> bool:
@@ -143,15 +224,6 @@ def _one_row_each(places: Ints, size: int) -> Ints:
     rows = np.zeros(size, np.int64)
     rows[places] = np.arange(len(places))
     return rows
-
-
-def _input(
-    project: Project, term: Term, schemas: Mapping[str, ColumnSchema], met: Met | None
-) -> Input:
-    schema = schemas.get(term.name)
-    if schema is not None and _has_sealed_rows(project):
-        schema = _without_sealed(schema, met or Met())
-    return Input(term, input_rule(schema, term.bins), met or Met())
 
 
 def _has_sealed_rows(project: Project) -> bool:

@@ -3,7 +3,7 @@
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import TypeAlias, TypeVar
 
@@ -15,8 +15,10 @@ from scoredesk.core.words import fold
 from scoredesk.exports.inputs import Input
 from scoredesk.exports.number_formats import NumberFormat
 from scoredesk.exports.spellings import Spellings, spellings
-from scoredesk.model.card import Characteristic, Scorecard
+from scoredesk.exports.steps.step import Step
+from scoredesk.model.card import Characteristic
 from scoredesk.project.doubts import Doubts
+from scoredesk.project.input_schema import ColumnSchema, InputRule
 
 # Runs an export on rows whose columns hold floats or text, and gives their scores: NaN for none.
 Runner: TypeAlias = Callable[[pd.DataFrame], Floats]
@@ -24,6 +26,20 @@ Runner: TypeAlias = Callable[[pd.DataFrame], Floats]
 _Value = TypeVar("_Value", str, float)
 # Lists of values, each with the points that they earn.
 Matches: TypeAlias = tuple[tuple[tuple[_Value, ...], float], ...]
+
+
+@dataclass(frozen=True)
+class Computed:
+    """A value that the code has at hand. Beside a number, the text is a word in its place."""
+
+    number: Step | None
+    text: Step | None
+
+    @property
+    def main(self) -> Step:
+        found = self.number or self.text
+        assert found is not None
+        return found
 
 
 @dataclass(frozen=True)
@@ -40,6 +56,9 @@ class Rules:
 
     `header` names the column in a table. If training met only plain numerals and words for a blank,
     `plain_blanks` are those words.
+
+    A variable that is derived, or whose column a formula reads too, is `computed`. Its text is
+    looked for in `exact`, and then a blank is `missing`, and a number is tried as a clean one.
     """
 
     name: str
@@ -59,6 +78,7 @@ class Rules:
     doubts: Doubts
     days: bool
     ticks_a_day: float | None
+    computed: Computed | None = None
 
     @property
     def percent_signs(self) -> str:
@@ -70,13 +90,34 @@ class Rules:
         return self.numbers and self.format is None
 
 
-def card_rules(card: Scorecard, inputs: Sequence[Input], *, clean_numbers: bool) -> list[Rules]:
-    pairs = zip(card.characteristics, inputs, strict=True)
-    return [_rules(one, source, clean_numbers) for one, source in pairs]
+def variable_rules(one: Characteristic, source: Input, *, clean_numbers: bool) -> Rules:
+    return column_rules(one.name, one.points, one.best, source, clean_numbers=clean_numbers)
 
 
-def _rules(one: Characteristic, source: Input, clean_numbers: bool) -> Rules:
-    bins, points, rule = one.bins, one.points, source.rule
+def computed_rules(one: Characteristic, computed: Computed, words: Iterable[str] = ()) -> Rules:
+    """`words` may stand in place of its number."""
+    bins, numbers = one.bins, computed.number is not None
+    members = (*(level for group in bins.groups or () for level in group), *bins.special)
+    levels = tuple(level for level in members if isinstance(level, str))
+    rule = InputRule(ColumnSchema(numbers), bins.numeric, levels, {}, (), flag=False)
+    source = Input(bins, rule)
+    texts = list(dict.fromkeys([*source.named, *words]))
+    homes = source.bins_of_values(texts)
+    return replace(
+        variable_rules(one, source, clean_numbers=True),
+        exact=_by_bin(dict(zip(texts, homes.tolist(), strict=True)), one.points),
+        folded=(),
+        words=(),
+        format=None,
+        computed=computed,
+    )
+
+
+def column_rules(
+    name: str, points: Sequence[float], best: float, source: Input, *, clean_numbers: bool
+) -> Rules:
+    """`points` has a figure for each of the source's bins."""
+    bins, rule = source.bins, source.rule
     # A word that has a bin is no clean number, so its column is read as text even then.
     only_numbers = rule.numbers and not source.named
     clean = clean_numbers and only_numbers
@@ -85,8 +126,8 @@ def _rules(one: Characteristic, source: Input, clean_numbers: bool) -> Rules:
     plain = plain and all(fold(word) in rule.blanks for word in source.words)
     codes = list(zip(bins.special, bins.homes, strict=False))
     return Rules(
-        one.name,
-        rule.schema.header or one.name,
+        name,
+        rule.schema.header or name,
         points[bins.missing_bin],
         _by_bin(listed.exact, points),
         _by_bin(listed.folded, points),
@@ -98,7 +139,7 @@ def _rules(one: Characteristic, source: Input, clean_numbers: bool) -> Rules:
         tuple((code, points[home]) for code, home in codes if isinstance(code, CodeRange)),
         tuple(zip(bins.cuts, points, strict=False)),
         points[len(bins.cuts) if bins.numeric else bins.homes[-1]],
-        one.best,
+        best,
         Doubts() if clean else source.doubts,
         rule.schema.days and rule.numbers and not clean,
         None if clean else rule.schema.ticks_a_day,
@@ -107,7 +148,7 @@ def _rules(one: Characteristic, source: Input, clean_numbers: bool) -> Rules:
 
 def _single_numbers(source: Input) -> dict[float, int]:
     """The special codes of intervals, or the levels of numbers that are binned as categories."""
-    rule, bins = source.rule, source.term.bins
+    rule, bins = source.rule, source.bins
     if rule.intervals:
         numbers = [float(code) for code in bins.special if not isinstance(code, str | CodeRange)]
         numbers += source.doubts.bare

@@ -79,7 +79,7 @@ def _folded(text: str) -> str:
 
 def _unlisted_bin(one: Input, text: str) -> int | None:
     """Where the code puts a text that it does not list. None if it would try to read a number."""
-    bins = one.term.bins
+    bins = one.bins
     if not one.rule.numbers:
         return bins.homes[-1]
     return None if re.search(DIGIT, text) else bins.missing_bin

@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from scoredesk.core.arrays import Floats
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.exports.formats import DIALECTS
 from scoredesk.exports.rules import Runner
-from scoredesk.exports.sql import ALIAS
+from scoredesk.exports.sql_cells import ALIAS
 from scoredesk.exports.sql_dialects import ORACLE_NAN, SPOKEN
 
 _TABLE = "checked"
@@ -32,12 +33,12 @@ def sql_engine(dialect: str) -> str:
 
 def sql_runner(text: str, dialect: str) -> Runner:
     """SQLite and DuckDB run their own text as it is. DuckDB runs the others' in translation."""
-    # An embedded engine lacks the table's schema, which only the last line names.
-    own_table = text[: text.rindex("\nFROM ")] + f"\nFROM {_TABLE} {ALIAS}\n"
-    if dialect == "sqlite":
-        return lambda rows: _on_sqlite(own_table, rows)
-    query = own_table if dialect == "duckdb" else _translated(text, dialect)
-    return lambda rows: _on_duckdb(query, rows)
+    if dialect not in ("sqlite", "duckdb"):
+        return partial(_on_duckdb, _translated(text, dialect))
+    # An embedded engine lacks the table's schema, which only one line names.
+    *_, source = re.finditer(f'^FROM ".*" {ALIAS}$', text, re.MULTILINE)
+    own_table = f"{text[: source.start()]}FROM {_TABLE} {ALIAS}{text[source.end() :]}"
+    return partial(_on_sqlite if dialect == "sqlite" else _on_duckdb, own_table)
 
 
 def _translated(text: str, dialect: str) -> str:
@@ -45,7 +46,9 @@ def _translated(text: str, dialect: str) -> str:
         query = sqlglot.parse_one(text, dialect)
     except sqlglot.errors.SqlglotError as error:
         raise ScoreDeskError(f"The query is not valid {DIALECTS[dialect]}: {error}") from error
-    query.args["from_"].this.replace(exp.to_table(_TABLE).as_(ALIAS))
+    (table,) = (one for one in query.find_all(exp.Table) if one.this.args.get("quoted"))
+    table.replace(exp.to_table(_TABLE).as_(ALIAS))
+    _stack_stages(query)
     is_text = sqlglot.parse_one(SPOKEN[dialect].is_text.format("x"), dialect)
     for test in list(query.find_all(type(is_text))):
         column = test.find(exp.Column)
@@ -56,6 +59,18 @@ def _translated(text: str, dialect: str) -> str:
         if (rewritten := _for_duckdb(node, dialect)) is not node:
             node.replace(rewritten)
     return query.sql("duckdb", comments=False, copy=False)
+
+
+def _stack_stages(query: exp.Expr) -> None:
+    """Joined to the row, they would put DuckDB's rows in another order."""
+    assert isinstance(query, exp.Select)
+    for clause in query.ctes:
+        clause.this.set("limit", None)
+    for number, join in enumerate(query.args.pop("joins", None) or ()):
+        columns = join.find(exp.Select).expressions
+        stage = exp.Select(expressions=[exp.Star(), *columns], from_=query.args["from_"])
+        query.with_(f"{_TABLE}{number}", stage, copy=False)
+        query.from_(exp.to_table(f"{_TABLE}{number}").as_(ALIAS), copy=False)
 
 
 def _with_column(pattern: exp.Expr, name: str, value: exp.Expr) -> exp.Expr:
@@ -74,10 +89,14 @@ def _for_duckdb(node: exp.Expr, dialect: str) -> exp.Expr:
             )
         case exp.Anonymous() if node.name == "TO_NCHAR":
             return exp.cast(node.expressions[0], "text")
+        case exp.Convert() | exp.JSONBExtractScalar():  # the text of a stored date
+            return exp.cast(next(node.find_all(exp.Column)), "text")
+        case exp.Add() if node.right.is_string and not node.left.is_string:
+            return exp.DPipe(this=node.left, expression=node.right)
         case exp.Column() if not node.table and node.name == ORACLE_NAN:
             return exp.cast(exp.Literal.string("NaN"), "double")
         case exp.Like() if dialect == "tsql":  # whose LIKE knows character classes
-            pattern = exp.Literal.string(node.right.name.replace("%", "*"))
+            pattern = exp.Literal.string(node.right.name.replace("%", "*").replace("[^", "[!"))
             holds = exp.Glob(this=node.left, expression=pattern)
             return exp.not_(holds) if node.args.get("negate") else holds
         case exp.Subquery() if not isinstance(node.parent, exp.From):  # it would reorder the rows
@@ -99,7 +118,7 @@ def _spelled(node: exp.Expr) -> str | None:
         case exp.Anonymous() if node.name == "UNISTR":
             escaped = node.expressions[0].name
             return _paired(re.sub(r"\\(....)", lambda code: chr(int(code[1], 16)), escaped))
-        case exp.Add() if node.left.is_string:
+        case exp.Add() if node.left.is_string and node.right.is_string:
             return _paired(node.left.name + node.right.name)
     return None
 

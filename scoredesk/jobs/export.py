@@ -8,23 +8,29 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.data.dataset import Dataset
 from scoredesk.exports import checks
 from scoredesk.exports.formats import FORMATS, Request
+from scoredesk.exports.formula_checks import FormulaChecks
+from scoredesk.exports.formula_program import card_program
 from scoredesk.exports.html import write_html
 from scoredesk.exports.pmml import write_pmml
 from scoredesk.exports.pmml_reader import pmml_runner
 from scoredesk.exports.python import python_runner, write_python
 from scoredesk.exports.raw_cells import CardInputs, card_inputs
-from scoredesk.exports.rules import Rules, Runner, card_rules
+from scoredesk.exports.rules import Rules, Runner, variable_rules
 from scoredesk.exports.sql import write_sql
 from scoredesk.exports.sql_engines import sql_engine, sql_runner
+from scoredesk.exports.steps.program import Program
 from scoredesk.exports.workbook import write_workbook
 from scoredesk.io import is_project
 from scoredesk.io.atomic import replacing
 from scoredesk.io.tables.cells import counted
 from scoredesk.jobs.open import open_data
 from scoredesk.model.card import Scorecard, current_card
+from scoredesk.project.freshness import current_model
 from scoredesk.project.state import Project
 from scoredesk.report.build import build_report, stamp
 from scoredesk.report.conventions import conventions, input_rules, input_type, scale_conventions
+from scoredesk.report.expected_input import formula_notes, formula_rules
+from scoredesk.report.formula_cases import FormulaCases
 from scoredesk.report.overrides import fallback_notes, override_notes
 from scoredesk.report.test_cases import edge_values
 from scoredesk.runtime.parallel import Progress, no_progress
@@ -43,9 +49,17 @@ class Exported:
 class _Language:
     """How a card is written as code, and how that code is run to check it."""
 
-    write: Callable[[Scorecard, Sequence[Rules], Sequence[str]], str]
+    write: Callable[[Scorecard, Sequence[Rules], Sequence[str], Program], str]
     runner: Callable[[str], Runner]
     what_is_run: str
+
+
+@dataclass(frozen=True)
+class _Code:
+    """A card before it is spelt in any language."""
+
+    variables: Sequence[Rules]
+    program: Program
 
 
 _REPORT_WRITERS = {"html": write_html, "xlsx": write_workbook}
@@ -98,27 +112,41 @@ def export_saved(
 
 def code_for(project: Project, dataset: Dataset | None, request: Request) -> str:
     """The text of an export that scores, not yet checked."""
-    variables = _variables(project, card_inputs(project, dataset), request)
-    return _written(project, variables, request, ())
+    return _written(project, _code(project, card_inputs(project, dataset), request), request, ())
 
 
-def _variables(project: Project, data: CardInputs, request: Request) -> list[Rules]:
-    variables = card_rules(current_card(project), data.inputs, clean_numbers=request.clean_numbers)
-    if request.format == "sql" and request.dialect == "mysql":  # where no name ends in a space
-        return [replace(rules, header=rules.header.rstrip()) for rules in variables]
-    return variables
-
-
-def _written(
-    project: Project, variables: Sequence[Rules], request: Request, findings: Sequence[str]
-) -> str:
-    card = current_card(project)
-    assert project.target is not None
-    columns = [
-        f"{rules.header!r} ({'duration, in days' if rules.days else input_type(one.bins)})"
-        for rules, one in zip(variables, card.characteristics, strict=True)
+def _code(project: Project, data: CardInputs, request: Request) -> _Code:
+    card, formulas = current_card(project), current_model(project).formulas
+    clean = request.clean_numbers
+    program, computed = card_program(card, formulas, data.formula_inputs, clean_numbers=clean)
+    variables = [
+        computed.get(one.name) or variable_rules(one, data.inputs[one.name], clean_numbers=clean)
+        for one in card.characteristics
     ]
-    expected = input_rules(clean_numbers=request.clean_numbers)
+    if request.format == "sql" and request.dialect == "mysql":  # where no name ends in a space
+        variables = [replace(rules, header=rules.header.rstrip()) for rules in variables]
+        readings = {n: replace(r, header=r.header.rstrip()) for n, r in program.readings.items()}
+        program = replace(program, readings=readings)
+    return _Code(variables, program)
+
+
+def _written(project: Project, code: _Code, request: Request, findings: Sequence[str]) -> str:
+    card, formulas = current_card(project), current_model(project).formulas
+    assert project.target is not None
+    kinds = [
+        (rules, rules.header, input_type(one.bins))
+        for rules, one in zip(code.variables, card.characteristics, strict=True)
+        if rules.computed is None
+    ]
+    read = [
+        (reading.rules, reading.header, formulas.inputs[name].type.value)
+        for name, reading in code.program.readings.items()
+    ]
+    columns = [
+        f"{header!r} ({'duration, in days' if rules and rules.days else kind})"
+        for rules, header, kind in (*kinds, *read)
+    ]
+    expected = *input_rules(clean_numbers=request.clean_numbers), *formula_rules(formulas)
     topics = {
         "Conventions": [
             *conventions(project.target, fallback_notes(project)),
@@ -126,19 +154,22 @@ def _written(
             *scale_conventions(card),
         ],
         "Expected input": [f"The columns are {', '.join(columns)}.", *expected],
+        "Derived variables, which this code computes": formula_notes(formulas),
         "Checks": list(findings),
     }
     notes = [f"Scorecard. {stamp(project)}"]
     for title, lines in topics.items():
         notes += ["", f"{title}:", *(f"- {line}" for line in lines)] if lines else []
-    return _language(project, request).write(card, variables, notes)
+    return _language(project, request).write(card, code.variables, notes, code.program)
 
 
 def _language(project: Project, request: Request) -> _Language:
     if request.format == "sql":
         columns = list(project.variables)
         return _Language(
-            lambda card, variables, notes: write_sql(card, variables, notes, request, columns),
+            lambda card, variables, notes, program: write_sql(
+                card, variables, notes, request, columns, program
+            ),
             lambda text: sql_runner(text, request.dialect),
             f"the query {sql_engine(request.dialect)}",
         )
@@ -154,24 +185,46 @@ def _checked_code(
 ) -> tuple[str, Exported]:
     card, data = current_card(project), card_inputs(project, dataset)
     progress(0, 0)
-    variables = _variables(project, data, request)
-    edges = {one.name: edge_values(one.bins) for one in card.characteristics}
-    trials = checks.made_up_trials(
-        variables, data.inputs, edges, typed_fields=request.format == "pmml"
-    )
-    tried = f"{sum(map(len, edges.values())):,} boundary, missing, special and unseen cases"
+    code = _code(project, data, request)
+    trials, made_up = _trials(project, dataset, data, code, request)
+    tried = f"{made_up:,} boundary, missing, special and unseen cases"
     if dataset is not None:
-        trials += checks.own_trials(variables, data.inputs)
-        if request.format == "sql" and request.dialect in ("duckdb", "spark"):  # which read Parquet
-            trials.append(checks.tick_trial(variables, data.inputs))
         left_out = f" (not the {data.sealed:,} sealed)" if data.sealed else ""
         tried = f"the cells of the project's {counted(data.rows, 'row')}{left_out} and {tried}"
     language = _language(project, request)
     checked = f"Ran {language.what_is_run}, for {tried}. Every score matched the card."
     # The text that says so is itself the one that is run.
-    text = _written(project, variables, request, (checked, *data.notices))
-    run, batches = language.runner(text), list(checks.batches(card, trials))
+    text = _written(project, code, request, (checked, *data.notices))
+    run, batches = language.runner(text), list(checks.batches(trials))
     for done, batch in enumerate(batches):
         progress(done, len(batches))
-        checks.verify(run, card, [rules.header for rules in variables], batch)
+        checks.verify(run, card, batch)
     return text, Exported(path, checked, data.notices)
+
+
+def _trials(
+    project: Project, dataset: Dataset | None, data: CardInputs, code: _Code, request: Request
+) -> tuple[list[checks.Trial], int]:
+    """What the code is run on, and how many of the cases are made up."""
+    card, typed_fields = current_card(project), request.format == "pmml"
+    lone = [
+        checks.Lone(rules, data.inputs[one.name], one.points)
+        for rules, one in zip(code.variables, card.characteristics, strict=True)
+        if rules.computed is None
+    ]
+    trials = checks.made_up_trials(lone, typed_fields=typed_fields)
+    made_up = sum(len(edge_values(one.source.bins)) for one in lone)
+    if dataset is not None:
+        trials += checks.own_trials(lone)
+        if request.format == "sql" and request.dialect in ("duckdb", "spark"):  # which read Parquet
+            trials.append(checks.tick_trial(lone))
+    if not data.formula_inputs:
+        return trials, made_up
+    cases = FormulaCases(card, current_model(project).formulas)
+    joined = FormulaChecks(cases, data.formula_inputs, code.program)
+    rows = joined.made_up(typed_fields=typed_fields)
+    if dataset is not None:
+        rows.append(joined.own(dataset.frame, ~dataset.sealed_in_frame(project)))
+    rows += [rows[0].part(0, 0)] * (len(trials) - len(rows))
+    pairs = zip(trials, rows, strict=True)
+    return [[*trial, cells] for trial, cells in pairs], made_up + len(joined.rows)

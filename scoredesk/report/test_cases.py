@@ -30,7 +30,7 @@ class Probe:
 
 def base_applicant(card: Scorecard) -> dict[str, Input]:
     """A value from each variable's fullest interval or group."""
-    return {one.name: _typical(one) for one in card.characteristics}
+    return {one.name: typical(one) for one in card.characteristics}
 
 
 def probes(card: Scorecard, *, exhaustive: bool) -> list[Probe]:
@@ -96,7 +96,7 @@ def _unseen(bins: Bins) -> str:
     return next(level for level in made_up if level not in known)
 
 
-def _typical(one: Characteristic) -> Input:
+def typical(one: Characteristic) -> Input:
     bins = one.bins
     if not bins.regular:
         return None

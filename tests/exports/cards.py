@@ -102,7 +102,7 @@ def as_csv(rows):
     def cell(value):
         if isinstance(value, str):
             return '"' + value.replace('"', '""') + '"'
-        return "" if pd.isna(value) else repr(value)
+        return "" if pd.isna(value) else str(value)
 
     lines = [["n", *rows.columns], *([n, *row] for n, row in enumerate(rows.to_numpy().tolist()))]
     return "".join(",".join(map(cell, line)) + "\n" for line in lines)

@@ -26,14 +26,13 @@ from scoredesk.exports.markup import UNWRITABLE
 from scoredesk.exports.pmml import write_pmml
 from scoredesk.exports.pmml_reader import pmml_runner
 from scoredesk.exports.python import python_runner, write_python
-from scoredesk.exports.rules import card_rules
+from scoredesk.exports.rules import variable_rules
 from scoredesk.exports.sql import write_sql
 from scoredesk.exports.sql_engines import sql_runner
 from scoredesk.jobs import export as exporting
 from scoredesk.jobs.export import export
 from scoredesk.model.card import current_card
 from scoredesk.project.input_schema import input_rule
-from scoredesk.report.test_cases import edge_values
 from tests.exports.cards import as_csv, exported, run_alone, trial, tricky, with_a_flag
 from tests.exports.loans import scores_by_sqlite
 from tests.modelling import binned, by_hand, fit, loans
@@ -216,9 +215,11 @@ def test_any_names_levels_and_cuts_score_as_on_the_card(name, levels, numbers, d
         if (new := changes.get(one.name))
     )
     card, notes = replace(card, characteristics=changed), [name, *levels]
-    inputs = [Input(one.term, input_rule(None, one.bins)) for one in changed]
-    rules = card_rules(card, inputs, clean_numbers=False)
-    edges = {one.name: edge_values(one.bins) for one in changed}
+    inputs = [Input(one.bins, input_rule(None, one.bins)) for one in changed]
+    rules = [
+        variable_rules(*pair, clean_numbers=False) for pair in zip(changed, inputs, strict=True)
+    ]
+    lone = list(map(checks.Lone, rules, inputs, (one.points for one in changed)))
     runs = [python_runner(write_python(card, rules, notes))]
     for spoken in ("sqlite", dialect):
         query = write_sql(card, rules, notes, Request("sql", spoken, name_case="written"), [])
@@ -226,6 +227,5 @@ def test_any_names_levels_and_cuts_score_as_on_the_card(name, levels, numbers, d
         runs.append(sql_runner(query, spoken))
     runs.append(pmml_runner(write_pmml(card, rules, notes)))
     for run in runs:
-        trials = checks.made_up_trials(rules, inputs, edges, typed_fields=run is runs[-1])
-        for batch in checks.batches(card, trials):
-            checks.verify(run, card, card.names, batch)
+        for batch in checks.batches(checks.made_up_trials(lone, typed_fields=run is runs[-1])):
+            checks.verify(run, card, batch)

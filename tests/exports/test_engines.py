@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,8 @@ import scoredesk as sd
 from scoredesk.exports.pmml import NO_REASON
 from scoredesk.model.card import current_card
 from tests.api.messy import trained_on
-from tests.exports.cards import as_csv, exported, trial, tricky, with_a_flag
+from tests.exports.cards import as_csv, exported, run_alone, trial, tricky, with_a_flag
+from tests.exports.derived import every_operation, lending_card, on_duckdb, on_sqlite, random_card
 from tests.modelling import binned, fit, loans
 
 pytestmark = pytest.mark.skipif(
@@ -52,9 +54,17 @@ def is_number(column):
     return column.dtype.kind in "fi"
 
 
+def is_date(column):
+    return pd.api.types.infer_dtype(column) == "date"
+
+
+def typed_as(column, number):
+    return number if is_number(column) else "date" if is_date(column) else "text"
+
+
 def in_postgresql(rows, number="double precision"):
     """A script that loads the table `applicants`, and never commits it."""
-    columns = ", ".join(f'"{n}" {number if is_number(c) else "text"}' for n, c in rows.items())
+    columns = ", ".join(f'"{name}" {typed_as(column, number)}' for name, column in rows.items())
     return (
         f"BEGIN; CREATE TABLE applicants (n int, {columns});\n"
         f"COPY applicants FROM STDIN (FORMAT csv, HEADER);\n{as_csv(rows)}\\.\n"
@@ -65,11 +75,13 @@ def in_mariadb(rows, number="double"):
     def cell(value):
         if isinstance(value, str):
             return f"_utf8mb4 X'{value.encode().hex()}'"
+        if isinstance(value, date) and not pd.isna(value):
+            return f"'{value}'"
         if number == "text":
             return "''" if pd.isna(value) else f"'{value!r}'"
         return "NULL" if pd.isna(value) else f"{value:.17e}"
 
-    columns = ", ".join(f"`{n}` {number if is_number(c) else 'text'}" for n, c in rows.items())
+    columns = ", ".join(f"`{name}` {typed_as(column, number)}" for name, column in rows.items())
     values = (f"({n}, {', '.join(map(cell, row))})" for n, row in enumerate(rows.to_numpy()))
     return (
         "CREATE OR REPLACE DATABASE risk COLLATE utf8mb4_general_ci; USE risk;\n"
@@ -255,3 +267,68 @@ def test_a_misplaced_thousands_mark_is_a_blank_on_postgresql_and_mariadb(mark, t
     ):
         query = saved.export(tmp_path / "card.sql", dialect=dialect).path.read_text()
         assert run(table(rows) + scores_of(query)) == wanted
+
+
+def on_postgresql(query, rows):
+    # A session's way of writing dates must not matter.
+    return postgresql(f"{in_postgresql(rows)}SET DateStyle = German;\n{scores_of(query)}")
+
+
+def on_mariadb(query, rows):
+    return mariadb(in_mariadb(rows) + scores_of(query))
+
+
+def on_spark(spark, query, rows):
+    import pyarrow as pa
+
+    table = pa.Table.from_pandas(rows.assign(n=range(len(rows))), preserve_index=False)
+    spark.createDataFrame(table).createOrReplaceTempView("applicants")
+    found = spark.sql(query).toArrow()
+    assert found.column_names == [*table.column_names, "score"]
+    return [float(score) for score in found.sort_by("n")["score"].to_pylist()]
+
+
+def in_pypmml(path, rows):
+    from pypmml import Model
+
+    model = Model.load(str(path))
+    return [model.predict(row)["score"] for row in rows[model.inputNames].to_dict("records")]
+
+
+@pytest.fixture(scope="module", params=["every operation", "made-up loans", "public loans"])
+def derived(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("derived")
+    if request.param == "every operation":
+        return every_operation(folder)
+    public = request.param == "public loans"
+    return lending_card(folder, request.getfixturevalue("shared_data") if public else None)
+
+
+@pytest.mark.parametrize("dialect", ["sqlite", "duckdb", "postgres", "mysql", "spark"])
+def test_formulas_from_the_raw_columns_in_each_database(derived, dialect, request):
+    run = {
+        "sqlite": lambda *given: on_sqlite(*given).score.tolist(),
+        "duckdb": lambda *given: on_duckdb(*given).score.tolist(),
+        "postgres": on_postgresql,
+        "mysql": on_mariadb,
+        "spark": lambda *given: on_spark(request.getfixturevalue("spark"), *given),
+    }[dialect]
+    query, scores = derived.query(dialect), derived.scores
+    assert len(set(scores)) > 50
+    assert run(query, derived.cells) == scores
+    assert run(query, derived.typed) == scores
+
+
+def test_formulas_from_the_raw_columns_in_python_and_in_an_independent_pmml_evaluator(derived):
+    scores, some = derived.scores, slice(None, None, len(derived.cells) // 500)
+    found = run_alone(derived.export("python"), derived.project.data.path)
+    assert [float(row["score"]) for row in found] == scores
+    assert in_pypmml(derived.export("pmml"), derived.cells[some]) == scores[some]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_formulas(seed, tmp_path):
+    card = random_card(tmp_path, 100 + seed)
+    assert on_postgresql(card.query("postgres"), card.cells) == card.scores
+    assert on_mariadb(card.query("mysql"), card.cells) == card.scores
+    assert in_pypmml(card.export("pmml"), card.cells[:150]) == card.scores[:150]

@@ -16,7 +16,7 @@ _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),
     *("august", "september", "october", "november", "december"),
 )
-_MONTH_NUMBERS = {
+MONTH_NUMBERS = {
     spelling: number
     for number, month in enumerate(_MONTHS, 1)
     for spelling in (month, month[:3], month[:4], str(number), f"{number:02}")
@@ -26,7 +26,7 @@ _PARTS = {
     "recent": r"(?P<year>(?:19|20)\d\d|9999)",
     "yy": r"(?P<year>[12]\d{3}|9999|\d\d)",
     "month": r"(?P<month>\d\d?)",
-    "name": "(?P<month>" + "|".join(filter(str.isalpha, _MONTH_NUMBERS)) + r")\.?",
+    "name": "(?P<month>" + "|".join(filter(str.isalpha, MONTH_NUMBERS)) + r")\.?",
     "day": r"(?P<day>\d\d?)(?:st|nd|rd|th)?",
     "time": r"(?:(?:t|:|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
     r"[ \x{202f}]?(?P<half>[ap]m)? ?(?:z|utc|[-+]\d\d(?::?\d\d)?)?)?",
@@ -56,7 +56,7 @@ _BY_DAY_FIRST = {
     True: _form("{day}[-/.]{month}[-/.]{yy}{time}"),
     False: _form("{month}[-/.]{day}[-/.]{yy}{time}"),
 }
-_LAST_SHORT_YEAR = 44
+LAST_SHORT_YEAR = 44
 TIMESTAMP = pa.timestamp("us")
 
 # Excel counts days from here. The others are its numbers for 1910, 1980 and 2080.
@@ -154,10 +154,10 @@ def _stamps(text: Arrow, form: str) -> Arrow:
         return pd.Series(part(name, absent).cast(pa.int64()).to_numpy())
 
     year, hour = whole("year"), whole("hour")
-    year += 1900 * (year < 100) + 100 * (year <= _LAST_SHORT_YEAR)
+    year += 1900 * (year < 100) + 100 * (year <= LAST_SHORT_YEAR)
     half = part("half", "").to_pandas()
     hour = hour.where(half == "", hour % 12 + 12 * (half == "pm"))
-    month = part("month", "").to_pandas().map(_MONTH_NUMBERS)
+    month = part("month", "").to_pandas().map(MONTH_NUMBERS)
     days = pd.DataFrame({"year": year, "month": month, "day": whole("day", "1")})
     seconds = 3600 * hour + 60 * whole("minute")
     micros = (1e6 * (seconds + part("second", "0").cast(pa.float64()).to_numpy())).round()
