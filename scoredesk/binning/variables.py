@@ -22,10 +22,12 @@ def bin_variables(
     registry: Registry,
     *,
     replace_hand_edits: bool = False,
+    keep_overrides: bool = False,
     progress: Progress = no_progress,
 ) -> dict[str, Variable]:
     """Bin each variable by its method. Hand-made bins are only recounted, unless told otherwise.
 
+    With `keep_overrides`, a bin that comes out as it was keeps its override even so.
     A variable that fails keeps what it had, with the cause in `failure`, and the rest go on.
     """
     assignment = dataset.assignment(project)
@@ -39,7 +41,7 @@ def bin_variables(
             binning = propose(totals, project.method_for(name), registry, variable.pins)
         except ScoreDeskError as error:
             return replace(variable, failure=str(error))
-        binning = binning.in_place_of(variable.binning)
+        binning = binning.in_place_of(variable.binning, keep_overrides=keep_overrides)
         return replace(variable, binning=binning, stale=False, failure="")
 
     return dict(zip(names, map_on_cores(one, names, progress), strict=True))

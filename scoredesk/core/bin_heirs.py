@@ -84,8 +84,8 @@ def find_heirs(old: Bins, weights: Sequence[float], new: Bins, totals: Cumulativ
     return Heirs(old, new, dict(shared), heir)
 
 
-def unchanged_names(old: Bins, new: Bins) -> tuple[str, ...]:
-    """The names of the new bins that hold exactly what an old one held."""
+def unchanged_bins(old: Bins, new: Bins) -> Heirs:
+    """For bins found afresh, which succeed only those that held exactly the same."""
 
     def held(bins: Bins, index: int) -> object:
         extras = frozenset(bins.extra_names[extra] for extra in bins.extras_in(index))
@@ -93,8 +93,9 @@ def unchanged_names(old: Bins, new: Bins) -> tuple[str, ...]:
             return extras
         return bins.bounds(index) if bins.groups is None else frozenset(bins.groups[index]), extras
 
-    name_of = {held(old, index): old.name(index) for index in range(old.size)}
-    return tuple(name_of.get(held(new, index), "") for index in range(new.size))
+    number_of = {held(new, at): at for at in range(new.size)}
+    heir = {at: number_of[key] for at in range(old.size) if (key := held(old, at)) in number_of}
+    return Heirs(old, new, {before: {after: 1.0} for before, after in heir.items()}, heir)
 
 
 def _of_intervals(old: Bins, new: Bins, totals: CumulativeCounts) -> Iterator[_Overlap]:

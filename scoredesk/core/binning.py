@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from scoredesk.core.bin_heirs import find_heirs, unchanged_names
+from scoredesk.core.bin_heirs import find_heirs, unchanged_bins
 from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.bins import Bins
 from scoredesk.core.cumulative_counts import CumulativeCounts
@@ -163,14 +163,18 @@ class Binning:
         )
         return counted.adjusted(kept, self.fallbacks).with_trend_settled()
 
-    def in_place_of(self, old: "Binning | None") -> "Binning":
-        """Bins found afresh. They take the names of the bins that are as they were."""
+    def in_place_of(self, old: "Binning | None", *, keep_overrides: bool = True) -> "Binning":
+        """Bins found afresh. Those that are as they were keep their names and overrides."""
         if old is None or self.bins.names or self.overrides or self.fixed or self.lost:
             return self
         if not (old.bins.names or old.overrides or old.fixed):
             return self
-        bins = self.bins.named(unchanged_names(old.bins, self.bins))
-        return replace(self, bins=bins, lost=old._losses(bins, (*old.overrides, *old.fixed)))
+        heirs = unchanged_bins(old.bins, self.bins)
+        keeping = keep_overrides and old.tally.kind is self.tally.kind
+        kept, gone = heirs.overrides(old.overrides) if keeping else ([], [*old.overrides])
+        bins = self.bins.named(heirs.names())
+        named = replace(self, bins=bins, lost=old._losses(bins, (*gone, *old.fixed)))
+        return named.adjusted(kept, self.fallbacks)
 
     def _passed_on(
         self, bins: Bins, totals: CumulativeCounts

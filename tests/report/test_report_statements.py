@@ -141,7 +141,8 @@ def test_weighted_tables_count_the_rows_too(work):
         assert report.frame(title)["Rows"].sum() == 2800
     assert report.frame("Score bands: Training")["Weight"].sum() == pytest.approx(known.w.sum())
     bins = report.sections["home"].blocks[0]
-    assert sum(row[bins.header.index("Rows")] for row in bins.values) == 2800
+    *rows, total = (row[bins.header.index("Rows")] for row in bins.values)
+    assert sum(rows) == total == 2800
 
 
 def test_the_evaluation_and_the_cutoff_table_stand_at_one_cutoff(work):

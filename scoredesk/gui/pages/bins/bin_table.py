@@ -24,7 +24,7 @@ class TotalsRow(TableView):
 
     def __init__(self, table: TableView) -> None:
         super().__init__("Totals")
-        self._table = table
+        self._table, self._shown = table, list[tuple[str, str]]()
         self.horizontalHeader().hide()
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
@@ -34,13 +34,17 @@ class TotalsRow(TableView):
         self.setFixedHeight(self.verticalHeader().defaultSectionSize() + 2)
         table.horizontalHeader().sectionResized.connect(self._align)
         table.horizontalScrollBar().valueChanged.connect(self._align)
+        table.horizontalScrollBar().valueChanged.connect(lambda _: self.viewport().update())
 
     def show_totals(self, slots: list[Slot]) -> None:
         def field(slot: Slot) -> Field:
             title, numeric, about = slot.field.title, slot.field.numeric, slot.field.help
             return Field(title, lambda _: slot.total, 1, numeric, about, bold=lambda _: True)
 
-        self.show_rows(list(map(field, slots)), [0])
+        shown = [(slot.field.title, slot.total) for slot in slots]
+        if shown != self._shown:  # to spare a repaint
+            self._shown = shown
+            self.show_rows(list(map(field, slots)), [0])
         self._align()
 
     def _align(self) -> None:
@@ -49,7 +53,6 @@ class TotalsRow(TableView):
         for section in range(min(own.count(), above.count())):
             own.resizeSection(section, above.sectionSize(section))
         own.setOffset(self._table.horizontalScrollBar().value())
-        self.viewport().update()
 
 
 class BinTable(TableView):
