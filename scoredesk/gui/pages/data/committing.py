@@ -18,6 +18,7 @@ class Changes:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.banner = Banner(closable=True)
+        self.edit_classes: Callable[[], object] = lambda: None
 
     def apply(self, label: str, change: Callable[[Project], Project]) -> None:
         try:
@@ -55,10 +56,17 @@ class Changes:
             self._refuse(ScoreDeskError("Put one column in order at a time."))
         elif len(names) == 1 and choice is Role.TARGET:
             self.choose_target(names[0])
+        elif choice is ColumnType.ORDERED and list(names) == [self._column_of_classes]:
+            self.edit_classes()
         elif names and choice is ColumnType.ORDERED:
             self._ask_order(names[0])
         elif names:
             self.apply("change role" if isinstance(choice, Role) else "change type", change)
+
+    @property
+    def _column_of_classes(self) -> str | None:
+        target = self.session.project.target
+        return target.column if target and target.kind is Kind.MULTICLASS else None
 
     def _ask_order(self, name: str) -> None:
         session = self.session
