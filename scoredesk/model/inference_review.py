@@ -131,7 +131,9 @@ class InferenceReview:
         binning = project.variable(name).current
         if binning is None:
             raise ScoreDeskError(f"{name!r} has no bins.")
-        return self._rates(binning.bins, binning.tally, binning.tally.observed)
+        if binning.tally.known is None:
+            raise ScoreDeskError(f"Rejects lack {name!r}, so its bins count only the accepts.")
+        return self._rates(binning.bins, binning.tally, binning.tally.known)
 
     def warnings(self, model: Model | None) -> list[str]:
         """Of the bins, only those of the `model`'s variables are looked at."""

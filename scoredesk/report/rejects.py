@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from scoredesk.core.errors import listed
+from scoredesk.core.model_settings import FitMethod
 from scoredesk.data.dataset import Dataset
 from scoredesk.model.card import make_scorecard
 from scoredesk.model.inference_review import BadRates, InferenceReview, review_inference
@@ -18,14 +19,18 @@ _READING = (
     "Inferred outcomes are assumptions, and no data can confirm them.",
     "In Bins and Scorecard, counts, event rates, WoE and IV are of accepts and rejects together. "
     "Columns headed rows count only the accepts.",
-    "Variables are screened, selected and tested on known outcomes alone. Their coefficients are "
-    "then fitted on accepts and rejects together, and each keeps the z and p-value of the known "
-    "outcomes.",
     "Evaluation, the score bands and stability are of the accepts alone. There the card may "
     "predict more bads than were seen, because it is made for everyone who applies.",
     "The cut-off's approval rate, bad rate and profit count everyone who applied.",
     "Rejects are held out as accepts are, and only those of the training sample are learnt from.",
 )
+_SELECTING = {
+    FitMethod.WOE: "Variables are screened, selected and tested on known outcomes alone. Their "
+    "coefficients are then fitted on accepts and rejects together, and each keeps the z and "
+    "p-value of the known outcomes.",
+    FitMethod.JOINT: "Variables are screened and selected on known outcomes alone. Their bins "
+    "and points are then found among accepts and rejects, scaled to the evidence of the accepts.",
+}
 
 
 def rejects_fact(project: Project) -> dict[str, str]:
@@ -44,7 +49,7 @@ def rejects_sections(
     blocks: list[Block] = [Facts(tuple(_facts(project, inference, review)))]
     blocks += map(Notice, review.warnings(model) if review else ())
     blocks.append(Bullets("What was done", tuple(_steps(inference, review))))
-    blocks.append(Bullets("How to read this report", _READING))
+    blocks.append(Bullets("What rests on it", (*_READING, _SELECTING[project.selection.method])))
     if inference.gaps:
         blocks.append(_gaps(inference))
     if review is not None:

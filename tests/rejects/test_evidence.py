@@ -41,6 +41,18 @@ def test_what_only_decided_the_rejection_is_not_selected():
     assert "whim" not in project.project.model.names
 
 
+def test_rejects_bring_no_variable_onto_a_joint_card():
+    """This one follows the bureau score and decides the rejection, but tells nothing more."""
+    for seed in range(4):
+        everyone = applicants(seed=seed)
+        everyone["whim"] += (everyone["bureau"] - 680) / 50
+        everyone["accepted"] = everyone["whim"] + np.random.default_rng(9).normal(size=6000) / 2 > 0
+        accepts, rejects = two_files(everyone)
+        before = sd.new_project(accepts, "bad", split="100").fit(method="joint", force_out=["term"])
+        after = inferred(before, rejects, factor=4)
+        assert {*after.project.model.names} <= {*before.project.model.names}
+
+
 @pytest.mark.parametrize("method", ["fuzzy", "cutoff"])
 def test_each_z_is_that_of_the_known_outcomes(method):
     project = inferred(method=method, accept_rate=0.2)
@@ -107,6 +119,8 @@ def test_a_variable_that_rejects_lack_is_named_and_stays_off_both_cards(filler):
     assert "Rejects lack 'term'" in notices(project)
     assert "'term' is forced in, but cannot be used" in notices(project)
     assert binning(project, "term").tally == binning(before, "term").tally
+    with pytest.raises(sd.ScoreDeskError, match="count only the accepts"):
+        project.reject_rates("term")
 
 
 def test_a_formula_cannot_hide_what_rejects_lack():

@@ -70,8 +70,8 @@ def test_from_a_second_file_to_the_cutoff_and_back_by_undo(analyst, files, tmp_p
     analyst.choose(page.rejects.by, "bureau")
     rates = [f"{rate:.1%}" for rate in expected.reject_rates("bureau")["inferred_bad_rate"]]
     assert analyst.read(page.rejects.table, "Inferred bad rate")[1:] == rates
-    analyst.choose(page.rejects.by, "term")
-    assert "Its bins count only the accepts" in page.rejects.caption.text()
+    assert page.rejects.by.findText("term") < 0
+    assert "They lack 'term'." in page.rejects.caption.text()
     show_tab(analyst, page, "Cut-off")
     assert "count everyone who applied" in page.cutoff.caption.text()
     assert analyst.window.size().toTuple() == (1280, 720)

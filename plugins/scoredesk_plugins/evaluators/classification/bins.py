@@ -85,5 +85,12 @@ def _known_and_inferred(tally: BinStats) -> tuple[Column, ...]:
     known_help = "The event rate of the accepts alone. Tests, KS and Gini rest on it."
     return (
         Column("known_rate", "Known", tally.known.mean, Style.PERCENT, known_help),
-        Column("inferred_rate", "Inferred", inferred, Style.PERCENT, "The rejects' assumed rate."),
+        Column(
+            "inferred_rate",
+            "Inferred",
+            inferred,
+            Style.PERCENT,
+            "The rejects' assumed rate.",
+            implied=True,
+        ),
     )

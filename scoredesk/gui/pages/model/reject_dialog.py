@@ -94,7 +94,8 @@ class RejectDialog(Dialog):
             STRETCH,
             row(STRETCH, button("Cancel", self.reject), self.ok_button),
         )
-        self.setMinimumWidth(520)
+        self.setMinimumWidth(540)
+        self.resize(self.minimumSize())
         self.ok_button.setDefault(True)
         self.rejected.connect(partial(work.session.tasks.drop, TASK))
         self._show_fields()
@@ -110,7 +111,9 @@ class RejectDialog(Dialog):
         self.file_name.setText(str(source) if source and source.fingerprint else "None chosen")
         self.choose_button = button("Choose…", self._choose)
         marks = possible_marks(project, session.dataset)
-        ticked = {*source.values, *([None] if source.blank else [])} if source else {None}
+        ticked: set[str | None] = set(source.values if source else ())
+        if source is None or source.blank:
+            ticked.add(None)
         captions = {mark: "(blank)" if mark is None else mark for mark in marks}
         self.marks = Ticks("Values that mark a reject", captions, ticked)
         self.in_data = QRadioButton("In this data, where the target is:")
@@ -158,6 +161,12 @@ class RejectDialog(Dialog):
         self._form.setRowVisible(self.seed, method is InferBy.PARCELLING)
         self.factor.setEnabled(method is not InferBy.CUTOFF or self.cutoff.number is None)
         self._about.setText(_METHODS[method])
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """Wrapped text does not make a dialog grow, so the fields would be squeezed."""
+        width = max(self.width(), self.minimumWidth())
+        self.resize(width, self.heightForWidth(width))
 
     def _choose(self) -> None:
         if path := choose_data(self, "Choose the file of rejects"):
@@ -205,6 +214,7 @@ class RejectDialog(Dialog):
             self.accept()
 
         self.problem.show_notice("Inferring…")
+        self._make_room()
         self.ok_button.setEnabled(False)
         job = partial(infer_rejects, project, session.dataset, session.registry, wanted, settings)
         session.tasks.start(TASK, "Inferring rejects", job, done, self._failed)
@@ -212,6 +222,7 @@ class RejectDialog(Dialog):
     def _failed(self, error: ScoreDeskError) -> None:
         self.ok_button.setEnabled(True)
         self.problem.show_error(error)
+        self._make_room()
         if isinstance(error, AmbiguousFile):
             self.problem.hide()
             if answered := settled(self._work, self, error, self._options):

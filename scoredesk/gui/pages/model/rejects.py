@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from scoredesk.core.arrays import Floats
+from scoredesk.core.errors import listed
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import assignment_key
 from scoredesk.gui.computed import Computed
@@ -121,14 +122,14 @@ class RejectsTab(Tab):
         shown, project = self._shown(), self.work.session.project
         on_card = project.model.names if project.model else []
         ranked = dict.fromkeys([*on_card, *project.ranked(project.predictors)])
-        names = [name for name in ranked if name in project.variables]
-        names = [name for name in names if project.variables[name].current]
+        binnings = {n: project.variables[n].current for n in ranked if n in project.variables}
+        names = [name for name, binning in binnings.items() if binning and binning.tally.known]
         name = self._name if self._name in names else None
         self.by.offer({None: "Score band", **{one: one for one in names}})
         self.by.show_value(name)
         rates = shown.bands if name is None else shown.review.bins(project, name)
         self.method.setText(f"{shown.review.inference.settings} · {project.rejects}")
-        self.caption.setText(_caption(shown.review, name))
+        self.caption.setText(_caption(shown.review))
         self._draw(rates, name)
         self._list(rates, "Accepts-only score" if name is None else "Bin")
 
@@ -198,9 +199,8 @@ def _series(title: str, rates: Floats, in_order: int, colour: int) -> tuple[Seri
     return tuple(found)
 
 
-def _caption(review: InferenceReview, name: str | None) -> str:
-    for gap in review.inference.gaps:
-        if gap.name == name and gap.lacking:
-            return f"Rejects lack this variable: it is {gap}. Its bins count only the accepts."
+def _caption(review: InferenceReview) -> str:
     sizes = ", ".join(f"{size:,} {sample.name.lower()}" for sample, size in review.sizes.items())
-    return f"The training sample, by weight. Inferred rates are assumptions. Rejects: {sizes}."
+    lacking = [gap.name for gap in review.inference.gaps if gap.lacking]
+    lack = f" They lack {listed(lacking, 3)}." if lacking else ""
+    return f"The training sample, by weight. Inferred rates are assumed. Rejects: {sizes}.{lack}"
