@@ -128,7 +128,8 @@ def build_report(
             )
         for found in diagnostics.stability.values():
             facts[f"PSI, {found.against.lower()}"] = f"{found.score.psi:.4f}, {found.score.reading}"
-    sections += cases_sections(card, project.data) if card else []
+    if card and project.model:
+        sections += cases_sections(card, project.data, project.model.formulas)
     sections.append(changes_section(project, target.kind))
     sections += bins_sections(project, model.names if model else (), classes, progress)
     findings += map(Notice, notices)
