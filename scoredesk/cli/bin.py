@@ -135,8 +135,9 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         described = [_as_json(variable) for variable in binned]
         target = {"target": project.target.column, "events": project.target.events, "rows": sizes}
-        target["waterfall"] = list(map(asdict, waterfall(project, dataset)))
-        print_json({**target, "variables": described, "ignored": ignored, "failed": failed})
+        lines = [asdict(line) for line in waterfall(project, dataset)]
+        found = {"variables": described, "ignored": ignored, "failed": failed}
+        print_json({**target, "waterfall": lines, **found})
     else:
         if project.exclusions or definition:
             print_account(waterfall_table(project, waterfall(project, dataset)))

@@ -103,7 +103,7 @@ class Population(ProjectBase):
             the test sample only once that is opened.
         """
         lines = waterfall(self._on_record, self._dataset)
-        types = {
+        types: dict[str, Any] = {
             "step": str,
             "left": "Int64",
             "events": "Int64",

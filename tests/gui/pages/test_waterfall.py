@@ -4,7 +4,9 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from scoredesk.core.samples import Sample
 from scoredesk.data.waterfall import Step
+from scoredesk.project.freshness import out_of_date
 from tests.data.test_derived_target import arrears
 
 TESTED = "2021-09-01"
@@ -40,7 +42,7 @@ def write(analyst, field, text):
 
 
 def exclude(analyst, page, condition, name):
-    analyst.click(page.lower.exclude)
+    analyst.click(page.lower_pane.exclude)
     dialog = QApplication.activeModalWidget()
     write(analyst, dialog.condition, condition)
     analyst.type(dialog.name, name)
@@ -81,7 +83,7 @@ def test_exclusions_are_added_moved_edited_removed_and_undone(analyst, dated, fr
     analyst.press("Alt+Up")
     assert rows(analyst, dated)["Debt"] == str(indebted.sum())
     analyst.click_cell(table, (Step.EXCLUSION, "Old"), "Rows")
-    analyst.click(dated.lower.edits["edit-exclusion"])
+    analyst.click(dated.lower_pane.edits["edit-exclusion"])
     dialog = QApplication.activeModalWidget()
     analyst.type(dialog.name, "Debt")
     assert "already an exclusion" in dialog.problem.text
@@ -112,10 +114,27 @@ def test_the_target_is_defined_from_its_list_and_edited(analyst, page, frame):
     analyst.type(dialog.name, "default")
     assert analyst.project.derived == ["default"]
     assert (analyst.session.assignment.sealed(analyst.project) == before).all()
-    analyst.click(page.lower.tabs, page.lower.tabs.tabRect(1).center())
+    analyst.click(page.lower_pane.tabs, page.lower_pane.tabs.tabRect(1).center())
     assert rows(analyst, page)["Indeterminate"] == f"{frame.dpd[~before].between(30, 59).sum():,}"
     analyst.go_to("Model")
     analyst.press("F5")
     analyst.page.tabs.setCurrentIndex(analyst.page._tabs.index(analyst.page.bands))
     analyst.settle()
     assert "Indeterminate rows" in analyst.page.bands.indeterminates.text()
+
+
+def test_opening_the_test_sample_applies_an_exclusion_that_spared_it(analyst, dated, frame):
+    exclude(analyst, dated, "bad = 1 AND debt < 0.5", "Fraud")
+    later = frame[frame.day >= TESTED]
+    assert rows(analyst, dated)["Test"] == str(len(later))
+    analyst.go_to("Model")
+    analyst.press("F5")
+    page = analyst.go_to("Evaluate")
+    analyst.will_answer("Open it")
+    analyst.click(page.sources.open_test)
+    kept = len(later) - len(later.query("bad == 1 and debt < 0.5"))
+    assert page.sources.sample_boxes["Test"].text() == f"Test ({kept})"
+    assert kept < len(later)
+    assert not out_of_date(analyst.project)
+    analyst.press("Ctrl+Z")
+    assert analyst.session.assignment.sizes[Sample.TEST] == kept

@@ -1,6 +1,5 @@
 """The Data page: the columns and rows on the left, the set-up on the right."""
 
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -18,6 +17,7 @@ from scoredesk.gui.pages.data.columns import ColumnsTable
 from scoredesk.gui.pages.data.committing import Changes
 from scoredesk.gui.pages.data.derived import DerivedVariables, derive_button, derived_commands
 from scoredesk.gui.pages.data.lower_pane import LowerPane
+from scoredesk.gui.pages.data.role_commands import role_commands
 from scoredesk.gui.pages.data.rows import RowsTable
 from scoredesk.gui.pages.data.samples_form import SamplesForm
 from scoredesk.gui.pages.data.suggested import SuggestionBar
@@ -43,7 +43,6 @@ from scoredesk.gui.widgets.layout import (
 from scoredesk.gui.widgets.theme import MARGIN, SPACING
 from scoredesk.project import settings
 from scoredesk.project.formulas import meanings
-from scoredesk.project.state import ColumnType, Role
 from scoredesk.runtime.parallel import Progress
 
 
@@ -83,12 +82,9 @@ class DataPage(Page):
         self.notices.setToolTip(plain_tip("\n".join(session.notices)))
 
         self.facts = ElidedLabel("muted")
-        name = label(
-            Path(session.project.data.path or ("Pasted table" if session.pasted else "Data")).name[
-                :50
-            ],
-            "title",
-        )
+        name = ElidedLabel("title")
+        unfiled = "Pasted table" if session.pasted else "Data"
+        name.setText(Path(session.project.data.path or unfiled).name)
         self.options_button = button("Import options…", session.import_options_wanted.emit, "link")
         self.options_button.setToolTip("See how the data was read, and change that")
         self.no_rows = Placeholder()
@@ -99,13 +95,13 @@ class DataPage(Page):
             session.data_wanted.emit,
         )
         self.waterfall = WaterfallPane(self.changes, self.commands)
-        self.lower = LowerPane(
+        self.lower_pane = LowerPane(
             self.rows if session.has_data else self.no_rows, self.waterfall, self.commands
         )
         self.described = ElidedLabel("muted")
         tables: dict[QWidget, int] = {
             card(column(self.columns, row(self.described, margin=4), margin=2, spacing=0)): 4,
-            self.lower: 3,
+            self.lower_pane: 3,
         }
         unused = self.no_rows if session.has_data else self.rows
         unused.setParent(self)
@@ -113,8 +109,11 @@ class DataPage(Page):
         self.special.setEnabled(session.has_data)
         if not session.can_read_again:
             self.options_button.hide()
+        title = column(name, self.facts, spacing=0)
+        header = row(title, self.options_button, self.derive_button, self.search)
+        header.setStretch(0, 1)
         left = column(
-            row(name, self.facts, self.options_button, self.derive_button, self.search),
+            header,
             self.notices,
             self.suggestion,
             self.changes.banner,
@@ -135,39 +134,13 @@ class DataPage(Page):
         self.setLayout(row(left, column(panel, self.next_button), margin=MARGIN, spacing=SPACING))
 
     def command_table(self) -> list[Command]:
-        def assign(choice: Role | ColumnType) -> None:
-            self.changes.assign(self.columns.selected, choice)
-
-        def selected() -> bool:
-            return self.session.has_data and self.columns.selectionModel().hasSelection()
-
-        texts: dict[Role | ColumnType, str] = {
-            Role.TARGET: "Use as the &Target",
-            Role.PREDICTOR: "Use as &Predictors",
-            Role.WEIGHT: "Use as the &Weight",
-            Role.DATE: "Use as the &Date",
-            Role.GROUP: "Use as the &Group",
-            Role.IGNORED: "&Ignore",
-            ColumnType.NUMBER: "Treat as &Numbers",
-            ColumnType.CATEGORY: "Treat as &Categories",
-            ColumnType.ORDERED: "Put in &Order…",
-        }
         return [
             Command("find", "&Find a Column", lambda: self.search.setFocus(), ("Ctrl+F",)),
-            *(
-                Command(
-                    f"{type(choice).__name__.lower()}-{choice}",
-                    text,
-                    partial(assign, choice),
-                    enabled=selected,
-                    starts_group=choice is Role.TARGET or choice is ColumnType.NUMBER,
-                )
-                for choice, text in texts.items()
-            ),
+            *role_commands(lambda: self.changes, lambda: self.columns),
             *derived_commands(lambda: self.derived),
             Command(
                 "define-target",
-                "Define the Target by a Con&dition…",
+                "Define the Target &by a Condition…",
                 lambda: self.target.define(),
                 tip="Make the outcome from other columns, as with dpd >= 90",
                 enabled=lambda: self.session.has_data,
@@ -181,10 +154,10 @@ class DataPage(Page):
             ),
             *waterfall_commands(
                 lambda: self.waterfall,
-                lambda: self.lower.show_waterfall(),
+                lambda: self.lower_pane.show_waterfall(),
                 lambda: self.session.has_data and self.session.project.target,
             ),
-            Command("waterfall", "Show the Waterfa&ll", lambda: self.lower.show_waterfall()),
+            Command("waterfall", "Show the Waterfa&ll", lambda: self.lower_pane.show_waterfall()),
         ]
 
     def refresh(self) -> None:
@@ -193,7 +166,7 @@ class DataPage(Page):
         self._match_codes()
         self.columns.refresh(self.search.text())
         self.rows.refresh()
-        self.lower.refresh()
+        self.lower_pane.refresh()
         self.described.setText(self._described())
         self.described.setVisible(bool(self.described.text()))
         self.target.refresh()
@@ -236,6 +209,7 @@ class DataPage(Page):
         self.commands.refresh()
         if selected := self.columns.selected:
             self.rows.show_column(selected[0])
+            self.waterfall.table.clearSelection()  # or Del would remove an exclusion
 
     def _match_codes(self) -> None:
         session = self.session
