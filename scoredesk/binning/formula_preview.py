@@ -22,7 +22,7 @@ from scoredesk.project.formulas import formulas_of
 from scoredesk.project.state import ColumnType, Project
 
 # So many rows are previewed between two keystrokes, and give an IV to about two decimals.
-QUICK_ROWS = 50_000
+QUICK_ROWS = 100_000
 _EXAMPLES = 100
 
 

@@ -56,16 +56,9 @@ def set_types(
     return project
 
 
-def check_type(dataset: Dataset, name: str, wanted: ColumnType) -> None:
-    _check(name, dataset.frame[name], wanted)
-
-
 def check_cells(project: Project, dataset: Dataset, name: str, wanted: ColumnType) -> None:
     """Raise unless the column's cells can be read as that type."""
-    _check(name, dataset.column(project, name), wanted)
-
-
-def _check(name: str, column: "pd.Series[Any]", wanted: ColumnType) -> None:
+    column = dataset.column(project, name)
     if column_type(column) is ColumnType.DATE:
         raise ScoreDeskError(f"{name!r} holds dates, which cannot be another type.")
     if wanted is ColumnType.DATE:

@@ -1,6 +1,6 @@
 """Scoring a data file, and measuring its stability, in bounded memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from scoredesk.io.new_rows.batches import open_batches
 from scoredesk.io.new_rows.scoring_file import NewRows
 from scoredesk.io.new_rows.writing import is_parquet, plain_types, write_parquet, write_text
 from scoredesk.io.tables.cells import Arrow
+from scoredesk.jobs.new_population import NewPopulation
 from scoredesk.model.diagnostics import stability_against
 from scoredesk.model.scoring import ScoreColumns, Scorer
 from scoredesk.project.read_options import ReadOptions
@@ -86,8 +87,11 @@ def file_stability(
     progress: Progress = no_progress,
 ) -> Stability:
     """The PSI of the score and of each variable, between the training sample and a file."""
-    frames = (frame for _, frame in NewRows(project, data, options, weighted=True).read(progress))
-    return stability_against(project, dataset, data.name, frames)
+    rows = NewRows(project, data, options, weighted=True)
+    population = NewPopulation(project, rows.batches.names, rows.batches.options)
+    frames = (population.of_cells(frame, columns) for columns, frame in rows.read(progress))
+    found = stability_against(project, dataset, data.name, frames)
+    return replace(found, notes=population.notes())
 
 
 def _unused(name: str, taken: list[str]) -> str:

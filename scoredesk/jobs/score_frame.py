@@ -1,6 +1,7 @@
 """A caller's frame as scores, as WoE or as bins. Its cells are read by the input schema."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -12,6 +13,7 @@ from scoredesk.core.target import Kind
 from scoredesk.core.values import as_values
 from scoredesk.data.dataset import Dataset
 from scoredesk.io.new_rows.by_schema import SchemaReader
+from scoredesk.jobs.new_population import NewPopulation
 from scoredesk.model.diagnostics import stability_against
 from scoredesk.model.scoring import ScoreColumns, Scorer
 from scoredesk.project.fitted_model import check_columns
@@ -38,7 +40,10 @@ def frame_stability(
     """The PSI of the score and of each variable, between the training sample and a frame."""
     weight = tuple(name for name in map(str, frame.columns) if name == project.weight)
     rows, _ = _for_model(project, frame, options, weight)
-    return stability_against(project, dataset, "New rows", [rows])
+    named = frame.rename(columns=str)
+    population = NewPopulation(project, list(named.columns), options)
+    found = stability_against(project, dataset, "New rows", [population.of_frame(rows, named)])
+    return replace(found, notes=population.notes())
 
 
 def woe_table(

@@ -152,6 +152,23 @@ def changed_meanings(before: Project, after: Project) -> list[str]:
     return changed
 
 
+def formula_faults(project: Project) -> Iterator[str]:
+    """What is wrong with the formulas of a project that has been read from a file."""
+    try:
+        for name in project.derived:
+            held, kind = (
+                formulas_of(project, [name]).expression(name).type,
+                project.variables[name].type,
+            )
+            dates = (held is Type.DATE) == (kind is ColumnType.DATE)
+            if not dates or (held is Type.TEXT and not kind.has_levels):
+                yield f"The formula of {name!r} does not suit its type."
+        if project.model is not None:
+            _ = project.model.formulas.operands
+    except ScoreDeskError as error:
+        yield f"A formula is damaged. {error}"
+
+
 def users_of(project: Project, name: str) -> list[str]:
     """The derived columns whose formulas name a column."""
     return [one for one in project.derived if name in names_in(project.variables[one].formula)]

@@ -153,11 +153,14 @@ def like(part: Part, pattern: Part) -> Expression:
     text, wanted = lowered(part.to(Type.TEXT)), lowered(Constant(sought, Type.TEXT))
     if written[0] == written[-1] == "%":
         return truth(Op.CONTAINS, text, wanted)
+    if "%" not in written:
+        return truth(Op.EQUAL, text, wanted)
+    end = _text_from(text, 1, len(sought))
     if written[0] == "%":
-        text = Call(Op.RIGHT, (text, number(len(sought))), Type.TEXT)
-    elif written[-1] == "%":
-        text = _text_from(text, 1, len(sought))
-    return truth(Op.EQUAL, text, wanted)
+        end = Call(Op.RIGHT, (text, number(len(sought))), Type.TEXT)
+    # An end that has only spaces is a blank, though the text is not.
+    no, yes, blank = (Constant(value, Type.TRUTH) for value in (0.0, 1.0, None))
+    return truth(Op.CASE, truth(Op.IS_NULL, text), blank, truth(Op.EQUAL, end, wanted), yes, no)
 
 
 def _years_between(later: Part, earlier: Part) -> Expression:

@@ -9,7 +9,7 @@ from scoredesk.core.errors import listed, not_found
 from scoredesk.core.formula import functions, parts
 from scoredesk.core.formula.functions import FUNCTIONS, INSTEAD, OTHER_NAMES, on_numbers
 from scoredesk.core.formula.parts import Part, truth
-from scoredesk.core.formula.syntax import fault, read_syntax, token_of
+from scoredesk.core.formula.syntax import fault, position_of, read_syntax
 from scoredesk.core.formula.tokens import Kind, Token, meant_by, write_text
 from scoredesk.core.formula.tree import (
     HUGE,
@@ -60,7 +60,8 @@ class _Checker:
     def part(self, node: exp.Expr, depth: int) -> Part:
         if depth > MAX_DEPTH:
             raise FormulaError(_TOO_DEEP, 0, len(self.formula))
-        token = token_of(node, self.found)
+        at = position_of(node)
+        token = None if at is None else self.found[at]
         if isinstance(node, exp.Paren):
             return self.part(node.this, depth)
         if token is not None and token.kind is Kind.NAME:
@@ -80,8 +81,7 @@ class _Checker:
 
     def _place(self, node: exp.Expr) -> Part:
         """A blank that stands where the node does, with the brackets that belong to it."""
-        places = [int(one.name) for one in node.walk() if token_of(one, self.found)]
-        places = places or [at for at, one in enumerate(self.found) if one.syntax == "NULL"][:1]
+        places = [at for one in node.walk() if (at := position_of(one)) is not None]
         first, last = min(places, default=0), max(places, default=0)
         if first != last:
             opened = 0
@@ -121,7 +121,7 @@ class _Checker:
             return self.part(node.args[key], depth)
 
         match node:
-            case exp.Null():
+            case exp.Null():  # the ELSE that a CASE lacks
                 return Constant(None, Type.NUMBER)
             case exp.Neg():
                 return _negative(arg("this"))
@@ -173,7 +173,8 @@ def _constant(token: Token, place: Part) -> Constant:
             raise fault("This text holds a character that no database can store.", token)
         return Constant(token.text, Type.TEXT)
     if token.kind is Kind.KEYWORD:
-        return Constant(float(token.text == "TRUE"), Type.TRUTH)
+        truths = {"TRUE": Constant(1.0, Type.TRUTH), "FALSE": Constant(0.0, Type.TRUTH)}
+        return truths.get(token.text, Constant(None, Type.NUMBER))
     size = float(token.text)
     if size and not TINY <= size < HUGE:
         raise fault(f"This number is too {'small' if size < TINY else 'large'}.", token)

@@ -74,7 +74,7 @@ class Part:
         single = [code for code in codes if not isinstance(code, CodeRange)]
         if raw.type is Type.NUMBER:  # a word among numbers is blank already
             single = [code for code in single if not isinstance(code, str)]
-        tests = [_is_among(raw, single, exact=False)] if single else []
+        tests: list[Expression] = [_is_among(raw, single, exact=False)] if single else []
         tests += [
             _within(raw, number(code.low), number(code.high))
             for code in codes

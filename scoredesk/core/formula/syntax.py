@@ -8,8 +8,8 @@ functions, and each part of its tree can be traced to the text.
 from dataclasses import dataclass
 from itertools import pairwise
 
-import sqlglot.tokens
 from sqlglot import ParseError, Parser, TokenType, exp
+from sqlglot.tokenizer_core import Token as SqlToken
 
 from scoredesk.core.formula.tokens import KEYWORDS, Kind, Token, tokens
 from scoredesk.core.formula.tree import MAX_LENGTH, MAX_NESTING, FormulaError
@@ -53,7 +53,7 @@ def fault(message: str, token: Token) -> FormulaError:
 
 
 def read_syntax(formula: str) -> tuple[exp.Expr, list[Token]]:
-    """The tree, in which `token_of` finds each name, constant and function among the tokens."""
+    """The tree, in which `position_of` finds each name, constant and function among the tokens."""
     if len(formula) > MAX_LENGTH:
         message = f"A formula may have at most {MAX_LENGTH:,} characters."
         raise FormulaError(message, MAX_LENGTH, len(formula))
@@ -63,7 +63,7 @@ def read_syntax(formula: str) -> tuple[exp.Expr, list[Token]]:
     _check_signs(found)
     _check_sequence(formula, found)
     _check_nesting(found)
-    handed = [_for_sqlglot(at, token) for at, token in enumerate(found)]
+    handed = [_for_sqlglot(found, at) for at in range(len(found))]
     try:
         (tree,) = Parser().parse(handed, formula)
     except ParseError as error:
@@ -73,17 +73,19 @@ def read_syntax(formula: str) -> tuple[exp.Expr, list[Token]]:
     return tree, found
 
 
-def token_of(node: exp.Expr, found: list[Token]) -> Token | None:
-    is_token = isinstance(node, exp.Literal | exp.Anonymous)
-    return found[int(node.name)] if is_token else None
+def position_of(node: exp.Expr) -> int | None:
+    return int(node.name) if isinstance(node, exp.Literal | exp.Anonymous) else None
 
 
-def _for_sqlglot(at: int, token: Token) -> sqlglot.tokens.Token:
-    # NULL stays a keyword, for the sake of IS NULL.
-    if token.syntax in ("", "TRUE", "FALSE"):
+def _for_sqlglot(found: list[Token], at: int) -> SqlToken:
+    token, before = found[at], [one.syntax for one in found[max(at - 2, 0) : at]]
+    after_is = before[-1:] == ["IS"] or before == ["IS", "NOT"]
+    if after_is and token.syntax not in ("NULL", "NOT"):
+        raise fault("IS goes with NULL or NOT NULL. To compare, use =.", token)
+    if token.syntax in ("", *_WORD_VALUES) and not after_is:
         kind = TokenType.VAR if token.kind is Kind.FUNCTION else TokenType.NUMBER
-        return sqlglot.tokens.Token(kind, str(at), 1, at, token.start, token.end - 1)
-    return sqlglot.tokens.Token(_SYNTAX[token.text], token.text, 1, at, token.start, token.end - 1)
+        return SqlToken(kind, str(at), 1, at, token.start, token.end - 1)
+    return SqlToken(_SYNTAX[token.text], token.text, 1, at, token.start, token.end - 1)
 
 
 def _check_signs(found: list[Token]) -> None:

@@ -64,7 +64,7 @@ class SchemaReader:
 
     @property
     def notices(self) -> list[str]:
-        readers = self._plain, self._inputs, *self._dates.values()
+        readers: list[CellReader | DateReader] = [self._plain, self._inputs, *self._dates.values()]
         return list(dict.fromkeys(notice for reader in readers for notice in reader.notices))
 
     @property

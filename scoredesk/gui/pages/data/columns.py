@@ -71,7 +71,11 @@ class ColumnsTable(ChoosingTable):
             values = f"Ignored: {reason}" if reason else summary(name)
             formula = variable(name).formula
             made = formula and f"= {shorten(formula, _LONGEST_FORMULA, placeholder=' …')}"
-            parts = described.get(name), infinite(name), values, made
+            parts = (
+                described.get(name),
+                infinite(name),
+                *((values, made) if reason else (made, values)),
+            )
             return " · ".join(filter(None, parts))
 
         described = self._changes.session.descriptions

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import islice
 
-from PySide6.QtWidgets import QMenu, QPushButton
+from PySide6.QtWidgets import QAbstractItemView, QMenu, QPushButton
 
 from scoredesk.gui.pages.data.columns import ColumnsTable
 from scoredesk.gui.pages.data.committing import Changes
@@ -45,15 +45,17 @@ class DerivedVariables:
         return names[0] if chosen else ""
 
     def add(self) -> None:
-        dialog = FormulaDialog(self._columns, self._session, "", self._show)
+        dialog = FormulaDialog(self._columns.window(), self._session, "", self._show)
         dialog.builder.start_with(self._columns.selected)
         dialog.open()
 
     def edit(self, name: str) -> None:
-        FormulaDialog(self._columns, self._session, name, self._show).open()
+        FormulaDialog(self._columns.window(), self._session, name, self._show).open()
 
     def cross(self) -> None:
-        CrossDialog(self._columns, self._session, self._columns.selected, self._show).open()
+        CrossDialog(
+            self._columns.window(), self._session, self._columns.selected, self._show
+        ).open()
 
     def remove(self) -> None:
         name = self.selected
@@ -63,6 +65,9 @@ class DerivedVariables:
         self._show_all()
         self._columns.select_items([name])
         self._columns.setFocus()
+        self._columns.scrollTo(
+            self._columns.currentIndex(), QAbstractItemView.ScrollHint.PositionAtCenter
+        )
         self._changes.banner.show_warning(why_ignored(self._session.project, name))
 
 

@@ -112,6 +112,11 @@ class FormulaEdit(QPlainTextEdit):
             elif key != _Key.Key_Shift:
                 popup.hide()
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """While the list shows, Tab takes its choice."""
+        popup = self.completer.popup()
+        return popup is not None and not popup.isVisible() and super().focusNextPrevChild(forward)
+
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() is QEvent.Type.PaletteChange and hasattr(self, "completer"):

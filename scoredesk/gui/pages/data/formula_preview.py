@@ -1,7 +1,10 @@
 """A formula's values beside its inputs, and the bins that it would get."""
 
+import math
 from functools import partial
+from typing import Any
 
+import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
@@ -74,11 +77,13 @@ class PreviewPane(QWidget):
         def cell(place: int, at: int) -> str:
             return cell_text(table.iat[at, place])
 
+        places = _decimals(table.iloc[:, -1])
+
         def result(at: int) -> str:
-            value = table.iat[at, -1]
-            return (
-                cell_text(float(f"{value:.6g}") if isinstance(value, float) else value) or "blank"
-            )
+            value: Any = table.iat[at, -1]
+            if pd.isna(value):
+                return "blank"
+            return cell_text(value) if places is None else f"{value:z,.{places}f}"
 
         numeric = [kind.kind in "iuf" for kind in table.dtypes]
         fields = [
@@ -115,3 +120,12 @@ class PreviewPane(QWidget):
         if kind is Kind.BINARY:
             fields.append(Field("WoE", woe, 8, True, "Weight of evidence. Higher is safer."))
         self.bins.show_rows(fields, binning.occupied)
+
+
+def _decimals(results: "pd.Series[Any]") -> int | None:
+    """As many as give a usual result four digits, or as few as any needs. None unless numbers."""
+    if results.dtype.kind != "f":
+        return None
+    sizes = results.abs()[results.abs() > 0]
+    most = min(max(3 - math.floor(math.log10(sizes.median())), 0), 12) if len(sizes) else 0
+    return next((places for places in range(most) if sizes.round(places).equals(sizes)), most)

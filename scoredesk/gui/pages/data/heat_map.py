@@ -1,5 +1,7 @@
 """The rates of two crossed variables, a cell for each pair of their bins."""
 
+from itertools import product
+
 import numpy as np
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor
@@ -18,12 +20,14 @@ FEW_ROWS = 30
 class HeatMap(QTableWidget):
     """Orange is above the rate of the whole sample, and blue is below it."""
 
+    _shown: tuple[CrossTable, int] | None = None
+
     def __init__(self) -> None:
-        super().__init__(editTriggers=QAbstractItemView.EditTrigger.NoEditTriggers)
+        super().__init__()
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setAccessibleName("Heat map")
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        self._shown: tuple[CrossTable, int] | None = None
         digit, line = self.fontMetrics().horizontalAdvance("0"), self.fontMetrics().lineSpacing()
         for header, least in (
             (self.horizontalHeader(), 8 * digit),
@@ -39,7 +43,7 @@ class HeatMap(QTableWidget):
         )
 
     def show_table(self, table: CrossTable | None, of_class: int = 0) -> None:
-        self._shown = table and (table, of_class)
+        self._shown = None if table is None else (table, of_class)
         self.clear()
         self.setRowCount(len(table.down) if table else 0)
         self.setColumnCount(len(table.across) if table else 0)
@@ -54,7 +58,8 @@ class HeatMap(QTableWidget):
         style = Style.AMOUNT if table.tally.kind is Kind.CONTINUOUS else Style.PERCENT
         rates, rows = table.rates(of_class), table.grid(table.tally.row_counts[0])
         gaps = np.where(rows >= FEW_ROWS, rates - table.overall(of_class), 0)
-        for (down, across), count in np.ndenumerate(rows):
+        for down, across in product(range(len(table.down)), range(len(table.across))):
+            count = rows[down, across]
             rate, counted = style.write(rates[down, across]), f"{count:,.0f}"
             tip = f"{table.down[down]}\n{table.across[across]}\n{rate} in {counted} training rows"
             item = _item(f"{rate}\n{counted}" if count else "", tip if count else "No rows")
@@ -68,8 +73,7 @@ class HeatMap(QTableWidget):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() is QEvent.Type.PaletteChange and getattr(self, "_shown", None):
-            assert self._shown is not None
+        if event.type() is QEvent.Type.PaletteChange and self._shown is not None:
             self.show_table(*self._shown)
 
 

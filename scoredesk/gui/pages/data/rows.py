@@ -74,8 +74,11 @@ class RowsTable(TableView):
             "sort",
             "Sorting",
             lambda _: _sorted_rows(column, descending),
-            lambda rows: self.show_rows(self.source.fields, rows),
+            self._show_sorted,
         )
+
+    def _show_sorted(self, rows: Any) -> None:
+        self.show_rows(self.source.fields, rows)
 
     def _field(self, name: str) -> Field:
         kind = self._session.project.variables[name].type
