@@ -145,6 +145,11 @@ class Session(QObject):
             self.undo_stack.push(Step(project, label, variable), same_gesture=same_gesture)
             self._announce()
 
+    def amend(self, project: Project) -> None:
+        """Change the present step, for what cannot be undone."""
+        self.undo_stack.amend(project)
+        self._announce()
+
     def undo(self) -> None:
         if self.undo_stack.to_undo:
             self._travelled("Undid", self.undo_stack.undo())
