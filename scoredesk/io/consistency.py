@@ -10,6 +10,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind
 from scoredesk.project.candidates import open_model
 from scoredesk.project.fitted_model import Model
+from scoredesk.project.formulas import formula_faults
 from scoredesk.project.state import ColumnType, Project, Role
 
 _LINES = {Kind.BINARY: 3, Kind.CONTINUOUS: 3}
@@ -34,6 +35,7 @@ def _faults(project: Project) -> Iterator[str]:
         yield "Its target and its columns' roles disagree."
     if project.split.column not in (None, *project.variables):
         yield f"It is split by {project.split.column!r}, which is not one of its columns."
+    yield from formula_faults(project)
     for name, variable in project.variables.items():
         if variable.development and not _adds_up(variable.development.tally):
             yield f"The counts that {name!r} was copied with do not add up."

@@ -74,7 +74,7 @@ def set_role(project: Project, name: str, role: Role) -> Project:
     if role is Role.PREDICTOR and variable.type is ColumnType.DATE:
         raise ScoreDeskError(
             f"{name!r} is a date, and new applicants' dates will lie past every bin. "
-            "Add a column such as the months since that date."
+            "Derive a variable such as the months since that date."
         )
     changed = {
         other: replace(project.variables[other], role=Role.IGNORED, reason=_FORMER[role])

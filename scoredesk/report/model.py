@@ -88,7 +88,7 @@ def selection_section(model: Model, project: Project, worth: Worth | None) -> Se
         f"{one.name}: {one.leak}" for one in model.selection_results if one.status is Status.LEAK
     ]:
         blocks.append(Bullets("Left out because they leak the target", tuple(leaks)))
-    if steps := [
+    steps: list[tuple[Cell, ...]] = [
         (
             str(number),
             step.name,
@@ -97,7 +97,8 @@ def selection_section(model: Model, project: Project, worth: Worth | None) -> Se
             *map(DECIMAL.of, worth.after_steps[number - 1].values() if worth else ()),
         )
         for number, step in enumerate(model.steps, 1)
-    ]:
+    ]
+    if steps:
         after = [f"{worth.measure}, {one.name.lower()}" for one in worth.samples] if worth else []
         blocks.append(table("Steps", ("Step", "Variable", "Move", "p-value", *after), steps))
     if worth is not None:
@@ -215,7 +216,7 @@ def card_section(card: Scorecard, project: Project) -> Section:
         for one in card.characteristics
         for own in one.term.fixed
     )
-    blocks = (
+    blocks: tuple[Block, ...] = (
         Bullets("Scale", tuple(scale_conventions(card))),
         table("Points", header, rows, about),
         *([Bullets("Points fixed by hand", fixed)] if fixed else []),

@@ -51,7 +51,7 @@ def ranked(actual: Outcome, predicted: Floats) -> Ranked:
     band = (BANDS * ours).astype(np.int64).clip(max=BANDS - 1)
     filled = np.flatnonzero(np.bincount(band))
     rows, share, expected, observed = (
-        np.bincount(band, line)[filled]
+        np.bincount(band, line)[filled].astype(np.float64)
         for line in (None, shares, shares * predicted, shares * actual.y)
     )
     expected, observed = expected / share, observed / share

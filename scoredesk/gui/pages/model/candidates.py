@@ -30,65 +30,41 @@ class CandidateEdits:
         return self._work.session
 
     @property
-    def _model(self) -> str | None:
-        return self._subject() if self._subject() in self._session.project.candidates else None
+    def project(self) -> Project:
+        return self._session.project
+
+    @property
+    def model(self) -> str | None:
+        return self._subject() if self._subject() in self.project.candidates else None
 
     @property
     def can_fit_joint(self) -> bool:
         return self._session.can_fit and self._work.kind is Kind.BINARY
 
-    def commands(self) -> list[Command]:
-        def challenger() -> bool:
-            return self._model not in (None, self._session.project.champion)
+    @property
+    def is_challenger(self) -> bool:
+        return self.model not in (None, self.project.champion)
 
-        entry = partial(Command, submenu=_MENU)
-        return [
-            Command(
-                "joint",
-                "Fit a &Joint Card",
-                self.fit_joint,
-                ("Shift+F5",),
-                "Find bins and points together, as a new model beside this one",
-                lambda: self.can_fit_joint,
-            ),
-            entry(
-                "copy-model",
-                "&New Model…",
-                self._copy,
-                ("Ctrl+Shift+N",),
-                "Copy the open model, to try other bins or settings without losing it",
-                lambda: self._session.project.target,
-            ),
-            entry(
-                "open-model",
-                "&Open Model",
-                lambda: self._session.open_model(self._subject()),
-                tip="Work on this model's bins and settings",
-                enabled=lambda: self._model not in (None, self._session.project.model_name),
-            ),
-            entry("rename-model", "&Rename Model…", self._rename, enabled=lambda: self._model),
-            entry(
-                "champion",
-                "Make &Champion",
-                lambda: self._edit("choose champion", candidates.set_champion),
-                tip="Make this the model that scores and is exported",
-                enabled=challenger,
-            ),
-            entry(
-                "delete-model",
-                "&Delete",
-                self._delete,
-                tip="Drop this model, or take this incumbent out of the comparison",
-                enabled=lambda: self._subject() != self._session.project.champion,
-            ),
-            entry(
-                "fit-each",
-                "&Fit All That Are Out of Date",
-                lambda: self._session.fit_each(self._work.failed),
-                enabled=lambda: self._session.can_fit and len(self._session.project.candidates) > 1,
-                starts_group=True,
-            ),
-        ]
+    @property
+    def can_open(self) -> bool:
+        return self.model not in (None, self.project.model_name)
+
+    @property
+    def can_delete(self) -> bool:
+        return self._subject() != self.project.champion
+
+    @property
+    def can_fit_each(self) -> bool:
+        return self._session.can_fit and len(self.project.candidates) > 1
+
+    def open(self) -> None:
+        self._session.open_model(self._subject())
+
+    def make_champion(self) -> None:
+        self._edit("choose champion", candidates.set_champion)
+
+    def fit_each(self) -> None:
+        self._session.fit_each(self._work.failed)
 
     def fit_joint(self) -> None:
         def edit(project: Project) -> Project:
@@ -98,18 +74,18 @@ class CandidateEdits:
         if self._commit("fit a joint card", edit):
             self._work.fit("fit a joint card")
 
-    def _copy(self) -> None:
-        offered = candidates.unused_name(self._session.project)
+    def copy(self) -> None:
+        offered = candidates.unused_name(self.project)
         if name := self._ask("New Model", "A copy of the open model, named:", offered):
             self._commit("copy model", partial(candidates.copy_model, name=name))
 
-    def _rename(self) -> None:
+    def rename(self) -> None:
         old = self._subject()
         if new := self._ask("Rename Model", "Name:", old):
             self._commit("rename model", partial(candidates.rename_model, old=old, new=new))
 
-    def _delete(self) -> None:
-        if self._model:
+    def delete(self) -> None:
+        if self.model:
             self._edit("delete model", candidates.delete_model)
         else:
             self._edit("remove incumbent", remove_incumbent)
@@ -120,7 +96,7 @@ class CandidateEdits:
     def _commit(self, label: str, edit: Callable[[Project], Project]) -> bool:
         self._work.problem = ""
         try:
-            self._session.commit(label, edit(self._session.project))
+            self._session.commit(label, edit(self.project))
         except ScoreDeskError as error:
             self._work.failed(error)
         return not self._work.problem
@@ -128,3 +104,59 @@ class CandidateEdits:
     def _ask(self, title: str, question: str, offered: str) -> str:
         text, accepted = QInputDialog.getText(self._page, title, question, text=offered)
         return text if accepted else ""
+
+
+def candidate_commands(edits: Callable[[], CandidateEdits]) -> list[Command]:
+    entry = partial(Command, submenu=_MENU)
+    return [
+        Command(
+            "joint",
+            "Fit a &Joint Card",
+            lambda: edits().fit_joint(),
+            ("Shift+F5",),
+            "Find bins and points together, as a new model beside this one",
+            lambda: edits().can_fit_joint,
+        ),
+        entry(
+            "copy-model",
+            "&New Model…",
+            lambda: edits().copy(),
+            ("Ctrl+Shift+N",),
+            "Copy the open model, to try other bins or settings without losing it",
+            lambda: edits().project.target,
+        ),
+        entry(
+            "open-model",
+            "&Open Model",
+            lambda: edits().open(),
+            tip="Work on this model's bins and settings",
+            enabled=lambda: edits().can_open,
+        ),
+        entry(
+            "rename-model",
+            "&Rename Model…",
+            lambda: edits().rename(),
+            enabled=lambda: edits().model,
+        ),
+        entry(
+            "champion",
+            "Make &Champion",
+            lambda: edits().make_champion(),
+            tip="Make this the model that scores and is exported",
+            enabled=lambda: edits().is_challenger,
+        ),
+        entry(
+            "delete-model",
+            "&Delete",
+            lambda: edits().delete(),
+            tip="Drop this model, or take this incumbent out of the comparison",
+            enabled=lambda: edits().can_delete,
+        ),
+        entry(
+            "fit-each",
+            "&Fit All That Are Out of Date",
+            lambda: edits().fit_each(),
+            enabled=lambda: edits().can_fit_each,
+            starts_group=True,
+        ),
+    ]

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 from scoredesk.core.model_settings import FitMethod
 from scoredesk.core.target import Kind
 from scoredesk.gui.pages.model.bands import BandsTab
-from scoredesk.gui.pages.model.candidates import CandidateEdits
+from scoredesk.gui.pages.model.candidates import CandidateEdits, candidate_commands
 from scoredesk.gui.pages.model.card import CardTab
 from scoredesk.gui.pages.model.coefficients import CoefficientsTab
 from scoredesk.gui.pages.model.compare import CompareTab
@@ -34,10 +34,9 @@ from scoredesk.project.freshness import out_of_date, refit_notice
 
 class ModelPage(Page):
     def __init__(self, session: Session) -> None:
-        self.work = work = Work(session)
-        self.edits = CandidateEdits(self, work, lambda: self.compare.subject)
         super().__init__(session)
-        work.setParent(self)
+        self.work = work = Work(session, self)
+        self.edits = CandidateEdits(self, work, lambda: self.compare.subject)
         commands = self.commands
         self.variables, self.correlation = VariablesTab(work, commands), CorrelationTab(work)
         self.coefficients, self.card = CoefficientsTab(work), CardTab(work, commands)
@@ -95,7 +94,7 @@ class ModelPage(Page):
                 "Select variables and fit the model on the training rows",
                 lambda: self.session.can_fit,
             ),
-            *self.edits.commands(),
+            *candidate_commands(lambda: self.edits),
             Command(
                 "models",
                 "Compare &Models",
@@ -104,7 +103,9 @@ class ModelPage(Page):
                 "Set the models against one another, or against a column such as a grade",
             ),
             *reject_commands(
-                self, self.work, lambda: self.tabs.setCurrentIndex(self._tabs.index(self.rejects))
+                self,
+                lambda: self.work,
+                lambda: self.tabs.setCurrentIndex(self._tabs.index(self.rejects)),
             ),
             use(Use.AUTOMATIC, "&Automatic", "A", "Leave these variables to the selection"),
             use(Use.IN, "Force &In", "I", "Keep these variables whatever their figures"),

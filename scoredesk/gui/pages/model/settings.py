@@ -127,7 +127,7 @@ class SettingsForm(QWidget):
         self.riskier = QCheckBox("Higher is riskier")
         self.riskier.clicked.connect(lambda on: self._rescale(higher_is_riskier=on))
         tip = "The logit keeps a share, such as a loss rate, within 0 and 1. Automatic tells which."
-        self.link = Choice(_LINKS, self._set_link, tip)
+        self.link = Choice(_LINKS, lambda link: self._select(link=link), tip)
         add_field(self._selection, "Link", self.link)
         self._points = QWidget()
         heading = label("Points", "heading")
@@ -172,13 +172,10 @@ class SettingsForm(QWidget):
                 if setting.decimals
                 else int(value)
             )
-        if name in _SELECTION:
-            self._work.change("change selection", partial(with_choices, **{name: value}))
-        else:
-            self._rescale(**{name: value})
+        (self._select if name in _SELECTION else self._rescale)(**{name: value})
 
-    def _set_link(self, link: Link) -> None:
-        self._work.change("change selection", partial(with_choices, link=link))
+    def _select(self, **change: Any) -> None:
+        self._work.change("change selection", partial(with_choices, **change))
 
     def _set_range(self, text: str) -> None:
         try:

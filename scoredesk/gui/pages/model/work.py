@@ -53,8 +53,8 @@ class Work(QObject):
 
     changed = Signal()
 
-    def __init__(self, session: Session) -> None:
-        super().__init__()
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
         self.session = session
         self.problem = ""
         tasks, ended = session.tasks, self.changed.emit
