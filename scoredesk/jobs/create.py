@@ -120,6 +120,11 @@ def set_up(
                 f"{spell('event_when')} defines the target, so it takes no {spell('event')}, "
                 f"{spell('exclude')} or {spell('kind')}."
             )
+        if named(wanted.target) in frame.columns:
+            raise ScoreDeskError(
+                f"{spell('event_when')} makes a new column, so the target needs a name that no "
+                f"column has, unlike {wanted.target!r}."
+            )
         project = define_target(project, dataset, wanted.target, wanted.definition)
     elif wanted.target is not None:
         name = named(wanted.target)
@@ -155,7 +160,10 @@ def set_up(
         project = settings.set_own_special(project, name, added)
     project = settings.set_split(project, choose_split(project, frame, wanted.split, spell))
     for exclusion in wanted.exclusions:
-        project = exclude_rows(project, dataset, exclusion.condition, exclusion.own_name)
+        try:
+            project = exclude_rows(project, dataset, exclusion.condition, exclusion.own_name)
+        except ScoreDeskError as error:
+            raise ScoreDeskError(f"In the exclusion {exclusion.name!r}: {error}") from error
     return project
 
 

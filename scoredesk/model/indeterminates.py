@@ -71,10 +71,10 @@ class Indeterminates:
         rows = int(self.placings[Standing.INDETERMINATE].rows.sum())
         scored = f"Indeterminate rows ({rows:,}) score {middle:,.1f} on average"
         bads, goods = f"the bads ({bad:,.1f})", f"the goods ({good:,.1f})"
-        if bad < middle < good:
+        if min(bad, good) < middle < max(bad, good):
             return f"{scored}, between {bads} and {goods}."
-        beyond = f"no higher than {bads}" if middle <= bad else f"no lower than {goods}"
-        return f"{scored}, {beyond}. They may belong in that class."
+        nearer = bads if abs(middle - bad) < abs(middle - good) else goods
+        return f"{scored}, beyond {nearer}. They may belong in that class."
 
 
 def place(bands: Ints, size: int, scores: Floats | None, weights: Floats) -> Placing:

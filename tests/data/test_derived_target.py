@@ -8,6 +8,7 @@ import scoredesk as sd
 from scoredesk.cli import main
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.samples import Sample
+from scoredesk.model.indeterminates import Indeterminates, Placing, Standing
 from scoredesk.project.derived_target import Definition
 from tests.data.test_exclusions import samples
 
@@ -130,3 +131,13 @@ def test_the_manual(frame, tmp_path, monkeypatch, doc_examples):
     names = {}
     exec(*doc_examples("samples.md"), names)
     assert names["project"].waterfall().rows["Policy"] == 1000
+
+
+@pytest.mark.parametrize(
+    ("means", "where"),
+    [((500, 520, 540), "between"), ((540, 520, 500), "between"), ((500, 490, 540), "beyond")],
+)
+def test_the_verdict_suits_a_scale_of_either_direction(means, where):
+    one = np.ones(1)
+    placings = dict(zip(Standing, (Placing(mean, one, one) for mean in means), strict=False))
+    assert f"{where} the bads" in Indeterminates(("all",), placings).verdict
