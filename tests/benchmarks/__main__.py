@@ -26,6 +26,7 @@ SECTIONS = {
     "joint": "The joint card",
     "scorecard": "Fitting and scoring",
     "evaluation": "Evaluation",
+    "exclusions": "Exclusions",
     "reading": "Reading",
     "commands": "The command line",
     "starting": "Starting",
