@@ -24,6 +24,7 @@ SECTIONS = {
     "strength": "IV reached",
     "holdout": "Hold-out Gini of the defaults",
     "joint": "The joint card",
+    "formulas": "Formulas",
     "scorecard": "Fitting and scoring",
     "evaluation": "Evaluation",
     "exclusions": "Exclusions",
