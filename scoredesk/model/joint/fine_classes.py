@@ -67,7 +67,7 @@ def fine_classes(
     most_levels = (
         FEW_LEVELS if start.hand_edited and totals.unordered else _LEVELS_PER_CLASS * count
     )
-    if not len(totals.values) or len(totals.levels or ()) > most_levels:
+    if not len(totals.values) or (len(totals.levels or ()) > most_levels and not start.alone):
         return FineClasses(name, start.bins, start.tally.count, start)
     search = None if is_settled(start) else problem_for(totals, start.method, pins=variable.pins)
     if totals.levels is not None:

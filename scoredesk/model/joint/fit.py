@@ -26,7 +26,7 @@ from scoredesk.model.screening import Screening, screen
 from scoredesk.model.stepwise import Refusal
 from scoredesk.project.fitted_model import Estimate, Model, SelectionResult, Term
 from scoredesk.project.freshness import fit_inputs_of
-from scoredesk.project.state import Project
+from scoredesk.project.state import Project, Role
 from scoredesk.runtime.blas import one_blas_thread
 from scoredesk.runtime.parallel import Progress, map_on_cores, open_ended
 
@@ -68,7 +68,7 @@ def fit_joint(
                 model = _with_points(model, outcome, search, rows, smooth.risk, fixed or {})
                 found = {one.fine.name: one.binning for one in search.chosen.values()}
                 project = with_binnings(project, found)
-    results = _results(project, screening, refusals)
+    results = _results(project, dataset, screening, refusals)
     model = replace(model, selection_results=results, psi_between=screening.psi_between)
     return replace(project, model=replace(model, notices=tuple(_notices(project, dataset, model))))
 
@@ -152,15 +152,20 @@ def _notices(project: Project, dataset: Dataset, model: Model) -> Iterator[str]:
 
 
 def _results(
-    project: Project, screening: Screening, refusals: Mapping[str, Refusal]
+    project: Project, dataset: Dataset, screening: Screening, refusals: Mapping[str, Refusal]
 ) -> tuple[SelectionResult, ...]:
     """Each verdict, with the figures of the bins that the variable has after the fit."""
-    results = {}
-    for result in screening.selection_results:
-        status, reason = refusals.get(result.name, (result.status, result.reason))
-        found = replace(result, status=status, reason=reason)
-        if (binning := project.variables[result.name].current) and binning.alone:
-            strength = binning.tally.strength * binning.share_kept
-            found = replace(found, bins=binning.bins, strength=strength, used=binning.tally.used)
-        results[result.name] = found
+    results = {result.name: result for result in screening.selection_results}
+    unchanged = {
+        name: replace(variable, role=Role.IGNORED)
+        for name in results
+        if not ((variable := project.variables[name]).current and variable.current.alone)
+    }
+    for final in screen(project.with_variables(unchanged), dataset).selection_results:
+        first = results[final.name]
+        results[final.name] = replace(
+            final, status=first.status, reason=first.reason, leak=first.leak
+        )
+    for name, (status, reason) in refusals.items():
+        results[name] = replace(results[name], status=status, reason=reason)
     return tuple(results[name] for name in project.ranked(results))

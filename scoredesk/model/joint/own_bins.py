@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from scoredesk.core.binning import Binning
 from scoredesk.core.model_settings import FitMethod
+from scoredesk.model.chance import chance
 from scoredesk.project.settings import outdate
 from scoredesk.project.state import Project
 
@@ -16,9 +17,19 @@ def with_binnings(project: Project, binnings: Mapping[str, Binning]) -> Project:
 
 
 def as_binned_alone(project: Project) -> Project:
-    """So that a refit screens each variable on the same bins as the first fit did."""
+    """So that a refit screens each variable on the same bins as the first fit did.
+
+    Edited bins are screened as they are, unless they would fail only for being weak alone, as a
+    joint fit's may well be.
+    """
+    limits = project.selection
+
+    def judged_alone(binning: Binning) -> bool:
+        weak = binning.tally.strength < limits.least_strength(binning.tally.kind)
+        return not binning.hand_set or weak or chance(binning) > limits.max_chance
+
     current = ((name, variable.current) for name, variable in project.variables.items())
-    alone = {name: one.alone for name, one in current if one and one.alone and not one.hand_set}
+    alone = {name: one.alone for name, one in current if one and one.alone and judged_alone(one)}
     return with_binnings(project, alone)
 
 

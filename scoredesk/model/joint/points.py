@@ -38,9 +38,9 @@ def fit_points(
     The classes of `rows` are the bins. `fixed` has, for each variable, the effects that are given.
     """
     shapes = block_diag(*map(ladder, binnings, fixed))
-    given = np.zeros(len(start))
-    for first, own in zip(rows.starts, fixed, strict=False):
-        given[first + np.array(list(own), dtype=np.int64)] = list(own.values())
+    given, start = np.zeros(len(start)), start.copy()
+    for block, own in zip(rows.blocks, fixed, strict=True):
+        given[block][list(own)] = start[block][list(own)] = list(own.values())
     effects = given + shapes @ np.linalg.lstsq(shapes, start)[0].clip(0)
     log_odds = rows.spread(effects)
     intercept = float(logit(np.average(risk, weights=rows.weights)))

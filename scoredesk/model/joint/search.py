@@ -64,6 +64,9 @@ class Search:
         self._price = max(
             _BIN_PRICE, _SHARE_OF_ALL * float(self._target @ curvature @ self._target)
         )
+        self._alone = self.correlation(
+            {at: Coarse(one, one.start.alone or one.start) for at, one in enumerate(variables)}
+        )
         self._effects = self._target.copy()
         # The bins with which each variable last broke a limit.
         self._crowded: dict[int, Coarse] = {}
@@ -91,7 +94,7 @@ class Search:
         """Why each of the other variables is not on the card."""
         every = {at: self._as_it_is(at) for at in range(len(self._variables))}
         every |= self._crowded | self.chosen
-        links = self.correlation(every)
+        links = self._links(every)
         return {
             at: self._refusal(at, one, links[at, list(self.chosen)])
             for at, one in every.items()
@@ -111,6 +114,11 @@ class Search:
             reason = f"Beside {beside}, its points would run against its own event rates."
             return Status.WRONG_SIGN, reason
         return Status.INSIGNIFICANT, f"Beside {beside}, it adds next to nothing."
+
+    def _links(self, binned: dict[int, Coarse]) -> Floats:
+        """Twins stay twins, though their bins may share the work so as to seem unrelated."""
+        now, alone = self.correlation(binned), self._alone[np.ix_(list(binned), list(binned))]
+        return np.where(np.abs(alone) > np.abs(now), alone, now)
 
     def _nearest(self, links: Floats) -> tuple[str, float]:
         """Of a variable's correlations with those on the card, the strongest."""
@@ -202,7 +210,7 @@ class Search:
 
     def _to_remove(self, adds: dict[int, float]) -> int | None:
         """The variable that adds least, of those that add too little or break a limit."""
-        places, links = list(self.chosen), self.correlation(self.chosen)
+        places, links = list(self.chosen), self._links(self.chosen)
         np.fill_diagonal(links, 0)
         # In a refit, a newcomer makes way for a variable that was on the card.
         free = sorted(set(places) - self._forced, key=lambda at: (at in self._incumbents, adds[at]))
