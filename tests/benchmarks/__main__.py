@@ -26,6 +26,7 @@ SECTIONS = {
     "joint": "The joint card",
     "formulas": "Formulas",
     "scorecard": "Fitting and scoring",
+    "rejects": "Reject inference",
     "evaluation": "Evaluation",
     "exclusions": "Exclusions",
     "reading": "Reading",

@@ -56,15 +56,20 @@ def fit_joint(
     null = _deviance(outcome, np.full(len(outcome.y), log_odds))
     figures = len(outcome.y), outcome.mean, null, null
     model = Model(Kind.BINARY, fit_inputs_of(project), (Estimate(log_odds),), (), *figures)
+    # Inferred rejects are no evidence, so the accepts alone first choose among the variables.
+    stages = [replace(project, inference=None), project] if project.inference else [project]
     with one_blas_thread():
         names, refusals = shortlist(project, screening, tick)
-        if names:
-            variables, rows = _fine_rows(project, dataset, screening, names, tick)
+        for stage in stages:
+            names = [name for name in names if name not in refusals]
+            if not names:
+                break
+            variables, rows = _fine_rows(stage, dataset, screening, names, tick)
             smooth = fit_smooth(rows, list(map(parts_of, variables)))
             search = Search(variables, rows, smooth, project.selection, incumbents(project))
             search.run()
             refusals |= {names[at]: refusal for at, refusal in search.refusals().items()}
-            if search.chosen:
+            if search.chosen and stage is project:
                 model = _with_points(model, outcome, search, rows, smooth.risk, fixed or {})
                 found = {one.fine.name: one.binning for one in search.chosen.values()}
                 project = with_binnings(project, found)
