@@ -24,8 +24,7 @@ def ask_to_open_test(parent: QWidget, session: Session) -> bool:
 
     def record() -> None:
         if session.project.is_sealed(Sample.TEST):
-            session.undo_stack.amend(replace(session.project, test_opened=when))
-            session.changed.emit()
+            session.amend(replace(session.project, test_opened=when))
 
     session.changed.connect(record)
     record()
