@@ -98,10 +98,12 @@ def bring_up_to_date(
 
 
 def to_rebin(project: Project, names: Sequence[str] | None, replace_hand_edits: bool) -> list[str]:
+    """One variable alone is binned again whatever its edits, since that is what was asked."""
+    alone = names is not None and len(names) == 1
     return [
         name
         for name in (project.predictors if names is None else names)
-        if replace_hand_edits or not project.variables[name].hand_edited
+        if replace_hand_edits or alone or not project.variables[name].hand_edited
     ]
 
 
@@ -119,7 +121,13 @@ def rebin(
     wanted = with_method(project, method, None if names is None else chosen)
     check_project_method(wanted, method, dataset, registry)
     found = bin_variables(
-        wanted, dataset, chosen, registry, replace_hand_edits=True, progress=progress
+        wanted,
+        dataset,
+        chosen,
+        registry,
+        replace_hand_edits=True,
+        keep_overrides=not replace_hand_edits,
+        progress=progress,
     )
     if found and all(variable.failure for variable in found.values()):
         raise ScoreDeskError(found[chosen[0]].failure)
