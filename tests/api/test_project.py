@@ -187,7 +187,8 @@ def test_a_whole_scale_may_name_a_level_that_no_row_has_but_a_typo_may_not():
 def test_a_column_of_points_with_blanks_is_judged_as_it_is_alone(whole):
     told = {"higher_is_safer": True, "skip_blanks": True}
     found = whole.evaluate(predicted="age", **told).table["gini"].iloc[0]
-    assert found == pytest.approx(sd.evaluate(LOANS["bad"], LOANS["age"], **told).metrics["gini"])
+    points = LOANS["age"].mask(LOANS["age"] == -9)  # a special code is no prediction
+    assert found == pytest.approx(sd.evaluate(LOANS["bad"], points, **told).metrics["gini"])
     assert found > 0
 
 
