@@ -52,8 +52,10 @@ def edited_terms(project: Project) -> list[str]:
         project
     ):
         return []
+    if not set(model.names) <= set(project.predictors):
+        return []
     now = {name: project.variables[name].current for name in model.names}
-    if not set(now) <= set(project.predictors) or None in now.values():
+    if None in now.values():
         return []
     return [
         term.name

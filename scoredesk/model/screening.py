@@ -18,6 +18,7 @@ from scoredesk.core.values import level_name
 from scoredesk.data.dataset import Dataset
 from scoredesk.model.chance import chance, freedom
 from scoredesk.model.design import Codes, Design, encode
+from scoredesk.model.inherited_leaks import with_inherited
 from scoredesk.model.leakage import Leak, likely_leaks
 from scoredesk.model.out_of_fold import FOLDS, out_of_fold_bins
 from scoredesk.project.fitted_model import SelectionResult, Status
@@ -62,7 +63,7 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
     binned = {name: on_known_outcomes(found) for name, found in current.items()}
     inferred = dataset.inferred(project)
     psi_between, periods = _periods(project, dataset)
-    leaks = likely_leaks(binned)
+    leaks = with_inherited(project, likely_leaks(binned))
     outcome, training = assignment.training, assignment.training_rows
     weights, folds = outcome.weights, cache(partial(draw_folds, outcome, FOLDS, project.split.seed))
 
