@@ -38,6 +38,8 @@ def derive(project: Project, dataset: Dataset, name: str, formula: str) -> Proje
 
 def derive_each(project: Project, dataset: Dataset, formulas: Mapping[str, str]) -> Project:
     """In order, so that each may use those before it."""
+    if not isinstance(formulas, Mapping):
+        raise ScoreDeskError("Give the variables to derive as a dict of name -> formula.")
     for name, formula in formulas.items():
         try:
             project = derive(project, dataset, name, formula)

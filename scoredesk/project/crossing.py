@@ -11,6 +11,7 @@ from scoredesk.core.formula.parts import is_numeral, lower
 from scoredesk.core.formula.tokens import write_name, write_text
 from scoredesk.core.formula.tree import MAX_LENGTH, Type
 from scoredesk.project.formulas import scope_of
+from scoredesk.project.input_schema import levels_of
 from scoredesk.project.state import Project
 
 TIMES = " × "
@@ -62,8 +63,7 @@ def short_labels(bins: Bins) -> list[str]:
 
 def _case(project: Project, name: str, bins: Bins) -> str:
     labels = [write_text(label) for label in short_labels(bins)]
-    levels = [level for group in bins.groups or () for level in group]
-    levels += [code for code in bins.special if isinstance(code, str)]
+    levels = levels_of(bins)
     value = write_name(name)
     if project.special_for(name) or len({*map(lower, levels)}) < len(levels):
         value = f"RAW({value})"

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from scoredesk.core.bins import Bins
 from scoredesk.core.codes import Code, codes_for
 from scoredesk.core.formula.tokens import names_in
-from scoredesk.core.formula.tree import Column, Expression, Operand, Type, as_column
+from scoredesk.core.formula.tree import Column, Expression, FormulaError, Operand, Type, as_column
 from scoredesk.project.input_schema import ColumnSchema, InputRule, input_rule
 from scoredesk.project.span import Span
 
@@ -65,7 +65,10 @@ class Formulas:
         }
         for name, one in self.derived.items():
             used = tuple((other, found[other]) for other in names_in(one.formula) if other in found)
-            found[name] = Operand(_parsed(one.formula, used), one.special, one.order)
+            try:
+                found[name] = Operand(_parsed(one.formula, used), one.special, one.order)
+            except FormulaError as error:
+                raise FormulaError(f"In the formula of {name!r}: {error}") from None
         return found
 
     def expression(self, name: str) -> Expression:

@@ -10,6 +10,7 @@ from scoredesk.core.formula.tokens import meant_by, names_in
 from scoredesk.core.formula.tree import Expression, FormulaError, Operand, Type
 from scoredesk.project.derived import Derived, Formulas, RawInput
 from scoredesk.project.ignoring import IgnoredAs
+from scoredesk.project.input_schema import levels_of
 from scoredesk.project.state import ColumnType, Project, Role, Variable
 
 # A column that is ignored for one of these reasons may tell the outcome, or may not be allowed.
@@ -119,7 +120,7 @@ def _raw_input(project: Project, name: str, order: tuple[str, ...]) -> RawInput:
     kind, binning = formula_type(project, name), project.variables[name].binning
     levels: tuple[str, ...] = ()
     if binning is not None and binning.bins.numeric == (kind is Type.NUMBER):
-        levels = project.data.input_rule(name, binning.bins).levels
+        levels = levels_of(binning.bins)
     return RawInput(kind, project.data.schema.get(name), project.special_for(name), order, levels)
 
 
@@ -142,24 +143,26 @@ def row_meaning(project: Project) -> str:
 
 def changed_meanings(before: Project, after: Project) -> list[str]:
     """The derived columns whose values may differ. Raises if one can no longer be computed."""
-    changed = []
-    for name in after.derived:
-        try:
-            if meaning(after, name) != meaning(before, name):
-                changed.append(name)
-        except FormulaError as error:
-            raise ScoreDeskError(f"That would break the formula of {name!r}. {error}") from None
-    return changed
+    then, now = meanings(before), meanings(after)
+    if then == now:
+        return []
+    try:
+        found = now.operands
+    except FormulaError as error:
+        raise ScoreDeskError(f"That would break a formula. {error}") from None
+    return [
+        name
+        for name in now.derived
+        if name not in then.derived or found[name].value != then.operands[name].value
+    ]
 
 
 def formula_faults(project: Project) -> Iterator[str]:
     """What is wrong with the formulas of a project that has been read from a file."""
     try:
+        formulas = meanings(project)
         for name in project.derived:
-            held, kind = (
-                formulas_of(project, [name]).expression(name).type,
-                project.variables[name].type,
-            )
+            held, kind = formulas.expression(name).type, project.variables[name].type
             dates = (held is Type.DATE) == (kind is ColumnType.DATE)
             if not dates or (held is Type.TEXT and not kind.has_levels):
                 yield f"The formula of {name!r} does not suit its type."
@@ -192,14 +195,16 @@ def with_safe_roles(before: Project, after: Project) -> Project:
 
     The analyst may make the second kind a predictor, and it then stays one.
     """
-    formulas = formulas_of(after, after.derived)
-    for name, one in formulas.derived.items():
+    from_target = {after.target.column} if after.target else set()
+    for name, one in meanings(after).derived.items():
+        if not from_target.isdisjoint(names_in(one.formula)):
+            from_target.add(name)
         variable, earlier = after.variables[name], before.variables.get(name)
         if variable.role is not Role.PREDICTOR and variable.reason not in _INHERITED:
             continue
         unsafe = set(unsafe_inputs(after, one.formula))
         accepted = unsafe_inputs(before, earlier.formula) if earlier else []
-        if after.target and after.target.column in formulas.behind([name]):
+        if name in from_target:
             role, reason = Role.IGNORED, IgnoredAs.USES_TARGET
             if earlier and earlier.reason is reason and variable.role is Role.PREDICTOR:
                 raise ScoreDeskError(f"{name!r} is made from the target, so it cannot predict it.")

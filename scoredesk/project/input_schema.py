@@ -184,10 +184,15 @@ class InputRule:
         return _unambiguous((*self.levels, *self.schema.lookalikes), _loose_keys)
 
 
+def levels_of(bins: Bins) -> tuple[str, ...]:
+    """The categories that they know or, among intervals, the words."""
+    members = (*(level for group in bins.groups or () for level in group), *bins.special)
+    return tuple(level for level in members if isinstance(level, str))
+
+
 def input_rule(schema: ColumnSchema | None, bins: Bins) -> InputRule:
     """The rule for a variable. Without a schema, the bins tell what the column held."""
-    members = (*(level for group in bins.groups or () for level in group), *bins.special)
-    levels = tuple(level for level in members if isinstance(level, str))
+    levels = levels_of(bins)
     if schema is None:
         shortest = all(_is_plain_number(one) and write_number(float(one)) == one for one in levels)
         coded = all(_is_plain_number(one) or fold(one) in TRUTHS for one in levels)

@@ -84,6 +84,8 @@ def samples(project):
 def test_they_bin_and_score_as_the_same_columns_from_pandas_do(frame, plain, derived, fitted):
     assert samples(derived) == samples(plain)
     assert derived.project.data == plain.project.data
+    at_once = sd.new_project(frame, "bad", special=[-9, -8], derive=FORMULAS)
+    assert at_once.project.variables == derived.project.variables
     whole = frame.join(by_pandas(frame)).assign(part=samples(plain))
     theirs = sd.new_project(whole, "bad", special=[-9, -8], split_by="part", test_value=2)
     for name in FORMULAS:
@@ -226,8 +228,17 @@ def test_formulas_that_use_formulas_cannot_grow_without_limit(plain):
 
     with pytest.raises(ScoreDeskError, match="at most 5,000 operations"):
         doubled()
-    with pytest.raises(ScoreDeskError, match="would break the formula of 'f1'"):
+    with pytest.raises(ScoreDeskError, match=r"would break a formula\. In the formula of 'f1'"):
         project.derive("f1", "f0 * 2").derive("f0", "LOWER(home)")
+
+
+def test_flags_can_be_compared_with_true_however_they_are_written(frame):
+    flags = frame.assign(owns=frame["home"] == "OWN", large=(frame["loan"] > 20_000).astype(int))
+    project = sd.new_project(flags, "bad").derive("both", "owns = TRUE AND large = TRUE")
+    project = project.set_cuts("both", [1]).fit(force_in=["both"])
+    both = project._dataset.column(project.project, "both")
+    assert both.tolist() == (flags["owns"] & flags["large"]).tolist()
+    assert project.woe(flags.astype({"owns": int}), "both").equals(project.woe(flags, "both"))
 
 
 def test_nothing_made_from_the_target_predicts_it(derived):
@@ -341,6 +352,14 @@ def test_the_command_line_and_the_report(frame, tmp_path, capsys):
     assert main([*start, *flags, "--ignore=area", "--json", "-o", saved]) == 0
     names = {one["name"] for one in json.loads(capsys.readouterr().out)["variables"]}
     assert names & {*FORMULAS} == {"ratio", "history"}
+    told = [
+        "--ordered=home=OWN,FAMILY,RENT",
+        "--derive=x=home < 'RENT'",
+        "--keep=x",
+        "--ignore=home",
+    ]
+    assert main([*start, *told, "--json"]) == 0
+    assert "x" in {one["name"] for one in json.loads(capsys.readouterr().out)["variables"]}
     assert main(["fit", saved]) == main(["export", saved, "-o", str(report)]) == 0
     assert "MONTHS_BETWEEN(applied, opened)</td>" in report.read_text(encoding="utf-8")
 

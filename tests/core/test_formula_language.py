@@ -131,6 +131,8 @@ def test_a_formula_means_what_the_manual_says(formula, expected):
         ("a ^ 2", "^", "POWER"),
         ("a + LOWER(grade)", "LOWER(grade)", "Expected a number"),
         ("a = '7'", "'7'", "Expected a number"),
+        ("grade > 36", "grade", "is text"),
+        ("grade IN ('A', 1)", "grade", "is text"),
         ("a = NULL", "NULL", "IS NULL"),
         ("a IS NULL OR a <> NULL", "NULL", "IS NULL"),
         ("ROUND(a, 1, 2)", "ROUND", "ROUND(x, [places])"),

@@ -105,7 +105,9 @@ class Part:
         return self._refuse(wanted)
 
     def _refuse(self, wanted: Type) -> Expression:
-        raise self.fault(f"Expected {IN_WORDS[wanted]}, but {{}} is {IN_WORDS[self.type]}.")
+        flag = wanted is Type.TRUTH and isinstance(self.raw, Column) and self.type is not Type.DATE
+        advice = " If it is a flag, add = TRUE." if flag else ""
+        raise self.fault(f"Expected {IN_WORDS[wanted]}, but {{}} is {IN_WORDS[self.type]}.{advice}")
 
     def as_date(self, text: str) -> Constant:
         try:
@@ -199,18 +201,25 @@ def is_in(part: Part, listed: Sequence[Part]) -> Expression:
     for one in listed:
         if one.constant in (None, ""):
             raise one.fault("IN lists plain numbers, text or dates, which {} is not.")
+        if part.type is Type.TEXT and one.type is not Type.TRUTH:
+            _check_comparable(part, one)
     part = part.seeing(listed)
     words = [one.constant for one in listed if one.type is Type.TEXT]
     if words and part.type is Type.NUMBER and isinstance(part.raw, Column):
         return _among_words_or_numbers(part, part.raw.name, listed)
     shared = Type.NUMBER if part.type is Type.TRUTH else part.type
-    values = [replace(one, raw=_truth_as_number(one.raw)).to(shared) for one in listed]
+    values = [_truth_as(shared, one).to(shared) for one in listed]
     constants = [one.value for one in values if isinstance(one, Constant)]
     return _is_among(part.to(shared), constants, exact=part.exact)
 
 
-def _truth_as_number(value: Expression) -> Expression:
-    return replace(value, type=Type.NUMBER) if value.type is Type.TRUTH else value
+def _truth_as(wanted: Type, listed: Part) -> Part:
+    """A column of flags holds 1 and 0, or else the words True and False."""
+    if listed.type is not Type.TRUTH:
+        return listed
+    if wanted is Type.TEXT:
+        return replace(listed, raw=Constant(str(bool(listed.constant)), wanted))
+    return replace(listed, raw=Constant(listed.constant, Type.NUMBER))
 
 
 def _among_words_or_numbers(part: Part, name: str, listed: Sequence[Part]) -> Expression:
@@ -242,9 +251,14 @@ def _within(value: Expression, low: Expression, high: Expression) -> Expression:
     )
 
 
+def _check_comparable(text: Part, other: Part) -> None:
+    if other.type is not Type.TEXT:
+        raise text.fault("{} is text, so compare it with text in single quotes, by = or IN.")
+
+
 def _by_order(op: Op, part: Part, level: Part) -> Expression:
     """Databases sort text in different ways, so only an order that the analyst gave counts."""
-    level.to(Type.TEXT)
+    _check_comparable(part, level)
     if not part.order or not isinstance(level.constant, str):
         raise part.fault("Text has no order, so {} cannot be compared in this way. Use IN.")
     places = {lower(one): at for at, one in enumerate(part.order)}

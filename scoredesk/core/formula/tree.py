@@ -147,7 +147,9 @@ class Call:
     @cached_property
     def size(self) -> int:
         """How many operations it holds. One that is used twice counts twice."""
-        return 1 + sum(arg.size for arg in self.args if isinstance(arg, Call))
+        # So that no list can be doubled again and again at no cost.
+        own = 1 + len(self.args) // 20 if self.op is Op.IN else max(len(self.args) - 1, 1)
+        return own + sum(arg.size for arg in self.args if isinstance(arg, Call))
 
 
 Expression: TypeAlias = Constant | Column | Call
