@@ -12,8 +12,8 @@ def of_exclusions(
 ) -> Iterator[Change]:
     gone = [f"exclusion {one}" for one in before if one not in after]
     new = [f"exclusion {one}" for one in after if one not in before]
-    for texts in zip_longest(gone, new, fillvalue=""):
-        yield Change(now(), "", action, *map(shortened, texts))
+    for was, becomes in zip_longest(gone, new, fillvalue=""):
+        yield Change(now(), "", action, shortened(was), shortened(becomes))
     orders = (
         "exclusions in the order " + "; ".join(one.name for one in own if one in other)
         for own, other in ((before, after), (after, before))

@@ -50,7 +50,7 @@ def exclude(analyst, page, condition, name):
 
 def rows(analyst, page):
     table = page.waterfall.table
-    names = (name.strip("−  ") for name in analyst.read(table, "Step"))
+    names = (name.removeprefix("−").strip() for name in analyst.read(table, "Step"))
     return dict(zip(names, analyst.read(table, "Rows"), strict=True))
 
 
