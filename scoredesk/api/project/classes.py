@@ -34,7 +34,9 @@ class ClassEdits(ProjectBase):
         order : list, "evident" or None, default "evident"
             Every class from first to last; the order that their names show; or no order.
         """
-        project = classes.order_classes(self.project, self._dataset.frame, class_order(order))
+        project = classes.order_classes(
+            self.project, self._dataset.table(self.project), class_order(order)
+        )
         return self._edited("order classes", project, reason)
 
     def merge_classes(self, members: Iterable[Any], name: str = "", *, reason: str = "") -> Self:
@@ -47,11 +49,11 @@ class ClassEdits(ProjectBase):
         name : str, optional
             By default such as `CCC to D` or, without an order, `car + van`.
         """
-        frame, wanted = self._dataset.frame, level_names(members)
+        frame, wanted = self._dataset.table(self.project), level_names(members)
         project = classes.merge_classes(self.project, frame, wanted, str(name))
         return self._edited("merge classes", project, reason)
 
     def split_class(self, name: str, *, reason: str = "") -> Self:
         """Give each value of a merged class its own class again."""
-        project = classes.split_class(self.project, self._dataset.frame, str(name))
+        project = classes.split_class(self.project, self._dataset.table(self.project), str(name))
         return self._edited("split class", project, reason)

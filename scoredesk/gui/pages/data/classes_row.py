@@ -65,13 +65,14 @@ class ClassesRow(QWidget):
         def use(wanted: ClassChoices) -> None:
             session = self._session
             session.commit(
-                "set classes", set_classes(session.project, session.dataset.frame, wanted)
+                "set classes",
+                set_classes(session.project, session.dataset.table(session.project), wanted),
             )
 
         if self.target is not None and self._rows:
             ClassesDialog(self.window(), self.target, self._rows, use).open()
 
     def _use_evident(self) -> None:
-        frame = self._session.dataset.frame
+        frame = self._session.dataset.table(self._session.project)
         self.edit_button.setFocus()
         self._changes.apply("order classes", lambda project: order_classes(project, frame, ()))
