@@ -1,6 +1,7 @@
 """The words under the editor's chart: round values, or every level by name."""
 
 import math
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -65,14 +66,16 @@ class AxisRoom:
 
 def axis_labels(strip: Strip, scale: Scale | None, room: AxisRoom) -> list[AxisLabel]:
     pixels = room.length / strip.end
-    if scale is None or scale.totals.levels is not None:
+    if scale is None or (scale.totals.levels is not None and has_few_values(scale.totals)):
         return _names(strip, pixels, room)
     extras = [
         AxisLabel(bar.middle * pixels, bar.name) for bar in strip.bars if bar.extra is not None
     ]
     if not room.fits(extras):
         extras = _staggered(extras, 2)
-    if scale.edges is None and (has_few_values(scale.totals) or scale.bars <= _FEW_BARS):
+    if scale.totals.levels is not None:
+        values = [(bar.left, bar.levels[0][:40]) for bar in strip.bars if bar.levels]
+    elif scale.edges is None and (has_few_values(scale.totals) or scale.bars <= _FEW_BARS):
         fullest_first = sorted(range(scale.bars), key=lambda at: -strip.bars[at].sums[0])
         values = [(strip.bars[at].middle, _range_name(scale, at)) for at in fullest_first]
     else:
@@ -123,12 +126,14 @@ def _range_name(scale: Scale, bar: int) -> str:
 
 
 def _names(strip: Strip, pixels: float, room: AxisRoom) -> list[AxisLabel]:
-    """Level and plain where they fit; or else on two lines, or slanted."""
-    labels = [AxisLabel(bar.middle * pixels, " ".join(bar.name[:80].split())) for bar in strip.bars]
-    for level in (labels, _in_two_halves(labels, room), _staggered(labels, 2)):
-        if room.fits(level):
-            return level
+    """Level and plain where they fit; or else on several lines, or slanted."""
+    labels = [
+        AxisLabel(bar.middle * pixels, " ".join(bar.name[:120].split())) for bar in strip.bars
+    ]
     pitch = min((right.x - left.x for left, right in pairwise(labels)), default=room.length)
+    for level in (labels, _wrapped(labels, pitch - _GAP, room), _staggered(labels, 2)):
+        if room.fits(level) and room.depth(level) <= room.below:
+            return level
     least = room.metrics.ascent() - 1
     slant = max(
         math.ceil(math.degrees(math.asin((least + 3) / max(pitch, least + 3)))), _LEAST_SLANT
@@ -150,18 +155,17 @@ def _names(strip: Strip, pixels: float, room: AxisRoom) -> list[AxisLabel]:
     return kept
 
 
-def _in_two_halves(labels: list[AxisLabel], room: AxisRoom) -> list[AxisLabel]:
-    """Each name of several words on two lines, as evenly as they go."""
-    halves = []
+def _wrapped(labels: list[AxisLabel], width: float, room: AxisRoom) -> list[AxisLabel]:
+    """Each name on as many lines as its words need."""
+    wrapped = []
     for label in labels:
-        text = label.text
-        breaks = [at + 1 for at, letter in enumerate(text[:-1]) if letter in " _/"]
-        parts = min(
-            ((text[:at].rstrip(), text[at:]) for at in (len(text), *breaks)),
-            key=lambda pair: max(map(room.width, pair)),
-        )
-        halves += [AxisLabel(label.x, part, line) for line, part in enumerate(parts) if part]
-    return halves
+        lines = [""]
+        for word in re.split(r"(?<=[ _/])", label.text):
+            if lines[-1] and room.width((lines[-1] + word).rstrip()) > width:
+                lines.append("")
+            lines[-1] += word
+        wrapped += [AxisLabel(label.x, text.rstrip(), line) for line, text in enumerate(lines)]
+    return wrapped
 
 
 def _staggered(labels: list[AxisLabel], lines: int) -> list[AxisLabel]:

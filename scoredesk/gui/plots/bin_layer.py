@@ -11,6 +11,7 @@ from scoredesk.gui.plots.level_painter import LevelPainter, write_on_backing
 from scoredesk.gui.plots.overlay import Bands, Curve, OverlayPainter
 from scoredesk.gui.plots.picture import Picture
 from scoredesk.gui.widgets import theme
+from scoredesk.sdk import Style
 
 # Of the chart's height.
 _BARS_PART = 0.22
@@ -142,7 +143,10 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
         taken, inside = -np.inf, self._at(picture.strip.end, 0).x()
         for bar in picture.strip.bars:
             if bar.sums[0] > picture.tallest:
-                text, head = f"↑{bar.sums[0]:,.0f}", self._at(bar.middle, self.bands.bars_top)
+                text, head = (
+                    f"↑{Style.COUNT.write(bar.sums[0])}",
+                    self._at(bar.middle, self.bands.bars_top),
+                )
                 box = handles.text_box(painter, text, head + QPointF(0, 10), padding=4)
                 box.moveLeft(max(min(box.left(), inside - box.width()), self._at(0, 0).x()))
                 if box.left() > taken:

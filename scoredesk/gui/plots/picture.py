@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from scoredesk.core.binning import Binning
+from scoredesk.core.target import Kind
 from scoredesk.gui.plots.fine_levels import FineLevels
 from scoredesk.gui.plots.overlay import Overlay
 from scoredesk.gui.plots.scale import Scale, Spacing
@@ -82,7 +83,7 @@ def level_range(
     shown = setting_the_scale(binning)
     spread = 0 if chart.spread is None else chart.spread[shown]
     levels = [line.values[shown] + sign * spread for line in chart.lines for sign in (-1, 1)]
-    used = [] if overlay.used is None else overlay.used
+    used = np.empty(0) if overlay.used is None else overlay.used
     every = np.concatenate([*levels, used, [] if chart.baseline is None else [chart.baseline]])
     low, high = float(np.nanmin(every)), float(np.nanmax(every))
     # Evidence may widen the range, but a thin bin's limits must not flatten the levels.
@@ -92,6 +93,9 @@ def level_range(
         room = (high - low) / 2 if binning.bins.regular > 1 else np.inf
         sound = fine.levels[~fine.thin & np.isfinite(fine.levels)]
         more = np.append(more, sound.clip(low - room, high + room))
+        if len(sound) and binning.tally.kind is Kind.BINARY:
+            # Bins that hardly differ would put every dot off the scale.
+            more = np.append(more, np.sort(sound)[[len(sound) // 4, -1 - len(sound) // 4]])
     low, high = float(more.min(initial=low)), float(more.max(initial=high))
     least = max(abs(high) * 0.01, 1e-9) if abs(high) > 1e-9 else 0.1
     return (low, high) if high - low > least else (low - least, high + least)

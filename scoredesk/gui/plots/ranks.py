@@ -52,4 +52,4 @@ def widths_by_rank(weights: Floats) -> Floats:
 
 def stops_of(widths: Floats) -> Floats:
     """The places where bars of these relative widths start and end, a bar being 1 on average."""
-    return np.append(0, np.cumsum(widths)) * len(widths) / (widths.sum() or 1)
+    return np.append(0, np.cumsum(widths) * len(widths) / (widths.sum() or 1))

@@ -22,7 +22,7 @@ _MOST_CLASSES, _LEAST_CLASS_ROWS = 36, 30
 _LEAST_EVENTS = 10
 # An axis by value does not suit where one value has over this share of the rows, nor where the
 # middle 90% of them take under this part of the width.
-_HEAP, _FAIR_PART = 0.4, 0.4
+_HEAP, _HEAP_AMONG_FEW, _FAIR_PART = 0.4, 0.6, 0.4
 
 
 class Spacing(StrEnum):
@@ -132,14 +132,16 @@ def spacings_for(totals: CumulativeCounts) -> list[Spacing]:
 
 
 def make_scale(totals: CumulativeCounts, spacing: Spacing, cuts: Sequence[float] = ()) -> Scale:
-    """Only an axis by bin depends on the `cuts`."""
+    """An axis by bin depends on the `cuts`; and so does one by rank of few values, where no fine
+    class lies across a cut."""
     size = len(totals.values)
     if not size:
         return Scale(totals, Spacing.LINEAR, np.zeros(1, np.int64), np.zeros(1))
     if spacing is Spacing.AUTO:
         spacing = __best_spacing(totals)
+    borders = np.unique([0, *totals.positions(cuts), size])
     if spacing is Spacing.BIN:
-        return _by_rank(totals, spacing, np.unique([0, *totals.positions(cuts), size]))
+        return _by_rank(totals, spacing, borders)
     if spacing is not Spacing.RANK:
         if totals.levels is not None or has_few_values(totals):
             positions = np.linspace(0, size, min(size, FEW_LEVELS) + 1).round().astype(np.int64)
@@ -149,7 +151,12 @@ def make_scale(totals: CumulativeCounts, spacing: Spacing, cuts: Sequence[float]
         if len(edges) >= 4:  # or else the values differ only in their last digits
             positions = np.concatenate(([0], totals.positions(edges[1:-1]), [size]))
             return Scale(totals, spacing, positions, np.arange(float(len(edges))), edges)
-    return _by_rank(totals, Spacing.RANK, np.array([0, size]))
+    ranked = _by_rank(totals, Spacing.RANK, np.array([0, size]))
+    if not has_few_values(totals):
+        return ranked
+    positions = np.union1d(ranked.positions, borders)
+    widths = widths_by_rank(np.diff(totals.sums[0, positions]))
+    return Scale(totals, Spacing.RANK, positions, stops_of(widths))
 
 
 def least_class_weight(totals: CumulativeCounts) -> float:
@@ -163,14 +170,15 @@ def least_class_weight(totals: CumulativeCounts) -> float:
 def __best_spacing(totals: CumulativeCounts) -> Spacing:
     """The plainest on which most of the rows get a fair part of the width."""
     size = len(totals.values)
-    if totals.levels is not None or size <= 3:
+    if totals.levels is not None or size <= 2:
         return Spacing.LINEAR
     running = totals.sums[0, : size + 1]
     marks = running.searchsorted(np.linspace(0.05, 0.95, 19) * running[-1])
+    heap = (running[marks] - running[marks - 1]).max() / running[-1]
     if has_few_values(totals):
-        fair = marks[-1] - marks[0] + 1 >= _FAIR_PART * size
+        fair = marks[-1] - marks[0] + 1 >= _FAIR_PART * size and heap <= _HEAP_AMONG_FEW
         return Spacing.LINEAR if fair else Spacing.RANK
-    if (running[marks] - running[marks - 1]).max() > _HEAP * running[-1]:
+    if heap > _HEAP:
         return Spacing.RANK
     extent = extent_of(totals)
     if extent.suits_linear:

@@ -15,7 +15,7 @@ _TAIL = 0.004
 _HEAP = 0.01
 _HUGE = 1e300
 # Of the width: the least for the middle 70% of the rows, and the most for the outer 3% at one end.
-_FAIR_PART, _TAIL_PART = 0.25, 0.33
+_FAIR_PART, _TAIL_PART = 0.28, 0.33
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Extent:
 
     def log_edges(self) -> Floats:
         low, *_, high = self.landmarks
-        logs = np.linspace(*np.asinh(self.landmarks[[0, -1]] / self.unit), _BARS + 1)
+        logs = np.linspace(math.asinh(low / self.unit), math.asinh(high / self.unit), _BARS + 1)
         edges = np.append(low, self.unit * np.sinh(logs[1:]))
         return self._with_heap(np.append(np.round(edges), high + 1) if self.whole else edges)
 

@@ -55,6 +55,7 @@ class Frame(QMainWindow):
             thaw()  # or the collector would never look at the old project's rows again
         self.workspace = None
         self.banner.hide()
+        self.statusBar().clearMessage()
         self._page_menu.menuAction().setVisible(False)
         self._go_menu.clear()
         if session is not None:

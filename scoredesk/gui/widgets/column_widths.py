@@ -45,6 +45,13 @@ def share_width(claims: Sequence[Claim], room: int, digit: int) -> list[int]:
         widths[at] += given
         spare -= given
     stretching = [at for at, claim in enumerate(claims) if claim.stretches]
+    numbers = [at for at, claim in enumerate(claims) if claim.firm]
+    if numbers and len(stretching) == 1 and stretching[0] < numbers[-1]:
+        # In a wide window the figures spread out, or they would lie far from their row's name.
+        steps = (spare - _WIDEST // 2 * digit) // (len(numbers) * 2 * digit)
+        for at in numbers:
+            widths[at] += 2 * digit * min(max(steps, 0), 4)
+        spare = room - sum(widths)
     for served, at in enumerate(stretching):
         given = spare // (len(stretching) - served)
         widths[at] += given

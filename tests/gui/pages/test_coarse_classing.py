@@ -43,7 +43,8 @@ class Mouse:
 
     def merge(self):
         hands = self.hands
-        if hands.on_cut(0).x() - hands.at(0).x() > 8:
+        spans = hands.chart.strip.spans[:2]
+        if all(span.right - span.left > 8 * hands.chart.places_per_pixel for span in spans):
             self.analyst.drag(hands.surface, hands.in_bin(0), hands.in_bin(1))
         else:  # a bin of a few rows is a sliver on the chart, and a whole row in the table
             table = hands.bench.table

@@ -22,6 +22,7 @@ SHAPES = {
 
 COUNTS = {
     "delinquencies": np.repeat(np.arange(12.0), [9400, 380, 140, 40, 15, 9, 6, 4, 2, 2, 1, 1]),
+    "public records": np.repeat(np.arange(4.0), [9400, 520, 70, 10]),
     "with a long tail": np.append(np.zeros(9400), RANDOM.geometric(0.05, 600)),
 }
 
@@ -57,7 +58,10 @@ def test_a_bin_of_zeros_has_a_width():
 def test_a_heap_of_zeros_is_the_widest_part_and_a_rare_tail_is_not(shape):
     x = COUNTS[shape]
     scale = scale_of(x)
-    zeros, tail = scale.place(1), scale.bars - scale.place(np.quantile(x, 0.992) + 1)
+    zeros, tail = (
+        scale.place(1),
+        scale.bars - scale.place(np.quantile(x, 0.992, method="lower") + 1),
+    )
     assert 0.4 <= zeros / scale.bars <= 0.7
     assert 0.03 <= tail / scale.bars <= 0.25
 

@@ -168,15 +168,15 @@ class EditorChart(BinPlot):
         if strip is None or event.button() is not Qt.MouseButton.LeftButton:
             return
         place = self.place_at(point)
-        bar, index = strip.bar_at(place), self.bin_at(point)
+        bar, index = self._bar_to_carry(point), self.bin_at(point)
         if self._cut_at(point) is not None or index is None:
             return
         if bar is not None and bar.extra is not None:
             editor.place([bar.extra], None)
-        elif editor.axis is not None:
-            editor.split_at(index, place, _SNAP * self.places_per_pixel)
         elif bar is not None and editor.bins and bar.levels != (editor.bins.groups or ())[index]:
             editor.move_levels(bar.levels, None)
+        elif editor.axis is not None:
+            editor.split_at(index, place, _SNAP * self.places_per_pixel)
         else:
             editor.split_selected()
 

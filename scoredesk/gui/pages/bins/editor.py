@@ -2,9 +2,7 @@
 
 import math
 import re
-from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Sequence
-from itertools import chain
 
 from PySide6.QtCore import QLocale, QObject, Signal
 
@@ -17,7 +15,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.typed_cuts import read_cuts
 from scoredesk.gui.pages.bins import cut_edits
 from scoredesk.gui.plots.picture import offered_charts
-from scoredesk.gui.plots.scale import Scale, Spacing, make_scale
+from scoredesk.gui.plots.scale import Scale, Spacing, has_few_values, make_scale
 from scoredesk.gui.session import Session
 from scoredesk.jobs.edit_bins import set_bins
 from scoredesk.project.ordering import cut_name, cuts_of
@@ -90,10 +88,7 @@ class Editor(QObject):
         pins, order, bins = self.study.pins if self.study else (), self.order, self.bins
         if not pins or order is None or bins is None:
             return pins
-        binned = set(chain.from_iterable(bins.groups or ()))
-        places = [float(at) for at, level in enumerate(order) if level in binned]
-        following = {bisect_left(places, pin) for pin in pins} - {0, len(places)}
-        return tuple(places[at] for at in sorted(following))
+        return cut_edits.pins_between_levels(bins, order, pins)
 
     @property
     def order(self) -> tuple[str, ...] | None:
@@ -128,7 +123,8 @@ class Editor(QObject):
             session.tasks.start(
                 "totals", "", lambda _: dataset.totals(project, name), lambda _: self.refresh()
             )
-        rescale = totals is not self.totals or self.spacing is Spacing.BIN
+        follows_cuts = self.spacing is Spacing.BIN or (totals and has_few_values(totals))
+        rescale = totals is not self.totals or (follows_cuts and binning is not self.committed)
         self.totals = totals
         if binning is None or (self.binning and _shape(binning) != _shape(self.binning)):
             self.selection, self.cut = frozenset(), None
@@ -193,19 +189,12 @@ class Editor(QObject):
 
     def nudge(self, direction: int, stride: float, held: bool) -> None:
         """Move the selected cut by about `stride` places, or with 0 past just one value."""
-        bins, cuts, index, axis = self.bins, self.cuts, self.cut, self.axis
-        if bins is None or index is None or axis is None:
+        bins, index = self.bins, self.cut
+        if bins is None or index is None or self.axis is None:
             return
-        now, totals = cuts[index], axis.totals
-        low, high, here = totals.positions([*cut_edits.bounds(cuts, index, index + 1), now])
-        high = len(totals.values) if index == len(cuts) - 1 else high
-        cut = self.snapped(index, axis.place(now) + direction * stride, stride / 2)
-        if not stride or cut is None or direction * (totals.positions([cut])[0] - here) <= 0:
-            if not low < here + direction < high:
-                return
-            cut = axis.cut_at(int(here + direction))
-        moved = cut_edits.move_cut(bins, self.order, index, cut)
-        self.edit("nudge cut", lambda _: moved, same_gesture=held)
+        if (cut := cut_edits.nudged(self.axis, self.cuts, index, direction, stride)) is not None:
+            moved = cut_edits.move_cut(bins, self.order, index, cut)
+            self.edit("nudge cut", lambda _: moved, same_gesture=held)
 
     def add_cuts(self, cuts: Sequence[float], instead_of: int | None = None) -> None:
         """Add cuts, the first of them in place of the cut of an index if one is given."""
@@ -240,8 +229,8 @@ class Editor(QObject):
 
     def split_selected(self) -> None:
         """Cut the selected interval at its median, or halve the selected group."""
-        bins, totals, axis = self.bins, self.totals, self.axis
-        if bins is None or totals is None or len(self.selection) != 1:
+        bins, axis = self.bins, self.axis
+        if bins is None or len(self.selection) != 1:
             return
         (index,) = self.selection
         if index >= bins.regular:
@@ -253,11 +242,7 @@ class Editor(QObject):
             else:
                 self.move_levels(group[len(group) // 2 :], None)
         elif axis is not None:
-            low, high = cut_edits.bounds(self.cuts, index, index)
-            weight = totals.sums[0, : len(totals.values) + 1]
-            middle = weight.searchsorted(weight[totals.positions([low, high])].mean())
-            value = totals.values[min(middle, len(totals.values) - 1)] if len(weight) > 1 else 0.0
-            self.split_at(index, axis.place(float(value)), 0.25)
+            self.split_at(index, cut_edits.median_place(axis, self.cuts, index), 0.25)
 
     def split_at(self, index: int, place: float, slack: float) -> None:
         low, high = cut_edits.bounds(self.cuts, index, index)
@@ -340,7 +325,7 @@ class Editor(QObject):
         return True
 
     def _rescale(self) -> None:
-        """An axis by bin follows the committed cuts, so it holds still during a drag."""
+        """By the committed cuts, so that the axis holds still during a drag."""
         totals, self.axis = self.totals, None
         if totals and self.committed and not totals.unordered:
             self.axis = make_scale(totals, self.spacing, cuts_of(self.committed.bins, totals.order))

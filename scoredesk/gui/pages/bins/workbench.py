@@ -78,6 +78,9 @@ class Workbench(QWidget):
             Qt.Orientation.Vertical, {self._build_upper(): 12, self._build_lower(): 10}
         )
         self._usual_sizes: list[int] | None = None
+        # The variable whose list the heights suit, until the analyst drags the divider.
+        self._sized_for: str | None = None
+        self._halves.splitterMoved.connect(lambda: setattr(self, "_sized_for", None))
         self.setLayout(column(self.header, self.leak, self.offer, self._halves, spacing=6))
         editor.refused.connect(self.refusal.show_error)
         editor.changed.connect(self._follow)
@@ -103,8 +106,9 @@ class Workbench(QWidget):
         self.tabs.setCurrentIndex(_ORDER.index(which))
         before = self._stack.currentWidget()
         self._stack.setCurrentWidget(self.tab(which))
-        if before is not self.tab(which):
-            self._share_height(_TALL_TABS.get(which))
+        if before is not self.tab(which) or self._sized_for not in (None, self._editor.name):
+            self._sized_for = self._editor.name if which is TabId.CATEGORIES else None
+            self._share_height(which)
         self._chart_card.setHidden(which is TabId.CATEGORIES and self.categories.is_enlarged)
 
     def focus_tab(self, which: TabId, control: str = "table") -> None:
@@ -118,9 +122,12 @@ class Workbench(QWidget):
     def switch_chart(self) -> None:
         self._editor.set_charted((self._editor.charted + 1) % self.levels.count())
 
-    def _share_height(self, lower_share: float | None) -> None:
+    def _share_height(self, which: TabId) -> None:
         self._chart_card.show()
-        if lower_share is not None:
+        if (lower_share := _TALL_TABS.get(which)) is not None:
+            if which is TabId.CATEGORIES and self.isVisible():  # a short list leaves the chart more
+                needed = self.categories.height_needed + self.tabs.height()
+                lower_share = min(lower_share, needed / self._halves.height())
             self._usual_sizes = self._usual_sizes or (
                 self._halves.sizes() if self.isVisible() else [1200, 1000]
             )
