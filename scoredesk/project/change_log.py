@@ -97,9 +97,10 @@ def _of_project(
             yield Change(now(), "", action, shortened(str(old)), shortened(str(new)))
             continue
         for name in {**old, **new}:
-            if (texts := (old.get(name, ""), new.get(name, "")))[0] != texts[1]:
+            was, becomes = old.get(name, ""), new.get(name, "")
+            if was != becomes:
                 variable = name if name in before.variables or name in after.variables else ""
-                yield Change(now(), variable, action, *map(shortened, texts))
+                yield Change(now(), variable, action, shortened(was), shortened(becomes))
 
 
 def _of_columns(touched: Sequence[_Touched], action: str) -> Iterator[Change]:
@@ -145,8 +146,8 @@ def _of_names(name: str, action: str, old: Binning, new: Binning) -> Iterator[Ch
         return
     for at in range(new.bins.size):
         if old.bins.name(at) != new.bins.name(at):
-            texts = (shortened(one.bins.full_label(at)) for one in (old, new))
-            yield Change(now(), name, action, *texts)
+            was, becomes = (shortened(one.bins.full_label(at)) for one in (old, new))
+            yield Change(now(), name, action, was, becomes)
 
 
 def _of_overrides(name: str, action: str, old: Binning, new: Binning) -> Iterator[Change]:

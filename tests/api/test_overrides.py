@@ -132,9 +132,12 @@ def test_rebinning_keeps_an_override_unless_told(project):
     edited = project.override("age", 0, "neutral")
     assert used(edited.rebin(max_bins=3), "age")[0] == 0
     assert used(edited.round_cuts("age", 5), "age")[0] == 0
+    of_blanks = project.override("debt", "(missing)", "neutral")
+    assert used(of_blanks.rebin("debt", max_bins=5), "debt")[-1] == 0
+    assert used(of_blanks.pin("debt", [0.3]), "debt")[-1] == 0
     for replacing in (
         lambda: edited.rebin(replace_hand_edits=True),
-        lambda: edited.pin("age", [33]),
+        lambda: edited.pin("age", [21]),
     ):
         with pytest.warns(UserWarning, match="'age': The WoE of .* is no longer set by hand"):
             assert replacing().overrides.empty

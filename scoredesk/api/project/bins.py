@@ -157,7 +157,8 @@ class BinEdits(ProjectBase):
             project and of every variable.
         replace_hand_edits : bool, optional
             By default, only in variables that are named. Hand-made bins that stay take the new
-            limits, which only raise flags on them.
+            limits, which only raise flags on them. Unless it is True, a bin that comes out as it
+            was keeps its override.
         **method
             `binner`, `max_bins`, `min_share`, `min_events`, `trend`, `min_gap`, `max_p_value` and
             the binner's own options, as for `bin_variable`. What is not given stays as it is.
@@ -180,7 +181,9 @@ class BinEdits(ProjectBase):
             if replace_hand_edits is False and project.variables[name].hand_edited:
                 project = hold_to_limits(project, name, wanted, study)
             else:
-                found = rebin(project, dataset, installed(), wanted, [name], True)
+                found = rebin(
+                    project, dataset, installed(), wanted, [name], bool(replace_hand_edits)
+                )
                 project = adopt_rebinned(project, found)
         return self._edited("bin all" if names is None else "re-bin", project, reason, sole(chosen))
 

@@ -75,6 +75,9 @@ def test_an_override_by_keys_is_marked_logged_and_undone(analyst, hands):
     analyst.press("Ctrl+Z")
     assert analyst.read(table, "WoE used")[blanks] == worst
     analyst.click(hands.panel.buttons["rebin"])
+    assert analyst.read(table, "WoE used")[blanks] == worst
+    hands.tick(hands.panel.replace_edits)
+    analyst.click(hands.panel.buttons["rebin"])
     assert "no longer set by hand" in hands.panel.lost.text
 
 
@@ -112,14 +115,13 @@ def test_fallbacks_are_one_step_for_every_variable(analyst, hands):
 
 def test_totals_and_validation_fit_the_table(analyst, hands):
     table = hands.bench.table
-    analyst.window.resize(1366, 768)
+    analyst.window.resize(1920, 1080)
     analyst.press("L")
-    analyst.settle()
+    analyst.wait_until(lambda: "Non-events" in titles(table))
     for sample, (count, woe, iv) in {
         Sample.TRAINING: ("Count", "WoE", "IV"),
         Sample.VALIDATION: ("Val. count", "Val. WoE", "Val. IV"),
     }.items():
-        count = count if count in titles(table) else "Val. n"
         expected = hands.recount(sample=sample)
         assert analyst.read(table, count) == [f"{n:,}" for n in expected["Count"]]
         assert np.array(analyst.read(table, woe), float) == pytest.approx(expected["WoE"], abs=1e-4)
@@ -127,10 +129,11 @@ def test_totals_and_validation_fit_the_table(analyst, hands):
         assert analyst.read(table.totals, iv) == [f"{expected['IV'].sum():.4f}"]
     rate = hands.rows(Sample.VALIDATION)["bad"].mean()
     assert analyst.read(table.totals, "Val. rate") == [f"{rate:.1%}"]
+    analyst.window.resize(1366, 768)
+    analyst.wait_until(lambda: "Non-events" not in titles(table))
+    analyst.settle()
     assert table.horizontalScrollBar().maximum() == 0
-    assert "Non-events" not in titles(table)
-    analyst.window.resize(1920, 1080)
-    analyst.wait_until(lambda: "Non-events" in titles(table))
+    assert sum(title.startswith("V") for title in titles(table)) == 4
     widths = [
         [one.columnWidth(at) for at in range(len(titles(one)))] for one in (table, table.totals)
     ]

@@ -24,11 +24,19 @@ from scoredesk.sdk import BinView, Column, Style
 
 BIN, CUT = "Bin", "Cut"
 _PADDING = 12
+# How much wider the totals and the selected cut are.
+_BOLD = 1.1
 # In digits: the labels get the first before any figure gives way, and the second at least.
 _WIDE_LABEL, _NARROW_LABEL = 26, 12
 # From the style and not the values, so that no column jumps during a drag.
-_WIDEST = {Style.PERCENT: "100.0%", Style.DECIMAL: "-0.0000", Style.POINTS: "100.0"}
-_SHORT_TITLES = {"event_rate": "Rate", "validation_count": "Val. n"}
+_WIDEST = {Style.PERCENT: "00.0%", Style.DECIMAL: "-0.0000", Style.POINTS: "100.0"}
+_SHORT_TITLES = {
+    "event_rate": "Rate",
+    "validation_count": "V. n",
+    "validation_event_rate": "V. rate",
+    "validation_woe": "V. WoE",
+    "validation_iv": "V. IV",
+}
 _BY_GRAVITY = {
     Flag.OVERRIDDEN: "by hand",
     Flag.FALLBACK: "by rule",
@@ -145,8 +153,7 @@ class BinFields:
         field = Field(
             CUT,
             lambda index: texts[index] if index < len(texts) else "",
-            # A selected cut is bold, which is wider.
-            1.15 * max(map(self._digits, ("0000", *texts, *settled))),
+            _BOLD * max(map(self._digits, ("0000", *texts, *settled))),
             True,
             "Where the interval ends; a value equal to the cut is in the next bin. Double-click "
             "or start typing to change it, and type nothing to delete it.",
@@ -202,7 +209,7 @@ class BinFields:
         field = Field(
             column.title,
             lambda index: "" if blank else style.write(values[index]),
-            self._width(column),
+            max(self._width(column), _BOLD * self._digits(total)),
             True,
             column.help,
             colour=self._dimmed,
@@ -229,17 +236,16 @@ class BinFields:
         return Slot(field, overrides=True, short_title="Used")
 
     def _width(self, column: Column) -> float:
-        if column.style is Style.COUNT:
-            tally = self._binning.tally
-            most = max(sum(tally.sums[0]), sum((tally.rows or tally.sums)[0]))
-            widest = [f"{most:,.0f}", "0.000" if tally.rows else ""]
-        else:
-            widest = [_WIDEST.get(column.style, "-0.00000")]
-        finite = column.values[np.isfinite(column.values)]
-        if column.style is Style.AMOUNT or (len(finite) and abs(finite).max() >= 10):
-            widest += map(column.style.write, finite.tolist())
-        # The total is bold, which is wider.
-        return max(map(self._digits, widest)) * (1.12 if column.style is Style.COUNT else 1.03)
+        values, style = column.values[np.isfinite(column.values)], column.style
+        if style is Style.COUNT:  # the total is the widest, and bold
+            fraction = "0.000" if self._binning.tally.rows else ""
+            return _BOLD * max(map(self._digits, (f"{values.sum():,.0f}", fraction)))
+        usual = _WIDEST.get(style, "-0.00000")
+        if style is Style.DECIMAL and not (values < 0).any() and column.statistic is None:
+            usual = usual.removeprefix("-")
+        ends = (values.min(), values.max()) if len(values) else ()
+        written = map(style.write, values.tolist() if style is Style.AMOUNT else ends)
+        return max(map(self._digits, (usual, *written)))
 
     def _flags(self, words: Mapping[Flag, str]) -> Slot:
         binning, flags, in_full = self._binning, self._binning.flags, words is _BY_GRAVITY

@@ -149,7 +149,7 @@ class BinTable(TableView):
         if binning is None or view is None or not self.isVisible():
             return
         self._following = True
-        held = self._held.value and self._held.value.tally(binning.bins)
+        held = self._held.value.tally(binning.bins) if self._held.value else None
         fields = BinFields(editor, self.fontMetrics(), self._rename, held, self._held.waiting)
         # As if it scrolled, so that no column comes and goes with the scroll bar.
         self._slots = fields.fitted(self.width() - self.verticalScrollBar().sizeHint().width())

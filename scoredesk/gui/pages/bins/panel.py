@@ -51,7 +51,10 @@ class Panel(QWidget):
         )
         self.replace_edits = QCheckBox("Replace hand edits too")
         self.replace_edits.setToolTip(
-            plain_tip("Otherwise a change of limits, or Bin all, leaves hand-edited bins alone.")
+            plain_tip(
+                "Otherwise a change of limits, or Bin all, leaves hand-edited bins alone, "
+                "and Re-bin keeps the override of any bin that stays as it was."
+            )
         )
         self.buttons = {
             command: button(text, commands[command].trigger)
@@ -93,8 +96,7 @@ class Panel(QWidget):
         editor.settled.connect(self._follow)
 
     def rebin(self, label: str, names: list[str] | None, method: Method | None = None) -> None:
-        """One variable is re-binned whatever its edits, since that is what was asked."""
-        also_edits = self.replace_edits.isChecked() or (names is not None and len(names) == 1)
+        also_edits = self.replace_edits.isChecked()
         self.problem.hide()
         self._session.rebin(
             label, method or self.form.method, names, also_edits, self.problem.show_error
