@@ -16,6 +16,9 @@ from scoredesk.project.state import Project
 def set_classes(project: Project, frame: pd.DataFrame, wanted: ClassChoices) -> Project:
     """Exactly this order and these merges. Every variable is then binned or counted again."""
     target = _target(project)
+    own_order = project.variable(target.column).order  # as an ordered Categorical has
+    if wanted.order is not None and not wanted.order and not order_to_suggest(project, frame):
+        wanted = replace(wanted, order=own_order)
     return settings.set_target(project, with_classes(target, frame[target.column], wanted))
 
 

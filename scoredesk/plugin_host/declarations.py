@@ -17,7 +17,7 @@ _BINNING_KEYWORDS = (
 )
 _EVALUATION_KEYWORDS = (
     "actual predicted kind weights threshold predictors event higher_is_safer skip_blanks "
-    "weight_kind"
+    "weight_kind class_order merge_classes"
 )
 
 

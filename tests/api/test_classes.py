@@ -91,6 +91,13 @@ def test_notches_agree_with_scikit_learn_on_a_later_file(fitted):
     assert [one.rank for one in fitted.evaluate().charts["roc"].series] == [*ranks(5), None]
 
 
+def test_an_ordered_categorical_has_its_own_evident_order():
+    names = dict(zip(SCALE, ["oak", "ash", "yew", "elm", "fir", "box", "bay"], strict=True))
+    rows = firms(0)
+    rows["rating"] = pd.Categorical(rows.rating.map(names), list(names.values()), ordered=True)
+    assert sd.new_project(rows, "rating", class_order="evident").class_order == [*names.values()]
+
+
 def test_a_class_that_a_file_lacks_is_still_a_notch():
     found = sd.evaluate(["A", "C"], ["C", "C"], "multiclass", class_order=["A", "B", "C"])
     assert found.metrics["within_one_notch"] == 0.5

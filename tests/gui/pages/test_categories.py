@@ -164,10 +164,12 @@ def test_by_keyboard_a_move_is_tried_before_it_is_made(analyst, towns):
 
 
 def test_by_mouse_chips_prices_rows_and_the_chart_all_take_a_move(analyst, towns):
+    towns.tool("enlarge")
     board, name = towns.board.viewport(), towns.bins.groups[0][0]
     chip = towns.board.chip_area(towns.level(name)).center()
     analyst.drag(board, chip, towns.on_board(1))
     assert name in towns.bins.groups[1]
+    towns.tool("enlarge")
 
     towns.pick(name, "(missing)")
     steps = len(analyst.project.changes)
@@ -216,6 +218,18 @@ def test_the_tab_comes_and_goes_with_the_variable_and_can_take_the_charts_room(a
     towns.show("town")
     assert towns.view.isVisible()
     assert tabs.tabRect(tabs.count() - 1).right() < tabs.width()
+
+
+def test_long_names_wrap_and_leave_room_for_the_limits(analyst, sample_path):
+    analyst.open(sample_path)
+    analyst.choose_target("creditability")
+    history = Grouper(analyst, "credit_history")
+    table = history.table
+    table.repaint()
+    longest = history.listed().index(max(history.listed(), key=len))
+    assert table.rowHeight(longest) >= 2 * table.fontMetrics().height()
+    assert table.columnWidth(len(table.source.fields) - 1) >= 80
+    assert table.horizontalHeader().length() == table.viewport().width()
 
 
 def test_classes_are_ordered_and_merged_in_one_step_each(analyst, tmp_path):

@@ -157,8 +157,11 @@ class BinBoard(CarryingTable):
         values = [figures.write(value) for value in grouping.bin_values]
 
         def title(into: int) -> str:
-            numbered = 0 <= into < bins.regular and bins.name(into)
-            return f"{into + 1}  {bins.name(into)}" if numbered else grouping.title(into)
+            if not 0 <= into < bins.regular:
+                return grouping.title(into)
+            # Without room for chips, the ends of a run still say what a bin holds.
+            says_more = bins.name(into) or (bins.ordered and not self._chips)
+            return f"{into + 1}  {bins.label(into)}" if says_more else grouping.title(into)
 
         def price_colour(into: int) -> str:
             price = grouping.price(into)
@@ -214,7 +217,7 @@ class BinBoard(CarryingTable):
         self.viewport().update()
 
     def _lay_out(self) -> None:
-        """As many lines of chips to a bin as let all the bins show at once, but at least one."""
+        """As many lines of chips to a bin as let every bin and price show at once."""
         grouping, items, metrics = self.grouping, self.source.items, QFontMetrics(self._small)
         if items != grouping.destinations:  # resized while its rows are being replaced
             return
@@ -225,13 +228,13 @@ class BinBoard(CarryingTable):
         if (laid_out_for := (width, room)) == self._laid_out_for:
             return
         self._laid_out_for = laid_out_for
-        fitting: list[int] = []
+        self._chips, fitting = {}, [self._line + 1] * len(items)
         for lines in range(1, _MOST_LINES + 1):
             chips = {at: lay_out(held[at], grouping.names, metrics, area, lines) for at in held}
             heights = [
-                chips[at][-1].area.bottom() + 5 if at in held else self._line + 1 for at in items
+                chips[at][-1].area.bottom() + 3 if at in held else self._line + 1 for at in items
             ]
-            if fitting and sum(heights) > room:
+            if sum(heights) > room:
                 break
             self._chips, fitting = chips, heights
         for row, height in enumerate(fitting):

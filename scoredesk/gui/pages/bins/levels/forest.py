@@ -88,7 +88,7 @@ def paint_mix(painter: QPainter, area: QRect, figures: Figures, level: int) -> N
         tally.kind, len(widths), isinstance(figures.classes, OrderedClasses)
     )
     for width, colour in zip(widths.tolist(), colours, strict=True):
-        painter.fillRect(QRectF(left, area.top() + 4, width, area.height() - 8), colour)
+        painter.fillRect(QRectF(left, area.center().y() - 4, width, 10), colour)
         left += width
 
 
@@ -99,6 +99,9 @@ def _ticks(figures: Figures, most: int) -> list[tuple[float, str]]:
         if named:
             return list(named)
     unit = 10.0 ** np.floor(np.log10((high - low) / (most + 1)))
-    step = next(unit * n for n in (1, 2, 5, 10) if (high - low) / (unit * n) <= most + 1)
-    values = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
+    steps = [unit * size for size in (0.5, 1, 2, 5, 10)]
+    ticks = [np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step for step in steps]
+    # One tick alone gives no scale.
+    enough = [values for values in ticks if len(values) > 1]
+    values = next((values for values in enough if len(values) <= most + 1), enough[-1])
     return [(v, f"{100 * v:z.4g}%" if figures.is_share else f"{v:z,.10g}") for v in values.tolist()]

@@ -4,7 +4,7 @@ from functools import cache
 
 from PySide6.QtCore import QItemSelectionModel, QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QHeaderView, QWidget
 
 from scoredesk.core.target import Kind
 from scoredesk.gui.pages.bins.levels import forest
@@ -17,7 +17,7 @@ from scoredesk.gui.widgets.table import Field
 from scoredesk.sdk import Style
 
 BIN, NAME, COUNT = 0, 1, 2
-_LEAST_FOREST, _LEAST_NAME, _PADDING = 90, 72, 10
+_LEAST_FOREST, _LEAST_NAME, _PADDING = 72, 72, 10
 _MEASURED_NAMES = 20
 
 
@@ -31,6 +31,8 @@ class LevelList(CarryingTable):
         self._fields: tuple[Figures | None, list[Field]] = None, []
         self._name_width = 0
         self._axis = _Axis(self)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.fitting.wrap(NAME)
         self.horizontalHeader().sortIndicatorChanged.connect(self._after_sorting)
         grouping.regrouped.connect(self._show)
         grouping.changed.connect(self._select_chosen)
@@ -163,6 +165,8 @@ class LevelList(CarryingTable):
         Sooner than cut a name short, the events go: they follow from the count and the rate.
         """
         fields, metrics = self.source.fields, self.fontMetrics()
+        if not fields:
+            return
         sorted_by = self.horizontalHeader().sortIndicatorSection()
 
         def needed(at: int) -> int:
@@ -177,7 +181,10 @@ class LevelList(CarryingTable):
             room += width if spared else 0
             self.setColumnHidden(at, spared)
             self.setColumnWidth(at, width)
-        self.setColumnWidth(NAME, max(min(self._name_width, room), _LEAST_NAME))
+        # Names that must take more lines in any case leave the limits more.
+        names = max(self._name_width if self._name_width <= room else room * 5 // 6, _LEAST_NAME)
+        self.setColumnWidth(NAME, names)
+        self.setColumnWidth(len(fields) - 1, _LEAST_FOREST + max(room - names, 0))
         self._axis.setGeometry(0, 0, self.viewport().width(), self.horizontalHeader().height())
 
     def _columns(self, figures: Figures) -> list[Field]:
