@@ -32,17 +32,19 @@ from scoredesk.sdk import Axis, Chart, Mark, Series, Style
 _SAFER = "Rejects look safer"
 
 
-def reject_commands(page: QWidget, work: Work, show: Callable[[], object]) -> list[Command]:
-    """`show` brings the tab forward."""
-    session = work.session
+def reject_commands(
+    page: QWidget, work: Callable[[], Work], show: Callable[[], object]
+) -> list[Command]:
+    """`show` brings the tab forward. The page has no `work` until its commands are made."""
 
     def infer() -> None:
-        dialog = RejectDialog(page, work)
+        dialog = RejectDialog(page, work())
         dialog.accepted.connect(show)
         dialog.open()
 
     def remove() -> None:
         """With a new fit in the same step of undo, if one can be made."""
+        session = work().session
         before, step = session.project, "remove reject inference"
         removed = remove_inference(before)
 
@@ -57,8 +59,9 @@ def reject_commands(page: QWidget, work: Work, show: Callable[[], object]) -> li
 
     def can_infer() -> bool:
         # Rejects that have gone missing stop the binning, and are found again from here.
+        session = work().session
         ready = session.can_fit or (session.has_data and session.setup_problem)
-        return work.kind is Kind.BINARY and bool(ready) and not session.fitting
+        return work().kind is Kind.BINARY and bool(ready) and not session.fitting
 
     return [
         Command(
@@ -74,7 +77,7 @@ def reject_commands(page: QWidget, work: Work, show: Callable[[], object]) -> li
             "Remo&ve Reject Inference",
             remove,
             tip="Go back to the accepts alone, and fit again",
-            enabled=lambda: session.project.inference,
+            enabled=lambda: work().session.project.inference,
         ),
     ]
 
