@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from scoredesk.binning.known_limits import significant_on_known
 from scoredesk.binning.pins import pin_conflict, with_nearest_pinned
 from scoredesk.binning.problem import Solution, VariableProblem, problem_for
 from scoredesk.core.arrays import Floats, Ints, read_only
@@ -53,7 +54,8 @@ def propose(
     binner = registry.binner(method.binner)
 
     def solved(prepared: VariableProblem) -> Binning:
-        return prepared.binning(solve(prepared, lambda problem: _search(binner, problem, method)))
+        found = solve(prepared, lambda problem: _search(binner, problem, method))
+        return significant_on_known(prepared, found)
 
     prepared = problem_for(totals, method, binner.supervised, pins, priced=priced)
     if not prepared.lent:

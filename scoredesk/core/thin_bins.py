@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoredesk.core.arrays import Floats
+from scoredesk.core.arrays import Floats, ratio
 from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.bins import Bins
 from scoredesk.core.clustering import discounted
@@ -60,7 +60,11 @@ def tempered(totals: CumulativeCounts, bins: Bins, min_share: float, *, lucky: b
 
     observed = tally.encoding.tolist()
     cells = discounted(tally, totals.design_effect).as_evidence(tally.matrix)
-    whole, own = cells.sum(axis=1).tolist(), cells.T.tolist()
+    whole = cells.sum(axis=1).tolist()
+    if tally.known is not None:  # a bin is only as much evidence as its accepts
+        known = discounted(tally.known, totals.design_effect).as_evidence(tally.known.matrix)
+        cells = cells * np.nan_to_num(ratio(known[0], cells[0]))
+    own = cells.T.tolist()
     used = list(observed)
     for at in one_class:
         absent = whole[1 if own[at][1] == 0 else 2] / whole[0]

@@ -80,7 +80,7 @@ def compare_on_variables(
 
     def one(study: Study) -> list[Trial]:
         column = study.column(study.assignment.training_rows)
-        totals = study.count(column, training)
+        totals = study.dataset.count(study.project, study.name, study.assignment)
         counted = [tuple(study.count(column.take(rows), y) for rows, y in pair) for pair in usable]
         binners = sorted(
             study.registry.binners.values(), key=lambda b: (b.id != EXACT, not b.supervised)
@@ -125,7 +125,7 @@ def held_out_strength(folds: Sequence[tuple[BinStats, BinStats]], whole: BinStat
     For IV, the held-out shares of each class multiply the WoE used; for several classes, the
     held-out rows the learnt log-lift; for a mean, it is the fall in held-out squared error.
     """
-    totals, gain = whole.matrix.sum(axis=1), 0.0
+    totals, gain = whole.observed.matrix.sum(axis=1), 0.0
     for learnt, held in folds:
         if whole.kind is Kind.BINARY:
             gain += (held.matrix[2] / totals[2] - held.matrix[1] / totals[1]) @ learnt.encoding
