@@ -133,7 +133,8 @@ class InferredRows:
             case InferBy.PARCELLING:
                 return self._parcelled()
             case InferBy.CUTOFF:
-                return 1.0 - approved(self.scores, self.cutoff, self.inference.scaling)
+                passed = approved(self.scores, self.cutoff, self.inference.scaling)
+                return np.where(passed, 0.0, 1.0)
 
     @cached_property
     def cutoff(self) -> float:

@@ -144,6 +144,14 @@ def test_a_level_that_only_rejects_have_is_named():
     assert "20% of the rejects have a value of 'home' that no accept has" in notices(project)
 
 
+def test_a_thin_code_that_only_rejects_have_is_neutral():
+    coded = REJECTS.assign(bureau=REJECTS["bureau"].mask(REJECTS.index % 50 == 0, -1))
+    found = binning(inferred(quietly(accepts_only().set_special, [-1]), coded, factor=8), "bureau")
+    at = found.bins.homes[0]
+    assert found.tally.woe[at] < -0.5
+    assert found.tally.encoding[at] == 0
+
+
 def test_a_few_rejects_with_one_value_do_not_lack_it():
     assert [gap.name for gap in inferred(rejects=REJECTS[:1]).project.inference.gaps] == ["term"]
 
