@@ -51,6 +51,7 @@ def new_project(
     event_when: str | None = None,
     indeterminate_when: str | None = None,
     exclude_rows: Any = (),
+    derive: Mapping[str, str] | None = None,
     weight: Hashable | None = None,
     weight_kind: str | None = None,
     group: Hashable | None = None,
@@ -83,6 +84,8 @@ def new_project(
         Conditions that make the `target` as a new column, as for `Project.define_target`.
     exclude_rows : str, list of str, or dict of name -> str
         Conditions whose rows are left out of every sample, as for `Project.exclude_rows`.
+    derive : dict of name -> formula, optional
+        Variables to compute, as for `Project.derive`. The other keywords may name them.
     class_order : list or "evident", optional
         A multiclass target's classes from first to last, or the order that their names show.
     merge_classes : dict of name -> list of values, optional
@@ -135,6 +138,7 @@ def new_project(
         classes=class_choices(class_order, merge_classes),
         definition=definition_from(event_when, indeterminate_when),
         exclusions=as_exclusions(exclude_rows),
+        derived={} if derive is None else derive,
         weight=column_name("weight", weight),
         weight_kind=None if weight_kind is None else WeightKind(weight_kind),
         group=column_name("group", group),

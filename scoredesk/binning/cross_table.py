@@ -9,7 +9,7 @@ from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.cumulative_counts import tally_by
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
-from scoredesk.project.crossing import crossed_bins, short_labels
+from scoredesk.project.crossing import crossed_bins
 from scoredesk.project.state import Project
 
 
@@ -49,9 +49,7 @@ def cross_table(project: Project, dataset: Dataset, first: str, second: str) -> 
         found = bins.assign(dataset.predictor(project, name).take(assignment.training_rows))
         held = np.bincount(found, minlength=bins.size) > 0
         places.append((np.cumsum(held) - 1)[found])
-        labels.append(
-            tuple(one for one, kept in zip(short_labels(bins), held, strict=True) if kept)
-        )
+        labels.append(tuple(one for one, kept in zip(bins.labels, held, strict=True) if kept))
         alone.append(tally_by(found, bins.size, outcome).strength)
     down, across = labels
     tally = tally_by(places[0] * len(across) + places[1], len(down) * len(across), outcome)

@@ -205,7 +205,7 @@ def _advice(project: "Project", dataset: "CodeSpotter") -> Iterator[str]:
     }
     for one in suggestions(project, dataset.frame):
         yield f"{one} If so, add {flags[one.likeness].format(shlex.quote(one.column))}."
-    if order := order_to_suggest(project, dataset.frame):
+    if order := order_to_suggest(project, dataset.table(project)):
         yield f"The classes look ordered: {', '.join(order)}. If so, add --class-order evident."
     if shared := dataset.shared_codes(project):
         codes = ",".join(map(code_name, shared))

@@ -110,7 +110,11 @@ def set_up(
 ) -> Project:
     """Give a project that has just been started its target, roles, codes, samples and method."""
     dataset = Dataset(frame)
-    project = derive_each(project, dataset, wanted.derived)
+    if wanted.derived:  # a formula may compare levels by their order
+        raw = {name: order for name, order in wanted.ordered.items() if name not in wanted.derived}
+        in_frame = partial(column_named, names=list(frame.columns))
+        project = _with_types(project, frame, SetUp(ordered=raw), in_frame, spell)
+        project = derive_each(project, dataset, wanted.derived)
     frame = dataset.table(project)
     named = partial(column_named, names=list(frame.columns))
     project = replace(project, method=wanted.method)
@@ -143,8 +147,9 @@ def set_up(
             raise ScoreDeskError(f"{listed(both)} is in both {spell(one)} and {spell(other)}.")
     roles = _roles(project, wanted, named)
     project = _with_types(project, frame, wanted, named, spell)
-    for name, role in roles.items():
-        project = settings.set_role(project, name, role)
+    # Derived variables last, since they follow the roles of their inputs until told otherwise.
+    for name in sorted(roles, key=project.derived.__contains__):
+        project = settings.set_role(project, name, roles[name])
     if wanted.weight_kind is not None:
         project = settings.set_weight_kind(project, wanted.weight_kind)
     # The first look has already counted the levels of the other predictors.

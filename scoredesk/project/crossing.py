@@ -16,7 +16,7 @@ from scoredesk.project.state import Project
 
 TIMES = " × "
 MOST_BINS = 40
-_LONGEST_LABEL = 36
+_LONGEST_LABEL = 20
 
 
 def crossed_bins(project: Project, first: str, second: str) -> tuple[Bins, Bins]:
@@ -52,13 +52,20 @@ def cross_name(first: str, second: str) -> str:
 
 
 def short_labels(bins: Bins) -> list[str]:
-    """A long list of levels is cut short, and then numbered if that leaves two alike."""
-    labels = [
-        label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1].rstrip(" |") + "…"
-        for label in bins.labels
-    ]
+    """A group is `own/rent`, or `wedding +2` if that is long. Two that are alike are numbered."""
+    labels = [_short_label(bins, at) for at in range(bins.size)]
     uses = Counter(map(lower, labels))
     return [f"{one} ({at + 1})" if uses[lower(one)] > 1 else one for at, one in enumerate(labels)]
+
+
+def _short_label(bins: Bins, at: int) -> str:
+    # The bar parts the levels of a bin, and these labels become levels themselves.
+    label = bins.label(at).replace(" | ", "/")
+    if len(label) <= _LONGEST_LABEL or bins.name(at) or at >= len(bins.groups or ()):
+        return label
+    first, *others = (bins.groups or ())[at]
+    more = len(others) + len(bins.extras_in(at))
+    return f"{first} +{more}" if more else first
 
 
 def _case(project: Project, name: str, bins: Bins) -> str:

@@ -320,8 +320,10 @@ def test_a_cross_has_a_level_for_each_pair_of_bins(frame, pair):
     project = project.set_groups("grade", [["A", "B"], ["a"], ["it's"]])
     crossed = project.cross(*pair, "both")
     labels = project.bin_labels(frame, pair).astype(str)
-    expected = (labels[pair[0]] + " × " + labels[pair[1]]).tolist()
-    assert crossed._dataset.column(crossed.project, "both").tolist() == expected
+    expected = crossed._dataset.column(crossed.project, "both").tolist()
+    cells = list(labels.itertuples(index=False))
+    assert len({*cells}) == len({*expected}) == len({*zip(cells, expected, strict=True)})
+    assert all(isinstance(level, str) for level in expected)
     # It is frozen, and scoring finds the same cells.
     later = crossed.rebin(pair[0], max_bins=2, replace_hand_edits=True)
     assert later._dataset.column(later.project, "both").tolist() == expected

@@ -179,7 +179,7 @@ class SetUpEdits(Population):
             wanted = replace(wanted, shares=present.shares)
         if wanted.shares is not None and wanted == SplitChoices(wanted.shares, wanted.seed):
             wanted = replace(wanted, stratify=present.by is not SplitBy.RANDOM)
-        chosen = choose_split(self.project, self._dataset.frame, wanted)
+        chosen = choose_split(self.project, self._dataset.table(self.project), wanted)
         return self._edited("change samples", settings.set_split(self.project, chosen), reason)
 
     def hold_out_validation(self, reason: str = "") -> Self:

@@ -15,6 +15,7 @@ from scoredesk.sdk import Style
 
 # A cell with fewer rows can have any rate, so it gets no colour and does not set the scale.
 FEW_ROWS = 30
+_WIDEST_LABEL = 260
 
 
 class HeatMap(QTableWidget):
@@ -54,7 +55,15 @@ class HeatMap(QTableWidget):
             (self.setHorizontalHeaderItem, table.across),
         ):
             for at, text in enumerate(labels):
-                put(at, _item(text, text))
+                put(
+                    at,
+                    _item(
+                        self.fontMetrics().elidedText(
+                            text, Qt.TextElideMode.ElideRight, _WIDEST_LABEL
+                        ),
+                        text,
+                    ),
+                )
         style = Style.AMOUNT if table.tally.kind is Kind.CONTINUOUS else Style.PERCENT
         rates, rows = table.rates(of_class), table.grid(table.tally.row_counts[0])
         gaps = np.where(rows >= FEW_ROWS, rates - table.overall(of_class), 0)

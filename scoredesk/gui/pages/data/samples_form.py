@@ -173,7 +173,8 @@ class SamplesForm(QWidget):
         )
 
     def _suggest(self, by: SplitBy, name: str | None = None) -> None:
-        project, frame = self._session.project, self._session.dataset.frame
+        project = self._session.project
+        frame = self._session.dataset.table(project)
 
         def suggested() -> Split:
             if by is not SplitBy.COLUMN or name is not None:
@@ -191,7 +192,7 @@ class SamplesForm(QWidget):
         self._set_later(suggested)
 
     def _mark(self, sample: str, text: str) -> None:
-        split, dataset = self._split, self._session.dataset
+        split, project, dataset = self._split, self._session.project, self._session.dataset
 
         def marked() -> Split:
             assert split.column is not None
@@ -199,7 +200,7 @@ class SamplesForm(QWidget):
             if split.by is SplitBy.DATE:
                 start = None if share is not None else read_start(text)
             else:
-                levels = dataset.values(split.column, numeric=False).levels or ()
+                levels = dataset.values_in(project, split.column, numeric=False).levels or ()
                 if share is None or text.strip() in levels:
                     named = map(code_name, read_codes(text))
                     share, values = None, match_levels(named, levels, split.column)
