@@ -33,6 +33,7 @@ SECTIONS = {
     "commands": "The command line",
     "starting": "Starting",
     "window": "The window",
+    "categories": "Thousands of categories",
 }
 LIBRARIES = ("numpy", "pandas", "numba", "PySide6-Essentials", "scikit-learn")
 PEERS = ("optbinning", "fastbinning", "toad", "interpret-core", "lightgbm")
