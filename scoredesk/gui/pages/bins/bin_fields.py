@@ -86,7 +86,13 @@ class BinFields:
         """
         bins = self._binning.bins
         number, cut = ([], [self._cut()]) if bins.numeric else ([self._number()], [])
-        slots = [*cut, *self._training(), *self._validation(), self._flags(_BY_GRAVITY)]
+        slots = [
+            *cut,
+            *self._training(),
+            *self._points(),
+            *self._validation(),
+            self._flags(_BY_GRAVITY),
+        ]
         settled = (self._editor.committed or self._binning).bins
         longest = max(self._digits(settled.full_label(at)[:60]) for at in range(settled.size))
         wanted = min(max(longest, _NARROW_LABEL), _WIDE_LABEL)
@@ -189,6 +195,26 @@ class BinFields:
             else:
                 slots.append(self._figures(one, rank=0))
         return slots
+
+    def _points(self) -> list[Slot]:
+        """Blank from an edit until the model is fitted again. A joint card's never give way."""
+        session, name = self._editor.session, self._editor.name or ""
+        card, model = session.card, session.project.model
+        if card is None or model is None or name not in card.names:
+            return []
+        one = card.characteristics[card.names.index(name)]
+        same = one.bins == self._binning.bins and one.term.tally.used == self._binning.tally.used
+        fixed = {own.bin for own in one.term.fixed}
+        field = Field(
+            "Points",
+            lambda at: card.write(one.points[at]) if same else "",
+            1.1 * max(self._digits(card.write(points)) for points in one.points),
+            True,
+            "The bin's points in the open model. The Model page can fix them by hand.",
+            colour=lambda at: "accent" if at in fixed else None,
+            bold=lambda _: model.joint,
+        )
+        return [Slot(field, rank=0 if model.joint else 3)]
 
     def _validation(self) -> list[Slot]:
         if self._held is None and not self._awaited:
