@@ -148,10 +148,10 @@ def test_weighted_tables_count_the_rows_too(work):
 def test_the_evaluation_and_the_cutoff_table_stand_at_one_cutoff(work):
     project, dataset, report = work
     judged = report.frame("Side by side").set_index("Metric")["Training"]
-    (decision,) = report.frame("Approving from a score of 570").to_dict("records")
+    (decision,) = report.frame("Approving scores of 570 or more").to_dict("records")
     assert (judged["Cut-off"], judged["Event rate"]) == (570, pytest.approx(0.03))
     assert 1 - judged["Flagged"] == pytest.approx(decision["Approved"])
     scores = current_card(project).score(dataset.frame[:2800]).total
     assert decision["Approved rows"] == (scores >= 570).sum()
     assert report.facts["Cut-off"].startswith("570, as chosen")
-    assert "Of the 200 without one" in report.tables["Approving from a score of 570"].help
+    assert "Of the 200 without one" in report.tables["Approving scores of 570 or more"].help
