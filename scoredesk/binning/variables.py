@@ -75,9 +75,8 @@ def recounted(variable: Variable, totals: CumulativeCounts) -> Variable:
     assert variable.binning is not None
     levels = totals.levels or ()
     bins = bin_edits.with_contents(variable.binning.bins, totals.special, levels, totals.order)
-    return replace(
-        variable, binning=variable.binning.recounted(bins, totals), stale=False, failure=""
-    )
+    binning = replace(variable.binning.recounted(bins, totals), alone=None)
+    return replace(variable, binning=binning, stale=False, failure="")
 
 
 def without_names(project: Project) -> Project:

@@ -76,6 +76,8 @@ def model_effect(
         if name in old.names
         else replace(project.variables[name], role=Role.IGNORED)
         for name in project.predictors
+        # A joint card also learns from the variables that it leaves out.
+        if name in old.names or not old.joint
     }
     forced = replace(project.selection, forced=tuple(old.names))
     new = fit_model(
