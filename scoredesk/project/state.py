@@ -16,6 +16,7 @@ from scoredesk.core.outcome import WeightKind
 from scoredesk.core.overrides import NO_FALLBACKS, Fallbacks
 from scoredesk.core.samples import Sample, Split, SplitBy
 from scoredesk.core.target import Target
+from scoredesk.project.document import Document
 from scoredesk.project.fitted_model import FitInputs, Model
 from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.input_schema import ColumnSchema, InputRule, input_rule
@@ -151,6 +152,7 @@ class Project:
     candidates: dict[str, Candidate | None] = field(default_factory=lambda: {FIRST_MODEL: None})
     champion: str = FIRST_MODEL
     contest: Contest = field(default_factory=Contest)
+    document: Document = field(default_factory=Document)
     rejects: RejectSource | None = None
     inference: Inference | None = None
 

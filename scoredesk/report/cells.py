@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from scoredesk.model.card import Scorecard
-from scoredesk.sdk import Figure, Style, Table
+from scoredesk.sdk import Column, Figure, Style, Table
 from scoredesk.sdk.figures import Exact
 from scoredesk.sdk.tables import Cell
 
@@ -18,6 +18,10 @@ def figure(kind: Figure, value: float | None) -> Cell:
     """A dash where there is no such figure."""
     metric = kind.of(value)
     return "–" if metric.value is None else metric
+
+
+def cell_of(column: Column, value: float) -> Cell:
+    return figure(Figure(column.key, column.title, column.style, column.help), value)
 
 
 def points(card: Scorecard, value: float) -> Exact:
