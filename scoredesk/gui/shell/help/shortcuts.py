@@ -23,6 +23,7 @@ _IN_WIDGETS: dict[str, Mapping[str, tuple[str, ...]]] = {
     PageId.BINS: {
         "Nudge further": ("Shift+Left", "Shift+Right"),
         "Nudge by one value": ("Alt+Left", "Alt+Right"),
+        "Select a bin, with no cut selected": ("Left", "Right"),
         "Try the selected categories in another bin": ("Left", "Right"),
         "Move the selected categories to a bin, or with 0 a new one": ("0…9",),
         "Give up a drag, or select nothing": ("Esc",),
