@@ -125,7 +125,7 @@ class CumulativeCounts:
             return tuple(tuple(np.bincount(homes, line, bins.size).tolist()) for line in parts)
 
         rows = by_bin(self.rows) if self.weighted else None
-        known = self.known and self.known.tally(bins)
+        known = self.known.tally(bins) if self.known else None
         return BinStats(
             self.kind, by_bin(self.sums), rows, self.centre, self.effective, known=known
         )

@@ -1,7 +1,7 @@
 """The columns of the bin table, and which of them there is room for."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,9 +15,9 @@ from scoredesk.binning.table_columns import (
     totalled_columns,
 )
 from scoredesk.core.bin_stats import BinStats
-from scoredesk.core.binning import Binning, Flag
+from scoredesk.core.binning import Flag
 from scoredesk.core.decimals import write_cut
-from scoredesk.core.overrides import FIGURE_NAMES
+from scoredesk.gui.pages.bins.bin_flags import MARKS, WORDS, decision, explain, gravest
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.widgets.table import Field
 from scoredesk.sdk import BinView, Column, Style
@@ -37,17 +37,6 @@ _SHORT_TITLES = {
     "validation_woe": "V. WoE",
     "validation_iv": "V. IV",
 }
-_BY_GRAVITY = {
-    Flag.OVERRIDDEN: "by hand",
-    Flag.FALLBACK: "by rule",
-    Flag.EMPTY: "empty",
-    Flag.PURE: "pure",
-    Flag.AGAINST_TREND: "trend",
-    Flag.FEW_EVENTS: "events",
-    Flag.SMALL: "small",
-    Flag.THIN: "thin",
-}
-_MARKS = dict.fromkeys(_BY_GRAVITY, "!") | {Flag.OVERRIDDEN: "✎", Flag.FALLBACK: "§"}
 
 
 @dataclass(frozen=True)
@@ -91,7 +80,7 @@ class BinFields:
             *self._training(),
             *self._points(),
             *self._validation(),
-            self._flags(_BY_GRAVITY),
+            self._flags(WORDS),
         ]
         settled = (self._editor.committed or self._binning).bins
         longest = max(self._digits(settled.full_label(at)[:60]) for at in range(settled.size))
@@ -104,7 +93,7 @@ class BinFields:
             if left() < wanted:
                 slots.remove(slot)
         if left() < min(wanted, _WIDE_LABEL / 1.5):
-            slots = [*map(_with_short_title, slots[:-1]), self._flags(_MARKS)]
+            slots = [*map(_with_short_title, slots[:-1]), self._flags(MARKS)]
         return [*number, self._label(0 if left() >= _NARROW_LABEL - 2 else _NARROW_LABEL), *slots]
 
     def _digits(self, text: str) -> float:
@@ -208,7 +197,7 @@ class BinFields:
         field = Field(
             "Points",
             lambda at: card.write(one.points[at]) if same else "",
-            1.1 * max(self._digits(card.write(points)) for points in one.points),
+            _BOLD * max(self._digits(card.write(points)) for points in one.points),
             True,
             "The bin's points in the open model. The Model page can fix them by hand.",
             colour=lambda at: "accent" if at in fixed else None,
@@ -256,7 +245,7 @@ class BinFields:
             self._width(column),
             True,
             column.help,
-            tip=lambda at: _decision(binning, at) if at in decided else column.help,
+            tip=lambda at: decision(binning, at) if at in decided else column.help,
             colour=lambda at: "accent" if at in decided else None,
         )
         return Slot(field, overrides=True, short_title="Used")
@@ -274,16 +263,16 @@ class BinFields:
         return max(map(self._digits, (usual, *written)))
 
     def _flags(self, words: Mapping[Flag, str]) -> Slot:
-        binning, flags, in_full = self._binning, self._binning.flags, words is _BY_GRAVITY
+        binning, flags, in_full = self._binning, self._binning.flags, words is WORDS
         field = Field(
             "Flags" if in_full else "",
-            lambda index: _gravest(flags[index], words, counted=in_full),
+            lambda index: gravest(flags[index], words, counted=in_full),
             self._digits("empty +1" if in_full else "✎"),
             True,
             help="Where a bin is set by hand or by rule, or is small, thin, pure or against the "
             "trend. One is named, and +1 counts another: point at it to read them all. "
             "Hand edits stay as made.",
-            tip=lambda index: "\n".join(_explain(binning, index, flag) for flag in flags[index]),
+            tip=lambda index: "\n".join(explain(binning, index, flag) for flag in flags[index]),
             colour=lambda index: "accent" if index in binning.decided else "warning",
         )
         return Slot(field)
@@ -291,34 +280,3 @@ class BinFields:
 
 def _with_short_title(slot: Slot) -> Slot:
     return replace(slot, field=replace(slot.field, title=slot.short_title or slot.field.title))
-
-
-def _gravest(flags: Sequence[Flag], words: Mapping[Flag, str], *, counted: bool) -> str:
-    if not flags:
-        return ""
-    first = next(flag for flag in words if flag in flags)
-    # What is decided for a bin answers whatever else is wrong with it.
-    alone = len(flags) == 1 or first in (Flag.OVERRIDDEN, Flag.FALLBACK)
-    return f"{words[first]} +{len(flags) - 1}" if counted and not alone else words[first]
-
-
-def _decision(binning: Binning, index: int) -> str:
-    override = binning.decided[index]
-    how = "by hand" if override in binning.overrides else "by the project's fallbacks"
-    figure, to = FIGURE_NAMES[binning.tally.kind], override.in_words(binning.bins)[:200]
-    return f"Its {figure} is set {how} to {to}. {override.reason}".strip()
-
-
-def _explain(binning: Binning, index: int, flag: Flag) -> str:
-    if flag in (Flag.OVERRIDDEN, Flag.FALLBACK):
-        return _decision(binning, index)
-    neutral = "" if index in binning.decided else ", so it scores as neutral"
-    return {
-        Flag.EMPTY: f"No training row falls here{neutral}.",
-        Flag.SMALL: f"Under the min bin size, {Style.PERCENT.write(binning.min_share)}.",
-        Flag.THIN: f"Under {Style.PERCENT.write(binning.min_share)} of the rows, so the model "
-        "may take a figure nearer to neutral than the one observed.",
-        Flag.FEW_EVENTS: f"Fewer than {binning.method.limits.min_events:,} events.",
-        Flag.PURE: "Only one class. One average row is added to keep its WoE finite.",
-        Flag.AGAINST_TREND: f"The step into this bin breaks the {binning.trend} trend.",
-    }[flag]
