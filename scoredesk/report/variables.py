@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from scoredesk.binning.table_columns import as_one_bin, totalled_columns
 from scoredesk.core.binning import Binning
+from scoredesk.data.dataset import Dataset
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project.state import Project
 from scoredesk.report.bin_chart import bin_chart
-from scoredesk.report.cells import COUNT, SHARE, figure, table
+from scoredesk.report.cells import COUNT, SHARE, cell_of, table
 from scoredesk.report.change_log import binner_name, changes_by_variable, decisions, worked_on
 from scoredesk.report.content import Block, Notice, Section
+from scoredesk.report.held_out import held_out_tables
 from scoredesk.report.overrides import override_blocks
 from scoredesk.runtime.parallel import Progress
-from scoredesk.sdk import BinView, Column, Figure, Table
+from scoredesk.sdk import BinView, Column, Table
 from scoredesk.sdk.tables import Cell
 
 # Beyond so many, a variable that is not in the model has no page and chart of its own.
@@ -23,7 +25,11 @@ _Listed = tuple[str, Binning, BinView]
 
 
 def bins_sections(
-    project: Project, in_model: Sequence[str], classes: tuple[str, ...], progress: Progress
+    project: Project,
+    dataset: Dataset | None,
+    in_model: Sequence[str],
+    classes: tuple[str, ...],
+    progress: Progress,
 ) -> list[Section]:
     """The model's variables come first, and then the others from the strongest down."""
     names = list(dict.fromkeys([*in_model, *project.ranked(project.predictors)]))
@@ -45,7 +51,8 @@ def bins_sections(
         overview.append((name, size, *view.metrics, *marks, _origin(binning)))
         # Whatever the analyst has worked on keeps its page, however weak it is.
         if len(pages) < max(_MOST_PAGES, len(in_model)) or worked_on(variable) or name in logged:
-            page = _page(name, binning, view, classes)
+            held_out = tuple(held_out_tables(project, dataset, name, binning)) if dataset else ()
+            page = _page(name, binning, view, classes, held_out)
             state = "Reviewed" if variable.reviewed else "Not reviewed"
             use = "In the model. " if name in in_model else ""
             summary = f"{use}{page.summary} {state}."
@@ -65,7 +72,7 @@ def bins_sections(
         pages.append(
             Section("Further variables", "The weakest, without charts.", (_listing("Bins", rest),))
         )
-    summary = "Each variable's bins, counted on the training sample."
+    summary = "Each variable's bins, counted on the training sample and on any other that is open."
     sections = [Section("Bins", summary, tuple(blocks), tuple(pages))]
     if flat:
         every = (_listing("", flat),)
@@ -97,7 +104,7 @@ def _bin_rows(binning: Binning, columns: Sequence[Column | None]) -> Iterator[tu
             binning.bins.contents(at) if binning.bins.name(at) else "",
             COUNT.of(tally.count[at]),
             SHARE.of(tally.share[at]),
-            *(_figure(c, c.values[at]) if c else "" for c in columns),
+            *(cell_of(c, c.values[at]) if c else "" for c in columns),
             ", ".join(flags[at]),
         )
 
@@ -106,14 +113,10 @@ def _totals_row(binning: Binning, view: BinView, classes: tuple[str, ...]) -> tu
     tally = binning.tally
     of_all = installed().evaluator_for(tally.kind).describe_bins(as_one_bin(tally), classes)
     totals = (
-        "" if math.isnan(one.total) else _figure(one.column, one.total)
+        "" if math.isnan(one.total) else cell_of(one.column, one.total)
         for one in totalled_columns(tally, view, of_all)
     )
     return ("Total", "", *totals, "")
-
-
-def _figure(column: Column, value: float) -> Cell:
-    return figure(Figure(column.key, column.title, column.style, column.help), value)
 
 
 def _origin(binning: Binning) -> str:
@@ -128,13 +131,16 @@ def _origin(binning: Binning) -> str:
     return ", ".join(filter(None, parts))
 
 
-def _page(name: str, binning: Binning, view: BinView, classes: tuple[str, ...]) -> Section:
+def _page(
+    name: str, binning: Binning, view: BinView, classes: tuple[str, ...], held_out: Sequence[Table]
+) -> Section:
     chart = bin_chart(binning, next(iter(view.charts), None))
     figures = ", ".join(f"{metric.title} {metric.text}" for metric in view.metrics)
     summary = f"{figures}. Bins: {_origin(binning)}."
     rows = (*_bin_rows(binning, view.columns), _totals_row(binning, view, classes))
     blocks: tuple[Block, ...] = (
-        table("", _bin_header(view.columns), rows),
+        table("Training sample" if held_out else "", _bin_header(view.columns), rows),
+        *held_out,
         chart,
         *map(Notice, (*binning.notices, *binning.lost)),
     )
