@@ -25,6 +25,7 @@ _COMMANDS = (
     "evaluate",
     "models",
     "score",
+    "document",
     "export",
     "plugins",
     "desktop",

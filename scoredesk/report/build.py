@@ -1,5 +1,6 @@
 """A project's whole report."""
 
+from dataclasses import replace
 from datetime import datetime
 from importlib import metadata
 
@@ -23,6 +24,7 @@ from scoredesk.report.content import Block, Bullets, Facts, Notice, Report, Sect
 from scoredesk.report.contest import contest_section
 from scoredesk.report.conventions import conventions
 from scoredesk.report.data import data_name, data_section
+from scoredesk.report.document import front_matter, sign_off_sections
 from scoredesk.report.for_deployers import cases_sections
 from scoredesk.report.formulas import formulas_sections
 from scoredesk.report.indeterminates import indeterminates_section
@@ -33,6 +35,7 @@ from scoredesk.report.model import (
     selection_section,
 )
 from scoredesk.report.overrides import fallback_notes
+from scoredesk.report.ratings import ratings_sections
 from scoredesk.report.rejects import rejects_fact, rejects_sections
 from scoredesk.report.variables import bins_sections
 from scoredesk.report.worth import contributions_section
@@ -116,6 +119,7 @@ def build_report(
         diagnostics = diagnose_model(project, dataset, progress)
         findings.append(results.headline(comparison))
         sections += results.evaluation_sections(comparison, project.policy)
+        sections += ratings_sections(comparison) if project.document.ratings else []
         if card is not None:
             facts["Cut-off"] = results.cutoff_fact(diagnostics, project.policy)
             sections.append(results.bands_section(project, diagnostics))
@@ -123,19 +127,22 @@ def build_report(
             sections.append(indeterminates_section(diagnostics.indeterminates))
         sections.append(results.stability_section(diagnostics))
         if has_rivals(project):
-            sections.append(
-                contest_section(compare_models(project, dataset, installed(), progress))
-            )
+            verdict = compare_models(project, dataset, installed(), progress)
+            sections.append(contest_section(verdict))
+            findings.append(replace(verdict.standings.table, title="Beside its rivals"))
         for found in diagnostics.stability.values():
             facts[f"PSI, {found.against.lower()}"] = f"{found.score.psi:.4f}, {found.score.reading}"
     if card and project.model:
         sections += cases_sections(card, project.data, project.model.formulas)
     sections.append(changes_section(project, target.kind))
-    sections += bins_sections(project, model.names if model else (), classes, progress)
+    sections += bins_sections(project, dataset, model.names if model else (), classes, progress)
     findings += map(Notice, notices)
-    summary = Section("Summary", "", (Facts(tuple(facts.items())), *findings))
+    summary = Section(
+        "Summary", "", (*front_matter(project.document), Facts(tuple(facts.items())), *findings)
+    )
     kind = "Scorecard" if card else "Model" if model else "Binning"
-    return Report(f"{kind} report: {target.column}", stamp(project), (summary, *sections))
+    title = project.document.title or f"{kind} report: {target.column}"
+    return Report(title, stamp(project), (summary, *sign_off_sections(project.document), *sections))
 
 
 def _gaps(project: Project, dataset: Dataset | None) -> list[str]:

@@ -44,7 +44,7 @@ def evaluation_sections(comparison: Comparison, policy: Policy) -> list[Section]
         blocks.append("These figures judge the card's own scores and their probabilities.")
         rule = f"{threshold.rule}. That is a score riskier than the cut-off, {_origin(policy)}."
     blocks.append(replace(side_by_side, header=("Metric", *side_by_side.header[1:]), help=rule))
-    blocks += comparison.tables[1:]
+    blocks += filter(None, [comparison.tests, *(entry.spread for entry in comparison.entries)])
     if meanings := [f"{one.title}: {one.help}" for one in first.evaluation.metrics if one.help]:
         blocks.append(Bullets("What the metrics mean", tuple(meanings)))
     by_sample = tuple(

@@ -41,11 +41,12 @@ class Predictions:
 
 @dataclass(frozen=True)
 class Rating:
-    """How a customary `scale` reads the metric with this key."""
+    """How a customary `scale` reads the metric with this key. `bands` words all of its steps."""
 
     scale: str
     metric: str
     reading: str
+    bands: str = ""
 
 
 @dataclass(frozen=True, eq=False)

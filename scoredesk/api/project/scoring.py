@@ -1,7 +1,8 @@
 """Putting a project to use: scoring, tables of WoE and of bins, stability, and exports."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
@@ -13,6 +14,7 @@ from scoredesk.api.arguments import (
     column_names,
     is_location,
     refuse_unused,
+    several,
     warn_of,
 )
 from scoredesk.api.project.base import ProjectBase
@@ -25,6 +27,7 @@ from scoredesk.model.diagnostics import diagnose_model
 from scoredesk.model.scoring import ScoreColumns
 from scoredesk.project import state
 from scoredesk.project.candidates import champion_notices, for_use
+from scoredesk.project.document import SignOff
 from scoredesk.project.read_options import ScoringOptions
 
 if TYPE_CHECKING:
@@ -128,6 +131,37 @@ class Scoring(ProjectBase):
         warn_of(note for one in found for note in one.notes)
         return model_tables.stability(found)
 
+    def set_document(
+        self,
+        *,
+        title: str | None = None,
+        author: str | None = None,
+        version: str | None = None,
+        purpose: str | None = None,
+        sign_offs: Iterable[str | Iterable[str]] | None = None,
+        ratings: bool | None = None,
+    ) -> Self:
+        """Set what the reports say of themselves. What is not given stays as it is.
+
+        Parameters
+        ----------
+        sign_offs : list of (role, name, date), optional
+            Only the role is needed: the rest can be filled in on paper.
+        ratings : bool, optional
+            False leaves out the customary scales' words for the Gini, KS and AUC.
+
+        Examples
+        --------
+        >>> project.set_document(title="Auto loans", sign_offs=["Validator"])  # doctest: +SKIP
+        """
+        given: dict[str, Any] = {"title": title, "author": author, "version": version}
+        given |= {"purpose": purpose, "ratings": ratings}
+        if sign_offs is not None:
+            given["sign_offs"] = tuple(map(_sign_off, several(sign_offs)))
+        changes = {name: value for name, value in given.items() if value is not None}
+        project = replace(self.project, document=replace(self.project.document, **changes))
+        return self._edited("describe report", project, "")
+
     def export(
         self,
         output: Location,
@@ -170,6 +204,13 @@ class Scoring(ProjectBase):
             raise ScoreDeskError("There are no bins yet: choose a target first.")
         variables = project.variables
         return [n for n in project.predictors if variables[n].included and variables[n].current]
+
+
+def _sign_off(given: str | Iterable[str]) -> SignOff:
+    parts = several(given)
+    if not 1 <= len(parts) <= 3:
+        raise ScoreDeskError(f"A sign-off is a role, and then any name and date, not {given!r}.")
+    return SignOff(*parts)
 
 
 def _for_table(reading: dict[str, Any]) -> ScoringOptions:

@@ -32,7 +32,7 @@ _SCALES = (
 def rate(**metrics: float) -> tuple[Rating, ...]:
     """Read `ks`, `gini` and `auc`, all fractions, on every scale."""
     return tuple(
-        Rating(scale, key, readings[_band(edges, metrics[key])])
+        Rating(scale, key, readings[_band(edges, metrics[key])], _in_words(key, edges, readings))
         for scale, key, edges, readings in _SCALES
     )
 
@@ -40,6 +40,15 @@ def rate(**metrics: float) -> tuple[Rating, ...]:
 def too_good(**metrics: float) -> bool:
     """Whether any of them is in the top band of the joint scale."""
     return any(_band(edges, metrics[key]) == len(edges) for key, edges in _JOINT_EDGES.items())
+
+
+def _in_words(key: str, edges: tuple[float, ...], readings: tuple[str, ...]) -> str:
+    scale = 100 if key == "ks" else 1  # as a KS is written
+    steps = (
+        f"{'from' if edge == round(edge, 6) else 'over'} {scale * round(edge, 6):g}, {reading}"
+        for edge, reading in zip(edges, readings[1:], strict=True)
+    )
+    return "; ".join([f"at first {readings[0]}", *steps])
 
 
 def _band(edges: tuple[float, ...], value: float) -> int:

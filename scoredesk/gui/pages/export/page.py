@@ -12,6 +12,7 @@ from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.exports.formats import FORMATS, Request
+from scoredesk.gui.pages.export.document_dialog import DocumentDialog
 from scoredesk.gui.pages.export.options import Options
 from scoredesk.gui.pages.export.preview import Obstacle, Preview
 from scoredesk.gui.pages.model_choice import ModelInUse
@@ -39,6 +40,7 @@ class ExportPage(Page):
         self.result, self.warnings, self.problem = (Banner(closable=True) for _ in range(3))
         self.buttons = {
             "folder": command_button(self.commands["folder"], "Show folder"),
+            "details": command_button(self.commands["details"], "Report details…"),
             "all": command_button(self.commands["all"], "Export all…"),
             "export": command_button(self.commands["export"], "Export…", "primary"),
         }
@@ -86,6 +88,12 @@ class ExportPage(Page):
                 lambda: any(map(can, FORMATS)),
             ),
             Command(
+                "details",
+                "Report &Details…",
+                lambda: DocumentDialog(self.window(), self.session).open(),
+                tip="The reports' title, author, version, purpose and sign-off",
+            ),
+            Command(
                 "folder",
                 "Show &Folder",
                 self._show_folder,
@@ -98,6 +106,7 @@ class ExportPage(Page):
     def refresh(self) -> None:
         key, project = self.options.chosen, self.model.project
         self.model.refresh()
+        self.buttons["details"].setVisible(not FORMATS[key].scores)
         self.title.setText(FORMATS[key].title)
         if FORMATS[key].scores:
             rows = "on your rows and " if self.session.has_data else ""
