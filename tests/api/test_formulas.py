@@ -10,9 +10,11 @@ import pandas as pd
 import pytest
 
 import scoredesk as sd
+from scoredesk.binning.formula_preview import preview_formula
 from scoredesk.cli import main
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.formula.functions import FUNCTIONS
+from scoredesk.plugin_host.registry import installed
 from tests.conftest import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -93,6 +95,14 @@ def test_they_bin_and_score_as_the_same_columns_from_pandas_do(frame, plain, der
     new = applicants(500, seed=1)
     expected = theirs.fit(force_in=list(FORMULAS)).score(new.join(by_pandas(new)))
     pd.testing.assert_frame_equal(fitted.score(new), expected)
+
+
+def test_rows_that_are_counted_are_previewed_as_they_are_binned(frame):
+    counted = frame.assign(times=np.random.default_rng(4).integers(0, 4, len(frame)))
+    project = sd.new_project(counted, "bad", weight="times", weight_kind="counts", derive=FORMULAS)
+    for name in FORMULAS:
+        preview = preview_formula(project.project, project._dataset, installed(), name)
+        assert preview.binning.tally == project.bins[name].binning.tally
 
 
 def test_scoring_asks_for_raw_columns_and_trusts_no_derived_one(frame, fitted, tmp_path):

@@ -153,6 +153,22 @@ def test_editing_renaming_and_removing_are_each_a_step_that_every_page_follows(a
     tour()
 
 
+@pytest.mark.parametrize(("target", "strength"), [("loan", "R²"), ("postcode", "MI")])
+def test_other_kinds_of_target_are_previewed_and_crossed(analyst, page, target, strength):
+    analyst.choose_target(target)
+    dialog = opened(analyst, "add-variable")
+    dialog.formula.put("score / 2")
+    analyst.settle()
+    own = analyst.project.variables["score"].current.tally.strength
+    assert dialog.preview.strength.text().startswith(f"{strength} {own:.2f}"[:-1])
+    dialog.reject()
+    dialog = opened(analyst, "cross")
+    assert dialog.strength.text().startswith(strength)
+    assert dialog.of_class.isVisible() == (strength == "MI")
+    analyst.click(dialog.confirm_button)
+    assert analyst.project.variables[analyst.project.derived[0]].current
+
+
 def test_two_variables_are_crossed_on_a_heat_map(analyst, page, frame):
     analyst.click_cell(page.columns, "home", "Column")
     dialog = opened(analyst, "cross")
