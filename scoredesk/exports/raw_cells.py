@@ -159,11 +159,10 @@ def _met_by_formula(
     column: "pd.Series[Any]", kind: Type, raw: Arrow | None, is_open: Bools
 ) -> tuple[Met, tuple[str, ...]]:
     """The cells, and the levels that some of them spell otherwise."""
-    if kind is Type.DATE and (raw is None or pa.types.is_temporal(raw.type)):
-        raw = pa.array(
-            column.dt.tz_localize(None).to_numpy().astype("datetime64[D]"), from_pandas=True
-        )
-        raw = raw.cast(pa.string())
+    if kind is Type.DATE:
+        column = column.dt.tz_localize(None).dt.normalize()
+        if raw is None or pa.types.is_temporal(raw.type):
+            raw = pa.array(column).cast(pa.date32()).cast(pa.string())
     places, values = pd.factorize(column)
     met = _met(column, places, raw, is_open, numbers=kind is Type.NUMBER)
     if kind is not Type.TEXT:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,6 +20,8 @@ from scoredesk.core.values import Values
 from scoredesk.data.formula_values import read_column, with_derived
 from scoredesk.model.card import Characteristic, Scorecard
 from scoredesk.project.derived import Formulas, RawInput
+from scoredesk.project.doubts import doubts_for
+from scoredesk.report.crossings import crossings
 from scoredesk.report.test_cases import Input, edge_values, typical
 
 # A value for each column. A date is written as 2024-01-31.
@@ -31,17 +33,10 @@ _OTHER_DAYS = ("2020-06-14", "2020-06-16", "2000-02-29", "1969-12-31", "1900-03-
 _NUMBERS = (0.0, 1.0, -1.0, 0.5, -2.5, 2.0, 3.0, 10.0, 1000.0)
 _EXTREMES = (1e-300, 1e-90, 1e90, -1e90, 1e300, -math.inf, math.inf)
 _UNSEEN = "never seen"
-_SIZES = np.array([lead * 10.0**power for power in range(-6, 10) for lead in (1, 2, 5)])
-_GRIDS = {
-    Type.NUMBER: np.concatenate([-_SIZES[::-1], [0], _SIZES]),
-    Type.DATE: np.arange(-25_000.0, 47_000, 90),
-}
 _COMPARISONS = (
     *(Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.LESS_OR_EQUAL, Op.GREATER, Op.GREATER_OR_EQUAL, Op.IN),
 )
 _MIXED_ROWS = 600
-# Libraries differ in the last bit of a logarithm, so no case may hang on it.
-_MOST_DIGITS = 9
 
 
 @dataclass(frozen=True)
@@ -89,17 +84,16 @@ class FormulaCases:
             free = [name for name in self._inputs(one) if name not in settled]
             if one.bins.numeric and isinstance(wanted := typical(one), float):
                 found = self._reaching(expression, [wanted], base, free)
-                base |= next((changes for _, changes, below in found if not below), {})
+                likely = (row for _, row, below in found if not below and self._is_likely(row))
+                base |= next(likely, {})
             settled.update(free)
         return base
 
     def listed(self) -> Iterator[Case]:
         """Cases that a person can retype: each cut, each group, and each way to a blank."""
         for one in self._derived:
-            if one.bins.numeric:
-                yield from self._at_cuts(one)
-            else:
-                yield from self._in_groups(one)
+            cases = self._at_cuts(one) if one.bins.numeric else self._in_groups(one)
+            yield from (case for case in cases if self._is_sure(case.changes))
         for name, raw in self.formulas.inputs.items():
             user = next(one.name for one in self._derived if name in self._inputs(one))
             odd: dict[Input, str] = {None: "missing"}
@@ -127,6 +121,26 @@ class FormulaCases:
 
     def _inputs(self, one: Characteristic) -> list[str]:
         return self.formulas.raw_names([one.name])
+
+    def _numbers(self, changes: Row) -> Iterator[tuple[RawInput, float]]:
+        inputs = self.formulas.inputs
+        return ((inputs[name], one) for name, one in changes.items() if isinstance(one, float))
+
+    def _is_sure(self, changes: Row) -> bool:
+        """Whether no number would be in doubt, even if it were loaded as text."""
+        for raw, number in self._numbers(changes):
+            doubts = doubts_for(raw.rule.schema, raw.span)
+            three = 1 <= abs(number) < 1000 and round(number, 2) != round(number, 3) == number
+            if (doubts.thousandths and three) or doubts.lack_a_sign(np.array([number]))[0]:
+                return False
+        return True
+
+    def _is_likely(self, changes: Row) -> bool:
+        within = (
+            raw.span and raw.span.low <= number <= raw.span.high
+            for raw, number in self._numbers(changes)
+        )
+        return all(within) and self._is_sure(changes)
 
     def _at_cuts(self, one: Characteristic) -> Iterator[Case]:
         expression, cuts = self.formulas.expression(one.name), one.bins.cuts
@@ -191,16 +205,10 @@ class FormulaCases:
         }
         for name in names:
             kind = self.formulas.inputs[name].type
-            if kind not in _GRIDS or not len(left):
+            if kind not in (Type.NUMBER, Type.DATE) or not len(left):
                 continue
-
-            def value(tried: Floats, varied: Column = Column(name, kind)) -> Floats:  # noqa: B008
-                read = fixed | {varied: Values(tried.ravel())}
-                return evaluate(expression, read.__getitem__, tried.size).numbers.reshape(
-                    tried.shape
-                )
-
-            under, reached = _crossings(value, _GRIDS[kind], left, whole=kind is Type.DATE)
+            curve = partial(_varying, expression, fixed, Column(name, kind))
+            under, reached = crossings(curve, left, days=kind is Type.DATE)
             for limit, *pair in zip(left.tolist(), under.tolist(), reached.tolist(), strict=True):
                 for below, one in zip((True, False), pair, strict=True):
                     if not math.isnan(one):
@@ -208,35 +216,10 @@ class FormulaCases:
             left = left[np.isnan(reached)]
 
 
-def _crossings(value: Any, grid: Floats, limits: Floats, *, whole: bool) -> tuple[Floats, Floats]:
-    """For each limit, a short input whose `value` is just below it, and one at or just above it."""
-    on_grid = value(grid)[None, :]
-    below, reached = on_grid < limits[:, None], on_grid >= limits[:, None]
-    rising, falling = below[:, :-1] & reached[:, 1:], reached[:, :-1] & below[:, 1:]
-    crossed = rising | falling
-    at = crossed.shape[1] - 1 - crossed[:, ::-1].argmax(axis=1)  # the last: amounts are positive
-    rises = rising[np.arange(len(limits)), at]
-    low, high = grid[at + ~rises], grid[at + rises]
-    for _ in range(40):
-        middle = np.floor((low + high) / 2) if whole else (low + high) / 2
-        under = value(middle) < limits
-        low, high = np.where(under, middle, low), np.where(under, high, middle)
-    if not whole:
-        low, high = _shortened(value, high, np.where(rises, 1.0, -1.0), limits)
-    found = crossed.any(axis=1)
-    return (
-        np.where(found & (value(low) < limits), low, np.nan),
-        np.where(found & (value(high) >= limits), high, np.nan),
-    )
-
-
-def _shortened(value: Any, edge: Floats, way: Floats, limits: Floats) -> tuple[Floats, Floats]:
-    """Short decimals on either side of each `edge`. The value rises with the sign of `way`."""
-    near = np.array([[float(f"{round(one, 12):.{_MOST_DIGITS}g}")] for one in edge.tolist()])
-    unit = 10.0 ** (np.floor(np.log10(np.where(near == 0, 1, np.abs(near)))) - 4)
-    steps_away = (np.round(near / unit) + way[:, None] * np.array([-1, 1])) * unit
-    under, over = np.vectorize(lambda one: float(f"{one:.6g}"))(steps_away).T
-    return under, np.where(value(near[:, 0]) == limits, near[:, 0], over)
+def _varying(
+    expression: Expression, fixed: dict[Column, Values], varied: Column, tried: Floats
+) -> Floats:
+    return evaluate(expression, (fixed | {varied: Values(tried)}).__getitem__, len(tried)).numbers
 
 
 def _columns(expression: Expression, kind: Type) -> list[str]:
@@ -262,12 +245,13 @@ def _as_input(value: Input, raw: RawInput) -> Input:
     return raw.rule.read(value) if raw.type is Type.NUMBER and isinstance(value, str) else value
 
 
-def _codes(raw: RawInput) -> Iterator[Input]:
-    for code in raw.bins.special if raw.type is Type.NUMBER else raw.special:
-        if isinstance(code, CodeRange):
-            yield from (code.low, code.high) if raw.type is Type.NUMBER else ()
-        elif raw.type is Type.NUMBER or isinstance(code, str):
-            yield code
+def _codes(raw: RawInput) -> list[Input]:
+    """Its special codes as they are read, and the words among its numbers."""
+    if raw.type is not Type.NUMBER:
+        return [raw.rule.read(code) for code in raw.special if isinstance(code, str)]
+    codes = (code for code in raw.bins.special if not isinstance(code, str))
+    ends = ((code.low, code.high) if isinstance(code, CodeRange) else (code,) for code in codes)
+    return [*(end for pair in ends for end in pair), *raw.levels]
 
 
 def _odd_values(raw: RawInput) -> list[Input]:

@@ -163,7 +163,7 @@ def on_every_value(project, dataset, name):
     return by_hand(project, dataset, name, cuts=tuple(cuts.tolist()))
 
 
-def derived_card(folder, formulas, *, cells=None, direct=(), crossed=None):
+def derived_card(folder, formulas, *, cells=None, direct=(), crossed=None, only_last=False):
     cells = raw_rows() if cells is None else cells
     project, dataset = read(folder, cells)
     if "bureau" in cells:
@@ -173,7 +173,7 @@ def derived_card(folder, formulas, *, cells=None, direct=(), crossed=None):
     project = bin_pending(project, dataset, installed())
     for name in [*formulas, *(name for name in direct if name != "bureau")]:
         project = on_every_value(project, dataset, name)
-    names = [*formulas, *direct]
+    names = [*formulas][-1:] if only_last else [*formulas, *direct]
     if crossed:
         project = bin_pending(cross(project, *crossed, "crossed"), dataset, installed())
         project, names = on_every_value(project, dataset, "crossed"), [*names, "crossed"]

@@ -278,11 +278,15 @@ def on_mariadb(query, rows):
     return mariadb(in_mariadb(rows) + scores_of(query))
 
 
-def on_spark(spark, query, rows):
+def on_spark(spark, folder, query, rows):
     import pyarrow as pa
+    from pyarrow import parquet
 
     table = pa.Table.from_pandas(rows.assign(n=range(len(rows))), preserve_index=False)
-    spark.createDataFrame(table).createOrReplaceTempView("applicants")
+    # Spark compiles a query on a file, and only interprets one on rows that it was handed.
+    path = folder / f"{len(list(folder.iterdir()))}.parquet"
+    parquet.write_table(table, path)
+    spark.read.parquet(str(path)).createOrReplaceTempView("applicants")
     found = spark.sql(query).toArrow()
     assert found.column_names == [*table.column_names, "score"]
     return [float(score) for score in found.sort_by("n")["score"].to_pylist()]
@@ -305,13 +309,13 @@ def derived(request, tmp_path_factory):
 
 
 @pytest.mark.parametrize("dialect", ["sqlite", "duckdb", "postgres", "mysql", "spark"])
-def test_formulas_from_the_raw_columns_in_each_database(derived, dialect, request):
+def test_formulas_from_the_raw_columns_in_each_database(derived, dialect, request, tmp_path):
     run = {
         "sqlite": lambda *given: on_sqlite(*given).score.tolist(),
         "duckdb": lambda *given: on_duckdb(*given).score.tolist(),
         "postgres": on_postgresql,
         "mysql": on_mariadb,
-        "spark": lambda *given: on_spark(request.getfixturevalue("spark"), *given),
+        "spark": lambda *given: on_spark(request.getfixturevalue("spark"), tmp_path, *given),
     }[dialect]
     query, scores = derived.query(dialect), derived.scores
     assert len(set(scores)) > 50

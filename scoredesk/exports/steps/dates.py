@@ -47,7 +47,7 @@ class Layout:
     """One way to write a date. After it may come one of the `ends`, and then anything."""
 
     pieces: tuple[Piece, ...]
-    ends: str = " t:,"
+    ends: str = " tT:,"
 
     @property
     def patterns(self) -> tuple[str, str]:
@@ -190,7 +190,10 @@ class _Reading:
 
     @cached_property
     def text(self) -> Step:
-        return step(Op.LOWER, Kind.TEXT, self.cell)
+        pieces = (piece for one in self.format.layouts for piece in one.pieces)
+        lettered = any(piece.letter == _LETTER for piece in pieces)
+        lettered |= any(re.search(_LETTER, text) for text, _ in self.format.listed)
+        return step(Op.LOWER, Kind.TEXT, self.cell) if lettered else self.cell
 
     @cached_property
     def is_listed(self) -> Step:

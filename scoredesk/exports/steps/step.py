@@ -69,6 +69,7 @@ class Op(Enum):
 
 Operand: TypeAlias = "Step | float | str"
 READS = (Op.CELL, Op.STATE, Op.NUMBER, Op.LEVEL)
+_LONG = (Op.STATE, Op.LEVEL, Op.UPPER, Op.LOWER)  # some languages need a step for each letter
 _SHORT = (Op.ABS, Op.LESS, Op.AT_MOST, Op.EQUAL, Op.BLANK, Op.KNOWN)
 
 
@@ -280,7 +281,7 @@ def worth_naming(
         depths[one] = 1 + max((depths[part] for part in one.operands), default=0)
         # A simple comparison or size is as short as its name.
         short = one.is_constant or (one.op in _SHORT and depths[one] <= 2)
-        needed = uses[one] > 1 or depths[one] >= _DEEPEST or one.op in (Op.STATE, Op.LEVEL)
+        needed = uses[one] > 1 or depths[one] >= _DEEPEST or one.op in _LONG
         if one in results or (needed and not short):
             named.append(one)
             depths[one] = 1
