@@ -155,7 +155,7 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
 
     def _paint_captions(self, painter: QPainter, picture: Picture) -> None:
         colours, over_bars = theme.colours(), self.bands.captions < self.bands.bars_top
-        painter.setPen(QColor(colours.text if over_bars else colours.muted))
+        colour = QColor(colours.text if over_bars else colours.muted)
         for span in picture.strip.spans:
             if span.bin in picture.captions and not span.guest:
                 left, right = (
@@ -166,8 +166,12 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
                 if picture.binning.bins.name(span.bin):  # a number is never cut short
                     text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room - 4)
                 if text != "…" and metrics.horizontalAdvance(text) <= room:
-                    box = handles.text_box(painter, text, (left + right) / 2)
-                    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+                    box = handles.text_box(painter, text, (left + right) / 2, padding=4)
+                    if over_bars:
+                        write_on_backing(painter, box, text, colour)
+                    else:
+                        painter.setPen(colour)
+                        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
     def _handle_labels(self, picture: Picture) -> dict[int, tuple[str, float]]:
         """Each cut's text and width. Unordered groups have no cuts, and so no handles."""

@@ -106,7 +106,7 @@ class BinPlot(pg.PlotWidget):  # type: ignore[misc]
         self.layer.fit_bands(picture, self.box.width(), self.box.height())
         bands, low, high = self.layer.bands, picture.low, picture.high
         lines = self.box.height() / (1.7 * self.fontMetrics().height())
-        step = round_step(picture.tallest / min(max(lines * bands.bars_top, 2), 4))
+        step = round_step(picture.tallest / min(max(lines * bands.bars_top, 2.5), 4))
         ticks = [
             (bands.bars_top * count / picture.tallest, short_number(count))
             for count in multiples(step, 0, picture.tallest)

@@ -26,7 +26,7 @@ _DASHES = (
 _LARGE = ((1e-9, "bn"), (1e-6, "M"), (1e-3, "k"))
 _SHADES = 16
 _SWATCH, _INDENT, _GAP = 20, 4.0, 6.0
-_MOST_LEGEND_LINES = 5
+_MOST_LEGEND_LINES, _MOST_STAGGERED = 5, 12
 
 
 def colour_of(position: int | None) -> QColor:
@@ -131,6 +131,21 @@ class Ticks(pg.AxisItem):  # type: ignore[misc]
         size = self.geometry().size()
         each = max(size.width() if level else size.height(), 1) / len(self._labels)
         widest = max(map(metrics.horizontalAdvance, self._labels))
+        if (
+            level
+            and each - _GAP < widest <= 2 * each - _GAP
+            and len(self._labels) <= _MOST_STAGGERED
+        ):
+            # Every other name goes a line lower, where it has the room of two.
+            self.setTicks(
+                [
+                    [
+                        (at, f"\n{name}" if at % 2 else f"{name}\n")
+                        for at, name in enumerate(self._labels)
+                    ]
+                ]
+            )
+            return
         needed = min(widest, 2 * metrics.height()) if level else metrics.ascent()
         if level and len({label[:2] for label in self._labels}) <= len(self._labels) / 2:
             needed = min(widest + 2 * _GAP, 8 * metrics.height())  # cut short, dates are all alike

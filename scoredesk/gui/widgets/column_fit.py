@@ -1,6 +1,5 @@
 """Measuring a table's cells, and fitting its columns and rows to them."""
 
-import re
 from statistics import mode
 
 from PySide6.QtCore import QEvent, QLocale, QObject, Qt
@@ -13,13 +12,13 @@ from PySide6.QtWidgets import (
 )
 
 from scoredesk.gui.widgets.column_widths import Claim, share_width
+from scoredesk.gui.widgets.layout import breakable
 from scoredesk.gui.widgets.table_model import Field, Index, TableModel
 
 # Beside the rows in sight, as many of the first as make up this many cells are measured.
 _CELLS_MEASURED = 600
 _MANY_COLUMNS, _MOST_WRAPPED_ROWS, _MOST_LINES = 100, 1000, 4
 _CELL_PADDING, _TITLE_PADDING, _TICK_BOX, _SORT_ARROW = 8, 12, 22, 14
-_BETWEEN_WORDS = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[_.])")
 
 
 class ColumnFit(QObject):
@@ -150,9 +149,7 @@ class ColumnFit(QObject):
         more = {}
         for row, text in enumerate(map(field.text, self._source.items)):
             if metrics.horizontalAdvance(text) > room:
-                box = metrics.boundingRect(
-                    0, 0, room, 0, Qt.TextFlag.TextWordWrap, _breakable(text)
-                )
+                box = metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, breakable(text))
                 more[row] = min(box.height(), _MOST_LINES * metrics.height()) - metrics.height()
         for row in more.keys() | self._tall:
             rows.resizeSection(row, rows.defaultSectionSize() + more.get(row, 0))
@@ -186,14 +183,9 @@ class ColumnFit(QObject):
 
 class _Wrapping(QStyledItemDelegate):
     def displayText(self, value: object, locale: QLocale | QLocale.Language) -> str:
-        return _breakable(str(value))
+        return breakable(str(value))
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
         if option.rect.height() >= 2 * option.fontMetrics.height():
             option.features |= QStyleOptionViewItem.ViewItemFeature.WrapText
-
-
-def _breakable(name: str) -> str:
-    """A name may break between its words, though no space parts them."""
-    return _BETWEEN_WORDS.sub("\N{ZERO WIDTH SPACE}", name)

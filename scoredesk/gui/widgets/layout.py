@@ -1,6 +1,7 @@
 """Building layouts and labels with the same spacing everywhere, and users' text kept as text."""
 
 import html
+import re
 from collections.abc import Callable
 from typing import TypeAlias, TypeVar
 
@@ -28,6 +29,7 @@ STRETCH = None
 # The property of a splitter that the analyst has dragged, today or before.
 DRAGGED = "dragged"
 _SMALLEST_TITLE = 10
+_BETWEEN_WORDS = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[_.])")
 
 # A widget, a layout, a gap in pixels, or STRETCH.
 Item: TypeAlias = QWidget | QLayout | int | None
@@ -138,6 +140,11 @@ def button(text: str, run: Callable[[], object], role: str = "") -> QPushButton:
     widget.setProperty("role", role)
     widget.clicked.connect(lambda: run())
     return widget
+
+
+def breakable(name: str) -> str:
+    """A name may break between its words, though no space parts them."""
+    return _BETWEEN_WORDS.sub("\N{ZERO WIDTH SPACE}", name)
 
 
 def plain_tip(text: str) -> str:

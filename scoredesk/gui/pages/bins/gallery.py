@@ -12,6 +12,7 @@ from scoredesk.gui.pages.bins.leaks import LEAK_MARK, Leaks
 from scoredesk.gui.plots.thumbnail import paint_thumbnail
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets import theme
+from scoredesk.gui.widgets.layout import breakable
 from scoredesk.gui.widgets.table import Index
 
 
@@ -69,9 +70,12 @@ class _Card(QStyledItemDelegate):
         inner: QRect = option.rect.adjusted(9, 6, -15, -12)
         painter.setOpacity(1 if variable.included else 0.45)
         painter.setPen(QColor(colours.text))
-        painter.drawText(
-            inner, 0, metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, inner.width())
-        )
+        title, wrap = breakable(name), Qt.TextFlag.TextWordWrap
+        written = metrics.boundingRect(inner, wrap, title)
+        if written.width() > inner.width() or written.height() > 3 * metrics.height():
+            title = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, inner.width())
+            written.setHeight(metrics.height())
+        painter.drawText(inner, wrap, title)
         painter.setPen(QColor(colours.muted))
         foot = Qt.AlignmentFlag.AlignBottom
         due = {LEAK_MARK: self._leaks.of(name), "✎": variable.hand_edited, "✓": variable.reviewed}
@@ -84,7 +88,7 @@ class _Card(QStyledItemDelegate):
             painter.drawText(inner, foot, f"{STRENGTH_NAMES[tally.kind]} {tally.strength:z.3f}")
             paint_thumbnail(
                 painter,
-                QRectF(inner.adjusted(0, line, 0, -line)),
+                QRectF(inner.adjusted(0, written.height() + 4, 0, -line)),
                 binning,
                 by_share=True,
                 ordered=has_ordered_classes(self._session.project.target),
