@@ -24,6 +24,8 @@ _IDLE = 0.03
 # What it costs, in prices of a bin, to turn where the variable alone does not; and to have a bin
 # under the default min bin size, though never under this share.
 _TURN, _SMALL_BIN, _LEAST_SHARE = 100, 40, 0.005
+# And for each digit of a cut past the second.
+_DIGIT = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +107,8 @@ def nearest_bins(fine: FineClasses, shape: Shape, price: float) -> Coarse:
     # The binner lets a few rows stand alone if they differ enough. Here they cannot pay for it.
     handful = _under(usual.rows[0], HANDFUL) & _under(usual.sums[0], usual.needs[0])
     worth -= (2 * shape.gain + 1) * handful
+    if usual.short_cuts:
+        worth[1:-1] -= _DIGIT * price * fine.extra_digits[:, np.newaxis]
     problem = replace(_loosened(fine.search), trend=shape.trend, bin_price=price)
     positions = best_among(problem, np.arange(1, usual.size), worth)
     return Coarse(fine, fine.start) if positions is None else _cut(fine, positions, shape.trend)

@@ -1,6 +1,8 @@
 """A variable cut into fine classes, of which its bins on the card will be runs."""
 
 from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
 
 import numpy as np
 
@@ -35,11 +37,19 @@ class FineClasses:
     start: Binning
     search: VariableProblem | None = None
 
+    @cached_property
+    def extra_digits(self) -> Floats:
+        """How many significant digits past the second each cut has."""
+        digits = [len(Decimal(repr(cut)).normalize().as_tuple().digits) for cut in self.bins.cuts]
+        return np.maximum(np.array(digits, dtype=np.float64) - 2, 0)
+
     def within(self, coarse: Bins) -> Ints:
         """The bin that each class lies in."""
         fine = self.bins
         found = np.zeros(fine.size, dtype=np.int64)
-        found[list(fine.homes)] = coarse.homes
+        # Bins that were counted with rejects may have codes that the accepts lack.
+        placed = dict(zip(coarse.extra_names, coarse.homes, strict=True))
+        found[list(fine.homes)] = [placed.get(name, coarse.homes[-1]) for name in fine.extra_names]
         if fine.groups is None:
             found[: fine.regular] = np.searchsorted(coarse.cuts, [-np.inf, *fine.cuts], "right")
         else:

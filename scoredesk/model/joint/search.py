@@ -6,7 +6,6 @@ needs no rows, and what one variable's bins leave out is made up for by the othe
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 
@@ -211,22 +210,22 @@ class Search:
     def _to_remove(self, adds: dict[int, float]) -> int | None:
         """The variable that adds least, of those that add too little or break a limit."""
         places, links = list(self.chosen), self._links(self.chosen)
-        np.fill_diagonal(links, 0)
         # In a refit, a newcomer makes way for a variable that was on the card.
         free = sorted(set(places) - self._forced, key=lambda at: (at in self._incumbents, adds[at]))
-        idle = (at for at in free if adds[at] <= self._bar(at))
-        twins = (
-            at
-            for at in free
-            if too_correlated(self._limits, *self._nearest(links[places.index(at)]))
-        )
-        if (worst := next(idle, None)) is not None:
-            self._crowded.pop(worst, None)
-            return worst
-        surplus = free if too_many(self._limits, len(places) - 1) else []
-        if (worst := next(chain(twins, surplus), None)) is not None:
-            self._crowded[worst] = self.chosen[worst]
-        return worst
+        if idle := [at for at in free if adds[at] <= self._bar(at)]:
+            self._crowded.pop(idle[0], None)
+            return idle[0]
+        # Only a twin that stays is a reason to go.
+        stays = np.isin(places, list(self._forced))
+        for at in reversed(free):
+            own = places.index(at)
+            stays[own] = not too_correlated(self._limits, *self._nearest(links[own] * stays))
+        surplus = [at for at in free if not stays[places.index(at)]]
+        surplus += free if too_many(self._limits, len(places) - 1) else []
+        if not surplus:
+            return None
+        self._crowded[surplus[0]] = self.chosen[surplus[0]]
+        return surplus[0]
 
     def _between(self, table: Floats, shapes: dict[int, Floats]) -> Floats:
         """A table between classes, as one between these shapes of some variables."""

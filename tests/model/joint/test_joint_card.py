@@ -122,6 +122,17 @@ def test_each_variable_left_out_has_its_reason():
     check_rules(forced)
 
 
+def test_a_variable_makes_way_only_for_a_twin_that_stays():
+    random = np.random.default_rng(0)
+    chain = [random.normal(size=5000)]
+    for _ in range(11):
+        chain.append(0.95 * chain[-1] + 0.31 * random.normal(size=5000))
+    frame = pd.DataFrame(np.transpose(chain)).add_prefix("x")
+    card = joint(frame.assign(bad=outcomes(np.linspace(0.1, 0.3, 12) @ chain - 1, random)))
+    assert set(card.selection.status) == {"selected", "correlated"}
+    assert np.abs(np.triu(card.project.model.correlation, 1)).max() <= 0.8
+
+
 def test_a_forced_variable_never_runs_against_its_rates_and_says_so():
     random = np.random.default_rng(0)
     a = random.integers(0, 2, 6000)
@@ -283,6 +294,7 @@ def test_any_data_gives_a_card_that_keeps_the_rules(
     names, bad = list(frame), outcomes(slope * sum(causes) - 1, random)
     bad[:2] = 0, 1
     frame = frame.assign(bad=bad, w=random.uniform(0.1, 3, size) if seed % 2 else 1.0)
+    limits = {} if binner == "equal-frequency" else limits
     start = project(frame, special=[-9], weight="w", keep=names, binner=binner, **limits)
     try:
         card = joint(start, force_in=names if forced else [])
