@@ -101,7 +101,7 @@ def drag(hands):
         place = start + (end - start) * (step / 10)
         times.append(repainted(lambda at=place: QTest.mouseMove(hands.surface, at)))
         seen.add(hands.page.editor.cuts)
-    assert len(seen) > 1, "the drag did not move the cut"
+    assert len(seen) > (3 if hands.bins.numeric else 1), "the drag did not move the cut"
     hands.analyst.release(hands.surface, end)
     return statistics.quantiles(times, n=10)[-1]
 

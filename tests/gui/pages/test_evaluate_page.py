@@ -205,7 +205,8 @@ def test_charts_draw_read_out_copy_and_save_and_names_stay_text(analyst, scored,
 
 def test_the_card_stands_at_its_cutoff_until_a_tried_one_is_used(analyst, modelled):
     headline, page = modelled.headline, analyst.go_to("Model")
-    analyst.click(page.tabs, page.tabs.tabRect(4).center())
+    titles = [page.tabs.tabText(at) for at in range(page.tabs.count())]
+    analyst.click(page.tabs, page.tabs.tabRect(titles.index("Cut-off")).center())
     analyst.type(page.cutoff.cutoff, "520")
     approved = float(analyst.read(page.cutoff.table, "Approval rate")[0].rstrip("%"))
     analyst.go_to("Evaluate")
