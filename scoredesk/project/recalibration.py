@@ -1,0 +1,95 @@
+"""The record of a recalibration, which is all that a card needs to score without its data."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.model_settings import Scaling
+
+
+class Adjust(StrEnum):
+    """What is found again: the level of the log-odds, or their slope too; or a stated rate."""
+
+    INTERCEPT = "intercept"
+    SLOPE = "slope"
+    RATE = "rate"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Adjust":
+        raise not_found("method", str(value), [method.value for method in cls])
+
+
+@dataclass(frozen=True)
+class Band:
+    """The rows' figures in a grade or a band. Those that need an outcome are None without one."""
+
+    name: str
+    rows: int
+    share: float
+    before: float | None
+    after: float
+    observed: float | None
+    p_before: float | None
+    p_after: float | None
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How well one card's probabilities suit the rows."""
+
+    mean_pd: float
+    gini: float | None = None
+    brier: float | None = None
+    log_loss: float | None = None
+    hosmer_lemeshow_p: float | None = None
+
+
+@dataclass(frozen=True)
+class Recalibration:
+    """The scores of the card as printed on the scale `stated` prove to lie on the scale `found`.
+
+    `source` names the rows, and `sample` is the project's own sample that they were, if they were
+    one. `rate` is the long-run rate. `errors` are the standard errors of the intercept and of any
+    slope. A card that had no probabilities has no figures `before`.
+    """
+
+    adjust: Adjust
+    stated: Scaling
+    found: Scaling
+    original: str
+    source: str
+    time: str
+    whole: Band
+    bands: tuple[Band, ...]
+    before: Fit | None
+    after: Fit
+    graded: bool = False
+    sample: int | None = None
+    rate: float | None = None
+    errors: tuple[float, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.stated.sign != self.found.sign or (self.adjust is Adjust.RATE) == (not self.rate):
+            raise ScoreDeskError("The record of a recalibration is damaged.")
+
+    @property
+    def slope(self) -> float:
+        """The new log-odds of the event are `intercept` plus this times the old."""
+        return self.stated.pdo / self.found.pdo
+
+    @property
+    def intercept(self) -> float:
+        return (self.found.offset - self.stated.offset) / self.found.factor
+
+    @property
+    def odds_ratio(self) -> float:
+        return math.exp(self.intercept)
+
+    def __str__(self) -> str:
+        rows = f"{self.whole.rows:,} rows of {self.source}"
+        if self.adjust is Adjust.RATE:
+            return f"recalibrated to a long-run rate of {100 * (self.rate or 0):.6g}% on {rows}"
+        what = "intercept and slope" if self.adjust is Adjust.SLOPE else "intercept"
+        return f"recalibrated by its {what} on {rows}"
