@@ -146,7 +146,7 @@ class BinStats:
     def _class_shares(self, sums: Floats) -> Floats:
         """Each bin's share of all events and of all non-events, smoothed where it is pure."""
         # One average row, divided in the sample's own proportion, adds the same share to both.
-        one_row = 1 / float(self.row_counts[0].sum())
+        one_row = 1 / (float(self.row_counts[0].sum()) or 1)
         return ratio(sums[1:], self.matrix[1:].sum(axis=1, keepdims=True)) + _pure(sums) * one_row
 
     @cached_property

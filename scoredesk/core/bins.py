@@ -10,7 +10,7 @@ import numpy as np
 
 from scoredesk.core.arrays import Ints
 from scoredesk.core.codes import Code, code_name, covered
-from scoredesk.core.decimals import write_cut
+from scoredesk.core.decimals import closed_edge, write_cut
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.values import Values
 from scoredesk.core.whole_numbers import whole_label
@@ -144,7 +144,7 @@ class Bins:
         low, high = self.bounds(index)
         if self.whole and not exact and (text := whole_label(low, high, from_zero=self.from_zero)):
             return text
-        return f"{'[' if index else '('}{write_cut(low)}, {write_cut(high)})"
+        return write_interval(low, high)
 
     @property
     def labels(self) -> list[str]:
@@ -178,6 +178,14 @@ class Bins:
             per_word = [special_bins.get(word, self.missing_bin) for word in words.levels or ()]
             found[no_number] = words.per_row(per_word, blank=self.missing_bin)[no_number]
         return found
+
+
+def write_interval(low: float, high: float) -> str:
+    """As [a, b), or as (a, b] where the cuts lie just above the edges of an inherited card."""
+    after, through = closed_edge(low), closed_edge(high)
+    opening = "[" if after is None and low > -math.inf else "("
+    start, end = low if after is None else after, high if through is None else through
+    return f"{opening}{write_cut(start)}, {write_cut(end)}{')' if through is None else ']'}"
 
 
 def _plain(level: str) -> str:

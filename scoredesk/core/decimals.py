@@ -65,6 +65,19 @@ def write_cut(number: float) -> str:
     return f"{Decimal(text):f}" if 1e-9 <= abs(number) < 1 else text
 
 
+def just_above(edge: float) -> float:
+    """The cut that keeps `edge` in the bin below it, as (a, b] does."""
+    return math.nextafter(edge, math.inf)
+
+
+def closed_edge(cut: float) -> float | None:
+    """The short decimal that a cut is `just_above`, if any: x < cut is then x <= edge."""
+    edge = math.nextafter(cut, -math.inf)
+    # The floats next to zero have so few bits that any of them would pass for short.
+    short = edge == 0 or (1e-300 < abs(edge) < 1e300 and float(f"{edge:.14g}") == edge)
+    return edge + 0.0 if short else None
+
+
 def read_number(text: str) -> float:
     """A finite number as someone typed it, with either decimal mark."""
     typed = re.sub(r"[\s_']", "", text).replace("−", "-")
