@@ -87,10 +87,12 @@ class MasterScale:
     def write_edge(self, edge: float) -> str:
         return write_pd(edge) if self.by is Edges.PD else f"{edge:z.12g}"
 
-    def __str__(self) -> str:
+    @property
+    def in_words(self) -> list[str]:
+        """Each grade with its edge."""
         pairs = zip(self.names, self.edges, strict=False)
-        parts = [f"{name} to {self.write_edge(edge)}" for name, edge in pairs]
-        return f"grades by {self.by.in_words}: {', '.join(parts)}, then {self.names[-1]}"
+        edged = (f"{name} to {self.write_edge(edge)}" for name, edge in pairs)
+        return [*edged, f"then {self.names[-1]}"]
 
 
 def numbered(grades: int) -> tuple[str, ...]:

@@ -87,6 +87,12 @@ class Recalibration:
     def odds_ratio(self) -> float:
         return math.exp(self.intercept)
 
+    @property
+    def in_short(self) -> str:
+        """For the change log."""
+        change = f"log-odds {self.intercept:+z.4f} + {self.slope:.4f} × those of {self.original}"
+        return f"{self}: {change if self.before else 'its first probabilities'}"
+
     def __str__(self) -> str:
         rows = f"{self.whole.rows:,} rows of {self.source}"
         if self.adjust is Adjust.RATE:
