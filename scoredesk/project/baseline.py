@@ -1,0 +1,94 @@
+"""What a model keeps of its training sample, so that it can be monitored without the data."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.stability import Spread
+
+Line = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A `Spread` as it is saved."""
+
+    weight: Line
+    rows: Line
+    squares: float | None = None
+
+    def __post_init__(self) -> None:
+        lines = self.weight, self.rows
+        if len(self.weight) != len(self.rows) or not all(sum(one) > 0 <= min(one) for one in lines):
+            raise ScoreDeskError("The counts that monitoring needs are damaged.")
+
+    @classmethod
+    def of(cls, spread: Spread) -> "Counts":
+        return cls(tuple(spread.weight.tolist()), tuple(spread.rows.tolist()), spread.squares)
+
+    @property
+    def spread(self) -> Spread:
+        return Spread(np.array(self.weight), np.array(self.rows), self.squares)
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A figure with its standard error, if that can be had."""
+
+    value: float
+    error: float | None = None
+
+
+@dataclass(frozen=True)
+class SealMarks:
+    """Enough to notice the sealed rows in another table, and nothing of their values.
+
+    `whole` is one digest of `columns` in every row of the data. `witnesses` are those of some
+    sealed rows that have no twin, and `chance` is that of a stranger being the twin of one.
+    Where a date marks the test sample, `last_date` is its last.
+    """
+
+    columns: tuple[str, ...]
+    whole: int
+    chance: float
+    witnesses: tuple[int, ...] = field(repr=False)
+    last_date: str | None = None
+
+    def __post_init__(self) -> None:
+        if not all(0 <= one < 2**48 for one in (self.whole, *self.witnesses)):
+            raise ScoreDeskError("The marks of the sealed rows are damaged.")
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The training sample as it was under the `set_up` of this digest, on a card of these `points`.
+
+    `bands` lie between the `cuts`, and `bins` and `blank` are for each term. `scores` are the
+    distinct scores or, of many, the lowest of each small group; `score_weights` are theirs.
+    `actual` and `expected` are means, and `power` is the Gini, R² or accuracy.
+
+    `known` is the share of the rows that had an outcome, and `outcomes` are the target's values.
+    With a group column, the rows are `alike` times less evidence than their number.
+    """
+
+    set_up: str
+    points: tuple[tuple[float | None, ...], ...]
+    cuts: Line
+    bands: Counts
+    bins: tuple[Counts, ...]
+    blank: Line
+    scores: Line
+    score_weights: Line
+    mean_score: float
+    actual: float
+    expected: float | None
+    power: dict[str, Measured] = field(hash=False)
+    known: float
+    outcomes: tuple[str, ...] = ()
+    alike: float = 1.0
+    seal: SealMarks | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.bins) != len(self.blank) or len(self.scores) != len(self.score_weights):
+            raise ScoreDeskError("The figures that monitoring needs are incomplete.")
