@@ -87,7 +87,9 @@ class Input:
         if any(re.search(NO_CENTS, symbol) for symbol in self.rule.schema.symbols):
             no_cents = ()
         bare = tuple(number for number in found.bare if number in self.met.numbers)
-        return replace(found, other_mark=found.other_mark + no_cents, bare=bare)
+        # Where no mark is dropped, text with another is no numeral, and gets no score as it is.
+        other_mark = () if self.format.plain else found.other_mark + no_cents
+        return replace(found, other_mark=other_mark, bare=bare)
 
     @cached_property
     def words(self) -> list[str]:

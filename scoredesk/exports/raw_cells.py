@@ -79,9 +79,7 @@ def _with_data(project: Project, dataset: Dataset) -> CardInputs:
             name = term.name
             numbers = input_rule(schema.get(name), term.bins).numbers
             column, bins = dataset.frame[name], term.assign(dataset.frame)
-            met[name] = replace(
-                _met(column, bins, raw.get(name), is_open, numbers=numbers), rows=None
-            )
+            met[name] = _met(column, bins, raw.get(name), is_open, numbers=numbers)
         respelt = {}
         for name, one in model.formulas.inputs.items():
             column = dataset.frame[name]
@@ -164,7 +162,7 @@ def _met_by_formula(
         if raw is None or pa.types.is_temporal(raw.type):
             raw = pa.array(column).cast(pa.date32()).cast(pa.string())
     places, values = pd.factorize(column)
-    met = _met(column, places, raw, is_open, numbers=kind is Type.NUMBER)
+    met = _met(column, places, raw, is_open, numbers=kind is Type.NUMBER, by_row=True)
     if kind is not Type.TEXT:
         return met, ()
     levels = [*map(level_name, values), ""]
@@ -175,7 +173,13 @@ def _met_by_formula(
 
 
 def _met(
-    column: "pd.Series[Any]", bins: Ints, raw: Arrow | None, is_open: Bools, *, numbers: bool
+    column: "pd.Series[Any]",
+    bins: Ints,
+    raw: Arrow | None,
+    is_open: Bools,
+    *,
+    numbers: bool,
+    by_row: bool = False,
 ) -> Met:
     """`raw` is the column as its file holds it. Without that, the table's own values stand in."""
     values = as_values(column, numeric=numbers, words=True)
@@ -192,17 +196,12 @@ def _met(
     if raw is not None and (bins[examples][places] != bins[rows]).any():
         raise ScoreDeskError(_CHANGED)
     as_numbers = pa.array(has_number[examples])
+    met = Met(texts, bins[examples], as_numbers, values.numbers[numbered], bins[numbered], typed)
+    if not by_row:
+        return met
     each = np.full(len(column), -1)
     each[rows] = places
-    return Met(
-        texts,
-        bins[examples],
-        as_numbers,
-        values.numbers[numbered],
-        bins[numbered],
-        typed,
-        Rows(values.numbers[is_open], each[is_open]),
-    )
+    return replace(met, rows=Rows(values.numbers[is_open], each[is_open]))
 
 
 def _is_text(cells: Arrow) -> bool:
