@@ -42,6 +42,8 @@ def _step(scaling: Scaling) -> float:
 
 def probability_at(score: Floats | float, scaling: Scaling) -> Floats:
     """The event's probability at a score: 1 / (1 + exp((score - offset) / factor))."""
+    if not scaling.gives_odds:
+        return np.full(np.shape(score), np.nan)
     log_odds = (np.asarray(score) - scaling.offset) / scaling.factor
     return np.asarray(1 / (1 + np.exp(np.minimum(log_odds, 700))))
 

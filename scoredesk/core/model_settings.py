@@ -11,6 +11,8 @@ from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.target import Kind
 
 MOST_DECIMALS = 6
+# Other tools write points to the last bit. These keep a score within 1e-9 of theirs.
+MOST_WRITTEN_DECIMALS = 11
 MOST_FOLDS = 100
 
 # An IV of 0.005, and the same effect in the other two measures. The customary 0.02 is a guard
@@ -128,6 +130,9 @@ class Scaling:
     `population_rate` is the true event rate, where the sample's own was raised by sampling.
     With `higher_is_riskier`, it is `pdo` fewer points that double them. With a `score_range`, each
     fit finds the base points and the PDO at which the card's scores span it.
+
+    The scale of an inherited card only describes points that are `as_written`. Unless it
+    `gives_odds`, nobody has said what they stand for, and a score has no probability.
     """
 
     base_points: float = 600.0
@@ -137,16 +142,17 @@ class Scaling:
     population_rate: float | None = None
     higher_is_riskier: bool = False
     score_range: tuple[float, float] | None = None
+    as_written: bool = False
+    gives_odds: bool = True
 
     def __post_init__(self) -> None:
         _check("base points", self.base_points, -1e6, 1e6)
         _check("base odds", self.base_odds, 1e-6, 1e6)
         _check("points to double the odds", self.pdo, 1e-3, 1e6)
         _check("population's event rate", self.population_rate, 1e-6, 1 - 1e-6)
-        if not (isinstance(self.decimals, Integral) and 0 <= self.decimals <= MOST_DECIMALS):
-            raise ScoreDeskError(
-                f"Points have from 0 to {MOST_DECIMALS} decimals, not {self.decimals!r}."
-            )
+        most = MOST_WRITTEN_DECIMALS if self.as_written else MOST_DECIMALS
+        if not (isinstance(self.decimals, Integral) and 0 <= self.decimals <= most):
+            raise ScoreDeskError(f"Points have from 0 to {most} decimals, not {self.decimals!r}.")
         if not isinstance(self.higher_is_riskier, bool):
             raise ScoreDeskError("Whether higher is riskier must be True or False.")
         if self.score_range is not None:

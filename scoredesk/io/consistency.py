@@ -29,7 +29,12 @@ def check_consistent(project: Project) -> None:
 
 def _faults(project: Project) -> Iterator[str]:
     target, model = project.target, project.model
-    if not project.variables or project.data.rows < 1 or "\0" in (project.data.path or ""):
+    fewest_rows = 0 if model and model.inherited else 1
+    if (
+        not project.variables
+        or project.data.rows < fewest_rows
+        or "\0" in (project.data.path or "")
+    ):
         yield "It does not describe any data."
     if project.with_role(Role.TARGET) != ([target.column] if target else []):
         yield "Its target and its columns' roles disagree."
@@ -45,7 +50,8 @@ def _faults(project: Project) -> Iterator[str]:
         if binning.bins.numeric != (variable.type is ColumnType.NUMBER):
             yield f"The bins of {name!r} do not suit its type."
         other_kind = target and not variable.stale and binning.tally.kind is not target.kind
-        if other_kind or not _adds_up(binning.tally):
+        uncounted = variable.stale and not binning.tally.matrix.any()
+        if other_kind or not (uncounted or _adds_up(binning.tally)):
             yield f"The counts of {name!r} do not add up."
     if model is not None:
         yield from _model_faults(model)
@@ -60,11 +66,15 @@ def _model_faults(model: Model) -> Iterator[str]:
     if any(abs(intercept.value) > largest for intercept in model.intercepts):
         yield "The model's intercept is out of range."
     for term in model.terms:
-        if term.tally.kind is not model.kind or not _adds_up(term.tally):
+        uncounted = model.inherited and not (model.counted or term.tally.matrix.any())
+        if term.tally.kind is not model.kind or not (uncounted or _adds_up(term.tally)):
             yield f"The model's counts of {term.name!r} do not add up."
-        if bool(term.bin_effects) != model.joint:
+        written = term.written is not None and any(one is not None for one in term.written.points)
+        if written != bool(model.inherited):
+            yield f"The model's points for {term.name!r} do not suit its method."
+        if bool(term.bin_effects) != (model.joint or written):
             yield f"The model's figures for {term.name!r} do not suit its method."
-        if (term.estimate is None) != (model.kind is Kind.MULTICLASS or model.joint):
+        if (term.estimate is None) != model.by_bin:
             yield f"The model has no coefficient for {term.name!r}."
         if not term.class_effects and abs(term.effects).max() > largest:
             yield f"The model's figures for {term.name!r} are out of range."

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.binning import Binning, Flag
 from scoredesk.core.bins import Bins
 from scoredesk.core.cutoff import last_approved, probability_at
@@ -21,11 +21,16 @@ from scoredesk.project.freshness import current_model
 from scoredesk.project.state import Project
 
 FIXED = "fixed"
+NO_SCORE = "no score"
+BASE_POINTS = "(base points)"
 
 
 @dataclass(frozen=True)
 class Characteristic:
-    """A variable's points, one for each bin number. A bin without training rows is neutral."""
+    """A variable's points, one for each bin number. A bin without training rows is neutral.
+
+    On an inherited card, a bin that the card says nothing of has NaN, and its rows get no score.
+    """
 
     term: Term
     points: tuple[float, ...]
@@ -38,6 +43,10 @@ class Characteristic:
     @property
     def bins(self) -> Bins:
         return self.term.bins
+
+    @property
+    def given_points(self) -> list[float]:
+        return [points for points in self.points if not math.isnan(points)]
 
     def observed_woe(self, index: int) -> float | None:
         """A bin's observed WoE, where that is not the WoE used."""
@@ -65,6 +74,9 @@ class Characteristic:
 
         A handful of lucky rows would otherwise make their variable everyone's first reason.
         """
+        if written := self.term.written:
+            safest = self.sign * max(self.sign * points for points in self.given_points)
+            return safest if written.best is None else written.best
         share = self.term.tally.share
         usual = np.array(self.points)[share >= min(0.01, share.max())]
         return float(usual[(self.sign * usual).argmax()])
@@ -72,14 +84,16 @@ class Characteristic:
 
 @dataclass(frozen=True)
 class Scorecard:
-    """A row's score is the sum of its points, with no constant, to `scaling.decimals` places.
+    """A row's score is the sum of its points and `base_points`, to `scaling.decimals` places.
 
+    Only an inherited card has base points.
     `correction` is what the oversampling correction added to the log-odds of the event.
     """
 
     characteristics: tuple[Characteristic, ...]
     scaling: Scaling
     correction: float = 0.0
+    base_points: float = 0.0
 
     @property
     def names(self) -> list[str]:
@@ -88,12 +102,15 @@ class Scorecard:
     @property
     def range(self) -> tuple[float, float]:
         """The lowest and the highest possible score."""
-        low, high = (sum(end(one.points) for one in self.characteristics) for end in (min, max))
+        low, high = (
+            sum((end(one.given_points) for one in self.characteristics), self.base_points)
+            for end in (min, max)
+        )
         return round(low, self.scaling.decimals), round(high, self.scaling.decimals)
 
     def write(self, points: float) -> str:
         """Points or a score, as printed on the card."""
-        return f"{points:z.{self.scaling.decimals}f}"
+        return NO_SCORE if math.isnan(points) else f"{points:z.{self.scaling.decimals}f}"
 
     def probability(self, score: Floats | float) -> Floats:
         """The event's probability at a score."""
@@ -102,15 +119,37 @@ class Scorecard:
     def score(self, frame: pd.DataFrame) -> "Scores":
         """Score the rows of a table that has the card's columns."""
         check_columns(self.names, list(frame.columns))
-        return Scores(self, [one.term.assign(frame) for one in self.characteristics])
+        return Scores(self, [one.term.assign(frame) for one in self.characteristics], True)
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """Rows on a card. `bins` holds each row's bin number, for each characteristic in turn."""
+    """Rows on a card. `bins` holds each row's bin number, for each characteristic in turn.
+
+    A row that is `unscored` has NaN for its total with `blanks`, and is otherwise refused.
+    """
 
     card: Scorecard
     bins: Sequence[Ints]
+    blanks: bool = False
+
+    @cached_property
+    def unscored(self) -> Bools:
+        """The rows to which an inherited card gives no score."""
+        found = np.zeros(len(self.bins[0]), np.bool_)
+        for at, one in enumerate(self.card.characteristics):
+            if len(one.given_points) < len(one.points):
+                found |= np.isnan(self.points(at))
+        return found
+
+    def _refuse_unscored(self) -> None:
+        row = int(self.unscored.argmax())
+        for one, bins in zip(self.card.characteristics, self.bins, strict=True):
+            if math.isnan(one.points[bins[row]]):
+                raise ScoreDeskError(
+                    f"The card gives no score where {one.name!r} is {one.bins.label(bins[row])}. "
+                    "Import it again and say what such values get, or exclude those rows."
+                )
 
     def points(self, index: int) -> Floats:
         """Each row's points from one characteristic."""
@@ -118,7 +157,9 @@ class Scores:
 
     @cached_property
     def total(self) -> Floats:
-        total = self.points(0)
+        if not self.blanks and self.unscored.any():
+            self._refuse_unscored()
+        total = self.points(0) + self.card.base_points
         for index in range(1, len(self.bins)):
             total += self.points(index)
         # Rounding only clears the binary dust from a sum such as 0.1 + 0.2.
@@ -137,6 +178,7 @@ class Scores:
         lost = self.card.scaling.sign * np.column_stack(
             [one.best - self.points(at) for at, one in enumerate(self.card.characteristics)]
         ).round(self.card.scaling.decimals)
+        lost[self.unscored] = 0
         rows = np.arange(len(lost))
         found = np.full((len(lost), most), -1)
         for place in range(min(most, lost.shape[1])):
@@ -152,6 +194,9 @@ def make_scorecard(model: Model, scaling: Scaling) -> Scorecard:
         raise ScoreDeskError(f"A scorecard needs a binary target, and this one is {model.kind}.")
     if not model.terms:
         raise ScoreDeskError("No variable was selected, so there is no scorecard.")
+    if model.inherited:
+        written = (Characteristic(term, _as_written(term), scaling.sign) for term in model.terms)
+        return Scorecard(tuple(written), scaling, base_points=model.inherited.base_points)
     correction = oversampling_correction(model, scaling)
     constant = scaling.offset - scaling.factor * (model.intercepts[0].value + correction)
     effects = [-scaling.factor * term.effects[0] for term in model.terms]
@@ -167,6 +212,11 @@ def make_scorecard(model: Model, scaling: Scaling) -> Scorecard:
     pairs = zip(model.terms, printed, strict=True)
     characteristics = (Characteristic(term, line, scaling.sign) for term, line in pairs)
     return Scorecard(tuple(characteristics), scaling, correction)
+
+
+def _as_written(term: Term) -> tuple[float, ...]:
+    assert term.written is not None
+    return tuple(math.nan if points is None else points for points in term.written.points)
 
 
 def _as_typed(points: list[Floats], terms: Sequence[Term], scaling: Scaling) -> list[Floats]:
@@ -190,7 +240,7 @@ def _as_typed(points: list[Floats], terms: Sequence[Term], scaling: Scaling) -> 
 def oversampling_correction(model: Model, scaling: Scaling) -> float:
     """What a population rate adds to the log-odds of the event."""
     rate = scaling.population_rate
-    return 0.0 if rate is None else _log_odds(rate) - _log_odds(model.mean)
+    return 0.0 if rate is None or model.inherited else _log_odds(rate) - _log_odds(model.mean)
 
 
 def _log_odds(rate: float) -> float:
@@ -204,6 +254,8 @@ def current_card(project: Project) -> Scorecard:
 
 def moved_cutoff(cutoff: float, old: Scaling, new: Scaling, model: Model | None) -> float:
     """The score on a new scale that approves the same applicants, as nearly as rounding allows."""
+    if model is not None and model.inherited:  # its scores are the same on any scale
+        return cutoff
     log_odds = (last_approved(cutoff, old) - old.offset) / old.factor
     if model is not None and model.kind is Kind.BINARY:
         log_odds += oversampling_correction(model, old) - oversampling_correction(model, new)

@@ -10,7 +10,7 @@ from scoredesk.core.model_settings import Policy
 from scoredesk.core.samples import Sample
 from scoredesk.core.stability import Stability
 from scoredesk.model.bands import Diagnostics
-from scoredesk.model.card import Scorecard
+from scoredesk.model.card import BASE_POINTS, Scorecard
 from scoredesk.model.contributions import contributions_of
 from scoredesk.model.worth import Worth
 from scoredesk.project.fitted_model import Model
@@ -33,7 +33,7 @@ def coefficients(model: Model) -> pd.DataFrame:
 
     A joint card also has a row for each bin, with what that adds to the log-odds of the event.
     """
-    if model.classes or model.joint:
+    if model.by_bin:
         effects = {(INTERCEPT, ""): [intercept.value for intercept in model.intercepts]}
         for term in model.terms:
             for label, line in zip(term.bins.labels, term.effects.T.tolist(), strict=True):
@@ -92,7 +92,11 @@ def card(scorecard: Scorecard) -> pd.DataFrame:
         for one in scorecard.characteristics
     )
     table = pd.concat(map(pd.DataFrame, parts), ignore_index=True)
-    return table if scorecard.scaling.decimals else table.astype({"points": int})
+    if scorecard.base_points:
+        base = pd.DataFrame({"variable": [BASE_POINTS], "bin": "", "points": scorecard.base_points})
+        table = pd.concat([base, table], ignore_index=True)[table.columns]
+    whole = not scorecard.scaling.decimals and table["points"].notna().all()
+    return table.astype({"points": int}) if whole else table
 
 
 def bands(review: Diagnostics) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from scoredesk.core.samples import Split
 from scoredesk.core.target import Kind, Target
 from scoredesk.core.values import as_values
 from scoredesk.project.derived import Formulas
+from scoredesk.project.inheritance import INHERITED_NAME, Inheritance, Written
 from scoredesk.project.span import Span
 from scoredesk.sdk.figures import Metric
 
@@ -111,6 +112,7 @@ class Term:
     is no one coefficient, and `class_effects` holds a line of bin effects for each class.
     A joint card has no coefficients either, and `bin_effects` holds each bin's log-odds.
     `span` is where its training numbers lay. The bins in `fixed` have the effects given there.
+    An inherited card's points are `written`, and its totals are zero until it is given data.
     """
 
     name: str
@@ -123,12 +125,15 @@ class Term:
     span: Span | None = None
     bin_effects: tuple[float, ...] = ()
     fixed: tuple[FixedPoints, ...] = ()
+    written: Written | None = None
 
     def __post_init__(self) -> None:
         lines = self.class_effects if self.estimate is None else (self.encoding,)
         lines = (self.encoding, self.bin_effects) if self.bin_effects else lines
         if not lines or {len(line) for line in (*lines, self.tally.sums[0])} != {self.bins.size}:
             raise ScoreDeskError(f"The model's figures for {self.name!r} do not match its bins.")
+        if self.written and len(self.written.points) != self.bins.size:
+            raise ScoreDeskError(f"The points of {self.name!r} do not match its bins.")
         if not all(0 <= one.bin < self.bins.size for one in self.fixed):
             raise ScoreDeskError(f"The fixed points of {self.name!r} do not match its bins.")
 
@@ -206,6 +211,8 @@ class Model:
     fractional: bool = False
     # With points fixed by hand, the training Gini without them and with them.
     fixing_gini: tuple[float, float] | None = None
+    # Of a card that was imported. Its `fit_inputs` are only what it was last counted under.
+    inherited: Inheritance | None = None
 
     def __post_init__(self) -> None:
         outputs = len(self.classes) if self.kind is Kind.MULTICLASS else 1
@@ -220,10 +227,22 @@ class Model:
 
     @property
     def joint(self) -> bool:
-        return self.fit_inputs.selection.method is FitMethod.JOINT
+        return self.fit_inputs.selection.method is FitMethod.JOINT and not self.inherited
+
+    @property
+    def by_bin(self) -> bool:
+        """Whether each bin has an effect of its own, so that no variable has a coefficient."""
+        return self.kind is Kind.MULTICLASS or self.joint or self.inherited is not None
+
+    @property
+    def counted(self) -> bool:
+        """False for an inherited card that has been given no data."""
+        return self.rows > 0
 
     @property
     def title(self) -> str:
+        if self.inherited:
+            return INHERITED_NAME
         if self.fractional:
             return "Fractional logit on bin means"
         return JOINT_NAME if self.joint else METHOD_NAMES[self.kind]
@@ -232,6 +251,8 @@ class Model:
     def short_name(self) -> str:
         if self.kind is not Kind.BINARY:
             return "Regression"
+        if self.inherited:
+            return "Inherited card"
         return "Joint card" if self.joint else "WoE card"
 
     @property

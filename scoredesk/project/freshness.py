@@ -9,7 +9,7 @@ from scoredesk.core.fixed_points import FixedPoints
 from scoredesk.project.fitted_model import FitInputs, Model, Status
 from scoredesk.project.formulas import meaning, row_meaning
 from scoredesk.project.rejects import Inference
-from scoredesk.project.state import Project, Role
+from scoredesk.project.state import ColumnType, Project, Role
 
 _CHANGES = {
     "fingerprint": "the data has changed",
@@ -31,6 +31,7 @@ class Edit(Enum):
 
     ROLE = "the role of {} has changed"
     FORMULA = "what {} is made from has changed"
+    TYPE = "the type of {} has changed"
     BINS = "the bins of {} have changed"
     FIGURES = "the WoE or mean used for {} has changed"
     POINTS = "the fixed points of {} have changed"
@@ -70,11 +71,14 @@ def _set_up_of(project: Project) -> FitInputs:
 def out_of_date(project: Project) -> str:
     """Why the model may not be used, as a clause; empty if it is current, or there is none.
 
-    Only what it was fitted under and its own variables count.
+    Only what it was fitted under and its own variables count. An inherited card rests on
+    nothing but what its columns mean.
     """
     model = project.model
     if model is None:
         return ""
+    if model.inherited:
+        return _in_words(_rewritten(project, model) | _retyped(project, model))
     now = fit_inputs_of(project)
     for field, change in _CHANGES.items():
         if getattr(now, field) != getattr(model.fit_inputs, field):
@@ -101,10 +105,19 @@ def _rewritten(project: Project, model: Model) -> dict[str, Edit]:
     }
 
 
+def _retyped(project: Project, model: Model) -> dict[str, Edit]:
+    return {
+        term.name: Edit.TYPE
+        for term in model.terms
+        if (variable := project.variables.get(term.name)) is None
+        or term.bins.numeric != (variable.type is ColumnType.NUMBER)
+    }
+
+
 def edited_candidates(project: Project) -> dict[str, Edit]:
     """The variables outside the model that differ from what its selection saw."""
     model = project.model
-    if model is None:
+    if model is None or model.inherited:
         return {}
     seen = {one.name: one for one in model.selection_results}
     edits = {
