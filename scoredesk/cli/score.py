@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="add the N variables that cost the most points (3 if N is not given)",
     )
     add("--decision", action="store_true", help="add approve or decline, by the project's cut-off")
+    add("--grade", action="store_true", help="add the rating grade")
     add("--psi", action="store_true", help="print the file's PSI against the training sample")
     add_read_arguments(parser, ScoringOptions)
 
@@ -41,10 +42,12 @@ def run(arguments: Namespace) -> None:
 
     if arguments.output is None and not arguments.psi:
         raise ScoreDeskError("Give -o OUT for the scores, or --psi for the stability alone.")
-    extras = ScoreColumns(arguments.points, arguments.reasons, arguments.decision, arguments.bins)
+    extras = ScoreColumns(
+        arguments.points, arguments.reasons, arguments.decision, arguments.bins, arguments.grade
+    )
     if arguments.output is None and extras != ScoreColumns():
         raise ScoreDeskError(
-            "--points, --bins, --reasons and --decision add columns, so they need -o OUT."
+            "--points, --bins, --reasons, --grade and --decision add columns, so they need -o OUT."
         )
     saved, options = load_project(arguments.project), read_options(arguments, ScoringOptions)
     project = for_use(saved, arguments.model)

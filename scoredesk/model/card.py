@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.model_settings import Scaling
 from scoredesk.core.target import Kind
 from scoredesk.model.point_rounding import round_together
+from scoredesk.model.restating import restated_points
 from scoredesk.project.fitted_model import Model, Term, check_columns
 from scoredesk.project.freshness import current_model
 from scoredesk.project.state import Project
@@ -197,6 +198,8 @@ def make_scorecard(model: Model, scaling: Scaling) -> Scorecard:
     if model.inherited:
         written = (Characteristic(term, _as_written(term), scaling.sign) for term in model.terms)
         return Scorecard(tuple(written), scaling, base_points=model.inherited.base_points)
+    if model.recalibrations:
+        return _recalibrated(model, scaling)
     correction = oversampling_correction(model, scaling)
     constant = scaling.offset - scaling.factor * (model.intercepts[0].value + correction)
     effects = [-scaling.factor * term.effects[0] for term in model.terms]
@@ -219,6 +222,17 @@ def _as_written(term: Term) -> tuple[float, ...]:
     return tuple(math.nan if points is None else points for points in term.written.points)
 
 
+def _recalibrated(model: Model, scaling: Scaling) -> Scorecard:
+    """The card that was recalibrated, from the scale on which its scores proved to lie."""
+    *earlier, last = model.recalibrations
+    card = make_scorecard(replace(model, recalibrations=tuple(earlier)), last.stated)
+    shares = [term.tally.share for term in model.terms]
+    old = [one.points for one in card.characteristics]
+    pairs = zip(model.terms, restated_points(old, shares, last.found, scaling), strict=True)
+    characteristics = (Characteristic(term, line, scaling.sign) for term, line in pairs)
+    return replace(card, characteristics=tuple(characteristics), scaling=scaling)
+
+
 def _as_typed(points: list[Floats], terms: Sequence[Term], scaling: Scaling) -> list[Floats]:
     """Points fixed by hand read as typed: their variable's share of the constant gives way."""
     typed = [{one.bin: one.points for one in term.fixed if one.holds_on(scaling)} for term in terms]
@@ -238,9 +252,11 @@ def _as_typed(points: list[Floats], terms: Sequence[Term], scaling: Scaling) -> 
 
 
 def oversampling_correction(model: Model, scaling: Scaling) -> float:
-    """What a population rate adds to the log-odds of the event."""
+    """What a population rate adds to the log-odds of the event. A recalibration overrules it."""
     rate = scaling.population_rate
-    return 0.0 if rate is None or model.inherited else _log_odds(rate) - _log_odds(model.mean)
+    if rate is None or model.inherited or model.recalibrations:
+        return 0.0
+    return _log_odds(rate) - _log_odds(model.mean)
 
 
 def _log_odds(rate: float) -> float:

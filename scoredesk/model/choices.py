@@ -8,8 +8,7 @@ from typing import Any
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.model_settings import Policy, Scaling, Selection
 from scoredesk.core.target import Kind
-from scoredesk.model.card import moved_cutoff
-from scoredesk.model.score_range import scaled_to_range
+from scoredesk.model.score_range import on_scale, scaled_to_range
 from scoredesk.project.settings import set_included
 from scoredesk.project.state import Project, Role
 
@@ -77,10 +76,8 @@ def with_choices(
         project = replace(project, **{SETTINGS[name]: changed})
     if project.scaling != scaling and project.model:
         project = replace(project, scaling=scaled_to_range(project.model, project.scaling))
-    cutoff = project.policy.cutoff
-    if cutoff is not None and project.scaling != scaling and "cutoff" not in settings:
-        moved = moved_cutoff(cutoff, scaling, project.scaling, project.model)
-        project = replace(project, policy=replace(project.policy, cutoff=moved))
+    moved = on_scale(replace(project, scaling=scaling), project.scaling)
+    project = replace(moved, policy=project.policy) if "cutoff" in settings else moved
     for use, chosen in names.items():
         project = set_use(project, chosen, use)
     return project

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from scoredesk.core.master_scale import Edges
 from scoredesk.core.model_settings import Scaling
 from scoredesk.core.target import Kind
 from scoredesk.model.card import make_scorecard, moved_cutoff
@@ -16,17 +17,30 @@ _MOST_TRIES = 120
 
 def keep_in_range(project: Project) -> Project:
     """The project on the scale that its present model needs, with the cut-off moved to match."""
-    model, old, cutoff = project.model, project.scaling, project.policy.cutoff
-    new = old if model is None else scaled_to_range(model, old)
+    model, old = project.model, project.scaling
+    return on_scale(project, old if model is None else scaled_to_range(model, old))
+
+
+def on_scale(project: Project, new: Scaling) -> Project:
+    """On another scale, where the cut-off and the grades' score edges keep their applicants."""
+    old, policy, grades = project.scaling, project.policy, project.grades
     if new == old:
         return project
-    moved = None if cutoff is None else moved_cutoff(cutoff, old, new, model)
-    return replace(project, scaling=new, policy=replace(project.policy, cutoff=moved))
+
+    def moved(score: float) -> float:
+        return moved_cutoff(score, old, new, project.model)
+
+    if policy.cutoff is not None:
+        policy = replace(policy, cutoff=moved(policy.cutoff))
+    if grades is not None and grades.by is Edges.SCORE:
+        grades = replace(grades, edges=tuple(map(moved, grades.edges)))
+    return replace(project, scaling=new, policy=policy, grades=grades)
 
 
 def scaled_to_range(model: Model, scaling: Scaling) -> Scaling:
     """The rounded points reach both ends exactly if they can, and never pass one."""
     reach = sum(float(np.ptp(term.effects)) for term in model.terms)
+    reach *= math.prod(one.slope for one in model.recalibrations)
     if scaling.score_range is None or model.kind is not Kind.BINARY or not reach:
         return scaling
     low, high = scaling.score_range

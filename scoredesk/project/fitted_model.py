@@ -18,6 +18,7 @@ from scoredesk.core.target import Kind, Target
 from scoredesk.core.values import as_values
 from scoredesk.project.derived import Formulas
 from scoredesk.project.inheritance import INHERITED_NAME, Inheritance, Written
+from scoredesk.project.recalibration import Recalibration
 from scoredesk.project.span import Span
 from scoredesk.sdk.figures import Metric
 
@@ -213,6 +214,8 @@ class Model:
     fixing_gini: tuple[float, float] | None = None
     # Of a card that was imported. Its `fit_inputs` are only what it was last counted under.
     inherited: Inheritance | None = None
+    # Earliest first. They change the card's probabilities, and leave the fit's own figures alone.
+    recalibrations: tuple[Recalibration, ...] = ()
 
     def __post_init__(self) -> None:
         outputs = len(self.classes) if self.kind is Kind.MULTICLASS else 1

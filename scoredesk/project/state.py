@@ -11,6 +11,7 @@ from scoredesk.core.codes import Code
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.exclusion import Exclusion
 from scoredesk.core.limits import Method
+from scoredesk.core.master_scale import MasterScale
 from scoredesk.core.model_settings import Contest, Policy, Scaling, Selection
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.overrides import NO_FALLBACKS, Fallbacks
@@ -122,6 +123,7 @@ class Candidate:
     model: Model | None
     inference: Inference | None = None
     fallbacks: Fallbacks = NO_FALLBACKS
+    grades: MasterScale | None = None
 
 
 @dataclass(frozen=True)
@@ -155,6 +157,7 @@ class Project:
     document: Document = field(default_factory=Document)
     rejects: RejectSource | None = None
     inference: Inference | None = None
+    grades: MasterScale | None = None
 
     def __post_init__(self) -> None:
         if self.target is not None and self.variable(self.target.column).role is not Role.TARGET:

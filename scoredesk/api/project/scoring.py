@@ -47,19 +47,20 @@ class Scoring(ProjectBase):
         reasons: int = 0,
         decision: bool = False,
         bins: bool = False,
+        grade: bool = False,
         model: str | None = None,
         **reading: Any,
     ) -> pd.DataFrame:
         """Score rows that have the model's columns. Unseen values and new blanks are warned of.
 
-        Returns, on `frame`'s index, `score` and `probability`, then on request `decision`,
+        Returns, on `frame`'s index, `score` and `probability`, then on request `grade`, `decision`,
         `points_<variable>` and `reason_1`... For another kind of target it returns `prediction`,
         and `probability_<class>` for each class. `bins` adds `bin_<variable>`, its name or label.
 
         Cells are read as they were in training. Where the frame differs, `reading` takes `decimal`,
         `percent_columns` and `face_value_columns`. The champion scores, or the `model` named.
         """
-        extras, project = ScoreColumns(points, reasons, decision, bins), self._for_use(model)
+        extras, project = ScoreColumns(points, reasons, decision, bins, grade), self._for_use(model)
         scores, notices = score_frame(project, as_frame(frame), extras, _for_table(reading))
         warn_of(notices)
         return scores
@@ -73,12 +74,13 @@ class Scoring(ProjectBase):
         reasons: int = 0,
         decision: bool = False,
         bins: bool = False,
+        grade: bool = False,
         model: str | None = None,
         **reading: Any,
     ) -> ScoredFile:
         """As `scoredesk score`. `reading` takes the overrides of `read_table` and of `score`."""
         extras, options = (
-            ScoreColumns(points, reasons, decision, bins),
+            ScoreColumns(points, reasons, decision, bins, grade),
             ScoringOptions.given(reading),
         )
         return score_file(self._for_use(model), as_path(data), as_path(output), extras, options)

@@ -59,12 +59,13 @@ class FileScoring(QWidget):
             QCheckBox("Approve or decline"),
         )
         self.bins = QCheckBox("Each variable's bin")
+        self.grade = QCheckBox("Rating grade", checked=True)
         self.decision.setToolTip(plain_tip("By the cut-off, once you have set one on its tab."))
         self.model = ModelInUse(work.session, "Score with", work.changed.emit)
         heading, reasons = label("Add to a scored file", "heading"), form({"Reasons": self.reasons})
         self._added = QWidget()
         self._added.setLayout(
-            column(heading, reasons, self.points, self.bins, self.decision, spacing=4)
+            column(heading, reasons, self.points, self.bins, self.decision, self.grade, spacing=4)
         )
         self.setLayout(column(self._added, self.model, spacing=4))
 
@@ -72,6 +73,7 @@ class FileScoring(QWidget):
         self._added.setVisible(self._work.kind is Kind.BINARY)
         self.model.refresh()
         self.decision.setEnabled(self.model.project.policy.cutoff is not None)
+        self.grade.setVisible(self.model.project.grades is not None)
 
     def start(self) -> None:
         page = self.window()
@@ -93,7 +95,9 @@ class FileScoring(QWidget):
         if work.kind is Kind.BINARY:
             decision = self.decision.isChecked() and self.decision.isEnabled()
             reasons = int(self.reasons.number or 0)
-            added = ScoreColumns(self.points.isChecked(), reasons, decision, self.bins.isChecked())
+            points, bins = self.points.isChecked(), self.bins.isChecked()
+            grade = self.grade.isChecked() and project.grades is not None
+            added = ScoreColumns(points, reasons, decision, bins, grade)
 
         def done(scored: ScoredFile) -> None:
             by = f" with {standing_of(project)}" if len(project.candidates) > 1 else ""
