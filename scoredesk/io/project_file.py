@@ -139,6 +139,7 @@ def _with_paths(project: Project, moved: Callable[[str], str]) -> Project:
     return replace(
         project,
         data=replace(data, path=data.path and moved(data.path)),
+        monitoring=project.monitoring.moved(moved),
         rejects=rejects and rejects.at(rejects.path and moved(rejects.path)),
     )
 

@@ -16,6 +16,7 @@ from scoredesk.core.outcome import WeightKind
 from scoredesk.core.samples import Split
 from scoredesk.core.target import Kind, Target
 from scoredesk.core.values import as_values
+from scoredesk.project.baseline import Baseline
 from scoredesk.project.derived import Formulas
 from scoredesk.project.inheritance import INHERITED_NAME, Inheritance, Written
 from scoredesk.project.recalibration import Recalibration
@@ -206,6 +207,8 @@ class Model:
     notices: tuple[str, ...] = ()
     balanced_rounding: bool = True
     sandwich: bool = False
+    # For monitoring without the data. It follows from the rest, and is counted on saving.
+    baseline: Baseline | None = field(default=None, compare=False, repr=False, kw_only=True)
     # How the derived terms are computed from raw columns.
     formulas: Formulas = field(default_factory=Formulas)
     # Whether an amount is a share: the effects then add up to its logit, not to the amount.

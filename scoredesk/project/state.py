@@ -22,6 +22,7 @@ from scoredesk.project.fitted_model import FitInputs, Model
 from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.input_schema import ColumnSchema, InputRule, input_rule
 from scoredesk.project.log_entry import Change
+from scoredesk.project.monitoring import Monitoring
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.rejects import Inference, RejectSource
 from scoredesk.project.seal import BrokenSeal, Draw
@@ -155,6 +156,7 @@ class Project:
     champion: str = FIRST_MODEL
     contest: Contest = field(default_factory=Contest)
     document: Document = field(default_factory=Document)
+    monitoring: Monitoring = field(default_factory=Monitoring)
     rejects: RejectSource | None = None
     inference: Inference | None = None
     grades: MasterScale | None = None
