@@ -86,7 +86,7 @@ def shapes_of(fine: FineClasses, effect: Floats, weights: Floats, price: float) 
     if fine.search is None or fine.search.problem.size < 2:
         return []
     value, regular = _values_of(fine), fine.bins.regular
-    weight = np.bincount(value, weights[:regular])
+    weight = np.bincount(value, weights[:regular]).astype(np.float64)
     effect = np.bincount(value, (weights * effect)[:regular]) / weight
     return [
         Shape(trend, _in_shape(effect, weight, trend), weight, cost)
@@ -142,7 +142,7 @@ def _cut(fine: FineClasses, positions: Ints, trend: Trend) -> Coarse:
 
 def _values_of(fine: FineClasses) -> Ints:
     """Each regular class's place among the values of the binner's problem."""
-    ranked = fine.search and fine.search.ranked
+    ranked = fine.search.ranked if fine.search else None
     return np.arange(fine.bins.regular) if ranked is None else ranked.ranks
 
 
@@ -166,7 +166,8 @@ def _in_shape(effect: Floats, weights: Floats, trend: Trend) -> Floats:
     first, last = trend.directions
 
     def side(part: slice, direction: int) -> Floats:
-        return isotonic_regression(effect[part], weights=weights[part], increasing=direction > 0).x
+        found = isotonic_regression(effect[part], weights=weights[part], increasing=direction > 0)
+        return np.asarray(found.x)
 
     if first == last:
         return side(slice(None), first)

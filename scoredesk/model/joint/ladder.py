@@ -59,7 +59,7 @@ def best_steps(curvature: Floats, pull: Floats) -> Floats:
 def without_intercept(curvature: Floats, blocks: Sequence[slice]) -> Floats:
     """The curvature between classes that is left when the intercept is free to follow."""
     weights = np.diag(curvature)
-    return curvature - np.outer(weights, weights / weights[blocks[0]].sum())
+    return np.asarray(curvature - np.outer(weights, weights / weights[blocks[0]].sum()))
 
 
 def tether(curvature: Floats, blocks: Sequence[slice]) -> Floats:

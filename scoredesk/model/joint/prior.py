@@ -35,7 +35,7 @@ def parts_of(fine: FineClasses) -> list[Part]:
     shares = fine.weights[inside] / fine.weights[inside].sum()
 
     def centred(shapes: Floats) -> Floats:
-        return single[:, inside] @ (shapes - shares @ shapes)
+        return np.asarray(single[:, inside] @ (shapes - shares @ shapes))
 
     if not fine.bins.in_order:
         return [*parts, Part(centred(np.eye(len(inside))), _LEVEL)]

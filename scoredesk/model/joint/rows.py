@@ -71,13 +71,13 @@ class Rows:
         else:
             for first in range(len(self.sizes)):
                 fill(first)
-        return table + table.T + np.diag(self.totals(values))
+        return np.asarray(table + table.T + np.diag(self.totals(values)))
 
     def deviance(self, y: Floats, log_odds: Floats) -> float:
         return float(self.weights @ losses(y, log_odds))
 
     def curvature(self, risk: Floats) -> Floats:
-        return self.weights * np.maximum(risk * (1 - risk), _LEAST_CURVATURE)
+        return np.asarray(self.weights * np.maximum(risk * (1 - risk), _LEAST_CURVATURE))
 
     def step_length(
         self, y: Floats, log_odds: Floats, move: Floats, slope: float, bend: float
@@ -95,7 +95,8 @@ class Rows:
 
 def losses(y: Floats, log_odds: Floats) -> Floats:
     """Each row's part of the deviance."""
-    return 2 * (np.log1p(np.exp(-np.abs(log_odds))) + np.maximum(log_odds, 0) - y * log_odds)
+    softplus = np.log1p(np.exp(-np.abs(log_odds))) + np.maximum(log_odds, 0)
+    return np.asarray(2 * (softplus - y * log_odds))
 
 
 @kernel
