@@ -27,6 +27,8 @@ _OF_THE_OUTCOME = (IgnoredAs.FORMER_TARGET, IgnoredAs.OUTCOME_DATE)
 _PURE, _LEAST_ROWS = 0.9, 10
 # Or whose mean amount is so many standard deviations from that of all rows.
 _DEVIATIONS = 2
+# An exclusion that this share of the rejects meet is about accounts, as months on book are.
+_NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,21 +50,22 @@ class Excluded:
 def exclusions_key(project: Project) -> Hashable:
     """Equal for projects whose exclusions, and a derived target, are read and applied alike."""
     sealed = bool(project.exclusions) and project.is_sealed(Sample.TEST)
-    declined = project.rejects.values if project.rejects else ()
+    declined = project.rejects and (project.rejects.values, project.rejects.blank)
     return project.exclusion_rules, row_meaning(project), sealed, declined
 
 
 def held_back(project: Project, divider: Divider) -> Bools:
     """The rows that the seal covers. To have been declined is no outcome, and so no secret."""
-    if (
-        project.rejects is None
-        or not project.rejects.values
-        or divider.outcome.kind is not Kind.BINARY
-    ):
-        return divider.held_back
-    return divider.held_back & ~(
-        divider.with_target(project.rejects.values) & divider.indeterminate
-    )
+    return divider.held_back & ~declined_in(project, divider)
+
+
+def declined_in(project: Project, divider: Divider) -> Bools:
+    """For each of the project's own rows, whether its target marks it a reject."""
+    source, outcome = project.rejects, divider.outcome
+    if source is None or source.fingerprint or outcome.kind is not Kind.BINARY:
+        return np.zeros(len(outcome.y), np.bool_)
+    marked = np.where(divider.indeterminate, divider.with_target(source.values), source.blank)
+    return np.asarray(marked & np.isnan(outcome.y))
 
 
 def find_excluded(project: Project, frame: pd.DataFrame, divider: Divider) -> Excluded:
@@ -80,6 +83,9 @@ def excluded_by(
 ) -> tuple[Bools, bool]:
     """The rows that one exclusion takes out, and whether it spares the sealed ones."""
     rows = _matching(project, frame, exclusion)
+    declined = np.flatnonzero(divider.in_frame(declined_in(project, divider)))
+    if len(declined) and _is_of_accounts(project, frame, exclusion, rows, declined):
+        rows[declined] = False
     rows = rows if divider.counted is None else rows[divider.counted]
     sealed = held_back(project, divider)
     if not project.is_sealed(Sample.TEST) or not sealed.any():
@@ -91,16 +97,26 @@ def excluded_by(
     return rows, False
 
 
-def kept_rows(project: Project, frame: pd.DataFrame) -> Bools:
-    """The rows of another table that belong to the project's population.
+def excluded_rejects(
+    project: Project, frame: pd.DataFrame, rejects: Ints
+) -> tuple[Bools, tuple[str, ...]]:
+    """Which of these rows of a frame are excluded, and the exclusions that pass them over."""
+    excluded, passed_over = np.zeros(len(rejects), np.bool_), []
+    for exclusion in project.exclusions if len(rejects) else ():
+        matched = _matching(project, frame, exclusion)
+        if _is_of_accounts(project, frame, exclusion, matched, rejects):
+            passed_over.append(exclusion.name)
+        else:
+            excluded |= matched[rejects]
+    return excluded, tuple(passed_over)
 
-    An exclusion is passed over if the table lacks a column that it reads.
-    """
-    kept = np.ones(len(frame), np.bool_)
-    for exclusion in project.exclusions:
-        if set(columns_read(project, exclusion)).issubset(frame.columns):
-            kept &= ~_matching(project, frame, exclusion)
-    return kept
+
+def _is_of_accounts(
+    project: Project, frame: pd.DataFrame, exclusion: Exclusion, matched: Bools, rejects: Ints
+) -> bool:
+    """Whether it asks what only a granted loan has, and so can tell nothing of a reject."""
+    blank = (frame[name].iloc[rejects].isna().all() for name in columns_read(project, exclusion))
+    return bool(matched[rejects].mean() >= _NEARLY_ALL or any(blank))
 
 
 def columns_read(project: Project, exclusion: Exclusion) -> list[str]:

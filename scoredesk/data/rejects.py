@@ -15,7 +15,7 @@ from scoredesk.core.lots import Keys, lots_of
 from scoredesk.core.samples import Sample, SplitBy
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values
-from scoredesk.data.exclusions import kept_rows
+from scoredesk.data.exclusions import declined_in, excluded_rejects
 from scoredesk.data.sample_assignment import Divider
 from scoredesk.project.rejects import Gap, RejectSource
 from scoredesk.project.settings import sampling_of
@@ -41,7 +41,8 @@ class Rejects:
     """`rows` gives the row of `table` behind each reject, and `keys` tell them apart.
 
     Rejects are held out as accepts are. `units` are their groups' keys, or else their own.
-    `weighted` is whether the data gave them weights. `set_aside` counts those that are left out.
+    `weighted` is whether the data gave them weights. `set_aside` counts those that are left out,
+    and `passed_over` names the exclusions that do not apply to rejects.
     """
 
     table: "Dataset"
@@ -52,6 +53,7 @@ class Rejects:
     units: Keys
     weighted: bool
     set_aside: int
+    passed_over: tuple[str, ...]
 
     def of(self, sample: Sample) -> Ints:
         return np.flatnonzero(self.samples == sample)
@@ -88,17 +90,18 @@ def find_rejects(project: Project, dataset: "Dataset", table: "Dataset | None") 
         )
     if table is None:
         table, divider, weighted = dataset, dataset.divider(project), bool(project.weight)
-        marked, excluded = declined(project, dataset), dataset.assignment(project).excluded
+        marked = declined_in(project, divider)
     else:
         divider, weighted = _divider_of(project, table)
         marked = np.ones(len(divider.drawn), np.bool_)
-        # A column that is blank throughout is one that they lack, so it excludes nobody.
-        excluded = ~kept_rows(project, table.frame.dropna(axis="columns", how="all"))
-        excluded = excluded if divider.counted is None else excluded[divider.counted]
+    in_frame = divider.in_frame(marked)
+    excluded = np.zeros_like(in_frame)
+    excluded[in_frame], passed_over = excluded_rejects(project, table.frame, in_frame.nonzero()[0])
+    excluded = excluded if divider.counted is None else excluded[divider.counted]
     weights = divider.outcome.weights
     weights = np.ones(len(marked)) if weights is None else weights
     usable = marked & (weights > 0) & (divider.drawn != Sample.SET_ASIDE)
-    chosen = np.flatnonzero(usable if excluded is None else usable & ~excluded)
+    chosen = np.flatnonzero(usable & ~excluded)
     rejects = Rejects(
         table,
         chosen if divider.counted is None else divider.counted[chosen],
@@ -108,6 +111,7 @@ def find_rejects(project: Project, dataset: "Dataset", table: "Dataset | None") 
         divider.outcome.keys[chosen],
         weighted,
         int(marked.sum()) - len(chosen),
+        passed_over,
     )
     if not len(rejects.training):
         raise ScoreDeskError(_why_none(project, source, int(marked.sum())))
@@ -116,13 +120,7 @@ def find_rejects(project: Project, dataset: "Dataset", table: "Dataset | None") 
 
 def declined(project: Project, dataset: "Dataset") -> Bools:
     """For each row of the project's `SampleAssignment`, whether its target marks it a reject."""
-    source, outcome = project.rejects, dataset.assignment(project).outcome
-    if source is None or source.fingerprint or project.target is None:
-        return np.zeros(len(outcome.y), np.bool_)
-    target = dataset.values_in(project, project.target.column, numeric=False)
-    marks = [level in source.values for level in target.levels or ()]
-    marked = target.take(dataset.counted_rows(project)).per_row(marks, blank=source.blank)
-    return np.asarray((marked == 1) & np.isnan(outcome.y))
+    return declined_in(project, dataset.divider(project))
 
 
 def possible_marks(project: Project, dataset: "Dataset") -> list[str | None]:

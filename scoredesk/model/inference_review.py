@@ -160,6 +160,12 @@ class InferenceReview:
     def _of_weights(self) -> Iterator[str]:
         rows = self.rows
         unstated = self.inference.settings.accept_rate is None
+        if names := rows.rejects.passed_over:
+            advice = " That lowers the accept rate, so give the true one." if unstated else ""
+            yield (
+                f"No reject is excluded by {listed(names, 3)}, which asks what only a granted "
+                f"loan has.{advice}"
+            )
         if unstated and rows.known.weights is not None and not rows.rejects.weighted:
             yield (
                 "The accepts are weighted and the rejects are not, which makes the accept rate "
@@ -192,7 +198,7 @@ def review_inference(project: Project, dataset: Dataset) -> InferenceReview:
         raise ScoreDeskError("This model has no reject inference.")
     if (rows := dataset.inferred(project)) is None:
         raise ScoreDeskError(
-            "The rows have changed since the rejects were inferred: fit the model again."
+            "The set-up has changed since the rejects were inferred: fit the model again."
         )
     return InferenceReview(rows)
 

@@ -15,6 +15,7 @@ from scoredesk.model.card import make_scorecard
 from scoredesk.model.choices import Use, set_use
 from scoredesk.model.fit import fit_model
 from scoredesk.plugin_host.registry import Registry
+from scoredesk.project.inference_basis import basis_of
 from scoredesk.project.rejects import Gap, Inference, InferenceSettings
 from scoredesk.project.settings import outdate
 from scoredesk.project.state import Project
@@ -50,7 +51,8 @@ def infer(
     card = make_scorecard(base, project.scaling)
     points = tuple(one.points for one in card.characteristics)
     source = project.rejects.identity
-    inference = Inference(settings, source, base, card.scaling, points, Bins(), gaps, "")
+    basis = basis_of(project, base.names)
+    inference = Inference(settings, source, base, card.scaling, points, Bins(), gaps, "", basis)
     bands = _tenths(InferredRows.of(accepts, dataset, inference))
     deciding = settings, source, card.scaling, [(t.name, t.bins) for t in base.terms], points
     digest = hashlib.sha256(repr(deciding).encode(errors="replace")).hexdigest()[:16]

@@ -151,7 +151,8 @@ class Inference:
     """All that gives each reject its outcome again. `source` is the rejects' `identity`.
 
     `base` is the model of the accepts alone, and `points` its card under `scaling`. `bands` cut
-    its scores into tenths of all applicants. `digest` differs between inferences that differ.
+    its scores into tenths of all applicants. `digest` differs between inferences that differ,
+    and `basis` is the `basis_of` that model.
     """
 
     settings: InferenceSettings
@@ -162,6 +163,7 @@ class Inference:
     bands: Bins
     gaps: tuple[Gap, ...]
     digest: str
+    basis: str = ""
 
     def __post_init__(self) -> None:
         sizes = [term.bins.size for term in self.base.terms]

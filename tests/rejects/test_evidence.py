@@ -208,7 +208,7 @@ def test_other_samples_make_the_inference_wait_for_the_next_fit():
     moved = quietly(inferred().set_split, "50/50")
     assert moved.out_of_date
     assert binning(moved, "bureau").tally.known is None
-    with pytest.raises(sd.ScoreDeskError, match="rows have changed"):
+    with pytest.raises(sd.ScoreDeskError, match="set-up has changed"):
         moved.reject_rates()
     again = quietly(moved.fit)
     assert again.project.inference.base.rows == pytest.approx(len(ACCEPTS) / 2, abs=1)

@@ -141,7 +141,7 @@ class RejectsTab(Tab):
         project, dataset = work.session.project, work.session.dataset
         work.need_data()
         if current_inference(project) is None:
-            why = "The rows have changed since. The next fit infers the rejects again."
+            why = "The set-up has changed since. The next fit infers the rejects again."
             raise NotYet("The inference is out of date", why, "Fit model", work.fit)
 
         def job(_: Progress) -> _Shown:
