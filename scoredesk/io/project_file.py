@@ -17,6 +17,7 @@ from scoredesk.io import PROJECT_SUFFIX, is_project
 from scoredesk.io.atomic import replacing
 from scoredesk.io.consistency import check_consistent
 from scoredesk.io.migrations import VERSION, migrate
+from scoredesk.project.candidates import with_reject_sources
 from scoredesk.project.state import Candidate, Project
 from scoredesk.runtime.priority import give_way
 
@@ -135,13 +136,9 @@ def _parsed(content: bytes, path: Path) -> Project:
 
 
 def _with_paths(project: Project, moved: Callable[[str], str]) -> Project:
-    data, rejects = project.data, project.rejects
-    return replace(
-        project,
-        data=replace(data, path=data.path and moved(data.path)),
-        monitoring=project.monitoring.moved(moved),
-        rejects=rejects and rejects.at(rejects.path and moved(rejects.path)),
-    )
+    data = replace(project.data, path=project.data.path and moved(project.data.path))
+    project = replace(project, data=data, monitoring=project.monitoring.moved(moved))
+    return with_reject_sources(project, lambda one: one.at(one.path and moved(one.path)))
 
 
 def _refuse_unknown(written: Any, read: Any) -> None:

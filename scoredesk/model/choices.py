@@ -9,7 +9,7 @@ from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.model_settings import Policy, Scaling, Selection
 from scoredesk.core.target import Kind
 from scoredesk.model.score_range import on_scale, scaled_to_range
-from scoredesk.project.settings import set_included
+from scoredesk.project.settings import follow_inference, set_included
 from scoredesk.project.state import Project, Role
 
 # Each setting's name, and the field of the project that holds it.
@@ -56,7 +56,8 @@ def with_choices(
     A cut-off moves with the scale, unless a new one is given. Base points or a PDO take the place
     of a score range.
     """
-    scaling, kind = project.scaling, project.target.kind if project.target else Kind.BINARY
+    before, scaling = project, project.scaling
+    kind = project.target.kind if project.target else Kind.BINARY
     uses = {Use.AUTOMATIC: automatic, Use.IN: force_in, Use.OUT: force_out}
     names = {use: [given] if isinstance(given, str) else list(given) for use, given in uses.items()}
     if both := sorted(set(names[Use.IN]) & set(names[Use.OUT])):
@@ -80,4 +81,4 @@ def with_choices(
     project = replace(moved, policy=project.policy) if "cutoff" in settings else moved
     for use, chosen in names.items():
         project = set_use(project, chosen, use)
-    return project
+    return follow_inference(before, project)

@@ -12,6 +12,7 @@ from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.project.formulas import changed_meanings
 from scoredesk.project.freshness import fit_inputs_of
 from scoredesk.project.ordering import kept_pins
+from scoredesk.project.rejects import RejectSource
 from scoredesk.project.settings import outdate
 from scoredesk.project.state import FIRST_MODEL, Candidate, Project, Variable
 
@@ -31,6 +32,7 @@ def open_model(project: Project, name: str) -> Project:
         return project
     candidates = project.candidates | {project.model_name: _shelved(project), name: None}
     settings = {field: getattr(wanted, field) for field in _OWN_SETTINGS}
+    settings["rejects"] = wanted.rejects or project.rejects  # one without any is offered these
     variables = {
         column: _restored(shared, wanted.variables.get(column))
         for column, shared in project.variables.items()
@@ -100,6 +102,18 @@ def set_champion(project: Project, name: str) -> Project:
     return replace(project, champion=chosen.model_name)
 
 
+def with_reject_sources(
+    project: Project, change: Callable[[RejectSource], RejectSource]
+) -> Project:
+    """With a change to the rejects of every model that has some."""
+    candidates = {
+        name: replace(one, rejects=change(one.rejects)) if one and one.rejects else one
+        for name, one in project.candidates.items()
+    }
+    rejects = project.rejects and change(project.rejects)
+    return replace(project, candidates=candidates, rejects=rejects)
+
+
 def standing_of(project: Project) -> str:
     """The open model's name, and how it stands to the champion."""
     name, champion = project.model_name, project.champion
@@ -148,6 +162,7 @@ def _new_name(project: Project, typed: str, instead_of: str | None = None) -> st
 
 def _shelved(project: Project) -> Candidate:
     settings = {field: getattr(project, field) for field in _OWN_SETTINGS}
+    settings["rejects"] = project.rejects if project.inference else None
     return Candidate(fit_inputs_of(project), project.special, project.variables, **settings)
 
 

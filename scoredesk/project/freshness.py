@@ -8,6 +8,7 @@ from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.fixed_points import FixedPoints
 from scoredesk.project.fitted_model import FitInputs, Model, Status
 from scoredesk.project.formulas import meaning, row_meaning
+from scoredesk.project.inference_basis import basis_of
 from scoredesk.project.rejects import Inference
 from scoredesk.project.state import ColumnType, Project, Role
 
@@ -49,7 +50,9 @@ def current_inference(project: Project) -> Inference | None:
     if inference is None or rejects is None or inference.source != rejects.identity:
         return None
     then = replace(inference.base.fit_inputs, selection=project.selection, date=project.date)
-    same = then == _set_up_of(project) and project.variables.keys() >= {*inference.base.names}
+    same = then == _set_up_of(project) and inference.basis == basis_of(
+        project, inference.base.names
+    )
     return inference if same and not _rewritten(project, inference.base) else None
 
 

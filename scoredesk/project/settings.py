@@ -11,6 +11,7 @@ from scoredesk.core.samples import Split
 from scoredesk.core.target import Target
 from scoredesk.project.derived_target import target_formulas, without_target_sources
 from scoredesk.project.formulas import changed_meanings, row_meaning, with_safe_roles
+from scoredesk.project.freshness import current_inference
 from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.seal import Sampling
 from scoredesk.project.state import ColumnType, Project, Role, Variable
@@ -71,6 +72,8 @@ def set_role(project: Project, name: str, role: Role) -> Project:
         raise ScoreDeskError("A target needs its kind and event: use set_target.")
     if variable.type is not _NEEDED_TYPE.get(role, variable.type):
         raise ScoreDeskError(f"{name!r} cannot be the {role}: it is not a {_NEEDED_TYPE[role]}.")
+    if role in (Role.WEIGHT, Role.GROUP):
+        _check_raw(project, name, f"be the {role}")
     if role is Role.PREDICTOR and variable.type is ColumnType.DATE:
         raise ScoreDeskError(
             f"{name!r} is a date, and new applicants' dates will lie past every bin. "
@@ -88,6 +91,12 @@ def set_role(project: Project, name: str, role: Role) -> Project:
         result = replace(result, weight_kind=WeightKind.SAMPLING)
     same = (target, result.weight, result.group) == (project.target, project.weight, project.group)
     return result if same else _to_divide_anew(result)
+
+
+def _check_raw(project: Project, name: str, use: str) -> None:
+    """Editing a formula must move no row to another sample."""
+    if project.variable(name).formula:
+        raise ScoreDeskError(f"{name!r} is derived, and only a column of the data can {use}.")
 
 
 def set_weight_kind(project: Project, kind: WeightKind) -> Project:
@@ -137,6 +146,8 @@ def set_type(project: Project, name: str, column_type: ColumnType) -> Project:
 def set_split(project: Project, split: Split) -> Project:
     if split == project.split:
         return project
+    if split.column is not None:
+        _check_raw(project, split.column, "divide the samples")
     if (split.by, split.seed) != (project.split.by, project.split.seed):
         split = replace(split, by_row_number=False)
     for name, variable in project.variables.items():
@@ -190,13 +201,18 @@ def set_binning(project: Project, name: str, binning: Binning) -> Project:
 
 
 def follow_inputs(before: Project, after: Project) -> Project:
-    """Outdate or ignore what formulas and exclusions make of the columns that have changed."""
-    if not (after.derived or after.exclusions):
-        return after
-    changed = changed_meanings(before, after)
-    same_rows = row_meaning(before) == row_meaning(after)
-    safe = with_safe_roles(before, without_target_sources(before, after))
-    return outdate(safe, changed if same_rows else None)
+    """Outdate or ignore what formulas, exclusions and an inference make of changed columns."""
+    if after.derived or after.exclusions:
+        changed = changed_meanings(before, after)
+        same_rows = row_meaning(before) == row_meaning(after)
+        safe = with_safe_roles(before, without_target_sources(before, after))
+        after = outdate(safe, changed if same_rows else None)
+    return follow_inference(before, after)
+
+
+def follow_inference(before: Project, after: Project) -> Project:
+    """Bins count the inferred rejects, so all are outdated when those lapse or come back."""
+    return after if current_inference(before) is current_inference(after) else outdate(after)
 
 
 def outdate(project: Project, names: Iterable[str] | None = None) -> Project:

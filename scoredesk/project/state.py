@@ -123,6 +123,7 @@ class Candidate:
     policy: Policy
     model: Model | None
     inference: Inference | None = None
+    rejects: RejectSource | None = None
     fallbacks: Fallbacks = NO_FALLBACKS
     grades: MasterScale | None = None
 

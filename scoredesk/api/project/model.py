@@ -198,7 +198,7 @@ class Modelling(ProjectBase):
     def cutoffs(self) -> pd.DataFrame:
         """A row for each score of each open sample: what approving from there up would bring.
 
-        Every figure is of the rows with a known outcome.
+        Every figure is of the rows with a known outcome, and of any inferred rejects.
         """
         current_card(self.project)
         review = diagnose_model(self.project, self._dataset)

@@ -10,6 +10,8 @@ from scoredesk.data.dataset import Dataset
 from scoredesk.evaluation.by_sample import SAMPLES, model_predictions, open_samples
 from scoredesk.evaluation.cases import Case, Rows, make_cases
 from scoredesk.evaluation.incumbents import read_columns, saved_columns
+from scoredesk.model.applicant_cutoffs import reject_cutoffs
+from scoredesk.model.bands import Cutoffs
 from scoredesk.model.predict import in_population
 from scoredesk.project.candidates import each_model
 from scoredesk.project.freshness import out_of_date
@@ -23,7 +25,7 @@ class Contenders:
 
     `incumbents` gives the column behind each name. `predictions` are by sample and then by name,
     and the sample that says most about new applicants comes last. A model that is not there
-    has its reason in `absent`.
+    has its reason in `absent`. `rejects` are the champion's training rejects, on its card.
     """
 
     models: dict[str, Project]
@@ -31,6 +33,7 @@ class Contenders:
     predictions: dict[str, dict[str, Predictions]]
     absent: dict[str, str]
     notes: tuple[str, ...]
+    rejects: Cutoffs | None = None
 
     @property
     def names(self) -> list[str]:
@@ -90,4 +93,6 @@ def gather(project: Project, dataset: Dataset, folded: Mapping[str, Case]) -> Co
             notes += cases[0].notes
     if list(predictions) == [Rows.TRAINING] and fitted:
         notes.append("Only training rows are judged, which flatters the larger model.")
-    return Contenders(models, incumbents, predictions, absent, tuple(dict.fromkeys(notes)))
+    judged = project.champion in fitted
+    rejects = reject_cutoffs(champion, dataset, Sample.TRAINING) if judged else None
+    return Contenders(models, incumbents, predictions, absent, tuple(dict.fromkeys(notes)), rejects)

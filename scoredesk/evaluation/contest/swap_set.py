@@ -95,9 +95,10 @@ class SwapSet:
         if cutoff is None:
             learnt = next(iter(every.values()))[champion.champion]
             scores, actual = score_at(learnt.predicted, champion.scaling), learnt.actual
-            cutoff = count_cutoffs(scores, actual.y, actual.weights, champion.scaling.sign).best(
-                champion.policy
-            )
+            counted = count_cutoffs(scores, actual.y, actual.weights, champion.scaling.sign)
+            if (rejects := self.contenders.rejects) is not None:
+                counted = counted.with_rejects(rejects)
+            cutoff = counted.best(champion.policy)
         scores = score_at(here.predicted, champion.scaling)
         return float(_shares(here.actual) @ approved(scores, cutoff, champion.scaling))
 
