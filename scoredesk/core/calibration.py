@@ -90,27 +90,31 @@ class Calibration:
 
 def count_calibration(groups: Ints, size: int, outcome: Outcome, predicted: Floats) -> Calibration:
     """Of rows that all have an outcome and a weight above zero, each in one of `size` groups."""
+    alike = design_effect(groups, outcome) if len(groups) else 1.0
+    return of_totals(group_totals(groups, size, outcome, predicted), alike)
 
-    def totals(line: Floats | None) -> Floats:
-        return np.bincount(groups, line, size).astype(np.float64)
 
-    y, weights, rows = outcome.y, outcome.weights, totals(None)
-    alike = design_effect(groups, outcome) if len(y) else 1.0
-    if weights is None or not len(y):
-        return Calibration(rows, rows, totals(y), totals(predicted), rows / alike)
+def group_totals(groups: Ints, size: int, outcome: Outcome, predicted: Floats) -> Floats:
+    """A column for each group, of the totals that `of_totals` reads. Columns can be added up."""
+    weights = np.ones(len(groups)) if outcome.weights is None else outcome.weights
+    bad, good = weights * outcome.y, weights * (1 - outcome.y)
+    lines = (None, bad, good, weights * predicted, bad * weights, good * weights)
+    return np.array([np.bincount(groups, line, size) for line in lines], dtype=np.float64)
 
-    def typical_weight(chosen: Floats) -> Floats:
+
+def of_totals(totals: Floats, alike: float = 1.0) -> Calibration:
+    """`alike` is how many times less evidence the rows are for coming in groups."""
+    rows, bads, goods, expected, bad_squares, good_squares = totals
+    weight = bads + goods
+
+    def typical_weight(total: Floats, squares: Floats) -> Floats:
         """Σw² / Σw. A group without such rows takes that of all groups."""
-        own = weights * chosen
-        total, squares = totals(own), totals(own * weights)
-        overall = ratio(squares.sum(), total.sum()) if total.any() else np.mean(weights)
+        overall = ratio(squares.sum(), total.sum()) if total.any() else ratio(weight, rows)
         return np.where(total > 0, ratio(squares, total), overall)
 
-    weight, expected = totals(weights), totals(weights * predicted)
-    pd = ratio(expected, weight)
-    # The rate's variance, if the PD is right, is that of so many rows. Unlike (Σw)² / Σw², this
-    # holds where the weights depend on the outcome, as when goods were sampled.
-    effective = weight / ((1 - pd) * typical_weight(y) + pd * typical_weight(1 - y))
-    return Calibration(
-        rows, weight, totals(weights * y), expected, np.nan_to_num(effective) / alike
-    )
+    of_bads, of_goods = typical_weight(bads, bad_squares), typical_weight(goods, good_squares)
+    # If the PD is right, the rate varies as it would among so many rows. Unlike (Σw)² / Σw², this
+    # holds where the weights depend on the outcome, as when the goods were sampled.
+    pd = np.nan_to_num(ratio(expected, weight))
+    effective = np.nan_to_num(weight / (of_bads + pd * (of_goods - of_bads))) / alike
+    return Calibration(rows, weight, bads, expected, effective)

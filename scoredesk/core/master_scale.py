@@ -32,6 +32,9 @@ class Edges(StrEnum):
     def in_words(self) -> str:
         return "PD" if self is Edges.PD else "score"
 
+    def write(self, edge: float) -> str:
+        return write_pd(edge) if self is Edges.PD else f"{edge:z.15g}"
+
 
 @dataclass(frozen=True)
 class MasterScale:
@@ -65,6 +68,7 @@ class MasterScale:
         """
         if self.by is Edges.SCORE:
             return tuple(last_approved(edge, scaling) for edge in self.edges)
+        _need_odds(scaling)
         scores = (cutoff_of(edge, scaling) for edge in self.edges)
         return tuple(score for score in scores if score is not None)
 
@@ -72,27 +76,30 @@ class MasterScale:
         """The PD below which each grade but the last lies."""
         if self.by is Edges.PD:
             return self.edges
+        _need_odds(scaling)
         return tuple(threshold_of(edge, scaling) for edge in self.edges)
 
     def assign(self, scores: Floats, scaling: Scaling) -> Ints:
         """Each score's grade, as a position in `names`."""
-        risk = -scaling.sign * np.array(self.score_edges(scaling))
-        return risk.searchsorted(-scaling.sign * scores).astype(np.int64)
+        return grade_of(scores, self.score_edges(scaling), scaling)
 
     def with_edges(self, by: Edges, scaling: Scaling) -> "MasterScale":
         """The same grades for every score, stated by the other kind of edge."""
         edges = self.pd_edges(scaling) if by is Edges.PD else self.score_edges(scaling)
         return replace(self, edges=edges, by=by)
 
-    def write_edge(self, edge: float) -> str:
-        return write_pd(edge) if self.by is Edges.PD else f"{edge:z.12g}"
-
     @property
     def in_words(self) -> list[str]:
         """Each grade with its edge."""
         pairs = zip(self.names, self.edges, strict=False)
-        edged = (f"{name} to {self.write_edge(edge)}" for name, edge in pairs)
+        edged = (f"{name} to {self.by.write(edge)}" for name, edge in pairs)
         return [*edged, f"then {self.names[-1]}"]
+
+
+def grade_of(scores: Floats, edges: Sequence[float], scaling: Scaling) -> Ints:
+    """The first of some score edges that approves each score, or one past the last."""
+    risk = -scaling.sign * np.array(edges)
+    return risk.searchsorted(-scaling.sign * scores).astype(np.int64)
 
 
 def numbered(grades: int) -> tuple[str, ...]:
@@ -100,7 +107,7 @@ def numbered(grades: int) -> tuple[str, ...]:
 
 
 def write_pd(pd: float) -> str:
-    return f"{np.format_float_positional(100 * pd, 10, fractional=False, trim='-')}%"
+    return f"{np.format_float_positional(100 * pd, 14, fractional=False, trim='-')}%"
 
 
 def check_edge(edge: float, by: Edges) -> None:
@@ -110,15 +117,20 @@ def check_edge(edge: float, by: Edges) -> None:
         raise ScoreDeskError(f"A PD edge lies between 0% and 100%, unlike {write_pd(edge)}.")
 
 
-def check_order(scale: MasterScale, scaling: Scaling) -> None:
-    """Refuse an edit after which a grade would not be riskier than the one before it."""
-    riskier = 1 if scale.by is Edges.PD else -scaling.sign
-    for name, (safer, edge) in zip(scale.names[1:], pairwise(scale.edges), strict=False):
+def check_order(names: Sequence[str], edges: Sequence[float], by: Edges, scaling: Scaling) -> None:
+    """Refuse typed edges under which a grade would not be riskier than the one before it."""
+    riskier = 1 if by is Edges.PD else -scaling.sign
+    for name, (safer, edge) in zip(names[1:], pairwise(edges), strict=False):
         if riskier * edge <= riskier * safer:
             raise ScoreDeskError(
                 f"The edge of grade {name!r} must be {'above' if riskier > 0 else 'below'} "
-                f"{scale.write_edge(safer)}, since the grades run from the safest."
+                f"{by.write(safer)}, since the grades run from the safest."
             )
+
+
+def _need_odds(scaling: Scaling) -> None:
+    if not scaling.gives_odds:
+        raise ScoreDeskError("PD edges need a card with probabilities: recalibrate this one first.")
 
 
 def _check_names(names: Sequence[str]) -> None:

@@ -29,12 +29,13 @@ _ROWS_FOR_THREADS = 20_000
 
 @dataclass(frozen=True)
 class ScoreColumns:
-    """What to give beside the score: approve or decline, reasons, and points and bins."""
+    """What to give beside the score: approve or decline, grade, reasons, points and bins."""
 
     points: bool = False
     reasons: int = 0
     decision: bool = False
     bins: bool = False
+    grade: bool = False
 
 
 class Scorer:
@@ -52,7 +53,12 @@ class Scorer:
                 f"The number of reasons must be 0 or more, not {wanted.reasons!r}."
             )
         if self._card is None and wanted != ScoreColumns(bins=wanted.bins):
-            raise ScoreDeskError("Points, reasons and decisions need a binary target's scorecard.")
+            raise ScoreDeskError(
+                "Points, reasons, grades and decisions need a binary target's scorecard."
+            )
+        self._grades = project.grades if wanted.grade else None
+        if wanted.grade and self._grades is None:
+            raise ScoreDeskError("The model has no rating grades: find them or type them first.")
         if wanted.decision and self._cutoff is None:
             raise ScoreDeskError("A decision needs a cut-off: set one first.")
         self._had_blanks: set[str] = {
@@ -100,6 +106,9 @@ class Scorer:
             "score": printed(scores.total),
             "probability": scores.probability,
         }
+        if self._grades is not None:
+            grades = self._grades.assign(scores.total, scores.card.scaling)
+            columns["grade"] = _named(grades, list(self._grades.names)).as_ordered()
         if self._wanted.decision and self._cutoff is not None:
             passed = approved(scores.total, self._cutoff, scores.card.scaling).astype(np.int64)
             columns["decision"] = _named(passed, ["decline", "approve"])

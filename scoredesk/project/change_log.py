@@ -14,6 +14,7 @@ from scoredesk.core.overrides import FIGURE_NAMES
 from scoredesk.project.candidates import open_model
 from scoredesk.project.decisions import OF_COLUMNS, OF_MODELS, OF_PROJECT, Wording, pins_in_words
 from scoredesk.project.exclusion_log import of_exclusions
+from scoredesk.project.grade_log import of_grades
 from scoredesk.project.log_entry import Change, change_of_bins, now, shortened
 from scoredesk.project.state import Project, Variable
 
@@ -34,6 +35,7 @@ def logged(before: Project, after: Project, action: str) -> Project:
     entries = [*of_models, *_of_project(before, after, action), *_of_bins(touched, action)]
     entries += _of_columns(touched, action)
     entries += of_exclusions(before.exclusions, after.exclusions, action)
+    entries += of_grades(before.grades, after.grades, action)
     named = {entry.variable for entry in entries}
     entries += [
         Change(now(), name, action, pins_in_words(old), pins_in_words(new))

@@ -1,11 +1,11 @@
 """The record of a recalibration, which is all that a card needs to score without its data."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.model_settings import Scaling
+from scoredesk.core.samples import Sample
 
 
 class Adjust(StrEnum):
@@ -24,14 +24,14 @@ class Adjust(StrEnum):
 class Band:
     """The rows' figures in a grade or a band. Those that need an outcome are None without one."""
 
-    name: str
-    rows: int
-    share: float
-    before: float | None
-    after: float
-    observed: float | None
-    p_before: float | None
-    p_after: float | None
+    name: str = ""
+    rows: int = 0
+    share: float = 0.0
+    before: float | None = None
+    after: float | None = None
+    observed: float | None = None
+    p_before: float | None = None
+    p_after: float | None = None
 
 
 @dataclass(frozen=True)
@@ -60,19 +60,25 @@ class Recalibration:
     original: str
     source: str
     time: str
-    whole: Band
-    bands: tuple[Band, ...]
-    before: Fit | None
-    after: Fit
-    graded: bool = False
-    sample: int | None = None
+    sample: Sample | None = None
     rate: float | None = None
+    points_moved: bool = False
+    whole: Band = Band()
+    bands: tuple[Band, ...] = ()
+    graded: bool = False
+    before: Fit | None = None
+    after: Fit | None = None
     errors: tuple[float, ...] = ()
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.stated.sign != self.found.sign or (self.adjust is Adjust.RATE) == (not self.rate):
+        if self.stated.sign != self.found.sign:
             raise ScoreDeskError("The record of a recalibration is damaged.")
+
+    @property
+    def kept_scale(self) -> Scaling:
+        """That of a card whose points moved. A score range would only move them back."""
+        return replace(self.stated, score_range=None)
 
     @property
     def slope(self) -> float:
@@ -84,14 +90,17 @@ class Recalibration:
         return (self.found.offset - self.stated.offset) / self.found.factor
 
     @property
-    def odds_ratio(self) -> float:
-        return math.exp(self.intercept)
-
-    @property
     def in_short(self) -> str:
         """For the change log."""
-        change = f"log-odds {self.intercept:+z.4f} + {self.slope:.4f} × those of {self.original}"
-        return f"{self}: {change if self.before else 'its first probabilities'}"
+        if self.before is None:
+            return f"{self}, which gives {self.original} its first probabilities"
+        moved = "the points moved" if self.points_moved else "the points stayed"
+        return f"{self}: {self.formula}; {moved}"
+
+    @property
+    def formula(self) -> str:
+        times = f"{self.slope:.4f} × " if self.adjust is Adjust.SLOPE else ""
+        return f"log-odds {self.intercept:z.4f} + {times}those of {self.original}"
 
     def __str__(self) -> str:
         rows = f"{self.whole.rows:,} rows of {self.source}"
