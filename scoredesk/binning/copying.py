@@ -19,6 +19,7 @@ from scoredesk.project import settings
 from scoredesk.project.formula_copies import with_formulas_of
 from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.log_entry import Change, now
+from scoredesk.project.retargeting import for_another_target, is_another_target
 from scoredesk.project.seal import Breach
 from scoredesk.project.settings import holds_work, outdate, sampling_of
 from scoredesk.project.state import ColumnType, Project, Role, Variable
@@ -87,13 +88,16 @@ def copy_bins(
             same_kind = theirs.binning.tally.kind is assignment.outcome.kind
             wanted[mine] = replace(
                 theirs,
-                binning=replace(theirs.binning, hand_edited=True, proof="", notices=()),
+                binning=replace(theirs.binning, hand_edited=True, proof="", notices=(), lost=()),
+                stale=True,
                 special=None if special == project.special and not theirs.formula else special,
                 method=method if same_kind and method != project.method else None,
                 reviewed=False,
                 formula=project.variables[mine].formula,
                 development=_development(theirs),
             )
+    if is_another_target(source.target, project.target):
+        wanted = {name: for_another_target(variable) for name, variable in wanted.items()}
     set_up = project.with_variables(wanted)
 
     def count(name: str) -> None:

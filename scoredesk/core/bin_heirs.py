@@ -1,7 +1,7 @@
 """Which bin becomes which in an edit, so that names and overrides follow their bins."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -42,12 +42,14 @@ class Heirs:
             names[new] = self.old.name(max(parents, key=lambda old: self.shared[old][new]))
         return tuple(names)
 
-    def overrides(self, overrides: Sequence[_Own]) -> tuple[list[_Own], list[_Own]]:
-        """Those of the new bins, and the old ones that went.
+    def overrides(
+        self, overrides: Sequence[_Own], usable: Collection[Override]
+    ) -> tuple[list[_Own], list[_Own]]:
+        """Those of the new bins, and the old ones that went, as do all that are not `usable`.
 
         Both parts of a split keep an override. In a merge, the bin with most rows decides.
         """
-        before, parents = {one.bin: one for one in overrides}, self._parents()
+        before, parents = {one.bin: one for one in overrides if one in usable}, self._parents()
         source, after = {}, {}
         for new in range(self.new.size):
             donors = parents.get(new) or [old for old, to in self.shared.items() if new in to]

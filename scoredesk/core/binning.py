@@ -1,6 +1,6 @@
 """A variable's bins together with their totals and how they came about."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from functools import cached_property
@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from scoredesk.core.bin_heirs import find_heirs, unchanged_bins
+from scoredesk.core.bin_heirs import Heirs, find_heirs, unchanged_bins
 from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.bins import Bins
 from scoredesk.core.cumulative_counts import CumulativeCounts
@@ -109,7 +109,7 @@ class Binning:
     @property
     def hand_work(self) -> bool:
         """Whether binning afresh could undo something that the analyst did, if only a name."""
-        return self.hand_set or bool(self.bins.names)
+        return self.hand_edited or self._is_marked
 
     @property
     def estimated(self) -> BinStats:
@@ -153,66 +153,57 @@ class Binning:
         """
         if (bins.whole, bins.from_zero) != (totals.whole_numbers, totals.from_zero):
             bins = replace(bins, whole=totals.whole_numbers, from_zero=totals.from_zero)
-        bins, kept, gone = self._passed_on(bins, totals)
+        bins = bins.named(())
         lucky = fitted_to_luck(totals, bins)
         tally = tempered(totals, bins, self.min_share, lucky=lucky)
-        fixed, freed = self._still_fixed(bins, totals)
-        lost = self._losses(bins, [*gone, *freed])
         counted = replace(
-            self, bins=bins, tally=tally, lucky=lucky, adjustments=None, lost=lost, fixed=fixed
+            self, bins=bins, tally=tally, lucky=lucky, adjustments=None, lost=(), fixed=()
         )
-        return counted.adjusted(kept, self.fallbacks).with_trend_settled()
+        if self._is_marked:
+            heirs = find_heirs(self.bins, self.tally.sums[0], bins, totals)
+            counted = counted._inheriting(self, heirs, (*self.overrides, *self.fixed))
+        return counted.adjusted(counted.overrides, self.fallbacks).with_trend_settled()
 
     def in_place_of(self, old: "Binning | None", *, keep_overrides: bool = True) -> "Binning":
         """Bins found afresh. Those that are as they were keep their names and overrides."""
-        if old is None or self.bins.names or self.overrides or self.fixed or self.lost:
+        if old is None or not old._is_marked or self._is_marked or self.lost:
             return self
-        if not (old.bins.names or old.overrides or old.fixed):
+        offered = old.overrides if keep_overrides else ()
+        return self._inheriting(old, unchanged_bins(old.bins, self.bins), offered)
+
+    def for_another_target(self) -> "Binning":
+        """Without the WoE, means and points that were typed as numbers."""
+        if not any(one.to is SetTo.NUMBER for one in (*self.overrides, *self.fixed)):
             return self
-        heirs = unchanged_bins(old.bins, self.bins)
-        keeping = keep_overrides and old.tally.kind is self.tally.kind
-        kept, gone = heirs.overrides(old.overrides) if keeping else ([], [*old.overrides])
+        offered = [one for one in self.overrides if one.to is not SetTo.NUMBER]
+        return self._inheriting(self, unchanged_bins(self.bins, self.bins), offered)
+
+    @property
+    def _is_marked(self) -> bool:
+        return bool(self.bins.names or self.overrides or self.fixed)
+
+    def _inheriting(self, old: "Binning", heirs: Heirs, offered: Collection[Override]) -> "Binning":
+        """With the names of `old`, and those of its overrides and fixed points that are offered."""
+        before, after = old.tally.kind, self.tally.kind
+        usable = [one for one in offered if one.suits(before, after)]
+        overrides, gone = heirs.overrides(old.overrides, usable)
+        fixed, freed = heirs.overrides(old.fixed, usable)
         bins = self.bins.named(heirs.names())
-        named = replace(self, bins=bins, lost=old._losses(bins, (*gone, *old.fixed)))
-        return named.adjusted(kept, self.fallbacks)
-
-    def _passed_on(
-        self, bins: Bins, totals: CumulativeCounts
-    ) -> tuple[Bins, list[Override], list[Override]]:
-        """The bins with their names; their overrides; and the overrides that went."""
-        if not (self.bins.names or self.overrides):
-            return bins.named(()), [], []
-        heirs = find_heirs(self.bins, self.tally.sums[0], bins, totals)
-        # A WoE is no mean, and several classes have neither.
-        other_kind = totals.kind is not self.tally.kind
-        void = [
-            one
-            for one in self.overrides
-            if totals.kind is Kind.MULTICLASS or (other_kind and one.to is SetTo.NUMBER)
-        ]
-        kept, gone = heirs.overrides([one for one in self.overrides if one not in void])
-        return bins.named(heirs.names()), kept, [*void, *gone]
-
-    def _still_fixed(
-        self, bins: Bins, totals: CumulativeCounts
-    ) -> tuple[tuple[FixedPoints, ...], Sequence[FixedPoints]]:
-        """The fixed points of the new bins, and those that went."""
-        if not self.fixed or totals.kind is not Kind.BINARY:
-            return (), self.fixed
-        kept, gone = find_heirs(self.bins, self.tally.sums[0], bins, totals).overrides(self.fixed)
-        return tuple(kept), gone
-
-    def _losses(self, bins: Bins, gone: Iterable[Override]) -> tuple[str, ...]:
-        old = self.bins
-        overrides = (
-            f"The points of {old.label(one.bin)} are no longer fixed."
-            if isinstance(one, FixedPoints)
-            else f"The {FIGURE_NAMES[self.tally.kind]} of {old.label(one.bin)} is no longer set by "
-            f"hand to {one.in_words(old)}."
-            for one in gone
+        lost = (
+            *(
+                f"The {FIGURE_NAMES[before]} of {old.bins.label(one.bin)} is no longer set by hand "
+                f"to {one.in_words(old.bins)}."
+                for one in gone
+            ),
+            *(f"The points of {old.bins.label(one.bin)} are no longer fixed." for one in freed),
+            *(
+                f"No bin is named {name!r} any more."
+                for name in old.bins.names
+                if name and name not in bins.names
+            ),
         )
-        names = (name for name in old.names if name and name not in bins.names)
-        return (*overrides, *(f"No bin is named {name!r} any more." for name in names))
+        marked = replace(self, bins=bins, fixed=tuple(fixed), lost=lost)
+        return marked.adjusted(overrides, self.fallbacks)
 
     def edited(self, bins: Bins, totals: CumulativeCounts) -> "Binning":
         """The analyst, like a binner, has looked at the rows in choosing among all the values."""

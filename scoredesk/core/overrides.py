@@ -43,6 +43,10 @@ class Override:
             return write_number(self.value)
         return "that of the worst bin" if self.to is SetTo.WORST else "neutral"
 
+    def suits(self, before: Kind, after: Kind) -> bool:
+        """Through a change of the target's kind: a WoE is no mean, and classes have neither."""
+        return after in FIGURE_NAMES and (after is before or self.to is not SetTo.NUMBER)
+
 
 class Fallback(StrEnum):
     OWN = "own"

@@ -142,6 +142,6 @@ def _page(
         table("Training sample" if held_out else "", _bin_header(view.columns), rows),
         *held_out,
         chart,
-        *map(Notice, (*binning.notices, *binning.lost)),
+        *map(Notice, binning.notices),
     )
     return Section(name, summary, blocks)
