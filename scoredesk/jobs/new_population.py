@@ -1,6 +1,6 @@
 """Leaving out the new rows that a project's exclusions would, before they are compared with it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -43,6 +43,10 @@ class NewPopulation:
         flagged = replace(project.with_variables(flags), model=None)
         bins = dict.fromkeys(flags, Bins())
         self._reader = SchemaReader(flagged, options, bins=bins) if flags else None
+
+    def kept(self, read: Callable[[SchemaReader], pd.DataFrame], rows: int) -> Bools:
+        """Of so many `rows`, whose cells `read` hands to a reader."""
+        return np.ones(rows, np.bool_) if self._reader is None else self._kept(read(self._reader))
 
     def of_frame(self, rows: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
         """Those of the `rows` that are kept. They were read from the frame that was `given`."""

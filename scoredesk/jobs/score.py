@@ -1,6 +1,6 @@
 """Scoring a data file, and measuring its stability, in bounded memory."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,7 @@ from scoredesk.io.new_rows.batches import open_batches
 from scoredesk.io.new_rows.scoring_file import NewRows
 from scoredesk.io.new_rows.writing import is_parquet, plain_types, write_parquet, write_text
 from scoredesk.io.tables.cells import Arrow
-from scoredesk.jobs.new_population import NewPopulation
-from scoredesk.model.diagnostics import stability_against
+from scoredesk.jobs.later_table import LaterTable
 from scoredesk.model.scoring import ScoreColumns, Scorer
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.state import Project
@@ -87,11 +86,7 @@ def file_stability(
     progress: Progress = no_progress,
 ) -> Stability:
     """The PSI of the score and of each variable, between the training sample and a file."""
-    rows = NewRows(project, data, options, weighted=True)
-    population = NewPopulation(project, rows.batches.names, rows.batches.options)
-    frames = (population.of_cells(frame, columns) for columns, frame in rows.read(progress))
-    found = stability_against(project, dataset, data.name, frames)
-    return replace(found, notes=population.notes())
+    return LaterTable(project, data, options).stability(dataset, progress)
 
 
 def _unused(name: str, taken: list[str]) -> str:

@@ -1,7 +1,6 @@
 """A caller's frame as scores, as WoE or as bins. Its cells are read by the input schema."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import pandas as pd
 
@@ -13,8 +12,7 @@ from scoredesk.core.target import Kind
 from scoredesk.core.values import as_values
 from scoredesk.data.dataset import Dataset
 from scoredesk.io.new_rows.by_schema import SchemaReader
-from scoredesk.jobs.new_population import NewPopulation
-from scoredesk.model.diagnostics import stability_against
+from scoredesk.jobs.later_table import LaterTable
 from scoredesk.model.scoring import ScoreColumns, Scorer
 from scoredesk.project.fitted_model import check_columns
 from scoredesk.project.freshness import current_model
@@ -38,12 +36,7 @@ def frame_stability(
     project: Project, dataset: Dataset, frame: pd.DataFrame, options: ReadOptions
 ) -> Stability:
     """The PSI of the score and of each variable, between the training sample and a frame."""
-    weight = tuple(name for name in map(str, frame.columns) if name == project.weight)
-    rows, _ = _for_model(project, frame, options, weight)
-    named = frame.rename(columns=str)
-    population = NewPopulation(project, list(named.columns), options)
-    found = stability_against(project, dataset, "New rows", [population.of_frame(rows, named)])
-    return replace(found, notes=population.notes())
+    return LaterTable(project, frame, options).stability(dataset)
 
 
 def woe_table(
@@ -95,12 +88,10 @@ def unseen_notices(name: str, binning: Binning, assigned: Ints) -> list[str]:
     return [f"{name!r}: {rows} in a bin that had no training rows: {where}."]
 
 
-def _for_model(
-    project: Project, frame: pd.DataFrame, options: ReadOptions, extra: tuple[str, ...] = ()
-) -> Added:
+def _for_model(project: Project, frame: pd.DataFrame, options: ReadOptions) -> Added:
     named = frame.rename(columns=str)
     check_columns(current_model(project).raw_names, list(named.columns))
-    reader = SchemaReader(project, options, extra)
+    reader = SchemaReader(project, options)
     return _checked(reader, reader.from_frame(named))
 
 

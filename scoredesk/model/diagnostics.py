@@ -41,7 +41,19 @@ class _Rows:
     y: Floats
 
 
-class _Yardstick:
+def weighed(project: Project, frame: pd.DataFrame) -> tuple[Ints, Floats | None]:
+    """New rows are weighted as the project's are, if they have its column of weights.
+
+    Gives each row's number, repeated where the weights are counts, and any sampling weights.
+    """
+    table, rows = Dataset(frame), np.arange(len(frame))
+    if project.weight not in frame.columns:
+        return rows, None
+    counted = table.counted_rows(project)
+    return (rows, table.weights(project.weight)) if counted is None else (counted, None)
+
+
+class Yardstick:
     """The training sample, as the yardstick for any other rows."""
 
     def __init__(self, project: Project, dataset: Dataset, progress: Progress) -> None:
@@ -51,11 +63,11 @@ class _Yardstick:
         assignment = dataset.assignment(project)
         self.outcome = in_population(assignment.outcome, assignment.training, project.scaling)
         self.training = self.own(assignment.rows(Sample.TRAINING))
-        self._bands = even_bands(
+        self.edges = even_bands(
             self.training.scores, self.training.weights, on_scores=bool(self.card)
         )
-        self.labels = self.model.classes or tuple(self._bands.labels[:-1])
-        self._expected = self.spreads(self.training)
+        self.labels = self.model.classes or tuple(self.edges.labels[:-1])
+        self.expected = self.spreads(self.training)
 
     def own(self, rows: Ints) -> _Rows:
         """Some rows of the project's `SampleAssignment`."""
@@ -69,15 +81,8 @@ class _Yardstick:
         return _Rows(bins, self._scores(bins, len(rows)), weights, outcome.y)
 
     def new(self, frame: pd.DataFrame) -> _Rows:
-        """New rows are weighted as the project's are, if they have its column of weights."""
         check_columns(self.model.names, list(frame.columns))
-        table, project = Dataset(frame), self._project
-        rows, weights = np.arange(len(frame)), None
-        if project.weight in frame.columns:
-            if (counted := table.counted_rows(project)) is None:
-                weights = table.weights(project.weight)
-            else:
-                rows = counted
+        rows, weights = weighed(self._project, frame)
         bins = [term.assign(frame)[rows] for term in self.model.terms]
         weights = np.ones(len(rows)) if weights is None else weights
         return _Rows(bins, self._scores(bins, len(rows)), weights, np.empty(0))
@@ -91,7 +96,7 @@ class _Yardstick:
     def bands(self, rows: _Rows) -> Ints:
         if self.model.classes:
             return rows.scores.astype(np.int64)
-        return self._bands.assign(Values(rows.scores))
+        return self.edges.assign(Values(rows.scores))
 
     def spreads(self, rows: _Rows) -> list[Spread]:
         sizes = [len(self.labels), *(term.bins.size for term in self.model.terms)]
@@ -121,7 +126,7 @@ class _Yardstick:
     def stability(self, against: str, actual: list[Spread]) -> Stability:
         names = ["Score" if self.card else "Prediction", *self.model.names]
         labels = [self.labels, *(tuple(term.bins.labels) for term in self.model.terms)]
-        score, *variables = map(Shift, names, labels, self._expected, actual)
+        score, *variables = map(Shift, names, labels, self.expected, actual)
         return Stability(against, int(actual[0].rows.sum()), score, tuple(variables))
 
 
@@ -129,7 +134,7 @@ def diagnose_model(
     project: Project, dataset: Dataset, progress: Progress = no_progress
 ) -> Diagnostics:
     """The current model on the training and validation samples, and on the test sample if open."""
-    yardstick, assignment = _Yardstick(project, dataset, progress), dataset.assignment(project)
+    yardstick, assignment = Yardstick(project, dataset, progress), dataset.assignment(project)
     held_out: list[Sample] = [
         one for one in assignment.open_samples(project) if one is not Sample.TRAINING
     ]
@@ -171,7 +176,7 @@ def stability_against(
     progress: Progress = no_progress,
 ) -> Stability:
     """The training sample against new rows, which may come in parts and need no target."""
-    yardstick = _Yardstick(project, dataset, progress)
+    yardstick = Yardstick(project, dataset, progress)
     total: list[Spread] = []
     for frame in frames:
         found = yardstick.spreads(yardstick.new(frame))

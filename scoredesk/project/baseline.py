@@ -66,7 +66,8 @@ class Baseline:
 
     `bands` lie between the `cuts`, and `bins` and `blank` are for each term. `scores` are the
     distinct scores or, of many, the lowest of each small group; `score_weights` are theirs.
-    `actual` and `expected` are means, and `power` is the Gini, R² or accuracy.
+    `actual` is the outcome's mean, and `expected` the model's, where no scores give it.
+    `power` has the Gini and KS, or their like.
 
     `known` is the share of the rows that had an outcome, and `outcomes` are the target's values.
     With a group column, the rows are `alike` times less evidence than their number.

@@ -94,6 +94,7 @@ OF_PROJECT: tuple[Wording, ...] = (
     _samples,
     _weights,
     _rejects,
+    lambda project: project.monitoring.in_words,
     lambda project: f"special codes {write_codes(project.special) or 'none'}",
     lambda project: {n: f"{n} = {project.variables[n].formula}" for n in project.derived},
     lambda project: f"thin values to {project.fallbacks.thin.in_words}",

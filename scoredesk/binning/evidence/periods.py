@@ -77,6 +77,13 @@ class Period:
         return self.psi >= SOME_SHIFT and self.rows >= FEW_ROWS
 
 
+def readable_unit(months: Ints) -> Unit:
+    """For rows in these months, counted from 1970."""
+    most = min(_READABLE_PERIODS, max(len(months) // _USUAL_ROWS, 4))
+    present = np.unique(months)
+    return next((u for u in Unit if len(np.unique(present // u.months)) <= most), Unit.YEAR)
+
+
 def make_calendar(project: Project, dataset: Dataset, unit: Unit | None = None) -> Calendar:
     name, assignment = project.time, dataset.assignment(project)
     if name is None:
@@ -87,10 +94,7 @@ def make_calendar(project: Project, dataset: Dataset, unit: Unit | None = None) 
     if not len(rows):
         raise ScoreDeskError(f"{name!r} is blank in every row that is not sealed.")
     months = dates[rows].astype("datetime64[M]").astype(np.int64)
-    if unit is None:
-        most = min(_READABLE_PERIODS, max(len(rows) // _USUAL_ROWS, 4))
-        present = np.unique(months)
-        unit = next((u for u in Unit if len(np.unique(present // u.months)) <= most), Unit.YEAR)
+    unit = unit or readable_unit(months)
     numbers, period = np.unique(months // unit.months, return_inverse=True)
     if len(numbers) > _MOST_PERIODS:
         raise ScoreDeskError(

@@ -1,0 +1,1 @@
+"""A model on later rows, period by period, against its training sample."""

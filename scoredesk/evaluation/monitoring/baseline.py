@@ -1,0 +1,116 @@
+"""Counting a model's `Baseline` on its training rows."""
+
+import hashlib
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from scoredesk.core.arrays import Floats
+from scoredesk.core.samples import Sample
+from scoredesk.core.target import Kind
+from scoredesk.data.dataset import Dataset
+from scoredesk.evaluation.monitoring.power import power_of
+from scoredesk.evaluation.monitoring.rows import group_size
+from scoredesk.evaluation.monitoring.scored import card_of, points_of, score_rows
+from scoredesk.evaluation.monitoring.sealed import mark_sealed
+from scoredesk.model.diagnostics import Yardstick
+from scoredesk.project.baseline import Baseline, Counts
+from scoredesk.project.fitted_model import Term
+from scoredesk.project.freshness import current_model, fit_inputs_of
+from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, no_progress
+
+# Of more distinct scores, the approval rate at a cut-off is kept to within one part in this.
+_MOST_SCORES = 2000
+
+
+def set_up_of(project: Project) -> str:
+    """A digest of what decides the training rows, their bins and their outcomes."""
+    inputs, model = fit_inputs_of(project), current_model(project)
+    rows = inputs.fingerprint, inputs.target, inputs.split, inputs.exclusions, inputs.row_meaning
+    drawn = (
+        inputs.weight,
+        inputs.weight_kind,
+        inputs.group,
+        project.draw and project.draw.test_digest,
+    )
+    bins = [(t.name, t.bins.cuts, t.bins.groups, t.bins.special, t.bins.homes) for t in model.terms]
+    # An inherited card keeps its points when their direction is changed.
+    direction = model.inherited and project.scaling.sign
+    return hashlib.sha256(ascii((rows, drawn, bins, direction)).encode()).hexdigest()[:16]
+
+
+def saved_points(project: Project) -> tuple[tuple[float | None, ...], ...]:
+    lines = points_of(current_model(project), card_of(project))
+    return tuple(tuple(None if math.isnan(one) else one for one in a.tolist()) for a in lines)
+
+
+def usable_baseline(project: Project) -> Baseline | None:
+    """The model's own, if it is of these rows, though perhaps on another scale."""
+    model = current_model(project)
+    baseline = model.baseline
+    if baseline is None or baseline.set_up != set_up_of(project):
+        return None
+    sizes = [len(counts.rows) for counts in baseline.bins]
+    bands = len(model.classes) or len(baseline.cuts) + 1
+    fits = sizes == [term.bins.size for term in model.terms] and len(baseline.bands.rows) == bands
+    return baseline if fits else None
+
+
+def is_current(baseline: Baseline, project: Project) -> bool:
+    return baseline.points == saved_points(project)
+
+
+def count_baseline(
+    project: Project, dataset: Dataset, progress: Progress = no_progress
+) -> Baseline:
+    yardstick, assignment = Yardstick(project, dataset, progress), dataset.assignment(project)
+    model, card, rows = yardstick.model, yardstick.card, assignment.training_rows
+    scored = score_rows(model, card, yardstick.training.bins, yardstick.outcome.take(rows))
+    bands, *bins = yardstick.expected
+    weights = scored.weights
+
+    def blank(term: Term, shares: Floats) -> float:
+        own = term.bins.missing_bin
+        if own >= term.bins.regular and len(term.bins.extras_in(own)) == 1:
+            return float(shares[own])
+        values = dataset.predictor(project, term.name).take(rows)
+        return float(weights @ values.blank / weights.sum())
+
+    assert project.target is not None
+    outcomes: tuple[str, ...] = ()
+    if model.kind is not Kind.CONTINUOUS:
+        outcomes = dataset.values_in(project, project.target.column, numeric=False).levels or ()
+    drawn = dataset.divider(project).drawn == Sample.TRAINING
+    return Baseline(
+        set_up_of(project),
+        saved_points(project),
+        () if model.classes else yardstick.edges.cuts,
+        Counts.of(bands),
+        tuple(map(Counts.of, bins)),
+        tuple(blank(term, one.share) for term, one in zip(model.terms, bins, strict=True)),
+        *(_distribution(scored.scores, weights) if card else ((), ())),
+        mean_score=float(np.average(scored.scores, weights=weights)),
+        actual=scored.outcome.mean,
+        expected=None if card else float(np.average(scored.expected, weights=weights)),
+        power=power_of(scored, project.scaling.sign),
+        known=len(weights) / int((drawn & assignment.described(project)).sum()),
+        outcomes=outcomes,
+        alike=group_size(scored.outcome.groups),
+        seal=mark_sealed(project, dataset),
+    )
+
+
+def with_baseline(project: Project, baseline: Baseline) -> Project:
+    return replace(project, model=replace(current_model(project), baseline=baseline))
+
+
+def _distribution(scores: Floats, weights: Floats) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    values, places = np.unique(scores, return_inverse=True)
+    totals = np.bincount(places, weights)
+    if len(values) > _MOST_SCORES:
+        steps = ((totals.cumsum() - totals) / totals.sum() * _MOST_SCORES).astype(np.int64)
+        starts = np.unique(steps, return_index=True)[1]
+        values, totals = values[starts], np.add.reduceat(totals, starts)
+    return tuple(values.tolist()), tuple(totals.tolist())

@@ -1,0 +1,105 @@
+"""A model's baseline on its present scale, with its present cut-off and grades."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.bins import Bins
+from scoredesk.core.cutoff import approved
+from scoredesk.core.stability import Shift, Spread
+from scoredesk.core.values import Values
+from scoredesk.evaluation.monitoring.baseline import is_current
+from scoredesk.evaluation.monitoring.results import Training
+from scoredesk.evaluation.monitoring.scored import card_of, points_of
+from scoredesk.project.freshness import current_model
+from scoredesk.project.state import Project
+
+
+class Reference:
+    """If the card was scaled anew without its data, rows are still put into bands by the points
+    that the baseline was counted on. Only the edges, as they are shown, are then approximate.
+    """
+
+    def __init__(self, project: Project) -> None:
+        self._project, self.model, self.card = project, current_model(project), card_of(project)
+        assert self.model.baseline is not None
+        self.baseline = baseline = self.model.baseline
+        self.predicts = self.card is None or project.scaling.gives_odds
+        self._rescaled = self.card is not None and not is_current(baseline, project)
+        self._scores, self._mean = np.array(baseline.scores), baseline.mean_score
+        cuts = np.array(baseline.cuts)
+        if self._rescaled:
+            slope, self._mean = self._line()
+            self._scores, cuts = (
+                (self._mean + slope * (old - baseline.mean_score)).round(project.scaling.decimals)
+                for old in (self._scores, cuts)
+            )
+            edges = ["…", *(f"{cut:g}" for cut in cuts), "…"]
+            self.labels = tuple(f"about {a} to {b}" for a, b in pairwise(edges))
+        else:
+            self.labels = self.model.classes or tuple(Bins(baseline.cuts).labels[:-1])
+
+    def bands(self, scores: Floats, bins: Sequence[Ints]) -> Ints:
+        if self.model.classes:
+            return scores.astype(np.int64)
+        if self._rescaled:
+            pairs = zip(self.baseline.points, bins, strict=True)
+            # No card that can be scaled has more decimals than this.
+            scores = np.sum([np.array(own, float)[at] for own, at in pairs], axis=0).round(6)
+        return Bins(self.baseline.cuts).assign(Values(scores))
+
+    def score_shift(self, actual: Spread) -> Shift:
+        name = "Score" if self.card else "Prediction"
+        return Shift(name, self.labels, self.baseline.bands.spread, actual)
+
+    def grade_shift(self, actual: Spread) -> Shift:
+        scale, bands = self._project.grades, self.baseline.bands.spread
+        assert scale is not None
+        grades = scale.assign(self._scores, self._project.scaling)
+        weight = np.bincount(grades, self.baseline.score_weights, len(scale.names))
+        rows = weight * (bands.rows.sum() / weight.sum())
+        return Shift("Grade", scale.names, Spread(weight, rows, bands.squares), actual)
+
+    def training(self) -> Training:
+        baseline, card, cutoff = self.baseline, self.card, self._project.policy.cutoff
+        approval, expected = None, baseline.expected
+        if card is not None:
+            weights = np.array(baseline.score_weights) / sum(baseline.score_weights)
+            expected = float(weights @ card.probability(self._scores)) if self.predicts else None
+            if cutoff is not None:
+                approval = float(weights @ approved(self._scores, cutoff, card.scaling))
+        mean = None if self.model.classes else self._mean
+        rows = int(sum(baseline.bands.rows))
+        return Training(
+            rows, baseline.alike, mean, approval, baseline.power, baseline.actual, expected
+        )
+
+    def notes(self) -> Iterator[str]:
+        if self._rescaled:
+            yield (
+                "The card was scaled without its data, so the edges of the bands and the training "
+                "approval rate are approximate. Save the project with its data to make them exact."
+            )
+        if self._project.inference:
+            yield (
+                "The training figures are of the accepted rows, so a file that also holds declined "
+                "applicants will seem to have moved."
+            )
+        if not self.predicts:
+            yield "The card gives no probabilities, so there is no expected rate."
+
+    def _line(self) -> tuple[float, float]:
+        """The slope of the new points on the old, and the new mean score, which is exact."""
+        joint = alone = mean = 0.0
+        lines = zip(self.baseline.points, points_of(self.model, self.card), strict=True)
+        for (then, now), counts in zip(lines, self.baseline.bins, strict=True):
+            share, old = counts.spread.share, np.array(then, np.float64)
+            old -= share @ old
+            joint, alone, mean = (
+                joint + share @ (old * now),
+                alone + share @ old**2,
+                mean + share @ now,
+            )
+        return joint / (alone or 1), mean

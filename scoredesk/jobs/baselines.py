@@ -1,0 +1,71 @@
+"""Giving models the training figures that let them be monitored without their data."""
+
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeAlias
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.data.dataset import Dataset
+from scoredesk.evaluation.monitoring.baseline import (
+    count_baseline,
+    is_current,
+    saved_points,
+    set_up_of,
+    usable_baseline,
+    with_baseline,
+)
+from scoredesk.project.baseline import Baseline
+from scoredesk.project.candidates import MOST_MODELS, each_model
+from scoredesk.project.freshness import current_model
+from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, no_progress
+
+# Gives the project's own rows, or raises. It is called only if they are needed.
+OwnRows: TypeAlias = Callable[[], Dataset]
+
+# Saving leaves the project in memory as it was, and each later save would otherwise count again.
+_counted: dict[Hashable, Baseline] = {}
+
+
+def ready_to_monitor(project: Project, own: OwnRows, progress: Progress = no_progress) -> Project:
+    """The project with a baseline: on the present scale, unless that takes data which is gone."""
+    model = current_model(project)
+    if not model.counted or project.target is None:
+        raise ScoreDeskError(
+            "This card has no data of its own to set later rows against: give it data first."
+        )
+    if not model.terms:
+        raise ScoreDeskError("No variable was selected, so there is no model to monitor.")
+    baseline = usable_baseline(project)
+    if baseline is not None and is_current(baseline, project):
+        return project
+    key = set_up_of(project), saved_points(project), model.intercepts, project.scaling
+    if (counted := _counted.get(key)) is not None:
+        return with_baseline(project, counted)
+    try:
+        dataset = own()
+    except ScoreDeskError as error:
+        if baseline is not None:
+            return project
+        raise ScoreDeskError(
+            "This model was saved without the training figures that monitoring needs, so it needs "
+            f"its data once: open the project with that data, and save it. {error}"
+        ) from error
+    if len(_counted) > 2 * MOST_MODELS:
+        _counted.clear()
+    counted = _counted[key] = count_baseline(project, dataset, progress)
+    return with_baseline(project, counted)
+
+
+def with_baselines(project: Project, own: OwnRows) -> Project:
+    """For saving. A model that cannot be monitored, as one that is out of date, stays as it is."""
+    shelved, model = dict(project.candidates), project.model
+    for name, opened in each_model(project).items():
+        with suppress(ScoreDeskError):
+            ready = ready_to_monitor(opened, own).model
+            if (candidate := shelved[name]) is None:
+                model = ready
+            else:
+                shelved[name] = replace(candidate, model=ready)
+    return replace(project, model=model, candidates=shelved)

@@ -1,0 +1,206 @@
+"""Reading later rows with their outcomes and dates, for monitoring and for recalibration."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scoredesk.core.arrays import Bools
+from scoredesk.core.bins import Bins
+from scoredesk.core.errors import ScoreDeskError, listed, not_found
+from scoredesk.core.lots import Keys
+from scoredesk.core.outcome import Outcome, read_outcome
+from scoredesk.core.samples import Sample
+from scoredesk.core.target import Kind
+from scoredesk.core.values import Values, as_values
+from scoredesk.data.dataset import Dataset
+from scoredesk.data.row_keys import cell_keys
+from scoredesk.evaluation.monitoring.rows import (
+    EXAMPLES,
+    LaterRows,
+    cells_of,
+    joined,
+    with_numbered_groups,
+)
+from scoredesk.evaluation.monitoring.sealed import digests, holds_sealed, sealed_among
+from scoredesk.io.new_rows.by_schema import SchemaReader
+from scoredesk.io.new_rows.dates import DateReader
+from scoredesk.io.tables.cells import counted
+from scoredesk.jobs.baselines import OwnRows, ready_to_monitor
+from scoredesk.jobs.later_table import Batch, LaterTable
+from scoredesk.jobs.open import dataset_of, find_data, open_data
+from scoredesk.model.diagnostics import weighed
+from scoredesk.project.fitted_model import Term
+from scoredesk.project.freshness import current_model
+from scoredesk.project.read_options import ReadOptions
+from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
+
+
+def read_later(
+    project: Project,
+    data: Path | pd.DataFrame,
+    options: ReadOptions | None = None,
+    dataset: Dataset | None = None,
+    progress: Progress = no_progress,
+) -> LaterRows:
+    """The rows of the project's population, but for any of the sealed test sample.
+
+    Without `dataset`, the project's own data is read only if it is needed.
+    """
+    own = own_rows(project, dataset)
+    ready = ready_to_monitor(project, own, progress)
+    return with_numbered_groups(
+        LaterReader(ready, data, options or ReadOptions(), own).read(progress)
+    )
+
+
+def own_rows(project: Project, dataset: Dataset | None) -> OwnRows:
+    return cache(lambda: dataset or open_data(project))
+
+
+class LaterReader:
+    """For a project that is `ready_to_monitor`. Groups come as keys, not yet numbered.
+
+    A `date` that is given must be there. Otherwise, `dated` rows take the project's if it is.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        data: Path | pd.DataFrame,
+        options: ReadOptions,
+        own: OwnRows,
+        date: str | None = None,
+        *,
+        dated: bool = False,
+    ) -> None:
+        self._project, self._model, self._own = project, current_model(project), own
+        assert self._model.baseline is not None
+        assert project.target is not None
+        self._path = data if isinstance(data, Path) else None
+        self._table = table = LaterTable(project, data, options)
+        if date is not None and date not in table.names:
+            raise ScoreDeskError(f"{table.name}: {not_found('column', date, table.names)}")
+        self._target, self._outcomes = project.target, self._model.baseline.outcomes
+        bins = Bins(groups=(self._outcomes,)) if self._outcomes else Bins()
+        reader = SchemaReader(project, table.options, bins={self._target.column: bins})
+        self._lacking = [name for name in reader.needed if name not in table.names]
+        self._outcome_reader = None if self._lacking else reader
+        self._strange: set[str] = set()
+        self._marks = self._model.baseline.seal if project.is_sealed(Sample.TEST) else None
+        self._date = date or (project.time if dated else None)
+        self._test_date = project.split.column if self._marks and self._marks.last_date else None
+        told, trained = options.day_first is not None, project.data.options
+        day_first = options.day_first if told else trained.day_first
+        self._date_readers = {
+            name: DateReader(name, day_first, told, trained.version_1)
+            for name in (self._date, self._test_date)
+            if name is not None and name in table.names
+        }
+
+    def read(self, progress: Progress = no_progress) -> LaterRows:
+        parts, sources, keys, in_test = [], [], [], []
+        read = 0
+        for batch, kept in self._table.batches(progress):
+            dates = {
+                name: batch.dates(reader).astype("datetime64[D]")
+                for name, reader in self._date_readers.items()
+            }
+            rows, weights = weighed(self._project, batch.frame)
+            part = self._rows(batch, dates.get(self._date or ""))
+            wanted = kept[rows] if weights is None else kept[rows] & (weights > 0)
+            if not np.array_equal(rows := rows[wanted], np.arange(len(part))):
+                part, weights = part.take(rows), None if weights is None else weights[wanted]
+            parts.append(replace(part, outcome=replace(part.outcome, weights=weights)))
+            sources.append(read + rows)
+            read += len(kept)
+            if self._test_date in dates:
+                in_test.append(self._in_test_period(dates[self._test_date]))
+            elif self._marks:
+                keys.append(digests(batch.frame, self._marks.columns))
+        if not read:
+            raise ScoreDeskError(f"{self._table.name} has no rows.")
+        found, notes = joined(parts), self._notes()
+        if in_test or keys:
+            sealed = np.concatenate(in_test) if in_test else self._sealed(np.concatenate(keys))
+            if (sealed := sealed[np.concatenate(sources)]).any():
+                found = found.take(np.flatnonzero(~sealed))
+                said = (
+                    f"Left out {counted(int(sealed.sum()), 'row')} of the sealed test sample. "
+                    "Open that sample to include them."
+                )
+                notes.insert(0, said)
+        if not len(found):
+            raise ScoreDeskError(f"{self._table.name} has no rows left. {' '.join(notes)}".strip())
+        return replace(found, notes=tuple(notes))
+
+    def _rows(self, batch: Batch, dates: Any) -> LaterRows:
+        def assigned(term: Term) -> tuple[Any, Any, list[str]]:
+            values = as_values(batch.frame[term.name], numeric=term.bins.numeric, words=True)
+            bins = term.bins.assign(values).astype(np.min_scalar_type(term.bins.size))
+            return bins, *cells_of(term, values)
+
+        bins, cells, unseen = zip(*map_on_cores(assigned, self._model.terms), strict=True)
+        outcome, group = self._outcome(batch), self._project.group
+        if group in self._table.names:
+            outcome = replace(outcome, groups=cell_keys(batch.column(group)).view(np.int64))
+        examples = dict(zip(self._model.names, unseen, strict=True))
+        return LaterRows(self._table.name, list(bins), list(cells), outcome, dates, examples)
+
+    def _outcome(self, batch: Batch) -> Outcome:
+        """A value that the target never had, such as Current, is no outcome, and not a good."""
+        target, levels = self._target, self._outcomes or None
+        if self._outcome_reader is None:
+            return read_outcome(target, Values(np.full(len(batch.frame), np.nan), levels), None)
+        column = batch.read(self._outcome_reader)[target.column]
+        values = as_values(column, numeric=target.kind is Kind.CONTINUOUS, words=True)
+        if levels is None:
+            return read_outcome(target, values, None)
+        known, own = {level: at for at, level in enumerate(levels)}, values.levels or ()
+        self._strange.update(set(own).difference(known, target.excluded))
+        places = values.per_row([known.get(level, -1) for level in own], blank=-1)
+        return read_outcome(target, Values(np.where(places < 0, np.nan, places), levels), None)
+
+    def _in_test_period(self, dates: Any) -> Bools:
+        assert self._marks is not None
+        first, last = map(np.datetime64, (self._project.split.test_from, self._marks.last_date))
+        return np.asarray((dates >= first) & (dates <= last))
+
+    def _sealed(self, keys: Keys) -> Bools:
+        project, marks = self._project, self._marks
+        assert marks is not None
+        if not holds_sealed(project, marks, keys):
+            return np.zeros(len(keys), np.bool_)
+        try:
+            dataset = self._own()
+        except ScoreDeskError as error:
+            found = find_data(project, self._path)  # it may be the data itself, moved
+            if found.problem or found.recounted:
+                raise ScoreDeskError(
+                    f"{self._table.name} holds rows of the sealed test sample, and only the "
+                    f"project's own data can tell which. {error}"
+                ) from error
+            dataset = dataset_of(found.frame)
+        return sealed_among(project, dataset, marks, keys)
+
+    def _notes(self) -> list[str]:
+        table, weight = self._table, self._project.weight
+        notes = [*table.exclusion_notes(), *table.repairs()]
+        for reader in (*self._date_readers.values(), self._outcome_reader):
+            if reader is not None:
+                reader.check()
+                notes += reader.notices
+        if self._lacking:
+            notes.append(f"There is no column {listed(self._lacking)}, so no row has an outcome.")
+        if self._strange:
+            notes.append(
+                f"The target never had {listed(sorted(self._strange), EXAMPLES)}, so rows with "
+                "such a value have no outcome."
+            )
+        if weight is not None and weight not in table.names:
+            notes.append(f"There is no column {weight!r}, so every row has a weight of 1.")
+        return notes

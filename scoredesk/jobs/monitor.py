@@ -1,0 +1,92 @@
+"""Monitoring on later files: the one call behind the window, the command line and Python."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.data.dataset import Dataset
+from scoredesk.evaluation.monitoring.calendar import divide
+from scoredesk.evaluation.monitoring.judge import judged
+from scoredesk.evaluation.monitoring.measure import measure
+from scoredesk.evaluation.monitoring.results import Monitored
+from scoredesk.evaluation.monitoring.rows import LaterRows
+from scoredesk.jobs.baselines import ready_to_monitor
+from scoredesk.jobs.later_rows import LaterReader, own_rows
+from scoredesk.project.monitoring import MOST_PERIODS, Monitoring
+from scoredesk.project.read_options import AmbiguousFile, ReadOptions
+from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, no_progress
+
+Source = Path | pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class LaterFiles:
+    """Files as one model reads them. `project` has the baseline that they are set against."""
+
+    project: Project
+    files: tuple[LaterRows, ...]
+
+
+def monitor(
+    project: Project,
+    sources: Sequence[Source] | Mapping[str, Source],
+    options: ReadOptions,
+    dataset: Dataset | None = None,
+    progress: Progress = no_progress,
+) -> Monitored:
+    """By the project's own settings. Without `dataset`, its data is read only if it is needed."""
+    read = read_files(project, sources, options, dataset, progress)
+    return monitor_files(read, project.monitoring, progress)
+
+
+def read_files(
+    project: Project,
+    sources: Sequence[Source] | Mapping[str, Source],
+    options: ReadOptions,
+    dataset: Dataset | None = None,
+    progress: Progress = no_progress,
+) -> LaterFiles:
+    """A mapping gives each source a name of the caller's."""
+    if not 0 < len(sources) <= MOST_PERIODS:
+        raise ScoreDeskError(f"Give from 1 to {MOST_PERIODS} later files to monitor.")
+    own = own_rows(project, dataset)
+    ready = ready_to_monitor(project, own, progress)
+    named = sources.items() if isinstance(sources, Mapping) else [("", one) for one in sources]
+    files = []
+    for at, (name, source) in enumerate(named):
+
+        def share(done: int, total: int, before: int = at) -> None:
+            progress(round(100 * (before + done / (total or 1))), 100 * len(sources))
+
+        try:
+            reader = LaterReader(ready, source, options, own, project.monitoring.date, dated=True)
+            rows = reader.read(share)
+        except AmbiguousFile:  # the window asks its question
+            raise
+        except ScoreDeskError as error:
+            name = name or (source.name if isinstance(source, Path) else f"Table {at + 1}")
+            if len(sources) == 1 or name in str(error):
+                raise
+            raise ScoreDeskError(f"{name}: {error}") from error
+        files.append(replace(rows, name=name or rows.name))
+    return LaterFiles(ready, tuple(files))
+
+
+def monitor_files(
+    read: LaterFiles, settings: Monitoring, progress: Progress = no_progress
+) -> Monitored:
+    found = measure(read.project, divide(read.files, settings), settings, progress)
+    names = tuple(one.name for one in read.files)
+    found = replace(found, sources=names, notes=(*_notes(read.files), *found.notes))
+    return judged(found, settings.limits)
+
+
+def _notes(files: Sequence[LaterRows]) -> list[str]:
+    """What is true of every file is said once."""
+    common = [note for note in files[0].notes if all(note in one.notes for one in files)]
+    own = (f"{one.name}: {note}" for one in files for note in one.notes if note not in common)
+    return [*common, *own]
