@@ -97,6 +97,7 @@ OF_PROJECT: tuple[Wording, ...] = (
     lambda project: project.monitoring.in_words,
     lambda project: f"special codes {write_codes(project.special) or 'none'}",
     lambda project: {n: f"{n} = {project.variables[n].formula}" for n in project.derived},
+    lambda project: dict.fromkeys(project.selection.forced, "forced in"),
     lambda project: f"thin values to {project.fallbacks.thin.in_words}",
     lambda project: f"blanks to {project.fallbacks.blank.in_words}",
     lambda project: f"unseen values to {project.fallbacks.unseen.in_words}",
@@ -105,6 +106,9 @@ OF_PROJECT: tuple[Wording, ...] = (
 OF_COLUMNS: tuple[Callable[[Variable], str | None], ...] = (
     _role,
     _own_codes,
+    lambda variable: (
+        "read as categories" if variable.type.has_levels else f"read as {variable.type}s"
+    ),
     lambda variable: "included" if variable.included else "excluded",
     lambda variable: f"order {', '.join(variable.order)}" if variable.order else "no order",
 )
