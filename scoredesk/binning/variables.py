@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from scoredesk.binning.propose import check_method, propose
 from scoredesk.core import bin_edits
+from scoredesk.core.binning import Binning
 from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method
@@ -42,7 +43,7 @@ def bin_variables(
         except ScoreDeskError as error:
             return replace(variable, failure=str(error))
         binning = binning.in_place_of(variable.binning, keep_overrides=keep_overrides)
-        return replace(variable, binning=binning, stale=False, failure="")
+        return _up_to_date(variable, binning)
 
     return dict(zip(names, map_on_cores(one, names, progress), strict=True))
 
@@ -75,7 +76,13 @@ def recounted(variable: Variable, totals: CumulativeCounts) -> Variable:
     assert variable.binning is not None
     levels = totals.levels or ()
     bins = bin_edits.with_contents(variable.binning.bins, totals.special, levels, totals.order)
-    binning = replace(variable.binning.recounted(bins, totals), alone=None)
+    return _up_to_date(variable, replace(variable.binning.recounted(bins, totals), alone=None))
+
+
+def _up_to_date(variable: Variable, binning: Binning) -> Variable:
+    """What the old bins lost while they waited is told together with what the new ones lose."""
+    if variable.stale and variable.binning and variable.binning.lost:
+        binning = replace(binning, lost=(*variable.binning.lost, *binning.lost))
     return replace(variable, binning=binning, stale=False, failure="")
 
 
