@@ -13,6 +13,7 @@ from scoredesk.project.formulas import changed_meanings
 from scoredesk.project.freshness import fit_inputs_of
 from scoredesk.project.ordering import kept_pins
 from scoredesk.project.rejects import RejectSource
+from scoredesk.project.retargeting import retargeted, shelved_target
 from scoredesk.project.settings import outdate
 from scoredesk.project.state import FIRST_MODEL, Candidate, Project, Variable
 
@@ -38,7 +39,8 @@ def open_model(project: Project, name: str) -> Project:
         for column, shared in project.variables.items()
     }
     opened = replace(project, candidates=candidates, variables=variables, **settings)
-    return outdate(opened, _counted_otherwise(opened, wanted))
+    opened = outdate(opened, _counted_otherwise(opened, wanted))
+    return retargeted(opened, shelved_target(wanted))
 
 
 def for_use(project: Project, name: str | None = None) -> Project:

@@ -13,6 +13,7 @@ from scoredesk.project.derived_target import target_formulas, without_target_sou
 from scoredesk.project.formulas import changed_meanings, row_meaning, with_safe_roles
 from scoredesk.project.freshness import current_inference
 from scoredesk.project.ignoring import IgnoredAs
+from scoredesk.project.retargeting import last_target, retargeted
 from scoredesk.project.seal import Sampling
 from scoredesk.project.state import ColumnType, Project, Role, Variable
 
@@ -60,7 +61,8 @@ def set_target(project: Project, target: Target) -> Project:
     before, changed = project.target, replace(project, target=target, variables=variables)
     changed = follow_inputs(project, changed)
     same_values = before and (before.column, before.kind) == (target.column, target.kind)
-    return outdate(changed) if same_values else _to_divide_anew(changed)
+    changed = outdate(changed) if same_values else _to_divide_anew(changed)
+    return retargeted(changed, last_target(project))
 
 
 def set_role(project: Project, name: str, role: Role) -> Project:
@@ -219,7 +221,10 @@ def outdate(project: Project, names: Iterable[str] | None = None) -> Project:
     """Mark bins to be found again or, where they were made by hand, counted again."""
 
     def outdated(variable: Variable) -> Variable:
-        return replace(variable, stale=variable.binning is not None, failure="")
+        binning = variable.binning
+        if binning and binning.lost:  # from here on, it tells only what this change takes away
+            binning = replace(binning, lost=())
+        return replace(variable, binning=binning, stale=binning is not None, failure="")
 
     chosen = (
         (name, project.variables[name]) for name in (project.variables if names is None else names)
