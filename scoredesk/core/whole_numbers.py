@@ -18,10 +18,9 @@ def whole_label(low: float, high: float, *, from_zero: bool) -> str:
         low = 0
     if high == math.inf:
         return "" if low == -math.inf else f"{_written(math.ceil(low))}+"
-    last = math.ceil(high) - 1
-    if low == -math.inf:
-        return f"≤ {_written(last)}"
-    first = math.ceil(low)
+    if low == -math.inf:  # of terms of 36 and 60 months, "≤ 59" would name one that no loan has
+        return f"< {_written(math.ceil(high))}"
+    first, last = math.ceil(low), math.ceil(high) - 1
     if first >= last:
         return _written(first) if first == last else ""
     return f"{_written(first)}{' to ' if first < 0 else '–'}{_written(last)}"

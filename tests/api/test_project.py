@@ -103,7 +103,7 @@ def test_woe_and_labels_follow_the_hand_edits(whole):
     assert woe["home"].to_numpy() == pytest.approx(woe_by(LOANS["home"].isin(["own", "boat"])))
     labels = project.bin_labels(LOANS, "age")["age"]
     assert labels.cat.codes.tolist() == age.tolist()
-    assert labels[0] == "≤ 24 + (missing)"
+    assert labels[0] == "< 25 + (missing)"
     assert project.merge_blanks("age", None).bin_labels(LOANS)["age"][0] == "(missing)"
 
 

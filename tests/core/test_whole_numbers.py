@@ -15,10 +15,11 @@ from scoredesk.core.values import Values
     ("cuts", "from_zero", "labels"),
     [
         ((1, 2, 4), True, ["0", "1", "2–3", "4+"]),
+        ((60,), False, ["< 60", "60+"]),
         ((3,), True, ["0–2", "3+"]),
-        ((25, 40), False, ["≤ 24", "25–39", "40+"]),
-        ((-5, -1, 0, 3), False, ["≤ −6", "−5 to −2", "−1", "0–2", "3+"]),
-        ((0, 1), True, ["≤ −1", "0", "1+"]),
+        ((25, 40), False, ["< 25", "25–39", "40+"]),
+        ((-5, -1, 0, 3), False, ["< −5", "−5 to −2", "−1", "0–2", "3+"]),
+        ((0, 1), True, ["< 0", "0", "1+"]),
         ((0.5, 2.2, 2.7), True, ["0", "1–2", "[2.2, 2.7)", "3+"]),
         ((), False, ["(-inf, inf)"]),
         ((1e300,), True, ["(-inf, 1e+300)", "[1e+300, inf)"]),
@@ -30,8 +31,9 @@ def test_labels(cuts, from_zero, labels):
 
 def claimed(label):
     numbers = [int(one.replace("−", "-")) for one in re.findall(r"−?\d+", label)]
-    low = -math.inf if label.startswith("≤") else numbers[0]
-    return low, math.inf if label.endswith("+") else numbers[-1]
+    if label.startswith("<"):
+        return -math.inf, numbers[0] - 1
+    return numbers[0], math.inf if label.endswith("+") else numbers[-1]
 
 
 @pytest.mark.parametrize("seed", range(20))

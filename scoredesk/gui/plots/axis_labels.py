@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -16,7 +16,7 @@ from scoredesk.gui.plots.strip import Bar, Strip
 _GAP = 5
 # In degrees. Names steeper than the second stand upright.
 _LEAST_SLANT, _MOST_SLANT = 18, 60
-_FEW_BARS = 16
+_FEW_BARS, _MOST_LINES = 16, 4
 _HEAP = 0.015
 
 
@@ -72,7 +72,7 @@ def axis_labels(strip: Strip, scale: Scale | None, room: AxisRoom) -> list[AxisL
         AxisLabel(bar.middle * pixels, bar.name) for bar in strip.bars if bar.extra is not None
     ]
     if not room.fits(extras):
-        extras = _staggered(extras, 2)
+        extras = [replace(label, line=at % 2) for at, label in enumerate(extras)]
     if scale.totals.levels is not None:
         values = [(bar.left, bar.levels[0][:40]) for bar in strip.bars if bar.levels]
     elif scale.edges is None and (has_few_values(scale.totals) or scale.bars <= _FEW_BARS):
@@ -131,7 +131,7 @@ def _names(strip: Strip, pixels: float, room: AxisRoom) -> list[AxisLabel]:
         AxisLabel(bar.middle * pixels, " ".join(bar.name[:120].split())) for bar in strip.bars
     ]
     pitch = min((right.x - left.x for left, right in pairwise(labels)), default=room.length)
-    for level in (labels, _wrapped(labels, pitch - _GAP, room), _staggered(labels, 2)):
+    for level in (labels, _wrapped(labels, room), _staggered(labels, 2, room)):
         if room.fits(level) and room.depth(level) <= room.below:
             return level
     least = room.metrics.ascent() - 1
@@ -139,8 +139,9 @@ def _names(strip: Strip, pixels: float, room: AxisRoom) -> list[AxisLabel]:
         math.ceil(math.degrees(math.asin((least + 3) / max(pitch, least + 3)))), _LEAST_SLANT
     )
     slant = slant if slant <= _MOST_SLANT else 90
-    if pitch < least and room.fits(three := _staggered(labels, 3)):
-        return three
+    for lines in range(3, _MOST_LINES + 1) if pitch < least else ():
+        if room.fits(level := _staggered(labels, lines, room)):
+            return level
     starts, kept = {0.0, *strip.borders}, list[AxisLabel]()
 
     def importance(pair: tuple[Bar, AxisLabel]) -> tuple[bool, bool, float]:
@@ -155,10 +156,12 @@ def _names(strip: Strip, pixels: float, room: AxisRoom) -> list[AxisLabel]:
     return kept
 
 
-def _wrapped(labels: list[AxisLabel], width: float, room: AxisRoom) -> list[AxisLabel]:
-    """Each name on as many lines as its words need."""
-    wrapped = []
-    for label in labels:
+def _wrapped(labels: list[AxisLabel], room: AxisRoom) -> list[AxisLabel]:
+    """Each name on as many lines as its words need, between its neighbours and the edges."""
+    wrapped, places = [], [-math.inf, *(label.x for label in labels), math.inf]
+    for label, before, after in zip(labels, places, places[2:], strict=False):
+        to_edge = min(label.x + room.before - _GAP, room.length + _GAP - label.x)
+        width = min(label.x - before - _GAP, after - label.x - _GAP, 2 * to_edge)
         lines = [""]
         for word in re.split(r"(?<=[ _/])", label.text):
             if lines[-1] and room.width((lines[-1] + word).rstrip()) > width:
@@ -168,8 +171,16 @@ def _wrapped(labels: list[AxisLabel], width: float, room: AxisRoom) -> list[Axis
     return wrapped
 
 
-def _staggered(labels: list[AxisLabel], lines: int) -> list[AxisLabel]:
-    return [AxisLabel(label.x, label.text, at % lines) for at, label in enumerate(labels)]
+def _staggered(labels: list[AxisLabel], lines: int, room: AxisRoom) -> list[AxisLabel]:
+    """Each on the first line that has room for it, or else on the emptiest."""
+    staggered, ends = [], [-math.inf] * lines
+    for label in labels:
+        half = room.width(label.text) / 2
+        free = (line for line, end in enumerate(ends) if end + _GAP <= label.x - half)
+        line = next(free, ends.index(min(ends)))
+        ends[line] = label.x + half
+        staggered.append(replace(label, line=line))
+    return staggered
 
 
 def _those_that_fit(labels: list[AxisLabel], room: AxisRoom) -> list[AxisLabel]:

@@ -14,13 +14,14 @@ from scoredesk.gui.plots.overlay import Bands, used_colour
 from scoredesk.gui.plots.picture import Picture
 from scoredesk.gui.plots.strip import Span
 from scoredesk.gui.widgets import theme
+from scoredesk.gui.widgets.aligned import writer_for
 from scoredesk.sdk import Column, Style
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
 def level_text(line: Column, level: float) -> str:
-    return f"{level:z.2f}" if line.style is Style.DECIMAL else line.style.write(level)
+    return f"{level:z.2f}" if line.style is Style.DECIMAL else writer_for(line)(level)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Measuring a table's cells, and fitting its columns and rows to them."""
 
+from collections.abc import Iterator
 from statistics import mode
 
 from PySide6.QtCore import QEvent, QLocale, QObject, Qt
@@ -19,12 +20,14 @@ from scoredesk.gui.widgets.table_model import Field, Index, TableModel
 _CELLS_MEASURED = 600
 _MANY_COLUMNS, _MOST_WRAPPED_ROWS, _MOST_LINES = 100, 1000, 4
 _CELL_PADDING, _TITLE_PADDING, _TICK_BOX, _SORT_ARROW = 8, 12, 22, 14
+# What Qt keeps clear beside a cell's text, and a pixel for rounding.
+_TEXT_MARGIN = 7
 
 
 class ColumnFit(QObject):
     """A column widens for its contents and stays so, or it would jump at each step of a drag.
 
-    One that the analyst has dragged keeps that width. Names too long for the `wrapped` column
+    One that the analyst has dragged keeps that width. Names too long for a column that wraps
     take more lines.
     """
 
@@ -34,21 +37,21 @@ class ColumnFit(QObject):
         self._needed: dict[int, int] = {}
         self._dragged: dict[int, int] = {}
         self._tall: set[int] = set()
-        self._wrapped: int | None = None
+        self._wrapped: tuple[int, ...] = ()
         self._fitting = False
         self._fitted_to: object = None
         self._header_held = False
         table.horizontalHeader().viewport().installEventFilter(self)
         table.horizontalHeader().sectionResized.connect(self._note_drag)
-        source.modelReset.connect(self._tall.clear)
 
-    def wrap(self, section: int) -> None:
-        self._wrapped = section
-        self._table.setItemDelegateForColumn(section, _Wrapping(self._table))
+    def wrap(self, *sections: int) -> None:
+        self._wrapped = sections
+        for section in sections:
+            self._table.setItemDelegateForColumn(section, _Wrapping(self._table))
 
-    def width_without(self, section: int) -> int:
+    def width_without(self, *sections: int) -> int:
         """What all the other columns usually take."""
-        return sum(claim.usual for at, claim in self._claims().items() if at != section)
+        return sum(claim.usual for at, claim in self._claims().items() if at not in sections)
 
     def start_afresh(self, same_columns: bool) -> None:
         """For other rows, which may need less."""
@@ -78,8 +81,8 @@ class ColumnFit(QObject):
         if inputs != self._fitted_to:
             self._fitted_to = inputs
             self.fit()
-        if self._wrapped is not None and len(items) <= _MOST_WRAPPED_ROWS:
-            self._fit_rows(self._wrapped)
+        if self._wrapped:
+            self._fit_rows()
 
     def fit(self) -> None:
         header, claims = self._table.horizontalHeader(), self._claims()
@@ -110,7 +113,8 @@ class ColumnFit(QObject):
             field = self._source.fields[section]
             usual, needed = self._usual_width(field), self._needed.get(section, 0)
             # What a delegate paints has not been measured.
-            drawn = self._table.itemDelegateForColumn(section) is not None
+            delegate = self._table.itemDelegateForColumn(section)
+            drawn = delegate is not None and section not in self._wrapped
             spare = (
                 0
                 if drawn or not (needed and field.title)
@@ -142,19 +146,31 @@ class ColumnFit(QObject):
         widest = max(widths, default=0)
         return widest + _CELL_PADDING + (_TICK_BOX if field.checked and widest else 0)
 
-    def _fit_rows(self, section: int) -> None:
-        table, field = self._table, self._source.fields[section]
-        metrics, rows = table.fontMetrics(), table.verticalHeader()
-        room = table.columnWidth(section) - _CELL_PADDING - (_TICK_BOX if field.checked else 0)
-        more = {}
-        for row, text in enumerate(map(field.text, self._source.items)):
-            if metrics.horizontalAdvance(text) > room:
-                box = metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, breakable(text))
-                more[row] = min(box.height(), _MOST_LINES * metrics.height()) - metrics.height()
+    def _fit_rows(self) -> None:
+        source, rows = self._source, self._table.verticalHeader()
+        more: dict[int, int] = {}
+        if len(source.items) <= _MOST_WRAPPED_ROWS:
+            for section in filter(lambda at: at < len(source.fields), self._wrapped):
+                for row, height in self._further_heights(section):
+                    more[row] = max(height, more.get(row, 0))
+        # Qt keeps a row's height when another item takes its place.
         for row in more.keys() | self._tall:
             rows.resizeSection(row, rows.defaultSectionSize() + more.get(row, 0))
-        self._tall.clear()
-        self._tall.update(more)
+        self._tall = set(more)
+
+    def _further_heights(self, section: int) -> Iterator[tuple[int, int]]:
+        """The rows whose cell needs more than one line, each with the pixels that those add."""
+        field = self._source.fields[section]
+        plain, bold = self._table.fontMetrics(), QFontMetrics(self._source.bold)
+        room = self._table.columnWidth(section) - _TEXT_MARGIN - (_TICK_BOX if field.checked else 0)
+        for row, item in enumerate(self._source.items):
+            text, metrics = (
+                field.text(item)[:400],
+                bold if field.bold and field.bold(item) else plain,
+            )
+            if metrics.horizontalAdvance(text) > room:
+                box = metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, breakable(text))
+                yield row, min(box.height(), _MOST_LINES * metrics.height()) - metrics.height()
 
     def _give_usual_widths(self) -> None:
         header, sizes = (

@@ -42,12 +42,15 @@ def assert_table_follows_the_rows(analyst, target):
     else:
         which = rows.town.map({one: at for at, group in enumerate(bins.groups) for one in group})
     if target == "grade":
-        style, expected = Style.PERCENT, pd.get_dummies(rows.grade).groupby(which).mean()
+        expected = pd.get_dummies(rows.grade).groupby(which).mean()
     else:
         prices = rows.price.groupby(which)
-        style, expected = Style.AMOUNT, {"Mean": prices.mean(), "Std dev": prices.std(ddof=0)}
+        expected = {"Mean": prices.mean(), "Std dev": prices.std(ddof=0)}
     for title, values in expected.items():
-        assert analyst.read(page.bench.table, title)[: bins.regular] == [*map(style.write, values)]
+        shown = analyst.read(page.bench.table, title)[: bins.regular]
+        places = 3 - int(np.log10(values.median())) if target == "price" else None
+        write = Style.PERCENT.write if places is None else f"{{:.{places}f}}".format
+        assert shown == [*map(write, values)]
 
 
 def test_cuts_are_dragged_added_and_merged(analyst, target):

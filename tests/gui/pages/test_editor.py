@@ -72,7 +72,7 @@ def test_heloc_from_file_to_reopened_project(analyst, shared_data, tmp_path, cap
     assert hands.bins.cuts[0] == 55.5
     edited()
     analyst.drag(surface, hands.on_bar("-9"), hands.in_bin(0))
-    assert hands.bins.label(0) == "≤ 55 + (special -9)"
+    assert hands.bins.label(0) == "< 56 + (special -9)"
     edited()
     for earlier in reversed(states[:-1]):
         analyst.press("Ctrl+Z")

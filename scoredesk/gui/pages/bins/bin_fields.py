@@ -19,8 +19,9 @@ from scoredesk.core.binning import Flag
 from scoredesk.core.decimals import write_cut
 from scoredesk.gui.pages.bins.bin_flags import MARKS, WORDS, decision, explain, gravest
 from scoredesk.gui.pages.bins.editor import Editor
+from scoredesk.gui.widgets.aligned import writer_for
 from scoredesk.gui.widgets.table import Field
-from scoredesk.sdk import BinView, Column, Style
+from scoredesk.sdk import BinView, Column, Statistic, Style
 
 BIN, CUT = "Bin", "Cut"
 _PADDING = 12
@@ -32,6 +33,7 @@ _WIDE_LABEL, _NARROW_LABEL = 26, 12
 _WIDEST = {Style.PERCENT: "00.0%", Style.DECIMAL: "-0.0000", Style.POINTS: "100.0"}
 _SHORT_TITLES = {
     "event_rate": "Rate",
+    "notch": "Notch",
     "validation_count": "V. n",
     "validation_event_rate": "V. rate",
     "validation_woe": "V. WoE",
@@ -68,10 +70,12 @@ class BinFields:
         self._editor, self._binning, self._view = editor, editor.binning, editor.view
         self._metrics, self._digit = metrics, metrics.horizontalAdvance("0")
         self._rename, self._held, self._awaited = rename, held, awaited
+        self._whole_percents = False
 
     def fitted(self, room: int) -> list[Slot]:
         """The columns for a table of this width. Those that follow from others give way to the
-        labels, and then the headings are shortened. What still does not fit is scrolled to.
+        labels, then the headings are shortened, and then the classes' shares are rounded. What
+        still does not fit is scrolled to.
         """
         bins = self._binning.bins
         number, cut = ([], [self._cut()]) if bins.numeric else ([self._number()], [])
@@ -94,6 +98,9 @@ class BinFields:
                 slots.remove(slot)
         if left() < min(wanted, _WIDE_LABEL / 1.5):
             slots = [*map(_with_short_title, slots[:-1]), self._flags(MARKS)]
+        if left() < _NARROW_LABEL - 2 and self._editor.classes and not self._whole_percents:
+            self._whole_percents = True
+            return self.fitted(room)
         return [*number, self._label(0 if left() >= _NARROW_LABEL - 2 else _NARROW_LABEL), *slots]
 
     def _digits(self, text: str) -> float:
@@ -176,7 +183,7 @@ class BinFields:
             column = one.column
             if observed := by_key.get(column.adjusts or ""):
                 slots.append(self._used(column, observed))
-            elif column.implied:
+            elif column.implied or (self._whole_percents and column.key == "mi"):
                 slots.append(self._figures(one, rank=4))
             elif column.key == "share" or column.style is Style.COUNT:
                 rank = 0 if column.key == "count" else 2 if column.key == "share" else 1
@@ -218,13 +225,16 @@ class BinFields:
         return slots
 
     def _figures(self, one: Totalled, rank: int, blank: bool = False) -> Slot:
-        column, style = one.column, one.column.style
+        column = one.column
         values = column.values.tolist()
-        total = "" if blank or math.isnan(one.total) else style.write(one.total)
+        rounded = self._whole_percents and column.statistic is Statistic.CLASS_SHARE
+        write = _whole_percent if rounded else writer_for(column)
+        total = "" if blank or math.isnan(one.total) else write(one.total)
+        width = self._digits("00%") if rounded else self._width(column)
         field = Field(
             column.title,
-            lambda index: "" if blank else style.write(values[index]),
-            max(self._width(column), _BOLD * self._digits(total)),
+            lambda index: "" if blank else write(values[index]),
+            max(width, _BOLD * self._digits(total)),
             True,
             column.help,
             colour=self._dimmed,
@@ -236,12 +246,10 @@ class BinFields:
         """Written only where it is not the observed figure."""
         binning = self._binning
         same = np.isclose(column.values, observed.values) | np.isnan(observed.values)
-        decided = binning.decided
+        decided, write = binning.decided, writer_for(observed)
         field = Field(
             column.title,
-            lambda at: (
-                "" if same[at] and at not in decided else column.style.write(column.values[at])
-            ),
+            lambda at: "" if same[at] and at not in decided else write(column.values[at]),
             self._width(column),
             True,
             column.help,
@@ -259,7 +267,7 @@ class BinFields:
         if style is Style.DECIMAL and not (values < 0).any() and column.statistic is None:
             usual = usual.removeprefix("-")
         ends = (values.min(), values.max()) if len(values) else ()
-        written = map(style.write, values.tolist() if style is Style.AMOUNT else ends)
+        written = map(writer_for(column), values.tolist() if style is Style.AMOUNT else ends)
         return max(map(self._digits, (usual, *written)))
 
     def _flags(self, words: Mapping[Flag, str]) -> Slot:
@@ -276,6 +284,12 @@ class BinFields:
             colour=lambda index: "accent" if index in binning.decided else "warning",
         )
         return Slot(field)
+
+
+def _whole_percent(share: float) -> str:
+    if math.isnan(share):
+        return "–"
+    return "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
 
 
 def _with_short_title(slot: Slot) -> Slot:

@@ -50,9 +50,6 @@ def _editing_commands(page: _Page) -> list[Command]:
     def cut_selected() -> object:
         return has_cuts() and page.editor.cut is not None
 
-    def number_selected() -> object:
-        return page.editor.scale and cut_selected()
-
     def movable_selected() -> object:
         return page.editor.axis and cut_selected()
 
@@ -113,13 +110,13 @@ def _editing_commands(page: _Page) -> list[Command]:
         Command(
             "add-cut",
             "&Add a Cut…",
-            lambda: page.bench.new_cut.setFocus(),
+            lambda: page.bench.add_cut(),
             ("A",),
-            enabled=lambda: has_bins() and page.editor.scale,
+            enabled=lambda: has_bins() and page.editor.axis,
             starts_group=True,
         ),
         Command(
-            "type-cut", "&Type the Cut", lambda: page.bench.type_cut(), ("T",), "", number_selected
+            "type-cut", "&Type the Cut", lambda: page.bench.type_cut(), ("T",), "", movable_selected
         ),
         Command(
             "delete-cut",

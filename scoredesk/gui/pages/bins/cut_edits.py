@@ -18,9 +18,13 @@ def bounds(cuts: Sequence[float], first: int, last: int) -> tuple[float, float]:
 
 
 def move_cut(bins: Bins, order: Sequence[str] | None, index: int, cut: float) -> Bins:
-    """Along an order, the cut must stay between its neighbours."""
     if order is None or bins.groups is None:
         return bin_edits.move_cut(bins, index, cut)
+    cuts = cuts_of(bins, order)
+    low, high = bounds(cuts, index, index + 1)
+    if not low < cut < high:
+        merged = bin_edits.merge(bins, [index, index + 1])
+        return merged if cut in cuts else add_cut(merged, order, cut)
     before = set(order[: int(cut)])
     if passed := [level for level in bins.groups[index + 1] if level in before]:
         return bin_edits.move_levels(bins, passed, index)

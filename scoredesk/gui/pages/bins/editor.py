@@ -201,7 +201,7 @@ class Editor(QObject):
 
         def change(bins: Bins) -> Bins:
             if instead_of is not None:
-                bins = bin_edits.move_cut(bins, instead_of, cuts[0])
+                bins = cut_edits.move_cut(bins, self.order, instead_of, cuts[0])
             for cut in {*cuts} - {*cuts_of(bins, self.order)}:
                 bins = cut_edits.add_cut(bins, self.order, cut)
             return bins

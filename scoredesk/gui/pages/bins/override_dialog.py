@@ -62,7 +62,8 @@ class OverrideDialog(Dialog):
         }
         self.choices = {to: QRadioButton(caption) for to, caption in captions.items()}
         others = {
-            at: f"{_short(bins.label(at))}   {self._style.write(binning.tally.encoding[at])}"
+            at: f"{_short(bins.label(at))}  ·  {self._figure} "
+            + self._style.write(binning.tally.encoding[at])
             for at in binning.occupied
             if at not in self._chosen
         }
@@ -80,7 +81,11 @@ class OverrideDialog(Dialog):
         heading = ", ".join(_short(bins.label(at)) for at in self._chosen[:4])
         more = f" and {len(self._chosen) - 4} more" if len(self._chosen) > 4 else ""
         self.lay_out(
-            label(f"{self._name}: {heading}{more}", "heading", wrap=True),
+            label(
+                f"{self._name}, {'bins' if self._chosen[1:] else 'bin'} {heading}{more}",
+                "heading",
+                wrap=True,
+            ),
             self._grid(),
             self.result_line,
             form({"Reason": self.reason}),

@@ -5,6 +5,7 @@ from enum import Enum
 from heapq import nlargest
 
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from scoredesk.gui.pages.bins.leaks import Leaks
@@ -27,6 +28,8 @@ from scoredesk.project import settings
 
 # The cell's padding, a scroll bar and the margins, in pixels.
 _AROUND_NAME = 28
+# In pixels: what the shapes take, and what they must leave to names that need it.
+_SHAPES, _LEAST_NAME = 54, 100
 
 
 class _Filter(Enum):
@@ -89,9 +92,26 @@ class VariableList(QWidget):
     @property
     def wanted_width(self) -> int:
         """In which the longest name is whole."""
+        return self._width_beside_names + self._longest_name
+
+    @property
+    def _width_beside_names(self) -> int:
+        return self.table.fitting.width_without(NAME, SHAPE) + _SHAPES + _AROUND_NAME
+
+    @property
+    def _longest_name(self) -> int:
         longest = nlargest(5, self._session.project.predictors, key=len)
-        name = max(map(self.fontMetrics().horizontalAdvance, longest), default=0)
-        return self.table.fitting.width_without(NAME) + name + _AROUND_NAME
+        return max(map(self.fontMetrics().horizontalAdvance, longest), default=0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_shapes()
+
+    def _fit_shapes(self) -> None:
+        """They give way, sooner than the strength be scrolled out of sight."""
+        cramped = self.width() - self._width_beside_names < min(self._longest_name, _LEAST_NAME)
+        if cramped != self.table.isColumnHidden(SHAPE):
+            self.table.setColumnHidden(SHAPE, cramped)
+            self.table.fitting.fit()
 
     def refresh(self) -> None:
         project = self._session.project
@@ -113,6 +133,7 @@ class VariableList(QWidget):
         )
         self.table.show_rows(fields, names)
         self.table.setColumnHidden(PSI, not self.drifts.possible)
+        self._fit_shapes()
         self.table.select_items(selected)
         self._following = False
         included = sum(variables[name].included for name in predictors)

@@ -16,6 +16,7 @@ from scoredesk.gui.pages.bins.evidence import Evidence
 from scoredesk.gui.pages.bins.header import Facts, Header, StoredChart
 from scoredesk.gui.pages.bins.leaks import Leaks
 from scoredesk.gui.pages.bins.legend import Legend
+from scoredesk.gui.pages.bins.level_cut_dialog import LevelCutDialog
 from scoredesk.gui.pages.bins.levels.view import Categories
 from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.banner import Banner
@@ -116,8 +117,17 @@ class Workbench(QWidget):
         getattr(self.tab(which), control, self.table).setFocus()
 
     def type_cut(self) -> None:
-        self.show_tab(TabId.BINS)
-        self.table.type_cut()
+        if self._editor.order is None:
+            self.show_tab(TabId.BINS)
+            self.table.type_cut()
+        else:
+            LevelCutDialog(self.window(), self._editor, self._editor.cut).open()
+
+    def add_cut(self) -> None:
+        if self._editor.order is None:
+            self.new_cut.setFocus()
+        else:
+            LevelCutDialog(self.window(), self._editor, None).open()
 
     def switch_chart(self) -> None:
         self._editor.set_charted((self._editor.charted + 1) % self.levels.count())

@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from scoredesk.core.classes import OrderedClasses
 from scoredesk.gui.pages.bins.levels.figures import Figures
+from scoredesk.gui.plots.axis_labels import short_number
 from scoredesk.gui.widgets import theme
 
 HELP = (
@@ -104,4 +105,7 @@ def _ticks(figures: Figures, most: int) -> list[tuple[float, str]]:
     # One tick alone gives no scale.
     enough = [values for values in ticks if len(values) > 1]
     values = next((values for values in enough if len(values) <= most + 1), enough[-1])
-    return [(v, f"{100 * v:z.4g}%" if figures.is_share else f"{v:z,.10g}") for v in values.tolist()]
+    return [
+        (v, f"{100 * v:z.4g}%" if figures.is_share else short_number(v + 0.0))
+        for v in values.tolist()
+    ]

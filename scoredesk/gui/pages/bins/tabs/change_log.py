@@ -39,6 +39,7 @@ class ChangesTab(QWidget):
         self.everything = QCheckBox("All variables")
         self.everything.clicked.connect(self._follow)
         self.table = TableView("Changes")
+        self.table.fitting.wrap(*range(1, 7))  # all but the time
         top = row(label("Reason"), self.reason, self.everything, margin=4)
         top.setStretch(1, 1)
         self.detail = label(role="muted", wrap=True)
@@ -69,7 +70,7 @@ class ChangesTab(QWidget):
         )
 
     def _show_detail(self) -> None:
-        """The selected entry in full, for which the columns are too narrow."""
+        """The selected entry in full, however long it is."""
         changes, chosen = self._editor.session.project.changes, self.table.selected
         self.detail.setVisible(len(chosen) == 1)
         if len(chosen) == 1:
