@@ -161,7 +161,7 @@ class Bins:
             return values.per_row(per_level, blank=self.missing_bin)
         if self.groups is not None or values.levels is not None:
             raise TypeError("Intervals take numbers, and groups take categories.")
-        if len(self.cuts) > 24:
+        if len(self.cuts) > 48:
             found = np.searchsorted(self.cuts, values.numbers, side="right").astype(np.int64)
         else:  # counting the cuts passed has no branch to mispredict
             passed = np.zeros(len(values.numbers), np.uint8)
