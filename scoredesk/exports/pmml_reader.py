@@ -34,12 +34,16 @@ def _lower(text: Any) -> Any:
     return pa.array([cell and cell.lower() for cell in text.to_pylist()], pa.string())
 
 
-def _replaced(text: Any, old: str, new: str) -> Any:
+def _replaced(text: Any, old: str, written: str) -> Any:
     # In the new text, $1 is a group, and a backslash makes a dollar or itself plain.
-    new = re.sub(r"\\(\\)|\\(\$)|\$", lambda found: "\\\\" if found[1] else found[2] or "\\", new)
+    new = re.sub(
+        r"\\(\\)|\\(\$)|\$", lambda found: "\\\\" if found[1] else found[2] or "\\", written
+    )
     if not re.search("[0-9]{4}}", old):
         return pc.replace_substring_regex(text, old, new)
     replace = re.compile(old).sub  # Arrow's patterns cannot count so far
+    if not isinstance(text, pa.Array | pa.ChunkedArray):  # it is made of constants
+        return _replaced(pa.repeat(text, 1), old, written)[0]
     return pa.array([cell and replace(new, cell) for cell in text.to_pylist()], pa.string())
 
 

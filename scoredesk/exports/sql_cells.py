@@ -20,6 +20,7 @@ from scoredesk.exports.sql_dialects import Dialect
 ALIAS = "t"
 _LONGEST_LIST = 1000  # Oracle's limit for IN
 _LIST_WIDTH = 80
+_MOST_LISTS = 20
 _INTERVAL = "^(-?[0-9]+ (year|mon|month|day)s? ?|-?[0-9]+:[0-5][0-9]:[0-5][0-9]([.][0-9]+)?)+$"
 _NEXT_LINE = "\n    "
 
@@ -58,8 +59,13 @@ class Cell:
     def case(self) -> str:
         rules, dialect = self.rules, self.dialect
         branches: list[Branch] = [(dialect.is_null.format(self.column), rules.missing)]
-        branches += self._listed_texts()
+        branches += self._exact_texts()
         last = self.write(rules.other)
+        listed = sum(len(texts) for texts, _ in rules.folded)
+        if rules.numbers or len(rules.folded) <= max(_MOST_LISTS, listed / 2):
+            branches += self._in_any_case(rules.folded)
+        else:
+            last = self._looked_up(rules.folded, last)
         if rules.format is not None:
             number = self._number(rules.format)
             branches += self._no_numbers(rules.format)
@@ -88,16 +94,27 @@ class Cell:
         )
         return f"CASE\n{''.join(lines)}  ELSE {last}\nEND"
 
-    def _listed_texts(self) -> Iterator[Branch]:
+    def _exact_texts(self) -> Iterator[Branch]:
         for texts, points in self.rules.exact:
             literals = [self.dialect.literal(text) for text in texts]
             yield from _among(self.text + self.dialect.collation, literals, points)
-        yield from self._in_any_case(self.rules.folded)
+
+    @property
+    def _folded(self) -> str:
+        return f"LOWER({self.dialect.trim.format(self.text + self.dialect.collation)})"
 
     def _in_any_case(self, matches: Matches[str]) -> Iterator[Branch]:
-        folded = f"LOWER({self.dialect.trim.format(self.text + self.dialect.collation)})"
         for texts, points in matches:
-            yield from _among(folded, [self._lowered(text) for text in texts], points)
+            yield from _among(self._folded, [self._lowered(text) for text in texts], points)
+
+    def _looked_up(self, matches: Matches[str], last: str) -> str:
+        """This folds the cell once, however many levels have a result of their own."""
+        lines = (
+            f"{_NEXT_LINE}WHEN {self._lowered(text)} THEN {self.write(points)}"
+            for texts, points in matches
+            for text in texts
+        )
+        return f"CASE {self._folded}{''.join(lines)}{_NEXT_LINE}ELSE {last}\n  END"
 
     def _lowered(self, text: str) -> str:
         """Databases differ on the lower case of letters outside ASCII, so each is asked."""

@@ -64,7 +64,7 @@ FORMULAS = {
     "listed": "CASE WHEN k IN (1, 3) THEN 1 WHEN x NOT IN (0, 4) THEN 2 WHEN x IS NULL THEN 3 END",
     "coded": "CASE WHEN bureau = 'No hit' THEN -1 WHEN RAW(bureau) = 9999 THEN -2 ELSE bureau END",
     "same": "IF(home = 'rent', 'tenant', IF(LOWER(home) <> TRIM(RIGHT(home, 3)), 'long ', 'long'))",
-    "cased": "UPPER(SUBSTRING(home, 2, 3)) || IF(k > 1, '/', ' ') || LEFT(home, 2)",
+    "cased": "UPPER(SUBSTRING(home, 2)) || IF(k > 2, SUBSTRING('-/', 2), ' ') || LOWER(home)",
     "spliced": "REPLACE(REPLACE(home, ' ', ''), '\\', '$1\\') || IF(x > 1, '+', ']')",
     "tail": "RIGHT(REPLACE(spliced, ']', '&]'), 3) || IF(k = 1, '1', '0')",
     "letters": "LENGTH(LEFT(home, 5)) + CONTAINS(home, '''s &') * 10 + (home LIKE 'a%') * 20",

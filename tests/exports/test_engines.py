@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from contextlib import suppress
 from datetime import date
 
 import numpy as np
@@ -11,9 +12,18 @@ import pytest
 import scoredesk as sd
 from scoredesk.exports.pmml import NO_REASON
 from scoredesk.model.card import current_card
+from scoredesk.model.choices import with_choices
 from tests.api.messy import trained_on
 from tests.exports.cards import as_csv, exported, run_alone, trial, tricky, with_a_flag
-from tests.exports.derived import every_operation, lending_card, on_duckdb, on_sqlite, random_card
+from tests.exports.derived import (
+    derived_card,
+    every_operation,
+    lending_card,
+    on_duckdb,
+    on_sqlite,
+    random_card,
+    raw_rows,
+)
 from tests.modelling import binned, fit, loans
 
 pytestmark = pytest.mark.skipif(
@@ -21,13 +31,18 @@ pytestmark = pytest.mark.skipif(
 )
 
 
-@pytest.fixture(params=["whole points", "decimal points", "the sample", "public loans"])
+@pytest.fixture(
+    params=["whole points", "decimal points", "higher is riskier", "the sample", "public loans"]
+)
 def case(request, sample_path):
     if request.param == "the sample":
         project, dataset = binned(sd.read_table(sample_path), "creditability")
         return fit(project, dataset), dataset
     if request.param == "public loans":
         return request.getfixturevalue("vintages")
+    if request.param == "higher is riskier":
+        project, dataset = tricky()
+        return with_choices(project, higher_is_riskier=True), dataset
     return tricky(0 if request.param == "whole points" else 3)
 
 
@@ -164,7 +179,9 @@ def test_pmml_in_an_independent_evaluator(case, tmp_path):
     assert found["probability"].to_numpy() == pytest.approx(scores.probability, rel=1e-12)
     # This evaluator breaks ties in no fixed order, so each reason is judged by the points lost.
     card = scores.card
-    lost = [one.best - scores.points(at) for at, one in enumerate(card.characteristics)]
+    lost = [
+        one.sign * (one.best - scores.points(at)) for at, one in enumerate(card.characteristics)
+    ]
     lost = np.column_stack([*lost, np.zeros(len(rows))]).round(6)
     places = found[["reason_1", "reason_2", "reason_3"]].map([*card.names, NO_REASON].index)
     given, wanted = (np.take_along_axis(lost, at, 1) for at in (places.values, scores.reasons(3)))
@@ -336,3 +353,33 @@ def test_random_formulas(seed, tmp_path):
     assert on_postgresql(card.query("postgres"), card.cells) == card.scores
     assert on_mariadb(card.query("mysql"), card.cells) == card.scores
     assert in_pypmml(card.export("pmml"), card.cells[:150]) == card.scores[:150]
+
+
+def test_an_unknown_date_gets_no_score_and_a_timestamp_counts_by_its_day(tmp_path):
+    from py4j.protocol import Py4JJavaError
+
+    card = lending_card(tmp_path)
+    query, rows = card.query("postgres"), card.cells[:50]
+    stamped = (
+        "ALTER TABLE applicants ALTER earliest_cr_line TYPE timestamp"
+        " USING earliest_cr_line::date + time '23:59';\n"
+    )
+    assert postgresql(in_postgresql(rows) + stamped + scores_of(query)) == card.scores[:50]
+    unknown = rows[:1].assign(issue_d="15/03/2011")
+    assert postgresql(f"{in_postgresql(unknown)}SELECT count(score) FROM (\n{query}) s;") == [0]
+    with suppress(Py4JJavaError):  # as PyPMML raises when no attribute matches
+        assert pd.isna(in_pypmml(card.export("pmml"), unknown)[0])
+
+
+def test_a_formula_on_many_levels(tmp_path):
+    states = [f"{'ÉST'[number % 3]}t {number}" for number in range(40)]
+    cells = raw_rows()[["bad"]].assign(state=np.resize(states, 500))
+    card = derived_card(tmp_path, {"region": "LEFT(state, 2)"}, cells=cells)
+    rows = pd.DataFrame({"state": [*states, " sT 1 ", "Tt new", "st new", "N/A"]})
+    wanted = card.scores_of(rows)
+    assert on_sqlite(card.query("sqlite"), rows).score.tolist() == wanted
+    assert on_postgresql(card.query("postgres"), rows) == wanted
+    assert on_mariadb(card.query("mysql"), rows) == wanted
+    assert in_pypmml(card.export("pmml"), rows) == wanted
+    for dialect in ("tsql", "oracle", "spark"):  # each is checked as it is written
+        assert " THEN " in card.query(dialect)

@@ -61,7 +61,7 @@ def test_every_operation_scores_the_untouched_file(every):
         assert run(every.cells) == scores
 
 
-@pytest.mark.parametrize("dialect", ["mysql", "tsql", "oracle", "snowflake", "bigquery"])
+@pytest.mark.parametrize("dialect", ["postgres", "mysql", "tsql", "oracle", "bigquery"])
 def test_every_operation_passes_the_check_in_translation(every, dialect):
     assert every.query(dialect).isascii()
 

@@ -59,8 +59,6 @@ FORMS = {
         number="{0}::float8",
         date_text="(TO_JSON({0}) #>> '{{}}')",  # whatever the session's DateStyle
         place="STRPOS({0}, {1})",
-        lower="LOWER({0})",
-        upper="UPPER({0})",
     ),
     # MariaDB has no LATERAL, and neither it nor MySQL can drop a column from a star.
     "mysql": Forms(
