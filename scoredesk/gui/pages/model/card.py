@@ -33,6 +33,7 @@ class CardTab(Tab):
     def __init__(self, work: Work, commands: Actions) -> None:
         super().__init__(work)
         self.table, self.chart = TableView("Scorecard"), CardChart()
+        self.table.fitting.wrap(0, 1)
         self.caption = label(role="muted", wrap=True)
         scrolled = QScrollArea(widgetResizable=True)
         scrolled.setWidget(self.chart)
@@ -208,7 +209,7 @@ class CardChart(QWidget):
     @property
     def _area(self) -> QRectF:
         metrics, left = self.fontMetrics(), 14 if self._names_above else self._longest_name + 20
-        height = min(self.height() - 3.6 * metrics.height(), 64 * len(self._lines))
+        height = min(self.height() - 3 * metrics.height() - 16, 64 * len(self._lines))
         return QRectF(left, 10, self.width() - left - 14, height)
 
     @property
