@@ -11,6 +11,7 @@ import pandas as pd
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.io.atomic import replacing
 from scoredesk.io.project_file import ProjectFile, load_project, project_text
+from scoredesk.io.reject_table import with_rejects_beside, with_rejects_held
 from scoredesk.io.sources import write_frame
 from scoredesk.io.tables import load_table
 from scoredesk.project.state import Project
@@ -31,6 +32,7 @@ class Recovery:
             "path": file and str(file.path.resolve()),
             "stamp": file and file.stamp,
         }
+        project = with_rejects_beside(project, self.folder / _PROJECT)
         text = project_text(project, self.folder, compact=True)
         for name, content in ((_ORIGIN, json.dumps(origin).encode()), (_PROJECT, text)):
             with replacing(self.folder / name) as draft:
@@ -58,7 +60,7 @@ class Recovery:
 
     def load(self) -> tuple[Project, pd.DataFrame | None]:
         """The project, and its data if that has no file of its own."""
-        project = load_project(self.folder / _PROJECT)
+        project = with_rejects_held(load_project(self.folder / _PROJECT), self.folder)
         data = self._data_path(project)
         return project, load_table(data).frame if data.exists() else None
 

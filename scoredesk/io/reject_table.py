@@ -18,11 +18,12 @@ from scoredesk.data.rejects import with_every_column
 from scoredesk.io.new_rows.batches import open_batches
 from scoredesk.io.new_rows.by_schema import SchemaReader
 from scoredesk.io.sources import fingerprint, write_frame
-from scoredesk.io.tables import dates
+from scoredesk.io.tables import dates, load_table
 from scoredesk.io.tables.cells import Arrow, Labels, decoded
 from scoredesk.io.tables.layout import footer
 from scoredesk.io.tables.own_copy import stored, unpacked
 from scoredesk.io.tables.table import column_named
+from scoredesk.project.candidates import with_reject_sources
 from scoredesk.project.fitted_model import Model
 from scoredesk.project.read_options import ReadOptions, ScoringOptions
 from scoredesk.project.rejects import HeldRejects, RejectSource
@@ -154,13 +155,28 @@ def read_rejects(project: Project, frame: pd.DataFrame) -> pd.DataFrame:
 
 def with_rejects_beside(project: Project, path: Path) -> Project:
     """Write rejects that have no file beside the project at `path`, and point it at them."""
-    source = project.rejects
-    if not isinstance(source, HeldRejects):
-        return project
-    file = path.resolve().with_name(f"{path.stem}.rejects-{source.fingerprint[-8:]}.parquet")
-    if not file.exists():
-        write_frame(source.frame, file)
-    return replace(project, rejects=source.at(str(file)))
+
+    def written(source: RejectSource) -> RejectSource:
+        if not isinstance(source, HeldRejects):
+            return source
+        file = path.resolve().with_name(f"{path.stem}.rejects-{source.fingerprint[-8:]}.parquet")
+        if not file.exists():
+            write_frame(source.frame, file)
+        return source.at(str(file))
+
+    return with_reject_sources(project, written)
+
+
+def with_rejects_held(project: Project, folder: Path) -> Project:
+    """Take up again the rejects that were written in a folder that will not last."""
+
+    def held(source: RejectSource) -> RejectSource:
+        if source.path is None or Path(source.path).parent != folder.resolve():
+            return source
+        frame = load_table(Path(source.path)).frame
+        return HeldRejects(None, source.fingerprint, source.options, frame=frame)
+
+    return with_reject_sources(project, held)
 
 
 def _contents(column: "pd.Series[Any]") -> Bins:

@@ -70,11 +70,11 @@ def infer_rejects(
 
 
 def remove_inference(project: Project) -> Project:
-    """Back to the accepts alone. The project forgets its rejects, unless another model has them."""
+    """Back to the accepts alone. It forgets its rejects, and is offered any other model's."""
     if project.inference is None:
         raise ScoreDeskError("This model has no reject inference.")
-    used = any(one and one.inference for one in project.candidates.values())
-    return replace(without_inference(project), rejects=project.rejects if used else None)
+    others = (one.rejects for one in project.candidates.values() if one and one.rejects)
+    return replace(without_inference(project), rejects=next(others, None))
 
 
 def _with_source(

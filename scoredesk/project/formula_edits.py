@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.exclusion import Exclusion
 from scoredesk.core.formula.tokens import meant_by, with_exact_names
 from scoredesk.core.formula.tree import Type, columns_of
 from scoredesk.core.model_settings import Selection
 from scoredesk.project.formulas import expression_of, named_in, row_meaning, users_of
 from scoredesk.project.ignoring import IgnoredAs
-from scoredesk.project.settings import follow_inputs, outdate
+from scoredesk.project.settings import follow_inference, follow_inputs, outdate
 from scoredesk.project.state import ColumnType, Project, Role, Variable
 
 MOST_FORMULAS = 1_000
@@ -74,16 +75,22 @@ def rename_derived(project: Project, old: str, new: str) -> Project:
         }
 
     target = project.target
+    incumbents = tuple(
+        replace(one, column=new) if one.column == old else one for one in project.contest.incumbents
+    )
     changed = _in_every_model(
         project,
         renamed,
         lambda forced: tuple(new if name == old else name for name in forced),
         target=replace(target, column=new) if target and target.column == old else target,
         exclusions=tuple(
-            replace(one, condition=respelt(one.condition)) for one in project.exclusions
+            Exclusion.of(respelt(one.condition), one.own_name) for one in project.exclusions
         ),
+        contest=replace(project.contest, incumbents=incumbents),
     )
-    return changed if row_meaning(changed) == row_meaning(project) else outdate(changed)
+    if row_meaning(changed) != row_meaning(project):
+        return outdate(changed)
+    return follow_inference(project, changed)
 
 
 def remove_derived(project: Project, name: str) -> Project:
@@ -97,11 +104,12 @@ def remove_derived(project: Project, name: str) -> Project:
             raise ScoreDeskError(
                 f"{name!r} cannot be removed while the exclusion {one.name!r} uses it."
             )
-    return _in_every_model(
+    changed = _in_every_model(
         project,
         lambda variables: {other: one for other, one in variables.items() if other != name},
         lambda forced: tuple(other for other in forced if other != name),
     )
+    return follow_inference(project, changed)
 
 
 def _check_derived(project: Project, name: str) -> None:

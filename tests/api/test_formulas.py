@@ -383,3 +383,29 @@ def test_a_damaged_formula_is_refused_on_opening(fitted, tmp_path, damage):
     path.write_text(text.replace(json.dumps(FORMULAS["ratio"]), json.dumps(damage)), "utf-8")
     with pytest.raises(ScoreDeskError, match="formula"):
         sd.open_project(path)
+
+
+@pytest.fixture(scope="module")
+def doubled():
+    table = pd.DataFrame({"x": np.arange(400) % 37, "bad": np.arange(400) % 37 % 5 == 0})
+    return sd.new_project(table.assign(day=pd.Timestamp("2020-01-01")), "bad").derive("y", "2 * x")
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda project: project.set_role("y", "weight"),
+        lambda project: project.set_role("y", "group"),
+        lambda project: project.set_split(split_by="y", test_value="2"),
+        lambda project: project.derive("d", "day").set_split(split_by="d", test_from="2020-01-01"),
+    ],
+)
+def test_a_derived_variable_cannot_decide_the_samples(doubled, use):
+    with pytest.raises(sd.ScoreDeskError, match="only a column of the data can"):
+        use(doubled)
+
+
+def test_an_incumbent_and_an_unnamed_exclusion_follow_a_renaming(doubled):
+    renamed = doubled.exclude_rows("y > 70").add_incumbent("y").rename_derived("y", "z")
+    assert renamed.exclusions == {"z > 70": "z > 70"}
+    assert [one.column for one in renamed.project.contest.incumbents] == ["z"]

@@ -5,6 +5,7 @@ Every value is a `Values`, with NaN for a blank. A truth is 1 or 0, and a date i
 NumPy spreads over the others.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -17,6 +18,7 @@ from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.formula.tree import (
     HUGE,
     LARGEST_EXPONENT,
+    MOST_DIGITS,
     TINY,
     Call,
     Column,
@@ -31,6 +33,7 @@ from scoredesk.core.words import ASCII_LOWER
 
 _ASCII_UPPER = {small: capital for capital, small in ASCII_LOWER.items()}
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(24)])
+_LEADING_NUMBER = re.compile(r" *(-?)([0-9]+\.?[0-9]*|\.[0-9]+)(?!\.)[^0-9]*")
 
 
 def evaluate(expression: Expression, read: Callable[[Column], Values], rows: int) -> Values:
@@ -72,6 +75,8 @@ def _call(call: Call, args: list[Values]) -> Values:
         if call.type is Type.TEXT:
             return _as_text(results, _places(first))
         return Values(np.array([*results, np.nan], np.float64)[_places(first)])
+    if op is Op.TO_TEXT:
+        return _written(first.numbers)
     if op is Op.CONCAT:
         return _concatenate(args)
     if op is Op.IN and first.levels is not None:
@@ -118,6 +123,17 @@ def _concatenate(args: list[Values]) -> Values:
         found = (divmod(int(pair), len(ends)) for pair in distinct)
         texts = [texts[start] + ends[end] for start, end in found]
     return _as_text(texts, places)
+
+
+def _leading_number(text: str) -> float:
+    found = _LEADING_NUMBER.fullmatch(text)
+    return float(found[1] + found[2]) if found and len(found[2]) <= MOST_DIGITS else np.nan
+
+
+def _written(numbers: Floats) -> Values:
+    whole = (np.abs(numbers) < 10**MOST_DIGITS) & (numbers == np.floor(numbers))
+    places, distinct = pd.factorize(np.where(whole, numbers, np.nan))
+    return _as_text([str(int(number)) for number in distinct], places)
 
 
 def _truths(holds: Bools, *args: Floats) -> Floats:
@@ -229,6 +245,7 @@ _ON_TEXT: dict[Op, Callable[..., Any]] = {
     Op.UPPER: lambda text: text.translate(_ASCII_UPPER),
     Op.TRIM: lambda text: text.strip(" "),
     Op.LENGTH: len,
+    Op.TO_NUMBER: _leading_number,
     Op.SUBSTRING: lambda text, start, length: text[int(start) - 1 :][: int(length)],
     Op.RIGHT: lambda text, length: text[-int(length) :],
     Op.REPLACE: str.replace,

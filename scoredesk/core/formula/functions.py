@@ -163,6 +163,19 @@ def like(part: Part, pattern: Part) -> Expression:
     return truth(Op.CASE, truth(Op.IS_NULL, text), blank, truth(Op.EQUAL, end, wanted), yes, no)
 
 
+def _to_number(part: Part) -> Expression:
+    """Another file may have the same column as plain numbers, so those pass."""
+    if part.type is Type.TEXT:
+        return calculated(Op.TO_NUMBER, part.to(Type.TEXT))
+    return part.to(Type.NUMBER)
+
+
+def _to_text(part: Part) -> Expression:
+    if part.type is Type.TEXT:
+        return part.to(Type.TEXT)
+    return Call(Op.TO_TEXT, (part.to(Type.NUMBER),), Type.TEXT)
+
+
 def _years_between(later: Part, earlier: Part) -> Expression:
     months = _on_dates(Op.MONTHS_BETWEEN)(later, earlier)
     return calculated(Op.TRUNCATE, calculated(Op.DIVIDE, months, number(12)))
@@ -199,6 +212,8 @@ FUNCTIONS = {
     "CONCAT": Function("text, text, …", "Joined together; blank if any is", concatenated),
     "REPLACE": Function("text, 'old', 'new'", "With each 'old' changed to 'new'", _replace),
     "CONTAINS": Function("text, 'part'", "Whether the text has that part", _contains),
+    "TO_NUMBER": Function("text", "The number at its start, as in '36 months'", _to_number),
+    "TO_TEXT": Function("x", "A whole number's digits; blank for any other", _to_text),
     "YEAR": Function("date", "Such as 2008", _on_dates(Op.YEAR)),
     "MONTH": Function("date", "From 1 to 12", _on_dates(Op.MONTH)),
     "DAY": Function("date", "The day of the month", _on_dates(Op.DAY)),
@@ -222,5 +237,6 @@ INSTEAD = {
     "MIN": "LEAST",
     "MAX": "GREATEST",
     "ISNULL": "IS NULL or COALESCE",
+    **dict.fromkeys(("CAST", "TRY_CAST", "CONVERT", "INPUT", "PUT"), "TO_NUMBER or TO_TEXT"),
     **dict.fromkeys(("DATEDIFF", "DATE_DIFF", "INTCK"), "DAYS_BETWEEN or MONTHS_BETWEEN"),
 }

@@ -34,6 +34,10 @@ _MIRRORED = {
     Op.GREATER: Op.LESS,
     Op.GREATER_OR_EQUAL: Op.LESS_OR_EQUAL,
 }
+_TURNING = {
+    (Type.TEXT, Type.NUMBER): " TO_NUMBER reads the number at the start of a text.",
+    (Type.NUMBER, Type.TEXT): " TO_TEXT writes a whole number as text.",
+}
 _LONGEST_QUOTED = 40
 
 
@@ -106,7 +110,7 @@ class Part:
 
     def _refuse(self, wanted: Type) -> Expression:
         flag = wanted is Type.TRUTH and isinstance(self.raw, Column) and self.type is not Type.DATE
-        advice = " If it is a flag, add = TRUE." if flag else ""
+        advice = " If it is a flag, add = TRUE." if flag else _TURNING.get((self.type, wanted), "")
         raise self.fault(f"Expected {IN_WORDS[wanted]}, but {{}} is {IN_WORDS[self.type]}.{advice}")
 
     def as_date(self, text: str) -> Constant:

@@ -112,7 +112,9 @@ def _check_sequence(formula: str, found: list[Token]) -> None:
                 raise fault(f"A value is missing before {typed}.", token)
         elif word in _STARTS_VALUE:
             advice = ""
-            if token.kind is Kind.NAME and before.kind in (Kind.NAME, Kind.NUMBER):
+            if typed.upper() == "AS":
+                advice = " In place of CAST, use TO_NUMBER or TO_TEXT."
+            elif token.kind is Kind.NAME and before.kind in (Kind.NAME, Kind.NUMBER):
                 both = formula[before.start : token.end]
                 advice = f' If it is all one name, put it in double quotes: "{both}".'
             raise fault(f"An operator is missing before {typed}.{advice}", token)

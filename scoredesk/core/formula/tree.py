@@ -22,6 +22,8 @@ MAX_SIZE = 5_000
 # Within these sizes no product overflows or underflows, at which some databases stop.
 TINY, HUGE = 1e-100, 1e100
 LARGEST_EXPONENT = 230
+# Every whole number of so many digits is a float, so no engine has to round one.
+MOST_DIGITS = 15
 
 
 class FormulaError(ScoreDeskError):
@@ -103,6 +105,10 @@ class Op(StrEnum):
     CONCAT = auto()  # of two or more
     REPLACE = auto()  # (text, constant, constant that may be empty)
     CONTAINS = auto()  # (text, constant)
+    # The digits, with at most one point, that a text starts with after any spaces and minus sign.
+    # Blank if they take over MOST_DIGITS characters, or if the text has another digit.
+    TO_NUMBER = auto()
+    TO_TEXT = auto()  # blank unless a is whole, and has at most MOST_DIGITS digits
 
     YEAR = auto()
     MONTH = auto()
