@@ -8,14 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
-from scoredesk.core.binning import Binning
 from scoredesk.core.errors import listed
-from scoredesk.core.overrides import FIGURE_NAMES
+from scoredesk.project.bins_log import changes_of_bins, changes_of_marks, in_full
 from scoredesk.project.candidates import open_model
 from scoredesk.project.decisions import OF_COLUMNS, OF_MODELS, OF_PROJECT, Wording, pins_in_words
 from scoredesk.project.exclusion_log import of_exclusions
 from scoredesk.project.grade_log import of_grades
-from scoredesk.project.log_entry import Change, change_of_bins, now, shortened
+from scoredesk.project.log_entry import Change, contrasted, now, shortened
 from scoredesk.project.state import Project, Variable
 
 # A step that does the same to more variables than this is one entry, but for hand edits.
@@ -47,11 +46,13 @@ def logged(before: Project, after: Project, action: str) -> Project:
 
 def losses(before: Project, after: Project) -> list[str]:
     """Sentences on the names and overrides that could not follow their bins through a step."""
-    return [
-        f"{name!r}: {sentence}"
-        for name, old, new in _touched(_like_for_like(before, after), after)
-        for sentence in _newly_lost(old.binning, new.binning)
-    ]
+    return [f"{name!r}: {sentence}" for name, sentence in _losses(before, after)]
+
+
+def with_losses_logged(before: Project, after: Project) -> Project:
+    """For bins that arrive after the step that called for them has been logged."""
+    entries = [Change(now(), name, "recount", after=lost) for name, lost in _losses(before, after)]
+    return replace(after, changes=(*after.changes, *entries)) if entries else after
 
 
 def with_reason(project: Project, index: int, reason: str) -> Project:
@@ -88,6 +89,18 @@ def _touched(before: Project, after: Project) -> list[_Touched]:
     ]
 
 
+def _losses(before: Project, after: Project) -> Iterator[tuple[str, str]]:
+    for name, old, new in _touched(_like_for_like(before, after), after):
+        yield from ((name, sentence) for sentence in _newly_lost(old, new))
+
+
+def _newly_lost(old: Variable, new: Variable) -> tuple[str, ...]:
+    """Bins that wait to be counted again tell of their losses once they have been."""
+    if new.current is None or (old.current and old.current.lost is new.current.lost):
+        return ()
+    return new.current.lost
+
+
 def _of_project(
     before: Project, after: Project, action: str, watched: Sequence[Wording] = OF_PROJECT
 ) -> Iterator[Change]:
@@ -96,13 +109,13 @@ def _of_project(
         if old is None or new is None or old == new:
             continue
         if isinstance(old, str) or isinstance(new, str):
-            yield Change(now(), "", action, shortened(str(old)), shortened(str(new)))
+            yield Change(now(), "", action, *contrasted(str(old), str(new)))
             continue
         for name in {**old, **new}:
             was, becomes = old.get(name, ""), new.get(name, "")
             if was != becomes:
                 variable = name if name in before.variables or name in after.variables else ""
-                yield Change(now(), variable, action, shortened(was), shortened(becomes))
+                yield Change(now(), variable, action, *contrasted(was, becomes))
 
 
 def _of_columns(touched: Sequence[_Touched], action: str) -> Iterator[Change]:
@@ -118,67 +131,28 @@ def _of_columns(touched: Sequence[_Touched], action: str) -> Iterator[Change]:
                 now(), "", action, shortened(was), shortened(f"{becomes}: {listed(names)}")
             )
         else:
-            yield from (Change(now(), n, action, shortened(was), shortened(becomes)) for n in names)
+            yield from (Change(now(), n, action, *contrasted(was, becomes)) for n in names)
 
 
 def _of_bins(touched: Sequence[_Touched], action: str) -> Iterator[Change]:
-    changed = [
-        (name, old.binning, new.binning)
+    rebinned = {
+        name
         for name, old, new in touched
-        if old.binning and new.binning and old.binning is not new.binning
-    ]
-    rebinned = {name for name, old, new in changed if old.bins != new.bins}
+        if old.binning and new.current and old.binning is not new.binning
+        if old.binning.bins != new.current.bins
+    }
     unnamed = 0
-    for name, old, new in changed:
-        if name not in rebinned:
-            yield from _of_names(name, action, old, new)
-            yield from _of_overrides(name, action, old, new)
-            yield from _of_fixed_points(name, action, old, new)
-        elif len(rebinned) <= _MOST_NAMED or old.hand_work or new.hand_work:
-            yield change_of_bins(name, action, old, new)
-            yield from (Change(now(), name, action, after=one) for one in _newly_lost(old, new))
-        else:
-            unnamed += 1
+    for name, old, new in touched:
+        before, after, lost = old.binning, new.current, _newly_lost(old, new)
+        if before and before.hand_work and new.binning is None:
+            yield Change(now(), name, action, in_full(before), "no bins")
+        elif before and after and name in rebinned:
+            if len(rebinned) <= _MOST_NAMED or before.hand_work or after.hand_work:
+                yield from changes_of_bins(name, action, before, after)
+            else:
+                unnamed += 1
+        elif before and after and before is not after and not lost:
+            yield from changes_of_marks(name, action, before, after)
+        yield from (Change(now(), name, action, after=sentence) for sentence in lost)
     if unnamed:
         yield Change(now(), "", action, after=f"{unnamed:,} variables have new bins")
-
-
-def _of_names(name: str, action: str, old: Binning, new: Binning) -> Iterator[Change]:
-    if old.bins.names == new.bins.names:
-        return
-    for at in range(new.bins.size):
-        if old.bins.name(at) != new.bins.name(at):
-            was, becomes = (shortened(one.bins.full_label(at)) for one in (old, new))
-            yield Change(now(), name, action, was, becomes)
-
-
-def _of_overrides(name: str, action: str, old: Binning, new: Binning) -> Iterator[Change]:
-    def in_words(binning: Binning, at: int) -> str:
-        tally, bins = binning.tally, binning.bins
-        if tally.kind not in FIGURE_NAMES:
-            return ""
-        own = [f", set to {one.in_words(bins)}," for one in binning.overrides if one.bin == at]
-        figure = f"{FIGURE_NAMES[tally.kind]} {tally.encoding[at]:z.4f}"
-        return shortened(f"{figure}{''.join(own)[:150]} for {bins.label(at)}")
-
-    reasons = {one.bin: one.reason for one in new.overrides}
-    for at in sorted({one.bin for one in {*old.overrides} ^ {*new.overrides}}):
-        texts = in_words(old, at), in_words(new, at)
-        yield Change(now(), name, action, *texts, reason=reasons.get(at, ""))
-
-
-def _of_fixed_points(name: str, action: str, old: Binning, new: Binning) -> Iterator[Change]:
-    was, now_fixed = ({one.bin: one for one in binning.fixed} for binning in (old, new))
-    for at in sorted(was | now_fixed):
-        texts = [
-            f"{new.bins.label(at)[:100]}: "
-            + (f"fixed at {fixed[at].points:g} points" if at in fixed else "points fitted")
-            for fixed in (was, now_fixed)
-        ]
-        if texts[0] != texts[1]:
-            reason = now_fixed[at].reason if at in now_fixed else ""
-            yield Change(now(), name, action, texts[0], texts[1], reason=reason)
-
-
-def _newly_lost(old: Binning | None, new: Binning | None) -> tuple[str, ...]:
-    return new.lost if old and new and new.lost is not old.lost else ()
