@@ -131,6 +131,8 @@ def _given(field: Element, column: "pd.Series[Any]") -> tuple[Any, Bools]:
 
 
 def _typed(field: Element, values: Any) -> Any:
+    if field.attrib["dataType"] == "integer":
+        return values.cast(pa.int32())
     if field.attrib["dataType"] == "double":
         is_text = values.type != pa.float64()
         return pc.utf8_trim(values, " ").cast(pa.float64()) if is_text else values

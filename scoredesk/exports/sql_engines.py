@@ -82,7 +82,7 @@ def _for_duckdb(node: exp.Expr, dialect: str) -> exp.Expr:
     match node:
         case exp.Collate():  # DuckDB compares text exactly without being told
             return node.left
-        case exp.Cast() if not node.to.is_type("interval"):
+        case exp.Cast() if not node.to.is_type("interval", *exp.DataType.INTEGER_TYPES):
             textual = node.to.this in (*exp.DataType.TEXT_TYPES, exp.DType.CHARACTER_SET)
             return exp.TryCast(
                 this=node.this, to=exp.DataType.build("text" if textual else "double")

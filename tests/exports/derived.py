@@ -68,6 +68,7 @@ FORMULAS = {
     "spliced": "REPLACE(REPLACE(home, ' ', ''), '\\', '$1\\') || IF(x > 1, '+', ']')",
     "tail": "RIGHT(REPLACE(spliced, ']', '&]'), 3) || IF(k = 1, '1', '0')",
     "letters": "LENGTH(LEFT(home, 5)) + CONTAINS(home, '''s &') * 10 + (home LIKE 'a%') * 20",
+    "turned": "TO_NUMBER(TO_TEXT(x * 2) || IF(k > 0, '.25 ', '') || LEFT(home, 4))",
     "history": "MONTHS_BETWEEN(applied, opened)",
     "waited": "DAYS_BETWEEN(applied, paid)",
     "parts": "YEAR(GREATEST(paid, opened)) + MONTH(COALESCE(paid, applied)) * 100",

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from scoredesk.core.formula import tree
 from scoredesk.core.formula.tree import Call, Column, Constant, Expression, Type
-from scoredesk.exports.steps import arithmetic
+from scoredesk.exports.steps import arithmetic, numerals
 from scoredesk.exports.steps.arithmetic import tamed
 from scoredesk.exports.steps.calendar import Date, months_between
 from scoredesk.exports.steps.step import (
@@ -138,6 +138,7 @@ _ON_TEXT: dict[tree.Op, Callable[..., Value]] = {
     tree.Op.UPPER: lambda text: _in_case(Op.UPPER, text),
     tree.Op.TRIM: lambda text: unless_empty(_text(Op.TRIM, text)),
     tree.Op.LENGTH: lambda text: step(Op.LENGTH, Kind.NUMBER, text),
+    tree.Op.TO_NUMBER: numerals.leading_number,
     tree.Op.SUBSTRING: lambda text, start, length: unless_empty(text.part(int(start), int(length))),
     tree.Op.RIGHT: lambda text, length: unless_empty(_text(Op.LAST, text, int(length))),
     tree.Op.REPLACE: lambda text, old, new: unless_empty(_text(Op.REPLACE, text, (old, new))),
@@ -188,4 +189,5 @@ _ON_PLAIN_VALUES: dict[tree.Op, Callable[..., Step | Truth]] = {
     tree.Op.IS_NULL: lambda value: Truth(value.blank, value.known),
     tree.Op.COALESCE: lambda *values: step(Op.COALESCE, values[0].kind, *values),
     tree.Op.CONCAT: _joined,
+    tree.Op.TO_TEXT: numerals.whole_as_text,
 }

@@ -27,6 +27,7 @@ class Forms:
     most_stages: int | None = None
     number: str | None = None
     text: str = "{0}"
+    whole: str = "INTEGER"
     date_text: str | None = None
     ln: str = "LN({0})"
     floor: str = "FLOOR({0})"
@@ -65,6 +66,7 @@ FORMS = {
         Shape.STACKED,
         fence="LIMIT 18446744073709551615",
         most_stages=60,
+        whole="SIGNED",
         floor=_WHOLE_FLOOR,
         length="CHAR_LENGTH({0})",
         lower=None,

@@ -47,6 +47,7 @@ class Op(Enum):
     COALESCE = auto()
     LENGTH = auto()
     TO_NUMBER = auto()  # blank for text that is no plain numeral
+    TO_TEXT = auto()  # only of a whole number that a 32-bit integer holds
     JOIN = auto()
     PART = auto()  # detail: the first letter's place from 1, and how many letters
     LAST = auto()  # detail: how many letters

@@ -44,7 +44,7 @@ _FUNCTIONS = {
 _ORDERS = {Op.LESS: "lessThan", Op.AT_MOST: "lessOrEqual"}
 _ASKING = (
     *(Op.LENGTH, Op.TO_NUMBER, Op.JOIN, Op.PART, Op.LAST, Op.TRIM, Op.REPLACE, Op.UPPER, Op.LOWER),
-    *(Op.EQUAL, Op.UNEQUAL, Op.AMONG, Op.HOLDS, Op.CONTAINS),
+    *(Op.EQUAL, Op.UNEQUAL, Op.AMONG, Op.HOLDS, Op.CONTAINS, Op.TO_TEXT),
 )
 _MOST_CHOICES = 12
 
@@ -118,6 +118,9 @@ class PmmlSteps:
                 return applied("stringLength", applied("replace", text, "(?s).", "x"))
             case Op.TO_NUMBER:  # a field's type is PMML's only conversion
                 return reference(self._document.derive("digits", text, NUMBER))
+            case Op.TO_TEXT:
+                whole = self._document.derive("whole", text, NUMBER | {"dataType": "integer"})
+                return reference(self._document.derive("written", reference(whole), TEXT))
             case Op.JOIN:
                 return applied("concat", *parts)
             case Op.PART:

@@ -35,6 +35,7 @@ _FORMS = {
     Op.KNOWN: "{0} == {0}",
 }
 _ON_TEXT = {
+    Op.TO_TEXT: "str(int({0}))",
     Op.LENGTH: "float(len({0}))",
     Op.PART: "{0}[{d}]",
     Op.LAST: "{0}[-{d}:]",

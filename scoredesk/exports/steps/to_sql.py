@@ -173,6 +173,8 @@ class SqlSteps:
                 return f"{self.written(parts[0])} IS {'NULL' if op is Op.BLANK else 'NOT NULL'}"
             case Op.ALL | Op.ANY:
                 return _listed(" AND" if op is Op.ALL else " OR", map(self.written, parts))
+            case Op.TO_TEXT:
+                return self._dialect.text.format(f"CAST({self._bare(parts[0])} AS {forms.whole})")
             case Op.JOIN:
                 return self._dialect.join.format(*map(self._exact, parts))
         return self._on_text(one)
