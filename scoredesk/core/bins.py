@@ -155,9 +155,8 @@ class Bins:
         special_bins = dict(zip(self.special, self.homes, strict=False))
         if self.groups is not None and values.levels is not None:
             known = {level: at for at, group in enumerate(self.groups) for level in group}
-            per_level = [
-                special_bins.get(level, known.get(level, self.homes[-1])) for level in values.levels
-            ]
+            home_of, unseen = {**known, **special_bins}, self.homes[-1]
+            per_level = [home_of.get(level, unseen) for level in values.levels]
             return values.per_row(per_level, blank=self.missing_bin)
         if self.groups is not None or values.levels is not None:
             raise TypeError("Intervals take numbers, and groups take categories.")
