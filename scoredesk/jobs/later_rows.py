@@ -65,7 +65,7 @@ def own_rows(project: Project, dataset: Dataset | None) -> OwnRows:
 class LaterReader:
     """For a project that is `ready_to_monitor`. Groups come as keys, not yet numbered.
 
-    A `date` that is given must be there. Otherwise, `dated` rows take the project's if it is.
+    A `date` that is given must be there. Otherwise, rows take the project's if it is.
     """
 
     def __init__(
@@ -75,8 +75,6 @@ class LaterReader:
         options: ReadOptions,
         own: OwnRows,
         date: str | None = None,
-        *,
-        dated: bool = False,
     ) -> None:
         self._project, self._model, self._own = project, current_model(project), own
         assert self._model.baseline is not None
@@ -89,10 +87,12 @@ class LaterReader:
         bins = Bins(groups=(self._outcomes,)) if self._outcomes else Bins()
         reader = SchemaReader(project, table.options, bins={self._target.column: bins})
         self._lacking = [name for name in reader.needed if name not in table.names]
+        # To lack all of a target's columns is how new applications come, and needs no remark.
+        self._partly = len(self._lacking) < len(reader.needed)
         self._outcome_reader = None if self._lacking else reader
         self._strange: set[str] = set()
         self._marks = self._model.baseline.seal if project.is_sealed(Sample.TEST) else None
-        self._date = date or (project.time if dated else None)
+        self._date = date or project.time
         self._test_date = project.split.column if self._marks and self._marks.last_date else None
         told, trained = options.day_first is not None, project.data.options
         day_first = options.day_first if told else trained.day_first
@@ -194,7 +194,7 @@ class LaterReader:
             if reader is not None:
                 reader.check()
                 notes += reader.notices
-        if self._lacking:
+        if self._lacking and self._partly:
             notes.append(f"There is no column {listed(self._lacking)}, so no row has an outcome.")
         if self._strange:
             notes.append(

@@ -13,8 +13,11 @@ from scoredesk.evaluation.monitoring.judge import judged
 from scoredesk.evaluation.monitoring.measure import measure
 from scoredesk.evaluation.monitoring.results import Monitored
 from scoredesk.evaluation.monitoring.rows import LaterRows
-from scoredesk.jobs.baselines import ready_to_monitor
+from scoredesk.io.project_file import ProjectFile
+from scoredesk.jobs.baselines import ready_to_monitor, with_baselines
 from scoredesk.jobs.later_rows import LaterReader, own_rows
+from scoredesk.jobs.save import save
+from scoredesk.project.change_log import logged
 from scoredesk.project.monitoring import MOST_PERIODS, Monitoring
 from scoredesk.project.read_options import AmbiguousFile, ReadOptions
 from scoredesk.project.state import Project
@@ -63,7 +66,7 @@ def read_files(
             progress(round(100 * (before + done / (total or 1))), 100 * len(sources))
 
         try:
-            reader = LaterReader(ready, source, options, own, project.monitoring.date, dated=True)
+            reader = LaterReader(ready, source, options, own, project.monitoring.date)
             rows = reader.read(share)
         except AmbiguousFile:  # the window asks its question
             raise
@@ -72,7 +75,8 @@ def read_files(
             if len(sources) == 1 or name in str(error):
                 raise
             raise ScoreDeskError(f"{name}: {error}") from error
-        files.append(replace(rows, name=name or rows.name))
+        unnamed = isinstance(source, pd.DataFrame) and len(sources) > 1
+        files.append(replace(rows, name=name or (f"Table {at + 1}" if unnamed else rows.name)))
     return LaterFiles(ready, tuple(files))
 
 
@@ -83,6 +87,12 @@ def monitor_files(
     names = tuple(one.name for one in read.files)
     found = replace(found, sources=names, notes=(*_notes(read.files), *found.notes))
     return judged(found, settings.limits)
+
+
+def keep_monitoring(project: Project, settings: Monitoring, file: ProjectFile) -> None:
+    """Save the settings and, if the data can be had, any baseline that the models lack."""
+    changed = logged(project, replace(project, monitoring=settings), "set monitoring")
+    save(with_baselines(changed, own_rows(project, None)), None, file)
 
 
 def _notes(files: Sequence[LaterRows]) -> list[str]:

@@ -67,6 +67,11 @@ def _rejects(project: Project) -> str:
     return f"{project.inference.settings}; rejects: {project.rejects}; scored on {scored_on}"
 
 
+def _recalibrations(project: Project) -> str:
+    done = project.model.recalibrations if project.model else ()
+    return done[-1].in_short if done else "not recalibrated"
+
+
 def _role(variable: Variable) -> str | None:
     return None if variable.role is Role.TARGET else f"role {variable.role}"
 
@@ -95,6 +100,7 @@ OF_PROJECT: tuple[Wording, ...] = (
     _weights,
     _rejects,
     lambda project: project.monitoring.in_words,
+    _recalibrations,
     lambda project: f"special codes {write_codes(project.special) or 'none'}",
     lambda project: {n: f"{n} = {project.variables[n].formula}" for n in project.derived},
     lambda project: dict.fromkeys(project.selection.forced, "forced in"),

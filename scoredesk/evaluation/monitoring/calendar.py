@@ -9,11 +9,10 @@ import pandas as pd
 from scoredesk.binning.evidence.periods import FEW_ROWS, Unit, readable_unit
 from scoredesk.core.arrays import Bools, Floats, Ints, ratio
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.evaluation.monitoring.results import ALL_PERIODS
+from scoredesk.evaluation.monitoring.results import ALL_PERIODS, NO_DATE
 from scoredesk.evaluation.monitoring.rows import LaterRows, joined, with_numbered_groups
 from scoredesk.project.monitoring import MOST_PERIODS, Monitoring, PeriodBy
 
-NO_DATE = "No date"
 _WITHOUT_DATES = (PeriodBy.AUTO, PeriodBy.FILE)
 _NEVER = np.iinfo(np.int64).min
 

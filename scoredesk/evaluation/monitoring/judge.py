@@ -12,12 +12,18 @@ from scoredesk.core.arrays import Floats
 from scoredesk.core.stability import Shift
 from scoredesk.core.target import Kind
 from scoredesk.evaluation.monitoring.power import POWER
-from scoredesk.evaluation.monitoring.results import Check, Level, Measure, Monitored, Period
+from scoredesk.evaluation.monitoring.results import (
+    OF_OUTCOMES,
+    Check,
+    Level,
+    Measure,
+    Monitored,
+    Period,
+)
 from scoredesk.project.monitoring import Limits
 
 # For all the checks of one measure together, over every period and variable.
 WATCH_P, BREACH_P = 0.05, 0.01
-_OF_OUTCOMES = (Measure.POWER, Measure.CALIBRATION)
 
 
 def judged(found: Monitored, limits: Limits) -> Monitored:
@@ -28,7 +34,7 @@ def judged(found: Monitored, limits: Limits) -> Monitored:
         limit, p_value = getattr(limits, check.measure), check.p_value * tests[check.measure]
         if check.size < limit.watch:
             return Level.OK
-        if check.measure in _OF_OUTCOMES and not period.mature:
+        if check.measure in OF_OUTCOMES and not period.mature:
             return Level.IMMATURE
         if not p_value < WATCH_P:
             return Level.CHANCE

@@ -9,7 +9,7 @@ from scoredesk.evaluation.monitoring.outturn import Outturn
 from scoredesk.project.baseline import Measured
 from scoredesk.project.monitoring import Monitoring, PeriodBy
 
-ALL_PERIODS = "All periods"
+ALL_PERIODS, NO_DATE = "All periods", "No date"
 
 
 class Level(IntEnum):
@@ -37,6 +37,9 @@ class Measure(StrEnum):
     CALIBRATION = "calibration"
     VARIABLE_PSI = "variable_psi"
     BLANK_OR_UNSEEN = "blank_or_unseen"
+
+
+OF_OUTCOMES = (Measure.POWER, Measure.CALIBRATION)
 
 
 @dataclass(frozen=True)
@@ -145,6 +148,18 @@ class Monitored:
     @property
     def level(self) -> Level:
         return max((one.level for one in self.alarms), default=Level.OK)
+
+    @property
+    def latest_level(self) -> Level:
+        """Of the last period's stability, and of the outcomes of the last that is mature."""
+        dated = [one for one in self.periods if one.label != NO_DATE] or self.periods
+        mature = next((one.label for one in reversed(dated) if one.mature), None)
+        latest = (
+            one.level
+            for one in self.checks.values()
+            if one.period == (mature if one.measure in OF_OUTCOMES else dated[-1].label)
+        )
+        return max((level for level in latest if level.alarms), default=Level.OK)
 
     @property
     def alarms(self) -> list[Check]:
