@@ -25,6 +25,7 @@ _COMMANDS = (
     "evaluate",
     "models",
     "score",
+    "monitor",
     "document",
     "export",
     "plugins",

@@ -8,9 +8,9 @@ from scoredesk.api.project.classes import ClassEdits
 from scoredesk.api.project.evidence import Evidence
 from scoredesk.api.project.formulas import Derivations
 from scoredesk.api.project.model import Modelling
+from scoredesk.api.project.monitoring import Monitors
 from scoredesk.api.project.overrides import Overrides
 from scoredesk.api.project.rejects import Rejects
-from scoredesk.api.project.scoring import Scoring
 from scoredesk.api.project.set_up import SetUpEdits
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.project.candidates import standing_of
@@ -26,7 +26,7 @@ class Project(
     Modelling,
     Rejects,
     Candidates,
-    Scoring,
+    Monitors,
 ):
     """A scorecard project: its data, bins and model. Get one from `new_project` or `open_project`.
 
