@@ -18,6 +18,7 @@ from scoredesk.io.atomic import discard_drafts
 
 _COMMANDS = (
     "bin",
+    "derive",
     "samples",
     "compare",
     "fit",
