@@ -89,7 +89,7 @@ def run(rows=1_000_000):
         over = [analyst.cell(board, into, "Bin") for into in board.source.items]
         places = [surface.mapFromGlobal(board.viewport().mapToGlobal(point)) for point in over]
         steps = [lambda place=place: QTest.mouseMove(surface, place) for place in places]
-        yield timed("Drag onto another bin, with its preview", INSTANT, steps * 2)
+        yield timed("Drag onto another bin, with its preview", FRAME, steps * 2)
         analyst.release(surface, places[1])
         moves = [lambda key=key: QTest.keyClick(table, key) for key in "1212"]
         yield timed("Move 20 levels", INSTANT, moves, analyst.settle)

@@ -281,3 +281,17 @@ def test_classes_are_merged_by_keyboard(analyst, tmp_path):
     assert dialog.problem.text == ""
     analyst.settle()
     assert analyst.session.assignment.outcome.classes == ("AA", "AAA to A", *RATINGS[3:])
+
+
+def test_a_change_of_aim_repaints_all_that_it_changes(analyst, tmp_path):
+    open_towns(analyst, tmp_path, "bad")
+    hands = Grouper(analyst, "town")
+    hands.pick(hands.listed()[0])
+    for _ in range(3):
+        analyst.press("Right")
+        analyst.settle()
+        painted = analyst.window.screen().grabWindow(analyst.window.winId()).toImage()
+        analyst.window.repaint()
+        whole = analyst.window.screen().grabWindow(analyst.window.winId()).toImage()
+        assert hands.view.grouping.aim is not None
+        assert painted == whole

@@ -1,6 +1,7 @@
 """The table of bins under the chart."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent, QShowEvent
@@ -8,15 +9,15 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit
 
 from scoredesk.binning.evidence.validation import validation_totals
 from scoredesk.core.cumulative_counts import CumulativeCounts
-from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.samples import Sample
 from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.bins.bin_fields import BIN, CUT, BinFields, Slot
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.pages.bins.evidence import inputs_of
+from scoredesk.gui.pages.bins.naming import rename_bin
 from scoredesk.gui.pages.bins.override_dialog import OverrideDialog, can_override
 from scoredesk.gui.widgets.table import Field, TableView
-from scoredesk.jobs.overrides import LONGEST_NAME, name_bin
+from scoredesk.jobs.overrides import LONGEST_NAME
 
 
 class TotalsRow(TableView):
@@ -150,7 +151,8 @@ class BinTable(TableView):
             return
         self._following = True
         held = self._held.value.tally(binning.bins) if self._held.value else None
-        fields = BinFields(editor, self.fontMetrics(), self._rename, held, self._held.waiting)
+        rename = partial(rename_bin, editor)
+        fields = BinFields(editor, self.fontMetrics(), rename, held, self._held.waiting)
         # As if it scrolled, so that no column comes and goes with the scroll bar.
         self._slots = fields.fitted(self.width() - self.verticalScrollBar().sizeHint().width())
         occupied = binning.occupied
@@ -200,14 +202,3 @@ class BinTable(TableView):
         self.edit(cell)
         field = self.indexWidget(cell)
         return field if isinstance(field, QLineEdit) else None
-
-    def _rename(self, index: int, text: str) -> bool:
-        editor, name = self._editor, self._editor.name or ""
-        try:
-            named = name_bin(editor.session.project, name, index, text)
-        except ScoreDeskError as error:
-            editor.refused.emit(str(error))
-            return False
-        editor.refused.emit("")
-        editor.session.commit("name bin", named, name)
-        return True

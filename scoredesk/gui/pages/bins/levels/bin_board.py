@@ -11,6 +11,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
+    QRegion,
     QResizeEvent,
 )
 from PySide6.QtWidgets import QAbstractItemView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
@@ -37,6 +38,8 @@ _PRICE_HELP = (
 class BinBoard(CarryingTable):
     """Its items are destinations. Under each bin's line, its levels are chips to click and drag."""
 
+    below_the_rows = NEW_BIN
+
     def __init__(self, grouping: Grouping, rename: Callable[[int, str], object]) -> None:
         super().__init__("Bins to move to", grouping)
         self._rename = rename
@@ -50,7 +53,8 @@ class BinBoard(CarryingTable):
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setItemDelegate(_FirstLine(self, self._line))
         grouping.regrouped.connect(self._show)
-        grouping.changed.connect(self._follow_aim)
+        grouping.changed.connect(lambda: self.viewport().update())
+        grouping.aimed.connect(self._follow_aim)
 
     @property
     def current(self) -> int | None:
@@ -64,9 +68,8 @@ class BinBoard(CarryingTable):
             self.setCurrentIndex(cell)
             self.edit(cell)
 
-    def destination_at(self, point: QPoint) -> int | None:
-        row = self.rowAt(point.y())
-        return self.source.items[row] if row >= 0 else NEW_BIN
+    def destination_of(self, item: int) -> int:
+        return item
 
     def chip_area(self, level: int) -> QRect | None:
         home = self.grouping.homes[level]
@@ -82,7 +85,6 @@ class BinBoard(CarryingTable):
         super().keyPressEvent(event)
         if key in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Home, Qt.Key.Key_End):
             grouping.aim_at(self.current)
-            self.viewport().update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         grouping, point = self.grouping, event.position().toPoint()
@@ -117,13 +119,12 @@ class BinBoard(CarryingTable):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         grouping, colours, items = self.grouping, theme.colours(), self.source.items
-        end, chosen = self.rowAt(self.viewport().height()), set(grouping.chosen)
+        chosen = set(grouping.chosen)
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(self._small)
-            for row in range(max(self.rowAt(0), 0), len(items) if end < 0 else end + 1):
-                into, top = items[row], self.rowViewportPosition(row)
-                area = QRectF(0, top, self.viewport().width(), self.rowHeight(row))
+            for row, line in self.lines_in(event.region()).items():
+                into, top, area = items[row], line.top(), QRectF(line)
                 if into == grouping.aim:
                     painter.fillRect(area, QColor(colours.warning_fill))
                 painter.fillRect(
@@ -210,11 +211,17 @@ class BinBoard(CarryingTable):
         self._laid_out_for = None
         self._lay_out()
 
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        """The focus is drawn round the whole row, and not the one cell that Qt would repaint."""
+        super().currentChanged(current, previous)
+        for row, line in self.lines_in(QRegion(self.viewport().rect())).items():
+            if row in (current.row(), previous.row()):
+                self.viewport().update(line)
+
     def _follow_aim(self) -> None:
         if self.grouping.aim is not None:
             cell = self.source.index(self.source.items.index(self.grouping.aim), _NAME)
             self.setCurrentIndex(cell)
-        self.viewport().update()
 
     def _lay_out(self) -> None:
         """As many lines of chips to a bin as let every bin and price show at once."""

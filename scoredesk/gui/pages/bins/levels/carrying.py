@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt, QTimer, Signal
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QRegion
 from PySide6.QtWidgets import QApplication
 
 from scoredesk.gui.pages.bins.levels.grouping import NEW_BIN, Grouping
@@ -25,6 +25,8 @@ class CarryingTable(TableView):
     carried, lingered, dropped = Signal(QPoint), Signal(QPoint), Signal(QPoint)
     menu_wanted = Signal(QPoint)
     given_up, name_wanted = Signal(), Signal()
+    # The destination of a drop on the empty space.
+    below_the_rows: int | None = None
 
     def __init__(self, name: str, grouping: Grouping, sortable: bool = False) -> None:
         super().__init__(name, sortable)
@@ -34,13 +36,28 @@ class CarryingTable(TableView):
         self._pointer: QPoint | None = None
         self._scrolling = QTimer(self, interval=50)
         self._scrolling.timeout.connect(self._linger)
+        grouping.aimed.connect(self._repaint_aims)
 
     def hold(self, event: QMouseEvent, on_click: Callable[[], object] = lambda: None) -> None:
         self._held = event.globalPosition().toPoint(), on_click
 
     def destination_at(self, point: QPoint) -> int | None:
         """For a point in the viewport."""
+        row = self.rowAt(point.y())
+        return self.destination_of(self.source.items[row]) if row >= 0 else self.below_the_rows
+
+    def destination_of(self, item: int) -> int:
         raise NotImplementedError
+
+    def lines_in(self, region: QRegion) -> dict[int, QRect]:
+        """The rows that a part of the viewport touches, each with its area."""
+        area, end = self.viewport().rect(), self.rowAt(self.viewport().height() - 1)
+        rows = range(max(self.rowAt(0), 0), len(self.source.items) if end < 0 else end + 1)
+        lines = {
+            row: QRect(0, self.rowViewportPosition(row), area.width(), self.rowHeight(row))
+            for row in rows
+        }
+        return {row: line for row, line in lines.items() if region.intersects(line)}
 
     def scroll_near(self, point: QPoint) -> None:
         """Scroll while a drag is at the viewport's upper or lower edge, or a little beyond."""
@@ -108,6 +125,11 @@ class CarryingTable(TableView):
     @staticmethod
     def _is_chord(event: QKeyEvent) -> bool:
         return bool(event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier)
+
+    def _repaint_aims(self, aims: tuple[int | None, ...]) -> None:
+        for row, line in self.lines_in(QRegion(self.viewport().rect())).items():
+            if self.destination_of(self.source.items[row]) in aims:
+                self.viewport().update(line)
 
     def _linger(self) -> None:
         if self._pointer is not None:

@@ -26,8 +26,10 @@ class Grouping(QObject):
     Levels go by their numbers in `Levels`. `aim` is the destination whose move is previewed.
     """
 
-    # Other bins or figures; and only another choice or aim.
+    # Other bins or figures; and only another choice.
     regrouped, changed = Signal(), Signal()
+    # Only another aim: with the last one and this one, whose rows alone need repainting.
+    aimed = Signal(tuple)
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
@@ -95,14 +97,15 @@ class Grouping(QObject):
         """Without a `preview`, the chart only marks the bin, since the pointer is over it."""
         if into == self.aim or (into is not None and self._move is None):
             return
-        self.aim, editor, move = into, self.editor, self._move
+        aims, self.aim = (self.aim, into), into
+        editor, move = self.editor, self._move
         if move and into is not None and preview and isinstance(self.price(into), Price):
             editor.selection, editor.cut, editor.drop_target = frozenset(), None, None
             editor.preview(move.levels.moved(move.binning.bins, move.chosen, _bin(into)))
         else:
             editor.drop_preview()
             editor.aim_at(None if preview else into)
-        self.changed.emit()
+        self.aimed.emit(aims)
 
     def step_aim(self, step: int) -> None:
         """To the next destination that would change anything; past the ends, to none."""

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from PySide6.QtCore import QItemSelectionModel, QPoint, QRect, Qt
+from PySide6.QtCore import QItemSelectionModel, QRect, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QWidget
 
@@ -64,9 +64,8 @@ class LevelList(CarryingTable):
             self.selectionModel().setCurrentIndex(cell, QItemSelectionModel.SelectionFlag.NoUpdate)
             self.scrollTo(cell)
 
-    def destination_at(self, point: QPoint) -> int | None:
-        row = self.rowAt(point.y())
-        return self.grouping.homes[self.source.items[row]] if row >= 0 else None
+    def destination_of(self, item: int) -> int:
+        return self.grouping.homes[item]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         row = self.rowAt(event.position().toPoint().y())
@@ -86,14 +85,11 @@ class LevelList(CarryingTable):
         if (figures := grouping.figures) is None or not items:
             super().paintEvent(event)
             return
-        area, last = self.viewport().rect(), len(self.source.fields) - 1
-        end = self.rowAt(area.bottom())
-        rows = range(max(self.rowAt(0), 0), len(items) if end < 0 else end + 1)
+        rows, last = self.lines_in(event.region()), len(self.source.fields) - 1
         by_bin = self.horizontalHeader().sortIndicatorSection() <= BIN
         with QPainter(self.viewport()) as painter:
-            for row in rows:
-                home, line = grouping.homes[items[row]], self._cell(row, 0)
-                line.setRight(area.right())
+            for row, line in rows.items():
+                home = grouping.homes[items[row]]
                 if home == grouping.aim:
                     painter.fillRect(line, QColor(colours.warning_fill))
                 elif by_bin and home % 2:

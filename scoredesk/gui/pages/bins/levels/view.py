@@ -11,15 +11,14 @@ from PySide6.QtWidgets import QMenu, QWidget
 from scoredesk.binning.evidence.levels import Price
 from scoredesk.core.bin_stats import STRENGTH_NAMES
 from scoredesk.core.classes import OrderedClasses
-from scoredesk.core.errors import ScoreDeskError
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.pages.bins.levels.bin_board import BinBoard
 from scoredesk.gui.pages.bins.levels.grouping import NEW_BIN, Grouping
 from scoredesk.gui.pages.bins.levels.level_list import LevelList
+from scoredesk.gui.pages.bins.naming import rename_bin
 from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.fields import Choice, search_box
 from scoredesk.gui.widgets.layout import ElidedLabel, column, frame, label, plain_tip, row, splitter
-from scoredesk.jobs.overrides import name_bin
 
 _MOST_IN_MENU = 30
 _HINT = "Select categories, and each bin shows the price of moving them there."
@@ -41,7 +40,8 @@ class Categories(QWidget):
         self._name: str | None = None
         self.is_enlarged = False
         self.grouping = grouping = Grouping(editor)
-        self.table, self.board = LevelList(grouping), BinBoard(grouping, self._rename)
+        self.table = LevelList(grouping)
+        self.board = BinBoard(grouping, partial(rename_bin, editor))
         self.search = search_box("Find", lambda: self.table.search(self.search.text()))
         self.search.setAccessibleName("Find categories")
         self.search.setToolTip(plain_tip(_SEARCH_HELP))
@@ -71,7 +71,7 @@ class Categories(QWidget):
             table.menu_wanted.connect(self.show_menu)
         editor.settled.connect(self._follow)
         grouping.regrouped.connect(self._offer_measures)
-        for signal in (grouping.regrouped, grouping.changed):
+        for signal in (grouping.regrouped, grouping.changed, grouping.aimed):
             signal.connect(self._say)
 
     @property
@@ -209,15 +209,3 @@ class Categories(QWidget):
         self.tag.hide()
         if self.grouping.aim is not None:
             self.grouping.drop(self.grouping.aim)
-
-    def _rename(self, index: int, name: str) -> None:
-        editor, session = self._editor, self._editor.session
-        if editor.name is None:
-            return
-        try:
-            named = name_bin(session.project, editor.name, index, name)
-        except ScoreDeskError as error:
-            editor.refused.emit(str(error))
-        else:
-            editor.refused.emit("")
-            session.commit("name bin", named, editor.name)
