@@ -8,6 +8,7 @@ from scoredesk.exports.markup import legible
 from scoredesk.exports.svg import draw_bars, draw_chart
 from scoredesk.exports.templates import render
 from scoredesk.report.content import Bars, Report
+from scoredesk.report.marked import tone_of
 from scoredesk.sdk import Chart, Heat, Style
 
 
@@ -25,6 +26,7 @@ def write_html(report: Report, progress: Watcher) -> bytes:
         in_rows=in_rows,
         numeric_columns=numeric_columns,
         shortened=shortened,
+        tone_of=tone_of,
         draw=draw,
         shaded=_shaded,
     )

@@ -17,6 +17,7 @@ from scoredesk.exports.markup import legible
 from scoredesk.exports.workbook_charts import Charts
 from scoredesk.project.fitted_model import PValue
 from scoredesk.report.content import Bars, Block, Bullets, Facts, Notice, Report, Section
+from scoredesk.report.marked import Tone, tone_of
 from scoredesk.sdk import Chart, Figure, Metric, Style, Table
 from scoredesk.sdk.figures import Exact
 from scoredesk.sdk.tables import Cell
@@ -42,6 +43,11 @@ _LOOKS: dict[str, dict[str, object]] = {
     "header": {"bold": True, "bg_color": "#eef2f7", "valign": "bottom"},
     "cell": {"bottom": 1, "bottom_color": "#dce1e8"},
 }
+_TONES: dict[str, dict[str, object]] = {
+    Tone.DOUBT: {"italic": True, "font_color": "#7d8796"},
+    Tone.WARNING: {"bg_color": "#fdf3dc", "font_color": "#8a5300"},
+    Tone.ALARM: {"bg_color": "#fde8e6", "font_color": "#b02418", "bold": True},
+}
 
 
 def write_workbook(report: Report, progress: Watcher) -> bytes:
@@ -56,7 +62,7 @@ def write_workbook(report: Report, progress: Watcher) -> bytes:
     charts = Charts(book, _FIGURES)
 
     @cache
-    def look(name: str, right: bool = False, pattern: str = "General") -> Any:
+    def look(name: str, right: bool = False, pattern: str = "General", tone: str = "") -> Any:
         shared = {
             "valign": "top",
             "text_wrap": True,
@@ -64,7 +70,7 @@ def write_workbook(report: Report, progress: Watcher) -> bytes:
             "num_format": pattern,
         }
         side = {"align": "right" if right else "left", "indent": int(name in ("header", "cell"))}
-        return book.add_format(shared | side | _LOOKS[name])
+        return book.add_format(shared | side | _LOOKS[name] | _TONES.get(tone, {}))
 
     for at, (name, section) in enumerate(zip(names, sections, strict=True)):
         progress(at, len(sections))
@@ -253,7 +259,7 @@ class _Sheet:
             if isinstance(cell, Metric) and _fits_a_number(cell):
                 value = (cell.value or 0) * (100 if cell.style is Style.POINTS else 1)
                 self._sheet.write_number(
-                    self._row, at, value, self._look(look, True, _pattern(cell))
+                    self._row, at, value, self._look(look, True, _pattern(cell), tone_of(cell))
                 )
             elif text := cell if isinstance(cell, str) else cell.text:
                 self._sheet.write_string(
