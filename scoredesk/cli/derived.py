@@ -21,8 +21,8 @@ def formulas_from(flags: list[str]) -> dict[str, str]:
         typed, sign, formula = flag.partition("=")
         name = typed.strip()
         if not (sign and name) or name[-1] in "<>!":
-            raise ScoreDeskError(f"--derive takes NAME=FORMULA, not {flag!r}.")
+            raise ScoreDeskError(f"A derived variable is given as NAME=FORMULA, not {flag!r}.")
         if name in formulas:
-            raise ScoreDeskError(f"--derive names {name!r} twice.")
+            raise ScoreDeskError(f"There are two formulas for {name!r}.")
         formulas[name] = formula
     return formulas

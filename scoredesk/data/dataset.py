@@ -29,8 +29,6 @@ from scoredesk.project.settings import sampling_of
 from scoredesk.project.state import ColumnType, Project
 from scoredesk.runtime.latest import Latest
 
-__all__ = ["Dataset", "SampleAssignment", "assignment_key", "open_rows_key"]
-
 _CACHE_BYTES = 1 << 30
 
 

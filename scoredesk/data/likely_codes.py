@@ -10,7 +10,8 @@ from scoredesk.core.arrays import Floats
 from scoredesk.core.codes import as_codes
 from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.core.decimals import write_number
-from scoredesk.data.dataset import Dataset, SampleAssignment
+from scoredesk.data.assigned_rows import SampleAssignment
+from scoredesk.data.dataset import Dataset
 from scoredesk.project.settings import outdate
 from scoredesk.project.state import ColumnType, Project
 from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress

@@ -12,7 +12,8 @@ from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.values import Values, as_values, holds_numbers, level_name
-from scoredesk.data.dataset import Dataset, SampleAssignment
+from scoredesk.data.assigned_rows import SampleAssignment
+from scoredesk.data.dataset import Dataset
 from scoredesk.data.evident_order import order_of
 from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.state import ColumnType, Project, Role, Variable

@@ -6,7 +6,8 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.inferred import joined
 from scoredesk.core.samples import Sample
 from scoredesk.core.values import Values
-from scoredesk.data.dataset import Dataset, SampleAssignment
+from scoredesk.data.assigned_rows import SampleAssignment
+from scoredesk.data.dataset import Dataset
 from scoredesk.data.inferred_rows import InferredRows
 from scoredesk.project.state import ColumnType, Project
 

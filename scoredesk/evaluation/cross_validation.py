@@ -16,7 +16,8 @@ from scoredesk.core.model_settings import MOST_FOLDS
 from scoredesk.core.samples import Sample, draw_folds
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values
-from scoredesk.data.dataset import Dataset, SampleAssignment
+from scoredesk.data.assigned_rows import SampleAssignment
+from scoredesk.data.dataset import Dataset
 from scoredesk.data.inferred_rows import Applicants
 from scoredesk.data.rejects import Rejects
 from scoredesk.evaluation.cases import Case, take

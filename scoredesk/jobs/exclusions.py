@@ -8,7 +8,8 @@ import numpy as np
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.exclusion import Exclusion
 from scoredesk.core.samples import Sample
-from scoredesk.data.dataset import Dataset, SampleAssignment
+from scoredesk.data.assigned_rows import SampleAssignment
+from scoredesk.data.dataset import Dataset
 from scoredesk.data.exclusions import excluded_by, find_excluded
 from scoredesk.data.waterfall import Line, Step, count_line
 from scoredesk.project.exclusions import position_of, put_exclusion

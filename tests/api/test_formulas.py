@@ -4,6 +4,7 @@ import json
 import pickle
 import re
 import shlex
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -345,10 +346,12 @@ def test_a_cross_has_a_level_for_each_pair_of_bins(frame, pair):
     pd.testing.assert_frame_equal(table["event_rate"], rates, check_like=True)
 
 
-def test_the_manual(monkeypatch, sample_path, doc_examples):
-    monkeypatch.chdir(sample_path.parent)
+def test_the_manual(monkeypatch, sample_path, doc_examples, tmp_path):
+    shutil.copy(sample_path, tmp_path)
+    monkeypatch.chdir(tmp_path)
     page = (ROOT / "docs" / "formulas.md").read_text(encoding="utf-8")
-    assert main(shlex.split(re.search(r"```sh\n(.*)", page)[1])[1:]) == 0
+    for line in re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1].splitlines():
+        assert main(shlex.split(line)[1:]) == 0, line
     exec(*doc_examples("formulas.md"), names := {})
     assert list(names["project"].formulas) == ["monthly", "young_renter", "home_and_term"]
     assert [name for name in FUNCTIONS if f"`{name}" not in page] == []

@@ -13,7 +13,8 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method, Trend
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.values import Values
-from scoredesk.data.dataset import Dataset, SampleAssignment
+from scoredesk.data.assigned_rows import SampleAssignment
+from scoredesk.data.dataset import Dataset
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.state import Project, Role
 

@@ -185,3 +185,15 @@ def test_two_variables_are_crossed_on_a_heat_map(analyst, page, frame):
     analyst.click(dialog.confirm_button)
     bins = analyst.project.variables["home_x_score"].current.bins
     assert "(missing) × (special -9)" in [level for group in bins.groups for level in group]
+
+
+def test_the_bins_page_shows_a_formula_under_the_name(analyst, page):
+    add(analyst, "twice", "loan * 2")
+    bins = analyst.go_to("Bins")
+    formula = bins.bench.header.formula
+    bins.show_variable("twice")
+    analyst.settle()
+    assert (formula.isVisible(), formula.text()) == (True, "= loan * 2")
+    bins.show_variable("loan")
+    analyst.settle()
+    assert not formula.isVisible()

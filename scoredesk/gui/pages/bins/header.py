@@ -22,6 +22,7 @@ from scoredesk.gui.widgets.layout import (
     plain_tip,
     row,
 )
+from scoredesk.project.log_entry import shortened
 from scoredesk.sdk import Metric
 
 _DIRECTIONS = {
@@ -51,9 +52,11 @@ class Header(QWidget):
         self._editor, self._evidence = editor, evidence
         self.title, self.price = ElidedLabel("title"), ElidedLabel("muted")
         self.price.setToolTip(plain_tip(_PRICE_HELP))
+        self.formula = ElidedLabel("muted")
+        self.formula.hide()
         self.figures: dict[str, QLabel] = {}
         self._figures = row(spacing=16)
-        layout = row(column(self.title, self.price, spacing=0), self._figures, 2)
+        layout = row(column(self.title, self.formula, self.price, spacing=0), self._figures, 2)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -64,6 +67,7 @@ class Header(QWidget):
         if editor.binning is None or editor.view is None:
             return
         self.title.setText(editor.name or "")
+        self._show_formula()
         self.price.setText(price_in_words(editor.binning, best, bool(editor.pins)) if best else " ")
         first, *others = editor.view.metrics
         explanation = (
@@ -76,6 +80,12 @@ class Header(QWidget):
         for metric in metrics:
             waiting = metric.key == "noise" and noise is None
             self.figures[metric.key].setText("–" if waiting else metric.text)
+
+    def _show_formula(self) -> None:
+        variable = self._editor.session.project.variables.get(self._editor.name or "")
+        formula = variable.formula if variable else ""
+        self.formula.setText(f"= {shortened(' '.join(formula.split()))}")
+        self.formula.setVisible(bool(formula))
 
     def _make_figures(self, metrics: list[Metric]) -> None:
         clear(self._figures)
