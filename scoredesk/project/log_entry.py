@@ -4,10 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import takewhile
 
-from scoredesk.core.binning import Binning
-from scoredesk.core.bins import Bins
-from scoredesk.core.decimals import write_number
-
 # A regrouping of thousands of levels must not make each entry as large as the project.
 LONGEST_TEXT = 300
 _CONTEXT = 40
@@ -36,24 +32,6 @@ class Change:
 
 def now() -> str:
     return datetime.now().astimezone().isoformat(timespec="seconds")
-
-
-def change_of_bins(variable: str, action: str, before: Binning, after: Binning) -> Change:
-    texts = (_described(before.bins, after.bins), _described(after.bins, before.bins))
-    return Change(now(), variable, action, *texts, (before.tally.strength, after.tally.strength))
-
-
-def _described(bins: Bins, other: Bins) -> str:
-    """The cuts and whatever is placed with them; or the groups that `other` does not have."""
-    if bins.numeric:
-        cuts = ", ".join(map(write_number, bins.cuts)) or "no cuts"
-        shared = {home for home in bins.homes if home < bins.regular or bins.homes.count(home) > 1}
-        parts = [cuts, *map(bins.full_label, sorted(shared))]
-    else:
-        unchanged = set(map(other.contents, range(other.size)))
-        changed = (at for at in range(bins.size) if bins.contents(at) not in unchanged)
-        parts = list(map(bins.full_label, changed))
-    return shortened("; ".join(parts))
 
 
 def shortened(text: str) -> str:
