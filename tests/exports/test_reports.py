@@ -147,7 +147,7 @@ def test_figures_agree_with_counting(tmp_path):
     assert ["Test", "600", f"{gini:.4f}"] in [row[:3] for row in page.rows]
     assert ["Test", 600, pytest.approx(gini)] in [row[:3] for row in sheet_rows(book["Summary"])]
     bads, goods = (training.debt[training.bad == outcome].isna() for outcome in (1, 0))
-    row, in_test = (row for row in sheet_rows(book["debt"]) if row[0] == "(missing)")
+    row, _, in_test = (row for row in sheet_rows(book["debt"]) if row[0] == "(missing)")
     assert in_test[1] == test.debt.isna().sum()
     assert row[3:5] == [bads.sum(), goods.sum()]
     assert row[6] == pytest.approx(math.log(goods.mean() / bads.mean()))

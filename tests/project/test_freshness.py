@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 import pandas as pd
 import pytest
 
+import scoredesk as sd
 from scoredesk.binning.variables import bin_pending
 from scoredesk.cli import main
 from scoredesk.core.errors import ScoreDeskError
@@ -58,10 +59,29 @@ FIT_INPUTS = {
 }
 
 
+def with_other_codes_under_an_exclusion(project, dataset):
+    excluded = bin_pending(put_exclusion(project, "spare + 1 > 2"), dataset, installed())
+    return settings.set_own_special(fit_model(excluded, dataset), "spare", (2.0,))
+
+
+def with_rejects_since_the_fit(project, dataset):
+    inferred = sd.Project.of(project, dataset).infer_rejects(
+        dataset.frame.head(300).drop(columns="bad")
+    )
+    return replace(inferred.project, model=project.model)
+
+
+WITH_ROWS = {
+    "row_meaning": ("what the exclusions", with_other_codes_under_an_exclusion),
+    "inference": ("the reject inference", with_rejects_since_the_fit),
+}
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("field", [field.name for field in fields(FitInputs)])
 def test_each_input_of_the_fit_puts_the_model_out_of_date(fit, field):
-    cause, change = FIT_INPUTS[field]
-    changed = change(fit[0])
+    cause, change = (FIT_INPUTS | WITH_ROWS)[field]
+    changed = change(*fit) if field in WITH_ROWS else change(fit[0])
     assert out_of_date(changed).startswith(cause)
     assert refit_notice(changed) == ""
     with pytest.raises(ScoreDeskError, match=f"out of date, because {cause}"):

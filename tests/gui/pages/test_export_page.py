@@ -118,7 +118,7 @@ def test_an_edit_is_noticed_and_leaves_only_the_bin_tables(analyst, page, out):
     asked = export_to(analyst, out, button="all")
     assert asked == ["Export all"]
     assert {one.name for one in out.iterdir()} == {"report.html", "p_report.html", "p_report.xlsx"}
-    assert "[40, inf)" in Page(out / "p_report.html").text
+    assert "40+" in Page(out / "p_report.html").text
 
 
 def test_export_all_asks_before_it_replaces(analyst, page, out):

@@ -250,11 +250,18 @@ def test_other_kinds_fit_without_a_card(analyst, tmp_path, target):
     analyst.press("F5")
     assert out_of_date(analyst.project) == ""
     seen = []
-    for _ in range(4):
+    for _ in range(6):
         seen.append(page.tabs.tabText(page.tabs.currentIndex()))
         assert not page.placeholder.isVisible()
         analyst.press("Ctrl+PgDown")
-    assert seen == ["Variables", "Correlation", "Coefficients", "Stability"]
+    assert seen == [
+        "Variables",
+        "Correlation",
+        "Coefficients",
+        "Contributions",
+        "Stability",
+        "Compare",
+    ]
     assert "bad" in analyst.read(page.coefficients.table, "Variable")
 
 
