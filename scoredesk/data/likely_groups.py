@@ -87,6 +87,16 @@ def find_group(frame: pd.DataFrame, candidates: list[str]) -> LikelyGroup | None
     return None
 
 
+def other_names_of(frame: pd.DataFrame, group: str, candidates: list[str]) -> list[str]:
+    """The columns that name the same parties in another way, as a ticker does a company."""
+
+    def is_twin(name: str) -> bool:
+        pairs = frame[[group, name]].dropna().drop_duplicates()
+        return len(pairs) >= LEAST_GROUPS and pairs[group].is_unique and pairs[name].is_unique
+
+    return [name for name in candidates if name != group and names_a_party(name) and is_twin(name)]
+
+
 def _could_be_ids(cells: Floats, rows: int) -> bool:
     """Whole numbers that count up, or long ones of one length that are not rounded."""
     numbers = cells[np.isfinite(cells)]

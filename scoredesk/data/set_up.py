@@ -12,7 +12,7 @@ from scoredesk.core.values import as_values
 from scoredesk.data.count_tables import find_counts
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.evident_order import evident_order
-from scoredesk.data.likely_groups import find_group
+from scoredesk.data.likely_groups import find_group, other_names_of
 from scoredesk.data.profiles import column_type, first_look
 from scoredesk.data.sealing import drawn_on_changed_data
 from scoredesk.data.suggestions import looks_like_weight
@@ -48,13 +48,15 @@ def new_project(
 def _without_bookkeeping(project: Project, frame: pd.DataFrame) -> Project:
     """Ignore a count of rows or a customer's number, either of which would seem to predict."""
     if name := find_counts(frame):
-        reason = IgnoredAs.LIKELY_COUNTS
+        names, reason = [name], IgnoredAs.LIKELY_COUNTS
     elif (group := find_group(frame, project.predictors)) and group.only_names:
-        name, reason = group.column, IgnoredAs.LIKELY_GROUP
+        names = [group.column, *other_names_of(frame, group.column, project.predictors)]
+        reason = IgnoredAs.LIKELY_GROUP
     else:
         return project
-    ignored = replace(project.variables[name], role=Role.IGNORED, reason=reason)
-    return project.with_variables({name: ignored})
+    return project.with_variables(
+        {name: replace(project.variables[name], role=Role.IGNORED, reason=reason) for name in names}
+    )
 
 
 def _first_look(name: str, frame: pd.DataFrame, source: DataSource) -> Variable:

@@ -72,7 +72,7 @@ def axis_labels(strip: Strip, scale: Scale | None, room: AxisRoom) -> list[AxisL
         AxisLabel(bar.middle * pixels, bar.name) for bar in strip.bars if bar.extra is not None
     ]
     if not room.fits(extras):
-        extras = [replace(label, line=at % 2) for at, label in enumerate(extras)]
+        extras = _staggered(extras, 2, room)
     if scale.totals.levels is not None:
         values = [(bar.left, bar.levels[0][:40]) for bar in strip.bars if bar.levels]
     elif scale.edges is None and (has_few_values(scale.totals) or scale.bars <= _FEW_BARS):
@@ -172,7 +172,9 @@ def _wrapped(labels: list[AxisLabel], room: AxisRoom) -> list[AxisLabel]:
 
 
 def _staggered(labels: list[AxisLabel], lines: int, room: AxisRoom) -> list[AxisLabel]:
-    """Each on the first line that has room for it, or else on the emptiest."""
+    """Taking turns, if that fits. Otherwise each is on the first line that has room for it."""
+    if room.fits(in_turn := [replace(one, line=at % lines) for at, one in enumerate(labels)]):
+        return in_turn
     staggered, ends = [], [-math.inf] * lines
     for label in labels:
         half = room.width(label.text) / 2

@@ -47,7 +47,7 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
         metrics = QFontMetrics(self.font)
         pixel = 1 / max(height, 100)
         line = metrics.height() * pixel
-        widths = [width for _, width in self._handle_labels(picture).values()]
+        widths = [width for _, width in self._handle_labels(picture, width).values()]
         lines = handles.lines_needed(widths, width)
         foot = 1 - (lines * handles.line_height(metrics) + 4) * pixel
         margin = 0.3 * line if picture.chart.stacked else 1.1 * line
@@ -173,11 +173,14 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
                         painter.setPen(colour)
                         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
-    def _handle_labels(self, picture: Picture) -> dict[int, tuple[str, float]]:
+    def _handle_labels(self, picture: Picture, room: float) -> dict[int, tuple[str, float]]:
         """Each cut's text and width. Unordered groups have no cuts, and so no handles."""
         metrics, labels = QFontMetrics(self.font), {}
+        usual = 2 * _LONGEST_CUT_NAME if picture.binning.bins.numeric else _LONGEST_CUT_NAME
+        # Where all the names fit on one line, none is shortened.
+        whole = [handles.handle_width(metrics, name, True) for name in picture.cut_names]
+        longest = round(room) if handles.lines_needed(whole, room) == 1 else usual
         for index, name in enumerate(picture.cut_names):
-            longest = 2 * _LONGEST_CUT_NAME if picture.binning.bins.numeric else _LONGEST_CUT_NAME
             text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, longest)
             locked = index in picture.overlay.pinned
             labels[index] = text, handles.handle_width(metrics, text, locked)
@@ -187,7 +190,7 @@ class BinLayer(pg.GraphicsObject):  # type: ignore[misc]
         colours, strong = theme.colours(), {picture.cut, self.hovered}
         area = QRectF(self._at(0, 1), self._at(picture.strip.end, 0))
         centres = [round(self._at(place, 0).x()) + 0.5 for place in picture.strip.borders]
-        labels = self._handle_labels(picture)
+        labels = self._handle_labels(picture, area.width())
         widths = [width for _, width in labels.values()]
         boxes = (
             handles.place_handles(painter.fontMetrics(), centres, widths, area) if labels else []

@@ -107,7 +107,7 @@ class BinPlot(pg.PlotWidget):  # type: ignore[misc]
         bands, low, high = self.layer.bands, picture.low, picture.high
         lines = self.box.height() / (1.7 * self.fontMetrics().height())
         step = round_step(picture.tallest / min(max(lines * bands.bars_top, 2.5), 4))
-        ticks = [
+        counts = [
             (bands.bars_top * count / picture.tallest, short_number(count))
             for count in multiples(step, 0, picture.tallest)
         ]
@@ -115,9 +115,14 @@ class BinPlot(pg.PlotWidget):  # type: ignore[misc]
             (high - low) / min(max(lines * (bands.levels_top - bands.levels_bottom), 3), 8)
         )
         percent = picture.chart.lines[0].style is Style.PERCENT
+        ticks = []
         for level in multiples(step, low, high):
             text = f"{_tick(100 * level, 100 * step)}%" if percent else _tick(level, step)
             ticks.append((bands.height(picture.share(level)), text))
+        # In a low chart, the highest count would run into the lowest level.
+        line = self.fontMetrics().ascent() / max(self.box.height(), 1)
+        clear = min((height for height, _ in ticks), default=1) - line
+        ticks = [*(tick for tick in counts if tick[0] <= clear), *ticks]
         if ticks != self._ticks:
             self._ticks = ticks
             self.getAxis("left").setTicks([ticks, []])

@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTabBar
 
+from scoredesk.gui.pages.bins.levels.forest import placed_ticks
 from scoredesk.gui.pages.model.card import CardTab
 from scoredesk.gui.plots.scale import Spacing
 from scoredesk.gui.widgets.aligned import writer_for
@@ -107,6 +109,16 @@ def test_long_names_are_whole_in_the_list_the_log_and_the_card(analyst, hands):
     assert cut_short(card) == []
 
 
+def test_the_narrowest_scale_beside_the_levels_has_two_ticks(analyst, shared_data):
+    analyst.open(shared_data / "german_credit.csv")
+    analyst.choose_target("creditability")
+    hands = Hands(analyst)
+    for name in ("purpose", "property", "credit_history", "housing"):
+        hands.show(name)
+        figures = hands.bench.categories.grouping.figures
+        assert len(placed_ticks(hands.page.fontMetrics(), QRect(0, 0, 72, 20), figures)) > 1
+
+
 def test_ten_classes_fit_the_bin_table(analyst, tmp_path):
     ratings = np.array(["AAA", "AA", "A", "BBB", "BB", "B", "CCC", "CC", "C", "D"])
     analyst.window.resize(1366, 768)
@@ -152,3 +164,24 @@ def test_a_long_name_wraps_beside_a_narrow_column_at_the_edge(analyst, shared_da
     hands = Hands(analyst)
     hands.show("status_of_existing_checking_account")
     assert_chart_is_legible(hands)
+    editor, metrics = hands.page.editor, QFontMetrics(hands.chart.layer.font)
+    for cut, box in zip(editor.cuts, hands.chart.layer.handles.values(), strict=True):
+        assert box.width() > metrics.horizontalAdvance(editor.cut_name(cut))
+
+
+def test_counts_and_shares_keep_apart_on_the_axis_of_a_low_chart(analyst, shared_data):
+    analyst.window.resize(1366, 768)
+    analyst.open(shared_data / "corporate_rating.csv")
+    analyst.choose_target("Rating")
+    hands = Hands(analyst)
+    for name in ("Sector", "debtRatio"):
+        hands.show(name)
+        hands.chart.setFixedHeight(150)
+        analyst.settle()
+        hands.page.editor.announce()
+        heights = [height for height, _ in hands.chart.getAxis("left")._tickLevels[0]]
+        above = next(
+            at for at, height in enumerate(heights) if height > hands.chart.layer.bands.bars_top
+        )
+        gap = (heights[above] - heights[above - 1]) * hands.chart.box.height()
+        assert gap >= hands.chart.fontMetrics().ascent()

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from scoredesk.core.classes import OrderedClasses
 from scoredesk.gui.pages.bins.levels.figures import Figures
@@ -66,17 +66,28 @@ def paint_level(
 
 
 def paint_axis(painter: QPainter, area: QRect, figures: Figures) -> None:
-    metrics = painter.fontMetrics()
     painter.setPen(QColor(theme.colours().muted))
-    free = area.left()
-    for value, text in _ticks(figures, max(area.width() // 45, 2)):
-        x, width = _x(figures, area, value), metrics.horizontalAdvance(text)
-        left = min(max(x - width / 2, area.left()), area.right() - width)
-        if left >= free:
-            box = QRectF(left, area.top(), width + 1, area.height() - 3)
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
-            painter.drawLine(QLineF(x, area.bottom() - 3, x, area.bottom()))
-            free = round(left) + width + 8
+    for x, box, text in placed_ticks(painter.fontMetrics(), area, figures):
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        painter.drawLine(QLineF(x, area.bottom() - 3, x, area.bottom()))
+
+
+def placed_ticks(
+    metrics: QFontMetrics, area: QRect, figures: Figures
+) -> list[tuple[float, QRectF, str]]:
+    """Those that do not touch. One alone gives no scale, so finer ones are then tried."""
+    usual = max(area.width() // 45, 2)
+    for most in (usual, 3 * usual):
+        placed, free = [], area.left()
+        for value, text in _ticks(figures, most):
+            x, width = _x(figures, area, value), metrics.horizontalAdvance(text)
+            left = min(max(x - width / 2, area.left()), area.right() - width)
+            if left >= free:
+                placed.append((x, QRectF(left, area.top(), width + 1, area.height() - 3), text))
+                free = round(left) + width + 6
+        if len(placed) > 1:
+            break
+    return placed
 
 
 def paint_mix(painter: QPainter, area: QRect, figures: Figures, level: int) -> None:
