@@ -13,7 +13,8 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
-from scoredesk.data.dataset import Dataset, SampleAssignment
+from scoredesk.data.assigned_rows import SampleAssignment
+from scoredesk.data.dataset import Dataset
 from scoredesk.evaluation.cases import Case, Columns, Rows, make_cases, take
 from scoredesk.evaluation.evaluator_run import EvaluatorRun
 from scoredesk.evaluation.incumbents import read_columns

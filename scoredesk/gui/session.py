@@ -10,7 +10,8 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method
 from scoredesk.core.model_settings import Incumbent
 from scoredesk.core.target import Kind
-from scoredesk.data.dataset import Dataset, SampleAssignment, assignment_key
+from scoredesk.data.assigned_rows import SampleAssignment
+from scoredesk.data.dataset import Dataset, assignment_key
 from scoredesk.gui.tasks import Tasks
 from scoredesk.io.project_file import ProjectFile
 from scoredesk.jobs.bin import (
