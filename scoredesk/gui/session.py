@@ -29,7 +29,7 @@ from scoredesk.jobs.fit import adopt_fit, fit, fit_each
 from scoredesk.model.card import Scorecard, make_scorecard
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.candidates import open_model
-from scoredesk.project.change_log import losses
+from scoredesk.project.change_log import losses, with_losses_logged
 from scoredesk.project.fitted_model import Model
 from scoredesk.project.freshness import changed_since_fit, fit_inputs_of
 from scoredesk.project.state import Project
@@ -341,7 +341,7 @@ class Session(QObject):
         if before.model_name == self.project.model_name:
             adopted = adopt_waiting(self.project, before, binned)
             self._tell_losses(adopted)
-            self.undo_stack.amend(adopted)
+            self.undo_stack.amend(with_losses_logged(self.project, adopted))
         self._announce()
 
     def _failed(self, error: ScoreDeskError) -> None:
