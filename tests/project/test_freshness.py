@@ -65,7 +65,7 @@ def with_other_codes_under_an_exclusion(project, dataset):
 
 
 def with_rejects_since_the_fit(project, dataset):
-    inferred = sd.Project.of(project, dataset).infer_rejects(
+    inferred = sd.Project.of(project, dataset.frame).infer_rejects(
         dataset.frame.head(300).drop(columns="bad")
     )
     return replace(inferred.project, model=project.model)
