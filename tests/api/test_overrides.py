@@ -1,5 +1,6 @@
 """Names, overrides and fallbacks, from the edit to the exported card."""
 
+import html
 import json
 import warnings
 
@@ -45,7 +46,9 @@ def test_a_name_shows_everywhere_and_leaves_the_model_current(project, tmp_path)
     assert named.score(NEW, bins=True)["bin_debt"][0] == "No file"
     assert named.score(NEW).equals(project.score(NEW))
     named.export(tmp_path / "report.html")
-    assert f"Young &lt;b&gt;: {held}" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert f"Young &lt;b&gt;: {html.escape(held)}" in (tmp_path / "report.html").read_text(
+        encoding="utf-8"
+    )
     named.save(tmp_path / "p.scoredesk")
     assert "No file" in set(sd.open_project(tmp_path / "p.scoredesk").card["bin"])
     assert named.name_bin("age", "Young <b>", None)["age"].table.equals(project["age"].table)
@@ -166,6 +169,56 @@ def test_an_amount_takes_means_and_classes_take_none():
         classes.override("age", 0, "neutral")
     with pytest.raises(sd.ScoreDeskError, match="several classes"):
         classes.set_fallbacks("worst")
+
+
+@pytest.fixture(scope="module")
+def typed():
+    rows = loans().drop(columns="noise")
+    rows["state"] = np.where(
+        rows.pop("bad"), "lost", np.resize(["paid", "paid", "late"], len(rows))
+    )
+    rows["churn"] = np.resize([0, 1, 1], len(rows))
+    project = sd.new_project(rows, "state", event="lost").set_role("churn", "ignored")
+    project = project.set_cuts("debt", [0.2, 0.65]).override("debt", 0, 0.7)
+    project = project.override("debt", "(missing)", "worst").fit()
+    points = project.card.query("variable == 'debt'")["points"].iloc[1]
+    with pytest.warns(UserWarning, match="fixed by hand"):
+        return project.fix_points("debt", 1, points + 2), rows
+
+
+def by_hand(project):
+    binning = project["debt"].binning
+    return [one.to.value for one in (*binning.overrides, *binning.fixed)]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda p, _: p.set_target("churn", 1),
+        lambda p, _: p.set_target("state", "paid"),
+        lambda p, _: p.set_role("state", "ignored").set_target("churn", 1),
+        lambda p, rows: sd.new_project(rows.drop(columns="state"), "churn").copy_bins(p),
+        lambda p, _: p.copy_model("B").set_target("churn", 1).open_model("Model 1"),
+    ],
+)
+def test_typed_numbers_do_not_pass_to_another_target(typed, change):
+    with warnings.catch_warnings(record=True) as said:
+        warnings.simplefilter("always")
+        changed = change(*typed)
+    assert by_hand(changed) == ["worst"]
+    assert any("no longer set by hand to 0.7" in str(one.message) for one in said)
+    assert changed.changes["after"].tolist()[-4:].count(changed["debt"].binning.lost[1]) == 1
+    assert changed["debt"].binning.lost[1] == "The points of [0.2, 0.65) are no longer fixed."
+
+
+@pytest.mark.filterwarnings("ignore:.*seal")
+@pytest.mark.filterwarnings("ignore:.*no longer")
+def test_typed_numbers_stay_while_the_target_points_the_same_way(typed):
+    project, _ = typed
+    assert by_hand(project.set_target("state", ["lost", "late"])) == ["number", "worst", "number"]
+    defined = project.define_target("gone", "state = 'lost'").override("debt", 0, 0.7)
+    renamed = defined.copy_model("B").rename_derived("gone", "written off")
+    assert by_hand(renamed.open_model("Model 1")) == ["number", "worst"]
 
 
 @pytest.mark.parametrize(
@@ -292,3 +345,14 @@ def test_the_log_has_each_kind_of_decision(project):
         ("", "100, stratified, seed 1", "70/30, stratified, seed 1"),
         ("", "target bad (binary); event '1'", "target bad (binary); event '0'"),
     }
+
+
+@pytest.mark.filterwarnings("ignore:No value matches")
+def test_every_entry_shows_a_difference(project):
+    codes = list(range(1000, 1100))
+    edited = project.set_special(codes).set_special([*codes, 7777]).set_target("bad", 0)
+    assert all(one.before != one.after for one in edited.project.changes)
+    assert any(one.after.endswith("1099, 7777") for one in edited.project.changes)
+    merged = project.override("debt", 1, 2).set_cuts("debt", [0.65])
+    assert merged.changes["after"].iloc[-1] == "0.65; WoE of (-inf, 0.65) set to 2"
+    assert project.force_in("home").changes["after"].iloc[-1] == "forced in"

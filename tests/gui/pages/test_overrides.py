@@ -1,12 +1,17 @@
 """Names, overrides, fallbacks and the bin table's totals, by mouse and by keys."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
+from scoredesk.core.overrides import Override, SetTo
 from scoredesk.core.samples import Sample
 from scoredesk.gui.pages.bins.override_dialog import FallbacksDialog, OverrideDialog
+from scoredesk.jobs.overrides import set_overrides
+from scoredesk.project.settings import set_target
 from tests.gui.editing import Hands
 from tests.gui.menus import entry, shown
 from tests.modelling import loans
@@ -94,6 +99,19 @@ def test_an_override_by_mouse_refuses_a_bad_number(analyst, hands):
     menu = shown(analyst, QMenu)
     analyst.click(menu, menu.actionGeometry(entry(menu, "Remove the Override")).center())
     assert not hands.variable.binning.overrides
+
+
+def test_what_a_recount_in_the_background_loses_is_logged_once(analyst, hands):
+    session, typed = analyst.session, [Override(0, SetTo.NUMBER, 0.7)]
+    session.commit("override", set_overrides(analyst.project, "debt", typed), "debt")
+    before = analyst.project
+    session.commit("choose target", set_target(before, replace(before.target, events=("0",))))
+    analyst.settle()
+    added = analyst.project.changes[len(before.changes) :]
+    assert [one.after for one in added if one.variable == "debt"] == [hands.panel.lost.text]
+    assert "no longer set by hand to 0.7" in hands.panel.lost.text
+    analyst.press("Ctrl+Z")
+    assert analyst.project == before
 
 
 def test_fallbacks_are_one_step_for_every_variable(analyst, hands):
