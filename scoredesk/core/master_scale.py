@@ -99,7 +99,7 @@ class MasterScale:
 def grade_of(scores: Floats, edges: Sequence[float], scaling: Scaling) -> Ints:
     """The first of some score edges that approves each score, or one past the last."""
     risk = -scaling.sign * np.array(edges)
-    return risk.searchsorted(-scaling.sign * scores).astype(np.int64)
+    return np.asarray(risk.searchsorted(-scaling.sign * scores), np.int64)
 
 
 def numbered(grades: int) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ import pandas as pd
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.cutoff import approved
 from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.master_scale import MasterScale
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values, as_values
 from scoredesk.model.card import Scores, current_card
@@ -56,7 +57,7 @@ class Scorer:
             raise ScoreDeskError(
                 "Points, reasons, grades and decisions need a binary target's scorecard."
             )
-        self._grades = project.grades if wanted.grade else None
+        self._grades: MasterScale | None = project.grades if wanted.grade else None
         if wanted.grade and self._grades is None:
             raise ScoreDeskError("The model has no rating grades: find them or type them first.")
         if wanted.decision and self._cutoff is None:

@@ -118,7 +118,9 @@ def test_the_target_is_defined_from_its_list_and_edited(analyst, page, frame):
     assert rows(analyst, page)["Indeterminate"] == f"{frame.dpd[~before].between(30, 59).sum():,}"
     analyst.go_to("Model")
     analyst.press("F5")
-    analyst.page.tabs.setCurrentIndex(analyst.page._tabs.index(analyst.page.bands))
+    analyst.page.tabs.setCurrentIndex(
+        [tab.title for tab in analyst.page._tabs].index("Score bands")
+    )
     analyst.settle()
     assert "Indeterminate rows" in analyst.page.bands.indeterminates.text()
 

@@ -1,0 +1,100 @@
+"""Recalibrating the open model, as a new one beside it."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.samples import Sample, read_start
+from scoredesk.data.dataset import Dataset
+from scoredesk.jobs.later_rows import read_later
+from scoredesk.jobs.open import open_data
+from scoredesk.model.card import current_card
+from scoredesk.model.grades.recalibrate import Aim, Basis, own_basis, recalibrated
+from scoredesk.project.candidates import copy_model, unused_name
+from scoredesk.project.freshness import current_model
+from scoredesk.project.read_options import ReadOptions
+from scoredesk.project.recalibration import Adjust, Recalibration
+from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, no_progress
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Later rows, or one of the project's own samples. `since` and `before` are dates as typed."""
+
+    rows: Path | pd.DataFrame | Sample
+    options: ReadOptions = field(default_factory=ReadOptions)
+    since: str = ""
+    before: str = ""
+
+    @classmethod
+    def chosen(cls, data: Path | pd.DataFrame | None, sample: Sample | None, aim: Aim) -> "Source":
+        """A long-run rate is met on the training sample, unless other rows are named."""
+        if data is not None and sample is not None:
+            raise ScoreDeskError("Give either later rows or one of the project's samples.")
+        if data is None and sample is None and aim.rate is None:
+            raise ScoreDeskError("Give later rows, a sample or a long-run rate to recalibrate to.")
+        if data is not None:
+            return cls(data)
+        return cls(Sample.TRAINING if sample is None else sample)
+
+
+def aim_of(project: Project, slope: bool, rate: float | None, move_points: bool) -> Aim:
+    """A card without probabilities has no slope to keep."""
+    slope = slope or (rate is None and not project.scaling.gives_odds)
+    plain = Adjust.INTERCEPT if rate is None else Adjust.RATE
+    return Aim(Adjust.SLOPE if slope else plain, rate, move_points)
+
+
+def read_basis(
+    project: Project, dataset: Dataset | None, source: Source, progress: Progress = no_progress
+) -> Basis:
+    """Without `dataset`, the project's own data is read only if it is needed."""
+    current_card(project)
+    since, before = read_start(source.since), read_start(source.before)
+    if isinstance(source.rows, Sample):
+        if since or before:
+            raise ScoreDeskError("Dates choose among later rows, and not within a sample.")
+        return own_basis(project, dataset or open_data(project), source.rows)
+    later = read_later(project, source.rows, source.options, dataset, progress)
+    basis, dates = Basis(later.name, later.bins, later.outcome, None, later.notes), later.dates
+    if dates is None:
+        if since or before:
+            lacking = f"has no column {project.time!r}" if project.time else "has no known date"
+            raise ScoreDeskError(f"{later.name} {lacking}, so no period can be chosen.")
+        return basis
+    within = np.ones(len(dates), np.bool_)
+    if since:
+        within &= dates >= np.datetime64(since)
+    if before:
+        within &= dates < np.datetime64(before)
+    if not within.any():
+        raise ScoreDeskError(" ".join((f"No row of {later.name} is in that period.", *later.notes)))
+    basis = basis.take(np.flatnonzero(within), "Rows outside the period are left out")
+    if len(dated := dates[within & ~np.isnat(dates)]):
+        basis = replace(basis, name=f"{later.name} ({dated.min()} to {dated.max()})")
+    return basis
+
+
+def recalibrate(project: Project, basis: Basis, aim: Aim, name: str | None = None) -> Project:
+    """With a recalibrated copy of the open model open. The champion stays the same."""
+    return as_new_model(project, recalibrated(project, basis, aim), name)
+
+
+def as_new_model(project: Project, done: Project, name: str | None) -> Project:
+    """`done` is the project with its open model `recalibrated` in place."""
+    copy = copy_model(project, offered_name(project) if name is None else name)
+    return replace(done, candidates=copy.candidates)
+
+
+def offered_name(project: Project) -> str:
+    return unused_name(project, "Recalibrated")
+
+
+def last_recalibration(project: Project) -> Recalibration:
+    if not (done := current_model(project).recalibrations):
+        raise ScoreDeskError(f"{project.model_name!r} has not been recalibrated.")
+    return done[-1]
