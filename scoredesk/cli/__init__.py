@@ -25,6 +25,8 @@ _COMMANDS = (
     "infer",
     "evaluate",
     "models",
+    "grades",
+    "calibrate",
     "score",
     "monitor",
     "document",

@@ -1,13 +1,12 @@
 """Fitting a project's model, and taking a fit into a project that may have changed meanwhile."""
 
-from dataclasses import replace
-
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.suggestions import Likeness, suggestions
 from scoredesk.jobs.bin import adopt_waiting, check_and_bin
 from scoredesk.model.fit import fit_model
 from scoredesk.model.fit_notices import HIGH_VIF
+from scoredesk.model.grades.refitting import carried_over, with_refitted
 from scoredesk.model.joint.own_bins import adopt_fitted_bins, ready_for_method
 from scoredesk.model.reject_inference import infer
 from scoredesk.model.score_range import keep_in_range
@@ -57,7 +56,7 @@ def fit(
     assert fitted.model is not None
     if not (fitted.model.terms or allow_empty):
         raise NothingSelected(fitted.model, _likely_cause(project, dataset))
-    return keep_in_range(fitted)
+    return keep_in_range(carried_over(project.model, fitted, dataset))
 
 
 def fit_each(
@@ -82,7 +81,7 @@ def adopt_fit(now: Project, before: Project, fitted: Project) -> Project | None:
     own = open_model(now, before.model_name)
     model = with_current_names(fitted.model, own.variables)
     binned = adopt_fitted_bins(adopt_waiting(own, before, fitted), before, fitted)
-    merged = keep_in_range(replace(binned, model=model))
+    merged = keep_in_range(with_refitted(binned, model))
     return None if changed_since_fit(merged) else open_model(merged, now.model_name)
 
 

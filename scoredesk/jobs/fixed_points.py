@@ -8,6 +8,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.fixed_points import FixedPoints
 from scoredesk.core.overrides import SetTo
 from scoredesk.model.card import current_card
+from scoredesk.project.freshness import current_model
 from scoredesk.project.state import Project
 
 # Odds of 20,000 to one from a single bin are a slip of the finger, such as a score for points.
@@ -19,6 +20,11 @@ def fix_points(project: Project, name: str, index: int, points: float, reason: s
     card, variable = current_card(project), project.variable(name)
     if name not in card.names or variable.binning is None:
         raise ScoreDeskError(f"{name!r} is not on the card, so it has no points to fix.")
+    if current_model(project).recalibrations:
+        raise ScoreDeskError(
+            "A fit around fixed points would undo this card's recalibration. Fix them on the "
+            "original, and recalibrate that again."
+        )
     one, scaling = card.characteristics[card.names.index(name)], card.scaling
     if not math.isfinite(points) or round(points, scaling.decimals) != points:
         kind = f"have {scaling.decimals} decimals" if scaling.decimals else "are whole numbers"

@@ -19,6 +19,7 @@ from scoredesk.project.fitted_model import Status
 from scoredesk.project.freshness import current_model, refit_notice
 from scoredesk.project.state import Project
 from scoredesk.report import results
+from scoredesk.report.calibration import calibration_facts, calibration_section, grades_sections
 from scoredesk.report.change_log import changes_section
 from scoredesk.report.content import Block, Bullets, Facts, Notice, Report, Section
 from scoredesk.report.contest import contest_section
@@ -113,7 +114,8 @@ def build_report(
         sections += [correlation_section(model)] if len(model.correlation) > 1 else []
     if card is not None:
         facts["Scores"] = " to ".join(map(card.write, card.range)) + f"; {card.scaling.direction}"
-        sections.append(card_section(card, project))
+        facts |= calibration_facts(project)
+        sections += [card_section(card, project), *grades_sections(project)]
     if model is not None and model.terms and dataset is not None:
         comparison = evaluate_project(project, dataset, progress=progress)
         diagnostics = diagnose_model(project, dataset, progress)
@@ -123,6 +125,7 @@ def build_report(
         if card is not None:
             facts["Cut-off"] = results.cutoff_fact(diagnostics, project.policy)
             sections.append(results.bands_section(project, diagnostics))
+            sections.append(calibration_section(project, dataset, progress))
         if diagnostics.indeterminates:
             sections.append(indeterminates_section(diagnostics.indeterminates))
         sections.append(results.stability_section(diagnostics))

@@ -7,6 +7,7 @@ from scoredesk.api.project.candidates import Candidates
 from scoredesk.api.project.classes import ClassEdits
 from scoredesk.api.project.evidence import Evidence
 from scoredesk.api.project.formulas import Derivations
+from scoredesk.api.project.grades import Grades
 from scoredesk.api.project.model import Modelling
 from scoredesk.api.project.monitoring import Monitors
 from scoredesk.api.project.overrides import Overrides
@@ -25,6 +26,7 @@ class Project(
     Evidence,
     Modelling,
     Rejects,
+    Grades,
     Candidates,
     Monitors,
 ):

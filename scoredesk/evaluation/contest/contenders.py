@@ -8,6 +8,7 @@ import numpy as np
 from scoredesk.core.samples import Sample
 from scoredesk.data.dataset import Dataset
 from scoredesk.evaluation.by_sample import SAMPLES, model_predictions, open_samples
+from scoredesk.evaluation.calibration.rivals import recalibration_notes
 from scoredesk.evaluation.cases import Case, Rows, make_cases
 from scoredesk.evaluation.incumbents import read_columns, saved_columns
 from scoredesk.model.applicant_cutoffs import reject_cutoffs
@@ -85,7 +86,8 @@ def gather(project: Project, dataset: Dataset, folded: Mapping[str, Case]) -> Co
         title = next(iter(folded.values())).name
         rounds = dict([first, (title, (Rows.TRAINING, held_out)), *later])
 
-    predictions, notes = {}, [note for case in folded.values() for note in case.notes]
+    predictions, notes = {}, recalibration_notes({name: models[name] for name in fitted})
+    notes += [note for case in folded.values() for note in case.notes]
     for title, (rows, own) in rounds.items():
         within = np.asarray(assignment.samples == SAMPLES[rows])
         if cases := make_cases(own | outside, {rows: within}, skip_blanks=True):

@@ -48,6 +48,9 @@ def _settings(project: Project) -> Iterator[tuple[str, str]]:
     yield "Binner", project.method.binner
     inference = current_inference(project)
     yield "Reject inference", str(inference.settings.method) if inference else "none"
+    done = project.model.recalibrations if project.model else ()
+    yield "Recalibration", "; then ".join(one.in_short for one in done) or "none"
+    yield "Rating grades", ", ".join(project.grades.in_words) if project.grades else "none"
     groups = project.method.limits, project.fallbacks, project.selection
     for group in (*groups, project.scaling, project.policy):
         for field in fields(group):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from scoredesk.evaluation.calibration.rivals import calibration_columns
 from scoredesk.evaluation.contest.contenders import Contenders
 from scoredesk.evaluation.evaluator_run import EvaluatorRun
 from scoredesk.project.fitted_model import PValue
@@ -36,7 +37,7 @@ class Standings:
         """A row for each, tested on the sample that says most about new applicants."""
         contenders, deciding = self.contenders, self.contenders.deciding_sample
         chief = self._chief
-        rows = []
+        rows, calibrated = [], calibration_columns(contenders.models, contenders.predictions)
         for name in contenders.names:
             model = contenders.models.get(name)
             found = [results.get(name) for results in self.results.values()]
@@ -45,9 +46,10 @@ class Standings:
                 for sample, one in zip(self.results, found, strict=True)
             )
             tested = _tested(found[-1]) if found and found[-1] else ("", "")
-            rows.append((name, self._standing(name), *_size(model), *figures, *tested))
+            levels = (column.get(name, "") for column in calibrated.values())
+            rows.append((name, self._standing(name), *_size(model), *figures, *tested, *levels))
         samples = (f"{chief}, {_in_title(sample)}" for sample in self.results)
-        header = ("Model", "Kind", "Variables", "Bins", *samples, "Lead", "p-value")
+        header = ("Model", "Kind", "Variables", "Bins", *samples, "Lead", "p-value", *calibrated)
         about = (
             f"Lead is the {chief} less the champion's ({_in_title(deciding)}). "
             f"{self.test_name} gives the p-value."
@@ -79,6 +81,7 @@ class Standings:
         if (project := contenders.models.get(name)) is None:
             return "Incumbent"
         parts = [project.model.short_name if project.model else "Model"]
+        parts += ["recalibrated"] if project.model and project.model.recalibrations else []
         parts += ["champion"] if name == project.champion else []
         parts += [contenders.absent[name]] if name in contenders.absent else []
         return ", ".join(parts)

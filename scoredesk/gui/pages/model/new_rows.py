@@ -1,24 +1,23 @@
 """Scoring a file from the window."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind
+from scoredesk.gui.pages.ambiguous_file import options_to_retry
 from scoredesk.gui.pages.model.work import Work
 from scoredesk.gui.pages.model_choice import ModelInUse
 from scoredesk.gui.widgets.banner import Banner, show_lines
 from scoredesk.gui.widgets.fields import Number
 from scoredesk.gui.widgets.file_dialogs import data_file_filter, last_folder
 from scoredesk.gui.widgets.layout import column, form, label, plain_tip
-from scoredesk.gui.widgets.questions import ask
 from scoredesk.io.tables.cells import counted
 from scoredesk.jobs.score import ScoredFile, score_file
 from scoredesk.model.scoring import ScoreColumns
 from scoredesk.project.candidates import standing_of
-from scoredesk.project.read_options import AmbiguousFile, ReadOptions, ScoringOptions
+from scoredesk.project.read_options import AmbiguousFile, ReadOptions
 
 _OUTPUTS = {"CSV (*.csv)": "csv", "Parquet (*.parquet)": "parquet"}
 
@@ -36,11 +35,7 @@ def settled(
     if not isinstance(error, AmbiguousFile):
         work.failed(error)
         return None
-    labels = {error.caption(label): label for label in error.choices}
-    if answer := ask(parent, error.question, list(labels)):
-        option, value = error.setting(labels[answer])
-        return replace(ScoringOptions.of(options), **{option: value})
-    return None
+    return options_to_retry(parent, error, options)
 
 
 class FileScoring(QWidget):
@@ -59,7 +54,8 @@ class FileScoring(QWidget):
             QCheckBox("Approve or decline"),
         )
         self.bins = QCheckBox("Each variable's bin")
-        self.grade = QCheckBox("Rating grade", checked=True)
+        self.grade = QCheckBox("Rating grade")
+        self.grade.setChecked(True)
         self.decision.setToolTip(plain_tip("By the cut-off, once you have set one on its tab."))
         self.model = ModelInUse(work.session, "Score with", work.changed.emit)
         heading, reasons = label("Add to a scored file", "heading"), form({"Reasons": self.reasons})

@@ -14,6 +14,8 @@ from scoredesk.gui.pages.model.compare import CompareTab
 from scoredesk.gui.pages.model.contributions import ContributionsTab
 from scoredesk.gui.pages.model.correlation import CorrelationTab
 from scoredesk.gui.pages.model.cutoff import CutoffTab
+from scoredesk.gui.pages.model.grades.commands import grade_commands
+from scoredesk.gui.pages.model.grades.tab import GradesTab
 from scoredesk.gui.pages.model.new_rows import FileScoring
 from scoredesk.gui.pages.model.rejects import RejectsTab, reject_commands
 from scoredesk.gui.pages.model.settings import SettingsForm
@@ -42,12 +44,13 @@ class ModelPage(Page):
         self.coefficients, self.card = CoefficientsTab(work), CardTab(work, commands)
         self.contributions = ContributionsTab(work)
         self.cutoff, self.bands = CutoffTab(work, commands), BandsTab(work)
+        self.graded: GradesTab = GradesTab(work, commands, self.bands)
         self.stability = StabilityTab(work, commands)
         self.compare: CompareTab = CompareTab(work, commands)
         self._tabs: list[Tab] = [self.variables, self.correlation, self.coefficients, self.card]
         self._tabs.append(self.contributions)
         self.rejects: RejectsTab = RejectsTab(work, commands)
-        self._tabs += [self.cutoff, self.bands, self.rejects, self.stability, self.compare]
+        self._tabs += [self.cutoff, self.graded, self.rejects, self.stability, self.compare]
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Views of the model")
         self.placeholder, self._stack = Placeholder(), QStackedWidget()
@@ -106,6 +109,10 @@ class ModelPage(Page):
                 self,
                 lambda: self.work,
                 lambda: self.tabs.setCurrentIndex(self._tabs.index(self.rejects)),
+            ),
+            *grade_commands(
+                lambda: self.graded,
+                lambda: self.tabs.setCurrentIndex(self._tabs.index(self.graded)),
             ),
             use(Use.AUTOMATIC, "&Automatic", "A", "Leave these variables to the selection"),
             use(Use.IN, "Force &In", "I", "Keep these variables whatever their figures"),
@@ -183,7 +190,7 @@ class ModelPage(Page):
         title = METHOD_NAMES[work.kind] if work.kind else "Model"
         self.title.setText(JOINT_NAME if project.selection.method is FitMethod.JOINT else title)
         if model and not why:
-            self.title.setText(model.title)
+            self.title.setText(model.title + (", recalibrated" if model.recalibrations else ""))
         self.problem.show_error(work.problem)
         if model is None:
             self.facts.setText("Not fitted yet. Look over the candidates, then fit the model.")
