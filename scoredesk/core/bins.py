@@ -155,7 +155,7 @@ class Bins:
         special_bins = dict(zip(self.special, self.homes, strict=False))
         if self.groups is not None and values.levels is not None:
             known = {level: at for at, group in enumerate(self.groups) for level in group}
-            home_of, unseen = {**known, **special_bins}, self.homes[-1]
+            home_of, unseen = known | special_bins, self.homes[-1]
             per_level = [home_of.get(level, unseen) for level in values.levels]
             return values.per_row(per_level, blank=self.missing_bin)
         if self.groups is not None or values.levels is not None:
