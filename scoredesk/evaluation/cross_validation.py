@@ -26,6 +26,7 @@ from scoredesk.model.predict import in_population, predict_as_scored
 from scoredesk.model.reject_inference import NoBaseModel, infer, without_inference
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.freshness import current_model
+from scoredesk.project.recalibration import Recalibration
 from scoredesk.project.rejects import InferenceSettings
 from scoredesk.project.settings import outdate, set_included
 from scoredesk.project.state import Project, Role
@@ -125,6 +126,8 @@ def cross_validate(
     one_out = "Leave-one-group-out" if project.group else "Leave-one-out"
     name = f"{folds}-fold CV" if folds else one_out
     notes = list(_notes(project, folds))
+    if _recalibrations(project):
+        notes.append("Each fold's card is recalibrated by the same intercept and slope.")
     if empty:
         notes.append(f"No variable was selected in {empty:,} of {len(parts):,} folds.")
     scaling = project.scaling if binary else None
@@ -149,7 +152,7 @@ def _predict_all(
     progress: Progress,
 ) -> Predictions:
     """Learn from the fold's training rows, and predict these."""
-    assignment = fold.assignment(project)
+    assignment, recalibrations = fold.assignment(project), _recalibrations(project)
     assert project.target is not None
     assignment.training.check_varies(project.target.column)
     if inferring is not None:
@@ -158,9 +161,14 @@ def _predict_all(
         except NoBaseModel:  # then the fold selects nothing, and is counted as such
             project = set_included(without_inference(project), project.predictors, False)
     model = current_model(fit_model(bin_pending(project, fold, registry, progress), fold, progress))
+    model = replace(model, recalibrations=recalibrations)
     bins = (term.bins.assign(fold.predictor(project, term.name).take(rows)) for term in model.terms)
     predicted = predict_as_scored(model, project.scaling, bins, len(rows))
     return Predictions(assignment.outcome.take(rows), predicted, predictors=len(model.terms))
+
+
+def _recalibrations(project: Project) -> tuple[Recalibration, ...]:
+    return project.model.recalibrations if project.model else ()
 
 
 def _ranked(predicted: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
