@@ -47,7 +47,7 @@ def run(arguments: Namespace) -> None:
     from scoredesk.model.inference_review import review_inference
     from scoredesk.plugin_host.registry import installed
     from scoredesk.project.candidates import for_use, model_to_fit
-    from scoredesk.project.change_log import logged, with_reason
+    from scoredesk.project.change_log import logged, with_step_reason
     from scoredesk.project.freshness import current_model
 
     file, settings = ProjectFile(arguments.project), _settings(arguments)
@@ -63,9 +63,7 @@ def run(arguments: Namespace) -> None:
         found = infer_rejects(before, dataset, installed(), wanted, settings, show_progress)
         project, action = found.project, "infer rejects"
         notices = (*found.notices, *current_model(project).notices)
-    project = logged(before, project, action)
-    for index in range(len(before.changes), len(project.changes)):
-        project = with_reason(project, index, arguments.reason)
+    project = with_step_reason(before, logged(before, project, action), arguments.reason)
     save(project, dataset.frame, file)
     if project.inference is not None:
         review = review_inference(project, dataset)
