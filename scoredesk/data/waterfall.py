@@ -38,6 +38,7 @@ class Step(StrEnum):
     TEST = "test"
     # Not among all rows, since they come from a table of their own.
     DECLINED_APART = "declined_apart"
+    DECLINED_ASIDE = "declined_aside"
 
 
 _SAMPLES = {
@@ -48,6 +49,7 @@ _SAMPLES = {
 _NAMES = {
     Step.ALL: "All rows",
     Step.DECLINED: "Declined applicants",
+    Step.DECLINED_ASIDE: "Declined applicants set aside",
     Step.BLANK_TARGET: "Blank target",
     Step.ZERO_WEIGHT: "Zero weight",
     Step.MODELLED: "Modelling population",
@@ -119,6 +121,8 @@ def waterfall(project: Project, dataset: Dataset) -> list[Line]:
     if project.rejects is not None and project.rejects.fingerprint:
         with suppress(ScoreDeskError):  # whatever needs their rows will say that they are gone
             lines.append(_declined_apart(project, dataset))
+            if aside := dataset.rejects(project).set_aside:
+                lines.append(Line(Step.DECLINED_ASIDE, _NAMES[Step.DECLINED_ASIDE], aside))
     return lines
 
 

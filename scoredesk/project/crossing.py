@@ -30,6 +30,10 @@ def _bins(project: Project, name: str) -> Bins:
     binning = project.variable(name).current
     if binning is None:
         raise ScoreDeskError(f"{name!r} has no bins to cross.")
+    if len(binning.occupied) == 1:
+        raise ScoreDeskError(
+            f"{name!r} has only one bin, so a cross would add nothing. Split it before crossing it."
+        )
     if binning.bins.regular > MOST_BINS:
         raise ScoreDeskError(f"{name!r} has over {MOST_BINS} bins. Merge some before crossing it.")
     return binning.bins

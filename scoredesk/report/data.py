@@ -32,9 +32,11 @@ def data_name(project: Project) -> str:
 def data_section(project: Project, dataset: Dataset | None) -> Section:
     target = project.target
     assert target is not None
+    raw = len(project.variables) - len(project.derived)
+    more = f", and {len(project.derived):,} derived" if project.derived else ""
     facts = {
         "Data": data_name(project),
-        "Size": f"{project.data.rows:,} rows, {len(project.variables):,} columns",
+        "Size": f"{project.data.rows:,} rows, {raw:,} columns{more}",
         "Fingerprint": project.data.fingerprint,
         "Target": f"{target.column} ({target.kind})",
         "Definition": str(definition_of(project) or project.variables[target.column].formula),

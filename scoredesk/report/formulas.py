@@ -3,7 +3,7 @@
 from scoredesk.core.codes import write_codes
 from scoredesk.core.formula.tree import Type
 from scoredesk.project.fitted_model import Model
-from scoredesk.project.formulas import formulas_of, row_deciders
+from scoredesk.project.formulas import formulas_of, raw_columns, row_deciders
 from scoredesk.project.state import Project, Role
 from scoredesk.report.cells import table
 from scoredesk.report.content import Section
@@ -33,13 +33,19 @@ def formulas_sections(project: Project, model: Model | None) -> list[Section]:
         return "feeds the target or an exclusion"
 
     made = ((name, project.variables[name].formula, use(name)) for name in project.derived)
+    scored = {column for name in terms for column in raw_columns(project, name)}
     read = (
-        (name, _READ_AS[raw.type], "" if raw.type is Type.DATE else write_codes(raw.special))
+        (
+            name,
+            _READ_AS[raw.type],
+            "" if raw.type is Type.DATE else write_codes(raw.special),
+            "" if model is None else "yes" if name in scored else "no",
+        )
         for name, raw in sorted(formulas.inputs.items())
     )
     blocks = (
         table("", ("Variable", "Formula", "Use"), made, _RULES),
-        table("Raw columns", ("Column", "Read as", "Special codes"), read),
+        table("Raw columns", ("Column", "Read as", "Special codes", "Needed to score"), read),
     )
     summary = "Variables that are computed from other columns. Scoring needs only the raw columns."
     return [Section("Derived variables", summary, blocks)]

@@ -147,7 +147,8 @@ class Ticks(pg.AxisItem):  # type: ignore[misc]
             )
             return
         needed = min(widest, 2 * metrics.height()) if level else metrics.ascent()
-        if level and len({label[:2] for label in self._labels}) <= len(self._labels) / 2:
+        alike = len({label[:2] for label in self._labels}) <= len(self._labels) / 2
+        if level and alike and widest > each - _GAP:
             needed = min(widest + 2 * _GAP, 8 * metrics.height())  # cut short, dates are all alike
         every = max(math.ceil(needed / each), 1)
         room = max(every * each - _GAP, needed + 1) if level else 8 * metrics.height()

@@ -97,8 +97,9 @@ class CrossDialog(Dialog):
         together = f"{STRENGTH_NAMES[kind]} of all the cells {write(table.tally.strength)}"
         self.strength.setText(" · ".join([together, *alone]))
         style = Style.AMOUNT if kind is Kind.CONTINUOUS else Style.PERCENT
+        rows = "accepted training rows" if self._session.project.inference else "training rows"
         self.key.setText(
-            f"Each cell has its {_SHOWN[kind]} and its training rows. Orange is above the whole "
+            f"Each cell has its {_SHOWN[kind]} and its {rows}. Orange is above the whole "
             f"sample's {style.write(table.overall(self.of_class.value or 0))} and blue is below. "
             f"A cell with under {FEW_ROWS} rows has no colour."
         )

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
 
 from scoredesk.binning.cross_table import CrossTable
@@ -16,6 +16,7 @@ from scoredesk.sdk import Style
 # A cell with fewer rows can have any rate, so it gets no colour and does not set the scale.
 FEW_ROWS = 30
 _WIDEST_LABEL = 260
+_HEADING_MARGIN = 12
 
 
 class HeatMap(QTableWidget):
@@ -36,8 +37,7 @@ class HeatMap(QTableWidget):
         ):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
             header.setMinimumSectionSize(least)
-        wrapped = Qt.AlignmentFlag.AlignCenter | Qt.AlignmentFlag(Qt.TextFlag.TextWordWrap)
-        self.horizontalHeader().setDefaultAlignment(wrapped)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignCenter)
         self.horizontalHeader().setFixedHeight(2 * line + 10)
         self.verticalHeader().setDefaultAlignment(
             Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -50,20 +50,9 @@ class HeatMap(QTableWidget):
         self.setColumnCount(len(table.across) if table else 0)
         if table is None:
             return
-        for put, labels in (
-            (self.setVerticalHeaderItem, table.down),
-            (self.setHorizontalHeaderItem, table.across),
-        ):
-            for at, text in enumerate(labels):
-                put(
-                    at,
-                    _item(
-                        self.fontMetrics().elidedText(
-                            text, Qt.TextElideMode.ElideRight, _WIDEST_LABEL
-                        ),
-                        text,
-                    ),
-                )
+        for at, text in enumerate(table.down):
+            self.setVerticalHeaderItem(at, _item(self._elided(text, _WIDEST_LABEL), text))
+        self._head_columns()
         style = Style.AMOUNT if table.tally.kind is Kind.CONTINUOUS else Style.PERCENT
         rates, rows = table.rates(of_class), table.grid(table.tally.row_counts[0])
         gaps = np.where(rows >= FEW_ROWS, rates - table.overall(of_class), 0)
@@ -79,6 +68,26 @@ class HeatMap(QTableWidget):
                 theme.ink_on(fill) if count >= FEW_ROWS else QColor(theme.colours().muted)
             )
             self.setItem(down, across, item)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._head_columns()
+
+    def _head_columns(self) -> None:
+        labels = self._shown[0].across if self._shown else ()
+        least = self.horizontalHeader().minimumSectionSize()
+        for at, text in enumerate(labels):
+            room = max(self.viewport().width() // len(labels), least) - _HEADING_MARGIN
+            self.setHorizontalHeaderItem(at, _item(self._on_two_lines(text, room), text))
+
+    def _on_two_lines(self, text: str, room: int) -> str:
+        first, *words = text.split(" ")
+        while words and self.fontMetrics().horizontalAdvance(f"{first} {words[0]}") <= room:
+            first += f" {words.pop(0)}"
+        return "\n".join(self._elided(line, room) for line in (first, " ".join(words)) if line)
+
+    def _elided(self, text: str, room: int) -> str:
+        return self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -27,11 +27,13 @@ EDITS = {
 _MOST_NOTES = 4
 _TOTALS = (Step.ALL, Step.MODELLED)
 _SIGNS = dict.fromkeys((Step.TRAINING, Step.VALIDATION, Step.TEST), "  ") | {
-    Step.DECLINED_APART: "+"
+    Step.DECLINED_APART: "+",
+    Step.DECLINED_ASIDE: "  ",
 }
 _MEANINGS = {
     Step.DECLINED: "Rows that reject inference gives an outcome.",
     Step.DECLINED_APART: "Those that reject inference adds, after the exclusions.",
+    Step.DECLINED_ASIDE: "The rest of that file: excluded, of no weight, or without a sample.",
     Step.BLANK_TARGET: "Rows whose outcome is not known.",
     Step.ZERO_WEIGHT: "Rows with a weight of 0.",
     Step.BLANK_DIVIDER: "Rows with a blank in the column that divides the samples.",
