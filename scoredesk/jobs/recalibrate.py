@@ -60,7 +60,8 @@ def read_basis(
             raise ScoreDeskError("Dates choose among later rows, and not within a sample.")
         return own_basis(project, dataset or open_data(project), source.rows)
     later = read_later(project, source.rows, source.options, dataset, progress)
-    basis, dates = Basis(later.name, later.bins, later.outcome, None, later.notes), later.dates
+    name = later.name if isinstance(source.rows, Path) else "a table"
+    basis, dates = Basis(name, later.bins, later.outcome, None, later.notes), later.dates
     if dates is None:
         if since or before:
             lacking = f"has no column {project.time!r}" if project.time else "has no known date"
@@ -75,7 +76,7 @@ def read_basis(
         raise ScoreDeskError(" ".join((f"No row of {later.name} is in that period.", *later.notes)))
     basis = basis.take(np.flatnonzero(within), "Rows outside the period are left out")
     if len(dated := dates[within & ~np.isnat(dates)]):
-        basis = replace(basis, name=f"{later.name} ({dated.min()} to {dated.max()})")
+        basis = replace(basis, name=f"{name} ({dated.min()} to {dated.max()})")
     return basis
 
 

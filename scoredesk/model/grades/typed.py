@@ -54,11 +54,10 @@ def read_scale(text: str, scaling: Scaling, by: Edges | None = None) -> MasterSc
     """
     lines = _cells(text)
     named = any(len(cells) > 1 for cells in lines)
+    texts = [cell for cells in lines for cell in cells[named:] if cell not in _NO_EDGE]
+    by = _kind_of(texts, by)
     if not named:
-        texts = [cells[0] for cells in lines]
-        by = by or _evident(texts)
         return scale_of(None, [read_edge(one, by) for one in texts], by, scaling)
-    by = by or _evident([cell for cells in lines for cell in cells[1:]])
     return scale_of_grades([(cells[0], _numbers(cells, by)) for cells in lines], by, scaling)
 
 
@@ -95,12 +94,15 @@ def _cells(text: str) -> list[list[str]]:
     if not lines:
         raise ScoreDeskError("Give each grade's name and edge, such as: A 0.5%, B 2%, C")
     if len(lines) == 1:
-        lines = re.split(r";|,\s" if re.search(r";|,\s", text) else ",", lines[0])
+        between = next((one for one in (r";|,\s", ",") if re.search(one, text)), r"\s+")
+        lines = re.split(between, re.sub(r"\s+%", "%", lines[0].strip()))
     whole = "\n".join(lines)
     separator = next((one for one in "\t;" if one in whole), None)
     if separator is None and re.search(r"(?m)^[^\s,]*[^\d\s,][^\s,]*,|,\s|,.*\.\d|,$", whole):
         separator = ","
     found = [_split(line, separator) for line in lines]
+    if separator is None and len(found) > 1 and len({cells[0] for cells in found}) == 1:
+        found = [[" ".join(cells[:2]), *cells[2:]] for cells in found]  # Grade 1, Grade 2
     titled = len(found[0]) > 1 and not any(
         cell in _NO_EDGE or re.search(r"\d", cell) for cell in found[0][1:]
     )
@@ -119,10 +121,13 @@ def _split(line: str, separator: str | None) -> list[str]:
     return [" ".join(words[:start]), *words[start:]]
 
 
-def _evident(texts: Sequence[str]) -> Edges:
-    if any(text.endswith("%") for text in texts):
-        return Edges.PD
-    return evident_kind([read_edge(text, Edges.SCORE) for text in texts if text not in _NO_EDGE])
+def _kind_of(texts: Sequence[str], told: Edges | None) -> Edges:
+    plain = [read_edge(text, Edges.SCORE) for text in texts if not text.endswith("%")]
+    if len(plain) == len(texts):
+        return told or evident_kind(plain)
+    if any(plain):  # 0.5 among percentages is more likely 0.5% than a half
+        raise ScoreDeskError("Give every edge a percent sign, or none.")
+    return told or Edges.PD
 
 
 def evident_kind(edges: Sequence[float]) -> Edges:
