@@ -105,7 +105,8 @@ class LaterReader:
     def read(self, progress: Progress = no_progress) -> LaterRows:
         parts, sources, keys, in_test = [], [], [], []
         read = 0
-        for batch, kept in self._table.batches(progress):
+        assert self._model.baseline is not None
+        for batch, kept in self._table.batches(self._model.baseline.excluded, progress):
             dates = {
                 name: batch.dates(reader).astype("datetime64[D]")
                 for name, reader in self._date_readers.items()

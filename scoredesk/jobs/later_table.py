@@ -1,7 +1,8 @@
 """A later file or frame, read in batches as scoring reads it, and the exclusions applied."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 from scoredesk.core.arrays import Bools
 from scoredesk.core.stability import Stability
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.excluded_shares import excluded_shares
 from scoredesk.io.new_rows.by_schema import SchemaReader
 from scoredesk.io.new_rows.dates import DateReader
 from scoredesk.io.new_rows.scoring_file import NewRows
@@ -49,7 +51,7 @@ class LaterTable:
     """`names` are its columns, spelt as in the project where only case or spacing differs."""
 
     def __init__(self, project: Project, data: Path | pd.DataFrame, options: ReadOptions) -> None:
-        self._project = project
+        self._project, self._again = project, partial(LaterTable, project, data, options)
         self._data: NewRows | pd.DataFrame
         if isinstance(data, Path):
             self._data = NewRows(project, data, options, weighted=True)
@@ -65,14 +67,20 @@ class LaterTable:
             self._reader = SchemaReader(project, options, weight)
         self._population = NewPopulation(project, self.names, self.options)
 
-    def batches(self, progress: Progress = no_progress) -> Iterator[tuple[Batch, Bools]]:
-        """Each with the rows of it that belong to the population."""
+    def batches(
+        self, excluded: Mapping[str, float], progress: Progress = no_progress
+    ) -> Iterator[tuple[Batch, Bools]]:
+        """Each with its rows that belong to the population. `excluded` are `excluded_shares`."""
+        if self._population.may_exclude:  # a file's batches can be read only once
+            first_pass = self._again()._read(progress)
+            self._population.survey((batch.read for batch in first_pass), excluded)
         for batch in self._read(progress):
             yield batch, self._population.kept(batch.read, len(batch.frame))
 
     def stability(self, dataset: Dataset, progress: Progress = no_progress) -> Stability:
         """The PSI of the score and of each variable alone, which takes no more than a batch."""
-        frames = (batch.frame[kept] for batch, kept in self.batches(progress))
+        batches = self.batches(excluded_shares(self._project, dataset), progress)
+        frames = (batch.frame[kept] for batch, kept in batches)
         found = stability_against(self._project, dataset, self.name, frames)
         return replace(found, notes=self.exclusion_notes())
 

@@ -71,6 +71,7 @@ class Baseline:
 
     `known` is the share of the rows that had an outcome, and `outcomes` are the target's values.
     With a group column, the rows are `alike` times less evidence than their number.
+    `excluded` is the share of the data that met each exclusion's condition.
     """
 
     set_up: str
@@ -89,6 +90,7 @@ class Baseline:
     outcomes: tuple[str, ...] = ()
     alike: float = 1.0
     seal: SealMarks | None = None
+    excluded: dict[str, float] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         if len(self.bins) != len(self.blank) or len(self.scores) != len(self.score_weights):

@@ -10,6 +10,7 @@ from scoredesk.core.arrays import Floats
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.excluded_shares import excluded_shares
 from scoredesk.evaluation.monitoring.power import power_of
 from scoredesk.evaluation.monitoring.rows import group_size
 from scoredesk.evaluation.monitoring.scored import card_of, points_of, score_rows
@@ -99,6 +100,7 @@ def count_baseline(
         outcomes=outcomes,
         alike=group_size(scored.outcome.groups),
         seal=mark_sealed(project, dataset),
+        excluded=excluded_shares(project, dataset),
     )
 
 
