@@ -32,7 +32,7 @@ class LevelCutDialog(Dialog):
             self.problem,
             STRETCH,
             row(STRETCH, button("Cancel", self.reject), cut),
-            size=(380, 100),
+            size=(440, 150),
         )
         cut.setDefault(True)
         self.level.setFocus()
