@@ -164,7 +164,9 @@ def run(arguments: Namespace) -> None:
 
 def _with_settings(project: "Project", arguments: Namespace) -> "Project":
     from scoredesk.model.choices import SETTINGS, with_choices
+    from scoredesk.project.inherited_bins import to_refit
 
+    project = to_refit(project)
     if arguments.reset:
         project = replace(project, selection=Selection(), scaling=Scaling(), policy=Policy())
     if arguments.all:

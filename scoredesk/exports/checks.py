@@ -161,13 +161,14 @@ def batches(trials: Sequence[Trial]) -> Iterator[Trial]:
 def verify(run: Runner, card: Scorecard, batch: Trial) -> None:
     """Raise unless the export gives each of these rows the card's own score."""
     columns = {header: cells for one in batch for header, cells in one.columns.items()}
-    wanted = np.sum([one.points for one in batch], axis=0).round(card.scaling.decimals)
+    total = np.sum([one.points for one in batch], axis=0) + card.base_points
+    wanted = total.round(card.scaling.decimals)
     found = run(pa.table(columns).to_pandas())
     if len(found) != len(wanted):
         raise ScoreDeskError(
             f"Nothing was exported: the export gave {len(found):,} scores for {len(wanted):,} rows."
         )
-    wrong = np.flatnonzero(~(np.abs(found - wanted) <= _DUST))
+    wrong = np.flatnonzero(~np.isclose(found, wanted, rtol=0, atol=_DUST, equal_nan=True))
     if not len(wrong):
         return
     at = int(wrong[0])

@@ -1,5 +1,6 @@
 """A card as a PMML 4.4 Scorecard with reason codes."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import metadata
@@ -8,6 +9,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 from xml.sax.saxutils import unescape
 
+from scoredesk.core.decimals import write_number
 from scoredesk.exports.markup import legible
 from scoredesk.exports.pmml_fields import (
     NUMBER,
@@ -55,7 +57,7 @@ def write_pmml(
         root,
         "Scorecard",
         functionName="regression",
-        initialScore="0",
+        initialScore=write_number(card.base_points),
         useReasonCodes="true",
         reasonCodeAlgorithm="pointsAbove" if card.scaling.higher_is_riskier else "pointsBelow",
         baselineMethod="max",
@@ -113,6 +115,12 @@ def _add_characteristic(
         parent, "Characteristic", name=name, reasonCode=name, baselineScore=best
     )
     for test, points in attributes:
+        if math.isnan(points):  # a missing part leaves the row without a score
+            unscored = SubElement(characteristic, "Attribute", reasonCode=NO_REASON)
+            unscored.append(test)
+            part = SubElement(unscored, "ComplexPartialScore")
+            SubElement(part, "Constant", dataType="double", missing="true")
+            continue
         # Some evaluators rank even a variable that lost nothing, which is no reason.
         lost = card.scaling.sign * (rules.best - points)
         reason = name if lost > 0 else _GAIN if lost < 0 else NO_REASON
@@ -151,6 +159,7 @@ def _add_outputs(output: Element, card: Scorecard, headers: Sequence[str]) -> No
         score = add("score", "predictedValue", **NUMBER)
     log_odds = applied("/", applied("-", value_of(score), scaling.offset), scaling.factor)
     probability = applied("/", 1, applied("+", 1, applied("exp", log_odds)))
-    add("probability", "transformedValue", **NUMBER).append(probability)
+    if scaling.gives_odds:
+        add("probability", "transformedValue", **NUMBER).append(probability)
     for rank in range(1, min(_MOST_REASONS, len(card.names)) + 1):
         add(f"reason_{rank}", "reasonCode", rank=str(rank), **TEXT)

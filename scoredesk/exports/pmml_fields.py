@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element, SubElement
 
 from scoredesk.core.codes import code_name
+from scoredesk.core.decimals import closed_edge
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.numerals import SECONDS_A_DAY
 from scoredesk.exports.markup import UNWRITABLE
@@ -169,7 +170,9 @@ def by_number(rules: Rules, number: str | None, amount: str | None) -> Iterator[
         ends = ("greaterOrEqual", code.low), ("lessOrEqual", code.high)
         yield _compound("and", [predicate(number, *end) for end in ends]), points
     for cut, points in rules.below:
-        yield predicate(amount, "lessThan", cut), points
+        edge = closed_edge(cut)
+        test = ("lessThan", cut) if edge is None else ("lessOrEqual", edge)
+        yield predicate(amount, *test), points
     # Text that could not be read matches nothing, which leaves its row without a score.
     yield predicate(amount, "isNotMissing"), rules.other
 

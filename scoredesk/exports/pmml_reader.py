@@ -95,7 +95,7 @@ def pmml_runner(text: str) -> Runner:
 
     def run(rows: pd.DataFrame) -> Floats:
         fields: _Fields = {}
-        total = np.zeros(len(rows))
+        total = np.full(len(rows), float(root.findall("{*}Scorecard")[0].attrib["initialScore"]))
         for field in root.findall(".//{*}DataField")[:-1]:  # the last is the score itself
             name = field.attrib["name"]
             fields[name], invalid = _given(field, rows[name])
@@ -107,7 +107,7 @@ def pmml_runner(text: str) -> Runner:
             fields[field.attrib["name"]] = _typed(field, values)
         for attributes in root.iterfind(".//{*}Characteristic"):
             tests = [_holds(one[0], fields, len(rows)) for one in attributes]
-            points = [float(one.attrib["partialScore"]) for one in attributes]
+            points = [float(one.get("partialScore", "nan")) for one in attributes]
             total += np.select(tests, points, np.nan)
         return total
 

@@ -25,6 +25,7 @@ def write_python(
     return render(
         "scorecard.py",
         card=card,
+        spelt=lambda points: "None" if np.isnan(points) else card.write(points),
         rules=variables,
         notes=commented(notes, "#"),
         readings=program.readings,

@@ -58,10 +58,11 @@ _latest = WeakKeyDictionary[Dataset, tuple[object, CardInputs]]()
 
 def card_inputs(project: Project, dataset: Dataset | None) -> CardInputs:
     model = current_model(project)
-    if dataset is None:
+    if dataset is None or project.target is None:
         dated = any(raw.type is Type.DATE for raw in model.formulas.inputs.values())
         notices = (_NO_DATA, _ONLY_ISO) if dated else (_NO_DATA,)
-        return replace(_inputs(project, project.data.schema, {}), notices=notices)
+        found = _inputs(project, project.data.schema, {})
+        return replace(found, notices=notices if project.data.rows else notices[1:])
     key = id(model), model, project.data, open_rows_key(project)
     known = _latest.get(dataset)
     if known is None or known[0] != key:

@@ -1,5 +1,6 @@
 """A card as one SELECT."""
 
+import math
 from collections.abc import Sequence
 
 from sqlglot import exp
@@ -39,8 +40,14 @@ def write_sql(
         return f"{ALIAS}.{_name(header, request)}"
 
     steps = SqlSteps(program, dialect, column, columns)
-    cells = (Cell(rules, card.write, SPOKEN[dialect], column(rules.header)) for rules in variables)
+
+    def spelt(points: float) -> str:
+        return "NULL" if math.isnan(points) else card.write(points)
+
+    cells = (Cell(rules, spelt, SPOKEN[dialect], column(rules.header)) for rules in variables)
     total = "\n+ ".join(_points(cell, steps) for cell in cells)
+    if card.base_points:
+        total += f"\n+ {card.write(card.base_points)}"
     if card.scaling.decimals:
         total = f"ROUND({total}, {card.scaling.decimals})"
     score = unused_name("score", columns)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from scoredesk.core.decimals import write_number
+from scoredesk.core.decimals import closed_edge, write_number
 from scoredesk.core.numerals import SECONDS_A_DAY
 from scoredesk.exports.number_formats import (
     DIGIT,
@@ -199,7 +199,9 @@ class Cell:
             beyond = f"ABS({number}) > {_numeral(largest)}"
             yield f"{beyond}{_NEXT_LINE}AND {finite} AND NOT ({signed})", _NO_SCORE
         for cut, points in self.rules.below:
-            yield f"{number} < {_numeral(cut)}", points
+            edge = closed_edge(cut)
+            test = f"< {_numeral(cut)}" if edge is None else f"<= {_numeral(edge)}"
+            yield f"{number} {test}", points
 
 
 def _choice(test: str, then: str, otherwise: str) -> str:

@@ -23,6 +23,11 @@ from scoredesk.project.input_schema import frame_schema
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.state import DataSource, Project
 
+NO_ROWS = (
+    "This card has been given no data. Import it again with data and a target, or into a project "
+    "that has them."
+)
+
 
 def open_source(
     path: Path, options: ReadOptions, watch: Watch = unwatched
@@ -78,6 +83,8 @@ def _ways_to_read(data: DataSource, path: Path) -> Iterable[ReadOptions]:
 
 def project_frame(project: Project) -> pd.DataFrame:
     """A project's data, which must be as it was when the project was saved."""
+    if not project.data.rows:
+        raise ScoreDeskError(NO_ROWS)
     if project.data.path is None:
         raise ScoreDeskError("This project has no data file.")
     path = Path(project.data.path)

@@ -18,8 +18,10 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.sealing import with_draw
+from scoredesk.model.inherited import with_counts
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project import settings
+from scoredesk.project.freshness import fit_inputs_of
 from scoredesk.project.state import Project, Variable
 from scoredesk.runtime.parallel import Progress, no_progress
 
@@ -65,7 +67,7 @@ def bin_waiting(
         return project
     found = bin_variables(project, dataset, project.pending, registry, progress=progress)
     work_out_strengths(found.values())
-    return project.with_variables(found)
+    return with_counts(project.with_variables(found), dataset)
 
 
 def check_and_bin(
@@ -85,6 +87,10 @@ def adopt_waiting(now: Project, before: Project, binned: Project) -> Project:
         for name in before.pending
         if name in waiting and now.method_for(name) == before.method_for(name)
     }
+    if now.model is before.model is not binned.model and fit_inputs_of(now) == fit_inputs_of(
+        before
+    ):
+        now = replace(now, model=binned.model)  # an inherited card, counted again
     return merge_found(now, before, found) if found else now
 
 

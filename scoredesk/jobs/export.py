@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
 from scoredesk.exports import checks
 from scoredesk.exports.formats import FORMATS, Request
@@ -22,18 +23,24 @@ from scoredesk.exports.steps.program import Program
 from scoredesk.exports.workbook import write_workbook
 from scoredesk.io import is_project
 from scoredesk.io.atomic import replacing
+from scoredesk.io.cards.description import ABOUT, SHEET, describe, with_description
 from scoredesk.io.tables.cells import counted
 from scoredesk.jobs.open import open_data
 from scoredesk.model.card import Scorecard, current_card
+from scoredesk.model.inherited import GivenCard, given_card
 from scoredesk.project.freshness import current_model
+from scoredesk.project.input_schema import ColumnSchema
 from scoredesk.project.state import Project
 from scoredesk.report.build import build_report, stamp
+from scoredesk.report.content import Report, Section
 from scoredesk.report.conventions import conventions, input_rules, input_type, scale_conventions
 from scoredesk.report.expected_input import formula_notes, formula_rules
 from scoredesk.report.formula_cases import FormulaCases
+from scoredesk.report.inherited import inherited_conventions
 from scoredesk.report.overrides import fallback_notes, override_notes
 from scoredesk.report.test_cases import edge_values
 from scoredesk.runtime.parallel import Progress, no_progress
+from scoredesk.sdk import Table
 
 
 @dataclass(frozen=True)
@@ -60,6 +67,7 @@ class _Code:
 
     variables: Sequence[Rules]
     program: Program
+    described: GivenCard
 
 
 _REPORT_WRITERS = {"html": write_html, "xlsx": write_workbook}
@@ -83,6 +91,9 @@ def export(
         content = text.encode()
     else:
         report = build_report(project, dataset, bins_only=request.bins_only, progress=progress)
+        model = None if request.bins_only else project.model
+        if request.format == "xlsx" and model and model.kind is Kind.BINARY and model.terms:
+            report = _with_description(report, project, dataset)
         content, done = _REPORT_WRITERS[request.format](report, progress), Exported(path)
     progress(0, 0)  # the last chance to cancel
     with replacing(path) as draft:
@@ -103,7 +114,7 @@ def export_saved(
         raise ScoreDeskError(f"{path} is the project itself: choose another name.")
     dataset, missing = None, []
     try:
-        dataset = read(project)
+        dataset = read(project) if project.data.rows else None
     except ScoreDeskError as error:
         missing = [f"Exported without the data. {error}"]
     done = export(project, dataset, request, path, progress)
@@ -127,12 +138,11 @@ def _code(project: Project, data: CardInputs, request: Request) -> _Code:
         variables = [replace(rules, header=rules.header.rstrip()) for rules in variables]
         readings = {n: replace(r, header=r.header.rstrip()) for n, r in program.readings.items()}
         program = replace(program, readings=readings)
-    return _Code(variables, program)
+    return _Code(variables, program, _described(project, data))
 
 
 def _written(project: Project, code: _Code, request: Request, findings: Sequence[str]) -> str:
     card, formulas = current_card(project), current_model(project).formulas
-    assert project.target is not None
     kinds = [
         (rules, rules.header, input_type(one.bins))
         for rules, one in zip(code.variables, card.characteristics, strict=True)
@@ -148,11 +158,7 @@ def _written(project: Project, code: _Code, request: Request, findings: Sequence
     ]
     expected = *input_rules(clean_numbers=request.clean_numbers), *formula_rules(formulas)
     topics = {
-        "Conventions": [
-            *conventions(project.target, fallback_notes(project)),
-            *override_notes(project, card.names),
-            *scale_conventions(card),
-        ],
+        "Conventions": [*_conventions(project), *scale_conventions(card)],
         "Expected input": [f"The columns are {', '.join(columns)}.", *expected],
         "Derived variables, which this code computes": formula_notes(formulas),
         "Checks": list(findings),
@@ -160,7 +166,29 @@ def _written(project: Project, code: _Code, request: Request, findings: Sequence
     notes = [f"Scorecard. {stamp(project)}"]
     for title, lines in topics.items():
         notes += ["", f"{title}:", *(f"- {line}" for line in lines)] if lines else []
-    return _language(project, request).write(card, code.variables, notes, code.program)
+    text = _language(project, request).write(card, code.variables, notes, code.program)
+    return with_description(text, request.format, code.described)
+
+
+def _conventions(project: Project) -> list[str]:
+    model = current_model(project)
+    if model.inherited:
+        return inherited_conventions(project)
+    assert project.target is not None
+    general = conventions(project.target, fallback_notes(project))
+    return [*general, *override_notes(project, model.names)]
+
+
+def _described(project: Project, data: CardInputs) -> GivenCard:
+    """With its columns read as the code reads them, which leaves out what only sealed rows hold."""
+    schema: dict[str, ColumnSchema | None] = {n: one.rule.schema for n, one in data.inputs.items()}
+    return given_card(project, schema | {n: one.schema for n, one in data.formula_inputs.items()})
+
+
+def _with_description(report: Report, project: Project, dataset: Dataset | None) -> Report:
+    lines = describe(_described(project, card_inputs(project, dataset)), "")
+    packed = Table(SHEET, SHEET, (ABOUT,), tuple((line,) for line in lines))
+    return replace(report, sections=(*report.sections, Section(SHEET, "", (packed,), (), False)))
 
 
 def _language(project: Project, request: Request) -> _Language:

@@ -18,6 +18,8 @@ _LARGEST_LOG_ODDS = 10
 def fix_points(project: Project, name: str, index: int, points: float, reason: str = "") -> Project:
     """The variable's bins then count as hand-set, so that no binner moves them."""
     card, variable = current_card(project), project.variable(name)
+    if card.scaling.as_written:
+        raise ScoreDeskError("An inherited card's points stay as written: refit it to change them.")
     if name not in card.names or variable.binning is None:
         raise ScoreDeskError(f"{name!r} is not on the card, so it has no points to fix.")
     if current_model(project).recalibrations:

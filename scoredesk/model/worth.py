@@ -71,6 +71,8 @@ def worth_of_variables(
 ) -> Worth:
     """A joint card's variable, or one with fixed points, is refitted as a whole: by one factor."""
     model = current_model(project)
+    if model.inherited:
+        raise ScoreDeskError("Nothing of an inherited card was fitted here: refit it first.")
     if model.kind is Kind.MULTICLASS:
         raise ScoreDeskError("With several classes, a variable has no one coefficient to trials.")
     screening = screen(project, dataset, lambda done, total: progress(done, 4 * total))

@@ -64,15 +64,18 @@ def input_type(bins: Bins) -> str:
     return "number" if takes_numbers(bins) else "text"
 
 
-def conventions(target: Target, fallbacks: Sequence[str] = ()) -> list[str]:
-    """`fallbacks` are the sentences on those that the project has."""
+def target_conventions(target: Target) -> list[str]:
     outcome = f"The target is {target.column!r}."
     if target.kind is Kind.BINARY:
         events = " or ".join(map(repr, target.events))
         outcome = f"The event is the bad outcome: {target.column!r} is {events}."
+    return [outcome, _STRENGTHS[target.kind]]
+
+
+def conventions(target: Target, fallbacks: Sequence[str] = ()) -> list[str]:
+    """`fallbacks` are the sentences on those that the project has."""
     return [
-        outcome,
-        _STRENGTHS[target.kind],
+        *target_conventions(target),
         "Intervals are [a, b): a value on a cut belongs to the bin above it. The outer two are "
         "unbounded, and infinities fall into them.",
         "A value is tested as missing, then as a special code, then by interval or group.",
@@ -101,7 +104,18 @@ def scale_conventions(card: Scorecard) -> list[str]:
         "The reasons for a score are the variables that fell furthest short of their best points, "
         "among bins with 1% of the training rows. A tie goes to the earlier on the card.",
     ]
-    if scaling.population_rate is not None:
+    if not scaling.gives_odds:
+        stated[:2] = [
+            f"A score is exactly the sum of the points on the card, from {low} to {high}. "
+            f"{scaling.direction.capitalize()}. The card does not say what odds a score stands "
+            "for, so it gives no probability."
+        ]
+    if scaling.as_written:
+        stated[-1] = (
+            "The reasons for a score are the variables that fell furthest short of their best "
+            "points, or of the card's own baseline. A tie goes to the earlier on the card."
+        )
+    elif scaling.population_rate is not None:
         stated.append(
             f"The points are corrected to a population event rate of {scaling.population_rate:g}, "
             f"which added {card.correction:.6f} to the log-odds of the event."

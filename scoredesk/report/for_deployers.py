@@ -1,5 +1,6 @@
 """What the deployer needs: the input expected, and test cases with their right answers."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -107,8 +108,11 @@ def cases_sections(
     cases = _Cases(card, formulas)
     base, scores = cases.rows[0], cases.scores
     answers = [
-        (points(card, score), Exact("probability", "Probability", probability, decimals=6))
-        for score, probability in zip(scores.total, scores.probability.tolist(), strict=True)
+        (
+            points(card, score),
+            "" if math.isnan(chance) else Exact("probability", "Probability", chance, decimals=6),
+        )
+        for score, chance in zip(scores.total, scores.probability.tolist(), strict=True)
     ]
     applicant = (
         (name, cases.types[name], cases.shown(name, value), cases.earned(name, 0))
@@ -131,7 +135,7 @@ def cases_sections(
         for at, case in enumerate(cases.cases)
         if at
     )
-    score, probability = (cell.text for cell in answers[0])
+    score, probability = (cell if isinstance(cell, str) else cell.text for cell in answers[0])
     expected = *input_rules(), *formula_rules(formulas)
     blocks: list[Block] = [
         Bullets("The input that the SQL, Python and PMML exports expect", expected),
@@ -139,7 +143,7 @@ def cases_sections(
             "Case 1: the base applicant",
             ("Column", "Type", "Value", "Points"),
             applicant,
-            f"It scores {score}, for a probability of {probability}.",
+            f"It scores {score}{probability and f', for a probability of {probability}'}.",
         ),
     ]
     if formulas.derived:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from itertools import count
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from scoredesk.core.bins import Bins
@@ -100,7 +101,7 @@ def typical(one: Characteristic) -> Input:
     bins = one.bins
     if not bins.regular:
         return None
-    fullest = int(one.term.tally.count[: bins.regular].argmax())
+    fullest = int(np.where(np.isnan(one.points), -1, one.term.tally.count)[: bins.regular].argmax())
     if bins.groups is not None:
         return bins.groups[fullest][0]
     low, high = bins.bounds(fullest)

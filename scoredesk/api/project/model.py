@@ -26,6 +26,7 @@ from scoredesk.model.worth import Worth, worth_of_variables
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project.candidates import model_to_fit
 from scoredesk.project.freshness import current_model, out_of_date, refit_notice
+from scoredesk.project.inherited_bins import to_refit
 
 HOW_TO_OPEN = "Add open_test=True"
 
@@ -80,6 +81,7 @@ class Modelling(ProjectBase):
         if name is not None:
             # Opening one that exists leaves no entry in the log.
             start = self._edited("new model", model_to_fit(self.project, name), "")
+        start = start._edited("new model", to_refit(start.project), "")
         project = fit(with_choices(start.project, **choices), start._dataset, installed())
         warn_of(current_model(project).notices)
         return start._edited("fit model", project, reason)

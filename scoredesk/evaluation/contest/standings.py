@@ -124,6 +124,8 @@ def _size(project: Project | None) -> tuple[Cell, Cell]:
     if project is None or project.model is None:
         return "", ""
     terms = project.model.terms
+    if not project.model.counted:
+        return _VARIABLES.of(len(terms)), ""
     return _VARIABLES.of(len(terms)), _BINS.of(sum((term.tally.count > 0).sum() for term in terms))
 
 

@@ -3,6 +3,8 @@
 import datetime
 import re
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -23,7 +25,7 @@ _THREE_PLACES = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 def read_workbook(source: Opener, options: ReadOptions, watch: Watch) -> Cells:
     import python_calamine as calamine
 
-    try:
+    with _naming_faults():
         with source() as file:
             book = calamine.CalamineWorkbook.from_filelike(file)
         listing = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
@@ -38,10 +40,6 @@ def read_workbook(source: Opener, options: ReadOptions, watch: Watch) -> Cells:
             watch(0.5 * at / len(wanted))
             if (sheet := book.get_sheet_by_name(name, load_merged_cells=not is_ods)).height:
                 loaded.append(sheet)
-    except calamine.PasswordError as error:
-        raise ScoreDeskError("It has a password: save a copy without one.") from error
-    except calamine.CalamineError as error:
-        raise ScoreDeskError(f"It is damaged, too large, or not a workbook ({error}).") from error
     if not loaded:
         raise ScoreDeskError("The sheet is empty.")
     # The first sheet, unless it is a mere cover or key beside the data.
@@ -54,6 +52,36 @@ def read_workbook(source: Opener, options: ReadOptions, watch: Watch) -> Cells:
         notice = f"Read the sheet {sheet.name!r}, not {listed(others)}."
         cells = replace(cells, notices=(notice, *cells.notices))
     return replace(cells, sheets=names, sheet_in_doubt=bool(rivals))
+
+
+def sheets_as_text(source: Opener, most_cells: int) -> list[tuple[str, list[list[str]]]]:
+    """Each sheet's name and rows, from the first, for a layout that is no table of data."""
+    import python_calamine as calamine
+
+    found = []
+    with _naming_faults(), source() as file:
+        book, is_ods = calamine.CalamineWorkbook.from_filelike(file), _is_ods(source)
+        for one in book.sheets_metadata:
+            if one.typ == calamine.SheetTypeEnum.WorkSheet:
+                sheet = book.get_sheet_by_name(one.name, load_merged_cells=not is_ods)
+                if 0 < sheet.height * sheet.width <= most_cells:
+                    rows = sheets.filled_down(
+                        sheet.iter_rows(), _merges(sheet, source, is_ods=is_ods)
+                    )
+                    found.append((one.name, [list(map(_as_text, row)) for row in rows]))
+    return found
+
+
+@contextmanager
+def _naming_faults() -> Iterator[None]:
+    import python_calamine as calamine
+
+    try:
+        yield
+    except calamine.PasswordError as error:
+        raise ScoreDeskError("It has a password: save a copy without one.") from error
+    except calamine.CalamineError as error:
+        raise ScoreDeskError(f"It is damaged, too large, or not a workbook ({error}).") from error
 
 
 def _is_ods(source: Opener) -> bool:

@@ -1,0 +1,1 @@
+"""Reading a scorecard that was made elsewhere. Nothing in its file is ever run."""

@@ -1,0 +1,121 @@
+"""A card that was made elsewhere, as a `Model`; and counting it on a project's training rows."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from scoredesk.core.bins import Bins
+from scoredesk.core.cumulative_counts import tally_by
+from scoredesk.core.model_settings import Scaling, Selection
+from scoredesk.core.samples import Split
+from scoredesk.core.target import Kind
+from scoredesk.data.dataset import Dataset
+from scoredesk.model.card import current_card
+from scoredesk.project.derived import Formulas
+from scoredesk.project.fitted_model import Estimate, FitInputs, Model, Term
+from scoredesk.project.freshness import current_model, fit_inputs_of, out_of_date
+from scoredesk.project.inheritance import Inheritance, Written
+from scoredesk.project.inherited_bins import no_counts
+from scoredesk.project.input_schema import ColumnSchema
+from scoredesk.project.state import Project
+
+_NEVER_COUNTED = FitInputs("", None, None, None, Split(), Selection())
+
+
+@dataclass(frozen=True)
+class GivenVariable:
+    name: str
+    bins: Bins
+    written: Written
+
+
+@dataclass(frozen=True)
+class GivenCard:
+    """All that it takes to score. Only ScoreDesk's own cards have what follows the `scaling`."""
+
+    variables: tuple[GivenVariable, ...]
+    base_points: float
+    scaling: Scaling
+    formulas: Formulas = field(default_factory=Formulas)
+    schema: dict[str, ColumnSchema] = field(default_factory=dict)
+    cutoff: float | None = None
+
+
+def model_of(card: GivenCard, source: str, notices: tuple[str, ...] = ()) -> Model:
+    """Without training counts. Its effects only restate the points as log-odds."""
+    scaling = card.scaling
+    terms = tuple(
+        Term(
+            one.name,
+            one.bins,
+            no_counts(one.bins),
+            (0.0,) * one.bins.size,
+            bin_effects=tuple(-(points or 0) / scaling.factor for points in one.written.points),
+            written=one.written,
+        )
+        for one in card.variables
+    )
+    intercept = Estimate((scaling.offset - card.base_points) / scaling.factor)
+    return Model(
+        Kind.BINARY,
+        _NEVER_COUNTED,
+        (intercept,),
+        terms,
+        rows=0,
+        mean=0.0,
+        deviance=1.0,
+        null_deviance=1.0,
+        notices=notices,
+        formulas=card.formulas,
+        inherited=Inheritance(source, card.base_points),
+    )
+
+
+def with_counts(project: Project, dataset: Dataset) -> Project:
+    """An inherited card with the totals of the present training rows. No point of it moves."""
+    model, target = project.model, project.target
+    if not (model and model.inherited and target and target.kind is Kind.BINARY):
+        return project
+    if out_of_date(project):
+        return project
+    assignment = dataset.assignment(project)
+    training = assignment.training
+
+    def counted(term: Term) -> Term:
+        values = dataset.predictor(project, term.name).take(assignment.training_rows)
+        tally = tally_by(term.bins.assign(values), term.bins.size, training)
+        return replace(term, tally=tally, encoding=tuple(tally.woe.tolist()))
+
+    now = replace(
+        model,
+        fit_inputs=fit_inputs_of(project),
+        terms=tuple(map(counted, model.terms)),
+        rows=len(training.y),
+        mean=float(training.mean),
+    )
+    return project if now == model else replace(project, model=replace(now, baseline=None))
+
+
+def given_card(project: Project, schema: Mapping[str, ColumnSchema | None]) -> GivenCard:
+    """The open model's card as another project would inherit it, with no figure of any row."""
+    card, model = current_card(project), current_model(project)
+    kept = {
+        name: replace(own, damaged=(), bare=())
+        for name in model.raw_names
+        if (own := schema.get(name))
+    }
+    inputs = {
+        name: replace(raw, schema=kept.get(name), span=None)
+        for name, raw in model.formulas.inputs.items()
+    }
+    variables = tuple(
+        GivenVariable(
+            one.name,
+            one.bins,
+            Written(tuple(None if math.isnan(each) else each for each in one.points), one.best),
+        )
+        for one in card.characteristics
+    )
+    scaling = replace(card.scaling, as_written=True, score_range=None)
+    formulas = Formulas(model.formulas.derived, inputs)
+    return GivenCard(variables, card.base_points, scaling, formulas, kept, project.policy.cutoff)
