@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from scoredesk.core.arrays import Bools, Floats, Ints
@@ -132,6 +133,12 @@ class Dataset:
     def sealed_in_frame(self, project: Project) -> Bools:
         """For each row of the frame, whether it is sealed, or any row that it counts for is."""
         return self.divider(project).in_frame(self.assignment(project).sealed(project))
+
+    def unsealed_in_frame(self, project: Project) -> Bools:
+        """All of the frame's rows, until there is a target and so a test sample."""
+        if project.target is None:
+            return np.ones(len(self.frame), np.bool_)
+        return ~self.sealed_in_frame(project)
 
     def divider(self, project: Project) -> Divider:
         """What made the project's `assignment`."""

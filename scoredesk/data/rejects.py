@@ -17,6 +17,7 @@ from scoredesk.core.target import Kind
 from scoredesk.core.values import Values
 from scoredesk.data.exclusions import declined_in, excluded_rejects
 from scoredesk.data.sample_assignment import Divider
+from scoredesk.project.derived_target import GOOD, definition_of
 from scoredesk.project.rejects import Gap, RejectSource
 from scoredesk.project.settings import sampling_of
 from scoredesk.project.state import Project
@@ -114,7 +115,14 @@ def find_rejects(project: Project, dataset: "Dataset", table: "Dataset | None") 
         passed_over,
     )
     if not len(rejects.training):
-        raise ScoreDeskError(_why_none(project, source, int(marked.sum())))
+        column = project.split.column
+        causes = {
+            f"lack {column!r}, which decides the samples": divider.drawn == Sample.SET_ASIDE,
+            "have a weight of 0": weights <= 0,
+            "are excluded": excluded,
+            "are held out" + (f" by {column!r}" if column else ""): marked,
+        }
+        raise ScoreDeskError(_why_none(source, marked, causes))
     return rejects
 
 
@@ -129,8 +137,11 @@ def possible_marks(project: Project, dataset: "Dataset") -> list[str | None]:
     assert target is not None
     column = dataset.values_in(project, target.column, numeric=False)
     others = [level for level in column.levels or () if level not in target.events]
-    # One value besides the event's is the good outcome.
-    return [*([None] if column.blank.any() else []), *(others if len(others) > 1 else [])]
+    if definition_of(project):
+        others = [level for level in others if level != GOOD]
+    elif len(others) == 1:  # it is the good outcome
+        others = []
+    return [*([None] if column.blank.any() else []), *others]
 
 
 def gap_in(name: str, accepts: Values, rejects: Values) -> Gap | None:
@@ -187,10 +198,16 @@ def _divider_of(project: Project, table: "Dataset") -> tuple[Divider, bool]:
     return divider, weighted
 
 
-def _why_none(project: Project, source: RejectSource, marked: int) -> str:
-    if not marked:
+def _why_none(source: RejectSource, marked: Bools, causes: dict[str, Bools]) -> str:
+    """Each reject is counted under the first of the `causes` that holds for it."""
+    if not marked.any():
         return f"There are no rejects: the data has none of {source}."
-    column = project.split.column
-    cause = "" if column is None else f" {column!r} decides the samples, so rejects need it too."
-    cause += " An exclusion may take them out." if project.exclusions else ""
-    return f"None of the {marked:,} rejects belongs to the training sample.{cause}"
+    left, counted = marked.copy(), []
+    for cause, rows in causes.items():
+        if count := int((left & rows).sum()):
+            counted.append(f"{count:,} {cause}")
+        left &= ~rows
+    return (
+        f"None of the {marked.sum():,} rejects belongs to the training sample: "
+        f"{'; '.join(counted)}."
+    )

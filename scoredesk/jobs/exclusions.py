@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -11,7 +12,9 @@ from scoredesk.core.samples import Sample
 from scoredesk.data.assigned_rows import SampleAssignment
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.exclusions import excluded_by, find_excluded
+from scoredesk.data.vain_tests import vain_tests
 from scoredesk.data.waterfall import Line, Step, count_line
+from scoredesk.jobs.derive import derive_notices
 from scoredesk.project.exclusions import position_of, put_exclusion
 from scoredesk.project.state import Project
 
@@ -23,6 +26,7 @@ class Preview:
     taken: Line
     kept: Line
     earlier: int
+    notices: list[str]
 
 
 def exclude_rows(
@@ -51,14 +55,23 @@ def preview_exclusion(
     outcome.take(np.flatnonzero(training)).check_varies(divider.sampling.target.column)
     taken = count_line(Step.EXCLUSION, "Excluded", rows & ~gone, outcome, sealed)
     kept = count_line(Step.MODELLED, "Left", ~rows & ~gone, outcome, sealed)
-    return Preview(replace(taken, deferred=deferred), kept, int((rows & gone).sum()))
+    notices = vain_tests(project, condition, dataset.frame, ~divider.in_frame(sealed))
+    return Preview(replace(taken, deferred=deferred), kept, int((rows & gone).sum()), notices)
 
 
 def idle_exclusions(project: Project, dataset: Dataset, among: Iterable[Exclusion]) -> list[str]:
-    """A notice for each that no row meets, as when a value is misspelt."""
-    divider = dataset.unchecked_divider(project)
-    return [
-        f"No row meets the condition {' '.join(one.condition.split())}, so it excludes nothing."
-        for one in among
-        if not excluded_by(project, dataset.frame, divider, one)[0].any()
-    ]
+    """A notice for each that no row meets, wholly or in part, as when a value is misspelt."""
+    divider, notices = dataset.unchecked_divider(project), []
+    for one in among:
+        if not excluded_by(project, dataset.frame, divider, one)[0].any():
+            condition = " ".join(one.condition.split())
+            notices.append(f"No row meets the condition {condition}, so it excludes nothing.")
+        seen = dataset.unsealed_in_frame(project)
+        notices += vain_tests(project, one.condition, dataset.frame, seen)
+    return notices
+
+
+def idle_formulas(project: Project, dataset: Dataset) -> list[str]:
+    """The notices of all of a new project's formulas and exclusions."""
+    derived = (derive_notices(project, dataset, name) for name in project.derived)
+    return [*chain.from_iterable(derived), *idle_exclusions(project, dataset, project.exclusions)]

@@ -25,6 +25,8 @@ _LEAST_BADS = 5
 _DUST = 1e-9
 # The share of rejects that must have a filled blank, or an unseen value, for a warning.
 _WORTH_TELLING = 0.01
+# A reject that stands for more of all the applicants can sway a bin alone.
+_HEAVY_REJECT = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,6 +167,12 @@ class InferenceReview:
             yield (
                 f"No reject is excluded by {listed(names, 3)}, which asks what only a granted "
                 f"loan has.{advice}"
+            )
+        count, declined = len(rows.rejects.training), 1 - self.bands.total.accept_rate[0]
+        if declined / count > _HEAVY_REJECT:
+            yield (
+                f"The training rejects number only {count:,}, but stand for {declined:.0%} of the "
+                "applicants. The card rests on too few of them."
             )
         if unstated and rows.known.weights is not None and not rows.rejects.weighted:
             yield (

@@ -61,6 +61,7 @@ def read_syntax(formula: str) -> tuple[exp.Expr, list[Token]]:
     if not found:
         raise FormulaError("The formula is empty.")
     _check_signs(found)
+    _check_percentages(found)
     _check_sequence(formula, found)
     _check_nesting(found)
     handed = [_for_sqlglot(found, at) for at in range(len(found))]
@@ -95,6 +96,16 @@ def _check_signs(found: list[Token]) -> None:
         if token.kind is Kind.SIGN and token.text not in _SYNTAX:
             advice = f" Use {_INSTEAD[token.text]}." if token.text in _INSTEAD else ""
             raise fault(f"{token.text!r} has no meaning in a formula.{advice}", token)
+
+
+def _check_percentages(found: list[Token]) -> None:
+    """% is a remainder, which needs a value after it."""
+    following = [*(token.syntax for token in found[2:]), ")"]
+    for (number, sign), word in zip(pairwise(found), following, strict=False):
+        is_remainder = word in (*_STARTS_VALUE, "-", "+")
+        if number.kind is Kind.NUMBER and sign.syntax == "%" and not is_remainder:
+            message = f"A percentage is written as a fraction: {float(number.text) / 100:g}."
+            raise FormulaError(message, number.start, sign.end)
 
 
 def _check_sequence(formula: str, found: list[Token]) -> None:

@@ -169,6 +169,41 @@ def test_other_kinds_of_target_are_previewed_and_crossed(analyst, page, target, 
     assert analyst.project.variables[analyst.project.derived[0]].current
 
 
+def test_a_misspelt_level_and_the_followers_of_an_edit_are_named(analyst, page):
+    add(analyst, "ratio", "loan / net_income")
+    add(analyst, "high", "ratio > 1")
+    dialog = opened(analyst, "add-variable")
+    dialog.formula.put("home IN ('rent', 'Onw')")
+    analyst.settle()
+    assert "Did you mean 'OWN'?" in dialog.message.text
+    dialog.formula.set_text("home IN ('rent', 'Own')")
+    analyst.settle()
+    assert not dialog.message.text
+    dialog.reject()
+    analyst.double_click(page.columns.viewport(), analyst.cell(page.columns, "ratio", "Column"))
+    dialog = QApplication.activeModalWidget()
+    assert not dialog.message.text
+    dialog.formula.set_text("100 * loan / net_income")
+    analyst.settle()
+    assert "is used by 'high'" in dialog.message.text
+    dialog.reject()
+
+
+def test_a_long_heading_of_the_heat_map_keeps_to_two_lines_of_its_column(analyst, page):
+    long = "'a rather long name for the level, which is ' || home"
+    add(analyst, "wordy", f"{long} || ' and yet more words that go on and on' || postcode")
+    dialog = opened(analyst, "cross")
+    analyst.choose(dialog.down, "score")
+    analyst.choose(dialog.across, "wordy")
+    grid = dialog.heat_map
+    for at in range(grid.columnCount()):
+        lines = grid.horizontalHeaderItem(at).text().split("\n")
+        assert len(lines) <= 2
+        assert max(map(grid.fontMetrics().horizontalAdvance, lines)) < grid.columnWidth(at)
+    assert grid.horizontalHeaderItem(0).text().count("\n") == 1
+    dialog.reject()
+
+
 def test_two_variables_are_crossed_on_a_heat_map(analyst, page, frame):
     analyst.click_cell(page.columns, "home", "Column")
     dialog = opened(analyst, "cross")
