@@ -38,7 +38,9 @@ def run(arguments: Namespace) -> None:
     )
     from scoredesk.io.project_file import ProjectFile
     from scoredesk.jobs import recalibrate
+    from scoredesk.jobs.baselines import with_baselines
     from scoredesk.jobs.grades import sample_named
+    from scoredesk.jobs.later_rows import own_rows
     from scoredesk.jobs.save import save
     from scoredesk.project.candidates import for_use, set_champion, standing_of
     from scoredesk.project.change_log import logged, with_step_reason
@@ -59,7 +61,7 @@ def run(arguments: Namespace) -> None:
         project = set_champion(project, project.model_name)
     if not arguments.dry_run:
         project = with_step_reason(before, logged(before, project, "recalibrate"), arguments.reason)
-        save(project, None, file)
+        save(with_baselines(project, own_rows(project, None)), None, file)
     record = recalibrate.last_recalibration(project)
     tables = [bands_table(record), summary_table(record)]
     if arguments.json:

@@ -1,7 +1,9 @@
 """Grades and recalibration through the API and the command line, against independent answers."""
 
 import json
+import re
 import runpy
+import shlex
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,7 @@ import scoredesk as sd
 from scoredesk.cli import main
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.samples import Sample
+from tests.conftest import ROOT
 from tests.exports.loans import EVENTS, FILE
 from tests.modelling import loans, with_ids
 
@@ -244,10 +247,11 @@ def test_sealed_rows_stay_out():
     rows = with_ids(loans())
     project = sd.new_project(rows, "bad", split="60/20/20").fit()
     sealed = project._dataset.assignment(project.project).rows(Sample.TEST)
-    done = project.calibrate(rows.sample(frac=1, random_state=0))
-    otherwise = project.calibrate(rows.assign(bad=rows.bad.mask(rows.index.isin(sealed), 1)))
-    assert done.recalibration.table.equals(otherwise.recalibration.table)
-    assert 2000 < done.recalibration.record.whole.rows <= 2400
+    otherwise = rows.assign(bad=rows.bad.mask(rows.index.isin(sealed), 1))
+    for order in (rows.index, rows.index[::-1]):
+        done, other = (project.calibrate(one.loc[order]) for one in (rows, otherwise))
+        assert done.recalibration.table.equals(other.recalibration.table)
+        assert 2000 < done.recalibration.record.whole.rows <= 2400
     assert done.project.test_opened is None
     assert list(done.calibration().index) == ["training", "validation"]
     for attempt in (lambda: project.calibrate(sample="test"), lambda: project.calibration("test")):
@@ -322,3 +326,15 @@ def test_grades_and_recalibrations_are_saved_logged_and_reported(project, later,
     assert "By band: Training" in capsys.readouterr().out
     assert main(["score", path, data, "-o", out, "--grade"]) == 2
     assert sd.open_project(path).project.grades == saved.project.grades
+
+
+def test_the_manual(project, later, tmp_path, monkeypatch, doc_examples):
+    monkeypatch.chdir(tmp_path)
+    project.save("loans.scoredesk")
+    later.to_csv("later.csv", index=False)
+    page = (ROOT / "docs" / "grades.md").read_text(encoding="utf-8")
+    for line in re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1].splitlines():
+        assert main(shlex.split(line)[1:]) == 0, line
+    names = {}
+    exec(*doc_examples("grades.md"), names)
+    assert names["later"].models == ["Model 1", "Recalibrated", "Reviewed"]
