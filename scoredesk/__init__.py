@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from scoredesk.api.estimators import ScorecardClassifier as ScorecardClassifier
     from scoredesk.api.estimators import WoeEncoder as WoeEncoder
     from scoredesk.api.evaluating import evaluate_project as evaluate_project
+    from scoredesk.api.importing import import_card as import_card
     from scoredesk.api.opening import explore as explore
     from scoredesk.api.opening import new_project as new_project
     from scoredesk.api.opening import open_project as open_project
@@ -36,6 +37,7 @@ _HOMES = {
     "evaluate": "api.predictions",
     "evaluate_project": "api.evaluating",
     "explore": "api.opening",
+    "import_card": "api.importing",
     "new_project": "api.opening",
     "open_project": "api.opening",
     "read_table": "io.tables",

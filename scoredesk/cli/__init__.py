@@ -23,6 +23,7 @@ _COMMANDS = (
     "compare",
     "fit",
     "infer",
+    "import",
     "evaluate",
     "models",
     "grades",
@@ -34,6 +35,7 @@ _COMMANDS = (
     "plugins",
     "desktop",
 )
+_MODULES = {"import": "import_card"}
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -118,7 +120,7 @@ def _parser(given: Sequence[str]) -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="scoredesk")
     every = ("open", *_COMMANDS)
     for name in [given[0]] if given[0] in every else every:  # the rest would only slow the start
-        module = import_module(f"scoredesk.cli.{name}")
+        module = import_module(f"scoredesk.cli.{_MODULES.get(name, name)}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)

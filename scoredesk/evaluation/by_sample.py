@@ -20,6 +20,7 @@ from scoredesk.evaluation.evaluator_run import EvaluatorRun
 from scoredesk.evaluation.incumbents import read_columns
 from scoredesk.model.applicant_cutoffs import reject_cutoffs
 from scoredesk.model.bands import Cutoffs, count_cutoffs, without_outcome
+from scoredesk.model.card import Scores, current_card
 from scoredesk.model.predict import in_population, predict_as_scored
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project.freshness import current_model, out_of_date
@@ -90,7 +91,7 @@ def evaluate_project(
     rows = {name: _rows(assignment, name, available) for name in chosen}
     cases = make_cases(models, rows, columns.skip_blanks, counted)
     has_card = bool(binary and project.model and project.model.terms and not out_of_date(project))
-    if model and has_card:
+    if model and has_card and project.scaling.gives_odds:
         # The model comes first among each sample's cases.
         step = len(models)
         cases[::step] = [replace(case, scaling=project.scaling) for case in cases[::step]]
@@ -114,6 +115,16 @@ def model_predictions(project: Project, dataset: Dataset, outcome: Outcome) -> P
         outcome.take(dataset.assignment(project).training_rows),
     )
     bins = (term.bins.assign(dataset.predictor(project, term.name)) for term in model.terms)
+    if model.inherited:
+        card = current_card(project)
+        scores = Scores(card, list(bins), blanks=True)
+        if scores.unscored.any():
+            assignment = dataset.assignment(project)
+            judged = np.isin(assignment.samples, assignment.open_samples(project)) & outcome.usable
+            Scores(card, [one[judged] for one in scores.bins]).check_scored()
+        if card.scaling.gives_odds:
+            return Predictions(outcome, scores.probability, training=training)
+        return Predictions(outcome, scores.total, card.scaling.sign > 0, training=training)
     predicted = predict_as_scored(model, project.scaling, bins, len(outcome.y))
     return Predictions(outcome, predicted, False, len(model.terms), training)
 

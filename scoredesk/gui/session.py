@@ -32,6 +32,7 @@ from scoredesk.project.candidates import open_model
 from scoredesk.project.change_log import losses, with_losses_logged
 from scoredesk.project.fitted_model import Model
 from scoredesk.project.freshness import changed_since_fit, fit_inputs_of
+from scoredesk.project.inherited_bins import to_refit
 from scoredesk.project.state import Project
 from scoredesk.project.undo import Step, UndoStack
 from scoredesk.runtime.parallel import Progress
@@ -195,6 +196,7 @@ class Session(QObject):
 
         With `after_edit`, the label of the step just made, the model becomes part of that step.
         """
+        self.commit("new model", to_refit(self.project))
         before = self.project
 
         def done(fitted: Project) -> None:

@@ -156,6 +156,8 @@ def cross_validation_inputs(project: Project) -> object:
 
     Each fold finds its own automatic bins, so only hand-made ones count.
     """
+    if project.model and project.model.inherited:
+        return fit_inputs_of(project), project.model, project.scaling
     predictors = {name: project.variables[name] for name in project.predictors}
     learnt_from = {
         name: (

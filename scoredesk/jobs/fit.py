@@ -14,6 +14,7 @@ from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.candidates import each_model, in_model, open_model
 from scoredesk.project.fitted_model import Model
 from scoredesk.project.freshness import changed_since_fit, current_inference, out_of_date
+from scoredesk.project.inherited_bins import to_refit
 from scoredesk.project.state import Project
 from scoredesk.project.term_names import with_current_names
 from scoredesk.runtime.parallel import Progress, no_progress
@@ -45,10 +46,12 @@ def fit(
     """Bin what waits, select variables and fit the model.
 
     A model without variables gives every row one score, so it is refused. `allow_empty` is for
-    a fit that is one of many, as in a grid search, and must predict something.
+    a fit that is one of many, as in a grid search, and must predict something. An inherited card
+    stays as it is, and the fit becomes a new model beside it.
     """
     if project.target is None:
         raise ScoreDeskError("Choose a target first.")
+    project = to_refit(project)
     if project.inference and not current_inference(project):
         project = infer(project, dataset, registry, project.inference.settings, progress)
     binned = check_and_bin(ready_for_method(project), dataset, registry, progress)
@@ -64,7 +67,7 @@ def fit_each(
 ) -> Project:
     """Fit every model that is out of date, or was never fitted."""
     for name, one in each_model(project).items():
-        if one.model is None or out_of_date(one):
+        if one.model is None or (out_of_date(one) and not one.model.inherited):
             project = in_model(project, name, lambda own: fit(own, dataset, registry, progress))
     return project
 

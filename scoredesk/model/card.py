@@ -13,7 +13,7 @@ from scoredesk.core.binning import Binning, Flag
 from scoredesk.core.bins import Bins
 from scoredesk.core.cutoff import last_approved, probability_at
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.model_settings import Scaling
+from scoredesk.core.model_settings import MOST_DECIMALS, Scaling
 from scoredesk.core.target import Kind
 from scoredesk.model.point_rounding import round_together
 from scoredesk.model.restating import restated_points
@@ -24,6 +24,7 @@ from scoredesk.project.state import Project
 FIXED = "fixed"
 NO_SCORE = "no score"
 BASE_POINTS = "(base points)"
+_SHOWN_DECIMALS = 4
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,13 @@ class Scorecard:
         """Points or a score, as printed on the card."""
         return NO_SCORE if math.isnan(points) else f"{points:z.{self.scaling.decimals}f}"
 
+    def show(self, points: float) -> str:
+        """For a screen, on which an inherited card's last decimals would only be noise."""
+        places = (
+            self.scaling.decimals if self.scaling.decimals <= MOST_DECIMALS else _SHOWN_DECIMALS
+        )
+        return NO_SCORE if math.isnan(points) else f"{points:z.{places}f}"
+
     def probability(self, score: Floats | float) -> Floats:
         """The event's probability at a score."""
         return probability_at(score, self.scaling)
@@ -143,7 +151,9 @@ class Scores:
                 found |= np.isnan(self.points(at))
         return found
 
-    def _refuse_unscored(self) -> None:
+    def check_scored(self) -> None:
+        if not self.unscored.any():
+            return
         row = int(self.unscored.argmax())
         for one, bins in zip(self.card.characteristics, self.bins, strict=True):
             if math.isnan(one.points[bins[row]]):
@@ -158,8 +168,8 @@ class Scores:
 
     @cached_property
     def total(self) -> Floats:
-        if not self.blanks and self.unscored.any():
-            self._refuse_unscored()
+        if not self.blanks:
+            self.check_scored()
         total = self.points(0) + self.card.base_points
         for index in range(1, len(self.bins)):
             total += self.points(index)

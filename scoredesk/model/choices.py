@@ -17,7 +17,7 @@ SETTINGS = {
     field.name: group.__name__.lower()
     for group in (Selection, Scaling, Policy)
     for field in fields(group)
-    if field.name != "forced"
+    if field.name not in ("forced", "as_written", "gives_odds")
 }
 
 
@@ -75,6 +75,8 @@ def with_choices(
             raise ScoreDeskError(f"{name!r} is for a scorecard, which needs a binary target.")
         changed = replace(getattr(project, SETTINGS[name]), **{name: value})
         project = replace(project, **{SETTINGS[name]: changed})
+    if scaling.as_written:
+        project = replace(project, scaling=_restated(scaling, project.scaling, settings))
     if project.scaling != scaling and project.model:
         project = replace(project, scaling=scaled_to_range(project.model, project.scaling))
     moved = on_scale(replace(project, scaling=scaling), project.scaling)
@@ -82,3 +84,19 @@ def with_choices(
     for use, chosen in names.items():
         project = set_use(project, chosen, use)
     return follow_inference(before, project)
+
+
+def _restated(old: Scaling, new: Scaling, given: Iterable[str]) -> Scaling:
+    """An inherited card's scale says what its points stand for, and moves none of them."""
+    if (new.decimals, new.score_range, new.population_rate) != (
+        old.decimals,
+        old.score_range,
+        old.population_rate,
+    ):
+        raise ScoreDeskError("An inherited card's points stay as written: refit it to change them.")
+    parts = {"base_points", "base_odds", "pdo"}
+    if old.gives_odds or parts.isdisjoint(given):
+        return new
+    if not parts.issubset(given):
+        raise ScoreDeskError("This card has no scale yet: give its base points, odds and PDO.")
+    return replace(new, gives_odds=True)

@@ -23,12 +23,17 @@ from scoredesk.report.calibration import calibration_facts, calibration_section,
 from scoredesk.report.change_log import changes_section
 from scoredesk.report.content import Block, Bullets, Facts, Notice, Report, Section
 from scoredesk.report.contest import contest_section
-from scoredesk.report.conventions import conventions
+from scoredesk.report.conventions import conventions, target_conventions
 from scoredesk.report.data import data_name, data_section
 from scoredesk.report.document import front_matter, sign_off_sections
 from scoredesk.report.for_deployers import cases_sections
 from scoredesk.report.formulas import formulas_sections
 from scoredesk.report.indeterminates import indeterminates_section
+from scoredesk.report.inherited import (
+    inherited_card_section,
+    inherited_conventions,
+    report_without_rows,
+)
 from scoredesk.report.model import (
     card_section,
     coefficients_section,
@@ -68,6 +73,8 @@ def build_report(
     Without the data, the parts that need rows are left out, and the report says so.
     """
     target = project.target
+    if target is None and project.model and project.model.inherited:
+        return report_without_rows(project, stamp(project))
     if target is None:
         raise ScoreDeskError("Choose a target first.")
     model = None if bins_only or project.model is None else current_model(project)
@@ -81,10 +88,10 @@ def build_report(
     }
     if reviewed := sum(project.variables[name].reviewed for name in project.predictors):
         facts["Candidates"] += f", of which {reviewed:,} reviewed"
-    stated = (
-        *conventions(target, fallback_notes(project)),
-        *([_WEIGHTS[project.weight_kind]] if project.weight else []),
-    )
+    weights = [_WEIGHTS[project.weight_kind]] if project.weight else []
+    stated = (*conventions(target, fallback_notes(project)), *weights)
+    if model and model.inherited:
+        stated = (*target_conventions(target), *inherited_conventions(project), *weights)
     sections = [
         data_section(project, dataset),
         *formulas_sections(project, model),
@@ -106,6 +113,7 @@ def build_report(
         notices += model.notices
         if leaks := [one.name for one in model.selection_results if one.status is Status.LEAK]:
             facts["Left out as leaks"] = f"{listed(leaks, 10)}; see Selection for the reasons"
+    if model is not None and not model.inherited:
         worth = None
         if dataset is not None and model.terms and not (model.classes or project.pending):
             worth = worth_of_variables(project, dataset, progress)
@@ -113,9 +121,13 @@ def build_report(
         sections += [] if model.kind is Kind.BINARY else [contributions_section(model)]
         sections += [correlation_section(model)] if len(model.correlation) > 1 else []
     if card is not None:
-        facts["Scores"] = " to ".join(map(card.write, card.range)) + f"; {card.scaling.direction}"
+        facts["Scores"] = " to ".join(map(card.show, card.range)) + f"; {card.scaling.direction}"
         facts |= calibration_facts(project)
-        sections += [card_section(card, project), *grades_sections(project)]
+        if model and model.inherited:
+            sections.append(inherited_card_section(card, counted=model.counted))
+        else:
+            sections.append(card_section(card, project))
+        sections += grades_sections(project)
     if model is not None and model.terms and dataset is not None:
         comparison = evaluate_project(project, dataset, progress=progress)
         diagnostics = diagnose_model(project, dataset, progress)

@@ -1,8 +1,9 @@
 """The figures that the report adds to an evaluator's."""
 
+import math
 from collections.abc import Iterable, Sequence
 
-from scoredesk.model.card import Scorecard
+from scoredesk.model.card import NO_SCORE, Scorecard
 from scoredesk.sdk import Column, Figure, Style, Table
 from scoredesk.sdk.figures import Exact
 from scoredesk.sdk.tables import Cell
@@ -24,7 +25,9 @@ def cell_of(column: Column, value: float) -> Cell:
     return figure(Figure(column.key, column.title, column.style, column.help), value)
 
 
-def points(card: Scorecard, value: float) -> Exact:
+def points(card: Scorecard, value: float) -> Cell:
+    if math.isnan(value):
+        return NO_SCORE
     return Exact("points", "Points", float(value), decimals=card.scaling.decimals)
 
 

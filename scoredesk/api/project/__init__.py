@@ -8,6 +8,7 @@ from scoredesk.api.project.classes import ClassEdits
 from scoredesk.api.project.evidence import Evidence
 from scoredesk.api.project.formulas import Derivations
 from scoredesk.api.project.grades import Grades
+from scoredesk.api.project.inherited import Inheriting
 from scoredesk.api.project.model import Modelling
 from scoredesk.api.project.monitoring import Monitors
 from scoredesk.api.project.overrides import Overrides
@@ -28,6 +29,7 @@ class Project(
     Rejects,
     Grades,
     Candidates,
+    Inheriting,
     Monitors,
 ):
     """A scorecard project: its data, bins and model. Get one from `new_project` or `open_project`.

@@ -96,6 +96,11 @@ class ProjectBase:
             self._rows.dataset = open_data(self.project)
         return self._rows.dataset
 
+    @property
+    def _dataset_if_any(self) -> Dataset | None:
+        """None for an imported card that has been given no data."""
+        return self._dataset if self.project.data.rows else None
+
     def save(self, path: Location | None = None, *, overwrite: bool = False) -> None:
         """Write the project and, if its rows have no file, those as Parquet beside it.
 
