@@ -1,6 +1,6 @@
 """Cross-validation that bins, selects and fits afresh inside each fold."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -20,6 +20,7 @@ from scoredesk.data.assigned_rows import SampleAssignment
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.inferred_rows import Applicants
 from scoredesk.data.rejects import Rejects
+from scoredesk.evaluation.by_sample import model_predictions
 from scoredesk.evaluation.cases import Case, take
 from scoredesk.model.fit import fit_model
 from scoredesk.model.predict import in_population, predict_as_scored
@@ -82,6 +83,10 @@ def cross_validate(
         raise ScoreDeskError(f"The number of folds must be from 2 to {most}, not {folds}.")
     # Not the split's own seed, whose order has already chosen these rows.
     parts = draw_folds(training, folds or units, project.split.seed + 1)
+    one_out = "Leave-one-group-out" if project.group else "Leave-one-out"
+    title = f"{folds}-fold CV" if folds else one_out
+    if project.model and project.model.inherited:
+        return _as_given(project, dataset, title, parts if folds else [])
     left_out = {
         name: replace(project.variables[name], role=Role.IGNORED)
         for name in project.predictors
@@ -123,15 +128,28 @@ def cross_validate(
         scores = score_at(np.interp(ranks, shares, values), project.scaling)
         pooled = probability_at(scores, project.scaling)
 
-    one_out = "Leave-one-group-out" if project.group else "Leave-one-out"
-    name = f"{folds}-fold CV" if folds else one_out
     notes = list(_notes(project, folds))
     if _recalibrations(project):
         notes.append("Each fold's card is recalibrated by the same intercept and slope.")
     if empty:
         notes.append(f"No variable was selected in {empty:,} of {len(parts):,} folds.")
     scaling = project.scaling if binary else None
-    return Case(name, name, Predictions(population, pooled), tuple(by_fold), tuple(notes), scaling)
+    return Case(
+        title, title, Predictions(population, pooled), tuple(by_fold), tuple(notes), scaling
+    )
+
+
+def _as_given(project: Project, dataset: Dataset, title: str, parts: Iterable[Ints]) -> Case:
+    """An inherited card learns nothing here, so every fold scores by the same card."""
+    assignment, scaling = dataset.assignment(project), project.scaling
+    outcome = in_population(assignment.outcome, assignment.training, scaling)
+    whole = take(model_predictions(project, dataset, outcome), assignment.rows(Sample.TRAINING))
+    note = (
+        f"{project.model_name} is inherited, so it is the same card in every fold. If it was built "
+        "on these rows, that flatters it."
+    )
+    by_fold = tuple(take(whole, part) for part in parts)
+    return Case(title, title, whole, by_fold, (note,), scaling if scaling.gives_odds else None)
 
 
 def _inference_settings(project: Project, dataset: Dataset) -> InferenceSettings | None:

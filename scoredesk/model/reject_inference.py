@@ -36,6 +36,8 @@ def infer(
 ) -> Project:
     """The project with an inference for its `rejects`, and with its bins waiting for it."""
     assert project.rejects is not None
+    if project.scaling.as_written:
+        raise ScoreDeskError("An inherited card learns nothing from rejects: refit it first.")
     accepts = without_inference(project)
     applicants = Applicants(dataset, dataset.rejects(accepts), settings)
     found = map_on_cores(lambda name: applicants.gap(accepts, name), accepts.predictors, progress)
