@@ -18,6 +18,7 @@ from scoredesk.model.card import Scores, current_card
 from scoredesk.model.predict import predict_bins
 from scoredesk.project.fitted_model import Term, check_columns
 from scoredesk.project.freshness import current_model
+from scoredesk.project.input_schema import levels_of
 from scoredesk.project.span import regular
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import map_on_cores
@@ -66,6 +67,7 @@ class Scorer:
             one.name for one in self.model.selection_results if one.missing
         }
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._unscored: dict[str, Counter[int]] = defaultdict(Counter)
         self._unseen: dict[str, list[str]] = defaultdict(list)
 
     def columns(self, frame: pd.DataFrame) -> dict[str, Any]:
@@ -75,7 +77,8 @@ class Scorer:
         def assigned(term: Term) -> Ints:
             values = as_values(frame[term.name], numeric=term.bins.numeric, words=True)
             bins = term.bins.assign(values)
-            self._count_new(term, values, bins)
+            count = self._count_unscored if term.written else self._count_new
+            count(term, values, bins)
             return bins
 
         terms = self.model.terms
@@ -90,7 +93,7 @@ class Scorer:
 
     def _results(self, bins: list[Ints], rows: int) -> dict[str, Any]:
         if self._card is not None:
-            return self._from_card(Scores(self._card, bins))
+            return self._from_card(Scores(self._card, bins, blanks=True))
         predicted, classes = predict_bins(self.model, bins, rows), self.model.classes
         if not classes:
             return {"prediction": predicted}
@@ -99,20 +102,29 @@ class Scorer:
 
     def _from_card(self, scores: Scores) -> dict[str, Any]:
         names = scores.card.names
+        has_gaps = any(np.isnan(one.points).any() for one in scores.card.characteristics)
 
-        def printed(points: Floats) -> Floats | Ints:
-            return points if scores.card.scaling.decimals else points.astype(np.int64)
+        def printed(points: Floats) -> Any:
+            if scores.card.scaling.decimals:
+                return points
+            # Of one type in every batch, and a blank score compares as false.
+            return points if has_gaps else points.astype(np.int64)
+
+        def of_scored(places: Ints) -> Ints:
+            return np.where(scores.unscored, -1, places) if has_gaps else places
 
         columns: dict[str, Any] = {
             "score": printed(scores.total),
             "probability": scores.probability,
         }
+        if not scores.card.scaling.gives_odds:
+            del columns["probability"]
         if self._grades is not None:
             grades = self._grades.assign(scores.total, scores.card.scaling)
-            columns["grade"] = _named(grades, list(self._grades.names)).as_ordered()
+            columns["grade"] = _named(of_scored(grades), list(self._grades.names)).as_ordered()
         if self._wanted.decision and self._cutoff is not None:
             passed = approved(scores.total, self._cutoff, scores.card.scaling).astype(np.int64)
-            columns["decision"] = _named(passed, ["decline", "approve"])
+            columns["decision"] = _named(of_scored(passed), ["decline", "approve"])
         if self._wanted.points:
             columns |= {
                 f"points_{name}": printed(scores.points(at)) for at, name in enumerate(names)
@@ -121,6 +133,17 @@ class Scorer:
             for place, reasons in enumerate(scores.reasons(most).T, 1):
                 columns[f"reason_{place}"] = _named(reasons, names)
         return columns
+
+    def _count_unscored(self, term: Term, values: Values, bins: Ints) -> None:
+        """An inherited card has no training rows to be unlike, but may have no points to give."""
+        assert term.written is not None
+        for at, points in enumerate(term.written.points):
+            if points is None and (rows := int(np.count_nonzero(bins == at))):
+                self._unscored[term.name][at] += rows
+        if values.levels and term.written.points[term.bins.homes[-1]] is None:
+            known, examples = set(levels_of(term.bins)), self._unseen[term.name]
+            unlisted = [level for level in values.levels if level not in known]
+            examples[:] = list(dict.fromkeys([*examples, *unlisted[:_EXAMPLES]]))[:_EXAMPLES]
 
     def _count_new(self, term: Term, values: Values, bins: Ints) -> None:
         counts = self._counts[term.name]
@@ -156,6 +179,12 @@ class Scorer:
         for term in self.model.terms:
             bins, counts = term.bins, self._counts[term.name]
             examples = listed(self._unseen[term.name])
+            for at, count in sorted(self._unscored[term.name].items()):
+                what = "a blank" if at == bins.missing_bin else f"a value in {bins.label(at)}"
+                if bins.groups is not None and at == bins.homes[-1]:
+                    what = f"an unlisted value, such as {examples}"
+                rows = "1 row has" if count == 1 else f"{count:,} rows have"
+                notices.append(f"{term.name!r}: {rows} {what}, for which the card gives no score.")
             kinds = {
                 "unseen": (f"an unseen value, such as {examples}", bins.homes[-1]),
                 "blank": ("a blank, which no training row had", bins.missing_bin),
