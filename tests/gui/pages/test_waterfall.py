@@ -15,7 +15,7 @@ TESTED = "2021-09-01"
 @pytest.fixture
 def frame():
     table = arrears(2600)
-    return table.assign(bad=(table.dpd >= 90).astype(int))
+    return table.assign(bad=(table.dpd >= 90).astype(int), home=["own", "rent"] * 1300)
 
 
 @pytest.fixture
@@ -65,6 +65,8 @@ def test_the_count_follows_the_typing_and_a_fault_keeps_the_dialog_open(analyst,
     old, seen = frame.age > 60, frame.day < TESTED
     assert analyst.read(dialog.counts, "Rows") == [f"{old.sum():,}", f"{(~old).sum():,}"]
     assert analyst.read(dialog.counts, "Events")[0] == str(frame.bad[old & seen].sum())
+    write(analyst, dialog.condition, "age > 60 OR home = 'castle'")
+    assert "'home' is never 'castle'" in dialog.note.text()
     write(analyst, dialog.condition, "bad = 1 AND age < 30")
     assert analyst.read(dialog.counts, "Rows")[0] == str(frame.bad[seen & (frame.age < 30)].sum())
     assert "tells the outcome" in dialog.note.text()
