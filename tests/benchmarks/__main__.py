@@ -27,6 +27,7 @@ SECTIONS = {
     "formulas": "Formulas",
     "scorecard": "Fitting and scoring",
     "rejects": "Reject inference",
+    "grades": "Grades and recalibration",
     "evaluation": "Evaluation",
     "exclusions": "Exclusions",
     "reading": "Reading",

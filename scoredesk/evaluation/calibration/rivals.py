@@ -34,7 +34,7 @@ def calibration_columns(
         about = f"{MEAN_PD.help} {sample}: {write_rate(one.actual.mean)} of the rows are bad."
         mean = float(np.average(one.predicted, weights=one.actual.weights))
         column[name] = cell(replace(MEAN_PD, help=about), mean)
-    return {MEAN_PD.title: column}
+    return {f"{MEAN_PD.title}, {sample[0].lower()}{sample[1:]}": column}
 
 
 def _recalibrated(models: Mapping[str, Project]) -> dict[str, Recalibration]:
