@@ -163,7 +163,7 @@ class InferenceReview:
         rows = self.rows
         unstated = self.inference.settings.accept_rate is None
         if names := rows.rejects.passed_over:
-            advice = " That lowers the accept rate, so give the true one." if unstated else ""
+            advice = " If it takes out many accepts, give the true accept rate." if unstated else ""
             yield (
                 f"No reject is excluded by {listed(names, 3)}, which asks what only a granted "
                 f"loan has.{advice}"

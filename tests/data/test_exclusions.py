@@ -183,6 +183,22 @@ def test_an_excluded_row_is_scored_but_is_in_no_comparison_with_new_rows(frame, 
     }
 
 
+def test_an_exclusion_of_young_accounts_does_not_empty_a_later_file(frame, tmp_path):
+    table = frame.assign(on_book=frame.index % 60, product=np.where(frame.index % 7 < 2, "A", "B"))
+    rules = {"Young": "on_book < 12", "Other product": "product <> 'A'"}
+    fitted = sd.new_project(table, "bad", split="100", ignore=["on_book"], exclude_rows=rules).fit()
+    later = table.assign(on_book=frame.index % 14)
+    later.to_csv(tmp_path / "new.csv", index=False)
+    ours = later[later["product"] == "A"].drop(columns="on_book")
+    with pytest.warns(UserWarning, match="Not applied|leave out") as told:
+        found = [fitted.stability(new).psi.tolist() for new in (ours, later, tmp_path / "new.csv")]
+    assert found[0] == found[1] == found[2]
+    said = "Not applied: 'Young', which would leave out 86% of the new rows, against 20%"
+    assert any(str(one.message).startswith(said) for one in told)
+    with pytest.warns(UserWarning, match="Not applied|leave out"):
+        assert fitted.monitor(later, by="file").periods.rows.tolist() == [len(ours)]
+
+
 def test_a_recount_keeps_the_exclusions_and_needs_their_columns(frame, project):
     excluded = project.set_role("income", "ignored").exclude_rows("income < 2000", "Low")
     fewer = frame.iloc[:1500]

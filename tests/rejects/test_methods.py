@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
@@ -108,11 +108,15 @@ def test_parcels_follow_the_seed_and_not_the_order_of_the_rows():
 
 
 @settings(max_examples=12)
+@example("cutoff", 12.0, 0.5)
 @given(
     st.sampled_from(["fuzzy", "parcelling", "cutoff"]), st.floats(0.2, 20), st.floats(0.05, 0.95)
 )
 def test_every_table_adds_up_to_the_stated_accept_rate(method, factor, rate):
     project = inferred(method=method, factor=factor, accept_rate=rate)
+    # A cut-off cannot part equal scores, so it may miss by half of the largest tie.
+    tied = np.unique(rows_of(project).scores, return_counts=True)[1].max() / len(REJECTS)
+    slack = tied / 2 if method == "cutoff" else 0.01
     for name in (None, *project.project.model.names):
         table = project.reject_rates(name)
         assert table["accepts"].sum() == pytest.approx(len(ACCEPTS))
@@ -121,7 +125,7 @@ def test_every_table_adds_up_to_the_stated_accept_rate(method, factor, rate):
             ACCEPTS["bad"].sum()
         )
         bads = (table["rejects"] * table["inferred_bad_rate"]).sum()
-        assert bads / table["rejects"].sum() == pytest.approx(raised(factor).mean(), abs=0.01)
+        assert bads / table["rejects"].sum() == pytest.approx(raised(factor).mean(), abs=slack)
 
 
 def test_oversampled_accepts_give_the_card_that_their_weights_would():
