@@ -32,7 +32,7 @@ from scoredesk.io import is_project
 from scoredesk.io.tables import load_table
 from scoredesk.jobs.bin import check_and_bin, draw_samples
 from scoredesk.jobs.create import SetUp, definition_from, set_up, start_on_frame, start_on_table
-from scoredesk.jobs.exclusions import idle_exclusions
+from scoredesk.jobs.exclusions import idle_formulas
 from scoredesk.jobs.open import dataset_of
 from scoredesk.jobs.overrides import change_fallbacks
 from scoredesk.plugin_host.registry import installed
@@ -157,7 +157,7 @@ def new_project(
     project = change_fallbacks(started.project, fallbacks)
     project = check_and_bin(draw_samples(project, dataset), dataset, installed())
     warn_of_failures(project, project.predictors)
-    warn_of(idle_exclusions(project, dataset, project.exclusions))
+    warn_of(idle_formulas(project, dataset))
     if caveat := dataset.assignment(project).caveat(project):
         warn_of([caveat])
     return Project.of(project, dataset)

@@ -17,6 +17,7 @@ from scoredesk.data.dataset import Dataset
 from scoredesk.data.evident_order import order_of
 from scoredesk.data.formula_values import column_of
 from scoredesk.data.profiles import Profile, check_levels, profile
+from scoredesk.data.vain_tests import vain_tests
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.formulas import formulas_of
 from scoredesk.project.state import ColumnType, Project
@@ -39,6 +40,7 @@ class FormulaPreview:
     every: int
     binning: Binning | None = None
     failure: str = ""
+    notices: tuple[str, ...] = ()
 
     @property
     def whole(self) -> bool:
@@ -74,7 +76,10 @@ def preview_formula(
             binning = propose(totals, project.method_for(name), registry)
         except ScoreDeskError as error:
             failure = str(error)
-    return FormulaPreview(examples, profile(column, variable.type), len(every), binning, failure)
+    # A part of the rows may lack a rare level.
+    notices = tuple(vain_tests(project, variable.formula, raw)) if rows is every else ()
+    described = profile(column, variable.type)
+    return FormulaPreview(examples, described, len(every), binning, failure, notices)
 
 
 def _spread(rows: Ints, most: int | None) -> Ints:

@@ -80,7 +80,7 @@ def run(arguments: Namespace) -> None:
     from scoredesk.core.samples import Sample
     from scoredesk.data.waterfall import waterfall
     from scoredesk.jobs.bin import check_and_bin, draw_samples
-    from scoredesk.jobs.exclusions import idle_exclusions
+    from scoredesk.jobs.exclusions import idle_formulas
     from scoredesk.jobs.save import save
     from scoredesk.plugin_host.registry import installed
     from scoredesk.project.derived_target import definition_of
@@ -113,7 +113,7 @@ def run(arguments: Namespace) -> None:
     tell(describe_target(project.target))
     if definition := definition_of(project):
         tell(f"{definition}.")
-    for notice in idle_exclusions(project, dataset, project.exclusions):
+    for notice in idle_formulas(project, dataset):
         tell(notice)
     shown = {
         one.name.lower().replace("_", " "): n for one, n in assignment.shown_sizes(project).items()

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 
-from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.formula.tree import FormulaError
 from scoredesk.core.values import level_name
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.evident_order import order_of
 from scoredesk.data.profiles import check_levels
+from scoredesk.data.vain_tests import vain_tests
 from scoredesk.project.crossing import cross_formula, cross_name
 from scoredesk.project.formula_edits import checked_name, put_formula
-from scoredesk.project.formulas import why_ignored
+from scoredesk.project.formulas import named_in, users_of, why_ignored
 from scoredesk.project.ordering import set_order
 from scoredesk.project.state import Project
 
@@ -58,11 +59,25 @@ def cross(project: Project, first: str, second: str, name: str | None = None) ->
 def derive_notices(project: Project, dataset: Dataset, name: str) -> list[str]:
     """What may surprise the analyst in a variable that has just been derived."""
     column = dataset.column(project, name)
-    if project.target is not None:
-        column = column[~dataset.sealed_in_frame(project)]
-    notices = [why_ignored(project, name)]
+    seen = dataset.unsealed_in_frame(project)
+    column, formula = column[seen], project.variables[name].formula
+    notices = [why_ignored(project, name), *vain_tests(project, formula, dataset.frame, seen)]
     if column.isna().all():
         notices.append(f"{name!r} is blank in every row.")
     elif column.nunique(dropna=False) == 1:
         notices.append(f"{name!r} is the same in every row.")
     return [notice for notice in notices if notice]
+
+
+def followers_notice(before: Project, after: Project, name: str) -> str:
+    """A cross keeps its cuts, and an exclusion its limit, whatever becomes of their input."""
+    earlier = before.variables.get(name)
+    if earlier is None or earlier.formula == after.variables[name].formula:
+        return ""
+    exclusions = [one.name for one in after.exclusions if name in named_in(after, one.condition)]
+    if not (followers := [*users_of(after, name), *exclusions]):
+        return ""
+    return (
+        f"{name!r} is used by {listed(followers, 4)}, whose cuts and constants stay as they are. "
+        "Check that they suit its new values."
+    )

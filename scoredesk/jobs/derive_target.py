@@ -8,6 +8,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.formula.tree import Type
 from scoredesk.core.target import Target
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.vain_tests import vain_tests
 from scoredesk.jobs.edit_columns import adopt_target
 from scoredesk.project.derived_target import BAD, GOOD, INDETERMINATE, Definition, target_sources
 from scoredesk.project.formula_edits import put_formula, rename_derived
@@ -25,6 +26,7 @@ class TargetPreview:
     rows: dict[str, int]
     partial: bool
     ignored: list[str]
+    notices: list[str]
 
 
 def define_target(
@@ -69,4 +71,6 @@ def preview_target(
     if not wanted.indeterminate:
         del rows[INDETERMINATE]
     lost = [one for one in target_sources(defined) if defined.variables[one].role is Role.IGNORED]
-    return TargetPreview(rows, not shown.all(), [one for one in lost if one in project.predictors])
+    ignored = [one for one in lost if one in project.predictors]
+    notices = vain_tests(project, wanted.formula, dataset.frame, dataset.unsealed_in_frame(project))
+    return TargetPreview(rows, not shown.all(), ignored, notices)

@@ -9,7 +9,7 @@ from scoredesk.api.project.base import ProjectBase
 from scoredesk.binning.cross_table import cross_table
 from scoredesk.core.formula.tree import FormulaError
 from scoredesk.core.target import Kind
-from scoredesk.jobs.derive import cross, derive, derive_notices
+from scoredesk.jobs.derive import cross, derive, derive_notices, followers_notice
 from scoredesk.project import formula_edits
 
 
@@ -43,6 +43,7 @@ class Derivations(ProjectBase):
         name = name if known else project.derived[-1]
         edited = self._edited("edit formula" if known else "derive", project, reason, name)
         warn_of(derive_notices(edited.project, self._dataset, name))
+        warn_of(filter(None, [followers_notice(self.project, project, name)]))
         return edited
 
     def rename_derived(self, name: str, new_name: str, *, reason: str = "") -> Self:

@@ -11,6 +11,7 @@ from scoredesk.api.project.base import ProjectBase
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.exclusion import Exclusion
 from scoredesk.data.waterfall import waterfall
+from scoredesk.jobs.derive import derive_notices
 from scoredesk.jobs.derive_target import define_target
 from scoredesk.jobs.exclusions import exclude_rows, idle_exclusions
 from scoredesk.model.diagnostics import diagnose_model
@@ -89,7 +90,10 @@ class Population(ProjectBase):
         """
         wanted = Definition(event_when, indeterminate_when)
         project = define_target(self.project, self._dataset, name, wanted)
-        return self._edited("define target", project, reason, name)
+        assert project.target is not None
+        edited = self._edited("define target", project, reason, name)
+        warn_of(derive_notices(edited.project, self._dataset, project.target.column))
+        return edited
 
     def waterfall(self) -> pd.DataFrame:
         """A row for each step from all rows to the samples, indexed by its name.

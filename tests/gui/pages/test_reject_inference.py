@@ -128,6 +128,16 @@ def test_rejects_that_have_moved_are_named_and_can_be_chosen_again(analyst, file
     assert_card_is(analyst, project)
 
 
+def test_every_score_band_is_named_wherever_the_names_fit(analyst, files, tmp_path):
+    page = opened(analyst, inferred(*files), tmp_path)
+    show_tab(analyst, page, "Rejects")
+    chart = page.rejects.rates
+    for width in range(700, 1000, 20):
+        chart.setFixedWidth(width)
+        analyst.settle()
+        assert len(chart.plot.getAxis("bottom")._tickLevels[0]) == len(chart.chart.x.labels)
+
+
 def test_the_auto_loans(analyst, shared_data, tmp_path):
     accepts = sd.new_project(shared_data / "auto_accepts.csv", "bad", weight="weight")
     page = opened(analyst, accepts, tmp_path)

@@ -52,6 +52,7 @@ class ExclusionDialog(ConditionDialog[Preview]):
         fields = [Field("", lambda line: line.name), *map(cells, figures_of(project, lines))]
         self.counts.show_rows(fields, lines)
         said = ["No row meets this condition."] if not found.taken.rows + found.earlier else []
+        said += found.notices
         if found.earlier:
             said.append(f"Earlier exclusions take out {found.earlier:,} more of its rows.")
         if found.taken.deferred:

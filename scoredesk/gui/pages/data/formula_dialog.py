@@ -18,7 +18,7 @@ from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.dialog import Dialog
 from scoredesk.gui.widgets.fields import Choice
 from scoredesk.gui.widgets.layout import STRETCH, ElidedLabel, button, column, form, row
-from scoredesk.jobs.derive import derive
+from scoredesk.jobs.derive import derive, followers_notice
 from scoredesk.project.formula_edits import checked_name, put_formula, rename_derived
 from scoredesk.project.formulas import named_in, scope_of, why_ignored
 from scoredesk.project.state import Project
@@ -42,6 +42,7 @@ class FormulaDialog(Dialog):
         self._session, self._editing, self._done = session, editing, done
         project = session.project
         self._trial: tuple[Project, str] | None = None
+        self._notices: list[str] = []
         self._quick = Computed[FormulaPreview](session.tasks, "formula preview", self._previewed)
         self._full = Computed[FormulaPreview](session.tasks, "full preview", self._previewed)
         self.name = QLineEdit(editing, placeholderText=free_name(project, "derived"))
@@ -106,21 +107,29 @@ class FormulaDialog(Dialog):
 
     def _check(self) -> None:
         self._advise()
-        self._trial, problem = None, str(self.formula.error or "")
+        self._trial, self._notices = None, []
+        problem = str(self.formula.error or "")
         try:
             project, name = self._named(self._session.project)
             if self.formula.expression is not None:
-                self._trial = put_formula(project, name, self.formula.text()), name
+                tried = put_formula(project, name, self.formula.text())
+                self._trial = tried, name
+                self._notices = [why_ignored(tried, name), followers_notice(project, tried, name)]
         except ScoreDeskError as error:
             problem = problem or str(error)
         if self._trial is None:
             self.message.show_error(problem)
         else:
-            self.message.show_warning(why_ignored(*self._trial))
+            self._warn()
         self.confirm_button.setEnabled(self._trial is not None)
         # Half a formula keeps the last preview, greyed, so that the dialog does not flicker.
         self.preview.setEnabled(self._trial is not None)
         self._want(self._quick, QUICK_ROWS)
+
+    def _warn(self) -> None:
+        found = self._full.value or self._quick.value
+        notices = [*self._notices, *(found.notices if found else ())]
+        self.message.show_warning(" ".join(filter(None, notices)))
 
     def _want(self, preview: Computed[FormulaPreview], most_rows: int | None) -> None:
         session = self._session
@@ -143,6 +152,7 @@ class FormulaDialog(Dialog):
             return
         project = self._session.project
         self.preview.show_preview(found, project, named_in(project, self.formula.text()))
+        self._warn()
         if not found.whole:
             self._want(self._full, None)
 

@@ -63,6 +63,7 @@ class TargetDialog(ConditionDialog[TargetPreview]):
         ]
         self.counts.show_rows(fields, list(rows))
         said = [f"These cease to be predictors: {listed(found.ignored)}."] if found.ignored else []
+        said = [*found.notices, *said]
         self.note.setText(" ".join([*said, _COUNTED] if found.partial else said))
 
     def commit(self, found: TargetPreview) -> None:
