@@ -66,9 +66,9 @@ class Rejects:
     def values(self, project: Project, name: str, *, numeric: bool) -> Values:
         return self.table.values_in(project, name, numeric=numeric).take(self.rows)
 
-    def filled(self, column: Values) -> Values:
-        """With each blank replaced by the value of a training reject that is chosen by lot."""
-        blank = np.isnan(column.numbers)
+    def filled(self, column: Values, blank: Bools | None = None) -> Values:
+        """Each blank, or else each row marked `blank`, takes a training reject's value by lot."""
+        blank = np.isnan(column.numbers) if blank is None else blank
         donors = self.training[~blank[self.training]]
         if not len(donors):
             return column

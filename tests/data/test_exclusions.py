@@ -231,7 +231,7 @@ def test_a_faulty_condition_is_refused(project, condition, cause):
 
 def test_a_condition_that_no_row_meets_is_warned_of(project):
     with pytest.warns(UserWarning, match="excludes nothing"):
-        project.exclude_rows("home = 'rnet'")
+        project.exclude_rows("home LIKE 'rnet%'")
 
 
 def test_a_name_comes_before_a_colon_outside_quotes():

@@ -192,7 +192,7 @@ def test_no_sealed_accept_or_reject_changes_anything(method):
 def test_rejects_without_the_date_that_decides_the_samples_are_refused():
     accepts = ACCEPTS.assign(day=pd.Timestamp(2020, 1, 1) + pd.to_timedelta(ACCEPTS.index, "h"))
     project = sd.new_project(accepts, "bad", split_by="day", test_from="2020-05-01")
-    with pytest.raises(sd.ScoreDeskError, match="'day' decides the samples"):
+    with pytest.raises(sd.ScoreDeskError, match="lack 'day', which decides the samples"):
         project.infer_rejects(REJECTS)
 
 

@@ -59,7 +59,7 @@ def test_an_exclusion_about_accounts_takes_out_no_reject(condition, together):
     project = inferred(project, None if together else table[declined], blank=together)
     wanted = (declined & (table.home != "other")).sum()
     assert len(rows_of(project).rejects.rows) == wanted
-    assert project.waterfall().rows.filter(like="Declined").item() == wanted
+    assert project.waterfall().rows.filter(like="Declined").iloc[0] == wanted
     assert "No reject is excluded by 'Account'," in notices(project)
 
 
