@@ -26,6 +26,8 @@ _KINDS = {WeightKind.SAMPLING: "sampling weights", WeightKind.COUNTS: "counts"}
 
 
 def data_name(project: Project) -> str:
+    if not project.data.rows and project.model and project.model.inherited:
+        return project.model.inherited.source
     return PurePath(project.data.path).name if project.data.path else "data without a file"
 
 
