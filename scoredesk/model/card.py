@@ -189,6 +189,10 @@ class Scores:
         lost = self.card.scaling.sign * np.column_stack(
             [one.best - self.points(at) for at, one in enumerate(self.card.characteristics)]
         ).round(self.card.scaling.decimals)
+        return self.worst_first(lost, most)
+
+    def worst_first(self, lost: Floats, most: int) -> Ints:
+        """As `reasons`, from each row's losses, which this uses up."""
         lost[self.unscored] = 0
         rows = np.arange(len(lost))
         found = np.full((len(lost), most), -1)

@@ -15,6 +15,7 @@ from scoredesk.core.master_scale import MasterScale
 from scoredesk.core.model_settings import Contest, Policy, Scaling, Selection
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.overrides import NO_FALLBACKS, Fallbacks
+from scoredesk.core.reasons import ReasonCodes
 from scoredesk.core.samples import Sample, Split, SplitBy
 from scoredesk.core.target import Target
 from scoredesk.project.document import Document
@@ -126,6 +127,7 @@ class Candidate:
     rejects: RejectSource | None = None
     fallbacks: Fallbacks = NO_FALLBACKS
     grades: MasterScale | None = None
+    reason_codes: ReasonCodes = field(default_factory=ReasonCodes)
 
 
 @dataclass(frozen=True)
@@ -161,6 +163,7 @@ class Project:
     rejects: RejectSource | None = None
     inference: Inference | None = None
     grades: MasterScale | None = None
+    reason_codes: ReasonCodes = field(default_factory=ReasonCodes)
 
     def __post_init__(self) -> None:
         if self.target is not None and self.variable(self.target.column).role is not Role.TARGET:
