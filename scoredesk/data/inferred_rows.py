@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.cutoff import approved, probability_at
 from scoredesk.core.inferred import joined
 from scoredesk.core.lots import lots_of
@@ -54,18 +54,26 @@ class Applicants:
         """The accepts' values, and all the rejects' with any scattered blanks filled."""
         ours = self.accepted(project, name, numeric=numeric)
         theirs = self.rejects.values(project, name, numeric=numeric)
-        kept = name in self.settings.keep
-        gap = None if kept else self._gap_behind(project, name)
-        if not (kept or gap):
-            gap = gap_in(name, ours, theirs.take(self.rejects.training))
-        return ours, self.rejects.filled(theirs) if gap and not gap.lacking else theirs, gap
-
-    def _gap_behind(self, project: Project, name: str) -> Gap | None:
-        """A formula can hide that an input is lacking, as `COALESCE(loan, 0) + deposit` does."""
+        if name in self.settings.keep:
+            return ours, theirs, None
+        # A formula can hide its inputs' blanks, as `COALESCE(loan, 0) + deposit` and a cross do.
         inputs = raw_columns(project, name) if is_derived(project, name) else []
-        gaps = (self.gap(project, one) for one in inputs)
-        found = next((gap for gap in gaps if gap and gap.lacking), None)
-        return found and replace(found, name=name, through=found.name)
+        behind = [gap for one in inputs if (gap := self.gap(project, one))]
+        worst = max(behind, key=lambda gap: (gap.lacking, gap.rejects), default=None)
+        through = worst and replace(worst, name=name, through=worst.name)
+        if through and through.lacking:
+            return ours, theirs, through
+        if behind:
+            blanks = np.any([self._blanks(project, gap.name) for gap in behind], axis=0)
+            theirs = self.rejects.filled(theirs, blanks)
+        gap = gap_in(name, ours, theirs.take(self.rejects.training))
+        if gap and not gap.lacking:
+            theirs = self.rejects.filled(theirs)
+        return ours, theirs, gap or through
+
+    def _blanks(self, project: Project, name: str) -> Bools:
+        numeric = project.variables[name].type is ColumnType.NUMBER
+        return np.isnan(self.rejects.values(project, name, numeric=numeric).numbers)
 
 
 @dataclass(frozen=True, eq=False)
