@@ -101,6 +101,7 @@ OF_PROJECT: tuple[Wording, ...] = (
     _rejects,
     lambda project: project.monitoring.in_words,
     _recalibrations,
+    lambda project: project.reason_codes.in_words,
     lambda project: f"special codes {write_codes(project.special) or 'none'}",
     lambda project: {n: f"{n} = {project.variables[n].formula}" for n in project.derived},
     lambda project: dict.fromkeys(project.selection.forced, "forced in"),
