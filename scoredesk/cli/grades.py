@@ -8,7 +8,7 @@ from scoredesk.cli.output import print_json, print_table, show_progress, tell
 from scoredesk.core.errors import ScoreDeskError
 
 if TYPE_CHECKING:
-    from scoredesk.data.dataset import Dataset
+    from scoredesk.jobs.baselines import OwnRows
     from scoredesk.project.state import Project
     from scoredesk.sdk import Table
 
@@ -39,7 +39,7 @@ def run(arguments: Namespace) -> None:
     from scoredesk.evaluation.calibration.scale import scale_table
     from scoredesk.io.project_file import ProjectFile
     from scoredesk.jobs.grades import calibration_tests
-    from scoredesk.jobs.open import open_data
+    from scoredesk.jobs.later_rows import own_rows
     from scoredesk.jobs.save import save
     from scoredesk.project.candidates import champion_notices, for_use, open_model
     from scoredesk.project.change_log import logged, with_step_reason
@@ -47,20 +47,28 @@ def run(arguments: Namespace) -> None:
     file = ProjectFile(arguments.project)
     saved = file.load()
     before = for_use(saved, arguments.model)
-    dataset = open_data(before)
-    action, project = _edited(before, dataset, arguments)
-    tests = calibration_tests(project, dataset, show_progress)
+    rows = own_rows(before, None)
+    action, project = _edited(before, rows, arguments)
+    notes = champion_notices(saved, arguments.model)
     if project != before:
         project = with_step_reason(before, logged(before, project, action), arguments.reason)
         save(open_model(project, saved.model_name), None, file)
-        tell(f"Saved {arguments.project}")
+        notes.append(f"Saved {arguments.project}")
     tables = [scale_table(project.grades, project.scaling)] if project.grades else []
-    tables += [*map(tests.table, tests.samples), tests.summary]
+    try:
+        tests = calibration_tests(project, rows(), show_progress)
+    except ScoreDeskError as error:  # a scale can be typed and read without data or a fit
+        if project == before and not tables:
+            raise
+        notes.append(f"The calibration is not tested. {error}")
+    else:
+        tables += [*map(tests.table, tests.samples), tests.summary]
+        notes += notes_on(project, list(tests.samples))
     if arguments.json:
         print_json({table.key: records(table) for table in tables})
     else:
         print_tables(tables)
-    for note in (*champion_notices(saved, arguments.model), *notes_on(project, [*tests.samples])):
+    for note in notes:
         tell(note)
 
 
@@ -79,7 +87,7 @@ def records(table: "Table") -> list[dict[str, object]]:
     ]
 
 
-def _edited(project: "Project", dataset: "Dataset", arguments: Namespace) -> tuple[str, "Project"]:
+def _edited(project: "Project", rows: "OwnRows", arguments: Namespace) -> tuple[str, "Project"]:
     from scoredesk.core.master_scale import Edges
     from scoredesk.jobs import grades
     from scoredesk.model.grades.search import GradeLimits
@@ -92,7 +100,7 @@ def _edited(project: "Project", dataset: "Dataset", arguments: Namespace) -> tup
         action, project = "remove grades", grades.set_grades(project, None)
     elif arguments.find:
         given = GradeLimits(**limits), by or Edges.SCORE
-        action, project = "find grades", grades.find_grades(project, dataset, *given)
+        action, project = "find grades", grades.find_grades(project, rows(), *given)
     elif arguments.read is not None:
         project = grades.type_grades(project, _text_of(arguments.read), by)
     elif arguments.set is not None:

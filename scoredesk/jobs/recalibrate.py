@@ -1,6 +1,7 @@
 """Recalibrating the open model, as a new one beside it."""
 
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +47,8 @@ def aim_of(project: Project, slope: bool, rate: float | None, move_points: bool)
     """A card without probabilities has no slope to keep."""
     slope = slope or (rate is None and not project.scaling.gives_odds)
     plain = Adjust.INTERCEPT if rate is None else Adjust.RATE
-    return Aim(Adjust.SLOPE if slope else plain, rate, move_points)
+    rate = float(rate) if isinstance(rate, Real) else rate  # NumPy's numbers cannot be saved
+    return Aim(Adjust.SLOPE if slope else plain, rate, bool(move_points))
 
 
 def read_basis(

@@ -88,6 +88,7 @@ def test_the_vintages_to_2010_are_graded_recalibrated_on_2011_and_exported(share
     )
 
     data.unlink()
+    assert main(["grades", path, "--reason=Nothing changes"]) == 0
     new.to_csv(tmp_path / "2011.csv", index=False)
     assert main(["calibrate", path, str(tmp_path / "2011.csv"), "--slope", "--champion"]) == 0
     second, y = sd.open_project(path), new.loan_status.isin(EVENTS).astype(int)
@@ -338,3 +339,36 @@ def test_the_manual(project, later, tmp_path, monkeypatch, doc_examples):
     names = {}
     exec(*doc_examples("grades.md"), names)
     assert names["later"].models == ["Model 1", "Recalibrated", "Reviewed"]
+
+
+@pytest.mark.parametrize("scale", [{}, {"base_points": 100, "base_odds": 9, "pdo": 10}])
+def test_an_inherited_card_keeps_its_points_and_gains_probabilities(later, tmp_path, scale):
+    lines = ["Variable,Bin,Points", "basepoints,,40", 'age,"[-inf,35)",0', 'age,"[35,55)",12.5']
+    lines += ['age,"[55,inf)",25', "home,rent,0", "home,own,13", "home,owner's flat,14"]
+    (tmp_path / "card.csv").write_text("\n".join(lines))
+    card = sd.import_card(tmp_path / "card.csv", loans(), "bad", **scale).find_grades(4)
+    card.export(tmp_path / "before.html")
+    if not scale:
+        assert "mean_pd" not in card.calibration("training")
+        with pytest.raises(ScoreDeskError, match="recalibrate this one first"):
+            card.set_grades(BANK)
+    rows = later.assign(age=later.age.mask(later.index < 100))
+    done = card.calibrate(rows, slope=bool(scale))
+    before, after = own(card, later, grade=True), own(done, later, grade=True)
+    assert after[["score", "grade"]].equals(before[["score", "grade"]])
+    fit = sm.Logit(later.bad[100:], sm.add_constant(before.score[100:])).fit(disp=0)
+    assert after.probability[100:].to_numpy() == pytest.approx(fit.predict(), rel=1e-5)
+    done.set_grades(BANK).set_champion(done.model_name).save(tmp_path / "p.scoredesk")
+    for suffix in ("html", "xlsx", "sql", "pmml"):
+        sd.open_project(tmp_path / "p.scoredesk").export(tmp_path / f"after.{suffix}")
+    assert "Rows without a score are left out: 100" in (tmp_path / "after.html").read_text("utf-8")
+    with pytest.raises(ScoreDeskError, match="points cannot move"):
+        done.calibrate(later, move_points=True)
+
+
+def test_a_card_with_inferred_rejects_is_recalibrated_and_refitted(project, later):
+    rejects = loans(800, seed=9).drop(columns="bad").query("age < 50")
+    first = project.infer_rejects(rejects).find_grades(5)
+    done = first.calibrate(later, slope=True)
+    assert own(done, later).probability.mean() == pytest.approx(later.bad.mean(), rel=1e-5)
+    assert done.fit(force_out="home").card.equals(first.fit(force_out="home").card)

@@ -52,14 +52,14 @@ def merged(scale: MasterScale, chosen: Sequence[int]) -> MasterScale:
 
 def split(scale: MasterScale, at: int, training: Scored) -> MasterScale:
     """A grade as two of about equal weight."""
-    inside = scale.assign(training.distinct, training.scaling) == at
-    if inside.sum() < 2:
+    inside = np.flatnonzero(scale.assign(training.distinct, training.scaling) == at)
+    if len(inside) < 2:
         raise ScoreDeskError(f"Grade {scale.names[at]!r} holds too few scores to be split.")
     running = training.each_score.weight[inside].cumsum()
-    middle = training.distinct[inside][np.abs(running[:-1] - running[-1] / 2).argmin()]
+    middle = int(inside[np.abs(running[:-1] - running[-1] / 2).argmin()])
     spare = (f"{scale.names[at][:36]}.{number}" for number in count(2))
     name = next(one for one in spare if one not in scale.names)
-    edge = _edge_at(scale, float(middle), training.scaling)
+    edge = _edge_at(scale, training.edge_after(middle), training.scaling)
     names = (*scale.names[: at + 1], name, *scale.names[at + 1 :])
     return _with(scale, names, (*scale.edges[:at], edge, *scale.edges[at:]))
 

@@ -10,6 +10,7 @@ from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.calibration import Calibration, group_totals, of_totals
 from scoredesk.core.clustering import design_effect
 from scoredesk.core.cutoff import probability_at
+from scoredesk.core.decimals import shortest_decimal
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.master_scale import MasterScale
 from scoredesk.core.model_settings import Scaling
@@ -94,6 +95,12 @@ class Scored:
             edges = np.round(np.array(bins.cuts) - 10.0**-scaling.decimals, scaling.decimals)
             return Groups(names, tuple(edges.tolist()), graded=False)
         return Groups(names[::-1], bins.cuts[::-1], graded=False)
+
+    def edge_after(self, at: int) -> float:
+        """The shortest score edge that parts one of the `distinct` scores from the next."""
+        sign = self.scaling.sign
+        safer, riskier = (sign * self.distinct[at : at + 2]).tolist()
+        return sign * shortest_decimal(riskier, safer) + 0.0
 
     def between(self, edges: Sequence[float]) -> Calibration:
         """The groups whose riskiest scores are these, and then the rest."""

@@ -73,8 +73,8 @@ def best_grades(training: Scored, limits: GradeLimits, by: Edges = Edges.SCORE) 
         positions = best_under(largest)
     if positions is None or not len(positions):
         raise ScoreDeskError(_why_none(training, largest))
-    edges = training.distinct[starts[positions] - 1]
-    scale = MasterScale(numbered(len(edges) + 1), tuple(edges.tolist()))
+    edges = tuple(training.edge_after(start - 1) for start in starts[positions].tolist())
+    scale = MasterScale(numbered(len(edges) + 1), edges)
     return scale.with_edges(by, training.scaling)
 
 

@@ -63,9 +63,10 @@ class FindDialog(Dialog):
             self.problem,
             STRETCH,
             row(STRETCH, button("Cancel", self.reject), self.find_button),
-            size=(380, 290),
+            size=(380, 260),
         )
         self.find_button.setDefault(True)
+        self.most.selectAll()
         self.finished.connect(lambda: session.tasks.drop(_FINDING))
 
     def _find(self) -> None:

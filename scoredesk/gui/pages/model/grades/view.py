@@ -102,9 +102,7 @@ class GradesView(QWidget):
         """To the right on the chart, or to the left."""
         if (edge := self.chart.selected) is None:
             return
-        scaling, scores = self._training.scaling, self._training.distinct
-        coarse = math.ceil(math.log10((abs(scores[-1] - scores[0]) or 1) / _NUDGES_ACROSS))
-        step = 10.0 ** max(-scaling.decimals, min(coarse, 0))
+        scaling, step = self._training.scaling, 10.0**-self._places
 
         def edit(scale: MasterScale) -> MasterScale:
             score = scale.score_edges(scaling)[edge] + steps * step
@@ -129,10 +127,19 @@ class GradesView(QWidget):
         assert self._samples.last is not None
         return self._samples.last[Sample.TRAINING]
 
+    @property
+    def _places(self) -> int:
+        """The decimals to which a drag or a nudge moves an edge."""
+        width = abs(self._training.distinct[-1] - self._training.distinct[0]) or 1
+        visible = math.floor(math.log10(_NUDGES_ACROSS / width))
+        return min(self._training.scaling.decimals, max(visible, 0))
+
     def _show(self, scale: MasterScale) -> None:
         assert self._samples.last is not None
         tests, chosen = CalibrationTests(self._samples.last, scale), self.table.selected
         self.table.show_rows(self._fields(tests, scale), range(len(scale.names) + 1))
+        lines = self.table.verticalHeader().defaultSectionSize() * (len(scale.names) + 1.5)
+        self.table.setMaximumHeight(self.table.horizontalHeader().sizeHint().height() + int(lines))
         self.table.select_items([at for at in chosen if at < len(scale.names)])
         self._follow_table()
         self.chart.show_grades(tests, self._sample)
@@ -213,7 +220,7 @@ class GradesView(QWidget):
     def _drag(self, edge: int, score: float) -> None:
         saved = grades_of(self._work.session.project)
         try:
-            moved = edits.moved_to(saved, edge, score, self._training.scaling)
+            moved = edits.moved_to(saved, edge, round(score, self._places), self._training.scaling)
         except ScoreDeskError:  # no PD lies between its neighbours' there
             return
         if moved != (self._dragged or saved):
