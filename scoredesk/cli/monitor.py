@@ -54,9 +54,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from scoredesk.evaluation.monitoring.results import Level
     from scoredesk.io.project_file import ProjectFile
-    from scoredesk.jobs.monitor import keep_monitoring, monitor
+    from scoredesk.jobs.monitor import monitor
     from scoredesk.jobs.monitor_report import check_report_path, write_monitoring_report
+    from scoredesk.jobs.save import save
     from scoredesk.project.candidates import champion_notices, for_use
+    from scoredesk.project.change_log import logged
     from scoredesk.report.monitoring.records import whole_record
     from scoredesk.report.monitoring.wording import notes_of
 
@@ -84,7 +86,7 @@ def run(arguments: Namespace) -> int:
         write_monitoring_report(project, found, arguments.output)
         tell(f"Wrote {arguments.output}")
     if arguments.save:
-        keep_monitoring(saved, settings, file)
+        save(logged(saved, replace(saved, monitoring=settings), "set monitoring"), None, file)
         tell(f"Saved {arguments.project}")
     if arguments.json:
         print_json(whole_record(found))

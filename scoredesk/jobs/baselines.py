@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import TypeAlias
 
 from scoredesk.core.errors import ScoreDeskError
@@ -15,6 +16,7 @@ from scoredesk.evaluation.monitoring.baseline import (
     usable_baseline,
     with_baseline,
 )
+from scoredesk.jobs.open import open_data
 from scoredesk.project.baseline import Baseline
 from scoredesk.project.candidates import MOST_MODELS, each_model
 from scoredesk.project.freshness import current_model
@@ -26,6 +28,24 @@ OwnRows: TypeAlias = Callable[[], Dataset]
 
 # Saving leaves the project in memory as it was, and each later save would otherwise count again.
 _counted: dict[Hashable, Baseline] = {}
+
+
+def own_rows(project: Project, dataset: Dataset | None) -> OwnRows:
+    """Without `dataset`, the project's data file is tried once."""
+
+    @cache
+    def opened() -> Dataset | ScoreDeskError:
+        try:
+            return dataset or open_data(project)
+        except ScoreDeskError as error:
+            return error
+
+    def rows() -> Dataset:
+        if isinstance(found := opened(), ScoreDeskError):
+            raise found
+        return found
+
+    return rows
 
 
 def ready_to_monitor(project: Project, own: OwnRows, progress: Progress = no_progress) -> Project:

@@ -1,7 +1,6 @@
 """Reading later rows with their outcomes and dates, for monitoring and for recalibration."""
 
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +28,9 @@ from scoredesk.evaluation.monitoring.sealed import digests, holds_sealed, sealed
 from scoredesk.io.new_rows.by_schema import SchemaReader
 from scoredesk.io.new_rows.dates import DateReader
 from scoredesk.io.tables.cells import counted
-from scoredesk.jobs.baselines import OwnRows, ready_to_monitor
+from scoredesk.jobs.baselines import OwnRows, own_rows, ready_to_monitor
 from scoredesk.jobs.later_table import Batch, LaterTable
-from scoredesk.jobs.open import dataset_of, find_data, open_data
+from scoredesk.jobs.open import dataset_of, find_data
 from scoredesk.model.diagnostics import weighed
 from scoredesk.project.fitted_model import Term
 from scoredesk.project.freshness import current_model
@@ -56,10 +55,6 @@ def read_later(
     return with_numbered_groups(
         LaterReader(ready, data, options or ReadOptions(), own).read(progress)
     )
-
-
-def own_rows(project: Project, dataset: Dataset | None) -> OwnRows:
-    return cache(lambda: dataset or open_data(project))
 
 
 class LaterReader:

@@ -13,11 +13,8 @@ from scoredesk.evaluation.monitoring.judge import judged
 from scoredesk.evaluation.monitoring.measure import measure
 from scoredesk.evaluation.monitoring.results import Monitored
 from scoredesk.evaluation.monitoring.rows import LaterRows
-from scoredesk.io.project_file import ProjectFile
-from scoredesk.jobs.baselines import ready_to_monitor, with_baselines
-from scoredesk.jobs.later_rows import LaterReader, own_rows
-from scoredesk.jobs.save import save
-from scoredesk.project.change_log import logged
+from scoredesk.jobs.baselines import own_rows, ready_to_monitor
+from scoredesk.jobs.later_rows import LaterReader
 from scoredesk.project.monitoring import MOST_PERIODS, Monitoring
 from scoredesk.project.read_options import AmbiguousFile, ReadOptions
 from scoredesk.project.state import Project
@@ -87,12 +84,6 @@ def monitor_files(
     names = tuple(one.name for one in read.files)
     found = replace(found, sources=names, notes=(*_notes(read.files), *found.notes))
     return judged(found, settings.limits)
-
-
-def keep_monitoring(project: Project, settings: Monitoring, file: ProjectFile) -> None:
-    """Save the settings and, if the data can be had, any baseline that the models lack."""
-    changed = logged(project, replace(project, monitoring=settings), "set monitoring")
-    save(with_baselines(changed, own_rows(project, None)), None, file)
 
 
 def _notes(files: Sequence[LaterRows]) -> list[str]:

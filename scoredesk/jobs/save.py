@@ -1,7 +1,6 @@
 """Saving a project, with its rows beside it if they have no file of their own."""
 
 from dataclasses import replace
-from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +9,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.io.project_file import ProjectFile, check_project_name
 from scoredesk.io.reject_table import with_rejects_beside
 from scoredesk.io.sources import with_data_beside
-from scoredesk.jobs.baselines import with_baselines
+from scoredesk.jobs.baselines import own_rows, with_baselines
 from scoredesk.jobs.open import dataset_of
 from scoredesk.project.settings import holds_work
 from scoredesk.project.state import Project
@@ -45,6 +44,7 @@ def save(
     check_project_name(file.path)
     if project.data.path is None and frame is not None:
         project = with_data_beside(project, frame, file.path)
-    if frame is not None:
-        project = with_baselines(project, cache(partial(dataset_of, frame)))
+    project = with_baselines(
+        project, own_rows(project, None if frame is None else dataset_of(frame))
+    )
     file.save(with_rejects_beside(project, file.path), overwrite=overwrite)

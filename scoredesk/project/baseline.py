@@ -65,7 +65,7 @@ class Baseline:
     """The training sample as it was under the `set_up` of this digest, on a card of these `points`.
 
     `bands` lie between the `cuts`, and `bins` and `blank` are for each term. `scores` are the
-    distinct scores or, of many, the lowest of each small group; `score_weights` are theirs.
+    distinct scores or, of many, the lowest of each small group; each has a weight and its bads'.
     `actual` is the outcome's mean, and `expected` the model's, where no scores give it.
     `power` has the Gini and KS, or their like.
 
@@ -82,6 +82,7 @@ class Baseline:
     blank: Line
     scores: Line
     score_weights: Line
+    score_bads: Line
     mean_score: float
     actual: float
     expected: float | None
@@ -93,5 +94,6 @@ class Baseline:
     excluded: dict[str, float] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
-        if len(self.bins) != len(self.blank) or len(self.scores) != len(self.score_weights):
+        by_score = {len(self.scores), len(self.score_weights), len(self.score_bads)}
+        if len(self.bins) != len(self.blank) or len(by_score) > 1:
             raise ScoreDeskError("The figures that monitoring needs are incomplete.")

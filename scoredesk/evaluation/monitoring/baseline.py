@@ -13,10 +13,11 @@ from scoredesk.data.dataset import Dataset
 from scoredesk.data.excluded_shares import excluded_shares
 from scoredesk.evaluation.monitoring.power import power_of
 from scoredesk.evaluation.monitoring.rows import group_size
-from scoredesk.evaluation.monitoring.scored import card_of, points_of, score_rows
+from scoredesk.evaluation.monitoring.scored import Scored, card_of, points_of, score_rows
 from scoredesk.evaluation.monitoring.sealed import mark_sealed
+from scoredesk.model.bands import count_cutoffs
 from scoredesk.model.diagnostics import Yardstick
-from scoredesk.project.baseline import Baseline, Counts
+from scoredesk.project.baseline import Baseline, Counts, Line
 from scoredesk.project.fitted_model import Term
 from scoredesk.project.freshness import current_model, fit_inputs_of
 from scoredesk.project.state import Project
@@ -56,6 +57,7 @@ def usable_baseline(project: Project) -> Baseline | None:
     sizes = [len(counts.rows) for counts in baseline.bins]
     bands = len(model.classes) or len(baseline.cuts) + 1
     fits = sizes == [term.bins.size for term in model.terms] and len(baseline.bands.rows) == bands
+    fits &= bool(baseline.scores) == (model.kind is Kind.BINARY)
     return baseline if fits else None
 
 
@@ -91,7 +93,7 @@ def count_baseline(
         Counts.of(bands),
         tuple(map(Counts.of, bins)),
         tuple(blank(term, one.share) for term, one in zip(model.terms, bins, strict=True)),
-        *(_distribution(scored.scores, weights) if card else ((), ())),
+        *(_distribution(scored) if card else ((), (), ())),
         mean_score=float(np.average(scored.scores, weights=weights)),
         actual=scored.outcome.mean,
         expected=None if card else float(np.average(scored.expected, weights=weights)),
@@ -108,11 +110,12 @@ def with_baseline(project: Project, baseline: Baseline) -> Project:
     return replace(project, model=replace(current_model(project), baseline=baseline))
 
 
-def _distribution(scores: Floats, weights: Floats) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    values, places = np.unique(scores, return_inverse=True)
-    totals = np.bincount(places, weights)
-    if len(values) > _MOST_SCORES:
-        steps = ((totals.cumsum() - totals) / totals.sum() * _MOST_SCORES).astype(np.int64)
+def _distribution(scored: Scored) -> tuple[Line, Line, Line]:
+    counted = count_cutoffs(scored.scores, scored.outcome.y, scored.outcome.weights)
+    scores, weights, bads = counted.scores, counted.goods + counted.bads, counted.bads
+    if len(scores) > _MOST_SCORES:
+        steps = ((weights.cumsum() - weights) / weights.sum() * _MOST_SCORES).astype(np.int64)
         starts = np.unique(steps, return_index=True)[1]
-        values, totals = values[starts], np.add.reduceat(totals, starts)
-    return tuple(values.tolist()), tuple(totals.tolist())
+        scores = scores[starts]
+        weights, bads = np.add.reduceat([weights, bads], starts, axis=1)
+    return tuple(scores.tolist()), tuple(weights.tolist()), tuple(bads.tolist())

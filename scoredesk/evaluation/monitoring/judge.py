@@ -99,7 +99,7 @@ def _checks(found: Monitored, period: Period) -> Iterator[Check]:
 
 def _of_outcomes(found: Monitored, period: Period) -> Iterator[Check]:
     key = POWER[found.kind]
-    now, then = period.power.get(key), found.training.power.get(key)
+    now, then = period.power.get(key), period.like_gini or found.training.power.get(key)
     if now and then and then.value > 0:
         fall, error = then.value - now.value, math.hypot(now.error or math.inf, then.error or 0)
         p_value = float(ndtr(-fall / error))

@@ -116,6 +116,7 @@ class _Measurer:
             score=reference.score_shift(together(self._bands)),
             variables=tuple(map(variable, range(len(self._terms)))),
             power=power_of(known, self._sign),
+            like_gini=reference.gini_over(known.scores),
             actual=known.outcome.mean if len(known.scores) else None,
             by_band=self._bands.outturn(judged),
             by_grade=grades and grades.outturn(judged),

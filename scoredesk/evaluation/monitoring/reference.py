@@ -13,8 +13,13 @@ from scoredesk.core.values import Values
 from scoredesk.evaluation.monitoring.baseline import is_current
 from scoredesk.evaluation.monitoring.results import Training
 from scoredesk.evaluation.monitoring.scored import card_of, points_of
+from scoredesk.model.bands import Cutoffs
+from scoredesk.project.baseline import Measured
 from scoredesk.project.freshness import current_model
 from scoredesk.project.state import Project
+
+# Later rows lack the riskiest scores if all but these few are safer than so many training rows.
+_STRAYS, _LACKING = 0.005, 0.05
 
 
 class Reference:
@@ -74,6 +79,33 @@ class Reference:
         rows = int(sum(baseline.bands.rows))
         return Training(
             rows, baseline.alike, mean, approval, baseline.power, baseline.actual, expected
+        )
+
+    def gini_over(self, scores: Floats) -> Measured | None:
+        """The training Gini without the riskiest scores, if rows with these `scores` lack them.
+
+        Declining the riskiest lowers the Gini of those that are left, though the card is as good.
+        """
+        whole, cutoff = self.baseline.power.get("gini"), self._project.policy.cutoff
+        if whole is None or not len(scores):
+            return None
+        sign, weights = self._project.scaling.sign, np.array(self.baseline.score_weights)
+        now, then = sign * scores, sign * self._scores
+
+        def share_under(floor: float) -> float:
+            return float(weights[then < floor].sum() / weights.sum())
+
+        floor = float(np.quantile(now, _STRAYS, method="lower"))
+        if cutoff is not None and (now < sign * cutoff).mean() < share_under(sign * cutoff) / 3:
+            floor = max(floor, sign * cutoff)
+        kept = np.flatnonzero(then >= floor)
+        kept = kept[then[kept].argsort(kind="stable")]
+        bads = np.array(self.baseline.score_bads)
+        if share_under(floor) < _LACKING or not 0 < bads[kept].sum() < weights[kept].sum():
+            return None
+        left = Cutoffs(then[kept], (weights - bads)[kept], bads[kept], weights[kept])
+        return Measured(
+            left.gini, whole.error and whole.error * (bads.sum() / left.bads.sum()) ** 0.5
         )
 
     def notes(self) -> Iterator[str]:

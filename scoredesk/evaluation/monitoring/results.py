@@ -99,6 +99,8 @@ class Period:
     score: Shift
     variables: tuple[VariableFigures, ...]
     power: dict[str, Measured]
+    # Where the judged rows lack the riskiest scores, the training Gini without those.
+    like_gini: Measured | None
     actual: float | None
     by_band: Outturn | None
     by_grade: Outturn | None

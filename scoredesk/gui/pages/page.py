@@ -19,6 +19,7 @@ class PageId(StrEnum):
     MODEL = "Model"
     EVALUATE = "Evaluate"
     EXPORT = "Export"
+    MONITOR = "Monitor"
 
 
 class Page(QWidget):

@@ -11,6 +11,7 @@ PAGES = {
     PageId.MODEL: "scoredesk.gui.pages.model.page:ModelPage",
     PageId.EVALUATE: "scoredesk.gui.pages.evaluate.page:EvaluatePage",
     PageId.EXPORT: "scoredesk.gui.pages.export.page:ExportPage",
+    PageId.MONITOR: "scoredesk.gui.pages.monitor.page:MonitorPage",
 }
 
 

@@ -38,3 +38,11 @@ def choose_file(parent: QWidget, title: str, filters: str) -> Path | None:
         return None
     QSettings().setValue("folder", str(Path(name).parent))
     return Path(name)
+
+
+def choose_files(parent: QWidget, title: str, filters: str) -> list[Path]:
+    every = f"{filters};;All files (*)"
+    paths = list(map(Path, QFileDialog.getOpenFileNames(parent, title, last_folder(), every)[0]))
+    if paths:
+        QSettings().setValue("folder", str(paths[0].parent))
+    return paths

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import (
@@ -18,7 +18,7 @@ from scoredesk.gui.widgets.column_fit import ColumnFit
 from scoredesk.gui.widgets.table_model import Field, Index, TableModel
 from scoredesk.runtime.priority import right_of_way
 
-__all__ = ["ClickedTable", "Field", "Index", "TableView"]
+__all__ = ["ClickedTable", "Field", "Index", "TableView", "copy_cells"]
 
 _NUMBER = re.compile(r"[+-]?[\d.,]+(e[+-]?\d+)?%?")
 
@@ -119,11 +119,9 @@ class TableView(QTableView):
         chosen = self.selected
         alone = self.selectionMode() is QAbstractItemView.SelectionMode.SingleSelection
         items = chosen if len(chosen) > 1 or alone else self.source.items
-        text = io.StringIO()
-        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-        writer.writerow(_as_text(field.title) for field in self.source.fields)
-        writer.writerows([_as_text(f.text(item)) for f in self.source.fields] for item in items)
-        QApplication.clipboard().setText(text.getvalue())
+        fields = self.source.fields
+        rows = ([field.text(item) for field in fields] for item in items)
+        copy_cells([_titles(fields), *rows])
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with right_of_way():
@@ -177,6 +175,14 @@ class ClickedTable(TableView):
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         for signal in (self.clicked, self.activated):
             signal.connect(lambda index: chosen(self.source.items[index.row()]))
+
+
+def copy_cells(rows: Iterable[Sequence[str]]) -> None:
+    """Put them on the clipboard, as a spreadsheet takes them."""
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    writer.writerows(map(_as_text, cells) for cells in rows)
+    QApplication.clipboard().setText(text.getvalue())
 
 
 def _titles(fields: Sequence[Field]) -> list[str]:

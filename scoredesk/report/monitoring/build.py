@@ -23,6 +23,7 @@ from scoredesk.report.monitoring.figures import (
     variable_lines,
 )
 from scoredesk.sdk import Table
+from scoredesk.sdk.tables import Cell
 
 _PERIODS_ACROSS = 8
 _COLOURS = (
@@ -36,32 +37,39 @@ def monitoring_report(project: Project, found: Monitored) -> Report:
     made = f"Made by ScoreDesk {version} on {now:%Y-%m-%d at %H:%M %z}."
     sections = [_summary(project, found), _stability(found)]
     sections += [_outcomes(found)] if found.whole.known else []
-    sections += [_variables(found), _bands(found), _method(found)]
+    sections += [_variables(found), _bands(found), _method(found), _every_bin(found)]
     assert project.target is not None
     title = project.document.title or project.target.column
     return Report(f"Monitoring report: {title}", made, tuple(sections))
 
 
 def findings_table(found: Monitored) -> Table:
-    rows = ((wording.LEVELS[f.check.level], f.subject, f.text) for f in wording.findings(found))
-    return Table("findings", "What has moved", ("Status", "Figure", "Finding"), tuple(rows))
+    rows = ((f.subject, wording.LEVELS[f.check.level], f.text) for f in wording.findings(found))
+    return Table("findings", "What has moved", ("Figure", "Status", "Finding"), tuple(rows))
 
 
 def glance_table(found: Monitored) -> Table:
+    psis = [variable_lines(found, at)[0] for at in range(len(found.whole.variables))]
+
+    def worst(period: Period) -> Cell:
+        return max(psis, key=lambda line: line.value(period) or 0).metric(found, period)
+
     every = *stability_lines(found), *outcome_lines(found)
     lines = [line for line in every if line.measure or line.figure.key in ("rows", "actual", "ks")]
     table = tables.by_period(found, "At a glance", lines, _COLOURS)
-    levels = ["", *(wording.LEVELS[found.level_of(one)] for one in found.columns)]
-    rows = ((row[0], level, *row[1:]) for row, level in zip(table.rows, levels, strict=True))
-    return replace(table, header=("Period", "Status", *table.header[1:]), rows=tuple(rows))
+    periods = [("", "–"), *((wording.LEVELS[found.level_of(p)], worst(p)) for p in found.columns)]
+    pairs = zip(table.rows, periods, strict=True)
+    rows = ((row[0], level, *row[1:], psi) for row, (level, psi) in pairs)
+    header = "Period", "Status", *table.header[1:], "Top variable PSI"
+    return replace(table, header=header, rows=tuple(rows))
 
 
 def _summary(project: Project, found: Monitored) -> Section:
     facts = {
         "Verdict": wording.verdict(found),
         "Model": standing_of(project) if len(project.candidates) > 1 else project.model_name,
-        "Monitored": f"{wording.scope(found)}",
-        "From": listed(found.sources, 12),
+        "Monitored": wording.scope(found),
+        "From": ", ".join(found.sources),
         "Against": f"the {found.training.rows:,} training rows of {data_name(project)}",
     }
     if found.training.approval is not None:
@@ -155,6 +163,22 @@ def _bands(found: Monitored) -> Section:
             blocks.append(tables.whole_table(found, title, heading, shift, outturn))
     title = "Bands and grades" if found.whole.grades else "Bands"
     return Section(title, "The training sample's bands, in each period.", tuple(blocks))
+
+
+def _every_bin(found: Monitored) -> Section:
+    each = [
+        (period.label, one.name, tables.whole_table(found, "", "Bin", one.shift, one.outturn, one))
+        for period in found.columns
+        for one in period.variables
+    ]
+    header = max((table.header for *_, table in each), key=len)
+    rows = (
+        (period, name, *row, *["–"] * (len(header) - len(row)))
+        for period, name, table in each
+        for row in table.rows
+    )
+    table = Table("bins", "", ("Period", "Variable", *header), tuple(rows))
+    return Section("Every bin", "Each bin in each period, as one table.", (table,), printable=False)
 
 
 def _method(found: Monitored) -> Section:

@@ -9,7 +9,7 @@ from scoredesk.evaluation.monitoring.power import POWER
 from scoredesk.evaluation.monitoring.results import Check, Level, Measure, Monitored, Period
 from scoredesk.io.tables.cells import counted
 from scoredesk.project.monitoring import Limit, PeriodBy
-from scoredesk.report.monitoring.figures import POWERS, actual_and_expected, scores_name
+from scoredesk.report.monitoring.figures import POWERS, Line, actual_and_expected, scores_name
 from scoredesk.sdk import Style
 
 LEVELS = {
@@ -23,6 +23,8 @@ _NO_ALARM = {
     Level.CHANCE: "It is past the limit, but so few rows could do that by chance.",
     Level.IMMATURE: "It is past the limit, but too many outcomes are yet to come.",
 }
+_IMMATURE = "Immature: too many outcomes are yet to come."
+_LONGEST_LABEL = 60
 _PSIS = (Measure.SCORE_PSI, Measure.VARIABLE_PSI)
 
 
@@ -77,7 +79,7 @@ def findings(found: Monitored) -> list[Finding]:
         first.setdefault((one.measure, one.variable), one)
 
     def finding(check: Check, others: int) -> Finding:
-        more = "" if not others else f" {others} other period{'s' if others > 1 else ''} too."
+        more = "" if not others else f" Flagged in {counted(others, 'other period')}."
         text = f"{check.period}: {describe(found, check)}{more}"
         return Finding(check, others, subject_of(found, check), text)
 
@@ -118,10 +120,10 @@ def describe(found: Monitored, check: Check) -> str:
     if measure is Measure.VARIABLE_PSI:
         shift = next(one.shift for one in period.variables if one.name == check.variable)
         at = int(shift.contribution.argmax())
+        label = shift.labels[at]
+        label = label if len(label) <= _LONGEST_LABEL else f"{label[:_LONGEST_LABEL]}…"
         then, now = (Style.PERCENT.write(s.share[at]) for s in (shift.expected, shift.actual))
-        return (
-            f"PSI {check.value:.3f}, most from {shift.labels[at]}: {then} in training, now {now}."
-        )
+        return f"PSI {check.value:.3f}, most from the bin {label}: {now}, against {then}."
     styles = {
         Measure.POWER: POWERS[POWER[found.kind]].style,
         Measure.CALIBRATION: actual_and_expected(found.kind)[0].style,
@@ -133,11 +135,17 @@ def describe(found: Monitored, check: Check) -> str:
         examples = found.unseen.get(check.variable)
         such = f" Unseen are such as {listed(examples)}." if examples else ""
         return f"{now} blank or unseen, against {then} in training.{such}"
-    return f"{now}, against {then} in training."
+    alike = ", over the same scores" if measure is Measure.POWER and period.like_gini else ""
+    return f"{now}, against {then} in training{alike}."
 
 
-def explain(found: Monitored, check: Check) -> str:
-    """A check with its standing, for one that may have raised no alarm."""
+def standing(found: Monitored, line: Line, period: Period) -> str:
+    """How a figure stands to its limits, if it has any, whether or not it raised an alarm."""
+    check = line.measure and found.check(period, line.measure, line.variable)
+    if not check:
+        if line.variable and line.places is not None:
+            return cause_of_shift(found, period)
+        return _IMMATURE if line.of_outcomes and not period.mature else ""
     watch, breach = write_limit(check.measure, getattr(found.settings.limits, check.measure))
     name = limit_names(found.kind)[check.measure][0]
     limits = _NO_ALARM.get(check.level, f"{name}: watch from {watch}, breach from {breach}.")
@@ -163,6 +171,11 @@ def notes_of(found: Monitored) -> list[str]:
         notes.append(
             f"Immature: {listed(waiting, 4)}. Too many outcomes are yet to come, so the figures "
             f"that rest on them raise no alarm{apart}."
+        )
+    if like := found.whole.like_gini:
+        notes.append(
+            "The rows with an outcome lack the riskiest scores, as after a cut-off, which lowers "
+            f"the Gini. Without those, the training Gini is {Style.POINTS.write(like.value)}."
         )
     if found.by is not PeriodBy.FILE and len(found.sources) > 1:
         notes.append(f"The rows of {len(found.sources)} files are put together by their dates.")

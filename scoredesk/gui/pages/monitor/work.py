@@ -1,0 +1,78 @@
+"""Reading the later files and measuring them, in the background."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from scoredesk.core.samples import Sample
+from scoredesk.evaluation.monitoring.results import Monitored
+from scoredesk.gui.computed import Computed
+from scoredesk.gui.session import Session
+from scoredesk.jobs.monitor import LaterFiles, monitor_files, read_files
+from scoredesk.project.freshness import fit_inputs_of
+from scoredesk.project.monitoring import Monitoring
+from scoredesk.project.read_options import AmbiguousFile, ReadOptions
+from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress
+
+
+class Work:
+    """A change of the limits, periods, cut-off or grades does not read the files again.
+
+    `doubt` is a question that the files raise, whose answer goes into `options`.
+    """
+
+    def __init__(self, session: Session, changed: Callable[[], object]) -> None:
+        self._session = session
+        self.options, self.doubt = ReadOptions(), list[AmbiguousFile]()
+        self._read = Computed[LaterFiles](session.tasks, "read later", changed, "Reading")
+        self._found = Computed[Monitored](session.tasks, "monitor", changed, "Monitoring")
+
+    @property
+    def problem(self) -> str:
+        return self._read.problem or self._found.problem
+
+    @property
+    def last(self) -> Monitored | None:
+        """What to keep showing while the same files are measured again."""
+        return self._found.last
+
+    def latest_with_outcomes(self) -> Path | None:
+        if (read := self._read.value) is None:
+            return None
+        pairs = [*zip(_paths(read.project.monitoring), read.files, strict=True)]
+        return next((path for path, rows in pairs[::-1] if rows.outcome.usable.any()), None)
+
+    def read_again(self) -> None:
+        self._read.drop()
+
+    def result(self, project: Project) -> Monitored | None:
+        """None while it is sought, or if there is a `problem`."""
+        session, settings, options = self._session, project.monitoring, self.options
+        dataset = session.dataset if session.has_data else None
+        doubt = self.doubt
+
+        def read(progress: Progress) -> LaterFiles:
+            try:
+                return read_files(project, _paths(settings), options, dataset, progress)
+            except AmbiguousFile as error:
+                doubt.append(error)
+                raise
+
+        model = project.model_name, project.model, project.scaling, fit_inputs_of(project)
+        inputs = settings.files, settings.date, options, model, project.is_sealed(Sample.TEST)
+        if (inputs, dataset is None) != self._read.inputs:
+            doubt = self.doubt = []
+            self._found.drop()
+        files = self._read.want((inputs, dataset is None), read)
+        if files is None:
+            return None
+        used = replace(files.project, policy=project.policy, grades=project.grades)
+        return self._found.want(
+            (files, settings, project.policy.cutoff, project.grades),
+            lambda progress: monitor_files(replace(files, project=used), settings, progress),
+        )
+
+
+def _paths(settings: Monitoring) -> list[Path]:
+    return [Path(one) for one in settings.files]
