@@ -87,10 +87,9 @@ def adopt_waiting(now: Project, before: Project, binned: Project) -> Project:
         for name in before.pending
         if name in waiting and now.method_for(name) == before.method_for(name)
     }
-    if now.model is before.model is not binned.model and fit_inputs_of(now) == fit_inputs_of(
-        before
-    ):
-        now = replace(now, model=binned.model)  # an inherited card, counted again
+    counted_again = now.model is before.model and binned.model and binned.model.inherited
+    if counted_again and fit_inputs_of(now) == fit_inputs_of(before):
+        now = replace(now, model=binned.model)
     return merge_found(now, before, found) if found else now
 
 

@@ -115,7 +115,7 @@ def scale_conventions(card: Scorecard) -> list[str]:
             "The reasons for a score are the variables that fell furthest short of their best "
             "points, or of the card's own baseline. A tie goes to the earlier on the card."
         )
-    elif scaling.population_rate is not None:
+    elif card.correction:
         stated.append(
             f"The points are corrected to a population event rate of {scaling.population_rate:g}, "
             f"which added {card.correction:.6f} to the log-odds of the event."
