@@ -82,7 +82,8 @@ def on_changed_data(
         needed.difference(project.derived)
     )
     if lost := sorted(needed.difference(frame.columns)):
-        raise ScoreDeskError(f"The data no longer has these columns: {listed(lost)}.")
+        lacks = "no longer has" if project.data.rows else "lacks"
+        raise ScoreDeskError(f"The data {lacks} these columns: {listed(lost)}.")
     variables = {}
     for name in frame.columns.drop(project.derived, errors="ignore"):
         before, held = project.variables.get(name), column_type(frame[name])

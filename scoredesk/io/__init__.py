@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+CARD_SUFFIXES = (".pmml", ".xml", ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".sql", ".py")
 PROJECT_SUFFIX = ".scoredesk"
 DATA_SUFFIXES = (
     *(".csv", ".tsv", ".txt", ".dat", ".data", ".arff"),

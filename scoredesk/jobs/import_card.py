@@ -18,10 +18,11 @@ from scoredesk.io.cards.lines import Doubt
 from scoredesk.io.cards.reading import ReadCard, own_card, read_card
 from scoredesk.io.project_file import load_project
 from scoredesk.jobs.create import Spelling, as_keyword
-from scoredesk.model.card_columns import fitted_to_columns, text_levels
+from scoredesk.model.card_columns import column_meant, fitted_to_columns, text_levels
 from scoredesk.model.inherited import GivenCard, given_card, model_of, with_counts
-from scoredesk.project.candidates import copy_model, for_use, rename_model, unused_name
+from scoredesk.project.candidates import copy_model, for_use, in_model, rename_model, unused_name
 from scoredesk.project.formula_copies import with_formulas_of
+from scoredesk.project.freshness import current_model
 from scoredesk.project.inherited_bins import with_card_in_editor
 from scoredesk.project.log_entry import Change, now
 from scoredesk.project.settings import set_included
@@ -105,6 +106,29 @@ def add_card(
     return Imported(project, (*found.unsettled, *map(Doubt, notes)))
 
 
+def unmatched_variables(found: ReadCard, project: Project) -> list[str]:
+    """Those of the card for which the project's data has no column."""
+    names = [
+        one.name for one in found.card.variables if one.name not in found.card.formulas.derived
+    ]
+    return [name for name in names if project.data.rows and not column_meant(name, project)]
+
+
+def with_first_data(project: Project, dataset: Dataset) -> Project:
+    """Cards that were imported without data, in the terms of the columns that they now have."""
+
+    def matched(opened: Project) -> Project:
+        model = current_model(opened)
+        opened, card, _ = fitted_to_columns(opened, dataset, given_card(opened, {}))
+        terms = model_of(card, "").terms
+        model = replace(model, terms=terms)
+        return _in_editor(replace(opened, model=model, reason_codes=card.reason_codes))
+
+    for name in project.candidates:
+        project = in_model(project, name, matched)
+    return project
+
+
 def _name_for(found: ReadCard) -> str:
     stem = "".join(filter(str.isprintable, Path(found.source).stem))
     return " ".join(stem.split())[:50].strip() or "Inherited"
@@ -146,8 +170,10 @@ def _without_rows(card: GivenCard) -> Project:
 
 
 def _holding(project: Project, card: GivenCard, found: ReadCard) -> Project:
-    """The open model becomes the card. A refit starts from its variables alone."""
-    model = model_of(card, found.source, tuple(doubt.text for doubt in found.unsettled))
+    """The open model becomes the card."""
+    # A scale can be given later, so its lack is read from the scaling and not kept as a notice.
+    notices = tuple(doubt.text for doubt in found.unsettled if doubt.option not in _SCALE)
+    model = model_of(card, found.source, notices)
     entry = Change(now(), "", "import card", after=f"{project.model_name}, from {found.source}")
     project = replace(
         project,
@@ -158,8 +184,15 @@ def _holding(project: Project, card: GivenCard, found: ReadCard) -> Project:
         inference=None,
         rejects=None,
         grades=None,
+        reason_codes=card.reason_codes,
         fallbacks=NO_FALLBACKS,
         changes=(*project.changes, entry),
     )
-    project = set_included(set_included(project, project.variables, False), model.names, True)
-    return with_card_in_editor(project)
+    return _in_editor(project)
+
+
+def _in_editor(project: Project) -> Project:
+    """A refit starts from the card's variables alone."""
+    assert project.model is not None
+    others = set_included(project, project.variables, False)
+    return with_card_in_editor(set_included(others, project.model.names, True))

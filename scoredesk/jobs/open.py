@@ -14,6 +14,7 @@ from scoredesk.io.reject_table import read_rejects
 from scoredesk.io.sources import describe, describe_frame, project_frame, reopen_source
 from scoredesk.io.tables import DataTable
 from scoredesk.io.tables.cells import Watch
+from scoredesk.jobs.import_card import with_first_data
 from scoredesk.project.read_options import AmbiguousFile
 from scoredesk.project.state import DataSource, Project
 from scoredesk.runtime.parallel import Progress, no_progress
@@ -50,6 +51,8 @@ def data_path(project: Project) -> Path | None:
 
 def find_data(project: Project, path: Path | None, progress: Progress = no_progress) -> Found:
     """The project with its data at `path`, or without data and with the reason."""
+    if path is None and not project.data.rows:
+        return Found(project, problem="This card has been given no data.")
     if path is None:
         return Found(project, problem="This project's data was never saved.")
     if not path.exists():
@@ -65,6 +68,9 @@ def find_data(project: Project, path: Path | None, progress: Progress = no_progr
         return Found(same, table.frame, (), table.descriptions)
     try:
         recounted = on_changed_data(project, table.frame, source)
+        if not project.data.rows:
+            first = with_first_data(recounted, dataset_of(table.frame))
+            return Found(first, table.frame, table.notices, table.descriptions)
     except ScoreDeskError as error:
         return Found(project, problem=f"{path} does not fit this project. {error}")
     return Found(project, table.frame, table.notices, table.descriptions, recounted=recounted)

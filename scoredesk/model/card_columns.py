@@ -24,7 +24,7 @@ class _TextLevels(Mapping[str, frozenset[str]]):
 
     def __getitem__(self, name: str) -> frozenset[str]:
         project, dataset = self._project, self._dataset
-        column = _column_meant(name, project)
+        column = column_meant(name, project)
         if column is None or not project.variables[column].type.has_levels:
             raise KeyError(name)
         if column_type(dataset.column(project, column)) is not ColumnType.CATEGORY:
@@ -51,7 +51,7 @@ def _open_levels(project: Project, dataset: Dataset, name: str) -> tuple[str, ..
     return tuple(level for at, level in enumerate(values.levels or ()) if at in met)
 
 
-def _column_meant(name: str, project: Project) -> str | None:
+def column_meant(name: str, project: Project) -> str | None:
     """`Loan amount` is the column `loan_amount`, if only one is like it."""
 
     def key(text: str) -> str:
@@ -72,7 +72,7 @@ def fitted_to_columns(
     """
     variables, notes = [], []
     for one in card.variables:
-        name = _column_meant(one.name, project)
+        name = column_meant(one.name, project)
         if name is None:
             cause = not_found("column", one.name, project.variables)
             raise Misread(f"The card does not fit this data. {cause}", "names")
@@ -129,7 +129,12 @@ def _of_one_type(
     held = dataset and column_type(dataset.column(project, name))
     if held is ColumnType.NUMBER and _is_free(project, name):
         return settings.set_type(project, name, ColumnType.NUMBER), one
-    raise ScoreDeskError(f"The card has ranges of numbers for {name!r}, which is a category here.")
+    why = (
+        " Another model rests on that: derive a copy for the card."
+        if held is ColumnType.NUMBER
+        else ""
+    )
+    raise ScoreDeskError(f"The card has ranges for {name!r}, which is a category here.{why}")
 
 
 def _as_codes(one: GivenVariable) -> GivenVariable:
@@ -140,8 +145,10 @@ def _as_codes(one: GivenVariable) -> GivenVariable:
     by_code = {codes_for([level], numeric=True)[0]: home for level, home in homes.items()}
     old = [*by_code.values(), bins.missing_bin]
     coded = Bins(special=tuple(by_code), homes=tuple(home + 1 for home in old))
-    kept = (points[bins.homes[-1]], *(points[home] for home in dict.fromkeys(old)))
-    return GivenVariable(one.name, coded, Written(kept, one.written.best))
+    sources = [bins.homes[-1], *dict.fromkeys(old)]
+    written = Written(tuple(points[home] for home in sources), one.written.best)
+    codes = {at: one.bin_codes[home] for at, home in enumerate(sources) if home in one.bin_codes}
+    return replace(one, bins=coded, written=written, bin_codes=codes)
 
 
 def _with_spellings(project: Project, dataset: Dataset, one: GivenVariable) -> GivenVariable:

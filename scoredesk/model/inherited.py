@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from scoredesk.core.bins import Bins
 from scoredesk.core.cumulative_counts import tally_by
 from scoredesk.core.model_settings import Scaling, Selection
+from scoredesk.core.reasons import Coded, ReasonCodes
 from scoredesk.core.samples import Split
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
@@ -24,9 +25,13 @@ _NEVER_COUNTED = FitInputs("", None, None, None, Split(), Selection())
 
 @dataclass(frozen=True)
 class GivenVariable:
+    """`code` is its reason code, if it has one, and `bin_codes` are any bins' own, by number."""
+
     name: str
     bins: Bins
     written: Written
+    code: str = ""
+    bin_codes: dict[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,20 @@ class GivenCard:
     formulas: Formulas = field(default_factory=Formulas)
     schema: dict[str, ColumnSchema] = field(default_factory=dict)
     cutoff: float | None = None
+    wordings: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def reason_codes(self) -> ReasonCodes:
+        coded = [Coded(one.name, one.code) for one in self.variables if one.code]
+        coded += [
+            Coded(one.name, code, one.bins.contents(at))
+            for one in self.variables
+            for at, code in one.bin_codes.items()
+            if 0 <= at < one.bins.size
+        ]
+        in_order = sorted(coded, key=lambda one: (one.variable, one.bin))
+        used = {one.code: self.wordings[one.code] for one in coded if one.code in self.wordings}
+        return ReasonCodes(tuple(in_order), used)
 
 
 def model_of(card: GivenCard, source: str, notices: tuple[str, ...] = ()) -> Model:
@@ -98,7 +117,7 @@ def with_counts(project: Project, dataset: Dataset) -> Project:
 
 def given_card(project: Project, schema: Mapping[str, ColumnSchema | None]) -> GivenCard:
     """The open model's card as another project would inherit it, with no figure of any row."""
-    card, model = current_card(project), current_model(project)
+    card, model, codes = current_card(project), current_model(project), project.reason_codes
     kept = {
         name: replace(own, damaged=(), bare=())
         for name in model.raw_names
@@ -113,9 +132,17 @@ def given_card(project: Project, schema: Mapping[str, ColumnSchema | None]) -> G
             one.name,
             one.bins,
             Written(tuple(None if math.isnan(each) else each for each in one.points), one.best),
+            codes.own(one.name),
+            {
+                at: code
+                for at in range(one.bins.size)
+                if (code := codes.own(one.name, one.bins.contents(at)))
+            },
         )
         for one in card.characteristics
     )
     scaling = replace(card.scaling, as_written=True, score_range=None)
     formulas = Formulas(model.formulas.derived, inputs)
-    return GivenCard(variables, card.base_points, scaling, formulas, kept, project.policy.cutoff)
+    return GivenCard(
+        variables, card.base_points, scaling, formulas, kept, project.policy.cutoff, codes.wordings
+    )

@@ -22,7 +22,7 @@ from scoredesk.gui.widgets.file_dialogs import (
     remember,
 )
 from scoredesk.gui.widgets.questions import ask
-from scoredesk.io import PROJECT_SUFFIX, is_project
+from scoredesk.io import CARD_SUFFIXES, PROJECT_SUFFIX, is_project
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.runtime.parallel import Progress
 
@@ -55,6 +55,12 @@ class Files:
                 self.ask_to_import,
                 ("Ctrl+Shift+O",),
                 "See how a data file is read, and change that, before opening it",
+            ),
+            Command(
+                "import-card",
+                "Import a Scor&ecard…",
+                self.ask_to_import_card,
+                tip="Take in a card from PMML, a table of points, or an export",
             ),
             Command(
                 "open-folder",
@@ -119,6 +125,11 @@ class Files:
         if path is not None:
             self.open(path, preview=True)
 
+    def ask_to_import_card(self) -> None:
+        patterns = " ".join(f"*{suffix}" for suffix in (*CARD_SUFFIXES, PROJECT_SUFFIX))
+        if path := choose_file(self._window, "Import a scorecard", f"Scorecards ({patterns})"):
+            self.opener.card(path)
+
     def ask_to_recover(self) -> None:
         if abandoned():
             self.opener.offer_recovery()
@@ -133,6 +144,8 @@ class Files:
         self._window.banner.hide()
         if is_project(path):
             self.opener.project(path)
+        elif path.suffix.lower() == ".pmml":
+            self.opener.card(path)
         else:
             self.opener.data(path, ReadOptions(), preview=preview)
 

@@ -104,6 +104,19 @@ class OpenFlow:
 
         self._run(f"Reading {path.name}", job, done)
 
+    def card(self, path: Path) -> None:
+        """Preview a scorecard, to add it to the open project or to open it alone."""
+        from scoredesk.gui.shell.card_preview import CardPreview
+        from scoredesk.gui.shell.open_tasks import open_data
+
+        def alone(project: "Project") -> None:
+            def done(opened: "Opened") -> None:
+                self._when_safe_to_leave(partial(self._show, opened, None, None))
+
+            self._run(f"Opening {path.name}", partial(open_data, project, None), done)
+
+        CardPreview(self._window, path, self._window.session, alone).open()
+
     def offer_recovery(self, of: Path | None = None) -> bool:
         """Offer the work that a crash left, or that of one project. False if none is taken up."""
         for claim in abandoned():
@@ -266,7 +279,8 @@ class OpenFlow:
         session = self._window.session
         assert session is not None
         path = session.project.data.path
-        if not session.has_data and (path is None or not Path(path).exists()):
+        had_data = session.project.data.rows > 0
+        if had_data and not session.has_data and (path is None or not Path(path).exists()):
             question = f"{session.data_problem} Where did it go?"
             if ask(self._window, question, ["Find it…"], "Go on without it"):
                 self.find_data()
@@ -291,7 +305,7 @@ class OpenFlow:
         session.import_options_wanted.connect(self.change_options)
         self._window.show_session(session)
         self._autosave.follow(session, claim)
-        if opened.problem:
+        if opened.problem and opened.project.data.rows:
             self._window.banner.show_warning(
                 f"{opened.problem} The bins and the card are as saved. To use the rows, choose "
                 "Find the Data in the File menu."

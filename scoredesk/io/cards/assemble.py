@@ -40,15 +40,7 @@ def assemble(draft: Draft, choices: CardChoices) -> tuple[GivenCard, list[Doubt]
         variables.append(variable)
         for option in left_open:
             open_in[option].append(listing.name)
-    for option, text in _LEFT_OPEN.items():
-        if names := open_in.get(option):
-            answer = getattr(choices, option)
-            if isinstance(answer, Mapping) and EVERY not in answer:
-                names = [name for name in names if name not in answer]
-            settled = bool(answer) and not (
-                isinstance(answer, Mapping) and EVERY not in answer and names
-            )
-            doubts.append(Doubt(text.format(listed(names, 4)), option, settled))
+    doubts += (_doubt(option, open_in[option], choices) for option in _LEFT_OPEN if open_in[option])
     if None not in (draft.constant, choices.constant) and draft.constant != choices.constant:
         raise Misread(f"The card has its own base points, {draft.constant:g}.", "constant")
     if choices.constant is not None:
@@ -62,6 +54,16 @@ def assemble(draft: Draft, choices: CardChoices) -> tuple[GivenCard, list[Doubt]
     plain = Scaling(decimals=decimals, higher_is_riskier=riskier, as_written=True)
     scaling = scaling_for(draft.scale, choices, plain, (low, high), doubts)
     return GivenCard(tuple(variables), constant, scaling), doubts
+
+
+def _doubt(option: str, names: list[str], choices: CardChoices) -> Doubt:
+    answer = getattr(choices, option)
+    if isinstance(answer, Mapping):
+        unanswered = [name for name in names if answer.keys().isdisjoint((name, EVERY))]
+    else:
+        unanswered = names if answer is None else []
+    text = _LEFT_OPEN[option].format(listed(unanswered, 4))
+    return Doubt(text, option, not unanswered, tuple(names))
 
 
 def _check_names(draft: Draft, choices: CardChoices) -> None:
@@ -123,7 +125,9 @@ def _variable(
     if "unlisted" in left_open:
         points[bins.homes[-1]] = answer(choices.unlisted)
     kept = tuple(None if one is None else _kept(one) for one in points)
-    return GivenVariable(name, bins, Written(kept, listing.best)), left_open
+    codes = {at: line.reason_code for at, line in enumerate(owners) if line and line.reason_code}
+    written = Written(kept, listing.best)
+    return GivenVariable(name, bins, written, listing.reason_code, codes), left_open
 
 
 def _only(name: str, lines: Sequence[Line], what: str) -> Line | None:

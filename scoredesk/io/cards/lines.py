@@ -51,6 +51,7 @@ class Line:
     place: str
     holds: Holds
     points: float | None
+    reason_code: str = ""
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Listing:
     numeric: bool
     lines: tuple[Line, ...]
     best: float | None = None
+    reason_code: str = ""
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ class Doubt:
     text: str
     option: str = ""
     settled: bool = False
+    variables: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

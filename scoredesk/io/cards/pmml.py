@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 
 from scoredesk.core.decimals import just_above, write_number
 from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.reasons import GAIN, NO_REASON
 from scoredesk.core.words import BLANKS, BLANKS_AMONG_NUMBERS, fold
 from scoredesk.io.cards.lines import Doubt, Draft, Holds, Line, Listing, Range
 from scoredesk.io.cards.pmml_tests import PREDICATES, Field, Invalid, Value, array_items, number
@@ -41,7 +42,7 @@ class _Builder(ElementTree.TreeBuilder):
 
 
 def parse_xml(content: bytes) -> Element:
-    parser = ElementTree.XMLParser(target=_Builder())  # type: ignore[arg-type]
+    parser = ElementTree.XMLParser(target=_Builder())
     try:
         # In pieces, since the parser reads on to the end of its piece after a refusal.
         for piece in content.lstrip().split(b">", 200)[:-1]:
@@ -138,14 +139,21 @@ def _characteristic(element: Element, root: Element, model: Element) -> Listing 
         held[at] = held.get(at, Holds()) | holds
     if (blank := match(None)) is not None:
         held[blank] = held.get(blank, Holds()) | Holds(blank=True)
+
+    def code(of: Element) -> str:
+        """Not the variable's own name, nor what ScoreDesk writes in place of a reason."""
+        found = " ".join(of.get("reasonCode", "").split())
+        return "" if found in (names[0], NO_REASON, GAIN) else found
+
     lines = (
         Line("no attribute", holds, None)
         if at is None
-        else Line(f"attribute {at + 1}", holds, points[at])
+        else Line(f"attribute {at + 1}", holds, points[at], code(attributes[at]))
         for at, holds in held.items()
     )
-    best = element.get("baselineScore") or model.get("baselineScore")
-    return Listing(names[0], numeric, tuple(lines), None if best is None else number(best))
+    baseline = element.get("baselineScore") or model.get("baselineScore")
+    best = None if baseline is None else number(baseline)
+    return Listing(names[0], numeric, tuple(lines), best, code(element))
 
 
 def _points(attribute: Element, at: int) -> float | None:

@@ -16,7 +16,6 @@ from scoredesk.io.tables.formats import naming_faults
 from scoredesk.model.inherited import GivenCard
 from scoredesk.project.read_options import Misread, ReadOptions
 
-CARD_SUFFIXES = (".pmml", ".xml", ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".sql", ".py")
 _LARGEST_BYTES = 50 << 20
 _PICKLES = (".pkl", ".pickle", ".joblib", ".rds", ".rdata", ".rda")
 _OWN = "an export of ScoreDesk"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from itertools import combinations
+from typing import Any
 
 from scoredesk.core.decimals import last_place
 from scoredesk.core.model_settings import MOST_WRITTEN_DECIMALS, Scaling
@@ -75,7 +76,9 @@ def direction_shown(
 def is_riskier(stated: StatedScale, choices: CardChoices, doubts: list[Doubt]) -> bool:
     said = choices.higher_is_riskier
     if stated.higher_is_riskier is None:
-        text = "The file does not say which end is the safe one. A higher score is taken as safer."
+        text = (
+            "The file does not say if a higher score is safer. Unless you say, it is taken to be."
+        )
         doubts.append(Doubt(text, "higher_is_riskier", settled=said is not None))
     return bool(stated.higher_is_riskier) if said is None else said
 
@@ -93,7 +96,9 @@ def scaling_for(
 ) -> Scaling:
     """`plain` has the card's decimals and direction, and `ends` are its extreme scores."""
     said = {part: value for part in _PARTS if (value := getattr(choices, part)) is not None}
-    parts = {part: value for part in _PARTS if (value := getattr(stated, part)) is not None}
+    parts: dict[str, Any] = {
+        part: value for part in _PARTS if (value := getattr(stated, part)) is not None
+    }
     if len(parts) < len(_PARTS):
         text = "The file does not say what odds a score stands for, so it gives no probability."
         doubts.append(Doubt(text, "pdo", settled=bool(said)))

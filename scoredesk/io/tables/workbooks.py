@@ -63,7 +63,7 @@ def sheets_as_text(source: Opener, most_cells: int) -> list[tuple[str, list[list
         book, is_ods = calamine.CalamineWorkbook.from_filelike(file), _is_ods(source)
         for one in book.sheets_metadata:
             if one.typ == calamine.SheetTypeEnum.WorkSheet:
-                sheet = book.get_sheet_by_name(one.name, load_merged_cells=not is_ods)
+                sheet: Any = book.get_sheet_by_name(one.name, load_merged_cells=not is_ods)
                 if 0 < sheet.height * sheet.width <= most_cells:
                     rows = sheets.filled_down(
                         sheet.iter_rows(), _merges(sheet, source, is_ods=is_ods)

@@ -199,12 +199,13 @@ class BinFields:
         if card is None or model is None or name not in card.names:
             return []
         one = card.characteristics[card.names.index(name)]
-        same = one.bins == self._binning.bins and one.term.tally.used == self._binning.tally.used
+        same_woe = one.term.written or one.term.tally.used == self._binning.tally.used
+        same = one.bins == self._binning.bins and same_woe
         fixed = {own.bin for own in one.term.fixed}
         field = Field(
             "Points",
-            lambda at: card.write(one.points[at]) if same else "",
-            _BOLD * max(self._digits(card.write(points)) for points in one.points),
+            lambda at: card.show(one.points[at]) if same else "",
+            _BOLD * max(self._digits(card.show(points)) for points in one.points),
             True,
             "The bin's points in the open model. The Model page can fix them by hand.",
             colour=lambda at: "accent" if at in fixed else None,

@@ -133,7 +133,8 @@ class ExportPage(Page):
         """Why a format cannot be written now, and which page mends that. None if it can."""
         session, project = self.session, self.model.project
         scores = FORMATS[key].scores
-        if project.target is None or (session.has_data and session.setup_problem):
+        inherited = project.model and project.model.inherited
+        if not (project.target or inherited) or (session.has_data and session.setup_problem):
             cause = session.setup_problem or "Choose what to predict first."
             return Obstacle("Nothing to export yet", cause, PageId.DATA)
         # Scoring code needs only the model's own variables.
@@ -143,7 +144,7 @@ class ExportPage(Page):
             return Obstacle("That model's bins are not ready", text, PageId.MODEL)
         if session.has_data and (session.assignment is None or waiting):
             return Obstacle("The bins are not ready", "Exports wait for them.", PageId.BINS)
-        if scores and project.target.kind is not Kind.BINARY:
+        if scores and project.target and project.target.kind is not Kind.BINARY:
             return Obstacle(
                 "No scorecard", "Scoring code needs a binary target. The reports are available."
             )

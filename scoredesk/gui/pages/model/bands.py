@@ -31,10 +31,9 @@ class BandsTab(Tab):
         self.chart.show_chart(_chart(diagnostics))
         predicted = diagnostics.bands[Sample.TRAINING].predicted_rate
         explanation = "The mean probability that the card gives the band's training rows."
-        fields = [
-            Field("Score", diagnostics.labels.__getitem__, 12),
-            figure("Predicted", predicted.__getitem__, Style.PERCENT, explanation),
-        ]
+        fields = [Field("Score", diagnostics.labels.__getitem__, 12)]
+        if not np.isnan(predicted).all():
+            fields.append(figure("Predicted", predicted.__getitem__, Style.PERCENT, explanation))
         for sample, band in diagnostics.bands.items():
             name = sample.name.lower()
             columns = {
@@ -67,9 +66,11 @@ class BandsTab(Tab):
 
 def _chart(diagnostics: Diagnostics) -> Chart:
     places = np.arange(len(diagnostics.labels), dtype=np.float64)
-    series = [
-        Series("Predicted", places, diagnostics.bands[Sample.TRAINING].predicted_rate, colour=None)
-    ]
+    predicted = diagnostics.bands[Sample.TRAINING].predicted_rate
+    # An inherited card without a scale predicts no rate.
+    series = (
+        [] if np.isnan(predicted).all() else [Series("Predicted", places, predicted, colour=None)]
+    )
     for sample, band in diagnostics.bands.items():
         filled = band.rows > 0
         name = sample.name.title()
