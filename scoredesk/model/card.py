@@ -244,7 +244,7 @@ def _recalibrated(model: Model, scaling: Scaling) -> Scorecard:
     old = [one.points for one in card.characteristics]
     pairs = zip(model.terms, restated_points(old, shares, last.found, scaling), strict=True)
     characteristics = (Characteristic(term, line, scaling.sign) for term, line in pairs)
-    return replace(card, characteristics=tuple(characteristics), scaling=scaling)
+    return Scorecard(tuple(characteristics), scaling)
 
 
 def _as_typed(points: list[Floats], terms: Sequence[Term], scaling: Scaling) -> list[Floats]:

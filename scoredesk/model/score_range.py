@@ -33,7 +33,9 @@ def on_scale(project: Project, new: Scaling) -> Project:
     if policy.cutoff is not None:
         policy = replace(policy, cutoff=moved(policy.cutoff))
     if grades is not None and grades.by is Edges.SCORE:
-        grades = replace(grades, edges=tuple(map(moved, grades.edges)))
+        # An inherited card's scores stay, even where their direction is said to be the other.
+        edges = sorted(map(moved, grades.edges), reverse=not new.higher_is_riskier)
+        grades = replace(grades, edges=tuple(edges))
     return replace(project, scaling=new, policy=policy, grades=grades)
 
 

@@ -71,7 +71,7 @@ class CardTab(Tab):
         self.table.show_rows(_fields(card, self.work.session.project), places)
         self.chart.show_card(card)
         scaling, (low, high) = card.scaling, map(card.write, card.range)
-        rate = scaling.population_rate
+        rate = scaling.population_rate if card.correction else None
         self.caption.setText(
             f"A score is the sum of its points, and runs from {low} to {high}. "
             f"At {scaling.base_points:g} the odds are {scaling.base_odds:g} goods to one bad, "
