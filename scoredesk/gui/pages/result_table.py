@@ -2,6 +2,8 @@
 
 from scoredesk import sdk
 from scoredesk.gui.widgets.table import Field, TableView
+from scoredesk.gui.widgets.tones import INKS
+from scoredesk.report.marked import tone_of
 
 _WIDEST = 44
 
@@ -23,7 +25,12 @@ def show_table(view: TableView, table: sdk.Table, stretch: bool = False) -> None
             numeric=bool(metrics),
             help=next((metric.help for metric in metrics.values()), ""),
             tip=lambda n: metrics[n].note or metrics[n].help if n in metrics else texts[n][at],
-            colour=lambda n: "muted" if n in metrics and metrics[n].value is None else None,
+            colour=lambda n: _colour(cells[n]),
         )
 
     view.show_rows([field(*pair) for pair in enumerate(table.header)], range(len(texts)))
+
+
+def _colour(cell: str | sdk.Metric) -> str | None:
+    undefined = isinstance(cell, sdk.Metric) and cell.value is None
+    return "muted" if undefined else INKS.get(tone_of(cell))
