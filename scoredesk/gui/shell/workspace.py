@@ -48,7 +48,8 @@ class Workspace(QWidget):
         session.changed.connect(self._show_models)
         self._show_models()
         session.page_wanted.connect(self.show_page)
-        self.show_page(PageId.DATA if session.project.target is None else PageId.BINS)
+        first = PageId.DATA if session.project.target is None else PageId.BINS
+        self.show_page(first if session.project.data.rows else PageId.MODEL)
 
     @property
     def current(self) -> Page:

@@ -1,5 +1,6 @@
 """The scorecard, as a table and as a chart."""
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QToolTip, QWidget
@@ -13,7 +14,7 @@ from scoredesk.gui.widgets import theme
 from scoredesk.gui.widgets.actions import Actions, command_button
 from scoredesk.gui.widgets.layout import column, label, plain_tip, row, splitter
 from scoredesk.gui.widgets.table import Field, TableView
-from scoredesk.model.card import FIXED, Scorecard
+from scoredesk.model.card import FIXED, Characteristic, Scorecard
 from scoredesk.project.state import Project
 from scoredesk.sdk import Style
 
@@ -152,6 +153,12 @@ def _fields(card: Scorecard, project: Project) -> list[Field]:
     ]
 
 
+def _has_a_dot(one: Characteristic, index: int) -> bool:
+    if one.term.written:
+        return one.term.written.points[index] is not None
+    return bool(one.term.tally.count[index])
+
+
 class CardChart(QWidget):
     """A line for each variable, widest first, with a dot for each bin that has rows."""
 
@@ -167,7 +174,7 @@ class CardChart(QWidget):
 
     def show_card(self, card: Scorecard) -> None:
         lines = [
-            {(at, i): points for i, points in enumerate(one.points) if one.term.tally.count[i]}
+            {(at, i): points for i, points in enumerate(one.points) if _has_a_dot(one, i)}
             for at, one in enumerate(card.characteristics)
         ]
         self._card = card
@@ -238,8 +245,9 @@ class CardChart(QWidget):
                 painter.setPen(QPen(QColor(colours.non_event), 2))
                 painter.drawLine(first, last)
                 painter.setPen(QColor(colours.surface))
-                for place in sorted(line, key=lambda one: -term.tally.share[one[1]]):
-                    radius = 3 + 6 * term.tally.share[place[1]] ** 0.5
+                shares = np.nan_to_num(term.tally.share)
+                for place in sorted(line, key=lambda one: -shares[one[1]]):
+                    radius = 3 + 6 * shares[place[1]] ** 0.5
                     painter.setBrush(
                         QColor(colours.event if place in self._marked else colours.accent)
                     )
@@ -273,8 +281,10 @@ class CardChart(QWidget):
         if card and (place := self._place_at(event.position())):
             one, index = card.characteristics[place[0]], place[1]
             share = Style.PERCENT.write(one.term.tally.share[index])
-            points = card.write(one.points[index])
-            text = f"{one.name}\n{one.bins.full_label(index)}\n{points} points, {share} of rows"
+            text = (
+                f"{one.name}\n{one.bins.full_label(index)}\n{card.show(one.points[index])} points"
+            )
+            text += f", {share} of rows" if one.term.tally.count.any() else ""
         QToolTip.showText(event.globalPosition().toPoint(), plain_tip(text), self)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

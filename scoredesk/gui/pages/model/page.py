@@ -16,6 +16,7 @@ from scoredesk.gui.pages.model.correlation import CorrelationTab
 from scoredesk.gui.pages.model.cutoff import CutoffTab
 from scoredesk.gui.pages.model.grades.commands import grade_commands
 from scoredesk.gui.pages.model.grades.tab import GradesTab
+from scoredesk.gui.pages.model.inherited import InheritedTab, ScaleForm, inherited_facts
 from scoredesk.gui.pages.model.new_rows import FileScoring
 from scoredesk.gui.pages.model.rejects import RejectsTab, reject_commands
 from scoredesk.gui.pages.model.settings import SettingsForm
@@ -49,6 +50,9 @@ class ModelPage(Page):
         self.compare: CompareTab = CompareTab(work, commands)
         self._tabs: list[Tab] = [self.variables, self.correlation, self.coefficients, self.card]
         self._tabs.append(self.contributions)
+        self._of_a_fit = list(self._tabs)
+        self.inherited, self.scale = InheritedTab(work), ScaleForm(work)
+        self._tabs.append(self.inherited)
         self.rejects: RejectsTab = RejectsTab(work, commands)
         self._tabs += [self.cutoff, self.graded, self.rejects, self.stability, self.compare]
         self.tabs = QTabBar(drawBase=False, expanding=False)
@@ -70,7 +74,7 @@ class ModelPage(Page):
         header.setStretch(0, 1)
         self.problem, self.notices = Banner(), Banner()
         self.settings, self.scoring = SettingsForm(work), FileScoring(work)
-        self._panel = side_panel(self.settings, self.scoring, STRETCH, width=250)
+        self._panel = side_panel(self.settings, self.scale, self.scoring, STRETCH, width=250)
         views = card(column(self.tabs, self._stack, spacing=0, margin=1))
         centre = column(header, self.problem, self.scoring.result, self.notices, views, spacing=6)
         centre.setStretchFactor(views, 1)
@@ -161,10 +165,21 @@ class ModelPage(Page):
         ]
 
     def refresh(self) -> None:
-        work = self.work
+        work, shown_at = self.work, self.tabs.currentIndex()
         for at, tab in enumerate(self._tabs):
-            if tab.wanted != self.tabs.isTabVisible(at):
-                self.tabs.setTabVisible(at, tab.wanted)
+            wanted = tab.wanted and not (work.inherited and tab in self._of_a_fit)
+            if wanted != self.tabs.isTabVisible(at):
+                self.tabs.setTabVisible(at, wanted)
+        if not self.tabs.isTabVisible(shown_at) and work.inherited != (
+            self._tabs[shown_at] is self.inherited
+        ):
+            self.tabs.setCurrentIndex(
+                self._tabs.index(self.inherited if work.inherited else self.card)
+            )
+        self.settings.setVisible(not work.inherited)
+        self.scale.setVisible(work.inherited)
+        self.scale.refresh()
+        self.fit_button.setText("Refit as a new model" if work.inherited else "Fit model")
         self._show_summary()
         self.settings.refresh()
         self.scoring.refresh()
@@ -173,7 +188,8 @@ class ModelPage(Page):
         self.score_button.setEnabled(self._can_score_file())
         project = self.session.project
         methods = [(one or project).selection.method for one in project.candidates.values()]
-        self.joint_button.setVisible(work.kind is Kind.BINARY and FitMethod.JOINT not in methods)
+        untried = FitMethod.JOINT not in methods and not work.inherited
+        self.joint_button.setVisible(work.kind is Kind.BINARY and untried)
         shown: QWidget
         try:
             self._check_ready()
@@ -204,7 +220,8 @@ class ModelPage(Page):
             f"Gini {', '.join(ginis)}" if ginis else "",
             f"{measure} {model.explained:z.3f} in training",
         )
-        self.facts.setText(" · ".join(filter(None, facts)))
+        summary = " · ".join(filter(None, facts))
+        self.facts.setText(inherited_facts(model, facts[2]) if model.inherited else summary)
         # During a refit the banner stays as it was, so that the page does not jump.
         if not self.session.fitting:
             stale = f"Out of date, because {why}. Fit it again to score or export."
@@ -214,7 +231,11 @@ class ModelPage(Page):
     def _check_ready(self) -> None:
         session = self.session
         to_data = "Go to Data", partial(session.page_wanted.emit, PageId.DATA)
+        if self._tabs[self.tabs.currentIndex()] is self.inherited:
+            return
         if session.project.target is None:
+            if self.work.inherited:
+                self.work.need_data()
             raise NotYet(
                 "No target yet", "Choose what to predict, then fit a model here.", *to_data
             )

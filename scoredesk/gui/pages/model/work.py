@@ -14,6 +14,7 @@ from scoredesk.core.target import Kind
 from scoredesk.data.dataset import open_rows_key
 from scoredesk.gui import depends_on
 from scoredesk.gui.computed import Computed
+from scoredesk.gui.pages.page import PageId
 from scoredesk.gui.session import Session
 from scoredesk.model.bands import Diagnostics
 from scoredesk.model.card import Scorecard, make_scorecard
@@ -68,7 +69,12 @@ class Work(QObject):
     @property
     def kind(self) -> Kind | None:
         target = self.session.project.target
-        return target.kind if target else None
+        return target.kind if target else Kind.BINARY if self.inherited else None
+
+    @property
+    def inherited(self) -> bool:
+        model = self.session.project.model
+        return bool(model and model.inherited)
 
     @property
     def current(self) -> Model | None:
@@ -119,6 +125,8 @@ class Work(QObject):
         session, model = self.session, self.current
         if not (model and model.terms and session.can_fit) or model.classes or session.fitting:
             return None
+        if model.inherited:
+            return None
         project = session.project
         job = partial(worth_of_variables, project, session.dataset)
         return self._worth.want((depends_on.screening(project), open_rows_key(project), model), job)
@@ -153,6 +161,9 @@ class Work(QObject):
             raise NotYet(
                 "This needs the data", text, "Find the data…", self.session.data_wanted.emit
             )
+        if self.session.project.target is None:
+            to_data = partial(self.session.page_wanted.emit, PageId.DATA)
+            raise NotYet("No target yet", "Choose the outcome first.", "Go to Data", to_data)
 
     def change(self, label: str, edit: Callable[[Project], Project]) -> None:
         """Commit an edit. If a refit might give another model, refit within the same step."""
@@ -165,6 +176,7 @@ class Work(QObject):
         if (
             after is not before
             and self.session.can_fit
+            and not self.inherited
             and (self.session.fitting or changed_since_fit(after))
         ):
             self.fit(label)
