@@ -30,6 +30,7 @@ SECTIONS = {
     "grades": "Grades and recalibration",
     "evaluation": "Evaluation",
     "exclusions": "Exclusions",
+    "monitoring": "Monitoring",
     "reading": "Reading",
     "commands": "The command line",
     "starting": "Starting",
