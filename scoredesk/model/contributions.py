@@ -29,6 +29,8 @@ def contributions_of(model: Model) -> Contributions:
         term.effects - mean[:, np.newaxis] for term, mean in zip(model.terms, means, strict=True)
     ]
     effects = np.hstack([base[:, np.newaxis], *lines])
+    # A neutral bin is at the mean, but for rounding.
+    effects[np.abs(effects) < 1e-12 * np.abs(effects).max()] = 0
     shares = np.hstack([np.nan, *(term.tally.share for term in model.terms)])
     columns = [Column("share", "Share", shares, Style.PERCENT, "The bin's share of training rows.")]
     if model.classes:

@@ -8,14 +8,14 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.stats import ttest_rel
+from scipy.stats import chi2_contingency, ttest_rel
 from sklearn.metrics import roc_auc_score
 
 import scoredesk as sd
 from scoredesk.cli import main
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
-from scoredesk.evaluation.contest.swap_set import Queue
+from scoredesk.evaluation.contest.swap_set import Queue, swap_set
 from scoredesk.sdk import Predictions
 from tests.modelling import loans
 
@@ -145,6 +145,30 @@ def test_what_differs(both):
     assert "age" not in table.index
 
 
+def test_fixed_points_are_a_difference(first):
+    fixed = first.copy_model("Policy").fix_points("debt", "(missing)", 150)
+    table = fixed.set_comparison(folds=None).compare_models().differences["Policy"]
+    assert table.to_dict("index") == {
+        "debt, fixed points": {"Policy": "(missing): 150", "Model 1": "none"}
+    }
+
+
+def test_the_swap_set_says_whether_it_could_be_chance(frame):
+    random = np.random.default_rng(2)
+    noisy = {name: frame["bureau"] + random.normal(0, 60, len(frame)) for name in ("a", "b")}
+    data = frame.assign(**noisy, sharp=frame["bad"] + random.normal(0, 0.5, len(frame)))
+    project = sd.new_project(data, "bad", split="100")
+    for name in ("a", "b", "sharp"):
+        project = project.add_incumbent(name)
+    swaps = project.compare_models().verdict.standings.contenders
+    one, other = (data[name] > data[name].median() for name in ("a", "b"))
+    counts = pd.crosstab(one[one != other], data["bad"][one != other])
+    alike = swap_set(swaps, "a", "b", approval=0.5)
+    assert alike.p_value == pytest.approx(chi2_contingency(counts, False).pvalue, abs=0.01)
+    assert "could be chance" in alike.rules
+    assert "bads than a (p-value <0.0001)" in swap_set(swaps, "sharp", "a", approval=0.5).rules
+
+
 def test_the_swap_set_against_a_grade_is_a_plain_count(frame, first):
     held = frame[frame["part"] == "check"]
     by_grade = held["grade"] <= "C"
@@ -199,7 +223,12 @@ def test_a_special_code_is_no_prediction(frame):
     found, kept = project.compare_models(), coded[coded["bureau"] > 0]
     gini = 2 * roc_auc_score(kept["bad"], -kept["bureau"]) - 1
     assert found.table.loc["bureau", "gini training"] == pytest.approx(gini)
-    assert "left out: 400" in found.notices[0]
+    assert "in 'bureau' are left out for every model: 400 in training." in found.notices[0]
+
+
+def test_a_note_on_the_folds_names_its_model(both):
+    (note,) = both.set_cuts("age", [30]).fit().compare_models().notices
+    assert note.startswith("In 'Small': The hand-set bins of 'age'")
 
 
 def test_models_of_an_amount_get_a_paired_test(frame):
@@ -211,7 +240,8 @@ def test_models_of_an_amount_get_a_paired_test(frame):
     errors = [
         (project.score(held, model=m)["prediction"] - held["loss"]) ** 2 for m in project.models
     ]
-    found = project.compare_models().table.loc["Small", "p_value"]
+    kind, found = project.compare_models().table.loc["Small", ["kind", "p_value"]]
+    assert kind == "Least squares"
     assert found == pytest.approx(ttest_rel(*errors).pvalue, rel=0.1, abs=1e-4)
 
 

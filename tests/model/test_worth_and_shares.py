@@ -111,3 +111,11 @@ def test_ranks_and_bands_agree_with_scipy_and_pandas():
     counts = random.integers(1, 4, 2000)
     weighted = sd.evaluate(actual, predicted, "regression", weights=counts).metrics["spearman"]
     assert weighted == pytest.approx(spearmanr(actual.repeat(counts), predicted.repeat(counts))[0])
+
+
+def test_a_neutral_bin_contributes_exactly_nothing():
+    frame = loans().drop(columns="bad")
+    frame["price"] = 1234.567 * frame["age"] + 54321.1 * (frame["home"] == "rent")
+    frame["price"] += np.random.default_rng(0).normal(0, 20000, len(frame))
+    table = sd.new_project(frame, "price").fit().contributions
+    assert set(table["contribution"][table["share"] == 0]) == {0}

@@ -33,6 +33,8 @@ def kept_share(binning: Binning, best: Binning) -> float:
 
 def price_in_words(binning: Binning, best: Binning, pinned: bool = False) -> str:
     share, name = kept_share(binning, best), STRENGTH_NAMES[binning.tally.kind]
+    if binning.alone and not binning.hand_edited:  # the joint fit does not seek the most IV
+        return f"Cut to suit the joint card. Alone, its best {name} is {best.tally.strength:.4f}"
     # Many categories are only searched along a ranking, which another grouping may beat.
     ranked = not best.bins.in_order
     if share > 1 + 1e-9:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from scoredesk.core.errors import listed
 from scoredesk.core.samples import Sample
 from scoredesk.data.dataset import Dataset
 from scoredesk.evaluation.by_sample import SAMPLES, model_predictions, open_samples
@@ -86,15 +87,36 @@ def gather(project: Project, dataset: Dataset, folded: Mapping[str, Case]) -> Co
         title = next(iter(folded.values())).name
         rounds = dict([first, (title, (Rows.TRAINING, held_out)), *later])
 
-    predictions, notes = {}, recalibration_notes({name: models[name] for name in fitted})
-    notes += [note for case in folded.values() for note in case.notes]
+    predictions, left_out, lacking = {}, {}, []
     for title, (rows, own) in rounds.items():
         within = np.asarray(assignment.samples == SAMPLES[rows])
         if cases := make_cases(own | outside, {rows: within}, skip_blanks=True):
             predictions[title] = {case.name: case.predictions for case in cases}
-            notes += cases[0].notes
+            within &= outcome.usable
+            left_out[rows] = np.count_nonzero(within) - len(cases[0].predictions.predicted)
+            lacking += [n for n, one in outside.items() if np.isnan(one.predicted[within]).any()]
+    notes = _rows_left_out(left_out, lacking)
+    notes += recalibration_notes({name: models[name] for name in fitted}) + _of_folds(folded)
     if list(predictions) == [Rows.TRAINING] and fitted:
         notes.append("Only training rows are judged, which flatters the larger model.")
     judged = project.champion in fitted
     rejects = reject_cutoffs(champion, dataset, Sample.TRAINING) if judged else None
-    return Contenders(models, incumbents, predictions, absent, tuple(dict.fromkeys(notes)), rejects)
+    return Contenders(models, incumbents, predictions, absent, tuple(notes), rejects)
+
+
+def _rows_left_out(counts: Mapping[Rows, int], lacking: list[str]) -> list[str]:
+    """It explains why a model's figures here are not those of its own pages."""
+    counted = [f"{count:,} in {rows.lower()}" for rows, count in counts.items() if count]
+    if not counted:
+        return []
+    names, where = listed(dict.fromkeys(lacking)), ", ".join(counted)
+    return [f"Rows with no prediction in {names} are left out for every model: {where}."]
+
+
+def _of_folds(folded: Mapping[str, Case]) -> list[str]:
+    """A note that holds for only some of the models names them."""
+    notes = []
+    for note in dict.fromkeys(note for case in folded.values() for note in case.notes):
+        names = [name for name, case in folded.items() if note in case.notes]
+        notes.append(note if len(names) == len(folded) else f"In {listed(names, 3)}: {note}")
+    return notes

@@ -69,6 +69,8 @@ def _variables(first: Model, second: Model) -> Iterator[tuple[str, str, str]]:
             yield name, _bins(one), _bins(other)
         elif one.tally.used != other.tally.used and first.title == second.title:
             yield name, _values(one), _values(other)
+        if (fixed := _fixed(one)) != (others_fixed := _fixed(other)):
+            yield f"{name}, fixed points", fixed, others_fixed
 
 
 def _bins(term: Term) -> str:
@@ -81,6 +83,14 @@ def _bins(term: Term) -> str:
 
 def _values(term: Term) -> str:
     return "the same bins, at " + "; ".join(f"{value:z.4g}" for value in term.tally.encoding)
+
+
+def _fixed(term: Term | None) -> str:
+    if term is None or not term.fixed:
+        return "none"
+    return "; ".join(
+        f"{term.bins.label(one.bin)}: {write_number(one.points)}" for one in term.fixed
+    )
 
 
 def _title(name: str) -> str:

@@ -1,5 +1,6 @@
 """The swap set: whom two scores treat differently when each approves the same share."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,11 +14,13 @@ from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
 from scoredesk.evaluation.contest.contenders import Contenders
 from scoredesk.model.bands import count_cutoffs
+from scoredesk.project.fitted_model import write_p_value
 from scoredesk.sdk import Axis, Chart, Figure, Marker, Predictions, Series, Style, Table
 
 # A score with no more values than this is a grade, whose own edges are the rates worth showing.
 _FEW_GRADES = 50
 _USUAL_RATES = (0.1, 0.95)
+_SIGNIFICANCE = 0.05
 _CURVE = np.linspace(0.05, 1, 96)
 _SHARE = Figure("share", "Share", Style.PERCENT, "The share of all the rows, by weight.")
 _COUNT = Figure(
@@ -146,9 +149,25 @@ class SwapSet:
         if np.isclose(ours, theirs) or not theirs:
             return ""
         change = Style.PERCENT.write(abs(ours / theirs - 1))
+        p_value = self.p_value
+        chance = ", which could be chance" if p_value >= _SIGNIFICANCE else ""
         return (
-            f"{first} approves {change} {'fewer' if ours < theirs else 'more'} bads than {second}."
+            f"{first} approves {change} {'fewer' if ours < theirs else 'more'} bads than {second}"
+            f"{chance} (p-value {write_p_value(p_value)})."
         )
+
+    @cached_property
+    def p_value(self) -> float:
+        """That those swapped in and out have one bad rate. A group of rows counts as one."""
+        one, other = (queue.chances(self.approval) for queue in self.queues)
+        actual = self.outcome
+        swapped = (one - other) * _shares(actual)
+        if not swapped.any():
+            return 1.0
+        parts = swapped * (actual.y - np.average(actual.y, weights=np.abs(swapped)))
+        if actual.groups is not None:
+            parts = np.bincount(np.unique(actual.groups, return_inverse=True)[1], parts)
+        return math.erfc(abs(parts.sum()) / math.sqrt(2 * parts @ parts)) if parts.any() else 1.0
 
     def _rule(self, name: str, queue: Queue) -> str:
         value, whole = queue.edge(self.approval)

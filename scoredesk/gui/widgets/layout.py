@@ -71,16 +71,21 @@ def card(layout: QLayout) -> QFrame:
     return frame("card", layout)
 
 
-def side_panel(*items: Item, width: int) -> QFrame:
-    """A card of fixed width that scrolls if the window is too low for it."""
+def scrolled(*items: Item, margin: int = 0) -> QScrollArea:
+    """A column that scrolls if the window is too low for it."""
     content = QWidget()
     content.setObjectName("content")
-    content.setLayout(column(*items, margin=MARGIN))
+    content.setLayout(column(*items, margin=margin))
     area = QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(content)
-    panel = card(column(area))
+    return area
+
+
+def side_panel(*items: Item, width: int) -> QFrame:
+    """A `scrolled` card of fixed width."""
+    panel = card(column(scrolled(*items, margin=MARGIN)))
     panel.setFixedWidth(round(width * max(panel.fontMetrics().horizontalAdvance("0") / 7.7, 1)))
     return panel
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 
 from scoredesk.core.samples import Split
 from scoredesk.model.card import current_card
-from scoredesk.project.candidates import for_use
+from scoredesk.project.candidates import for_use, rename_model
 from scoredesk.project.freshness import out_of_date
 from scoredesk.project.settings import set_split
 from tests.modelling import loans, saved
@@ -85,6 +85,25 @@ def test_the_champion_scores_and_is_exported(analyst, page, tmp_path):
     assert analyst.go_to("Export").model.project.model_name == "Small"
     analyst.session.undo()
     assert analyst.page.model.name == "Model 1"
+
+
+def test_the_selection_follows_a_new_champion_to_the_top(analyst, page):
+    tab = page.compare
+    analyst.click_cell(tab.table, 1, "Model")
+    analyst.click(tab.buttons["champion"])
+    assert (analyst.read(tab.table, "Model")[0], tab.table.selected) == ("Small", [0])
+    assert not tab.buttons["delete-model"].isEnabled()
+
+
+def test_long_names_hide_no_figure(analyst, page):
+    tab = page.compare
+    name = "One variable only, for the credit committee's March meeting"
+    analyst.session.commit("rename", rename_model(analyst.project, "Small", name))
+    analyst.settle()
+    tab.grab()
+    for table in (tab.table, tab.pair.swaps):
+        assert table.horizontalHeader().length() <= table.viewport().width()
+    assert tab.pair.swaps.geometry().bottom() < tab.pair.rules.y()
 
 
 def test_opening_a_model_changes_no_bins_and_logs_nothing(analyst, page):

@@ -26,6 +26,7 @@ def test_a_joint_card_is_one_click_and_an_edit_refits_it(analyst, page):
     analyst.go_to("Bins")
     hands = Hands(analyst)
     hands.show("age")
+    assert hands.bench.header.price.text().startswith("Cut to suit the joint card")
     before, cut = (
         analyst.read(hands.bench.table, "Points"),
         project.variables["age"].binning.bins.cuts[0],

@@ -34,7 +34,8 @@ _DIRECTIONS = {
 _PRICE_HELP = (
     "The best is what the exact binner finds under this variable's limits, with no pins and any "
     "gain worth a bin. Automatic bins give up a little of it for shorter cuts and fewer bins, "
-    "which often hold better on new rows."
+    "which often hold better on new rows. A joint card cuts where a variable adds most beside the "
+    "others, so its bins may have less IV or more."
 )
 
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView
 
 from scoredesk.core.model_settings import MOST_FOLDS
@@ -23,7 +24,8 @@ from scoredesk.jobs.evaluate import cross_validate, cross_validation_inputs
 from scoredesk.project.candidates import each_model
 from scoredesk.project.state import Project
 
-_MOST_LINES = 6
+# A long list scrolls, so that the notes and the pair keep this many pixels.
+_KEPT_BELOW, _FEWEST_LINES = 450, 4
 
 
 class CompareTab(Tab):
@@ -35,6 +37,7 @@ class CompareTab(Tab):
             work.session.tasks, "standings", work.changed.emit, "Comparing"
         )
         self._folds: dict[str, Computed[Case]] = {}
+        self._listed: list[str] = []
         self.table, self.notes = TableView("Models"), Banner()
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.selectionModel().selectionChanged.connect(commands.refresh)
@@ -70,13 +73,14 @@ class CompareTab(Tab):
     @property
     def subject(self) -> str:
         """The model or the incumbent's column that is selected here, or else the open model."""
-        project, shown = self.work.session.project, self._standings.last
-        if shown and self.isVisible() and (rows := self.table.selected):
-            name = shown.contenders.names[rows[0]]
-            name = shown.contenders.incumbents.get(name, name)
-            if name in (*project.candidates, *project.contest.columns):
-                return name
+        project = self.work.session.project
+        if self.isVisible() and self._selected in (*project.candidates, *project.contest.columns):
+            return self._selected
         return project.model_name
+
+    @property
+    def _selected(self) -> str:
+        return next((self._listed[row] for row in self.table.selected), "")
 
     def refresh(self) -> None:
         session, project = self.work.session, self.work.session.project
@@ -98,10 +102,12 @@ class CompareTab(Tab):
         if standings is None:
             raise NotYet("Comparing…")
 
-        table, contenders, chosen = standings.table, standings.contenders, self.table.selected
+        table, contenders, chosen = standings.table, standings.contenders, self._selected
+        # A new champion moves to the top, and the selection must go with it.
+        self._listed = [contenders.incumbents.get(name, name) for name in contenders.names]
         show_table(self.table, table)
-        self.table.fit_height(min(len(table.rows), _MOST_LINES))
-        self.table.select_items(chosen)
+        self._fit_table()
+        self.table.select_items([self._listed.index(chosen)] if chosen in self._listed else [])
         rivals = len(contenders.names) > 1
         self.caption.setText(table.help if rivals else "")
         self.caption.setToolTip(plain_tip(table.help))
@@ -114,6 +120,14 @@ class CompareTab(Tab):
         self.incumbent.show_value(None)
         self.folds.show_value(project.contest.folds)
         self.pair.show_contenders(contenders)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_table()
+
+    def _fit_table(self) -> None:
+        room = (self.height() - _KEPT_BELOW) // self.table.verticalHeader().defaultSectionSize()
+        self.table.fit_height(min(len(self._listed), max(room, _FEWEST_LINES)))
 
     def _cross_validated(self, models: dict[str, Project]) -> tuple[dict[str, Case], list[str]]:
         """Every model's folds, once all are at hand; until then, why they are not."""

@@ -11,7 +11,7 @@ from scoredesk.gui.pages.result_table import show_table
 from scoredesk.gui.plots.described import DescribedChart
 from scoredesk.gui.widgets.banner import Placeholder
 from scoredesk.gui.widgets.fields import Choice, Number
-from scoredesk.gui.widgets.layout import STRETCH, column, label, row
+from scoredesk.gui.widgets.layout import STRETCH, column, label, row, scrolled
 from scoredesk.gui.widgets.table import TableView
 from scoredesk.jobs import compare
 from scoredesk.runtime.parallel import Progress
@@ -24,7 +24,7 @@ class PairView(QWidget):
         super().__init__()
         self._work, self._chosen = work, dict[str, str]()
         self._swaps = Computed[compare.SwapSet](work.session.tasks, "swaps", work.changed.emit)
-        self.views = QTabBar(drawBase=False, expanding=False)
+        self.views = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.views.setAccessibleName("Views of the pair")
         for title in ("Swap set", "What differs"):
             self.views.addTab(title)
@@ -34,11 +34,13 @@ class PairView(QWidget):
         tip = "The share that each approves. By default, about what the champion's cut-off does."
         self.approval = Number(1, 99, self._set_approval, tip, 1, 1, "% approved", "As the cut-off")
         self.approval.setAccessibleName("Approval rate")
+        self.approval.setMinimumWidth(self.approval.sizeHint().width())
         self.swaps, self.differences = TableView("Swap set"), TableView("What differs")
+        self.differences.fitting.wrap(1, 2)
         self.rules, self.chart = label(role="muted", wrap=True), DescribedChart()
         self.placeholder, self._stack = Placeholder(), QStackedWidget()
         self._swap_view, self._tools = QWidget(), QWidget()
-        halves = row(column(self.swaps, self.rules, STRETCH), self.chart)
+        halves = row(scrolled(self.swaps, self.rules, STRETCH), self.chart)
         for half in range(2):
             halves.setStretch(half, 1)
         self._swap_view.setLayout(halves)
@@ -51,6 +53,7 @@ class PairView(QWidget):
     def show_contenders(self, contenders: compare.Contenders) -> None:
         binary = self._work.kind is Kind.BINARY
         self.views.setTabVisible(_SWAPS, binary)
+        self.views.updateGeometry()
         swapping = binary and self.views.currentIndex() == _SWAPS
         names = contenders.judged if swapping else list(contenders.models)
         self._tools.setVisible(len(contenders.names) > 1)
@@ -103,7 +106,7 @@ class PairView(QWidget):
         box = Choice({}, partial(self._choose, title))
         box.setAccessibleName(title)
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        box.setMaximumWidth(200)
+        box.setMinimumWidth(100)
         return box
 
     def _choose(self, title: str, name: str) -> None:
