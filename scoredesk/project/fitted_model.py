@@ -255,8 +255,10 @@ class Model:
 
     @property
     def short_name(self) -> str:
-        if self.kind is not Kind.BINARY:
-            return "Regression"
+        if self.kind is Kind.MULTICLASS:
+            return "Multinomial"
+        if self.kind is Kind.CONTINUOUS:
+            return "Fractional logit" if self.fractional else "Least squares"
         if self.inherited:
             return "Inherited card"
         return "Joint card" if self.joint else "WoE card"

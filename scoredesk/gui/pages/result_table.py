@@ -5,11 +5,12 @@ from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.gui.widgets.tones import INKS
 from scoredesk.report.marked import tone_of
 
-_WIDEST = 44
+# In characters. Text takes more where the figures leave room.
+_WIDEST, _KEPT_FOR_TEXT = 44, 16
 
 
 def show_table(view: TableView, table: sdk.Table, stretch: bool = False) -> None:
-    """With `stretch`, the columns share the view's width."""
+    """With `stretch`, the columns share the view's width. Long names give way to figures."""
     texts, known = table.texts, view.source.fields
     # Columns only widen while the same table shows, so that they hold still during a drag.
     least = [f.width for f in known] if [f.title for f in known] == [*table.header] else None
@@ -17,7 +18,8 @@ def show_table(view: TableView, table: sdk.Table, stretch: bool = False) -> None
     def field(at: int, title: str) -> Field:
         cells = [line[at] for line in table.rows]
         metrics = {line: cell for line, cell in enumerate(cells) if isinstance(cell, sdk.Metric)}
-        width = min(max((len(line[at]) for line in texts), default=0) + 1, _WIDEST)
+        width = max((len(line[at]) for line in texts), default=0) + 1
+        width = min(width, _WIDEST if metrics else _KEPT_FOR_TEXT)
         return Field(
             title,
             lambda line: texts[line][at],
