@@ -36,7 +36,13 @@ def read_incumbent(
     assignment = dataset.assignment(project)
     asked = Columns((column,), (column,) if higher_is_safer else ())
     if assignment.outcome.kind is not Kind.MULTICLASS:  # there, one column may be part of a model
-        found = read_columns(project, dataset, asked, assignment.outcome)[column]
+        try:
+            found = read_columns(project, dataset, asked, assignment.outcome)[column]
+        except ScoreDeskError as error:
+            if project.variables[column].type is not ColumnType.CATEGORY:
+                raise
+            advice = "If it is a grade, make it an ordered category first."
+            raise ScoreDeskError(f"{error} {advice}") from error
         if higher_is_safer is None and assignment.outcome.kind is Kind.BINARY:
             higher_is_safer = _falls_with_risk(take(found, assignment.training_rows))
     return Incumbent(column, bool(higher_is_safer))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
 from scoredesk.evaluation.cases import Case
@@ -27,10 +28,11 @@ class Verdict:
     standings: Standings
     differences: tuple[Table, ...]
     swap_sets: tuple[SwapSet, ...]
+    failures: tuple[str, ...] = ()
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.standings.contenders.notes
+        return (*self.failures, *self.standings.contenders.notes)
 
 
 def has_rivals(project: Project) -> bool:
@@ -49,7 +51,10 @@ def cross_validate_each(
         def watch(done: int, total: int, at: int = at) -> None:
             progress(at * total + done, len(models) * total)
 
-        found[name] = cross_validate(one, dataset, registry, folds, watch)
+        try:
+            found[name] = cross_validate(one, dataset, registry, folds, watch)
+        except ScoreDeskError as error:
+            raise ScoreDeskError(f"No cross-validation. {name}: {error}") from error
     return found
 
 
@@ -65,10 +70,20 @@ def standings_of(
 
 
 def compare_models(
-    project: Project, dataset: Dataset, registry: Registry, progress: Progress = no_progress
+    project: Project,
+    dataset: Dataset,
+    registry: Registry,
+    progress: Progress = no_progress,
+    *,
+    folded: bool = True,
 ) -> Verdict:
-    folded = cross_validate_each(project, dataset, registry, progress)
-    standings = standings_of(project, dataset, registry, folded, progress)
+    """A model that cannot be fitted in some fold leaves the rest of the comparison standing."""
+    cases, failures = {}, []
+    try:
+        cases = cross_validate_each(project, dataset, registry, progress) if folded else {}
+    except ScoreDeskError as error:
+        failures.append(str(error))
+    standings = standings_of(project, dataset, registry, cases, progress)
     contenders, champion = standings.contenders, project.champion
     _, *challengers = contenders.models.values()
     pairs = [
@@ -82,4 +97,5 @@ def compare_models(
         standings,
         tuple(differences(one, contenders.champion) for one in challengers),
         tuple(swap_set(contenders, *pair, approval=approval) for pair in pairs if binary),
+        tuple(failures),
     )
