@@ -8,7 +8,7 @@ from scoredesk.data.dataset import Dataset
 from scoredesk.data.formula_inputs import fitted_formulas
 from scoredesk.model.bands import count_cutoffs
 from scoredesk.model.fit_notices import notices_of
-from scoredesk.model.fixed_fit import with_fixed_points
+from scoredesk.model.fixed_fit import FreeFit
 from scoredesk.model.joint.fit import fit_joint
 from scoredesk.model.predict import predict_bins
 from scoredesk.model.regression_fit import fit_regression
@@ -16,7 +16,10 @@ from scoredesk.project.fitted_model import Model, Term
 from scoredesk.project.freshness import fit_inputs_of
 from scoredesk.project.span import span_of
 from scoredesk.project.state import Project
+from scoredesk.runtime.blas import one_blas_thread
 from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
+
+_HELD = "It stays on the card because it has points that are fixed by hand."
 
 
 def fit_model(project: Project, dataset: Dataset, progress: Progress = no_progress) -> Project:
@@ -26,10 +29,14 @@ def fit_model(project: Project, dataset: Dataset, progress: Progress = no_progre
     """
     if waiting := project.pending:
         raise ScoreDeskError(f"Bin the predictors first: {listed(waiting, 3)} must be binned.")
-    fitted = _by_method(project, dataset, progress)
-    if fixed := _fixed_effects(project):
-        fitted = _around_fixed(fitted, dataset, progress, fixed)
-    model = _model_of(fitted)
+    free = _free_fit(project, dataset, progress)
+    fitted, model = free.project, free.model
+    if _with_points_fixed(fitted, model.names):
+        with one_blas_thread():
+            model = free.around_fixed()
+        both = (replace(fitted, model=one) for one in (free.model, model))
+        before, after = (_training_gini(one, dataset) for one in both)
+        model = replace(model, fixing_gini=(before, after))
     terms = map_on_cores(lambda term: _with_span(fitted, dataset, term), model.terms)
     formulas = fitted_formulas(fitted, dataset, model.names)
     model = replace(model, terms=tuple(terms), formulas=formulas)
@@ -37,38 +44,31 @@ def fit_model(project: Project, dataset: Dataset, progress: Progress = no_progre
     return replace(fitted, model=replace(model, notices=(*model.notices, *notices_of(model))))
 
 
-def _by_method(project: Project, dataset: Dataset, progress: Progress) -> Project:
-    joint = project.selection.method is FitMethod.JOINT
-    return (fit_joint if joint else fit_regression)(project, dataset, progress)
+def _free_fit(project: Project, dataset: Dataset, progress: Progress) -> FreeFit:
+    """Whoever fixes a variable's points wants it on the card, whatever the selection says."""
+    selection = project.selection
+    fit = fit_joint if selection.method is FitMethod.JOINT else fit_regression
+    free = fit(project, dataset, progress)
+    included = [name for name in project.predictors if project.variables[name].included]
+    fixed = _with_points_fixed(project, included)
+    if set(fixed) <= set(free.model.names):
+        return free
+    forced = replace(selection, forced=(*selection.forced, *fixed))
+    free = fit(replace(free.project, model=free.model, selection=forced), dataset, progress)
+    fitted, held = replace(free.project, selection=selection), set(fixed) - set(selection.forced)
+
+    def as_asked(model: Model) -> Model:
+        results = (
+            replace(one, reason=_HELD) if one.kept and one.name in held else one
+            for one in model.selection_results
+        )
+        return replace(model, fit_inputs=fit_inputs_of(fitted), selection_results=tuple(results))
+
+    return FreeFit(fitted, as_asked(free.model), lambda: as_asked(free.around_fixed()))
 
 
-def _fixed_effects(project: Project) -> dict[str, dict[int, float]]:
-    return {
-        name: {one.bin: one.value for one in variable.binning.fixed}
-        for name in project.predictors
-        if (variable := project.variables[name]).included
-        and variable.binning
-        and variable.binning.fixed
-    }
-
-
-def _around_fixed(
-    free: Project, dataset: Dataset, progress: Progress, fixed: dict[str, dict[int, float]]
-) -> Project:
-    """`free` is fitted as if nothing were fixed, which is what fixing is measured against."""
-    selection = free.selection
-    if fixed.keys() - _model_of(free).names:  # whoever fixes points wants the variable on the card
-        forced = replace(selection, forced=(*selection.forced, *fixed))
-        free = _by_method(replace(free, selection=forced), dataset, progress)
-    if selection.method is FitMethod.JOINT:
-        fitted = fit_joint(free, dataset, progress, fixed)
-    else:
-        fitted = fit_regression(free, dataset, progress, around_fixed=True)
-    model = with_fixed_points(fitted, _model_of(fitted))
-    ginis = _training_gini(free, dataset), _training_gini(fitted, dataset)
-    fitted = replace(fitted, selection=selection)
-    model = replace(model, fit_inputs=fit_inputs_of(fitted), fixing_gini=ginis)
-    return replace(fitted, model=model)
+def _with_points_fixed(project: Project, names: list[str]) -> list[str]:
+    return [name for name in names if (own := project.variables[name].binning) and own.fixed]
 
 
 def _training_gini(project: Project, dataset: Dataset) -> float:

@@ -1,7 +1,7 @@
-"""Fitting a WoE card's other points around those that are fixed by hand."""
+"""Fitting a card's other points around those that are fixed by hand."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,18 @@ from scoredesk.model.design import Design
 from scoredesk.model.regression import Regression
 from scoredesk.project.fitted_model import Estimate, Model, Term
 from scoredesk.project.state import Project
+
+
+@dataclass(frozen=True, eq=False)
+class FreeFit:
+    """A model fitted as if no points were fixed, and the project with that model's bins.
+
+    `around_fixed` fits the same variables and bins again, around the points that are fixed.
+    """
+
+    project: Project
+    model: Model
+    around_fixed: Callable[[], Model]
 
 
 def with_fixed_points(project: Project, model: Model) -> Model:
@@ -34,7 +46,7 @@ def with_fixed_points(project: Project, model: Model) -> Model:
 def refit_around(
     project: Project, dataset: Dataset, model: Model, known: Design, tick: Callable[[], None]
 ) -> Model:
-    """The same variables. A fixed bin is an offset, and its variable's coefficient leaves it be.
+    """A WoE card's. A fixed bin is an offset, and its variable's coefficient leaves it be.
 
     `known` holds the training rows as the selection saw them.
     """

@@ -15,7 +15,7 @@ from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
 from scoredesk.model.design import Design
-from scoredesk.model.fixed_fit import refit_around, with_fixed_points
+from scoredesk.model.fixed_fit import FreeFit, refit_around, with_fixed_points
 from scoredesk.model.inference_review import InferenceReview
 from scoredesk.model.inferred_fit import fit_with_rejects
 from scoredesk.model.multinomial import fit_multinomial
@@ -32,10 +32,7 @@ from scoredesk.runtime.parallel import Progress, open_ended
 _LEAST_INSIDE, _FURTHEST_OUTSIDE = 0.9, 1.0
 
 
-def fit_regression(
-    project: Project, dataset: Dataset, progress: Progress, *, around_fixed: bool = False
-) -> Project:
-    """With `around_fixed`, the chosen variables are fitted again around any fixed points."""
+def fit_regression(project: Project, dataset: Dataset, progress: Progress) -> FreeFit:
     screening = screen(project, dataset, lambda done, total: progress(done, 3 * total))
     design = screening.design(
         [result.name for result in screening.selection_results if result.kept]
@@ -52,8 +49,6 @@ def fit_regression(
             model = replace(model, notices=(*doubts, *model.notices))
         else:
             model, refusals = fit(project, design, tick)
-        if around_fixed:
-            model = refit_around(project, dataset, with_fixed_points(project, model), design, tick)
     selection_results = {result.name: result for result in screening.selection_results}
     for column, (status, reason) in refusals.items():
         name = design.names[column - 1]
@@ -65,7 +60,11 @@ def fit_regression(
         psi_between=screening.psi_between,
         correlation=_table(design.correlation[np.ix_(places, places)]),
     )
-    return replace(project, model=model)
+
+    def around_fixed() -> Model:
+        return refit_around(project, dataset, with_fixed_points(project, model), design, tick)
+
+    return FreeFit(project, model, around_fixed)
 
 
 def _is_share(outcome: Outcome, link: Link) -> bool:

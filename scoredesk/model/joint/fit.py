@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.special import logit
@@ -13,6 +14,7 @@ from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.with_rejects import with_rejects
 from scoredesk.model.design import Codes
+from scoredesk.model.fixed_fit import FreeFit, with_fixed_points
 from scoredesk.model.inference_review import InferenceReview
 from scoredesk.model.joint.fine_classes import FineClasses, fine_classes
 from scoredesk.model.joint.own_bins import as_binned_alone, incumbents, with_binnings
@@ -30,21 +32,12 @@ from scoredesk.project.state import Project, Role
 from scoredesk.runtime.blas import one_blas_thread
 from scoredesk.runtime.parallel import Progress, map_on_cores, open_ended
 
-# By variable and bin number, what a bin adds to the log-odds of the event, counted from neutral.
-FixedEffects = Mapping[str, Mapping[int, float]]
-
 # The time grows with the cube of all the fine classes, so many variables get fewer each.
 _FEWEST_CLASSES, _MOST_CLASSES, _ALL_CLASSES = 12, 24, 1000
 
 
-def fit_joint(
-    project: Project, dataset: Dataset, progress: Progress, fixed: FixedEffects | None = None
-) -> Project:
-    """The project with a joint card, and with that card's bins as its own.
-
-    Bins that the analyst or an earlier joint fit made are kept. The other points are fitted
-    around any that are `fixed`, which must be bins of that kind.
-    """
+def fit_joint(project: Project, dataset: Dataset, progress: Progress) -> FreeFit:
+    """The card's bins become the project's. The analyst's, or an earlier joint fit's, are kept."""
     outcome = dataset.assignment(project).training
     if outcome.kind is not Kind.BINARY:
         raise ScoreDeskError(f"A joint card needs a binary target, and this one is {outcome.kind}.")
@@ -58,6 +51,7 @@ def fit_joint(
     model = Model(Kind.BINARY, fit_inputs_of(project), (Estimate(log_odds),), (), *figures)
     # Inferred rejects are no evidence, so the accepts alone first choose among the variables.
     stages = [replace(project, inference=None), project] if project.inference else [project]
+    with_points = None
     with one_blas_thread():
         names, refusals = shortlist(project, screening, tick)
         for stage in stages:
@@ -70,12 +64,21 @@ def fit_joint(
             search.run()
             refusals |= {names[at]: refusal for at, refusal in search.refusals().items()}
             if search.chosen and stage is project:
-                model = _with_points(model, outcome, search, rows, smooth.risk, fixed or {})
+                with_points = partial(_with_points, outcome, search, rows, smooth.risk)
+                model = with_points(model, around_fixed=False)
                 found = {one.fine.name: one.binning for one in search.chosen.values()}
                 project = with_binnings(project, found)
     results = _results(project, dataset, screening, refusals)
     model = replace(model, selection_results=results, psi_between=screening.psi_between)
-    return replace(project, model=replace(model, notices=tuple(_notices(project, dataset, model))))
+
+    def with_notices(found: Model) -> Model:
+        return replace(found, notices=tuple(_notices(project, dataset, found)))
+
+    def around_fixed() -> Model:
+        assert with_points is not None
+        return with_notices(with_fixed_points(project, with_points(model, around_fixed=True)))
+
+    return FreeFit(project, with_notices(model), around_fixed)
 
 
 def _fine_rows(
@@ -113,7 +116,7 @@ def _fine_rows(
 
 
 def _with_points(
-    model: Model, known: Outcome, search: Search, rows: Rows, risk: Floats, fixed: FixedEffects
+    known: Outcome, search: Search, rows: Rows, risk: Floats, model: Model, *, around_fixed: bool
 ) -> Model:
     chosen = search.chosen
     binnings = [one.binning for one in chosen.values()]
@@ -122,7 +125,8 @@ def _with_points(
     )
     start = np.concatenate([one.ladder @ search.steps[at] for at, one in chosen.items()])
     names = [one.fine.name for one in chosen.values()]
-    points = fit_points(rows, risk, binnings, start, [fixed.get(name, {}) for name in names])
+    fixed = [{one.bin: one.value for one in own.fixed if around_fixed} for own in binnings]
+    points = fit_points(rows, risk, binnings, start, fixed)
     terms = (
         Term(
             name,
