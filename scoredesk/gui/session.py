@@ -29,7 +29,7 @@ from scoredesk.jobs.fit import adopt_fit, fit, fit_each
 from scoredesk.model.card import Scorecard, make_scorecard
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.candidates import open_model
-from scoredesk.project.change_log import losses, with_losses_logged
+from scoredesk.project.change_log import logged, losses, with_losses_logged
 from scoredesk.project.fitted_model import Model
 from scoredesk.project.freshness import changed_since_fit, fit_inputs_of
 from scoredesk.project.inherited_bins import to_refit
@@ -199,24 +199,38 @@ class Session(QObject):
         self.commit("new model", to_refit(self.project))
         before = self.project
 
-        def done(fitted: Project) -> None:
-            adopted = adopt_fit(self.project, before, fitted)
-            if adopted is None or (model := fitted.model) is None:
-                self.said.emit(_DROPPED)
-            else:
-                same_step = after_edit is not None and self.project is before
-                self.commit(after_edit or "fit model", adopted, same_gesture=same_step)
+        def done(adopted: Project) -> None:
+            same_step = after_edit is not None and self.project is before
+            self.commit(after_edit or "fit model", adopted, same_gesture=same_step)
+            if model := open_model(adopted, before.model_name).model:
                 self.said.emit(
                     f"Selected {len(model.terms):,} of {len(model.selection_results):,} variables"
                 )
+
+        self._start_fit(done, failed or self.tasks.failed.emit, partial(self.said.emit, _DROPPED))
+
+    def _start_fit(
+        self,
+        done: Callable[[Project], object],
+        failed: Callable[[str], object],
+        dropped: Callable[[], object] = lambda: None,
+    ) -> None:
+        """`done` gets the project as it is by then, with the new model."""
+        before = self.project
+
+        def ended(fitted: Project) -> None:
+            if adopted := adopt_fit(self.project, before, fitted):
+                done(adopted)
+            else:
+                dropped()
             self.fit_changed.emit()
 
         def stopped(error: ScoreDeskError) -> None:
-            (failed or self.tasks.failed.emit)(str(error))
+            failed(str(error))
             self.fit_changed.emit()
 
         job = partial(fit, before, self.dataset, self.registry)
-        self.tasks.start("fit", "Fitting", job, done, stopped, self.fit_changed.emit)
+        self.tasks.start("fit", "Fitting", job, ended, stopped, self.fit_changed.emit)
         self.fit_changed.emit()
 
     def fit_each(self, failed: Callable[[ScoreDeskError], object]) -> None:
@@ -280,20 +294,12 @@ class Session(QObject):
             return
         self._refitted = before
 
-        def done(fitted: Project) -> None:
-            if adopted := adopt_fit(self.project, before, fitted):
-                self.undo_stack.amend(adopted)
-                self._refitted = adopted
-                self._announce()
-            self.fit_changed.emit()
-
-        def stopped(error: ScoreDeskError) -> None:
-            self.tasks.failed.emit(str(error))
-            self.fit_changed.emit()
+        def done(adopted: Project) -> None:
+            self._refitted = logged(self.project, adopted, "fit model")
+            self.amend(self._refitted)
 
         if changed_since_fit(before):
-            job = partial(fit, before, self.dataset, self.registry)
-            self.tasks.start("fit", "Fitting", job, done, stopped, self.fit_changed.emit)
+            self._start_fit(done, self.tasks.failed.emit)
 
     def _announce(self) -> None:
         self._catch_up()

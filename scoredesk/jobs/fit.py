@@ -68,7 +68,10 @@ def fit_each(
     """Fit every model that is out of date, or was never fitted."""
     for name, one in each_model(project).items():
         if one.model is None or (out_of_date(one) and not one.model.inherited):
-            project = in_model(project, name, lambda own: fit(own, dataset, registry, progress))
+            try:
+                project = in_model(project, name, lambda own: fit(own, dataset, registry, progress))
+            except ScoreDeskError as error:
+                raise ScoreDeskError(f"{name!r} cannot be fitted. {error}") from error
     return project
 
 

@@ -7,6 +7,7 @@ set-up reaches another when it is next opened.
 from collections.abc import Callable
 from dataclasses import fields, replace
 from itertools import count
+from operator import attrgetter
 
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.project.formulas import changed_meanings
@@ -23,6 +24,8 @@ _SET_UP = ("fit_inputs", "special", "variables")
 _OWN_SETTINGS = tuple(field.name for field in fields(Candidate) if field.name not in _SET_UP)
 _OWN_CHOICES = ("included", "method", "reviewed")
 _OWN_BINS = ("binning", "stale", "failure", "development")
+_OWN = ("pins", *_OWN_CHOICES, *_OWN_BINS)
+_shared_parts = attrgetter(*(field.name for field in fields(Variable) if field.name not in _OWN))
 
 
 def open_model(project: Project, name: str) -> Project:
@@ -170,6 +173,8 @@ def _shelved(project: Project) -> Candidate:
 
 def _restored(shared: Variable, own: Variable | None) -> Variable:
     """A column as it is set up now, with a model's own choices, and its bins if they still suit."""
+    if own is not None and _shared_parts(own) == _shared_parts(shared):
+        return own  # as nearly all are, of thousands
     fresh = Variable(shared.type)
     own = own or fresh
     binned = own if own.type.has_levels == shared.type.has_levels else fresh
@@ -193,5 +198,6 @@ def _counted_otherwise(opened: Project, shelved: Candidate) -> list[str]:
         name
         for name, then in shelved.variables.items()
         if (now := opened.variables.get(name))
+        and (now is not then or opened.special != shelved.special)
         and reading(now, opened.special) != reading(then, shelved.special)
     ]

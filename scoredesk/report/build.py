@@ -66,11 +66,13 @@ def build_report(
     dataset: Dataset | None,
     *,
     bins_only: bool = False,
+    outline: bool = False,
     progress: Progress = no_progress,
 ) -> Report:
     """A model that is out of date is refused, unless the report is to hold the bins only.
 
-    Without the data, the parts that need rows are left out, and the report says so.
+    Without the data, the parts that need rows are left out, and the report says so. An `outline`
+    has every section, but not the figures that take many fits.
     """
     target = project.target
     if target is None and project.model and project.model.inherited:
@@ -115,7 +117,11 @@ def build_report(
             facts["Left out as leaks"] = f"{listed(leaks, 10)}; see Selection for the reasons"
     if model is not None and not model.inherited:
         worth = None
-        if dataset is not None and model.terms and not (model.classes or project.pending):
+        if (
+            dataset is not None
+            and model.terms
+            and not (model.classes or project.pending or outline)
+        ):
             worth = worth_of_variables(project, dataset, progress)
         sections += [selection_section(model, project, worth), coefficients_section(model)]
         sections += [] if model.kind is Kind.BINARY else [contributions_section(model)]
@@ -142,7 +148,7 @@ def build_report(
             sections.append(indeterminates_section(diagnostics.indeterminates))
         sections.append(results.stability_section(diagnostics))
         if has_rivals(project):
-            verdict = compare_models(project, dataset, installed(), progress)
+            verdict = compare_models(project, dataset, installed(), progress, folded=not outline)
             sections.append(contest_section(verdict))
             findings.append(replace(verdict.standings.table, title="Beside its rivals"))
         for found in diagnostics.stability.values():
