@@ -38,9 +38,8 @@ def run(arguments: Namespace) -> None:
     )
     from scoredesk.io.project_file import ProjectFile
     from scoredesk.jobs import recalibrate
-    from scoredesk.jobs.baselines import with_baselines
+    from scoredesk.jobs.baselines import own_rows, with_baselines
     from scoredesk.jobs.grades import sample_named
-    from scoredesk.jobs.later_rows import own_rows
     from scoredesk.jobs.save import save
     from scoredesk.project.candidates import for_use, set_champion, standing_of
     from scoredesk.project.change_log import logged, with_step_reason

@@ -38,8 +38,8 @@ def run(arguments: Namespace) -> None:
     from scoredesk.evaluation.calibration.by_sample import notes_on
     from scoredesk.evaluation.calibration.scale import scale_table
     from scoredesk.io.project_file import ProjectFile
+    from scoredesk.jobs.baselines import own_rows
     from scoredesk.jobs.grades import calibration_tests
-    from scoredesk.jobs.later_rows import own_rows
     from scoredesk.jobs.save import save
     from scoredesk.project.candidates import champion_notices, for_use, open_model
     from scoredesk.project.change_log import logged, with_step_reason
