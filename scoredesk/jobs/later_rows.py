@@ -163,7 +163,7 @@ class LaterReader:
 
     def _in_test_period(self, dates: Any) -> Bools:
         assert self._marks is not None
-        first, last = map(np.datetime64, (self._project.split.test_from, self._marks.last_date))
+        first, last = np.array([self._project.split.test_from, self._marks.last_date], dates.dtype)
         return np.asarray((dates >= first) & (dates <= last))
 
     def _sealed(self, keys: Keys) -> Bools:

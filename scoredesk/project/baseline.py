@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.samples import read_start
 from scoredesk.core.stability import Spread
 
 Line = tuple[float, ...]
@@ -56,7 +57,8 @@ class SealMarks:
     last_date: str | None = None
 
     def __post_init__(self) -> None:
-        if not all(0 <= one < 2**48 for one in (self.whole, *self.witnesses)):
+        dated = self.last_date is None or read_start(self.last_date) == self.last_date
+        if not (dated and all(0 <= one < 2**48 for one in (self.whole, *self.witnesses))):
             raise ScoreDeskError("The marks of the sealed rows are damaged.")
 
 
@@ -95,5 +97,5 @@ class Baseline:
 
     def __post_init__(self) -> None:
         by_score = {len(self.scores), len(self.score_weights), len(self.score_bads)}
-        if len(self.bins) != len(self.blank) or len(by_score) > 1:
+        if len(self.bins) != len(self.blank) or len(by_score) > 1 or self.alike < 1:
             raise ScoreDeskError("The figures that monitoring needs are incomplete.")

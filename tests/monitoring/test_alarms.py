@@ -20,8 +20,8 @@ def test_the_g_test_is_scipy_s_in_large_samples():
 def test_small_periods_of_the_same_population_seldom_alarm(card, rows):
     found = [card.set_cutoff(520).monitor(later(rows, seed), by="month") for seed in range(1, 16)]
     assert all((one.periods["psi"] > 0.1).any() for one in found)
-    assert sum(one.status == "breach" for one in found) <= 1
-    assert sum(one.status != "ok" for one in found) <= 3
+    assert not any(one.status == "breach" for one in found)
+    assert sum(one.status != "ok" for one in found) <= 2
 
 
 def test_a_shift_is_found_in_its_period_and_its_variable(card):
@@ -142,3 +142,5 @@ def test_a_test_period_is_sealed_by_its_dates():
     refreshed = pd.concat([own.assign(income=own["income"] + 1), later(months=3)])
     periods = project.monitor(refreshed, by="quarter").periods.index
     assert list(periods) == ["2023 Q1", "2023 Q2", "2023 Q3", "2024 Q1"]
+    with pytest.raises(sd.ScoreDeskError, match="rows of the sealed test sample"):
+        project.monitor(own, start="2023-10")

@@ -11,14 +11,14 @@ from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.excluded_shares import excluded_shares
-from scoredesk.evaluation.monitoring.power import power_of
+from scoredesk.evaluation.monitoring.power import POWER, power_of
 from scoredesk.evaluation.monitoring.rows import group_size
 from scoredesk.evaluation.monitoring.scored import Scored, card_of, points_of, score_rows
 from scoredesk.evaluation.monitoring.sealed import mark_sealed
 from scoredesk.model.bands import count_cutoffs
 from scoredesk.model.diagnostics import Yardstick
 from scoredesk.project.baseline import Baseline, Counts, Line
-from scoredesk.project.fitted_model import Term
+from scoredesk.project.fitted_model import Model, Term
 from scoredesk.project.freshness import current_model, fit_inputs_of
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, no_progress
@@ -52,13 +52,21 @@ def usable_baseline(project: Project) -> Baseline | None:
     """The model's own, if it is of these rows, though perhaps on another scale."""
     model = current_model(project)
     baseline = model.baseline
-    if baseline is None or baseline.set_up != set_up_of(project):
-        return None
-    sizes = [len(counts.rows) for counts in baseline.bins]
-    bands = len(model.classes) or len(baseline.cuts) + 1
-    fits = sizes == [term.bins.size for term in model.terms] and len(baseline.bands.rows) == bands
-    fits &= bool(baseline.scores) == (model.kind is Kind.BINARY)
-    return baseline if fits else None
+    usable = baseline and baseline.set_up == set_up_of(project) and _suits(baseline, model)
+    return baseline if usable else None
+
+
+def _suits(baseline: Baseline, model: Model) -> bool:
+    """One that was damaged in its file is counted again."""
+    sizes = [term.bins.size for term in model.terms]
+    return (
+        [len(counts.rows) for counts in baseline.bins] == sizes
+        and list(map(len, baseline.points)) == ([] if model.classes else sizes)
+        and len(baseline.bands.rows) == (len(model.classes) or len(baseline.cuts) + 1)
+        and (sum(baseline.score_weights) > 0) == (model.kind is Kind.BINARY)
+        and baseline.power.keys() <= {*POWER.values(), "ks", "rmse"}
+        and (baseline.seal is None or {*baseline.seal.columns} <= {*model.names})
+    )
 
 
 def is_current(baseline: Baseline, project: Project) -> bool:

@@ -9,6 +9,7 @@ import pandas as pd
 from scoredesk.binning.evidence.periods import FEW_ROWS, Unit, readable_unit
 from scoredesk.core.arrays import Bools, Floats, Ints, ratio
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.stability import spread
 from scoredesk.evaluation.monitoring.results import ALL_PERIODS, NO_DATE
 from scoredesk.evaluation.monitoring.rows import LaterRows, joined, with_numbered_groups
 from scoredesk.project.monitoring import MOST_PERIODS, Monitoring, PeriodBy
@@ -47,7 +48,8 @@ def divide(files: Sequence[LaterRows], settings: Monitoring) -> Divided:
     if settings.start and rows.dates is not None:
         kept = np.flatnonzero(~(rows.dates < np.datetime64(settings.start)))
         if not len(kept):
-            raise ScoreDeskError(f"No row is dated {settings.start} or later.")
+            why = " ".join(files[-1].notes)  # such as that those rows are sealed
+            raise ScoreDeskError(f"No row is left from {settings.start} on. {why}".strip())
         if len(kept) < len(rows):
             notes.append(f"Rows before {settings.start} are left out: {len(rows) - len(kept):,}.")
             rows, source = rows.take(kept), source[kept]
@@ -87,8 +89,8 @@ def mature_periods(
     period, size = divided.period, len(divided.labels)
     known = divided.rows.outcome.usable
     awaited = np.ones(len(known), np.bool_) if approved is None else approved | known
-    rows = np.bincount(period[awaited], minlength=size)
-    shares = np.nan_to_num(ratio(np.bincount(period[known], minlength=size), rows))
+    rows = spread(period[awaited], size).rows
+    shares = np.nan_to_num(ratio(spread(period[known], size).rows, rows))
     enough = settings.min_known * shares[rows >= FEW_ROWS].max(initial=usual)
     return np.asarray((shares > 0) & (shares >= enough) & ~(divided.ages < settings.outcome_months))
 

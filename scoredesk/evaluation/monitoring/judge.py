@@ -22,8 +22,9 @@ from scoredesk.evaluation.monitoring.results import (
 )
 from scoredesk.project.monitoring import Limits
 
-# For all the checks of one measure together, over every period and variable.
-WATCH_P, BREACH_P = 0.05, 0.01
+# For all the checks of one measure together, over every period and variable. With all the
+# measures, chance then raises an alarm in about one run in 20, and a breach in one in 100.
+WATCH_P, BREACH_P = 0.01, 0.002
 
 
 def judged(found: Monitored, limits: Limits) -> Monitored:
@@ -101,7 +102,10 @@ def _of_outcomes(found: Monitored, period: Period) -> Iterator[Check]:
     key = POWER[found.kind]
     now, then = period.power.get(key), period.like_gini or found.training.power.get(key)
     if now and then and then.value > 0:
-        fall, error = then.value - now.value, math.hypot(now.error or math.inf, then.error or 0)
+        # A handful of rows may understate their own error, so it is at least training's, scaled.
+        usual = (then.error or 0) * math.sqrt(found.training.rows / period.judged)
+        own = math.inf if now.error is None else max(now.error, usual)
+        fall, error = then.value - now.value, math.hypot(own, then.error or 0) or math.inf
         p_value = float(ndtr(-fall / error))
         yield Check(
             period.label, Measure.POWER, "", now.value, then.value, fall / then.value, p_value

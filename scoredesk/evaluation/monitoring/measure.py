@@ -119,8 +119,8 @@ class _Measurer:
             like_gini=reference.gini_over(known.scores),
             actual=known.outcome.mean if len(known.scores) else None,
             by_band=self._bands.outturn(judged),
-            by_grade=grades and grades.outturn(judged),
-            grades=grades and reference.grade_shift(together(grades)),
+            by_grade=grades.outturn(judged) if grades else None,
+            grades=reference.grade_shift(together(grades)) if grades else None,
         )
 
     @staticmethod

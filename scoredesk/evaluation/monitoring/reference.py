@@ -8,7 +8,7 @@ import numpy as np
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.bins import Bins
 from scoredesk.core.cutoff import approved
-from scoredesk.core.stability import Shift, Spread
+from scoredesk.core.stability import Shift, Spread, spread
 from scoredesk.core.values import Values
 from scoredesk.evaluation.monitoring.baseline import is_current
 from scoredesk.evaluation.monitoring.results import Training
@@ -63,7 +63,7 @@ class Reference:
         scale, bands = self._project.grades, self.baseline.bands.spread
         assert scale is not None
         grades = scale.assign(self._scores, self._project.scaling)
-        weight = np.bincount(grades, self.baseline.score_weights, len(scale.names))
+        weight = spread(grades, len(scale.names), np.array(self.baseline.score_weights)).weight
         rows = weight * (bands.rows.sum() / weight.sum())
         return Shift("Grade", scale.names, Spread(weight, rows, bands.squares), actual)
 
@@ -129,9 +129,7 @@ class Reference:
         for (then, now), counts in zip(lines, self.baseline.bins, strict=True):
             share, old = counts.spread.share, np.array(then, np.float64)
             old -= share @ old
-            joint, alone, mean = (
-                joint + share @ (old * now),
-                alone + share @ old**2,
-                mean + share @ now,
-            )
+            joint += float(share @ (old * now))
+            alone += float(share @ old**2)
+            mean += float(share @ now)
         return joint / (alone or 1), mean

@@ -92,7 +92,8 @@ def _starts_with_own(project: Project, marks: SealMarks, keys: Keys) -> bool:
 
 def _whole(keys: Keys) -> int:
     """It depends on the order of the rows."""
-    return int(scrambled(keys + np.arange(len(keys), dtype=np.uint64)).sum() & _48_BITS)
+    placed = np.add(keys, np.arange(len(keys), dtype=np.uint64))
+    return int(scrambled(placed).sum() & _48_BITS)
 
 
 def _sieved(marks: SealMarks, keys: Keys) -> Bools:

@@ -194,7 +194,7 @@ def _method(found: Monitored) -> Section:
         "Every period is set against the training sample. A model's power on its own training "
         "rows is somewhat too good, so a small fall is to be expected.",
         "A figure past its limit raises an alarm only if chance is unlikely to explain it: at "
-        f"{WATCH_P:.0%} to be watched and {BREACH_P:.0%} for a breach, over all the checks of "
+        f"{WATCH_P:.0%} to be watched and {BREACH_P:.1%} for a breach, over all the checks of "
         "its kind together.",
         f"A period is mature once it has {settings.min_known:.0%} of the usual share of "
         f"outcomes{aged}. Until then, its outcomes raise no alarm.",

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from scoredesk.binning.evidence.certainty import SIGNIFICANCE
 from scoredesk.core.arrays import Floats
 from scoredesk.core.stability import Shift
 from scoredesk.core.target import Kind
-from scoredesk.evaluation.monitoring.judge import WATCH_P
 from scoredesk.evaluation.monitoring.outturn import Outturn
 from scoredesk.evaluation.monitoring.results import Measure, Monitored, Period, VariableFigures
 from scoredesk.project.fitted_model import PValue, write_p_value
@@ -104,7 +104,7 @@ def outturn_table(found: Monitored, heading: str, shift: Shift, outturn: Outturn
     """A ratio is marked where it is past its limit, and more than chance among so many groups."""
     actual, expected = actual_and_expected(found.kind)
     limit, tests = getattr(found.settings.limits, Measure.CALIBRATION), (outturn.rows > 0).sum()
-    odd = (outturn.p_value * tests < WATCH_P) & (np.abs(outturn.ratio - 1) >= limit.watch)
+    odd = (outturn.p_value * tests < SIGNIFICANCE) & (np.abs(outturn.ratio - 1) >= limit.watch)
     ratios = _column(replace(RATIO, title="Ratio"), outturn.ratio)
     columns = [
         _column(_KNOWN, outturn.rows),
@@ -145,7 +145,7 @@ def whole_table(
     outturn: Outturn | None,
     variable: VariableFigures | None = None,
 ) -> Table:
-    outcomes = outturn and outturn_table(found, heading, shift, outturn)
+    outcomes = outturn_table(found, heading, shift, outturn) if outturn else None
     return side_by_side(title, shares_table(found, heading, shift, variable), outcomes)
 
 

@@ -187,3 +187,4 @@ class Grid(QTableView):
         room = self.viewport().width()
         in_sight = max(min(room // self._width, len(self.cells.periods)), 1)
         self.horizontalHeader().setDefaultSectionSize(min(room // in_sight, 2 * self._width))
+        self.updateGeometries()
