@@ -226,6 +226,31 @@ def test_a_special_code_is_no_prediction(frame):
     assert "in 'bureau' are left out for every model: 400 in training." in found.notices[0]
 
 
+def test_an_incumbent_that_cannot_be_judged_stops_no_report(tmp_path, frame):
+    retired = frame.assign(bureau=frame["bureau"].where(frame["part"] == "build"))
+    project = sd.new_project(retired, "bad", ignore=["bureau", "grade"])
+    project = project.set_split(split_by="part", validation_value="check").fit()
+    project = project.add_incumbent("bureau").set_comparison(folds=None)
+    found = project.compare_models()
+    assert found.table["gini validation"].isna().to_dict() == {"Model 1": False, "bureau": True}
+    assert "'bureau' has no prediction in the validation sample" in found.notices[0]
+    project.export(tmp_path / "report.html")
+    with pytest.raises(sd.ScoreDeskError, match="no prediction in the validation"):
+        project.swap_set("bureau")
+
+
+def test_class_probabilities_are_added_one_column_at_a_time(frame):
+    chances = {f"p_{name}": 0.1 + 0.5 * (frame["grade"] == name) for name in "ABCDE"}
+    project = sd.new_project(frame[["grade", "bureau"]].assign(**chances), "grade", ignore=chances)
+    project = project.add_incumbent("p_A")
+    assert "one column for each" in project.compare_models().notices[0]
+    for name in chances:
+        project = project.add_incumbent(name)
+    contenders = project.compare_models().verdict.standings.contenders
+    assert contenders.incumbents == {"Class probabilities": "p_A"}
+    assert contenders.judged == ["Class probabilities"]
+
+
 def test_a_note_on_the_folds_names_its_model(both):
     (note,) = both.set_cuts("age", [30]).fit().compare_models().notices
     assert note.startswith("In 'Small': The hand-set bins of 'age'")

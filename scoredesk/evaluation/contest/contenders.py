@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scoredesk.core.errors import listed
+from scoredesk.core.errors import ScoreDeskError, listed
+from scoredesk.core.outcome import Outcome
 from scoredesk.core.samples import Sample
 from scoredesk.data.dataset import Dataset
 from scoredesk.evaluation.by_sample import SAMPLES, model_predictions, open_samples
 from scoredesk.evaluation.calibration.rivals import recalibration_notes
-from scoredesk.evaluation.cases import Case, Rows, make_cases
+from scoredesk.evaluation.cases import Case, Columns, Rows, make_cases
 from scoredesk.evaluation.incumbents import read_columns, saved_columns
 from scoredesk.model.applicant_cutoffs import reject_cutoffs
 from scoredesk.model.bands import Cutoffs
@@ -26,7 +27,7 @@ class Contenders:
     """`models` holds the project with each model open, the champion first.
 
     `incumbents` gives the column behind each name. `predictions` are by sample and then by name,
-    and the sample that says most about new applicants comes last. A model that is not there
+    and the sample that says most about new applicants comes last. One that is not there
     has its reason in `absent`. `rejects` are the champion's training rejects, on its card.
     """
 
@@ -71,9 +72,21 @@ def gather(project: Project, dataset: Dataset, folded: Mapping[str, Case]) -> Co
         for name, one in models.items()
         if name not in absent
     }
-    read = read_columns(champion, dataset, saved_columns(project), outcome)
-    incumbents = {f"{column} (column)" if column in models else column: column for column in read}
-    outside = {name: read[column] for name, column in incumbents.items()}
+    asked, unread = saved_columns(project), []
+    try:
+        read = _read(champion, dataset, asked, outcome)
+    except ScoreDeskError as error:  # they stay listed, so that they can be completed or removed
+        read, unread = {}, [f"No incumbent is judged. {error}"]
+    # The probabilities of several classes are one incumbent, which any of its columns stands for.
+    parts = [column for column in asked.names if column not in read]
+    incumbents, outside = {}, {}
+    for title in read or parts:
+        name = f"{title} (column)" if title in models else title
+        incumbents[name] = title if title in asked.names else parts[0]
+        if read:
+            outside[name] = read[title]
+        else:
+            absent[name] = "not judged"
 
     rounds = {str(rows): (rows, fitted) for rows in open_samples(project, assignment)}
     if folded:
@@ -95,13 +108,26 @@ def gather(project: Project, dataset: Dataset, folded: Mapping[str, Case]) -> Co
             within &= outcome.usable
             left_out[rows] = np.count_nonzero(within) - len(cases[0].predictions.predicted)
             lacking += [n for n, one in outside.items() if np.isnan(one.predicted[within]).any()]
-    notes = _rows_left_out(left_out, lacking)
+    notes = unread + _rows_left_out(left_out, lacking)
     notes += recalibration_notes({name: models[name] for name in fitted}) + _of_folds(folded)
     if list(predictions) == [Rows.TRAINING] and fitted:
         notes.append("Only training rows are judged, which flatters the larger model.")
     judged = project.champion in fitted
     rejects = reject_cutoffs(champion, dataset, Sample.TRAINING) if judged else None
     return Contenders(models, incumbents, predictions, absent, tuple(notes), rejects)
+
+
+def _read(
+    project: Project, dataset: Dataset, asked: Columns, outcome: Outcome
+) -> dict[str, Predictions]:
+    read = read_columns(project, dataset, asked, outcome)
+    assignment = dataset.assignment(project)
+    for rows in open_samples(project, assignment):
+        within = assignment.rows(SAMPLES[rows])
+        for name, one in read.items():
+            if np.isnan(one.predicted[within]).all():
+                raise ScoreDeskError(f"{name!r} has no prediction in the {rows.lower()} sample.")
+    return read
 
 
 def _rows_left_out(counts: Mapping[Rows, int], lacking: list[str]) -> list[str]:

@@ -209,7 +209,8 @@ def swap_set(
         raise ScoreDeskError("A swap set needs a binary target.")
     for name in (first, second):
         if name in contenders.absent:
-            raise ScoreDeskError(f"{name!r} is {contenders.absent[name]}: fit it first.")
+            why = f"{name!r} is {contenders.absent[name]}: fit it first."
+            raise ScoreDeskError(why if name in contenders.models else contenders.notes[0])
         if name not in contenders.names:
             raise not_found("model or incumbent", name, contenders.names)
     if first == second:

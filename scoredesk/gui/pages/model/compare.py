@@ -113,7 +113,7 @@ class CompareTab(Tab):
         self.caption.setToolTip(plain_tip(table.help))
         notes += contenders.notes if rivals and not notes else []
         show_lines(self.notes, notes, warning=False, most=2)
-        self.buttons["fit-each"].setVisible(bool(contenders.absent) and rivals)
+        self.buttons["fit-each"].setVisible(rivals and bool(contenders.absent.keys() & models))
         taken = project.contest.columns
         offered = (n for n in project.variables if compare.can_be_incumbent(project, n))
         self.incumbent.offer({name: name for name in offered if name not in taken})
