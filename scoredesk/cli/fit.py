@@ -4,21 +4,18 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from scoredesk.cli.fallbacks import add_fallback_arguments, with_fallback_flags
-from scoredesk.cli.output import print_json, print_table, show_progress, tell
+from scoredesk.cli.output import show_progress, tell
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.model_settings import FitMethod, Link, Policy, Scaling, Selection, read_range
-from scoredesk.core.target import Kind, describe_target
+from scoredesk.core.target import describe_target
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from scoredesk.core.bins import Bins
-    from scoredesk.model.card import Scorecard
-    from scoredesk.project.fitted_model import Estimate, Model
     from scoredesk.project.state import Project
 
 
@@ -97,24 +94,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    from scoredesk.cli.fit_output import print_fit, print_fit_as_json
     from scoredesk.io.project_file import ProjectFile
     from scoredesk.jobs.fit import NothingSelected, fit
     from scoredesk.jobs.open import open_data
     from scoredesk.jobs.save import save
-    from scoredesk.model.card import current_card
     from scoredesk.model.worth import worth_of_variables
     from scoredesk.plugin_host.registry import installed
     from scoredesk.project.candidates import for_use, model_to_fit, standing_of
     from scoredesk.project.change_log import logged
     from scoredesk.project.freshness import current_model
-    from scoredesk.report.worth import contributions_table, worth_table
 
     file = ProjectFile(arguments.project)
     saved = for_use(file.load())
     if arguments.name is not None:
         saved = model_to_fit(saved, arguments.name)
     saved = logged(saved, with_fallback_flags(saved, arguments), "set fallbacks")
-    project = _with_settings(saved, arguments)
+    project = _with_points_freed(_with_settings(saved, arguments), arguments.free_points)
     dataset = open_data(project)
     if project.target is not None:
         tell(describe_target(project.target))
@@ -124,34 +120,9 @@ def run(arguments: Namespace) -> None:
     except NothingSelected as error:
         raise ScoreDeskError(f"{error} Nothing is saved. See --force-in.") from error
     model = current_model(project)
-    card = current_card(project) if model.kind is Kind.BINARY else None
     save(project, dataset.frame, file)
-    worth = None
-    if arguments.worth:
-        worth = worth_table(model, worth_of_variables(project, dataset, show_progress))
-    if arguments.json:
-        added = (
-            {"worth": [dict(zip(worth.header, row, strict=True)) for row in worth.values]}
-            if worth
-            else {}
-        )
-        print_json(_as_json(model, card) | {"cutoff": project.policy.cutoff} | added)
-    else:
-        _print(model)
-        if worth is not None:
-            print()
-            print_table(worth.header, worth.texts, left=2)
-        print()
-        if card is None:
-            table = contributions_table(model)
-            print_table(
-                table.header,
-                [[shorten(c, 70, placeholder=" ...") for c in row] for row in table.texts],
-                left=2,
-            )
-            print(table.help)
-        else:
-            _print_card(card, project)
+    worth = worth_of_variables(project, dataset, show_progress) if arguments.worth else None
+    (print_fit_as_json if arguments.json else print_fit)(project, worth)
     for notice in model.notices:
         tell(notice)
     before, after = saved.policy.cutoff, project.policy.cutoff
@@ -179,125 +150,34 @@ def _with_settings(project: "Project", arguments: Namespace) -> "Project":
     return with_choices(project, **given)
 
 
+def _with_points_freed(project: "Project", names: list[str]) -> "Project":
+    """Before any fit, which those points might make impossible."""
+    from scoredesk.jobs.fixed_points import free_points
+    from scoredesk.project.change_log import logged
+
+    for name in names:
+        freed = free_points(project, name, range(_bins_of(project, name).size))
+        project = logged(project, freed, "free points")
+    return project
+
+
+def _bins_of(project: "Project", name: str) -> "Bins":
+    if (binning := project.variable(name).binning) is None:
+        raise ScoreDeskError(f"{name!r} has no bins.")
+    return binning.bins
+
+
 def _with_points(
     fitted: "Project", arguments: Namespace, refit: "Callable[[Project], Project]"
 ) -> "Project":
     """Each bin's points are read on the card as the earlier ones have left it."""
     from scoredesk.api.arguments import bin_number
     from scoredesk.core.decimals import read_number
-    from scoredesk.jobs.fixed_points import fix_points, free_points
+    from scoredesk.jobs.fixed_points import fix_points
     from scoredesk.project.change_log import logged
 
-    def bins_of(name: str) -> "Bins":
-        if (binning := fitted.variable(name).current) is None:
-            raise ScoreDeskError(f"{name!r} has no bins.")
-        return binning.bins
-
-    for name in arguments.free_points:
-        freed = free_points(fitted, name, range(bins_of(name).size))
-        fitted = refit(logged(fitted, freed, "free points"))
     for name, label, points in arguments.fix_points:
-        index = bin_number(bins_of(name), label)
+        index = bin_number(_bins_of(fitted, name), label)
         fixed = fix_points(fitted, name, index, read_number(points), arguments.reason)
         fitted = refit(logged(fitted, fixed, "fix points"))
     return fitted
-
-
-def _as_json(model: "Model", card: "Scorecard | None") -> dict[str, object]:
-    from dataclasses import asdict
-
-    def figures(estimate: "Estimate") -> dict[str, object]:
-        return {
-            "coefficient": estimate.value,
-            "std_error": estimate.error,
-            "p_value": estimate.p_value,
-        }
-
-    variables = []
-    for at, term in enumerate(model.terms):
-        bins = [
-            {"bin": label, "count": count, "effects": effects}
-            | ({"holds": term.bins.contents(i)} if term.bins.name(i) else {})
-            | (
-                {"woe": term.encoding[i], "points": card.characteristics[at].points[i]}
-                if card
-                else {}
-            )
-            for i, (label, count, effects) in enumerate(
-                zip(term.bins.labels, term.tally.sums[0], term.effects.T.tolist(), strict=True)
-            )
-        ]
-        estimate = figures(term.estimate) if term.estimate else {}
-        variables.append({"name": term.name, **estimate, "vif": term.vif, "bins": bins})
-    return {
-        "kind": model.kind,
-        "method": model.fit_inputs.selection.method,
-        "fractional": model.fractional,
-        "rows": model.rows,
-        "classes": model.classes,
-        "intercepts": list(map(figures, model.intercepts)),
-        "variables": variables,
-        "dropped": [
-            {"name": one.name, "status": one.status, "reason": one.reason, "leak": one.leak}
-            for one in model.selection_results
-            if not one.kept
-        ],
-        "scaling": card and asdict(card.scaling),
-        "notices": model.notices,
-    }
-
-
-def _print(model: "Model") -> None:
-    from scoredesk.core.bin_stats import STRENGTH_NAMES
-    from scoredesk.project.fitted_model import write_p_value
-    from scoredesk.sdk import Style
-
-    def figures(estimate: "Estimate | None") -> list[str]:
-        if estimate is None or model.kind is Kind.MULTICLASS or model.joint:
-            return []
-        return [
-            *map(Style.DECIMAL.write, (estimate.value, estimate.error)),
-            write_p_value(estimate.p_value),
-        ]
-
-    print(f"{model.title}, on {model.rows:,} training rows\n")
-    header = ["Variable", STRENGTH_NAMES[model.kind], "Coefficient", "Std error", "p-value", "VIF"]
-    rows = [
-        [term.name, Style.DECIMAL.write(term.tally.strength), *figures(term.estimate)]
-        + ([f"{term.vif:.2f}"] if term.vif else [])
-        for term in model.terms
-    ]
-    if intercept := figures(model.intercepts[0]):
-        rows.insert(0, ["(intercept)", "", *intercept, ""])
-    print_table(header[: len(rows[0])], rows)
-    if dropped := [
-        [one.name, one.status, one.reason] for one in model.selection_results if not one.kept
-    ]:
-        print()
-        print_table(["Left out", "Why", ""], dropped, left=3)
-
-
-def _print_card(card: "Scorecard", project: "Project") -> None:
-    from scoredesk.sdk import Style
-
-    weighted = card.characteristics[0].term.tally.rows is not None
-    rows = []
-    for one in card.characteristics:
-        tally, flags = one.term.tally, one.remarks(project.variables[one.name].binning)
-        counts = [tally.count, tally.row_counts[0]] if weighted else [tally.count]
-        for index, points in enumerate(one.points):
-            remarks = list(map(str, flags[index]))
-            if (observed := one.observed_woe(index)) is not None:
-                remarks.append(f"observed WoE {Style.DECIMAL.write(observed)}")
-            rows.append(
-                [
-                    "" if index else one.name,
-                    shorten(one.bins.full_label(index), 70, placeholder=" ..."),
-                    *(Style.COUNT.write(line[index]) for line in counts),
-                    Style.DECIMAL.write(one.term.encoding[index]),
-                    card.write(points),
-                    ", ".join(remarks),
-                ]
-            )
-    counted = ["Count", "Rows"] if weighted else ["Count"]
-    print_table(["Variable", "Bin", *counted, "WoE", "Points", ""], rows, left=2)

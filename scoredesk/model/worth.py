@@ -74,7 +74,7 @@ def worth_of_variables(
     if model.inherited:
         raise ScoreDeskError("Nothing of an inherited card was fitted here: refit it first.")
     if model.kind is Kind.MULTICLASS:
-        raise ScoreDeskError("With several classes, a variable has no one coefficient to trials.")
+        raise ScoreDeskError("With several classes, a variable has no one coefficient to test.")
     screening = screen(project, dataset, lambda done, total: progress(done, 4 * total))
     stepped = [step.name for step in model.steps]
     others = [name for name in screening.varying if name not in (*model.names, *stepped)]
