@@ -10,8 +10,9 @@ from scoredesk.model.bands import count_cutoffs
 from scoredesk.model.fit_notices import notices_of
 from scoredesk.model.fixed_fit import FreeFit
 from scoredesk.model.joint.fit import fit_joint
-from scoredesk.model.predict import predict_bins
+from scoredesk.model.predict import predict_as_scored
 from scoredesk.model.regression_fit import fit_regression
+from scoredesk.model.score_range import scaled_to_range
 from scoredesk.project.fitted_model import Model, Term
 from scoredesk.project.freshness import fit_inputs_of
 from scoredesk.project.span import span_of
@@ -75,7 +76,7 @@ def _training_gini(project: Project, dataset: Dataset) -> float:
     model, assignment = _model_of(project), dataset.assignment(project)
     rows, outcome = assignment.training_rows, assignment.training
     bins = (t.bins.assign(dataset.predictor(project, t.name).take(rows)) for t in model.terms)
-    risk = predict_bins(model, bins, len(outcome.y)).round(12)
+    risk = predict_as_scored(model, scaled_to_range(model, project.scaling), bins, len(outcome.y))
     return count_cutoffs(risk, outcome.y, outcome.weights, sign=-1).gini
 
 

@@ -11,7 +11,7 @@ from scoredesk.data.dataset import Dataset
 from scoredesk.data.with_rejects import with_rejects
 from scoredesk.model.design import Design
 from scoredesk.model.regression import Regression
-from scoredesk.project.fitted_model import Estimate, Model, Term
+from scoredesk.project.fitted_model import Model, Term
 from scoredesk.project.state import Project
 
 
@@ -20,6 +20,7 @@ class FreeFit:
     """A model fitted as if no points were fixed, and the project with that model's bins.
 
     `around_fixed` fits the same variables and bins again, around the points that are fixed.
+    A fixed bin's own variable is held, or its other bins would follow and undo the change.
     """
 
     project: Project
@@ -46,7 +47,7 @@ def with_fixed_points(project: Project, model: Model) -> Model:
 def refit_around(
     project: Project, dataset: Dataset, model: Model, known: Design, tick: Callable[[], None]
 ) -> Model:
-    """A WoE card's. A fixed bin is an offset, and its variable's coefficient leaves it be.
+    """A WoE card's. A variable with fixed points is an offset, and keeps its coefficient.
 
     `known` holds the training rows as the selection saw them.
     """
@@ -60,8 +61,7 @@ def refit_around(
         moved = with_them.estimates(with_them.maximum(point.columns))
         estimates = [own.moved_to(new.value) for own, new in zip(estimates, moved, strict=True)]
     by_name = dict(zip(design.names, estimates[1:], strict=True))
-    # Where no bin is left to learn from, the WoE stands as it is.
-    terms = (replace(term, estimate=by_name.get(term.name, Estimate(-1.0))) for term in model.terms)
+    terms = (replace(term, estimate=by_name.get(term.name, term.estimate)) for term in model.terms)
     deviance = regression.plain_deviance(point)
     return replace(model, intercepts=(estimates[0],), terms=tuple(terms), deviance=deviance)
 
@@ -88,12 +88,10 @@ def _around(model: Model, rows: Design) -> Design:
     names, tallies, codes, offset = [], [], [], np.zeros(len(rows.outcome.y))
     for term in model.terms:
         bins = rows.codes[rows.names.index(term.name)]
-        woe, given = np.array(term.encoding), np.zeros(term.bins.size)
-        for one in term.fixed:
-            woe[one.bin], given[one.bin] = 0, one.value
-        offset += given[bins]
-        if np.ptp(woe[term.tally.count > 0]):
+        if term.fixed:
+            offset += term.effects[0, bins]
+        else:
             names.append(term.name)
-            tallies.append(replace(term.tally, used=tuple(woe.tolist())))
+            tallies.append(term.tally)
             codes.append(bins)
     return Design(names, tallies, codes, rows.outcome, (), offset=offset)

@@ -44,26 +44,34 @@ def test_fixed_points_read_as_typed_and_the_card_stays_calibrated(project):
         fixed = project.fix_points("age", 0, before[0] + 45, reason="Policy")
     after = points(fixed, "age")
     assert after[0] == before[0] + 45
-    assert np.abs(np.subtract(after, before)[1:]).max() < 15
+    assert np.abs(np.subtract(after, before)[1:]).max() <= 1
     assert fixed.score(FRAME)["probability"].mean() == pytest.approx(FRAME["bad"].mean(), abs=0.004)
-    assert fixed.fixing_cost == pytest.approx(gini(project) - gini(fixed), abs=0.004)
+    assert fixed.fixing_cost == pytest.approx(gini(project) - gini(fixed))
     assert fixed.fixing_cost > 0.02
     assert fixed.changes.iloc[-1][["variable", "reason"]].tolist() == ["age", "Policy"]
     assert points(fixed.free_points("age"), "age") == before
+
+
+@pytest.mark.parametrize("index", [0, 1])
+def test_the_refit_does_not_undo_what_was_fixed(project, index):
+    halves = project.set_cuts("age", [45]).fit()
+    fixed = halves.fix_points("age", index, points(halves, "age")[index] - 15)
+    moved = fixed.score(FRAME)["score"] - halves.score(FRAME)["score"]
+    inside = (FRAME["age"] >= 45) == index
+    assert moved[inside].mean() - moved[~inside].mean() == pytest.approx(-15, abs=1.5)
 
 
 def test_the_rest_is_the_regression_with_an_offset(woe):
     fixed = woe.fix_points("debt", "(missing)", points(woe, "debt")[-1] - 20)
     model, table = fixed.project.model, woe.woe(FRAME, fixed.project.model.names)
     blank = FRAME["debt"].isna()
-    start = woe.coefficients["coefficient"]["debt"] * table["debt"][blank].iloc[0]
-    offset = blank * (start + 20 * np.log(2) / 20)
-    table.loc[blank, "debt"] = 0
+    offset = woe.coefficients["coefficient"]["debt"] * table.pop("debt") + blank * np.log(2)
     plain = sm.GLM(
         FRAME["bad"], sm.add_constant(table), sm.families.Binomial(), offset=offset
     ).fit()
-    assert fixed.coefficients["coefficient"].to_numpy() == pytest.approx(plain.params, abs=1e-6)
-    assert fixed.coefficients["std_error"].to_numpy() == pytest.approx(plain.bse, rel=1e-4)
+    others = fixed.coefficients.drop("debt")
+    assert others["coefficient"].to_numpy() == pytest.approx(plain.params, abs=1e-6)
+    assert others["std_error"].to_numpy() == pytest.approx(plain.bse, rel=1e-4)
     assert model.names == woe.project.model.names
 
 
@@ -95,8 +103,11 @@ def test_points_that_cannot_be_fixed(woe):
     ):
         with pytest.raises(sd.ScoreDeskError, match=cause):
             woe.fix_points(*arguments)
+
+
+def test_one_variable_must_stay_free(project):
     with pytest.raises(sd.ScoreDeskError, match="every variable"):
-        woe.fit(max_variables=1).fix_points("age", 0, 500)
+        project.fit(max_variables=1).fix_points("age", 0, 500)
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)

@@ -125,7 +125,13 @@ def _with_points(
     )
     start = np.concatenate([one.ladder @ search.steps[at] for at, one in chosen.items()])
     names = [one.fine.name for one in chosen.values()]
-    fixed = [{one.bin: one.value for one in own.fixed if around_fixed} for own in binnings]
+    free = {term.name: term.bin_effects for term in model.terms}
+    fixed = [
+        dict(enumerate(free[name])) | {one.bin: one.value for one in own.fixed}
+        if around_fixed and own.fixed
+        else {}
+        for name, own in zip(names, binnings, strict=True)
+    ]
     points = fit_points(rows, risk, binnings, start, fixed)
     terms = (
         Term(

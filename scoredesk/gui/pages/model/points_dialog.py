@@ -31,7 +31,7 @@ class PointsDialog(Dialog):
         self.free_button, fix = button("Free", self._free), button("Fix", self._fix, "primary")
         self.free_button.setVisible(fixed is not None)
         note = (
-            "The other points are fitted again around these, and the card then says what that "
+            "The other variables are fitted again around this one, and the card says what that "
             "costs in Gini. This variable keeps its bins from now on."
         )
         self.lay_out(
