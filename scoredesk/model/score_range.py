@@ -12,7 +12,9 @@ from scoredesk.model.card import make_scorecard, moved_cutoff
 from scoredesk.project.fitted_model import Model
 from scoredesk.project.state import Project
 
-_MOST_TRIES = 120
+# Rounding moves the width by a few last places, so widths on either side are tried in turn:
+# by quarters of a place and, should those step over the one that fits, by finer steps.
+_NUDGES = [side * at * step for step in (0.25, 0.04) for at in range(60) for side in (1, -1)]
 
 
 def keep_in_range(project: Project) -> Project:
@@ -47,9 +49,8 @@ def scaled_to_range(model: Model, scaling: Scaling) -> Scaling:
         return scaling
     low, high = scaling.score_range
     place, tried = 10.0**-scaling.decimals, {}
-    # Rounding moves the width by a few last places, so try widths on either side in turn.
-    for attempt in range(_MOST_TRIES):
-        width = high - low + place * (attempt // 2) * (-1) ** attempt / 4
+    for nudge in _NUDGES:
+        width = high - low + place * nudge
         pdo = round(max(width / reach * math.log(2), 1e-3), scaling.decimals + 3)
         trial = replace(scaling, base_points=0.0, pdo=pdo)
         lowest, highest = make_scorecard(model, trial).range
