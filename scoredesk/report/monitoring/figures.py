@@ -1,5 +1,6 @@
 """Monitoring's figures: their names, what they mean, and each one's value in a period."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -97,11 +98,22 @@ def shift_figure(found: Monitored) -> Figure:
     )
 
 
-def as_points(found: Monitored, metric: Metric, places: int = 2) -> Metric:
-    """A card's points line up, with the same decimals."""
-    if found.kind is not Kind.BINARY or metric.value is None:
+def aligned(metric: Metric, places: int) -> Metric:
+    """With the same decimals as its neighbours."""
+    if metric.value is None:
         return metric
     return Exact(metric.key, metric.title, metric.value, help=metric.help, decimals=places)
+
+
+def places_for(size: float | None) -> int:
+    """The decimals that give a figure of this size four digits."""
+    return min(max(3 - math.floor(math.log10(abs(size))), 0), 12) if size else 2
+
+
+def shift_places(found: Monitored) -> int:
+    if found.kind is Kind.BINARY:
+        return 2
+    return 4 if found.fractional else places_for(found.training.mean_score) + 1
 
 
 @dataclass(frozen=True)
@@ -114,7 +126,7 @@ class Line:
     measure: Measure | None = None
     variable: str = ""
     of_outcomes: bool = False
-    # The decimals, on a card, of a figure that is in points.
+    # The decimals of a figure that is in points, or in the unit of an amount.
     places: int | None = None
 
     def level(self, found: Monitored, period: Period) -> Level:
@@ -124,14 +136,14 @@ class Line:
     def metric(self, found: Monitored, period: Period | None) -> Metric:
         """None stands for the training sample."""
         metric = self.figure.of(self.training if period is None else self.value(period))
-        if self.places is not None:
-            return as_points(found, metric, self.places)
-        if period is None or metric.value is None:
+        if period is not None and metric.value is not None:
+            level = self.level(found, period)
+            doubtful = level is Level.CHANCE or (self.of_outcomes and not period.mature)
+            if tone := TONES.get(level, Tone.DOUBT if doubtful else None):
+                return Marked(**vars(metric), tone=tone)
+        if self.places is None and (self.figure.style is not Style.AMOUNT or not self.training):
             return metric
-        level = self.level(found, period)
-        doubtful = level is Level.CHANCE or (self.of_outcomes and not period.mature)
-        tone = TONES.get(level, Tone.DOUBT if doubtful else None)
-        return metric if tone is None else Marked(**vars(metric), tone=tone)
+        return aligned(metric, places_for(self.training) if self.places is None else self.places)
 
 
 def stability_lines(found: Monitored) -> list[Line]:
@@ -146,7 +158,8 @@ def stability_lines(found: Monitored) -> list[Line]:
     if training.approval is not None:
         lines.append(Line(APPROVAL, lambda one: one.approval, training.approval, Measure.APPROVAL))
     if training.mean_score is not None:
-        lines.append(Line(mean, lambda one: one.mean_score, training.mean_score, places=1))
+        places = 1 if found.kind is Kind.BINARY else None
+        lines.append(Line(mean, lambda one: one.mean_score, training.mean_score, places=places))
     return [*lines, Line(psi, lambda one: one.score.psi, None, Measure.SCORE_PSI)]
 
 
@@ -202,7 +215,7 @@ def variable_lines(found: Monitored, at: int) -> list[Line]:
     lines = [Line(VARIABLE_PSI, of(lambda one: one.shift.psi), None, Measure.VARIABLE_PSI, name)]
     if whole.moved:
         shift = of(lambda one: one.points_shift)
-        lines.append(Line(shift_figure(found), shift, variable=name, places=2))
+        lines.append(Line(shift_figure(found), shift, variable=name, places=shift_places(found)))
     # The limit is on the two together, and shows on whichever rose more.
     mostly_blank = whole.blank - whole.training_blank >= whole.unseen
     on_blank, on_unseen = (odd, None) if mostly_blank else (None, odd)

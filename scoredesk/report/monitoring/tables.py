@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoredesk.binning.evidence.certainty import SIGNIFICANCE
 from scoredesk.core.arrays import Floats
 from scoredesk.core.stability import Shift
 from scoredesk.core.target import Kind
+from scoredesk.evaluation.calibration.figures import BINOMIAL, JEFFREYS, SIGNIFICANT
 from scoredesk.evaluation.monitoring.outturn import Outturn
 from scoredesk.evaluation.monitoring.results import Measure, Monitored, Period, VariableFigures
 from scoredesk.project.fitted_model import PValue, write_p_value
@@ -17,8 +17,9 @@ from scoredesk.report.monitoring.figures import (
     RATIO,
     Line,
     actual_and_expected,
-    as_points,
+    aligned,
     shift_figure,
+    shift_places,
     variable_lines,
 )
 from scoredesk.sdk import Figure, Metric, Style, Table
@@ -31,14 +32,7 @@ _NOW = Figure("share", "Share", Style.PERCENT, "The share of this period's rows.
 _PART = Figure("psi", "Part of PSI", help="Where one side is empty, a row is shared out to both.")
 _POINTS = Figure("points", "Points", Style.AMOUNT, "What the bin adds.")
 _KNOWN = Figure("known_rows", "Known", Style.COUNT, "The rows that have an outcome.")
-_IF_RIGHT = "if the model is right"
-_TWO_SIDED = Figure("p_value", "p-value", help=f"The chance of such a gap either way, {_IF_RIGHT}.")
-_BINOMIAL = Figure("binomial_p", "Binomial p", help=f"The chance of so many bads, {_IF_RIGHT}.")
-_JEFFREYS = Figure(
-    "jeffreys_p",
-    "Jeffreys p",
-    help="The probability that the true rate is no higher than expected.",
-)
+_TWO_SIDED = Figure("p_value", "p-value", help="The chance of such a gap, if the model is right.")
 
 
 def shown(metric: Metric) -> Cell:
@@ -93,10 +87,10 @@ def shares_table(
     if variable is not None and variable.moved:
         points = _POINTS if found.kind is Kind.BINARY else replace(_POINTS, title="Effect")
         moved = _column(replace(shift_figure(found), title="Shift"), np.array(variable.moved))
-        columns += [
-            _column(points, np.array(variable.points)),
-            [as_points(found, m) for m in moved],
-        ]
+        places, added = shift_places(found), _column(points, np.array(variable.points))
+        if found.kind is not Kind.BINARY:
+            added = [aligned(one, places) for one in added]
+        columns += [added, [aligned(one, places) for one in moved]]
     return _table("shares", heading, shift, columns)
 
 
@@ -104,7 +98,7 @@ def outturn_table(found: Monitored, heading: str, shift: Shift, outturn: Outturn
     """A ratio is marked where it is past its limit, and more than chance among so many groups."""
     actual, expected = actual_and_expected(found.kind)
     limit, tests = getattr(found.settings.limits, Measure.CALIBRATION), (outturn.rows > 0).sum()
-    odd = (outturn.p_value * tests < SIGNIFICANCE) & (np.abs(outturn.ratio - 1) >= limit.watch)
+    odd = (outturn.p_value * tests < SIGNIFICANT) & (np.abs(outturn.ratio - 1) >= limit.watch)
     ratios = _column(replace(RATIO, title="Ratio"), outturn.ratio)
     columns = [
         _column(_KNOWN, outturn.rows),
@@ -114,7 +108,7 @@ def outturn_table(found: Monitored, heading: str, shift: Shift, outturn: Outturn
     ]
     tested, help = {_TWO_SIDED: outturn.p_value}, ""
     if (calibration := outturn.calibration) and found.kind is Kind.BINARY:
-        tested = {_BINOMIAL: calibration.binomial, _JEFFREYS: calibration.jeffreys}
+        tested = {BINOMIAL: calibration.binomial, JEFFREYS: calibration.jeffreys}
         test = calibration.hosmer_lemeshow()
         help = (
             f"Hosmer-Lemeshow: χ² {test.statistic:.1f} on {test.degrees} degrees of freedom, "
