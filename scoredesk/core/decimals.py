@@ -78,6 +78,12 @@ def closed_edge(cut: float) -> float | None:
     return edge + 0.0 if short else None
 
 
+def write_edge(cut: float) -> str:
+    """A cut, as `>25` where it lies just above 25."""
+    edge = closed_edge(cut)
+    return write_cut(cut) if edge is None else f">{write_cut(edge)}"
+
+
 def read_number(text: str) -> float:
     """A finite number as someone typed it, with either decimal mark."""
     typed = re.sub(r"[\s_']", "", text).replace("−", "-")

@@ -14,6 +14,8 @@ from scoredesk.project.fitted_model import Term
 from scoredesk.project.state import ColumnType, Project
 
 _MOST_OWN_DECIMALS = 2
+# A bin under this share is flagged in the editor, and a refit tempers such a bin of blanks.
+_USUAL_MIN_SHARE = 0.05
 
 
 def no_counts(bins: Bins) -> BinStats:
@@ -40,7 +42,8 @@ def with_card_in_editor(project: Project) -> Project:
         variable, bins = project.variables.get(term.name), bins_to_edit(term)
         if variable and bins.numeric == (variable.type is ColumnType.NUMBER):
             method = project.method_for(term.name)
-            binning = Binning(bins, no_counts(bins), method, Trend.NONE, 0.0, hand_edited=True)
+            share = method.limits.min_share or _USUAL_MIN_SHARE
+            binning = Binning(bins, no_counts(bins), method, Trend.NONE, share, hand_edited=True)
             changed[term.name] = replace(variable, binning=binning, stale=True, failure="", pins=())
     return project.with_variables(changed)
 

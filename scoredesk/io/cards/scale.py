@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -104,10 +104,10 @@ def scaling_for(
         doubts.append(Doubt(text, "pdo", settled=bool(said)))
     parts |= said
     if len(parts) == len(_PARTS):
-        return Scaling(**asdict(plain) | parts)
+        return replace(plain, **parts)
     if said:
         lacking = next(part for part in _PARTS if part not in parts)
         raise Misread("A scale needs all three of base points, base odds and PDO.", lacking)
     low, high = ends
-    unstated = {"base_points": (low + high) / 2, "base_odds": 1.0, "gives_odds": False}
-    return Scaling(**asdict(plain) | unstated | {"pdo": max((high - low) / _DOUBLINGS, 1e-3)})
+    pdo = max((high - low) / _DOUBLINGS, 1e-3)
+    return replace(plain, base_points=(low + high) / 2, base_odds=1.0, pdo=pdo, gives_odds=False)

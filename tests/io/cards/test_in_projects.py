@@ -149,3 +149,14 @@ def test_the_command(tmp_path, capsys):
     assert main(["fit", project]) == main(["models", project]) == 0
     names = list(sd.open_project(project).project.candidates)
     assert names == ["Model 1", "p", "Older", "p refitted"]
+
+
+def test_a_card_without_a_scale_is_judged_at_its_cutoff(counted):
+    at_450 = counted.set_cutoff(450)
+    approved = SCORES["scorecardpy"] >= 450
+    assert at_450.evaluate().table["recall"].iloc[0] == pytest.approx(
+        (~approved)[LOANS["bad"] == 1].mean()
+    )
+    both = at_450.import_card(MADE / "optbinning_reversed.csv", name="Other")
+    swapped = both.swap_set("scorecardpy")
+    assert swapped["share"].iloc[-1] == pytest.approx(approved.mean())

@@ -16,7 +16,7 @@ from scoredesk.binning.table_columns import (
 )
 from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.binning import Flag
-from scoredesk.core.decimals import write_cut
+from scoredesk.core.decimals import write_edge
 from scoredesk.gui.pages.bins.bin_flags import MARKS, WORDS, decision, explain, gravest
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.widgets.aligned import writer_for
@@ -150,8 +150,8 @@ class BinFields:
 
     def _cut(self) -> Slot:
         editor, bins = self._editor, self._binning.bins
-        texts = [*map(write_cut, bins.cuts)]
-        settled = map(write_cut, editor.committed.bins.cuts if editor.committed else ())
+        texts = [*map(write_edge, bins.cuts)]
+        settled = map(write_edge, editor.committed.bins.cuts if editor.committed else ())
         field = Field(
             CUT,
             lambda index: texts[index] if index < len(texts) else "",

@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QMouseEvent
 
 from scoredesk.core.arrays import Floats
+from scoredesk.core.model_settings import MOST_DECIMALS
 from scoredesk.core.samples import Sample
 from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import Work
@@ -110,7 +111,7 @@ class CutoffTab(Tab):
         project = self.work.session.project
         policy = project.policy
         self.cutoff.blockSignals(True)
-        self.cutoff.setDecimals(project.scaling.decimals)
+        self.cutoff.setDecimals(self._decimals)
         self.cutoff.blockSignals(False)
         self.gain.show_value(policy.gain)
         self.loss.show_value(policy.loss)
@@ -154,9 +155,15 @@ class CutoffTab(Tab):
         heading = "All applicants" if self._diagnostics.rejects else "Sample"
         self.table.show_rows([Field(heading, lambda one: one.name.title()), *fields], list(found))
 
+    @property
+    def _decimals(self) -> int:
+        """An inherited card's points may have more than anyone would put in a cut-off."""
+        decimals = self.work.session.project.scaling.decimals
+        return decimals if decimals <= MOST_DECIMALS else 2
+
     def _drag(self, cutoff: float, _series: int) -> None:
         if self._diagnostics is not None:
-            self._dragged = round(cutoff, self.work.session.project.scaling.decimals)
+            self._dragged = round(cutoff, self._decimals)
             self._show(self._dragged)
 
     def _release(self) -> None:
