@@ -8,7 +8,7 @@ from functools import cache, partial
 import numpy as np
 
 from scoredesk.core.arrays import Bools
-from scoredesk.core.cutoff import score_at, threshold_of
+from scoredesk.core.cutoff import last_approved, score_at, threshold_of
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.samples import Sample
@@ -106,6 +106,12 @@ def evaluate_project(
             rejects = reject_cutoffs(project, dataset, Sample.TRAINING) if has_card else None
             cutoff = _most_profitable(learnt, rejects, project)
         comparison = comparison.at(threshold_of(cutoff, project.scaling), card.scale)
+    elif (
+        model and has_card and not project.scaling.gives_odds and project.policy.cutoff is not None
+    ):
+        declined = last_approved(project.policy.cutoff, project.scaling)
+        declined -= project.scaling.sign * 10.0**-project.scaling.decimals
+        comparison = comparison.at(round(declined, project.scaling.decimals))
     return replace(comparison, notes=(*_notes(project, assignment, chosen), *comparison.notes))
 
 

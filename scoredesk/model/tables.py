@@ -6,6 +6,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.model_settings import Policy
 from scoredesk.core.samples import Sample
 from scoredesk.core.stability import Stability
@@ -33,6 +34,7 @@ def coefficients(model: Model) -> pd.DataFrame:
 
     A joint card also has a row for each bin, with what that adds to the log-odds of the event.
     """
+    _refuse_inherited(model)
     if model.by_bin:
         effects = {(INTERCEPT, ""): [intercept.value for intercept in model.intercepts]}
         for term in model.terms:
@@ -49,7 +51,13 @@ def coefficients(model: Model) -> pd.DataFrame:
     )
 
 
+def _refuse_inherited(model: Model) -> None:
+    if model.inherited:
+        raise ScoreDeskError("An inherited card has only its points: see `card`, or refit it.")
+
+
 def contributions(model: Model) -> pd.DataFrame:
+    _refuse_inherited(model)
     found = contributions_of(model)
     index = pd.MultiIndex.from_arrays([found.variables, found.bins], names=["variable", "bin"])
     values = np.column_stack([one.values for one in found.columns])

@@ -80,6 +80,8 @@ def out_of_date(project: Project) -> str:
     model = project.model
     if model is None:
         return ""
+    if model.inherited and project.target and project.target.kind is not model.kind:
+        return _CHANGES["target"]
     if model.inherited:
         return _in_words(_rewritten(project, model) | _retyped(project, model))
     now = fit_inputs_of(project)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from scoredesk.core.bins import Bins
-from scoredesk.core.decimals import write_cut
+from scoredesk.core.decimals import write_edge
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.values import level_name
 from scoredesk.project.settings import follow_inputs, outdate, set_type
@@ -47,7 +47,7 @@ def cuts_of(bins: Bins, order: Sequence[str] | None) -> tuple[float, ...]:
 
 
 def cut_name(cut: float, order: Sequence[str] | None) -> str:
-    return write_cut(cut) if order is None else order[int(cut)]
+    return write_edge(cut) if order is None else order[int(cut)]
 
 
 def cut_before(level: object, order: Sequence[str]) -> float:
