@@ -77,7 +77,10 @@ def _is_share(outcome: Outcome, link: Link) -> bool:
             f"A logit needs a share from 0 to 1, but the target runs from {outcome.y.min():g} to "
             f"{outcome.y.max():g}. Derive the share first, or use the linear link."
         )
-    return bool(share and (link is Link.LOGIT or (beyond <= 0).mean() >= _LEAST_INSIDE))
+    if link is Link.LOGIT or not share:
+        return bool(share)
+    counts = beyond.max() > 0 and not (outcome.y % 1).any()  # such as 0, 1 or 2 claims
+    return bool(not counts and (beyond <= 0).mean() >= _LEAST_INSIDE)
 
 
 def _squared_errors(design: Design, point: Point) -> tuple[float, float]:

@@ -75,7 +75,9 @@ class Preview(QStackedWidget):
         def job(progress: Progress) -> str | list[Line]:
             if FORMATS[request.format].scores:
                 return code_for(project, dataset, request)
-            report = build_report(project, dataset, bins_only=request.bins_only, progress=progress)
+            report = build_report(
+                project, dataset, bins_only=request.bins_only, outline=True, progress=progress
+            )
             return [
                 (depth, one.title, one.summary or report.title)
                 for section in report.sections
