@@ -224,6 +224,7 @@ def test_a_special_code_is_no_prediction(frame):
     gini = 2 * roc_auc_score(kept["bad"], -kept["bureau"]) - 1
     assert found.table.loc["bureau", "gini training"] == pytest.approx(gini)
     assert "in 'bureau' are left out for every model: 400 in training." in found.notices[0]
+    assert "Only rows that every incumbent predicts" in found.verdict.standings.table.help
 
 
 def test_an_incumbent_that_cannot_be_judged_stops_no_report(tmp_path, frame):

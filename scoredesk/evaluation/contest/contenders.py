@@ -37,6 +37,7 @@ class Contenders:
     absent: dict[str, str]
     notes: tuple[str, ...]
     rejects: Cutoffs | None = None
+    leaves_out_rows: bool = False
 
     @property
     def names(self) -> list[str]:
@@ -106,7 +107,7 @@ def gather(project: Project, dataset: Dataset, folded: Mapping[str, Case]) -> Co
         if cases := make_cases(own | outside, {rows: within}, skip_blanks=True):
             predictions[title] = {case.name: case.predictions for case in cases}
             within &= outcome.usable
-            left_out[rows] = np.count_nonzero(within) - len(cases[0].predictions.predicted)
+            left_out[rows] = int(within.sum()) - len(cases[0].predictions.predicted)
             lacking += [n for n, one in outside.items() if np.isnan(one.predicted[within]).any()]
     notes = unread + _rows_left_out(left_out, lacking)
     notes += recalibration_notes({name: models[name] for name in fitted}) + _of_folds(folded)
@@ -114,7 +115,7 @@ def gather(project: Project, dataset: Dataset, folded: Mapping[str, Case]) -> Co
         notes.append("Only training rows are judged, which flatters the larger model.")
     judged = project.champion in fitted
     rejects = reject_cutoffs(champion, dataset, Sample.TRAINING) if judged else None
-    return Contenders(models, incumbents, predictions, absent, tuple(notes), rejects)
+    return Contenders(models, incumbents, predictions, absent, tuple(notes), rejects, bool(lacking))
 
 
 def _read(

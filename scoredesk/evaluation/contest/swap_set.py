@@ -166,7 +166,8 @@ class SwapSet:
             return 1.0
         parts = swapped * (actual.y - np.average(actual.y, weights=np.abs(swapped)))
         if actual.groups is not None:
-            parts = np.bincount(np.unique(actual.groups, return_inverse=True)[1], parts)
+            group = np.unique(actual.groups, return_inverse=True)[1]
+            parts = np.bincount(group, parts).astype(np.float64)
         return math.erfc(abs(parts.sum()) / math.sqrt(2 * parts @ parts)) if parts.any() else 1.0
 
     def _rule(self, name: str, queue: Queue) -> str:
