@@ -47,8 +47,9 @@ def scaled_to_range(model: Model, scaling: Scaling) -> Scaling:
     reach *= math.prod(one.slope for one in model.recalibrations)
     if scaling.score_range is None or model.kind is not Kind.BINARY or not reach:
         return scaling
-    low, high = scaling.score_range
     place, tried = 10.0**-scaling.decimals, {}
+    first, last = (round(end / place, 6) for end in scaling.score_range)
+    low, high = math.ceil(first) * place, math.floor(last) * place
     for nudge in _NUDGES:
         width = high - low + place * nudge
         pdo = round(max(width / reach * math.log(2), 1e-3), scaling.decimals + 3)

@@ -90,6 +90,7 @@ _POINTS = {
 }
 _ALL = _SELECTION | _POINTS
 _LINKS = {Link.AUTO: "Automatic", Link.LINEAR: "Linear", Link.LOGIT: "Logit"}
+_METHODS = {FitMethod.WOE: "Regression", FitMethod.JOINT: "Joint card"}
 
 
 class SettingsForm(QWidget):
@@ -129,6 +130,9 @@ class SettingsForm(QWidget):
         tip = "The logit keeps a share, such as a loss rate, within 0 and 1. Automatic tells which."
         self.link = Choice(_LINKS, lambda link: self._select(link=link), tip)
         add_field(self._selection, "Link", self.link)
+        tip = "How this model is fitted. To keep it as it is too, make a new model first."
+        self.method = Choice(_METHODS, lambda method: self._select(method=method), tip)
+        add_field(self._selection, "Method", self.method)
         self._points = QWidget()
         heading = label("Points", "heading")
         self._points.setLayout(column(4, heading, points, self.riskier, spacing=4))
@@ -153,6 +157,10 @@ class SettingsForm(QWidget):
             self._selection.setRowVisible(self.fields[name], stepwise)
         self._selection.setRowVisible(self.link, kind is Kind.CONTINUOUS)
         self.link.show_value(project.selection.link)
+        method = project.selection.method
+        self._selection.setRowVisible(self.method, kind is Kind.BINARY or method is FitMethod.JOINT)
+        self.method.show_value(method)
+        self.method.setEnabled(self._work.session.has_data)
         self.range.show_value(" to ".join(map(write_number, project.scaling.score_range or ())))
         self.riskier.setChecked(project.scaling.higher_is_riskier)
         self._points.setVisible(kind is Kind.BINARY)
