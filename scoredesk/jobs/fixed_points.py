@@ -8,6 +8,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.fixed_points import FixedPoints
 from scoredesk.core.overrides import SetTo
 from scoredesk.model.card import current_card
+from scoredesk.model.fixed_fit import with_fixed_points
 from scoredesk.project.freshness import current_model
 from scoredesk.project.state import Project
 
@@ -44,7 +45,9 @@ def fix_points(project: Project, name: str, index: int, points: float, reason: s
     }
     reason = " ".join(reason.split())
     fixed[index] = FixedPoints(index, SetTo.NUMBER, effect, 0, reason, float(points), scaling)
-    return _with(project, name, tuple(fixed[at] for at in sorted(fixed)))
+    changed = _with(project, name, tuple(fixed[at] for at in sorted(fixed)))
+    with_fixed_points(changed, current_model(project))  # refuses what no fit could keep
+    return changed
 
 
 def free_points(project: Project, name: str, indices: Collection[int]) -> Project:
