@@ -80,8 +80,8 @@ def holds_numbers(column: "pd.Series[Any]") -> bool:
 
 
 def _has_words_among_numbers(column: "pd.Series[Any]", *, all_text: bool) -> bool:
-    sample = column.iloc[:: len(column) // _SAMPLE + 1]
-    if all_text and pd.to_numeric(sample, errors="coerce").isna().all():
+    sample = column.array[:: len(column) // _SAMPLE + 1]
+    if all_text and pd.isna(pd.to_numeric(np.asarray(sample.unique()), errors="coerce")).all():
         return False
     counts = column.value_counts(sort=False)
     cells = pd.Series(counts.index)

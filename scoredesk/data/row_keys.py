@@ -26,7 +26,7 @@ _MANY_COLUMNS = 64
 _ID_NAME = re.compile(r"\b(id|key|uuid|guid)$|编号")
 _NUMBERED = re.compile(r"(.*?)[0-9]{1,15}")
 # Its own copy, since these keys must outlast any change to how cells are read.
-_TRUTH = {"true": "1", "false": "0"}
+_AS_NUMBERS = {"true": 1.0, "false": 0.0, "": np.nan}
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,12 +111,17 @@ def cell_keys(column: "pd.Series[Any]") -> Keys:
     found, distinct = pd.factorize(column)
     if not isinstance(distinct.dtype, pd.StringDtype):
         distinct = pd.Index([level_name(value) for value in distinct.tolist()], dtype="str")
-    text = pd.Series(distinct).str.strip().str.lower().replace(_TRUTH)
-    keys = pd.util.hash_array(text.to_numpy(object), categorize=False)
-    # Not past 15 digits, at which codes that differ would be the same number.
-    numeric = text.str.fullmatch(r"[-+]?[0-9]{1,15}(\.[0-9]*)?(e[-+]?[0-9]+)?").to_numpy(bool)
-    keys[numeric] = _number_keys(text[numeric].to_numpy(np.float64))
-    keys[(text == "").to_numpy(bool)] = 0
+    text = pd.Series(distinct).str.strip().str.lower()
+    cells = np.array(text, dtype=object)
+    keys = pd.util.hash_array(cells, categorize=False)
+    # A sign or a digit sorts before a colon, so this spares most columns of words the pattern.
+    if (cells < ":").any():
+        # Not past 15 digits, at which codes that differ would be the same number.
+        numeric = text.str.fullmatch(r"[-+]?[0-9]{1,15}(\.[0-9]*)?(e[-+]?[0-9]+)?").to_numpy(bool)
+        keys[numeric] = _number_keys(text[numeric].to_numpy(np.float64))
+    for word, number in _AS_NUMBERS.items():
+        if (same := cells == word).any():
+            keys[same] = _number_keys(np.array([number]))
     return np.append(keys, np.uint64(0))[found]
 
 

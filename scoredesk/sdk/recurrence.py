@@ -32,24 +32,25 @@ def best_among(
     `objective[start, end]` is what a bin is worth, where that is not its part of the strength.
     """
     every = math.ceil(len(positions) / most_positions(problem)) or 1
-    allowed = np.union1d(positions[::every], problem.pins).astype(np.int64)
+    allowed = np.array(sorted({*np.asarray(positions[::every]).tolist(), *problem.pins}), np.int64)
     grid = problem.on_grid(allowed)
-    edges = np.arange(grid.size + 1)
-    pinned = np.isin(edges, [0, *grid.pins, grid.size])
+    edges, whole = np.arange(grid.size + 1), grid.tally([])
+    pinned = np.zeros(len(edges), dtype=np.bool_)
+    pinned[[0, *grid.pins, grid.size]] = True
     # Arrays of bins are indexed by start, then end.
-    cells = grid.sums[:, np.newaxis, edges] - grid.sums[:, edges, np.newaxis]
-    sizes = grid.measures[:, edges]
+    cells = grid.sums[:, np.newaxis, :-1] - grid.sums[:, :-1, np.newaxis]
+    sizes = grid.measures[:, :-1]
     fits = (sizes[:, None] >= sizes[:, :, None] + grid.needs[:, None, None]).all(axis=0)
-    segment = np.cumsum(pinned)
+    segment = pinned.cumsum()
     # Rows that pins fence in make a bin however few they are: the host has allowed that.
-    fits = (fits | np.outer(pinned, pinned)) & (edges[:, None] < edges)
+    fits = (fits | (pinned[:, None] & pinned)) & (edges[:, None] < edges)
     fits &= segment[:, None] == (segment - pinned)[None]
-    worth = np.full(fits.shape, -np.inf)
     if objective is None:
-        worth[fits] = grid.tally([]).worth(cells[:, fits])
+        worth = np.full(fits.shape, -np.inf)
+        worth[fits] = whole.worth(cells[:, fits])
     else:
-        ends = [0, *allowed, problem.size]
-        worth[fits] = objective[np.ix_(ends, ends)][fits]
+        ends = np.concatenate(([0], allowed, [problem.size]))
+        worth = np.where(fits, objective.take(ends, axis=0).take(ends, axis=1), -np.inf)
     worth = worth - grid.bin_price - _LEAST_PRICE
     least_chi = 0.0
     if grid.max_p_value < 1:
@@ -57,7 +58,7 @@ def best_among(
 
         least_chi = float(chdtri(_freedom(grid.kind, grid.sums[:, -1]), grid.max_p_value))
     chain = _best_chain(
-        np.ascontiguousarray(np.moveaxis(grid.tally([]).as_evidence(cells), 0, -1)),
+        np.ascontiguousarray(whole.as_evidence(cells).transpose(1, 2, 0)),
         worth,
         _level(grid.kind, cells),
         pinned & problem.loose_pins,
@@ -160,7 +161,8 @@ def _best_chain(
     count, phases = len(worth), 1 + (first != last)
     values = np.full((count, count, phases * max_bins), -math.inf)
     parents = np.zeros(values.shape, dtype=np.int32)
-    reached = np.zeros((count, count), dtype=np.bool_)
+    # The most bins of any chain that is kept for a last bin.
+    reached = np.zeros((count, count), dtype=np.int64)
     for end in range(count):
         values[0, end, 0], reached[0, end] = worth[0, end], worth[0, end] > -math.inf
     for edge in range(1, count - 1):
@@ -168,7 +170,7 @@ def _best_chain(
         for start in range(edge):
             if not reached[start, edge]:
                 continue
-            lefts = cells[start]
+            lefts, most = cells[start], min(reached[start, edge] + 1, max_bins)
             for end in range(edge + 1, count):
                 if worth[edge, end] == -math.inf:
                     continue
@@ -184,11 +186,12 @@ def _best_chain(
                     for new_phase in range(phase, phases):
                         if not (turns if new_phase else goes_on):
                             continue
-                        for bins in range(1, max_bins):
+                        for bins in range(1, most):
                             old, new = phase * max_bins + bins - 1, new_phase * max_bins + bins
                             value = values[start, edge, old] + worth[edge, end]
                             if value > values[edge, end, new] + _TIE:
-                                values[edge, end, new], reached[edge, end] = value, True
+                                values[edge, end, new] = value
+                                reached[edge, end] = max(reached[edge, end], bins + 1)
                                 parents[edge, end, new] = 2 * start + phase
 
     best, start, state = -math.inf, 0, 0

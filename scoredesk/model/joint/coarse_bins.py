@@ -1,17 +1,17 @@
 """The bins that follow a variable's effect most closely, within its limits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from scoredesk.binning.problem import Solution, VariableProblem
 from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.binning import Binning
 from scoredesk.core.limits import Trend
 from scoredesk.model.joint.fine_classes import FineClasses
+from scoredesk.model.joint.isotonic import in_shape
 from scoredesk.model.joint.ladder import HANDFUL, ladder
 from scoredesk.sdk import Problem
 from scoredesk.sdk.recurrence import best_among, keeps_limits
@@ -54,11 +54,11 @@ class Coarse:
         search, solution = self.fine.search, self.solution
         if search is None or solution is None:
             return self
-        problem, positions = replace(_loosened(search), trend=solution.trend), solution.positions
-        by_value = np.zeros(problem.size)
+        positions, by_value = solution.positions, np.zeros(search.problem.size)
         by_value[_values_of(self.fine)] = effects[self.homes[: self.fine.bins.regular]]
         gaps = np.abs(by_value[positions] - by_value[positions - 1])
         for at in np.argsort(gaps, kind="stable")[: np.count_nonzero(gaps < _IDLE)]:
+            problem = replace(_loosened(search), trend=solution.trend)
             if keeps_limits(problem, fewer := np.delete(positions, at)):
                 return _cut(self.fine, fewer, solution.trend)
         return self
@@ -89,14 +89,19 @@ def shapes_of(fine: FineClasses, effect: Floats, weights: Floats, price: float) 
     weight = np.bincount(value, weights[:regular]).astype(np.float64)
     effect = np.bincount(value, (weights * effect)[:regular]) / weight
     return [
-        Shape(trend, _in_shape(effect, weight, trend), weight, cost)
+        Shape(trend, in_shape(effect, weight, trend), weight, cost)
         for trend, cost in _trends(fine, price)
         if not cost or weight @ effect**2 > cost
     ]
 
 
-def nearest_bins(fine: FineClasses, shape: Shape, price: float) -> Coarse:
-    """By weighted least squares, with a price on each bin. Observed rates keep the trend too."""
+def nearest_bins(
+    fine: FineClasses, shape: Shape, price: float, tried: Iterable[Coarse] = ()
+) -> Coarse:
+    """By weighted least squares, with a price on each bin. Observed rates keep the trend too.
+
+    Bins that are among those already `tried` are not counted again.
+    """
     assert fine.search is not None
     usual = fine.search.problem
     running = np.zeros((2, usual.size + 1))
@@ -111,7 +116,13 @@ def nearest_bins(fine: FineClasses, shape: Shape, price: float) -> Coarse:
         worth[1:-1] -= _DIGIT * price * fine.extra_digits[:, np.newaxis]
     problem = replace(_loosened(fine.search), trend=shape.trend, bin_price=price)
     positions = best_among(problem, np.arange(1, usual.size), worth)
-    return Coarse(fine, fine.start) if positions is None else _cut(fine, positions, shape.trend)
+    if positions is None:
+        return Coarse(fine, fine.start)
+    for known in tried:
+        was = known.solution
+        if was and was.trend is shape.trend and np.array_equal(was.positions, positions):
+            return known
+    return _cut(fine, positions, shape.trend)
 
 
 def _under(running: Floats, least: float) -> Bools:
@@ -158,24 +169,3 @@ def _trends(fine: FineClasses, price: float) -> Iterator[tuple[Trend, float]]:
         yield trend, 0.0
     if asked is Trend.AUTO:
         yield from ((turn, _TURN * price) for turn in (Trend.PEAK, Trend.VALLEY) if turn is not own)
-
-
-def _in_shape(effect: Floats, weights: Floats, trend: Trend) -> Floats:
-    if trend.directions is None:
-        return effect
-    first, last = trend.directions
-
-    def side(part: slice, direction: int) -> Floats:
-        found = isotonic_regression(effect[part], weights=weights[part], increasing=direction > 0)
-        return np.asarray(found.x)
-
-    if first == last:
-        return side(slice(None), first)
-    # The best turn is at one of the effect's own.
-    padded = np.pad(first * effect, 1, constant_values=-np.inf)
-    tops = np.flatnonzero((padded[1:-1] >= padded[:-2]) & (padded[1:-1] > padded[2:]))
-    turns = (
-        np.append(side(slice(turn), first), side(slice(turn, None), last))
-        for turn in tops.clip(1).tolist()
-    )
-    return max(turns, key=lambda shaped: weights @ shaped**2)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -39,7 +39,7 @@ class Rows:
     @cached_property
     def blocks(self) -> list[slice]:
         """Where each variable lies in a vector over the classes."""
-        return [slice(*ends) for ends in pairwise(self.starts.tolist())]
+        return slices_of(self.sizes)
 
     def merged(self, homes: dict[int, Ints], sizes: Sequence[int]) -> "Rows":
         """Some of the variables, with each class put into its home."""
@@ -60,18 +60,18 @@ class Rows:
     def crossed(self, values: Floats) -> Floats:
         """The sum of the rows' values in each pair of classes."""
         self.tick()
-        table = np.zeros((self.starts[-1], self.starts[-1]))
+        table = np.diag(self.totals(values))
 
         def fill(first: int) -> None:
             _cross(self.codes, self.starts, values, first, table)
 
-        # Each variable fills its own lines, so the sums are the same on any number of cores.
+        # Each variable fills its own cells, so the sums are the same on any number of cores.
         if len(values) > _BLOCK_ROWS:
             map_on_cores(fill, range(len(self.sizes)), lambda done, total: self.tick())
         else:
             for first in range(len(self.sizes)):
                 fill(first)
-        return np.asarray(table + table.T + np.diag(self.totals(values)))
+        return table
 
     def deviance(self, y: Floats, log_odds: Floats) -> float:
         return float(self.weights @ losses(y, log_odds))
@@ -91,6 +91,26 @@ class Rows:
         ):
             share /= 2
         return share
+
+
+def between(table: Floats, shapes: Sequence[Floats], blocks: Sequence[slice]) -> Floats:
+    """A symmetric table between classes, as one between some variables' shapes over them.
+
+    Each variable has its `shapes`, one a column, and its place among the classes in `blocks`.
+    """
+    places = slices_of([own.shape[1] for own in shapes])
+    size = places[-1].stop if places else 0
+    half, found = np.empty((size, len(table))), np.empty((size, size))
+    for own, block, place in zip(shapes, blocks, places, strict=True):
+        np.matmul(own.T, table[block], out=half[place])
+        found[: place.stop, place] = above = half[: place.stop, block] @ own
+        found[place, : place.stop] = above.T
+    return found
+
+
+def slices_of(sizes: Sequence[int]) -> list[slice]:
+    """Where parts of these sizes lie, one after another."""
+    return [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
 
 
 def losses(y: Floats, log_odds: Floats) -> Floats:
@@ -133,6 +153,7 @@ def _cross(codes: Codes, starts: Ints, values: Floats, first: int, table: Floats
         stride = np.uint64(width)
         for row in range(len(values)):
             cells[left[row] * stride + right[row]] += values[row]
-        table[starts[first] : starts[first + 1], starts[second] : starts[second + 1]] = (
-            cells.reshape(height, width)
-        )
+        for down in range(height):
+            for across in range(width):
+                one, other = starts[first] + down, starts[second] + across
+                table[one, other] = table[other, one] = cells[down * width + across]

@@ -14,7 +14,7 @@ from scoredesk.core.model_settings import Selection
 from scoredesk.model.joint.coarse_bins import Coarse, nearest_bins, shapes_of
 from scoredesk.model.joint.fine_classes import FineClasses
 from scoredesk.model.joint.ladder import TETHER, best_steps, tether, without_intercept
-from scoredesk.model.joint.rows import Rows
+from scoredesk.model.joint.rows import Rows, between
 from scoredesk.model.joint.smooth import Smooth
 from scoredesk.model.stepwise import Refusal, too_correlated, too_many
 from scoredesk.project.fitted_model import Status
@@ -58,6 +58,7 @@ class Search:
         self._incumbents = {at for at, one in enumerate(variables) if one.name in incumbents}
         curvature = without_intercept(smooth.curvature, rows.blocks)
         self._metric = curvature + tether(curvature, rows.blocks)
+        self._towards = self._metric @ self._target
         self._weights = np.diag(smooth.curvature) * (1 + TETHER)
         self._pairs = without_intercept(smooth.pairs, rows.blocks)
         self._price = max(
@@ -69,6 +70,7 @@ class Search:
         self._effects = self._target.copy()
         # The bins with which each variable last broke a limit.
         self._crowded: dict[int, Coarse] = {}
+        self._tried: list[list[Coarse]] = [[] for _ in variables]
         self.chosen: dict[int, Coarse] = {}
         self.steps: dict[int, Floats] = {}
 
@@ -157,7 +159,9 @@ class Search:
         apart, best = float(pull[regular:] @ effect[regular:]), None
         for shape in shapes_of(fine, effect, weights, self._price):
             if best is None or apart + shape.gain - shape.cost > best.gain:
-                trial = tried(nearest_bins(fine, shape, self._price), shape.cost)
+                coarse = nearest_bins(fine, shape, self._price, self._tried[at])
+                self._tried[at].append(coarse)
+                trial = tried(coarse, shape.cost)
                 best = trial if best is None or trial.gain > best.gain else best
         if best is None or (at in self._forced and best.gain <= self._price):
             best = tried(self._as_it_is(at))
@@ -192,7 +196,7 @@ class Search:
             self.steps = {}
             return {}
         owner = np.repeat(list(shapes), [one.shape[1] for one in shapes.values()])
-        curvature, towards = self._between(self._metric, shapes), self._metric @ self._target
+        curvature, towards = self._between(self._metric, shapes), self._towards
         pull = np.concatenate([one.T @ towards[self._blocks[at]] for at, one in shapes.items()])
         steps = best_steps(curvature, pull)
         self.steps = {at: steps[owner == at] for at in shapes}
@@ -204,19 +208,19 @@ class Search:
         for at in shapes:
             own = np.flatnonzero(owner[taken] == at)
             size = steps[taken[own]]
-            adds[at] = float(size @ np.linalg.solve(covariance[np.ix_(own, own)], size))
+            adds[at] = float(size @ np.linalg.solve(covariance[own][:, own], size))
         return adds
 
     def _to_remove(self, adds: dict[int, float]) -> int | None:
         """The variable that adds least, of those that add too little or break a limit."""
-        places, links = list(self.chosen), self._links(self.chosen)
+        places = list(self.chosen)
         # In a refit, a newcomer makes way for a variable that was on the card.
         free = sorted(set(places) - self._forced, key=lambda at: (at in self._incumbents, adds[at]))
         if idle := [at for at in free if adds[at] <= self._bar(at)]:
             self._crowded.pop(idle[0], None)
             return idle[0]
         # Only a twin that stays is a reason to go.
-        stays = np.isin(places, list(self._forced))
+        stays, links = np.isin(places, list(self._forced)), self._links(self.chosen)
         for at in reversed(free):
             own = places.index(at)
             stays[own] = not too_correlated(self._limits, *self._nearest(links[own] * stays))
@@ -229,10 +233,4 @@ class Search:
 
     def _between(self, table: Floats, shapes: dict[int, Floats]) -> Floats:
         """A table between classes, as one between these shapes of some variables."""
-        if not shapes:
-            return np.empty((0, 0))
-
-        def gathered(lines: Floats) -> Floats:
-            return np.vstack([one.T @ lines[self._blocks[at]] for at, one in shapes.items()])
-
-        return gathered(gathered(table).T)
+        return between(table, list(shapes.values()), [self._blocks[at] for at in shapes])

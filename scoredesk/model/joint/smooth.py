@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
-from scipy.linalg import cho_solve, cholesky, lapack
+from scipy.linalg import lapack
 from scipy.special import expit, logit
 
 from scoredesk.core.arrays import Floats
+from scoredesk.model.joint.ladder import root_of
 from scoredesk.model.joint.prior import Part
-from scoredesk.model.joint.rows import Rows
+from scoredesk.model.joint.rows import Rows, between, slices_of
 
 _LEARNING_ROUNDS, _MOST_ROUNDS = 8, 50
 # A part that tells events from non-events without error would otherwise grow without end.
@@ -42,9 +42,13 @@ class _Shapes:
     def __init__(self, rows: Rows, parts: Sequence[Sequence[Part]]) -> None:
         shapes = [np.hstack([part.shapes for part in own]) for own in parts]
         shapes[0] = np.hstack((np.ones((rows.sizes[0], 1)), shapes[0]))
-        ends = np.cumsum([0, *(one.shape[1] for one in shapes)])
-        places = [slice(*pair) for pair in pairwise(ends)]
+        places = slices_of([one.shape[1] for one in shapes])
+        self._shapes, self._blocks = shapes, rows.blocks
         self._pieces = list(zip(shapes, rows.blocks, places, strict=True))
+
+    def information(self, curvature: Floats) -> Floats:
+        """The lower triangle, by columns, which LAPACK takes as it is."""
+        return np.triu(between(curvature, self._shapes, self._blocks)).T
 
     def gathered(self, by_class: Floats) -> Floats:
         return np.concatenate([own.T @ by_class[block] for own, block, _ in self._pieces])
@@ -62,15 +66,15 @@ def fit_smooth(rows: Rows, parts: Sequence[Sequence[Part]]) -> Smooth:
     sizes[0] = logit(np.average(rows.y, weights=rows.weights))
     log_odds = crossed_at = np.full(len(rows.y), sizes[0])
     curvature = pairs = rows.crossed(rows.curvature(expit(log_odds)))
-    information = shapes.gathered(shapes.gathered(curvature).T)
+    information = shapes.information(curvature)
     for number in range(_MOST_ROUNDS):
         risk, precision = expit(log_odds), np.append(0, 1 / variances[part_of])
         if np.mean((log_odds - crossed_at) ** 2) > _MOVED**2:
             curvature, crossed_at = rows.crossed(rows.curvature(risk)), log_odds
-            information = shapes.gathered(shapes.gathered(curvature).T)
-        root = cholesky(information + np.diag(precision), lower=True, check_finite=False)
+            information = shapes.information(curvature)
+        root = root_of(information, precision)
         gradient = shapes.gathered(rows.totals(rows.weights * (rows.y - risk))) - precision * sizes
-        step = cho_solve((root, True), gradient, check_finite=False)
+        step = lapack.dpotrs(root, gradient, lower=1)[0]
         learning = number < _LEARNING_ROUNDS
         if not learning and gradient @ step < _SETTLED:
             break
@@ -80,7 +84,8 @@ def fit_smooth(rows: Rows, parts: Sequence[Sequence[Part]]) -> Smooth:
         )
         sizes, log_odds = sizes + share * step, log_odds + share * move
         if learning:
-            posterior = np.square(lapack.dtrtri(root, lower=1, overwrite_c=1)[0]).sum(axis=0)
+            inverse = lapack.dtrtri(root, lower=1, overwrite_c=1)[0]
+            posterior = np.vecdot(inverse, inverse, axis=0)
             learnt = np.bincount(part_of, (1 - precision * posterior)[1:])
             # The usual variance counts as one more shape seen, which steadies a small sample.
             squares = np.bincount(part_of, sizes[1:] ** 2) + usual
