@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import fields
 
-from scoredesk.core.decimals import write_number
+from scoredesk.core.decimals import write_edge, write_number
 from scoredesk.project.fitted_model import Model, Term
 from scoredesk.project.freshness import current_inference
 from scoredesk.project.state import Project
@@ -52,9 +52,12 @@ def _settings(project: Project) -> Iterator[tuple[str, str]]:
     yield "Recalibration", "; then ".join(one.in_short for one in done) or "none"
     yield "Rating grades", ", ".join(project.grades.in_words) if project.grades else "none"
     groups = project.method.limits, project.fallbacks, project.selection
+    hidden = ["method", "as_written", "gives_odds"]
+    if not project.scaling.gives_odds:
+        hidden += "base_points", "base_odds", "pdo"
     for group in (*groups, project.scaling, project.policy):
         for field in fields(group):
-            if field.name != "method":
+            if field.name not in hidden:
                 yield _title(field.name), _text(getattr(group, field.name))
 
 
@@ -76,8 +79,9 @@ def _variables(first: Model, second: Model) -> Iterator[tuple[str, str, str]]:
 def _bins(term: Term) -> str:
     bins = term.bins
     held = [label for label, count in zip(bins.labels, term.tally.count, strict=True) if count]
+    held = held or bins.labels  # an inherited card may not have been counted
     if bins.cuts and bins.regular == min(bins.homes):
-        return f"{len(held)} bins, cut at {', '.join(map(write_number, bins.cuts))}"
+        return f"{len(held)} bins, cut at {', '.join(map(write_edge, bins.cuts))}"
     return f"{len(held)} bins: {'; '.join(held)}"
 
 

@@ -10,6 +10,7 @@ from scoredesk.core.arrays import Floats, Ints, ratio
 from scoredesk.core.cutoff import approved, score_at
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.model_settings import MOST_DECIMALS, Scaling
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
 from scoredesk.evaluation.contest.contenders import Contenders
@@ -97,12 +98,12 @@ class SwapSet:
         cutoff, here = champion.policy.cutoff, every[self.sample][champion.champion]
         if cutoff is None:
             learnt = next(iter(every.values()))[champion.champion]
-            scores, actual = score_at(learnt.predicted, champion.scaling), learnt.actual
+            scores, actual = _scores(learnt.predicted, champion.scaling), learnt.actual
             counted = count_cutoffs(scores, actual.y, actual.weights, champion.scaling.sign)
             if (rejects := self.contenders.rejects) is not None:
                 counted = counted.with_rejects(rejects)
             cutoff = counted.best(champion.policy)
-        scores = score_at(here.predicted, champion.scaling)
+        scores = _scores(here.predicted, champion.scaling)
         return float(_shares(here.actual) @ approved(scores, cutoff, champion.scaling))
 
     @cached_property
@@ -174,7 +175,7 @@ class SwapSet:
         value, whole = queue.edge(self.approval)
         contenders = self.contenders
         if model := contenders.models.get(name):
-            edge = write_number(float(score_at(value, model.scaling)))
+            edge = write_number(round(float(_scores(value, model.scaling)), MOST_DECIMALS))
             rule = f"scores of {model.scaling.approving(edge)}"
         elif order := contenders.champion.order_for(contenders.incumbents[name]):
             best, edge = order[int(queue.values[0]) - 1], order[int(value) - 1]
@@ -230,3 +231,8 @@ def swap_set(
 def _shares(outcome: Outcome) -> Floats:
     weights = np.ones(len(outcome.y)) if outcome.weights is None else outcome.weights
     return np.asarray(weights / weights.sum())
+
+
+def _scores(predicted: Floats | float, scaling: Scaling) -> Floats:
+    """A card without a scale is judged by its scores themselves."""
+    return score_at(predicted, scaling) if scaling.gives_odds else np.asarray(predicted)
