@@ -54,6 +54,8 @@ class Standings:
             f"Lead is the {chief} less the champion's ({_in_title(deciding)}). "
             f"{self.test_name} gives the p-value."
         )
+        if contenders.leaves_out_rows:
+            about += " Only rows that every incumbent predicts are counted."
         return Table("models", "Models", header, tuple(rows), about if self.results else "")
 
     @property
