@@ -33,8 +33,8 @@ _CLASS_EFFECTS = "Each bin's effect on each class's log-probability, under a sta
 _JOINT_EFFECTS = (
     "What each bin adds to the log-odds of the event. One penalised logistic model was fitted on "
     "fine classes of all the variables, and the bins and effects are those that come nearest to "
-    "it. Within a variable, they never run against the WoE. They are shrunk, so they have no "
-    "standard errors or p-values: judge the model on held-out rows."
+    "it. Within a variable, they never run against the WoE unless fixed by hand. They are shrunk, "
+    "so they have no standard errors or p-values: judge the model on held-out rows."
 )
 _SINCE = {
     Edit.ROLE: "its role has changed",
