@@ -55,8 +55,12 @@ class CardTab(Tab):
 
     @property
     def can_fix(self) -> bool:
-        ready = self.work.current and self.work.session.can_fit
-        return bool(self.isVisible() and ready and len(self.table.selected) == 1)
+        """Fixed points may be why a model is out of date, so they can then still be freed."""
+        project = self.work.session.project
+        if not (self.isVisible() and self.work.session.can_fit and len(self.table.selected) == 1):
+            return False
+        terms = project.model.terms if project.model else ()
+        return bool(self.work.current or any(term.fixed for term in terms))
 
     def fix_points(self) -> None:
         ((at, index),) = self.table.selected
