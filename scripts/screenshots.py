@@ -74,6 +74,12 @@ def main() -> None:
             analyst.press(key)
         picture("evidence")
 
+        model = analyst.go_to("Model")
+        for command in ("fit", "joint", "models"):
+            model.commands[command].trigger()
+            analyst.settle()
+        picture("compare")
+
         _made_up_loans().to_csv(Path(folder, "made_up.csv"), index=False)
         window.show_session(None)
         analyst.open(Path(folder, "made_up.csv"))
