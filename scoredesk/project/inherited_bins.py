@@ -64,9 +64,6 @@ def to_refit(project: Project) -> Project:
     if not is_a_copy:
         project = copy_model(project, unused_name(project, f"{name[:48]} refitted"))
         project = in_model(project, name, with_card_in_editor)
-    own = Scaling(higher_is_riskier=scaling.higher_is_riskier)
-    if scaling.gives_odds:
-        own = replace(scaling, as_written=False, decimals=min(scaling.decimals, _MOST_OWN_DECIMALS))
     policy = project.policy if scaling.gives_odds else replace(project.policy, cutoff=None)
     grades = project.grades if scaling.gives_odds else None
     forced = [
@@ -77,4 +74,13 @@ def to_refit(project: Project) -> Project:
     project = replace(
         project, selection=replace(project.selection, forced=(*project.selection.forced, *forced))
     )
-    return replace(project, model=None, scaling=own, policy=policy, grades=grades)
+    return replace(project, model=None, scaling=own_scaling(scaling), policy=policy, grades=grades)
+
+
+def own_scaling(scaling: Scaling) -> Scaling:
+    """For a model that is fitted from a card's bins: the card's scale, if it has one."""
+    if not scaling.as_written:
+        return scaling
+    if not scaling.gives_odds:
+        return Scaling(higher_is_riskier=scaling.higher_is_riskier)
+    return replace(scaling, as_written=False, decimals=min(scaling.decimals, _MOST_OWN_DECIMALS))

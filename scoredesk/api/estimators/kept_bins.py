@@ -61,7 +61,7 @@ def with_kept_bins(
         replace(project, fallbacks=source.fallbacks).with_variables(variables),
         data=replace(project.data, schema=project.data.schema | schema, options=reading),
         selection=source.selection,
-        scaling=source.scaling,
+        scaling=own_scaling(source.scaling),
         policy=source.policy,
     )
     return Project.of(bring_up_to_date(project, dataset, installed()), dataset)

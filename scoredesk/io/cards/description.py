@@ -41,7 +41,7 @@ def describe(card: GivenCard, beside: str) -> list[str]:
 
 def with_description(code: str, format: str, card: GivenCard) -> str:
     opening, closing = _COMMENTS[format]
-    lines = (ABOUT, *describe(card, code))
+    lines = (ABOUT, *describe(card, _uncommented(code, opening)))
     return code + "\n" + "".join(f"{opening}{line}{closing}\n" for line in lines)
 
 
@@ -50,9 +50,15 @@ def is_described(text: str) -> bool:
 
 
 def code_of(text: str) -> str:
-    """An export without the comments that describe it."""
-    own = rf"^(?:--|#|<!--) (?:{_TAG} [A-Za-z0-9+/=]+|{re.escape(ABOUT)})(?: -->)?\s*$"
-    return re.sub(own, "", text, flags=re.MULTILINE)
+    """An export without its comments, which may change without changing any score."""
+    marks = (opening for opening, _ in _COMMENTS.values() if f"\n{opening}{_TAG} " in text)
+    return _uncommented(text, next(marks, "-- "))
+
+
+def _uncommented(text: str, opening: str) -> str:
+    # An XML comment can end within its line, so only our own are dropped there.
+    rest = rf" (?:{_LINE.pattern}|{re.escape(ABOUT)}) -->\s*" if "<" in opening else ".*"
+    return re.sub(rf"^{opening.strip()}{rest}$", "", text, flags=re.MULTILINE)
 
 
 def described(text: str, beside: str) -> GivenCard | None:

@@ -114,7 +114,7 @@ def test_an_edited_export_is_not_taken_for_what_it_was(tmp_path):
     card = sd.import_card(CARD)
     card.export(tmp_path / "card.sql")
     text = (tmp_path / "card.sql").read_text()
-    (tmp_path / "card.sql").write_bytes(text.replace("\n", "\r\n").encode())
+    (tmp_path / "card.sql").write_bytes(f"-- Live\n{text}".replace("\n", "\r\n").encode())
     assert scores_of(sd.import_card(tmp_path / "card.sql")) == scores_of(card)
     (tmp_path / "card.sql").write_text(text.replace("+ 454", "+ 455"))
     with pytest.raises(sd.ScoreDeskError, match="edited since"):
