@@ -1,4 +1,4 @@
-"""Running an export against the card that it was written from."""
+"""The rows on which an export is run, each with the bins that it must fall in."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,43 +9,46 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from scoredesk.core.arrays import Floats, Ints
-from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.arrays import Ints
 from scoredesk.exports.inputs import Input
 from scoredesk.exports.number_formats import NUMERAL
-from scoredesk.exports.rules import Rules, Runner
+from scoredesk.exports.rules import Rules
 from scoredesk.exports.spellings import shouted, texts_to_try
-from scoredesk.model.card import Scorecard
 from scoredesk.report.test_cases import edge_values
 
-# Far under the smallest step of a score, and over the dust in a sum of decimals.
-_DUST = 1e-8
 _ROWS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Some rows of a column, or of all those that formulas join, with the points that they earn.
+    """Some rows of a column, or of all those that formulas join, with each variable's bins.
 
-    The `columns` are Arrow floats or strings, by header. A row of nulls earns `blank`.
+    The `columns` are Arrow floats or strings, by header. A row of nulls falls in the `blank` bins.
     """
 
     columns: Mapping[str, Any]
-    points: Floats
-    blank: float
+    bins: Mapping[str, Ints]
+    blank: Mapping[str, int]
 
     def __len__(self) -> int:
-        return len(self.points)
+        return len(next(iter(self.bins.values())))
+
+    def take(self, rows: Ints) -> "Cells":
+        columns = {header: cells.take(rows) for header, cells in self.columns.items()}
+        return Cells(columns, {name: own[rows] for name, own in self.bins.items()}, self.blank)
 
     def part(self, start: int, size: int) -> "Cells":
         """Exactly `size` rows: where these run out, nulls follow."""
-        points = self.points[start : start + size]
-        more = size - len(points)
+        more = size - len(range(len(self))[start : start + size])
         columns = {
             header: pa.concat_arrays([cells[start : start + size], pa.nulls(more, cells.type)])
             for header, cells in self.columns.items()
         }
-        return Cells(columns, np.append(points, np.full(more, self.blank)), self.blank)
+        bins = {
+            name: np.append(own[start : start + size], np.full(more, self.blank[name]))
+            for name, own in self.bins.items()
+        }
+        return Cells(columns, bins, self.blank)
 
 
 # These are scored side by side, as rows.
@@ -58,10 +61,10 @@ class Lone:
 
     rules: Rules
     source: Input
-    points: Sequence[float]
 
     def cells(self, values: Any, bins: Ints) -> Cells:
-        return Cells({self.rules.header: values}, np.take(self.points, bins), self.rules.missing)
+        rules = self.rules
+        return Cells({rules.header: values}, {rules.name: bins}, {rules.name: rules.missing})
 
     def made_up(self, cells: Sequence[float | str | None], kind: Any) -> Cells:
         return self.cells(pa.array(cells, kind), self.source.bins_of(cells))
@@ -156,25 +159,3 @@ def batches(trials: Sequence[Trial]) -> Iterator[Trial]:
         longest = max(map(len, trial))
         for start in range(0, longest, _ROWS_AT_ONCE):
             yield [one.part(start, min(_ROWS_AT_ONCE, longest - start)) for one in trial]
-
-
-def verify(run: Runner, card: Scorecard, batch: Trial) -> None:
-    """Raise unless the export gives each of these rows the card's own score."""
-    columns = {header: cells for one in batch for header, cells in one.columns.items()}
-    total = np.sum([one.points for one in batch], axis=0) + card.base_points
-    wanted = total.round(card.scaling.decimals)
-    found = run(pa.table(columns).to_pandas())
-    if len(found) != len(wanted):
-        raise ScoreDeskError(
-            f"Nothing was exported: the export gave {len(found):,} scores for {len(wanted):,} rows."
-        )
-    wrong = np.flatnonzero(~np.isclose(found, wanted, rtol=0, atol=_DUST, equal_nan=True))
-    if not len(wrong):
-        return
-    at = int(wrong[0])
-    row = {header: cells[at].as_py() for header, cells in columns.items()}
-    given = "gives no score" if np.isnan(found[at]) else f"scores {found[at]:.10g}"
-    raise ScoreDeskError(
-        f"Nothing was exported: the export {given} where the card scores "
-        f"{card.write(wanted[at])}, for the row {row}."
-    )

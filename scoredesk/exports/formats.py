@@ -8,7 +8,7 @@ from scoredesk.core.errors import ScoreDeskError, not_found
 
 @dataclass(frozen=True)
 class Format:
-    """One that `scores` needs a scorecard, and is run before it is written."""
+    """One that `scores` needs a model, and is run before it is written."""
 
     title: str
     suffix: str
@@ -20,8 +20,8 @@ FORMATS = {
     "html": Format("HTML report", ".html", False, "One page for a validator, ready to print."),
     "xlsx": Format("Excel workbook", ".xlsx", False, "The same report, with Excel's own charts."),
     "sql": Format("SQL query", ".sql", True, "Scores a table inside your database."),
-    "python": Format("Python module", ".py", True, "Scores and reasons, with no dependencies."),
-    "pmml": Format("PMML scorecard", ".pmml", True, "For decision engines, with reason codes."),
+    "python": Format("Python module", ".py", True, "Scores a row, with no dependencies."),
+    "pmml": Format("PMML scorecard", ".pmml", True, "For decision engines."),
 }
 
 DIALECTS = {
@@ -48,8 +48,22 @@ _DIALECT_NAMES["mssql"] = "tsql"
 
 
 @dataclass(frozen=True)
+class Extras:
+    """What code gives beside the score or the prediction. `reasons` is how many."""
+
+    probability: bool = False
+    grade: bool = False
+    decision: bool = False
+    points: bool = False
+    reasons: int = 0
+
+
+NO_EXTRAS = Extras()
+
+
+@dataclass(frozen=True)
 class Request:
-    """`dialect`, `table` and `name_case` are for SQL; without the last, the dialect decides.
+    """`dialect`, `table`, `extras` and `name_case` are for SQL. The dialect has a usual case.
 
     With `clean_numbers`, code takes its numbers as they are. With `bins_only`, a report leaves out
     the model.
@@ -61,6 +75,7 @@ class Request:
     bins_only: bool = False
     clean_numbers: bool = False
     name_case: str | None = None
+    extras: Extras = NO_EXTRAS
 
     def __post_init__(self) -> None:
         if self.format not in FORMATS:
@@ -84,6 +99,7 @@ def typed_request(
     *,
     clean_numbers: bool = False,
     name_case: str | None = None,
+    extras: Extras = NO_EXTRAS,
 ) -> Request:
     """From flags or keywords. Without a format, the output's suffix decides."""
     by_suffix = {one.suffix: key for key, one in FORMATS.items()}
@@ -98,7 +114,13 @@ def typed_request(
         bins_only,
         clean_numbers,
         name_case,
+        extras,
     )
+    if chosen != "sql" and extras != NO_EXTRAS:
+        raise ScoreDeskError(
+            "Probability, grade, decision, points and reasons are asked for only of the sql "
+            "format. The python and pmml formats give what the model has."
+        )
     if chosen != "sql" and (dialect or table or name_case):
         raise ScoreDeskError("A dialect, a table and a case of names are only for the sql format.")
     if clean_numbers and not FORMATS[chosen].scores:

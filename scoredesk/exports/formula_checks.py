@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from scoredesk.core.arrays import Bools, Floats
+from scoredesk.core.arrays import Bools, Ints
 from scoredesk.exports.checks import Cells, as_text, is_in_doubt, texts_for
 from scoredesk.exports.formula_inputs import FormulaInput
 from scoredesk.exports.rules import Rules
@@ -29,7 +29,8 @@ class FormulaChecks:
         self, cases: FormulaCases, inputs: Mapping[str, FormulaInput], program: Program
     ) -> None:
         self._cases, self._inputs, self._readings = cases, inputs, program.readings
-        self._blank = float(self._read_and_scored({name: [None] for name in inputs})[0])
+        blank = self._read_and_binned({name: [None] for name in inputs})
+        self._blank = {name: int(bins[0]) for name, bins in blank.items()}
         self.rows = cases.exhaustive()
 
     def made_up(self, *, typed_fields: bool) -> list[Cells]:
@@ -45,11 +46,11 @@ class FormulaChecks:
                 cells += texts if other == name else cells[:1] * len(theirs)
             written[name] = cells + list(islice(cycle(texts or [None]), longest))
         return [
-            self._cells(columns, self._read_and_scored(columns)) for columns in (typed, written)
+            self._cells(columns, self._read_and_binned(columns)) for columns in (typed, written)
         ]
 
     def own(self, frame: pd.DataFrame, is_open: Bools) -> Cells:
-        """Each distinct row of the data's cells, with the points that it was fitted on."""
+        """Each distinct row of the data's cells, with the bins that it was fitted on."""
         columns, kept = dict[str, Any](), np.ones(int(is_open.sum()), np.bool_)
         for name, one in self._inputs.items():
             rules, rows = self._readings[name].rules, one.met.rows
@@ -68,7 +69,7 @@ class FormulaChecks:
             for name, values in columns.items()
         }
         table = frame[list(self._inputs)].iloc[np.flatnonzero(is_open)[kept]]
-        return Cells(self._with_headers(cells), self._points(table), self._blank)
+        return Cells(self._with_headers(cells), self._cases.bins(table), self._blank)
 
     def _column(
         self, name: str, rows: Sequence[Row], typed_fields: bool, typed: bool
@@ -90,22 +91,16 @@ class FormulaChecks:
         timed = [f" {_DAYS[0]} 23:59:59 ", f"{_DAYS[1]}T00:00:00Z"]
         return [*texts, *(text.upper() for text in texts), *timed, *_NO_DATES]
 
-    def _read_and_scored(self, columns: Mapping[str, Sequence[Value]]) -> Floats:
+    def _read_and_binned(self, columns: Mapping[str, Sequence[Value]]) -> dict[str, Ints]:
         read = {name: self._inputs[name].read(cells) for name, cells in columns.items()}
-        return self._points(pd.DataFrame(read))
+        return self._cases.bins(pd.DataFrame(read))
 
-    def _points(self, table: pd.DataFrame) -> Floats:
-        bins, total = self._cases.bins(table), np.zeros(len(table))
-        for one in self._cases.variables:
-            total += np.array(one.points).take(bins[one.name])
-        return total
-
-    def _cells(self, columns: Mapping[str, Sequence[Value]], points: Floats) -> Cells:
+    def _cells(self, columns: Mapping[str, Sequence[Value]], bins: Mapping[str, Ints]) -> Cells:
         arrays = {
             name: pa.array(cells, _kind(cells, self._readings[name].rules))
             for name, cells in columns.items()
         }
-        return Cells(self._with_headers(arrays), points, self._blank)
+        return Cells(self._with_headers(arrays), bins, self._blank)
 
     def _with_headers(self, columns: Mapping[str, object]) -> dict[str, object]:
         return {self._readings[name].header: cells for name, cells in columns.items()}

@@ -1,4 +1,4 @@
-"""From a card's formulas, and the columns that they read, to the steps of its code."""
+"""From a model's formulas, and the columns that they read, to the steps of its code."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -13,8 +13,7 @@ from scoredesk.exports.steps.calendar import Date
 from scoredesk.exports.steps.lowering import Value, lowered, unless_empty
 from scoredesk.exports.steps.program import Program, Reading
 from scoredesk.exports.steps.step import NEVER, Kind, Op, Step, blank, choose, step
-from scoredesk.model.card import Scorecard
-from scoredesk.project.derived import Formulas
+from scoredesk.project.fitted_model import Model
 
 
 @dataclass(frozen=True)
@@ -28,8 +27,8 @@ class _Read:
     unread: Step = NEVER
 
 
-def card_program(
-    card: Scorecard, formulas: Formulas, inputs: Mapping[str, FormulaInput], *, clean_numbers: bool
+def model_program(
+    model: Model, inputs: Mapping[str, FormulaInput], *, clean_numbers: bool
 ) -> tuple[Program, dict[str, Rules]]:
     """The program, and the rules of each variable that looks up one of its results."""
     columns = {name: _read(one, clean_numbers) for name, one in inputs.items()}
@@ -40,22 +39,25 @@ def card_program(
             return tamed(read.number)
         return read.date or read.text or blank(Kind.TEXT)
 
-    derived = [name for name in card.names if name in formulas.derived]
+    formulas = model.formulas
+    derived = [name for name in model.names if name in formulas.derived]
     values = lowered({name: formulas.expression(name) for name in derived}, value)
     variables, results = {}, dict[Step, str]()
-    for one in card.characteristics:
+    for one in model.terms:
         if one.name in values:
             result = values[one.name]
             if result.kind is Kind.TEXT:
                 computed = Computed(None, result if _never_empty(result) else unless_empty(result))
             else:
                 computed = Computed(result, None)
-            variables[one.name] = computed_rules(one, computed)
+            variables[one.name] = computed_rules(one.name, one.bins, computed)
         elif one.name in columns:
             read = columns[one.name]
             words = [word for word in read.reading.values if isinstance(word, str)]
             computed = Computed(read.number, read.text)
-            variables[one.name] = computed_rules(one, computed, words if read.number else ())
+            variables[one.name] = computed_rules(
+                one.name, one.bins, computed, words if read.number else ()
+            )
         else:
             continue
         results |= {part: one.name for part in (computed.number, computed.text) if part}
@@ -78,16 +80,16 @@ def _read(one: FormulaInput, clean_numbers: bool) -> _Read:
         return _Read(Reading(one.header), date=date, unread=unread)
     source = one.source
     if one.raw.type is not Type.NUMBER:
-        rules = column_rules(name, range(source.bins.size), 0, source, clean_numbers=False)
+        rules = column_rules(name, range(source.bins.size), source, clean_numbers=False)
         reading = Reading(one.header, rules, (*source.rule.levels, None))
         return _Read(reading, text=step(Op.LEVEL, Kind.TEXT, detail=name))
     # A special code is a number like any other, until a formula blanks it.
     values = (0.0, None, *one.told, *source.rule.levels)
     places: dict[object, int] = {value: at for at, value in enumerate(values) if at}
     outcomes = [0, *(places.get(code, 0) for code in source.bins.special), places[None]]
-    rules = column_rules(name, outcomes, 0, source, clean_numbers=clean_numbers)
+    rules = column_rules(name, outcomes, source, clean_numbers=clean_numbers)
     # Only a doubt makes it matter which number a cell holds.
-    sure = tuple((numbers, 0.0) for numbers, _ in rules.equal if np.isfinite(numbers).all())
+    sure = tuple((numbers, 0) for numbers, _ in rules.equal if np.isfinite(numbers).all())
     if rules.doubts.largest_fraction is None:
         rules = replace(rules, equal=(), within=())
     else:

@@ -1,16 +1,19 @@
-"""A card as a PMML 4.4 Scorecard with reason codes."""
+"""A model in PMML 4.4: a card as a Scorecard, and any other as a chain of them."""
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
 from importlib import metadata
-from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 from xml.sax.saxutils import unescape
 
 from scoredesk.core.decimals import write_number
+from scoredesk.core.reasons import GAIN, NO_REASON
 from scoredesk.exports.markup import legible
+from scoredesk.exports.outputs import CardOutputs, Outputs, Predictions
 from scoredesk.exports.pmml_fields import (
     NUMBER,
     TEXT,
@@ -19,72 +22,71 @@ from scoredesk.exports.pmml_fields import (
     Document,
     Fields,
     among,
-    applied,
     by_number,
     checked,
     predicate,
-    reference,
 )
-from scoredesk.exports.rules import Rules, unused_name
+from scoredesk.exports.pmml_outputs import card_output
+from scoredesk.exports.rules import Rules, unused_name, unused_names
 from scoredesk.exports.steps.program import NO_STEPS, Program
 from scoredesk.exports.steps.step import any_of
 from scoredesk.exports.steps.to_pmml import PmmlSteps
-from scoredesk.model.card import Scorecard
-
-NO_REASON = "(none)"
-# For a thin bin with more than the best points. Evaluators add up a code's losses, and drop a gain.
-_GAIN = "(gain)"
 
 _NAMESPACE = "http://www.dmg.org/PMML-4_4"
-_MOST_REASONS = 4
-_MARKED = re.compile(r'(<Constant dataType="string">)([^<&\]]*[&\]][^<]*)(?=<)')
+_MARKED = re.compile(r'(<Constant dataType="string">|<code>|<wording>)([^<&\]]*[&\]][^<]*)(?=<)')
+_ON_REASONS = (
+    f"A reason is a variable's code or name, or {NO_REASON} once no other has lost points."
+)
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    """Each variable's attributes, and the test without which a row gets no result."""
+
+    document: Document
+    headers: Sequence[str]
+    attributes: list[list[Attribute]]
+    readable: Element
+
+    def schema(self, target: str | None = None) -> Element:
+        schema = Element("MiningSchema")
+        for name in self.headers:
+            SubElement(schema, "MiningField", name=name, invalidValueTreatment="returnInvalid")
+        if target is not None:
+            SubElement(schema, "MiningField", name=target, usageType="target")
+        return schema
 
 
 def write_pmml(
-    card: Scorecard, variables: Sequence[Rules], notes: Sequence[str], program: Program = NO_STEPS
+    outputs: Outputs, variables: Sequence[Rules], notes: Sequence[str], program: Program = NO_STEPS
 ) -> str:
-    headers = program.headers(variables)
+    is_card = isinstance(outputs, CardOutputs)
     root = Element("PMML", xmlns=_NAMESPACE, version="4.4")
-    header = SubElement(root, "Header", description="Credit scorecard")
+    header = SubElement(root, "Header", description="Credit scorecard" if is_card else "Regression")
     SubElement(header, "Application", name="ScoreDesk", version=metadata.version("scoredesk"))
-    own = f"A reason code is a variable's name, or {NO_REASON} once no other has lost points."
-    for note in filter(None, (*notes, own)):
+    for note in filter(None, (*notes, _ON_REASONS) if is_card else notes):
         SubElement(header, "Annotation").text = legible(note)
 
-    target = unused_name("total_points", headers)
+    headers = program.headers(variables)
     dictionary = SubElement(root, "DataDictionary", numberOfFields=str(len(headers) + 1))
-    model = SubElement(
-        root,
-        "Scorecard",
-        functionName="regression",
-        initialScore=write_number(card.base_points),
-        useReasonCodes="true",
-        reasonCodeAlgorithm="pointsAbove" if card.scaling.higher_is_riskier else "pointsBelow",
-        baselineMethod="max",
-    )
-    schema = SubElement(model, "MiningSchema")
-    _add_outputs(SubElement(model, "Output"), card, headers)
-    derived = SubElement(model, "LocalTransformations")
-    characteristics = SubElement(model, "Characteristics")
+    derived = Element("LocalTransformations" if is_card else "TransformationDictionary")
     document = Document(dictionary, derived, headers)
     steps = PmmlSteps(program, document)
-    for rules in variables:
-        attributes = (
-            _computed(rules, steps) if rules.computed else Fields(rules, document).attributes()
-        )
-        _add_characteristic(characteristics, rules, attributes, card)
-    for field in dictionary:
-        name = field.attrib["name"]
-        SubElement(schema, "MiningField", name=name, invalidValueTreatment="returnInvalid")
+    attributes = [
+        list(_computed(rules, steps) if rules.computed else Fields(rules, document).attributes())
+        for rules in variables
+    ]
     readable = Element("True")
     if program.unread:
         unread = steps.written(any_of(program.unread.values()))
         readable = predicate(document.derive("is unread", unread, TRUTH), "equal", "false")
-    _add_last_reason(characteristics, readable, card.scaling.sign)
-    if not len(derived):
-        model.remove(derived)
-    SubElement(dictionary, "DataField", name=target, **NUMBER)
-    SubElement(schema, "MiningField", name=target, usageType="target")
+    declared = [field.attrib["name"] for field in dictionary]
+    inputs = _Inputs(document, declared, attributes, readable)
+    if isinstance(outputs, CardOutputs):
+        root.append(_scorecard(outputs, inputs))
+    else:
+        root.extend([derived] if len(derived) else [])
+        root.append(_chain(outputs, inputs))
     ElementTree.indent(root)
     text = _MARKED.sub(_in_cdata, ElementTree.tostring(root, "unicode"))
     # A parser takes a bare carriage return for a line feed.
@@ -107,59 +109,111 @@ def _computed(rules: Rules, steps: PmmlSteps) -> Iterator[Attribute]:
     yield from by_number(rules, number, number)
 
 
-def _add_characteristic(
-    parent: Element, rules: Rules, attributes: Iterable[Attribute], card: Scorecard
-) -> None:
-    name, best = checked(rules.name), card.write(rules.best)
-    characteristic = SubElement(
-        parent, "Characteristic", name=name, reasonCode=name, baselineScore=best
+def _scorecard(outputs: CardOutputs, inputs: _Inputs) -> Element:
+    card, document = outputs.card, inputs.document
+    target = unused_name("total_points", inputs.headers)
+    SubElement(document.dictionary, "DataField", name=target, **NUMBER)
+    model = Element(
+        "Scorecard",
+        functionName="regression",
+        initialScore=write_number(card.base_points),
+        useReasonCodes="true",
+        reasonCodeAlgorithm="pointsAbove" if card.scaling.higher_is_riskier else "pointsBelow",
+        baselineMethod="max",
     )
-    for test, points in attributes:
+    model.extend([inputs.schema(target), card_output(outputs, inputs.headers)])
+    model.extend([document.derived] if len(document.derived) else [])
+    characteristics = SubElement(model, "Characteristics")
+    for at, attributes in enumerate(inputs.attributes):
+        characteristics.append(_characteristic(outputs, at, attributes))
+    # Worth no points, and always the least of the losses. Some evaluators rank only losses, and
+    # repeat the last real reason once they run out.
+    baseline = "1e-9" if card.scaling.sign > 0 else "-1e-9"
+    last = SubElement(
+        characteristics, "Characteristic", reasonCode=NO_REASON, baselineScore=baseline
+    )
+    SubElement(last, "Attribute", partialScore="0").append(inputs.readable)
+    return model
+
+
+def _characteristic(outputs: CardOutputs, at: int, attributes: Sequence[Attribute]) -> Element:
+    card, reasons = outputs.card, outputs.reasons
+    one = card.characteristics[at]
+    characteristic = Element(
+        "Characteristic",
+        name=checked(one.name),
+        reasonCode=reasons.given.own(one.name) or one.name,
+        baselineScore=card.write(one.best),
+    )
+    for test, place in attributes:
+        points = one.points[place]
+        attribute = SubElement(characteristic, "Attribute")
+        attribute.append(test)
         if math.isnan(points):  # a missing part leaves the row without a score
-            unscored = SubElement(characteristic, "Attribute", reasonCode=NO_REASON)
-            unscored.append(test)
-            part = SubElement(unscored, "ComplexPartialScore")
+            part = SubElement(attribute, "ComplexPartialScore")
             SubElement(part, "Constant", dataType="double", missing="true")
-            continue
-        # Some evaluators rank even a variable that lost nothing, which is no reason.
-        lost = card.scaling.sign * (rules.best - points)
-        reason = name if lost > 0 else _GAIN if lost < 0 else NO_REASON
-        score = card.write(points)
-        SubElement(characteristic, "Attribute", partialScore=score, reasonCode=reason).append(test)
+        else:
+            attribute.set("partialScore", card.write(points))
+        # Some evaluators rank even a variable that lost nothing, which is no reason. They also
+        # add up a code's losses, from which the gain of a thin bin must be kept apart.
+        no_loss = GAIN if one.sign * (points - one.best) > 0 else NO_REASON
+        code = reasons.by_bin[at][place] if reasons.lost[at][place] else no_loss
+        attribute.set("reasonCode", code)
+    return characteristic
 
 
-def _add_last_reason(parent: Element, readable: Element, sign: int) -> None:
-    """Worth no points, and always the least of the losses. Unless `readable`, there is no score.
+def _chain(outputs: Predictions, inputs: _Inputs) -> Element:
+    """A Scorecard adds up the effects for each intercept, and a regression takes it from there."""
+    model, document = outputs.model, inputs.document
+    kind, function = (TEXT, "classification") if model.classes else (NUMBER, "regression")
+    wanted = (f"sum_{number}" for number in range(1, len(model.intercepts) + 1))
+    target, *sums = unused_names(["target", *wanted], document.taken)
+    field = SubElement(document.dictionary, "DataField", name=target, **kind)
+    for name in model.classes:
+        SubElement(field, "Value", value=checked(name))
+    chain = Element("MiningModel", functionName=function)
+    chain.append(inputs.schema(target))
+    segments = SubElement(
+        chain,
+        "Segmentation",
+        multipleModelMethod="modelChain",
+        missingPredictionTreatment="returnMissing",
+    )
+    parts = [_sum(outputs, line, name, inputs) for line, name in enumerate(sums)]
+    link = "softmax" if model.classes else "logit" if model.fractional else "none"
+    last = Element("RegressionModel", functionName=function, normalizationMethod=link)
+    schema, output = SubElement(last, "MiningSchema"), SubElement(last, "Output")
+    SubElement(schema, "MiningField", name=target, usageType="target")
+    for line, name in enumerate(sums):
+        SubElement(schema, "MiningField", name=name)
+        table = SubElement(last, "RegressionTable", intercept="0")
+        SubElement(table, "NumericPredictor", name=name, coefficient="1")
+        if model.classes:
+            table.set("targetCategory", model.classes[line])
+    prediction, *shares = unused_names(outputs.names, inputs.headers)
+    SubElement(output, "OutputField", name=prediction, feature="predictedValue", **kind)
+    for name, value in zip(shares, model.classes, strict=True):
+        SubElement(output, "OutputField", name=name, feature="probability", value=value, **NUMBER)
+    for number, part in enumerate([*parts, last], 1):
+        SubElement(segments, "Segment", id=str(number)).extend([Element("True"), part])
+    return chain
 
-    Some evaluators rank only losses, and repeat the last real reason once they run out.
-    """
-    baseline = "1e-9" if sign > 0 else "-1e-9"
-    always = SubElement(parent, "Characteristic", reasonCode=NO_REASON, baselineScore=baseline)
-    SubElement(always, "Attribute", partialScore="0").append(readable)
 
-
-def _add_outputs(output: Element, card: Scorecard, headers: Sequence[str]) -> None:
-    def add(name: str, feature: str, **attributes: Any) -> Element:
-        unused = unused_name(name, headers)
-        return SubElement(output, "OutputField", name=unused, feature=feature, **attributes)
-
-    def value_of(field: Element) -> Element:
-        return reference(field.attrib["name"])
-
-    scaling = card.scaling
-    if scaling.decimals:
-        raw = add("unrounded_score", "predictedValue", isFinalResult="false", **NUMBER)
-        unit, score = 10.0**scaling.decimals, add("score", "transformedValue", **NUMBER)
-        score.append(
-            applied(
-                "/", applied("floor", applied("+", applied("*", value_of(raw), unit), 0.5)), unit
-            )
-        )
-    else:
-        score = add("score", "predictedValue", **NUMBER)
-    log_odds = applied("/", applied("-", value_of(score), scaling.offset), scaling.factor)
-    probability = applied("/", 1, applied("+", 1, applied("exp", log_odds)))
-    if scaling.gives_odds:
-        add("probability", "transformedValue", **NUMBER).append(probability)
-    for rank in range(1, min(_MOST_REASONS, len(card.names)) + 1):
-        add(f"reason_{rank}", "reasonCode", rank=str(rank), **TEXT)
+def _sum(outputs: Predictions, line: int, name: str, inputs: _Inputs) -> Element:
+    start = write_number(outputs.model.intercepts[line].value)
+    card = Element(
+        "Scorecard", functionName="regression", initialScore=start, useReasonCodes="false"
+    )
+    card.append(inputs.schema())
+    result = {"name": name, "feature": "predictedValue", "isFinalResult": "false", **NUMBER}
+    SubElement(SubElement(card, "Output"), "OutputField", result)
+    characteristics = SubElement(card, "Characteristics")
+    for term, attributes in zip(outputs.model.terms, inputs.attributes, strict=True):
+        characteristic = SubElement(characteristics, "Characteristic", name=checked(term.name))
+        effects = [write_number(effect) for effect in term.effects[line].tolist()]
+        for test, place in attributes:
+            attribute = SubElement(characteristic, "Attribute", partialScore=effects[place])
+            attribute.append(deepcopy(test))
+    always = SubElement(characteristics, "Characteristic")
+    SubElement(always, "Attribute", partialScore="0").append(deepcopy(inputs.readable))
+    return card

@@ -21,8 +21,8 @@ TRUTH: dict[str, Any] = {"optype": "categorical", "dataType": "boolean"}
 
 _COMMON_BLANKS = ("NaN", "", "NA", "N/A", "NULL")
 
-# A predicate, and the points that it earns.
-Attribute: TypeAlias = tuple[Element, float]
+# A predicate, and the number of its bin.
+Attribute: TypeAlias = tuple[Element, int]
 
 
 class Document:
@@ -152,12 +152,10 @@ def _compound(how: str, tests: Sequence[Element]) -> Element:
     return joined
 
 
-def among(
-    field: str, matches: Iterable[tuple[Sequence[float | str], float]]
-) -> Iterator[Attribute]:
+def among(field: str, matches: Iterable[tuple[Sequence[float | str], int]]) -> Iterator[Attribute]:
     # Not a set predicate: evaluators disagree on the quotes and backslashes in its array.
-    for values, points in matches:
-        yield _compound("or", [predicate(field, "equal", value) for value in values]), points
+    for values, place in matches:
+        yield _compound("or", [predicate(field, "equal", value) for value in values]), place
 
 
 def by_number(rules: Rules, number: str | None, amount: str | None) -> Iterator[Attribute]:
@@ -166,13 +164,13 @@ def by_number(rules: Rules, number: str | None, amount: str | None) -> Iterator[
         yield Element("True"), rules.other
         return
     yield from among(number, rules.equal)
-    for code, points in rules.within:
+    for code, place in rules.within:
         ends = ("greaterOrEqual", code.low), ("lessOrEqual", code.high)
-        yield _compound("and", [predicate(number, *end) for end in ends]), points
-    for cut, points in rules.below:
+        yield _compound("and", [predicate(number, *end) for end in ends]), place
+    for cut, place in rules.below:
         edge = closed_edge(cut)
         test = ("lessThan", cut) if edge is None else ("lessOrEqual", edge)
-        yield predicate(amount, *test), points
+        yield predicate(amount, *test), place
     # Text that could not be read matches nothing, which leaves its row without a score.
     yield predicate(amount, "isNotMissing"), rules.other
 

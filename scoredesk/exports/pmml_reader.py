@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 from xml.etree import ElementTree
@@ -12,13 +12,17 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.special import expit, softmax
 
 from scoredesk.core.arrays import Bools, Floats
+from scoredesk.core.reasons import NO_REASON
 from scoredesk.exports.number_formats import NUMERAL
 from scoredesk.exports.rules import Runner
 
 # Each field's values as an Arrow array, with null for a missing one.
 _Fields = dict[str, Any]
+# Losses that agree to so many decimals are tied.
+_PLACES = 11
 
 
 def _matches(text: Any, pattern: str) -> Any:
@@ -93,25 +97,118 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 def pmml_runner(text: str) -> Runner:
     root = ElementTree.fromstring(text)
 
-    def run(rows: pd.DataFrame) -> Floats:
+    def run(rows: pd.DataFrame, names: Sequence[str]) -> list[Sequence[Any]]:
         fields: _Fields = {}
-        total = np.full(len(rows), float(root.findall("{*}Scorecard")[0].attrib["initialScore"]))
-        for field in root.findall(".//{*}DataField")[:-1]:  # the last is the score itself
+        invalid = np.zeros(len(rows), np.bool_)
+        for field in root.findall(".//{*}DataField")[:-1]:  # the last is the target
             name = field.attrib["name"]
-            fields[name], invalid = _given(field, rows[name])
-            total[invalid] = np.nan
+            fields[name], own = _given(field, rows[name])
+            invalid |= own
         for field in root.iterfind(".//{*}DerivedField"):
             values = _value(field[0], fields)
             if not isinstance(values, pa.Array | pa.ChunkedArray):
                 values = pa.repeat(values, len(rows))
             fields[field.attrib["name"]] = _typed(field, values)
-        for attributes in root.iterfind(".//{*}Characteristic"):
-            tests = [_holds(one[0], fields, len(rows)) for one in attributes]
-            points = [float(one.get("partialScore", "nan")) for one in attributes]
-            total += np.select(tests, points, np.nan)
-        return total
+        for card in root.iterfind(".//{*}Scorecard"):
+            _score(card, fields, invalid, with_reasons=len(names) > 1)
+        for regression in root.iterfind(".//{*}RegressionModel"):
+            _regress(regression, fields)
+        final = [one for one in root.iterfind(".//{*}OutputField") if not one.get("isFinalResult")]
+        return [_result(one, fields) for one in final[: len(names)]]
 
     return run
+
+
+def _result(output: Element, fields: _Fields) -> Sequence[Any]:
+    values = fields[output.attrib["name"]]
+    if output.get("feature") == "reasonCode" or output.find("{*}MapValues") is not None:
+        values = pc.if_else(pc.equal(values, NO_REASON), None, values)
+    found: Sequence[Any] = values.to_numpy(zero_copy_only=False)
+    return found
+
+
+def _score(card: Element, fields: _Fields, invalid: Bools, *, with_reasons: bool) -> None:
+    """Add a scorecard's outputs to the fields."""
+    total, matched = np.where(invalid, np.nan, float(card.attrib["initialScore"])), []
+    for attributes in card.iterfind(".//{*}Characteristic"):
+        tests = [_holds(one[0], fields, len(total)) for one in attributes]
+        places = np.select(tests, list(range(len(tests))), -1)
+        points = np.array([*(float(one.get("partialScore", "nan")) for one in attributes), np.nan])
+        total += points[places]
+        matched.append((attributes, places, points[places]))
+    ranked: list[Any] = []
+    for output in card.iterfind("{*}Output/{*}OutputField"):
+        name, feature = output.attrib["name"], output.attrib["feature"]
+        if feature == "predictedValue":
+            fields[name] = pa.array(total, from_pandas=True)
+        elif feature == "transformedValue":
+            fields[name] = _value(output[0], fields)
+        elif with_reasons:
+            ranked = ranked or _ranked(card, matched, np.isnan(total))
+            fields[name] = ranked[min(int(output.attrib["rank"]), len(ranked)) - 1]
+        else:
+            return
+
+
+def _ranked(
+    card: Element, matched: Sequence[tuple[Element, Any, Floats]], unscored: Bools
+) -> list[Any]:
+    """Each rank's codes. A code's losses add up, and a tie goes to the one that was met first."""
+    sign = 1 if card.attrib["reasonCodeAlgorithm"] == "pointsBelow" else -1
+    codes = list(
+        dict.fromkeys(one.attrib["reasonCode"] for one in card.findall(".//*[@reasonCode]"))
+    )
+    rows = np.arange(len(unscored))
+    lost, met = np.zeros((len(rows), len(codes))), np.full((len(rows), len(codes)), len(matched))
+    for at, (attributes, places, points) in enumerate(matched):
+        usual = attributes.attrib["reasonCode"]
+        own = np.array([codes.index(one.get("reasonCode", usual)) for one in attributes])[places]
+        lost[rows, own] += sign * (float(attributes.attrib["baselineScore"]) - points)
+        met[rows, own] = np.minimum(met[rows, own], at)
+    lost = lost.round(_PLACES)
+    return [
+        pa.array(np.where(lost[rows, own] > 0, np.array(codes)[own], NO_REASON), mask=unscored)
+        for own in np.lexsort((met, -lost)).T
+    ]
+
+
+def _regress(model: Element, fields: _Fields) -> None:
+    """Add a regression's outputs to the fields."""
+    tables = model.findall("{*}RegressionTable")
+    sums = np.column_stack(
+        [
+            float(table.attrib["intercept"])
+            + sum(
+                float(one.attrib["coefficient"]) * np.asarray(fields[one.attrib["name"]])
+                for one in table
+            )
+            for table in tables
+        ]
+    )
+    link, unscored = model.attrib["normalizationMethod"], np.isnan(sums).any(axis=1)
+    values = (
+        softmax(sums, axis=1) if link == "softmax" else expit(sums) if link == "logit" else sums
+    )
+    classes = [table.get("targetCategory") for table in tables]
+    for output in model.iterfind("{*}Output/{*}OutputField"):
+        if output.attrib["feature"] == "probability":
+            found = values[:, classes.index(output.attrib["value"])]
+        elif model.attrib["functionName"] == "classification":
+            found = np.array(classes, dtype=object)[values.argmax(axis=1)]
+        else:
+            found = values[:, 0]
+        fields[output.attrib["name"]] = pa.array(found, mask=unscored)
+
+
+def _mapped(mapping: Element, fields: _Fields) -> Any:
+    pair, table = mapping
+    keys, values = (
+        pa.array([row.findtext(f"{{*}}{column}") for row in table])
+        for column in (pair.attrib["column"], mapping.attrib["outputColumn"])
+    )
+    given = fields[pair.attrib["field"]]
+    found = values.take(pc.index_in(given, keys)).fill_null(mapping.attrib["defaultValue"])
+    return pc.if_else(given.is_null(), None, found)
 
 
 def _given(field: Element, column: "pd.Series[Any]") -> tuple[Any, Bools]:
@@ -140,6 +237,8 @@ def _typed(field: Element, values: Any) -> Any:
 
 
 def _value(expression: Element, fields: _Fields) -> Any:
+    if "outputColumn" in expression.attrib:
+        return _mapped(expression, fields)
     if "field" in expression.attrib:
         return fields[expression.attrib["field"]]
     if "function" not in expression.attrib:

@@ -24,17 +24,17 @@ _MOST_LISTS = 20
 _INTERVAL = "^(-?[0-9]+ (year|mon|month|day)s? ?|-?[0-9]+:[0-5][0-9]:[0-5][0-9]([.][0-9]+)?)+$"
 _NEXT_LINE = "\n    "
 
-# A condition, and the points that it earns, or else an expression for them.
-Branch: TypeAlias = tuple[str, float | str]
+# A condition, and the number of its bin, or else an expression for what it earns.
+Branch: TypeAlias = tuple[str, int | str]
 _NO_SCORE = "NULL"
 
 
 @dataclass(frozen=True)
 class Cell:
-    """Writes one column's CASE. `column` is as the query names it, and `write` spells points."""
+    """Writes one column's CASE. `column` is as the query names it, and `write` spells a bin."""
 
     rules: Rules
-    write: Callable[[float], str]
+    write: Callable[[int], str]
     dialect: Dialect
     column: str
 
@@ -89,29 +89,29 @@ class Cell:
 
     def written(self, branches: Sequence[Branch], last: str) -> str:
         lines = (
-            f"  WHEN {test} THEN {points if isinstance(points, str) else self.write(points)}\n"
-            for test, points in branches
+            f"  WHEN {test} THEN {place if isinstance(place, str) else self.write(place)}\n"
+            for test, place in branches
         )
         return f"CASE\n{''.join(lines)}  ELSE {last}\nEND"
 
     def _exact_texts(self) -> Iterator[Branch]:
-        for texts, points in self.rules.exact:
+        for texts, place in self.rules.exact:
             literals = [self.dialect.literal(text) for text in texts]
-            yield from _among(self.text + self.dialect.collation, literals, points)
+            yield from _among(self.text + self.dialect.collation, literals, place)
 
     @property
     def _folded(self) -> str:
         return f"LOWER({self.dialect.trim.format(self.text + self.dialect.collation)})"
 
     def _in_any_case(self, matches: Matches[str]) -> Iterator[Branch]:
-        for texts, points in matches:
-            yield from _among(self._folded, [self._lowered(text) for text in texts], points)
+        for texts, place in matches:
+            yield from _among(self._folded, [self._lowered(text) for text in texts], place)
 
     def _looked_up(self, matches: Matches[str], last: str) -> str:
         """This folds the cell once, however many levels have a result of their own."""
         lines = (
-            f"{_NEXT_LINE}WHEN {self._lowered(text)} THEN {self.write(points)}"
-            for texts, points in matches
+            f"{_NEXT_LINE}WHEN {self._lowered(text)} THEN {self.write(place)}"
+            for texts, place in matches
             for text in texts
         )
         return f"CASE {self._folded}{''.join(lines)}{_NEXT_LINE}ELSE {last}\n  END"
@@ -189,27 +189,27 @@ class Cell:
         return _choice(dialect.is_text.format(self.column), read, as_it_is)
 
     def by_number(self, number: str) -> Iterator[Branch]:
-        for values, points in self.rules.equal:
-            yield from _among(number, [_numeral(value) for value in values], points)
-        for code, points in self.rules.within:
-            yield f"{number} BETWEEN {_numeral(code.low)} AND {_numeral(code.high)}", points
+        for values, place in self.rules.equal:
+            yield from _among(number, [_numeral(value) for value in values], place)
+        for code, place in self.rules.within:
+            yield f"{number} BETWEEN {_numeral(code.low)} AND {_numeral(code.high)}", place
         if (largest := self.rules.doubts.largest_fraction) is not None:
             signed = self.dialect.holds(self.text, [f"[{self.rules.percent_signs}]"])
             finite = self.dialect.holds(self.text, [DIGIT])
             beyond = f"ABS({number}) > {_numeral(largest)}"
             yield f"{beyond}{_NEXT_LINE}AND {finite} AND NOT ({signed})", _NO_SCORE
-        for cut, points in self.rules.below:
+        for cut, place in self.rules.below:
             edge = closed_edge(cut)
             test = f"< {_numeral(cut)}" if edge is None else f"<= {_numeral(edge)}"
-            yield f"{number} {test}", points
+            yield f"{number} {test}", place
 
 
 def _choice(test: str, then: str, otherwise: str) -> str:
     return f"CASE WHEN {test}{_NEXT_LINE}THEN {then}{_NEXT_LINE}ELSE {otherwise} END"
 
 
-def _among(value: str, literals: Sequence[str], points: float) -> Iterator[Branch]:
-    return ((test, points) for test in among(value, literals))
+def _among(value: str, literals: Sequence[str], place: int) -> Iterator[Branch]:
+    return ((test, place) for test in among(value, literals))
 
 
 def among(value: str, literals: Sequence[str]) -> Iterator[str]:

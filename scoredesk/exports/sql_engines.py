@@ -1,17 +1,17 @@
-"""Running a card's query on an embedded engine."""
+"""Running a model's query on an embedded engine."""
 
 import re
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
+from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import sqlglot
 from sqlglot import exp
 
-from scoredesk.core.arrays import Floats
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.exports.formats import DIALECTS
 from scoredesk.exports.rules import Runner
@@ -31,14 +31,17 @@ def sql_engine(dialect: str) -> str:
     return f"on DuckDB {duckdb.__version__}{translated}"
 
 
-def sql_runner(text: str, dialect: str) -> Runner:
-    """SQLite and DuckDB run their own text as it is. DuckDB runs the others' in translation."""
+def sql_runner(text: str, dialect: str, added: int) -> Runner:
+    """SQLite and DuckDB run their own text as it is. DuckDB runs the others' in translation.
+
+    The query's last `added` columns are its outputs.
+    """
     if dialect not in ("sqlite", "duckdb"):
-        return partial(_on_duckdb, _translated(text, dialect))
+        return partial(_on_duckdb, _translated(text, dialect), added)
     # An embedded engine lacks the table's schema, which only one line names.
     *_, source = re.finditer(f'^FROM ".*" {ALIAS}$', text, re.MULTILINE)
     own_table = f"{text[: source.start()]}FROM {_TABLE} {ALIAS}{text[source.end() :]}"
-    return partial(_on_sqlite if dialect == "sqlite" else _on_duckdb, own_table)
+    return partial(_on_sqlite if dialect == "sqlite" else _on_duckdb, own_table, added)
 
 
 def _translated(text: str, dialect: str) -> str:
@@ -99,6 +102,9 @@ def _for_duckdb(node: exp.Expr, dialect: str) -> exp.Expr:
             pattern = exp.Literal.string(node.right.name.replace("%", "*").replace("[^", "[!"))
             holds = exp.Glob(this=node.left, expression=pattern)
             return exp.not_(holds) if node.args.get("negate") else holds
+        case exp.Subquery() if node.this.find(exp.Values) and not isinstance(node.parent, exp.From):
+            first, *others = (row.expressions[0] for row in node.find(exp.Values).expressions)
+            return exp.Greatest(this=first, expressions=others, ignore_nulls=True)
         case exp.Subquery() if not isinstance(node.parent, exp.From):  # it would reorder the rows
             (named,) = node.this.args["from_"].this.this.expressions
             return _with_column(node.this.expressions[0], named.alias, named.this)
@@ -128,7 +134,9 @@ def _paired(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
 
-def _on_sqlite(text: str, rows: pd.DataFrame) -> Floats:
+def _on_sqlite(
+    text: str, added: int, rows: pd.DataFrame, names: Sequence[str]
+) -> list[Sequence[Any]]:
     try:
         with closing(sqlite3.connect(":memory:")) as connection:
             rows.iloc[:0].to_sql(_TABLE, connection, index=False)
@@ -138,20 +146,26 @@ def _on_sqlite(text: str, rows: pd.DataFrame) -> Floats:
                 f"INSERT INTO {_TABLE} VALUES ({marks})", zip(*cells, strict=True)
             )
             # Fetching the table's own columns again would take longer than scoring them.
-            score = connection.execute(text).description[-1][0]
-            scores = connection.execute(f"SELECT {score} FROM (\n{text})").fetchall()
-            return np.array(scores, dtype=np.float64).ravel()
+            outputs = connection.execute(text).description[-added:][: len(names)]
+            quoted = (exp.to_identifier(one[0], quoted=True).sql("sqlite") for one in outputs)
+            found = connection.execute(f"SELECT {', '.join(quoted)} FROM (\n{text})").fetchall()
+            return [[row[at] for row in found] for at in range(len(names))]
     except (sqlite3.Error, ValueError) as error:
         raise ScoreDeskError(f"SQLite could not run the query: {error}") from error
 
 
-def _on_duckdb(text: str, rows: pd.DataFrame) -> Floats:
+def _on_duckdb(
+    text: str, added: int, rows: pd.DataFrame, names: Sequence[str]
+) -> list[Sequence[Any]]:
     import duckdb
 
     try:
         with duckdb.connect(config={"enable_external_access": False}) as connection:
             connection.register(_TABLE, pa.Table.from_pandas(rows, preserve_index=False))
-            scores = connection.sql(text).to_arrow_table().columns[-1]
+            outputs = connection.sql(text).to_arrow_table().columns[-added:][: len(names)]
     except duckdb.Error as error:
         raise ScoreDeskError(f"DuckDB could not run the query: {error}") from error
-    return np.asarray(scores.cast(pa.float64(), safe=False), dtype=np.float64)
+    return [
+        (one if one.type == pa.string() else one.cast(pa.float64(), safe=False)).to_numpy()
+        for one in outputs
+    ]

@@ -16,6 +16,7 @@ from scoredesk.core.target import Kind
 from scoredesk.core.values import Values, as_values
 from scoredesk.model.card import Scores, current_card
 from scoredesk.model.predict import predict_bins
+from scoredesk.model.reasons import CardReasons
 from scoredesk.project.fitted_model import Term, check_columns
 from scoredesk.project.freshness import current_model
 from scoredesk.project.input_schema import levels_of
@@ -58,6 +59,9 @@ class Scorer:
             raise ScoreDeskError(
                 "Points, reasons, grades and decisions need a binary target's scorecard."
             )
+        self._reasons: CardReasons | None = None
+        if self._card and wanted.reasons:
+            self._reasons = CardReasons(self._card, project.reason_codes)
         self._grades: MasterScale | None = project.grades if wanted.grade else None
         if wanted.grade and self._grades is None:
             raise ScoreDeskError("The model has no rating grades: find them or type them first.")
@@ -85,13 +89,14 @@ class Scorer:
         many = len(frame) >= _ROWS_FOR_THREADS
         bins = map_on_cores(assigned, terms) if many else list(map(assigned, terms))
         self.rows += len(frame)
-        columns = self._results(bins, len(frame))
+        columns = self.results(bins, len(frame))
         if self._wanted.bins:
             pairs = zip(terms, bins, strict=True)
             columns |= {f"bin_{term.name}": _named(at, term.bins.labels) for term, at in pairs}
         return columns
 
-    def _results(self, bins: list[Ints], rows: int) -> dict[str, Any]:
+    def results(self, bins: list[Ints], rows: int) -> dict[str, Any]:
+        """The new columns but for the bins' names, from each term's bin numbers."""
         if self._card is not None:
             return self._from_card(Scores(self._card, bins, blanks=True))
         predicted, classes = predict_bins(self.model, bins, rows), self.model.classes
@@ -129,9 +134,8 @@ class Scorer:
             columns |= {
                 f"points_{name}": printed(scores.points(at)) for at, name in enumerate(names)
             }
-        if most := min(self._wanted.reasons, len(names)):
-            for place, reasons in enumerate(scores.reasons(most).T, 1):
-                columns[f"reason_{place}"] = _named(reasons, names)
+        if self._reasons is not None:
+            columns |= self._reasons.columns(scores, self._wanted.reasons)
         return columns
 
     def _count_unscored(self, term: Term, values: Values, bins: Ints) -> None:
@@ -175,7 +179,7 @@ class Scorer:
     @property
     def notices(self) -> list[str]:
         """For each variable, the rows that had no like among the training rows."""
-        notices = []
+        notices = self._reasons.notices if self._reasons else []
         for term in self.model.terms:
             bins, counts = term.bins, self._counts[term.name]
             examples = listed(self._unseen[term.name])

@@ -87,7 +87,13 @@ def rename_derived(project: Project, old: str, new: str) -> Project:
             Exclusion.of(respelt(one.condition), one.own_name) for one in project.exclusions
         ),
         contest=replace(project.contest, incumbents=incumbents),
+        reason_codes=project.reason_codes.renamed(old, new),
     )
+    shelved = {
+        name: one and replace(one, reason_codes=one.reason_codes.renamed(old, new))
+        for name, one in changed.candidates.items()
+    }
+    changed = replace(changed, candidates=shelved)
     if row_meaning(changed) != row_meaning(project):
         return outdate(changed)
     return follow_inference(project, changed)

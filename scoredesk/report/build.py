@@ -42,6 +42,7 @@ from scoredesk.report.model import (
 )
 from scoredesk.report.overrides import fallback_notes
 from scoredesk.report.ratings import ratings_sections
+from scoredesk.report.reasons import reason_sections
 from scoredesk.report.rejects import rejects_fact, rejects_sections
 from scoredesk.report.variables import bins_sections
 from scoredesk.report.worth import contributions_section
@@ -133,6 +134,7 @@ def build_report(
             sections.append(inherited_card_section(card, counted=model.counted))
         else:
             sections.append(card_section(card, project))
+        sections += reason_sections(card, project.reason_codes)
         sections += grades_sections(project)
     if model is not None and model.terms and dataset is not None:
         comparison = evaluate_project(project, dataset, progress=progress)

@@ -7,9 +7,9 @@ from contextlib import closing
 import pandas as pd
 from openpyxl import load_workbook
 
-from scoredesk.exports.pmml_reader import pmml_runner
 from tests.exports.cards import run_alone
 from tests.exports.reading import Page, sheet_rows
+from tests.exports.runners import pmml_runner
 
 FILE = "lendingclub_2007_2011_vintages.csv"
 EVENTS = ("Charged Off", "Does not meet the credit policy. Status:Charged Off")

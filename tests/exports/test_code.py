@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import duckdb
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 import sqlglot
 from hypothesis import assume, given, settings
@@ -18,23 +19,25 @@ from hypothesis import strategies as st
 
 from scoredesk.core.bins import Bins
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.reasons import ReasonCodes
 from scoredesk.core.samples import Split
 from scoredesk.exports import checks
-from scoredesk.exports.formats import DIALECTS, Request
+from scoredesk.exports.formats import DIALECTS, Extras, Request
 from scoredesk.exports.inputs import Input
 from scoredesk.exports.markup import UNWRITABLE
+from scoredesk.exports.outputs import CardOutputs
 from scoredesk.exports.pmml import write_pmml
-from scoredesk.exports.pmml_reader import pmml_runner
-from scoredesk.exports.python import python_runner, write_python
+from scoredesk.exports.python import write_python
 from scoredesk.exports.rules import variable_rules
 from scoredesk.exports.sql import write_sql
-from scoredesk.exports.sql_engines import sql_runner
-from scoredesk.jobs import export as exporting
+from scoredesk.jobs import export_code as exporting
 from scoredesk.jobs.export import export
-from scoredesk.model.card import current_card
+from scoredesk.model.card import Scores, current_card
+from scoredesk.model.reasons import CardReasons
 from scoredesk.project.input_schema import input_rule
 from tests.exports.cards import as_csv, exported, run_alone, trial, tricky, with_a_flag
 from tests.exports.loans import scores_by_sqlite
+from tests.exports.runners import pmml_runner, python_runner, sql_runner
 from tests.modelling import binned, by_hand, fit, loans
 
 
@@ -217,15 +220,21 @@ def test_any_names_levels_and_cuts_score_as_on_the_card(name, levels, numbers, d
     card, notes = replace(card, characteristics=changed), [name, *levels]
     inputs = [Input(one.bins, input_rule(None, one.bins)) for one in changed]
     rules = [
-        variable_rules(*pair, clean_numbers=False) for pair in zip(changed, inputs, strict=True)
+        variable_rules(one, source, clean_numbers=False)
+        for one, source in zip(card.names, inputs, strict=True)
     ]
-    lone = list(map(checks.Lone, rules, inputs, (one.points for one in changed)))
-    runs = [python_runner(write_python(card, rules, notes))]
+    lone = list(map(checks.Lone, rules, inputs))
+    outputs = CardOutputs(CardReasons(card, ReasonCodes()), {}, Extras())
+    runs = [python_runner(write_python(outputs, rules, notes))]
     for spoken in ("sqlite", dialect):
-        query = write_sql(card, rules, notes, Request("sql", spoken, name_case="written"), [])
+        query = write_sql(outputs, rules, notes, Request("sql", spoken, name_case="written"), [])
         assert query.isascii() or (spoken != "postgres" and not name.isascii())
         runs.append(sql_runner(query, spoken))
-    runs.append(pmml_runner(write_pmml(card, rules, notes)))
+    runs.append(pmml_runner(write_pmml(outputs, rules, notes)))
     for run in runs:
         for batch in checks.batches(checks.made_up_trials(lone, typed_fields=run is runs[-1])):
-            checks.verify(run, card, batch)
+            rows = pa.table(
+                {header: cells for one in batch for header, cells in one.columns.items()}
+            )
+            bins = [one.bins[name] for one, name in zip(batch, card.names, strict=True)]
+            assert run(rows.to_pandas()).tolist() == Scores(card, bins).total.tolist()

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import scoredesk as sd
-from scoredesk.exports.pmml import NO_REASON
+from scoredesk.core.reasons import NO_REASON
 from scoredesk.model.card import current_card
 from scoredesk.model.choices import with_choices
 from tests.api.messy import trained_on

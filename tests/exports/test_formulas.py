@@ -10,12 +10,11 @@ from openpyxl import load_workbook
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.exports.formats import DIALECTS, Request
-from scoredesk.exports.pmml_reader import pmml_runner
-from scoredesk.exports.python import python_runner
 from scoredesk.exports.steps import arithmetic, lowering
 from scoredesk.exports.steps.calendar import Date
 from scoredesk.exports.steps.step import choose, constant
-from scoredesk.jobs.export import code_for, export
+from scoredesk.jobs.export import export
+from scoredesk.jobs.export_code import code_for
 from tests.exports.derived import (
     DAYS,
     derived_card,
@@ -27,6 +26,7 @@ from tests.exports.derived import (
     raw_rows,
 )
 from tests.exports.reading import Page
+from tests.exports.runners import pmml_runner, python_runner
 
 
 @pytest.fixture(scope="module")

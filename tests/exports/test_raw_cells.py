@@ -16,16 +16,14 @@ from scoredesk.cli import main
 from scoredesk.core.codes import CodeRange
 from scoredesk.core.samples import Split, SplitBy
 from scoredesk.exports.formats import DIALECTS, FORMATS, Request
-from scoredesk.exports.pmml_reader import pmml_runner
-from scoredesk.exports.python import python_runner
-from scoredesk.exports.sql_engines import sql_runner
 from scoredesk.io.sources import open_source
-from scoredesk.jobs import export as exporting
+from scoredesk.jobs import export_code as exporting
 from scoredesk.jobs.export import export
 from scoredesk.model.card import current_card
 from scoredesk.project.read_options import ReadOptions
 from tests.exports.cards import exported, run_alone
 from tests.exports.loans import scores_by_sqlite
+from tests.exports.runners import pmml_runner, python_runner, sql_runner
 from tests.modelling import binned, by_hand, fit, loans
 
 

@@ -12,10 +12,8 @@ import pyreadstat
 import pytest
 
 import scoredesk as sd
-from scoredesk.exports.pmml_reader import pmml_runner
-from scoredesk.exports.python import python_runner
-from scoredesk.exports.sql_engines import sql_runner
 from tests.api.messy import trained_on
+from tests.exports.runners import pmml_runner, python_runner, sql_runner
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

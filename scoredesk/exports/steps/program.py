@@ -12,7 +12,7 @@ _LONGEST_LABEL = 20  # some versions of Oracle allow a name 30 letters
 
 @dataclass(frozen=True)
 class Reading:
-    """How a column is read: by `rules` whose points are places in `values`.
+    """How a column is read: by `rules` whose bin numbers are places in `values`.
 
     Among numbers, the place 0 stands for the cell's own number. Among levels, the last stands for
     the cell's own text. A column of dates has no rules, since its steps read it.
@@ -22,10 +22,10 @@ class Reading:
     rules: Rules | None = None
     values: tuple[float | str | None, ...] = ()
 
-    def in_python(self, place: float) -> str:
+    def in_python(self, place: int) -> str:
         """Among numbers the place itself, and otherwise its level."""
         assert self.rules is not None
-        return repr(int(place) if self.rules.numbers else self.values[int(place)])
+        return repr(place if self.rules.numbers else self.values[place])
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,14 @@ class Program:
         labels |= self.results
 
         def name(number: int, one: Step) -> str:
-            label = "_".join(re.findall("[a-z0-9]+", labels.get(one, "").lower()))
-            return unused_name(f"v{number}_{label[:_LONGEST_LABEL]}".rstrip("_"), others)
+            return unused_name(f"v{number}_{label_of(labels.get(one, ''))}".rstrip("_"), others)
 
         return {one: name(number, one) for number, one in enumerate(steps, 1)}
 
 
 NO_STEPS = Program()
+
+
+def label_of(text: str) -> str:
+    """As much of it as any language allows in a name."""
+    return "_".join(re.findall("[a-z0-9]+", text.lower()))[:_LONGEST_LABEL]

@@ -16,7 +16,8 @@ class Forms:
 
     A `fence` stops the planner from writing each name out again wherever it is used, which takes
     exponential time. `without` drops columns from a star. `number` makes a numeral a 64-bit float.
-    Where `pads`, text is compared as if spaces followed it.
+    Where `pads`, text is compared as if spaces followed it. `greatest` has the form of a list,
+    and of each value in it.
     """
 
     shape: Shape
@@ -38,6 +39,7 @@ class Forms:
     lower: str | None = "TRANSLATE({0}, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz')"
     upper: str | None = "TRANSLATE({0}, 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ')"
     pads: bool = False
+    greatest: tuple[str, str] = ("GREATEST({0})", "{0}")
 
 
 _WHOLE_FLOOR = "CAST(FLOOR({0}) AS DOUBLE)"
@@ -50,6 +52,7 @@ FORMS = {
         last="SUBSTR({0}, -{1})",
         lower="LOWER({0})",
         upper="UPPER({0})",
+        greatest=("MAX({0})", "{0}"),
     ),
     "duckdb": Forms(Shape.STACKED, without="EXCLUDE"),
     "postgres": Forms(
@@ -82,6 +85,7 @@ FORMS = {
         length="LEN(REPLACE({0}, N' ', N'.'))",  # LEN leaves out spaces at the end
         part="SUBSTRING({0}, {1}, {2})",
         place="CHARINDEX({1}, {0})",
+        greatest=("(SELECT MAX(amount) FROM (VALUES{0}) AS amounts (amount))", "({0})"),
         lower=None,
         upper=None,
         pads=True,

@@ -8,16 +8,15 @@ from functools import reduce
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.exports.formats import DIALECTS
-from scoredesk.exports.rules import unused_name
-from scoredesk.exports.sql_cells import ALIAS, Cell, among
+from scoredesk.exports.sql_cells import Cell, among
 from scoredesk.exports.sql_dialects import SPOKEN
+from scoredesk.exports.sql_query import WIDEST, case
 from scoredesk.exports.steps.program import Program
 from scoredesk.exports.steps.sql_forms import FORMS, Shape
 from scoredesk.exports.steps.step import Kind, Op, Step, any_of, branches_of, in_order
 
 _SIGNS = {Op.ADD: "+", Op.SUBTRACT: "-", Op.MULTIPLY: "*", Op.DIVIDE: "/"}
 _COMPARISONS = {Op.LESS: "<", Op.AT_MOST: "<=", Op.EQUAL: "=", Op.UNEQUAL: "<>"}
-_WIDEST = 88
 
 
 class SqlSteps:
@@ -27,62 +26,38 @@ class SqlSteps:
         self, program: Program, dialect: str, column: Callable[[str], str], taken: Sequence[str]
     ) -> None:
         self._program, self._column, self._title = program, column, DIALECTS[dialect]
-        self._dialect, self._forms = SPOKEN[dialect], FORMS[dialect]
+        self._dialect, self.forms = SPOKEN[dialect], FORMS[dialect]
         self.names = program.names((Op.LAST, Op.HOLDS), taken)
 
     @property
-    def leaves_columns(self) -> bool:
-        """Whether the query's result has the steps as columns."""
-        forms = self._forms
-        return bool(self.names) and forms.shape is Shape.STACKED and forms.without is None
+    def unread(self) -> str:
+        """The test of whether a row holds a cell that no formula can read, if any row can."""
+        tests = self._program.unread.values()
+        return self.written(any_of(tests)) if tests else ""
 
-    def query(self, total: str, score: str, table: str, table_name: str) -> str:
-        """The whole SELECT. `total` is the sum of the points, and `table` is quoted."""
-        forms, star, source = self._forms, f"{ALIAS}.*", f"FROM {table} {ALIAS}\n"
-        if self._program.unread:
-            unread = self.written(any_of(self._program.unread.values()))
-            total = f"CASE WHEN {unread} THEN NULL ELSE 0 END\n+ {total}"
-        stages = {
-            unused_name(f"stage{number}", [table_name]): columns
-            for number, columns in enumerate(self._stages(), 1)
-        }
-        fence, start = f"\n{forms.fence}" if forms.fence else "", ""
-        if forms.shape is Shape.LATERAL:
-            for name, columns in stages.items():
-                source += forms.stage.format(f"{_indented(columns)}{fence}\n", name) + "\n"
-        elif stages and forms.shape is Shape.SUBQUERY:
-            chain, last = _chain(stages, "*", "", "", fence)
-            total = f"({_indented(f'{chain}SELECT{_indented(total)}{last}'.rstrip())}\n)"
-        elif stages:
-            start, source = _chain(stages, star, f"\n{source}".rstrip(), f" {ALIAS}", fence)
-            source = source.lstrip() + "\n"
-            if forms.without is not None:
-                star += f" {forms.without} ({', '.join(self.names.values())})"
-        return f"{start}SELECT\n  {star},{_indented(total)} AS {score}\n{source}"
-
-    def _stages(self) -> list[str]:
-        """The columns of each. A value comes as early as the values that it needs allow."""
+    def stages(self, after: int) -> list[dict[str, str]]:
+        """A value comes as early as the values that it needs allow. `after` more are to follow."""
         reached: dict[Step, int] = {}
-        stages = defaultdict[int, list[str]](list)
+        stages = defaultdict[int, dict[str, str]](dict)
         for one in in_order(self.names):
             reached[one] = max((reached[part] for part in one.operands), default=0)
             if one in self.names:
                 value = self._spelt(one)
                 # SQL Server and Oracle cannot hold a truth.
                 if one.kind is Kind.TEST:
-                    value = _case([(value, "1")], "0")
-                stages[reached[one]].append(f"{value} AS {self.names[one]}")
+                    value = case([(value, "1")], "0")
+                stages[reached[one]][self.names[one]] = value
                 reached[one] += 1
-        most = self._forms.most_stages
-        if most is not None and len(stages) > most:
+        most = self.forms.most_stages
+        if most is not None and stages and len(stages) + after > most:
             deepest = self._program.results[
                 max(self._program.results, key=lambda one: reached.get(one, 0))
             ]
             raise ScoreDeskError(
-                f"{self._title} cannot compute {deepest!r}: its formula takes {len(stages)} "
-                f"stages, one after another, and a query can have {most}."
+                f"{self._title} cannot compute {deepest!r}: its formula takes "
+                f"{len(stages) + after} stages, one after another, and a query can have {most}."
             )
-        return [",\n".join(stages[at]) for at in sorted(stages)]
+        return [stages[at] for at in sorted(stages)]
 
     def written(self, one: Step) -> str:
         """As it may stand anywhere, even as an operand."""
@@ -100,8 +75,8 @@ class SqlSteps:
         whole = one.is_constant and one.kind is Kind.NUMBER and _is_small_and_whole(one.detail)
         return _signed(write_number(one.detail)) if whole else self.written(one)
 
-    def _constant(self, kind: Kind, value: float | str | None) -> str:
-        forms = self._forms
+    def constant(self, kind: Kind, value: float | str | None) -> str:
+        forms = self.forms
         if kind is Kind.TEST:
             return f"1 = {int(bool(value))}"
         if value is None:
@@ -118,23 +93,23 @@ class SqlSteps:
         return f"(-{numeral})" if value < 0 else numeral
 
     def _float(self, number: str) -> str:
-        return f"CAST({number} AS {self._forms.double})"
+        return f"CAST({number} AS {self.forms.double})"
 
     def _exact(self, text: Step) -> str:
         return self.written(text) + self._dialect.collation
 
     def _literal(self, text: str) -> str:
-        return self._constant(Kind.TEXT, text) if text else "''"
+        return self.constant(Kind.TEXT, text) if text else "''"
 
     def is_among(self, one: Step, values: Iterable[float | str]) -> str:
         if one.kind is Kind.NUMBER:
             numerals = (
-                write_number(float(n)) if _is_small_and_whole(n) else self._constant(one.kind, n)
+                write_number(float(n)) if _is_small_and_whole(n) else self.constant(one.kind, n)
                 for n in values
             )
             tests = list(among(self.written(one), list(numerals)))
         else:
-            end = "." if self._forms.pads else ""
+            end = "." if self.forms.pads else ""
             literals = [self._literal(f"{value}{end}") for value in values]
             tests = list(among(self._compared(one), literals))
         return tests[0] if len(tests) == 1 else f"({' OR '.join(tests)})"
@@ -142,21 +117,21 @@ class SqlSteps:
     def _compared(self, one: Step) -> str:
         if one.kind is Kind.NUMBER:
             return self._beside_a_float(one)
-        if not self._forms.pads:
+        if not self.forms.pads:
             return self._exact(one)
         # A full stop makes the spaces before it count. In SQL Server, CONCAT passes over a null.
-        join = "CONCAT({0}, {1})" if self._forms.shape is Shape.STACKED else "({0} + {1})"
+        join = "CONCAT({0}, {1})" if self.forms.shape is Shape.STACKED else "({0} + {1})"
         return join.format(self._exact(one), self._literal("."))
 
     def _spelt(self, one: Step) -> str:
-        op, parts, forms = one.op, one.operands, self._forms
+        op, parts, forms = one.op, one.operands, self.forms
         if op in _SIGNS:
             return f" {_SIGNS[op]} ".join(map(self._beside_a_float, parts))
         if op in _COMPARISONS:
             return f" {_COMPARISONS[op]} ".join(map(self._compared, parts))
         match op:
             case Op.CONSTANT:
-                return self._constant(one.kind, one.detail)
+                return self.constant(one.kind, one.detail)
             case Op.CELL | Op.STATE | Op.NUMBER | Op.LEVEL:
                 return self._read(one)
             case Op.ABS | Op.SQRT | Op.EXP | Op.POWER | Op.COALESCE:
@@ -166,7 +141,7 @@ class SqlSteps:
             case Op.CHOOSE:
                 branches = [(self._bare(a), self._bare(b)) for a, b in branches_of(one)]
                 is_blank = parts[-1].is_constant and parts[-1].detail is None
-                return _case(branches, None if is_blank else self._bare(parts[-1]))
+                return case(branches, None if is_blank else self._bare(parts[-1]))
             case Op.AMONG:
                 return self.is_among(parts[0], one.detail)
             case Op.BLANK | Op.KNOWN:
@@ -180,7 +155,7 @@ class SqlSteps:
         return self._on_text(one)
 
     def _on_text(self, one: Step) -> str:
-        dialect, forms, text = self._dialect, self._forms, self._exact(one.operands[0])
+        dialect, forms, text = self._dialect, self.forms, self._exact(one.operands[0])
         match one.op:
             case Op.LENGTH:
                 return self._float(forms.length.format(text))
@@ -208,49 +183,25 @@ class SqlSteps:
         reading, dialect = self._program.readings[one.detail], self._dialect
         column = self._column(reading.header)
         if reading.rules is None:
-            return dialect.trim.format((self._forms.date_text or dialect.text).format(column))
+            return dialect.trim.format((self.forms.date_text or dialect.text).format(column))
 
-        def outcome(place: float) -> str:
+        def outcome(place: int) -> str:
             if one.op is not Op.LEVEL:
-                return str(int(place))
+                return str(place)
             if place == len(reading.values):
                 return dialect.trim.format(dialect.text.format(column) + dialect.collation)
-            return self._constant(Kind.TEXT, reading.values[int(place)])
+            return self.constant(Kind.TEXT, reading.values[place])
 
         cell = Cell(reading.rules, outcome, dialect, column)
         if one.op is Op.NUMBER:
             number = self._float(column) if reading.rules.clean else cell.number
-            return _case([(self._bare(one.operands[0]), number)], None)
+            return case([(self._bare(one.operands[0]), number)], None)
         return cell.case()
-
-
-def _chain(
-    stages: dict[str, str], star: str, source: str, alias: str, fence: str
-) -> tuple[str, str]:
-    """A WITH clause in which each stage adds to the one before, and the FROM of the last."""
-    clauses = []
-    for name, columns in stages.items():
-        kept = f"{star},\n" if source else ""
-        clauses.append(f"{name} AS (SELECT{_indented(kept + columns)}{source}{fence}\n)")
-        source = f"\nFROM {name}{alias}"
-    return f"WITH {', '.join(clauses)}\n", source
-
-
-def _indented(text: str) -> str:
-    return f"\n{text}".replace("\n", "\n  ")
 
 
 def _listed(word: str, parts: Iterable[str]) -> str:
     texts = list(parts)
-    return f"{word}{' ' if sum(map(len, texts)) < _WIDEST else chr(10) + '  '}".join(texts)
-
-
-def _case(branches: Sequence[tuple[str, str]], otherwise: str | None) -> str:
-    lines = [f"WHEN {test} THEN {value}" for test, value in branches]
-    lines += [] if otherwise is None else [f"ELSE {otherwise}"]
-    if len(whole := f"CASE {' '.join(lines)} END") < _WIDEST and "\n" not in whole:
-        return whole
-    return f"CASE{''.join(map(_indented, lines))}\nEND"
+    return f"{word}{' ' if sum(map(len, texts)) < WIDEST else chr(10) + '  '}".join(texts)
 
 
 def _is_small_and_whole(number: object) -> bool:

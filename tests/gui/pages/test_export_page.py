@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from scoredesk.exports.formats import FORMATS
 from scoredesk.io.project_file import load_project
 from scoredesk.jobs import export as exporting
+from scoredesk.jobs import export_code
 from scoredesk.model.card import current_card
 from tests.exports.loans import EVENTS, FILE, TEST_FROM, check_exports, scores_by_sqlite
 from tests.exports.reading import Page
@@ -128,8 +129,8 @@ def test_export_all_asks_before_it_replaces(analyst, page, out):
 
 
 def test_a_mismatch_is_shown_and_stops_the_reports_too(analyst, page, out, monkeypatch):
-    write = exporting.write_sql
-    monkeypatch.setattr(exporting, "write_sql", lambda *a: write(*a).replace(" < ", " <= "))
+    write = export_code.write_sql
+    monkeypatch.setattr(export_code, "write_sql", lambda *a: write(*a).replace(" < ", " <= "))
     export_to(analyst, out, button="all")
     assert page.problem.text.startswith("Nothing was exported: the export ")
     assert not list(out.iterdir())
