@@ -93,7 +93,7 @@ class CompareTab(Tab):
             (one, project.variables.get(one.column), project.special)
             for one in project.contest.incumbents
         ]
-        own = [(name, depends_on.scores(one), one.policy) for name, one in models.items()]
+        own = [(name, depends_on.scores(one), _settings(one)) for name, one in models.items()]
         job = partial(compare.standings_of, project, session.dataset, session.registry, folded)
         self._standings.want((open_rows_key(project), own, incumbents, folded), job)
         if self._standings.problem:
@@ -162,3 +162,8 @@ class CompareTab(Tab):
         session, folds = self.work.session, self.folds.number
         changed = compare.with_contest(session.project, folds=folds and int(folds))
         session.commit("change comparison", changed, same_gesture=True)
+
+
+def _settings(project: Project) -> object:
+    """Those that move no score, though the comparison shows them."""
+    return project.policy, project.method, project.selection, project.fallbacks, project.grades
