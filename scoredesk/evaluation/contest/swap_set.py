@@ -123,8 +123,10 @@ class SwapSet:
         whole = len(actual.y) if actual.weights is None else actual.weights.sum()
         rows = []
         for title, member in groups.items():
-            share, bads = member @ shares, member @ (shares * actual.y)
-            counts = _COUNT.of(round(whole * share)), _BADS.of(round(whole * bads))
+            share, bads = np.round([member @ shares, member @ (shares * actual.y)], 10)
+            # Parts of tied rows show in a small group, whose rate would otherwise not add up.
+            places = 1 if whole * share < 100 else 0
+            counts = _COUNT.of(round(whole * share, places)), _BADS.of(round(whole * bads, places))
             rate = _BAD_RATE.of(ratio(bads, share), "There are no such rows.")
             rows.append((title, _SHARE.of(share), *counts, rate))
         header = ("Applicants", "Share", "Count", "Bads", "Bad rate")
