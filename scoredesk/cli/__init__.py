@@ -28,6 +28,7 @@ _COMMANDS = (
     "models",
     "grades",
     "calibrate",
+    "reasons",
     "score",
     "monitor",
     "document",

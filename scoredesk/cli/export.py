@@ -1,6 +1,7 @@
-"""Export the scorecard as SQL, Python or PMML, or the report as Excel or HTML."""
+"""Export the model as SQL, Python or PMML, or the report as Excel or HTML."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import fields
 from pathlib import Path
 
 from scoredesk.cli.output import show_progress, tell
@@ -10,6 +11,7 @@ from scoredesk.exports.formats import (
     DIALECTS,
     FORMATS,
     NAME_CASES,
+    Extras,
     typed_request,
 )
 
@@ -31,6 +33,19 @@ def add_arguments(parser: ArgumentParser) -> None:
         choices=NAME_CASES,
         help="for SQL: the letter case in which the database holds names "
         "(default: upper for Oracle and Snowflake, otherwise as written)",
+    )
+    add("--probability", action="store_true", help="for SQL: add the event's or each class's")
+    add("--grade", action="store_true", help="for SQL: add the rating grade")
+    add("--decision", action="store_true", help="for SQL: add approve or decline, by the cut-off")
+    add("--points", action="store_true", help="for SQL: add each variable's points")
+    add(
+        "--reasons",
+        type=int,
+        nargs="?",
+        const=3,
+        default=0,
+        metavar="N",
+        help="for SQL: add the N reasons that cost the most points (3 if N is not given)",
     )
     add(
         "--clean-numbers",
@@ -54,6 +69,7 @@ def run(arguments: Namespace) -> None:
         arguments.bins_only,
         clean_numbers=arguments.clean_numbers,
         name_case=arguments.name_case,
+        extras=Extras(**{one.name: getattr(arguments, one.name) for one in fields(Extras)}),
     )
     saved = load_project(source)
     done = export_saved(for_use(saved, arguments.model), source, request, output, show_progress)

@@ -12,6 +12,7 @@ from scoredesk.api.project.inherited import Inheriting
 from scoredesk.api.project.model import Modelling
 from scoredesk.api.project.monitoring import Monitors
 from scoredesk.api.project.overrides import Overrides
+from scoredesk.api.project.reasons import Reasons
 from scoredesk.api.project.rejects import Rejects
 from scoredesk.api.project.set_up import SetUpEdits
 from scoredesk.core.errors import ScoreDeskError
@@ -28,6 +29,7 @@ class Project(
     Modelling,
     Rejects,
     Grades,
+    Reasons,
     Candidates,
     Inheriting,
     Monitors,

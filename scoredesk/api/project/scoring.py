@@ -19,7 +19,7 @@ from scoredesk.api.arguments import (
 )
 from scoredesk.api.project.base import ProjectBase
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.exports.formats import typed_request
+from scoredesk.exports.formats import Extras, typed_request
 from scoredesk.jobs.score import ScoredFile, file_stability, score_file
 from scoredesk.jobs.score_frame import frame_stability, label_table, score_frame, woe_table
 from scoredesk.model import tables as model_tables
@@ -174,9 +174,17 @@ class Scoring(ProjectBase):
         bins_only: bool = False,
         clean_numbers: bool = False,
         name_case: str | None = None,
+        probability: bool = False,
+        grade: bool = False,
+        decision: bool = False,
+        points: bool = False,
+        reasons: int = 0,
         model: str | None = None,
     ) -> "Exported":
-        """As `scoredesk export`. The result's `checked` says what was run; notices are warnings."""
+        """As `scoredesk export`. The result's `checked` says what was run; notices are warnings.
+
+        `probability`, `grade`, `decision`, `points` and `reasons` add columns to a query in SQL.
+        """
         from scoredesk.jobs.export import export_saved  # only here are its libraries needed
 
         path = as_path(output)
@@ -188,6 +196,7 @@ class Scoring(ProjectBase):
             bins_only,
             clean_numbers=clean_numbers,
             name_case=name_case,
+            extras=Extras(probability, grade, decision, points, reasons),
         )
         project = self._for_use(model)
         done = export_saved(project, self.path, request, path, read=lambda _: self._dataset)
