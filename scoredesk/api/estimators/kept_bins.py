@@ -16,6 +16,7 @@ from scoredesk.plugin_host.registry import installed
 from scoredesk.project import state
 from scoredesk.project.formula_copies import computable, with_inputs
 from scoredesk.project.formulas import formulas_among
+from scoredesk.project.inherited_bins import own_scaling
 from scoredesk.project.read_options import ScoringOptions
 
 

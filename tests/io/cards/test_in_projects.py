@@ -160,3 +160,10 @@ def test_a_card_without_a_scale_is_judged_at_its_cutoff(counted):
     both = at_450.import_card(MADE / "optbinning_reversed.csv", name="Other")
     swapped = both.swap_set("scorecardpy")
     assert swapped["share"].iloc[-1] == pytest.approx(approved.mean())
+
+
+def test_an_estimator_fits_its_own_points_on_the_cards_bins(counted):
+    rows = LOANS.drop(columns="bad")
+    fitted = sd.ScorecardClassifier(project=counted).fit(rows, LOANS["bad"])
+    assert fitted.bins_["age"].cuts == [21, 35, 56]
+    assert fitted.predict_proba(rows)[:, 1].mean() == pytest.approx(LOANS["bad"].mean(), abs=0.01)
