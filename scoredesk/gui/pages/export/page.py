@@ -12,9 +12,11 @@ from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.exports.formats import FORMATS, Request
+from scoredesk.exports.outputs import possible_extras
 from scoredesk.gui.pages.export.document_dialog import DocumentDialog
 from scoredesk.gui.pages.export.options import Options
 from scoredesk.gui.pages.export.preview import Obstacle, Preview
+from scoredesk.gui.pages.export.reason_dialog import ReasonDialog
 from scoredesk.gui.pages.model_choice import ModelInUse
 from scoredesk.gui.pages.page import Page, PageId
 from scoredesk.gui.session import Session
@@ -41,6 +43,7 @@ class ExportPage(Page):
         self.buttons = {
             "folder": command_button(self.commands["folder"], "Show folder"),
             "details": command_button(self.commands["details"], "Report details…"),
+            "reasons": command_button(self.commands["reasons"], "Reason codes…"),
             "all": command_button(self.commands["all"], "Export all…"),
             "export": command_button(self.commands["export"], "Export…", "primary"),
         }
@@ -94,6 +97,13 @@ class ExportPage(Page):
                 tip="The reports' title, author, version, purpose and sign-off",
             ),
             Command(
+                "reasons",
+                "&Reason Codes…",
+                lambda: ReasonDialog(self.window(), self.session, self.model.project).open(),
+                tip="The code and wording in which each variable or bin is given as a reason",
+                enabled=self._has_card,
+            ),
+            Command(
                 "folder",
                 "Show &Folder",
                 self._show_folder,
@@ -106,6 +116,8 @@ class ExportPage(Page):
     def refresh(self) -> None:
         key, project = self.options.chosen, self.model.project
         self.model.refresh()
+        self.options.offer(possible_extras(project))
+        self.buttons["reasons"].setVisible(FORMATS[key].scores and self._has_card())
         self.buttons["details"].setVisible(not FORMATS[key].scores)
         self.title.setText(FORMATS[key].title)
         if FORMATS[key].scores:
@@ -129,6 +141,10 @@ class ExportPage(Page):
         elif self.result.property("role") == "warning":  # the change was undone
             self.result.hide()
 
+    def _has_card(self) -> bool:
+        model = self.model.project.model
+        return bool(model and model.terms and model.kind is Kind.BINARY)
+
     def _obstacle(self, key: str) -> Obstacle | None:
         """Why a format cannot be written now, and which page mends that. None if it can."""
         session, project = self.session, self.model.project
@@ -144,11 +160,9 @@ class ExportPage(Page):
             return Obstacle("That model's bins are not ready", text, PageId.MODEL)
         if session.has_data and (session.assignment is None or waiting):
             return Obstacle("The bins are not ready", "Exports wait for them.", PageId.BINS)
-        if scores and project.target and project.target.kind is not Kind.BINARY:
-            return Obstacle(
-                "No scorecard", "Scoring code needs a binary target. The reports are available."
-            )
         if scores and not (project.model and project.model.terms):
+            if project.target and project.target.kind is not Kind.BINARY:
+                return Obstacle("No model yet", "Fit one, and it can be exported.", PageId.MODEL)
             return Obstacle(
                 "No scorecard yet", "Fit a model, and its card can be exported.", PageId.MODEL
             )
