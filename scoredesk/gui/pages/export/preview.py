@@ -14,7 +14,7 @@ from scoredesk.gui.session import Session
 from scoredesk.gui.widgets import theme
 from scoredesk.gui.widgets.banner import Placeholder
 from scoredesk.gui.widgets.table import Field, TableView
-from scoredesk.jobs.export import code_for
+from scoredesk.jobs.export_code import code_for
 from scoredesk.project.state import Project
 from scoredesk.report.build import build_report
 from scoredesk.runtime.parallel import Progress
