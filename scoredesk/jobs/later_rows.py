@@ -61,6 +61,7 @@ class LaterReader:
     """For a project that is `ready_to_monitor`. Groups come as keys, not yet numbered.
 
     A `date` that is given must be there. Otherwise, rows take the project's if it is.
+    Without `outcomes`, the columns of the target, the date and the group are not read.
     """
 
     def __init__(
@@ -70,6 +71,8 @@ class LaterReader:
         options: ReadOptions,
         own: OwnRows,
         date: str | None = None,
+        *,
+        outcomes: bool = True,
     ) -> None:
         self._project, self._model, self._own = project, current_model(project), own
         assert self._model.baseline is not None
@@ -83,11 +86,13 @@ class LaterReader:
         reader = SchemaReader(project, table.options, bins={self._target.column: bins})
         self._lacking = [name for name in reader.needed if name not in table.names]
         # To lack all of a target's columns is how new applications come, and needs no remark.
-        self._partly = len(self._lacking) < len(reader.needed)
-        self._outcome_reader = None if self._lacking else reader
+        self._partly = outcomes and len(self._lacking) < len(reader.needed)
+        self._outcome_reader = reader if outcomes and not self._lacking else None
         self._strange: set[str] = set()
         self._marks = self._model.baseline.seal if project.is_sealed(Sample.TEST) else None
-        self._date = date or project.time
+        self._date, self._group = (
+            (date or project.time, project.group) if outcomes else (None, None)
+        )
         self._test_date = project.split.column if self._marks and self._marks.last_date else None
         told, trained = options.day_first is not None, project.data.options
         day_first = options.day_first if told else trained.day_first
@@ -141,7 +146,7 @@ class LaterReader:
             return bins, *cells_of(term, values)
 
         bins, cells, unseen = zip(*map_on_cores(assigned, self._model.terms), strict=True)
-        outcome, group = self._outcome(batch), self._project.group
+        outcome, group = self._outcome(batch), self._group
         if group in self._table.names:
             outcome = replace(outcome, groups=cell_keys(batch.column(group)).view(np.int64))
         examples = dict(zip(self._model.names, unseen, strict=True))

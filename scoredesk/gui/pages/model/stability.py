@@ -19,7 +19,7 @@ from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Choice
 from scoredesk.gui.widgets.layout import STRETCH, card, column, label, row, splitter
 from scoredesk.gui.widgets.table import Field, TableView
-from scoredesk.jobs.score import file_stability
+from scoredesk.jobs.stability import stability_of
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.sdk import Axis, Chart, Mark, Series, Style
 
@@ -127,7 +127,7 @@ class StabilityTab(Tab):
         session.tasks.start(
             "compare",
             f"Reading {path.name}",
-            lambda progress: file_stability(project, dataset, path, options, progress),
+            lambda progress: stability_of(project, path, options, dataset, progress),
             done,
             failed,
         )
