@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.data.dataset import Dataset
-from scoredesk.evaluation.monitoring.calendar import divide
+from scoredesk.evaluation.monitoring.calendar import Divided, divide
 from scoredesk.evaluation.monitoring.judge import judged
 from scoredesk.evaluation.monitoring.measure import measure
 from scoredesk.evaluation.monitoring.results import Monitored
@@ -80,10 +81,17 @@ def read_files(
 def monitor_files(
     read: LaterFiles, settings: Monitoring, progress: Progress = no_progress
 ) -> Monitored:
-    found = measure(read.project, divide(read.files, settings), settings, progress)
+    divided = divide(read.files, settings)
+    found = measure(read.project, divided, settings, progress)
     names = tuple(one.name for one in read.files)
     found = replace(found, sources=names, notes=(*_notes(read.files), *found.notes))
-    return judged(found, settings.limits)
+    return judged(replace(found, last_judged=_last_judged(found, divided)), settings.limits)
+
+
+def _last_judged(found: Monitored, divided: Divided) -> int | None:
+    counts = np.array([one.mature or not found.whole.mature for one in found.periods])
+    sources = divided.source[counts[divided.period] & divided.rows.outcome.usable]
+    return int(sources.max()) if len(sources) else None
 
 
 def _notes(files: Sequence[LaterRows]) -> list[str]:

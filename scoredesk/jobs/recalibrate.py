@@ -7,10 +7,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from scoredesk.core.arrays import Bools
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.samples import Sample, read_start
 from scoredesk.data.dataset import Dataset
-from scoredesk.jobs.later_rows import read_later
+from scoredesk.evaluation.monitoring.maturity import with_mature_outcomes
+from scoredesk.evaluation.monitoring.rows import LaterRows, with_numbered_groups
+from scoredesk.jobs.baselines import own_rows, ready_to_monitor
+from scoredesk.jobs.later_rows import LaterReader
 from scoredesk.jobs.open import open_data
 from scoredesk.model.card import current_card
 from scoredesk.model.grades.recalibrate import Aim, Basis, own_basis, recalibrated
@@ -61,25 +65,37 @@ def read_basis(
         if since or before:
             raise ScoreDeskError("Dates choose among later rows, and not within a sample.")
         return own_basis(project, dataset or open_data(project), source.rows)
-    later = read_later(project, source.rows, source.options, dataset, progress)
+    own = own_rows(project, dataset)
+    ready = ready_to_monitor(project, own, progress)
+    later = with_numbered_groups(
+        LaterReader(ready, source.rows, source.options, own).read(progress)
+    )
+    within = _in_period(project, later, since, before)
+    later = with_mature_outcomes(ready, later, within, keep_all=bool(before))
     name = later.name if isinstance(source.rows, Path) else "a table"
-    basis, dates = Basis(name, later.bins, later.outcome, None, later.notes), later.dates
-    if dates is None:
+    if later.dates is not None:
+        known = within & later.outcome.usable
+        dates = later.dates[(known if known.any() else within) & ~np.isnat(later.dates)]
+        name += f" ({dates.min()} to {dates.max()})" if len(dates) else ""
+    basis = Basis(name, later.bins, later.outcome, None, later.notes)
+    return basis.take(np.flatnonzero(within), "Rows outside the period are left out")
+
+
+def _in_period(project: Project, later: LaterRows, since: str | None, before: str | None) -> Bools:
+    within = np.ones(len(later), np.bool_)
+    if later.dates is None:
         if since or before:
-            lacking = f"has no column {project.time!r}" if project.time else "has no known date"
+            column = project.monitoring.date or project.time
+            lacking = f"has no column {column!r}" if column else "has no known date"
             raise ScoreDeskError(f"{later.name} {lacking}, so no period can be chosen.")
-        return basis
-    within = np.ones(len(dates), np.bool_)
+        return within
     if since:
-        within &= dates >= np.datetime64(since)
+        within &= later.dates >= np.datetime64(since)
     if before:
-        within &= dates < np.datetime64(before)
+        within &= later.dates < np.datetime64(before)
     if not within.any():
         raise ScoreDeskError(" ".join((f"No row of {later.name} is in that period.", *later.notes)))
-    basis = basis.take(np.flatnonzero(within), "Rows outside the period are left out")
-    if len(dated := dates[within & ~np.isnat(dates)]):
-        basis = replace(basis, name=f"{name} ({dated.min()} to {dated.max()})")
-    return basis
+    return within
 
 
 def recalibrate(project: Project, basis: Basis, aim: Aim, name: str | None = None) -> Project:

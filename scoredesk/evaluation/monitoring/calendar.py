@@ -21,7 +21,7 @@ _NEVER = np.iinfo(np.int64).min
 @dataclass(frozen=True, eq=False)
 class Divided:
     """`period` is each row's place in `labels`. `ages` are the months from each period's last
-    row to the last of all, and NaN without dates.
+    row to the last of all, and NaN without dates. `source` is each row's file.
     """
 
     rows: LaterRows
@@ -29,6 +29,7 @@ class Divided:
     labels: tuple[str, ...]
     period: Ints
     ages: Floats
+    source: Ints
     notes: tuple[str, ...] = ()
 
     def members(self) -> list[Ints]:
@@ -75,7 +76,8 @@ def divide(files: Sequence[LaterRows], settings: Monitoring) -> Divided:
     ends = np.full(len(labels), _NEVER)
     np.maximum.at(ends, period, months)
     ages = np.where(ends == _NEVER, np.nan, float(ends.max()) - ends)
-    return Divided(with_numbered_groups(rows), by, tuple(labels), period, ages, tuple(notes))
+    rows = with_numbered_groups(rows)
+    return Divided(rows, by, tuple(labels), period, ages, source, tuple(notes))
 
 
 def mature_periods(

@@ -140,6 +140,8 @@ class Monitored:
     notes: tuple[str, ...]
     # Whether the variables' shifts are in an amount's logit.
     fractional: bool = False
+    # The place in `sources` of the last one whose outcomes count in `whole`.
+    last_judged: int | None = None
     checks: dict[tuple[str, Measure, str], Check] = field(default_factory=dict)
 
     @property

@@ -153,7 +153,9 @@ class RecalibrateDialog(Dialog):
         self._form.setRowVisible(self.rate, adjust is Adjust.RATE)
         self._form.setRowVisible(self.file_button, from_file)
         for field in (self.since, self.before):
-            self._form.setRowVisible(field, from_file and project.time is not None)
+            self._form.setRowVisible(
+                field, from_file and bool(project.monitoring.date or project.time)
+            )
         self.file_button.setText(self._file_title())
         done = None
         if basis is not None:

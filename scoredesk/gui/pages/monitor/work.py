@@ -38,10 +38,11 @@ class Work:
         return self._found.last
 
     def latest_with_outcomes(self) -> Path | None:
-        if (read := self._read.value) is None:
+        """Mature ones, if any file has such."""
+        found = self._found.value
+        if found is None or found.last_judged is None:
             return None
-        pairs = [*zip(_paths(read.project.monitoring), read.files, strict=True)]
-        return next((path for path, rows in pairs[::-1] if rows.outcome.usable.any()), None)
+        return _paths(found.settings)[found.last_judged]
 
     def read_again(self) -> None:
         self._read.drop()
