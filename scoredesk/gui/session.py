@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, Signal
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method
-from scoredesk.core.model_settings import Incumbent
 from scoredesk.core.target import Kind
 from scoredesk.data.assigned_rows import SampleAssignment
 from scoredesk.data.dataset import Dataset, assignment_key
@@ -24,8 +23,7 @@ from scoredesk.jobs.bin import (
     rebin,
     to_rebin,
 )
-from scoredesk.jobs.compare import read_incumbent, with_incumbent
-from scoredesk.jobs.fit import adopt_fit, fit, fit_each
+from scoredesk.jobs.fit import adopt_fit, fit
 from scoredesk.model.card import Scorecard, make_scorecard
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.candidates import open_model
@@ -37,7 +35,7 @@ from scoredesk.project.state import Project
 from scoredesk.project.undo import Step, UndoStack
 from scoredesk.runtime.parallel import Progress
 
-_DROPPED = "The project changed during the fit, so its result was dropped."
+FIT_DROPPED = "The project changed during the fit, so its result was dropped."
 
 
 class Session(QObject):
@@ -207,7 +205,9 @@ class Session(QObject):
                     f"Selected {len(model.terms):,} of {len(model.selection_results):,} variables"
                 )
 
-        self._start_fit(done, failed or self.tasks.failed.emit, partial(self.said.emit, _DROPPED))
+        self._start_fit(
+            done, failed or self.tasks.failed.emit, partial(self.said.emit, FIT_DROPPED)
+        )
 
     def _start_fit(
         self,
@@ -233,37 +233,8 @@ class Session(QObject):
         self.tasks.start("fit", "Fitting", job, ended, stopped, self.fit_changed.emit)
         self.fit_changed.emit()
 
-    def fit_each(self, failed: Callable[[ScoreDeskError], object]) -> None:
-        """Fit every model that is out of date."""
-        before = self.project
-
-        def done(fitted: Project) -> None:
-            if self.project is before:
-                self.commit("fit models", fitted)
-            else:
-                self.said.emit(_DROPPED)
-
-        job = partial(fit_each, before, self.dataset, self.registry)
-        self.tasks.start("fit each", "Fitting", job, done, failed)
-
     def open_model(self, name: str) -> None:
         self.commit("open model", open_model(self.project, name))
-
-    def add_incumbent(
-        self,
-        column: str,
-        failed: Callable[[ScoreDeskError], object],
-        higher_is_safer: bool | None = None,
-    ) -> None:
-        before, dataset = self.project, self.dataset
-
-        def job(_: Progress) -> Incumbent:
-            return read_incumbent(before, dataset, column, higher_is_safer)
-
-        def done(found: Incumbent) -> None:
-            self.commit("add incumbent", with_incumbent(self.project, found))
-
-        self.tasks.start(f"incumbent {column}", "", job, done, failed)
 
     def resume(self) -> None:
         """Go on binning after the analyst cancelled it."""

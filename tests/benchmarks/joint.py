@@ -2,8 +2,8 @@
 and whole points. Bins are the mean number of intervals or groups of a variable on the card. EBM is
 InterpretML's Explainable Boosting Machine without interactions, which keeps no trend and has up to
 1,024 bins. LightGBM has interactions: 300 trees of 15 leaves at a rate of 0.03. The method was
-tuned on the first five sets only. Against the EBM, a fit's time is the processor's, on all cores; it
-includes the binning, and is the sum over the folds.
+tuned on the first five sets only. Against the EBM, a fit's time is the processor's, on all cores;
+it includes the binning, and is the sum over the folds.
 """
 
 import time

@@ -11,6 +11,7 @@ from scoredesk.core.target import MOST_CLASSES, Kind, evident_event
 from scoredesk.core.values import as_values
 from scoredesk.data.choose_target import likely_kind
 from scoredesk.evaluation.cases import Columns, Rows
+from scoredesk.gui.pages.incumbents import add_incumbent
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.banner import Banner
@@ -227,7 +228,7 @@ class Sources(QObject):
             others = {other: safer for other, safer in self._unsaved.items() if other != name}
             self._set("_unsaved", others | {name: False} if on else others)
         elif on:
-            session.add_incumbent(name, session.tasks.failed.emit)
+            add_incumbent(session, name, session.tasks.failed.emit)
         else:
             session.commit("remove incumbent", remove_incumbent(session.project, name))
 
@@ -236,7 +237,7 @@ class Sources(QObject):
         if session.project.target is None:
             self._set("_unsaved", self._unsaved | {name: safer})
         else:
-            session.add_incumbent(name, session.tasks.failed.emit, safer)
+            add_incumbent(session, name, session.tasks.failed.emit, safer)
 
     def _check_box(self, text: str, tip: str) -> QCheckBox:
         box = QCheckBox(text)

@@ -9,9 +9,10 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.model_settings import FitMethod
 from scoredesk.core.target import Kind
 from scoredesk.gui.pages.model.work import Work
-from scoredesk.gui.session import Session
+from scoredesk.gui.session import FIT_DROPPED, Session
 from scoredesk.gui.widgets.actions import Command
 from scoredesk.jobs.compare import remove_incumbent
+from scoredesk.jobs.fit import fit_each
 from scoredesk.model.choices import with_choices
 from scoredesk.project import candidates
 from scoredesk.project.state import Project
@@ -64,7 +65,16 @@ class CandidateEdits:
         self._edit("choose champion", candidates.set_champion)
 
     def fit_each(self) -> None:
-        self._session.fit_each(self._work.failed)
+        session, before = self._session, self.project
+
+        def done(fitted: Project) -> None:
+            if session.project is before:
+                session.commit("fit models", fitted)
+            else:
+                session.said.emit(FIT_DROPPED)
+
+        job = partial(fit_each, before, session.dataset, session.registry)
+        session.tasks.start("fit each", "Fitting", job, done, self._work.failed)
 
     def fit_joint(self) -> None:
         def edit(project: Project) -> Project:

@@ -10,6 +10,7 @@ from scoredesk.data.dataset import open_rows_key
 from scoredesk.evaluation.cases import Case
 from scoredesk.gui import depends_on
 from scoredesk.gui.computed import Computed
+from scoredesk.gui.pages.incumbents import add_incumbent
 from scoredesk.gui.pages.model.pair import PairView
 from scoredesk.gui.pages.model.tab import Tab
 from scoredesk.gui.pages.model.work import NotYet, Work
@@ -156,7 +157,7 @@ class CompareTab(Tab):
         self.work.changed.emit()
 
     def _add(self, name: str) -> None:
-        self.work.session.add_incumbent(name, self.work.failed)
+        add_incumbent(self.work.session, name, self.work.failed)
 
     def _set_folds(self) -> None:
         session, folds = self.work.session, self.folds.number
