@@ -3,7 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -30,6 +30,7 @@ from scoredesk.project.settings import sampling_of
 from scoredesk.project.state import ColumnType, Project
 from scoredesk.runtime.latest import Latest
 
+_CACHE_CELLS = 2_000_000
 _CACHE_BYTES = 1 << 30
 
 
@@ -66,6 +67,7 @@ class Dataset:
     _totals: OrderedDict[Hashable, CumulativeCounts] = field(
         default_factory=OrderedDict, init=False
     )
+    _categories: dict[str, Values] = field(default_factory=dict, init=False)
     _rejects: Latest[Rejects] = field(default_factory=Latest, init=False)
     _inferred: Latest[InferredRows] = field(default_factory=Latest, init=False)
     _bytes: int = field(default=0, init=False)
@@ -92,7 +94,14 @@ class Dataset:
     def values(self, name: str, *, numeric: bool) -> Values:
         if name not in self.frame.columns:
             raise not_found("column", name, self.frame.columns)
-        return as_values(self.frame[name], numeric=numeric, words=True)
+        if numeric:
+            return as_values(self.frame[name], numeric=True, words=True)
+        if (found := self._categories.get(name)) is None:
+            found = as_values(self.frame[name], numeric=False, words=True)
+            # A fit reads each column several times, and text is slow to read.
+            if (len(self._categories) + 1) * len(self.frame) <= _CACHE_CELLS:
+                self._categories[name] = found
+        return replace(found, numbers=found.numbers.copy())
 
     def counted_rows(self, project: Project) -> Ints | None:
         """Where the weights are counts, the frame's row behind each row of the project."""

@@ -49,12 +49,13 @@ def find_group(frame: pd.DataFrame, candidates: list[str]) -> LikelyGroup | None
 
     @cache
     def cells(name: str) -> Floats:
-        column = frame[name].iloc[rows]
+        column = frame[name]
         if column.dtype.kind in "iuf":
-            return column.to_numpy(np.float64, na_value=-np.inf)
-        found, _ = pd.factorize(column)
+            return np.asarray(column.array.take(rows).to_numpy(np.float64, na_value=-np.inf))
+        found, _ = column.array.take(rows).factorize()
         return np.where(found < 0, -np.inf, found)
 
+    @cache
     def is_number(name: str) -> bool:
         return frame[name].dtype.kind in "iuf"
 

@@ -22,7 +22,7 @@ from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.ordering import set_order
 from scoredesk.project.settings import follow_inputs, outdate
 from scoredesk.project.state import ColumnType, DataSource, Project, Role, Variable
-from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
+from scoredesk.runtime.parallel import Progress, map_columns, no_progress
 
 _FIXED_ROLES = (Role.TARGET, Role.WEIGHT)
 # These lapse when a column comes to hold something else.
@@ -37,7 +37,7 @@ def new_project(
 ) -> Project:
     """A project with default roles. `declared` holds special codes that the file itself names."""
     names = list(frame.columns)
-    found = map_on_cores(lambda name: _first_look(name, frame, source), names, progress)
+    found = map_columns(lambda name: _first_look(name, frame, source), names, len(frame), progress)
     variables: dict[str, Variable] = dict(zip(names, found, strict=True))
     for name, codes in (declared or {}).items():
         variables[name] = replace(variables[name], special=tuple(codes))

@@ -1,6 +1,7 @@
 """Fitting a project's model, by its method and around any points that are fixed by hand."""
 
 from dataclasses import replace
+from functools import partial
 
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.model_settings import FitMethod
@@ -18,7 +19,7 @@ from scoredesk.project.freshness import fit_inputs_of
 from scoredesk.project.span import span_of
 from scoredesk.project.state import Project
 from scoredesk.runtime.blas import one_blas_thread
-from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
+from scoredesk.runtime.parallel import Progress, map_columns, no_progress
 
 _HELD = "It stays on the card because it has points that are fixed by hand."
 
@@ -38,7 +39,7 @@ def fit_model(project: Project, dataset: Dataset, progress: Progress = no_progre
         both = (replace(fitted, model=one) for one in (free.model, model))
         before, after = (_training_gini(one, dataset) for one in both)
         model = replace(model, fixing_gini=(before, after))
-    terms = map_on_cores(lambda term: _with_span(fitted, dataset, term), model.terms)
+    terms = map_columns(partial(_with_span, fitted, dataset), model.terms, len(dataset.frame))
     formulas = fitted_formulas(fitted, dataset, model.names)
     model = replace(model, terms=tuple(terms), formulas=formulas)
     progress(100, 100)

@@ -23,7 +23,7 @@ from scoredesk.model.leakage import Leak, likely_leaks
 from scoredesk.model.out_of_fold import FOLDS, out_of_fold_bins
 from scoredesk.project.fitted_model import SelectionResult, Status
 from scoredesk.project.state import Project
-from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
+from scoredesk.runtime.parallel import Progress, map_columns, no_progress
 from scoredesk.sdk import Style
 
 
@@ -109,7 +109,7 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
             verdict = replace(verdict, status=Status.EXCLUDED, reason="Left out by the analyst.")
         return verdict, codes
 
-    judged = map_on_cores(judge, names, progress)
+    judged = map_columns(judge, names, len(outcome.y), progress)
     varying = {verdict.name: codes for verdict, codes in judged if codes is not None}
     tallies = [binned[name].tally for name in varying]
     used = [0.0 if binned[name].lucky else freedom(binned[name]) for name in varying]

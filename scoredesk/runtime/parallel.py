@@ -1,8 +1,10 @@
 """Running one job for many items on all cores, with progress and cancelling."""
 
+import math
 import os
 import queue
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import count
@@ -17,6 +19,8 @@ Result = TypeVar("Result")
 Progress: TypeAlias = Callable[[int, int], None]
 
 _SECONDS_BETWEEN_LOOKS = 0.05
+# On fewer rows NumPy frees the GIL so briefly that threads only get in each other's way.
+_FEW_ROWS = 8192
 
 
 def no_progress(done: int, total: int) -> None:
@@ -30,6 +34,27 @@ def open_ended(progress: Progress) -> Callable[[], None]:
     """
     passes = count(1)
     return lambda: progress(round(100 - 66 * 0.97 ** next(passes) - 0.6), 100)
+
+
+def map_columns(
+    job: Callable[[Item], Result],
+    items: Sequence[Item],
+    rows: int,
+    progress: Progress = no_progress,
+) -> list[Result]:
+    """`map_on_cores`, for a job that passes over a column of so many `rows` and runs no plugin."""
+    if rows >= _FEW_ROWS:
+        return map_on_cores(job, items, progress)
+    results: list[Result] = []
+    next_look = -math.inf
+    for item in items:
+        if time.monotonic() >= next_look:
+            progress(len(results), len(items))
+            next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
+        give_way()
+        results.append(job(item))
+    progress(len(results), len(items))
+    return results
 
 
 def map_on_cores(

@@ -30,7 +30,7 @@ from scoredesk.project.fitted_model import Estimate, Model, SelectionResult, Ter
 from scoredesk.project.freshness import fit_inputs_of
 from scoredesk.project.state import Project, Role
 from scoredesk.runtime.blas import one_blas_thread
-from scoredesk.runtime.parallel import Progress, map_on_cores, open_ended
+from scoredesk.runtime.parallel import Progress, map_columns, open_ended
 
 # The time grows with the cube of all the fine classes, so many variables get fewer each.
 _FEWEST_CLASSES, _MOST_CLASSES, _ALL_CLASSES = 12, 24, 1000
@@ -106,7 +106,7 @@ def _fine_rows(
             codes[at, : len(screened)] = screened
         return fine, totals.whole.evidence
 
-    found = map_on_cores(classed, range(len(names)), lambda done, total: tick())
+    found = map_columns(classed, range(len(names)), len(outcome.y), lambda done, total: tick())
     # Unequal weights and groups are less evidence than so many rows, and rejects are none.
     evidence = min(own for _, own in found)
     weights = np.ones(len(outcome.y)) if outcome.weights is None else outcome.weights

@@ -96,15 +96,15 @@ class Rows:
 def between(table: Floats, shapes: Sequence[Floats], blocks: Sequence[slice]) -> Floats:
     """A symmetric table between classes, as one between some variables' shapes over them.
 
-    Each variable has its `shapes`, one a column, and its place among the classes in `blocks`.
+    Each variable has its `shapes`, one a column, and its place among the classes in `blocks`, which
+    must be in order. Only the cells of a variable with itself and with later ones are filled.
     """
     places = slices_of([own.shape[1] for own in shapes])
-    size = places[-1].stop if places else 0
-    half, found = np.empty((size, len(table))), np.empty((size, size))
-    for own, block, place in zip(shapes, blocks, places, strict=True):
-        np.matmul(own.T, table[block], out=half[place])
-        found[: place.stop, place] = above = half[: place.stop, block] @ own
-        found[place, : place.stop] = above.T
+    size, pieces = places[-1].stop if places else 0, list(zip(shapes, blocks, places, strict=True))
+    half, found = np.empty((size, len(table))), np.zeros((size, size))
+    for own, block, place in reversed(pieces):
+        np.matmul(own.T, table[block, : block.stop], out=half[place, : block.stop])
+        np.matmul(own.T, half[place.start :, block].T, out=found[place, place.start :])
     return found
 
 

@@ -232,5 +232,6 @@ class Search:
         return surplus[0]
 
     def _between(self, table: Floats, shapes: dict[int, Floats]) -> Floats:
-        """A table between classes, as one between these shapes of some variables."""
-        return between(table, list(shapes.values()), [self._blocks[at] for at in shapes])
+        """A table between classes, as one between these shapes of some variables, in order."""
+        upper = np.triu(between(table, list(shapes.values()), [self._blocks[at] for at in shapes]))
+        return upper + np.triu(upper, 1).T

@@ -48,7 +48,10 @@ class _Shapes:
 
     def information(self, curvature: Floats) -> Floats:
         """The lower triangle, by columns, which LAPACK takes as it is."""
-        return np.triu(between(curvature, self._shapes, self._blocks)).T
+        found = between(curvature, self._shapes, self._blocks).T
+        for _, _, place in self._pieces:
+            found[place, place] = np.tril(found[place, place])
+        return found
 
     def gathered(self, by_class: Floats) -> Floats:
         return np.concatenate([own.T @ by_class[block] for own, block, _ in self._pieces])
@@ -85,7 +88,7 @@ def fit_smooth(rows: Rows, parts: Sequence[Sequence[Part]]) -> Smooth:
         sizes, log_odds = sizes + share * step, log_odds + share * move
         if learning:
             inverse = lapack.dtrtri(root, lower=1, overwrite_c=1)[0]
-            posterior = np.vecdot(inverse, inverse, axis=0)
+            posterior = np.einsum("ij,ij->j", inverse, inverse)
             learnt = np.bincount(part_of, (1 - precision * posterior)[1:])
             # The usual variance counts as one more shape seen, which steadies a small sample.
             squares = np.bincount(part_of, sizes[1:] ** 2) + usual
