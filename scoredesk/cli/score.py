@@ -35,8 +35,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from scoredesk.io.project_file import load_project
     from scoredesk.io.tables.cells import counted
-    from scoredesk.jobs.open import open_data
-    from scoredesk.jobs.score import file_stability, score_file
+    from scoredesk.jobs.score import score_file
+    from scoredesk.jobs.stability import stability_of
     from scoredesk.model.scoring import ScoreColumns
     from scoredesk.project.candidates import champion_notices, for_use
 
@@ -53,18 +53,20 @@ def run(arguments: Namespace) -> None:
     project = for_use(saved, arguments.model)
     for notice in champion_notices(saved, arguments.model):
         tell(notice)
+    told: tuple[str, ...] = ()
     if arguments.output is not None:
         scored = score_file(
             project, arguments.data, arguments.output, extras, options, show_progress
         )
-        for notice in scored.notices:
+        told = scored.notices
+        for notice in told:
             tell(notice)
         tell(f"Scored {counted(scored.rows, 'row')} into {arguments.output}")
     if arguments.psi:
-        dataset = open_data(project)
-        found = file_stability(project, dataset, arguments.data, options, show_progress)
+        found = stability_of(project, arguments.data, options, progress=show_progress)
         for note in found.notes:
-            tell(note)
+            if note not in told:
+                tell(note)
         shifts = (found.score, *found.variables)
         rows = [
             [one.name, one.reading, f"{one.psi:.4f}", "smoothed" if one.smoothed.any() else ""]

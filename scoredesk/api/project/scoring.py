@@ -20,8 +20,9 @@ from scoredesk.api.arguments import (
 from scoredesk.api.project.base import ProjectBase
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.exports.formats import Extras, typed_request
-from scoredesk.jobs.score import ScoredFile, file_stability, score_file
-from scoredesk.jobs.score_frame import frame_stability, label_table, score_frame, woe_table
+from scoredesk.jobs.score import ScoredFile, score_file
+from scoredesk.jobs.score_frame import label_table, score_frame, woe_table
+from scoredesk.jobs.stability import stability_of
 from scoredesk.model import tables as model_tables
 from scoredesk.model.diagnostics import diagnose_model
 from scoredesk.model.scoring import ScoreColumns
@@ -120,16 +121,16 @@ class Scoring(ProjectBase):
         self, data: AnyTable | Location | None = None, *, model: str | None = None, **reading: Any
     ) -> pd.DataFrame:
         """The PSI of the score and each variable: in a table or file, or in each open sample."""
-        project, dataset = self._for_use(model), self._dataset
+        project, dataset = self._for_use(model), self._rows.dataset
         if data is None:
             refuse_unused(reading, "there is no new data to read")
-            found = list(diagnose_model(project, dataset).stability.values())
+            found = list(diagnose_model(project, self._dataset).stability.values())
             if not found:
                 warn_of(["No held-out sample is open to set against training: give new `data`."])
         elif is_location(data):
-            found = [file_stability(project, dataset, as_path(data), ScoringOptions.given(reading))]
+            found = [stability_of(project, as_path(data), ScoringOptions.given(reading), dataset)]
         else:
-            found = [frame_stability(project, dataset, as_frame(data), _for_table(reading))]
+            found = [stability_of(project, as_frame(data), _for_table(reading), dataset)]
         warn_of(note for one in found for note in one.notes)
         return model_tables.stability(found)
 
