@@ -7,6 +7,7 @@ from functools import cache
 from typing import TypeAlias
 
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.samples import Sample
 from scoredesk.data.dataset import Dataset
 from scoredesk.evaluation.monitoring.baseline import (
     count_baseline,
@@ -60,7 +61,8 @@ def ready_to_monitor(project: Project, own: OwnRows, progress: Progress = no_pro
     baseline = usable_baseline(project)
     if baseline is not None and is_current(baseline, project):
         return project
-    key = set_up_of(project), saved_points(project), model.intercepts, project.scaling
+    sealed = project.is_sealed(Sample.TEST)
+    key = set_up_of(project), saved_points(project), model.intercepts, project.scaling, sealed
     if (counted := _counted.get(key)) is not None:
         return with_baseline(project, counted)
     try:

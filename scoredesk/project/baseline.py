@@ -63,6 +63,21 @@ class SealMarks:
 
 
 @dataclass(frozen=True)
+class HeldOut:
+    """The open rows that the model did not learn from. The fields are as those of `Baseline`."""
+
+    rows: int
+    power: dict[str, Measured] = field(hash=False)
+    scores: Line
+    score_weights: Line
+    score_bads: Line
+
+    def __post_init__(self) -> None:
+        if not len(self.scores) == len(self.score_weights) == len(self.score_bads):
+            raise ScoreDeskError("The figures that monitoring needs are incomplete.")
+
+
+@dataclass(frozen=True)
 class Baseline:
     """The training sample as it was under the `set_up` of this digest, on a card of these `points`.
 
@@ -74,6 +89,7 @@ class Baseline:
     `known` is the share of the rows that had an outcome, and `outcomes` are the target's values.
     With a group column, the rows are `alike` times less evidence than their number.
     `excluded` is the share of the data that met each exclusion's condition.
+    `test_open` says whether the test sample was open, and so may be among the `held_out` rows.
     """
 
     set_up: str
@@ -94,6 +110,8 @@ class Baseline:
     alike: float = 1.0
     seal: SealMarks | None = None
     excluded: dict[str, float] = field(default_factory=dict, hash=False)
+    held_out: HeldOut | None = None
+    test_open: bool = False
 
     def __post_init__(self) -> None:
         by_score = {len(self.scores), len(self.score_weights), len(self.score_bads)}

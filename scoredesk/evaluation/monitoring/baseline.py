@@ -17,7 +17,7 @@ from scoredesk.evaluation.monitoring.scored import Scored, card_of, points_of, s
 from scoredesk.evaluation.monitoring.sealed import mark_sealed
 from scoredesk.model.bands import count_cutoffs
 from scoredesk.model.diagnostics import Yardstick
-from scoredesk.project.baseline import Baseline, Counts, Line
+from scoredesk.project.baseline import Baseline, Counts, HeldOut, Line
 from scoredesk.project.fitted_model import Model, Term
 from scoredesk.project.freshness import current_model, fit_inputs_of
 from scoredesk.project.state import Project
@@ -52,7 +52,9 @@ def usable_baseline(project: Project) -> Baseline | None:
     """The model's own, if it is of these rows, though perhaps on another scale."""
     model = current_model(project)
     baseline = model.baseline
-    usable = baseline and baseline.set_up == set_up_of(project) and _suits(baseline, model)
+    if baseline is None or (baseline.test_open and project.is_sealed(Sample.TEST)):
+        return None
+    usable = baseline.set_up == set_up_of(project) and _suits(baseline, model)
     return baseline if usable else None
 
 
@@ -69,8 +71,12 @@ def _suits(baseline: Baseline, model: Model) -> bool:
     )
 
 
-def is_current(baseline: Baseline, project: Project) -> bool:
+def is_on_scale(baseline: Baseline, project: Project) -> bool:
     return baseline.points == saved_points(project)
+
+
+def is_current(baseline: Baseline, project: Project) -> bool:
+    return is_on_scale(baseline, project) and baseline.test_open != project.is_sealed(Sample.TEST)
 
 
 def count_baseline(
@@ -111,7 +117,24 @@ def count_baseline(
         alike=group_size(scored.outcome.groups),
         seal=mark_sealed(project, dataset),
         excluded=excluded_shares(project, dataset),
+        held_out=_held_out(project, dataset, yardstick),
+        test_open=not project.is_sealed(Sample.TEST),
     )
+
+
+def _held_out(project: Project, dataset: Dataset, yardstick: Yardstick) -> HeldOut | None:
+    """An inherited card learnt from none of the rows, so its training figures flatter nothing."""
+    model, card, assignment = yardstick.model, yardstick.card, dataset.assignment(project)
+    samples = [one for one in assignment.open_samples(project) if one is not Sample.TRAINING]
+    if model.inherited or not samples:
+        return None
+    rows = np.concatenate([assignment.rows(one) for one in samples])
+    scored = score_rows(model, card, yardstick.own(rows).bins, yardstick.outcome.take(rows))
+    power = power_of(scored, project.scaling.sign)
+    limited = power.get(POWER[model.kind])
+    if limited is None or limited.error is None or limited.value <= 0:
+        return None
+    return HeldOut(len(rows), power, *(_distribution(scored) if card else ((), (), ())))
 
 
 def with_baseline(project: Project, baseline: Baseline) -> Project:

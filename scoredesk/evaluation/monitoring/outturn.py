@@ -66,6 +66,12 @@ class Outturn:
         """All the groups as one."""
         return Outturn(self.totals.sum(axis=1, keepdims=True), self.rates)
 
+    def expecting(self, times: float) -> "Outturn":
+        """As if each expected rate were so many `times` what it is."""
+        totals = self.totals.copy()
+        totals[3] *= times
+        return Outturn(totals, self.rates)
+
 
 @dataclass(frozen=True, eq=False)
 class Outturns:
