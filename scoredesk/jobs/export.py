@@ -56,7 +56,7 @@ def export(
         report = build_report(project, dataset, bins_only=request.bins_only, progress=progress)
         model = None if request.bins_only else project.model
         if request.format == "xlsx" and model and model.kind is Kind.BINARY and model.terms:
-            report = _with_description(report, project, dataset)
+            report = _with_description(report, project)
         content, done = _REPORT_WRITERS[request.format](report, progress), Exported(path)
     progress(0, 0)  # the last chance to cancel
     with replacing(path) as draft:
@@ -84,7 +84,8 @@ def export_saved(
     return replace(done, notices=(*missing, *done.notices))
 
 
-def _with_description(report: Report, project: Project, dataset: Dataset | None) -> Report:
-    lines = describe(described(project, card_inputs(project, dataset)), "")
+def _with_description(report: Report, project: Project) -> Report:
+    """Without reading the data's cells again, which a report has no other need of."""
+    lines = describe(described(project, card_inputs(project, None)), "")
     packed = Table(SHEET, SHEET, (ABOUT,), tuple((line,) for line in lines))
     return replace(report, sections=(*report.sections, Section(SHEET, "", (packed,), (), False)))

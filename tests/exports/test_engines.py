@@ -14,6 +14,7 @@ from scoredesk.core.reasons import NO_REASON
 from scoredesk.model.card import current_card
 from scoredesk.model.choices import with_choices
 from tests.api.messy import trained_on
+from tests.exports import outputs
 from tests.exports.cards import as_csv, exported, run_alone, trial, tricky, with_a_flag
 from tests.exports.derived import (
     derived_card,
@@ -47,21 +48,25 @@ def case(request, sample_path):
 
 
 def client(command, script, **environment):
+    return [float(line) for line in printed_by(command, script, **environment).split()]
+
+
+def printed_by(command, script, **environment):
     environment = os.environ | environment
     done = subprocess.run(command, input=script.encode(), capture_output=True, env=environment)
     assert not done.returncode, done.stderr.decode()
-    return [float(line) for line in done.stdout.split()]
+    return done.stdout.decode()
 
 
-def postgresql(script):
+def postgresql(script, client=client):
     socket = os.environ["SCOREDESK_ENGINES"]
     command = ["psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "-h", socket, "-U", "postgres"]
     return client(command, script, PGCLIENTENCODING="UTF8")
 
 
-def mariadb(script):
+def mariadb(script, client=client):
     socket = f"--socket={os.environ['SCOREDESK_ENGINES']}/mariadb"
-    flags = ["--no-defaults", "-N", "--comments", "--default-character-set=utf8mb4"]
+    flags = ["--no-defaults", "-N", "--raw", "--comments", "--default-character-set=utf8mb4"]
     return client(["mariadb", *flags, socket], script)
 
 
@@ -383,3 +388,60 @@ def test_a_formula_on_many_levels(tmp_path):
     assert in_pypmml(card.export("pmml"), rows) == wanted
     for dialect in ("tsql", "oracle", "spark"):  # each is checked as it is written
         assert " THEN " in card.query(dialect)
+
+
+@pytest.mark.parametrize("model", [*outputs.CARDS, *outputs.REGRESSIONS])
+@pytest.mark.parametrize("dialect", ["postgres", "mysql", "spark"])
+def test_every_output_in_each_database(model, dialect, request, tmp_path):
+    """SQLite and DuckDB, which need no server, run these in test_outputs.py."""
+    rows = outputs.new_rows().drop(columns="Score")
+    query, wanted = outputs.query_of(model, tmp_path, dialect), outputs.expected(model, rows)
+    ordered = f"SELECT * FROM (\n{query}) scored ORDER BY n;\n"
+    if dialect == "spark":
+        spark, path = request.getfixturevalue("spark"), tmp_path / "rows.parquet"
+        rows.assign(n=range(len(rows))).to_parquet(path)
+        spark.read.parquet(str(path)).createOrReplaceTempView("applicants")
+        found = spark.sql(ordered).toArrow().to_pandas()
+    else:
+        if dialect == "postgres":
+            settings = "\\pset null NULL\n\\pset fieldsep '\\t'\n"
+            text = postgresql(settings + in_postgresql(rows) + ordered, printed_by)
+        else:
+            text = mariadb(in_mariadb(rows) + ordered, printed_by)
+        found = pd.DataFrame(line.split("\t") for line in text.splitlines()).replace("NULL", None)
+    if dialect != "mysql":  # which keeps its workings
+        assert len(found.columns) == 1 + len(rows.columns) + len(wanted.columns)
+    outputs.assert_same(found.iloc[:, -len(wanted.columns) :], wanted)
+
+
+@pytest.mark.parametrize("model", [*outputs.CARDS, *outputs.REGRESSIONS])
+def test_every_output_in_an_independent_pmml_evaluator(model, tmp_path):
+    from py4j.protocol import Py4JJavaError
+    from pypmml import Model
+
+    evaluator = Model.load(str(outputs.written(model, tmp_path / "m.pmml")))
+    rows = outputs.new_rows()[:80]
+    wanted = outputs.expected(model, rows)
+
+    def results(row):
+        with suppress(Py4JJavaError):  # as PyPMML raises for a row without a score
+            return dict(evaluator.predict({k: None if pd.isna(v) else v for k, v in row.items()}))
+        return {}
+
+    found = pd.DataFrame(map(results, rows[evaluator.inputNames].to_dict("records")))
+    found = found.rename(columns={"probability_high_2": "probability_high"})
+    plain = wanted.filter(regex="^(?!points_|reason_)")
+    outputs.assert_same(found[list(plain)], plain)
+    if model in outputs.CARDS:
+        # It breaks ties in no fixed order, so each reason is judged by the points lost.
+        wordings = outputs.modelled(model).project.reason_codes.wordings
+        scored = wanted.score.notna().to_numpy()
+        for (_, row), lost in zip(
+            found[scored].iterrows(), outputs.plain_losses(model, rows[scored]), strict=True
+        ):
+            codes = list(row.filter(regex=r"^reason_\d$"))
+            losses = [*sorted(lost.values(), reverse=True), 0, 0, 0, 0][: len(codes)]
+            assert [(lost[code], code == NO_REASON) for code in codes] == [
+                (n, not n) for n in losses
+            ]
+            assert list(row.filter(like="_text")) == [wordings.get(code, code) for code in codes]
