@@ -19,6 +19,11 @@ _LONGEST_NAME = 128
 _HELD_AS = {Type.TEXT: ColumnType.CATEGORY, Type.DATE: ColumnType.DATE}
 
 
+def held_as(kind: Type) -> ColumnType:
+    """The type of column that holds a formula's values."""
+    return _HELD_AS.get(kind, ColumnType.NUMBER)
+
+
 def put_formula(project: Project, name: str, formula: str) -> Project:
     """Add a derived variable, or give one another formula. Hand-made bins are counted again."""
     earlier = project.variables.get(name) if name in project.derived else None
@@ -31,13 +36,13 @@ def put_formula(project: Project, name: str, formula: str) -> Project:
     formula = with_exact_names(formula.strip(), project.variables, {})
     if earlier and earlier.formula == formula:
         return project
-    kind = _HELD_AS.get(expression.type, ColumnType.NUMBER)
+    kind = held_as(expression.type)
     # The project's special codes are not its own: a difference of -9 means no more than that.
     variable = Variable(kind, special=(), formula=formula)
     if kind is ColumnType.DATE:
         variable = replace(variable, role=Role.IGNORED, reason=IgnoredAs.DATE)
     if earlier is not None:
-        if _HELD_AS.get(expression_of(project, earlier.formula).type, ColumnType.NUMBER) is kind:
+        if held_as(expression_of(project, earlier.formula).type) is kind:
             variable = replace(earlier, formula=formula, reviewed=False, development=None)
         elif earlier.role is Role.TARGET:
             raise ScoreDeskError(f"{name!r} is the target, so its values must keep their type.")
