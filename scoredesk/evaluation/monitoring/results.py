@@ -6,7 +6,7 @@ from enum import IntEnum, StrEnum
 from scoredesk.core.stability import Shift
 from scoredesk.core.target import Kind
 from scoredesk.evaluation.monitoring.outturn import Outturn
-from scoredesk.project.baseline import Measured
+from scoredesk.project.baseline import HeldOut, Measured
 from scoredesk.project.monitoring import Monitoring, PeriodBy
 
 ALL_PERIODS, NO_DATE = "All periods", "No date"
@@ -99,7 +99,7 @@ class Period:
     score: Shift
     variables: tuple[VariableFigures, ...]
     power: dict[str, Measured]
-    # Where the judged rows lack the riskiest scores, the training Gini without those.
+    # Where the judged rows lack the riskiest scores, the earlier Gini without those.
     like_gini: Measured | None
     actual: float | None
     by_band: Outturn | None
@@ -113,6 +113,11 @@ class Period:
 
 @dataclass(frozen=True, eq=False)
 class Training:
+    """Power is held against that of any `held_out` rows, since training rows flatter a model.
+
+    `usual_ratio` is the actual over the expected, where inferred rejects keep that from being 1.
+    """
+
     rows: int
     alike: float
     mean_score: float | None
@@ -120,6 +125,8 @@ class Training:
     power: dict[str, Measured]
     actual: float
     expected: float | None
+    held_out: HeldOut | None = None
+    usual_ratio: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
