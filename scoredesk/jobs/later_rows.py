@@ -15,20 +15,18 @@ from scoredesk.core.outcome import Outcome, read_outcome
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values, as_values
-from scoredesk.data.dataset import Dataset
 from scoredesk.data.row_keys import cell_keys
 from scoredesk.evaluation.monitoring.rows import (
     EXAMPLES,
     LaterRows,
     cells_of,
     joined,
-    with_numbered_groups,
 )
 from scoredesk.evaluation.monitoring.sealed import digests, holds_sealed, sealed_among
 from scoredesk.io.new_rows.by_schema import SchemaReader
 from scoredesk.io.new_rows.dates import DateReader
 from scoredesk.io.tables.cells import counted
-from scoredesk.jobs.baselines import OwnRows, own_rows, ready_to_monitor
+from scoredesk.jobs.baselines import OwnRows
 from scoredesk.jobs.later_table import Batch, LaterTable
 from scoredesk.jobs.open import dataset_of, find_data
 from scoredesk.model.diagnostics import weighed
@@ -39,28 +37,10 @@ from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
 
 
-def read_later(
-    project: Project,
-    data: Path | pd.DataFrame,
-    options: ReadOptions | None = None,
-    dataset: Dataset | None = None,
-    progress: Progress = no_progress,
-) -> LaterRows:
-    """The rows of the project's population, but for any of the sealed test sample.
-
-    Without `dataset`, the project's own data is read only if it is needed.
-    """
-    own = own_rows(project, dataset)
-    ready = ready_to_monitor(project, own, progress)
-    return with_numbered_groups(
-        LaterReader(ready, data, options or ReadOptions(), own).read(progress)
-    )
-
-
 class LaterReader:
     """For a project that is `ready_to_monitor`. Groups come as keys, not yet numbered.
 
-    A `date` that is given must be there. Otherwise, rows take the project's if it is.
+    A `date` that is given must be there. Otherwise, rows take monitoring's or the project's.
     Without `outcomes`, the columns of the target, the date and the group are not read.
     """
 
@@ -90,9 +70,9 @@ class LaterReader:
         self._outcome_reader = reader if outcomes and not self._lacking else None
         self._strange: set[str] = set()
         self._marks = self._model.baseline.seal if project.is_sealed(Sample.TEST) else None
-        self._date, self._group = (
-            (date or project.time, project.group) if outcomes else (None, None)
-        )
+        known = (date, project.monitoring.date, project.time) if outcomes else ()
+        self._date = next((name for name in known if name in table.names), None)
+        self._group = project.group if outcomes else None
         self._test_date = project.split.column if self._marks and self._marks.last_date else None
         told, trained = options.day_first is not None, project.data.options
         day_first = options.day_first if told else trained.day_first
