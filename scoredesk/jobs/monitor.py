@@ -1,5 +1,6 @@
 """Monitoring on later files: the one call behind the window, the command line and Python."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -54,9 +55,12 @@ def read_files(
     """A mapping gives each source a name of the caller's."""
     if not 0 < len(sources) <= MOST_PERIODS:
         raise ScoreDeskError(f"Give from 1 to {MOST_PERIODS} later files to monitor.")
+    named = sources.items() if isinstance(sources, Mapping) else [("", one) for one in sources]
+    paths = Counter(one.resolve() for _, one in named if isinstance(one, Path))
+    if twice := [path.name for path, times in paths.items() if times > 1]:
+        raise ScoreDeskError(f"{twice[0]} is given twice, so its rows would count twice.")
     own = own_rows(project, dataset)
     ready = ready_to_monitor(project, own, progress)
-    named = sources.items() if isinstance(sources, Mapping) else [("", one) for one in sources]
     files = []
     for at, (name, source) in enumerate(named):
 

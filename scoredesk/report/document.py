@@ -10,9 +10,10 @@ _TO_FILL = "_" * 22
 
 def front_matter(document: Document) -> list[Block]:
     stated = {"Author": document.author, "Version": document.version}
-    facts = tuple((name, text) for name, text in stated.items() if text)
+    facts = [(name, text) for name, text in stated.items() if text]
     purpose = [line for line in document.purpose.splitlines() if line.strip()]
-    return [*([Facts(facts)] if facts else []), *purpose]
+    facts += [("" if at else "Purpose", line) for at, line in enumerate(purpose)]
+    return [Facts(tuple(facts))] if facts else []
 
 
 def sign_off_sections(document: Document) -> list[Section]:

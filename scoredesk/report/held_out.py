@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from scoredesk.binning.table_columns import as_one_bin, is_essential, totalled_columns
+from scoredesk.binning.table_columns import as_one_bin, totalled_columns
 from scoredesk.core.binning import Binning
 from scoredesk.core.cumulative_counts import tally_by
 from scoredesk.core.samples import Sample, Split, SplitBy
@@ -35,12 +35,7 @@ def held_out_tables(
         )
         describe = installed().evaluator_for(tally.kind).describe_bins
         view = describe(tally, outcome.classes)
-        every = totalled_columns(tally, view, describe(as_one_bin(tally), outcome.classes))
-        shown = [
-            one
-            for one in every
-            if is_essential(one.column, view) or one.column.style is Style.PERCENT
-        ]
+        shown = totalled_columns(tally, view, describe(as_one_bin(tally), outcome.classes))
         # A bin that training left empty is news if later rows fall into it.
         listed = sorted({*binning.listed, *tally.count.nonzero()[0].tolist()})
         lines = [

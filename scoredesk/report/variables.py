@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from scoredesk.binning.table_columns import as_one_bin, totalled_columns
 from scoredesk.core.binning import Binning
@@ -141,7 +142,7 @@ def _page(
     blocks: tuple[Block, ...] = (
         table("Training sample" if held_out else "", _bin_header(view.columns), rows),
         *held_out,
-        chart,
+        replace(chart, title=f"{chart.title}, in training") if held_out else chart,
         *map(Notice, binning.notices),
     )
     return Section(name, summary, blocks)

@@ -7,6 +7,7 @@ from scipy import stats
 
 import scoredesk as sd
 from scoredesk.evaluation.monitoring.judge import same_shares_p
+from scoredesk.report.monitoring.wording import findings
 from tests.monitoring.conftest import dated, later
 
 
@@ -144,3 +145,18 @@ def test_a_test_period_is_sealed_by_its_dates():
     assert list(periods) == ["2023 Q1", "2023 Q2", "2023 Q3", "2024 Q1"]
     with pytest.raises(sd.ScoreDeskError, match="rows of the sealed test sample"):
         project.monitor(own, start="2023-10")
+
+
+def test_a_finding_names_its_other_periods(card):
+    rows = later(8000)
+    rows.loc[rows["opened"] >= "2024-07", "age"] -= 18
+    found = findings(card.monitor(rows, by="quarter")._found)
+    text = next(one.text for one in found if one.subject == "age")
+    assert text.startswith("2024 Q4")
+    assert text.endswith("Also in 2024 Q3.")
+
+
+def test_a_file_is_not_counted_twice(card, tmp_path):
+    later().to_csv(tmp_path / "2024.csv", index=False)
+    with pytest.raises(sd.ScoreDeskError, match="given twice"):
+        card.monitor([tmp_path / "2024.csv", tmp_path / "2024.csv"], by="quarter")

@@ -68,7 +68,7 @@ def test_the_reports_hold_the_figures_and_keep_text_as_text(alone, files, tmp_pa
     for name in ("report.html", "report.xlsx"):
         assert run(alone, *files, "-o", tmp_path / name) == 3
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert f"{100 * found.metrics['gini_low']:.1f}" in page
+    assert f"{found.metrics['gini_low']:.4f}" in page
     assert "&lt;b&gt;boat" in page
     assert "<b>" not in page
     book = openpyxl.load_workbook(tmp_path / "report.xlsx")

@@ -1,5 +1,6 @@
 """A master scale as a table of the scores and PDs in each grade."""
 
+from decimal import Decimal
 from itertools import pairwise
 
 from scoredesk.core.master_scale import Edges, MasterScale
@@ -11,7 +12,7 @@ def scale_table(grades: MasterScale, scaling: Scaling) -> Table:
     """The scores in each grade and, where the card has them, the PDs."""
     columns = {"Grade": list(grades.names), "Scores": score_ranges(grades, scaling)}
     if scaling.gives_odds:
-        ends = ["0%", *map(Edges.PD.write, grades.pd_edges(scaling)), "100%"]
+        ends = _aligned(["0%", *map(Edges.PD.write, grades.pd_edges(scaling)), "100%"])
         columns |= {"PD from": ends[:-1], "PD below": ends[1:]}
     about = (
         "The edges are PDs, which stay as they are; the scores follow from them."
@@ -20,6 +21,12 @@ def scale_table(grades: MasterScale, scaling: Scaling) -> Table:
     )
     rows = tuple(zip(*columns.values(), strict=True))
     return Table("scale", "The master scale", tuple(columns), rows, about)
+
+
+def _aligned(percentages: list[str]) -> list[str]:
+    """With as many decimals as the longest has, so that none looks rounded."""
+    places = max(len(one.rstrip("%").partition(".")[2]) for one in percentages)
+    return [f"{Decimal(one.rstrip('%')):.{places}f}%" for one in percentages]
 
 
 def score_ranges(grades: MasterScale, scaling: Scaling) -> list[str]:

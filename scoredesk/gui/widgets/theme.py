@@ -105,10 +105,10 @@ QPushButton[role="link"]:hover, QPushButton[role="link"]:focus {{ text-decoratio
 QPushButton:disabled {{ background: {window}; border-color: {line}; color: {muted}; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px 5px; }}
 QToolButton:hover, QToolButton:focus, QToolButton:checked {{ background: {selection}; }}
-QLineEdit {{
+QLineEdit, QPlainTextEdit[readOnly="false"] {{
     background: {surface}; border: 1px solid {line}; border-radius: 4px; padding: 3px 4px;
 }}
-QLineEdit:focus {{ border-color: {accent}; }}
+QLineEdit:focus, QPlainTextEdit[readOnly="false"]:focus {{ border-color: {accent}; }}
 QAbstractSpinBox QLineEdit, QComboBox QLineEdit {{ border: 0; padding: 0; }}
 QTableView QLineEdit {{ padding: 0 2px; border-radius: 0; }}
 QCheckBox::indicator, QRadioButton::indicator, QTableView::indicator {{

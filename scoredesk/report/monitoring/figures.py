@@ -48,7 +48,7 @@ RATIO = Figure(
     "The actual figure as a share of the model's, among the rows with an outcome. 100% is right.",
 )
 POWERS = {
-    "gini": Figure("gini", "Gini", Style.POINTS, "2 · AUC − 1, times 100, on known outcomes."),
+    "gini": Figure("gini", "Gini", Style.DECIMAL, "2 · AUC − 1, on known outcomes."),
     "ks": Figure(
         "ks",
         "KS",

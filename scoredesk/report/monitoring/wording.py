@@ -30,10 +30,9 @@ _PSIS = (Measure.SCORE_PSI, Measure.VARIABLE_PSI)
 
 @dataclass(frozen=True)
 class Finding:
-    """The worst and latest alarm on one figure, and how many `others` it has."""
+    """The worst and latest alarm on one figure."""
 
     check: Check
-    others: int
     subject: str
     text: str
 
@@ -74,16 +73,23 @@ def write_limit(measure: Measure, limit: Limit) -> tuple[str, str]:
 
 def findings(found: Monitored) -> list[Finding]:
     alarms, first = found.alarms, dict[tuple[Measure, str], Check]()
-    times = Counter((one.measure, one.variable) for one in alarms)
+    flagged = {(one.measure, one.variable, one.period) for one in alarms}
     for one in alarms:
         first.setdefault((one.measure, one.variable), one)
 
-    def finding(check: Check, others: int) -> Finding:
-        more = "" if not others else f" Flagged in {counted(others, 'other period')}."
-        text = f"{check.period}: {describe(found, check)}{more}"
-        return Finding(check, others, subject_of(found, check), text)
+    def finding(check: Check) -> Finding:
+        labels = (one.label for one in found.periods if one.label != check.period)
+        others = [label for label in labels if (check.measure, check.variable, label) in flagged]
+        text = f"{check.period}: {describe(found, check)}{_also_in(others)}"
+        return Finding(check, subject_of(found, check), text)
 
-    return [finding(check, times[key] - 1) for key, check in first.items()]
+    return list(map(finding, first.values()))
+
+
+def _also_in(periods: list[str]) -> str:
+    if len(periods) > 2:
+        return f" Also in {len(periods)} other periods, from {periods[0]}."
+    return f" Also in {' and '.join(periods)}." if periods else ""
 
 
 def verdict(found: Monitored) -> str:
@@ -133,7 +139,7 @@ def describe(found: Monitored, check: Check) -> str:
         return f"{actual_and_expected(found.kind)[0].title} {now}, where {then} was expected."
     if measure is Measure.BLANK_OR_UNSEEN:
         examples = found.unseen.get(check.variable)
-        such = f" Unseen are such as {listed(examples)}." if examples else ""
+        such = f" Unseen values include {listed(examples)}." if examples else ""
         return f"{now} blank or unseen, against {then} in training.{such}"
     alike = ", over the same scores" if measure is Measure.POWER and period.like_gini else ""
     return f"{now}, against {then} in training{alike}."
@@ -175,7 +181,7 @@ def notes_of(found: Monitored) -> list[str]:
     if like := found.whole.like_gini:
         notes.append(
             "The rows with an outcome lack the riskiest scores, as after a cut-off, which lowers "
-            f"the Gini. Without those, the training Gini is {Style.POINTS.write(like.value)}."
+            f"the Gini. Without those, the training Gini is {Style.DECIMAL.write(like.value)}."
         )
     if found.by is not PeriodBy.FILE and len(found.sources) > 1:
         notes.append(f"The rows of {len(found.sources)} files are put together by their dates.")

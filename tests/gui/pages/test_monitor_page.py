@@ -45,7 +45,7 @@ def press(analyst, dialog, text):
 def test_the_score_leads_to_the_variable_and_its_bins(analyst, page, tmp_path):
     wanted = sd.open_project(tmp_path / "card.scoredesk").monitor(tmp_path / "2024.csv").periods
     assert "breach" in page.title.text()
-    assert cell(page, "Gini", "2024 Q1").data() == f"{100 * wanted.loc['2024 Q1', 'gini']:.1f}"
+    assert cell(page, "Gini", "2024 Q1").data() == f"{wanted.loc['2024 Q1', 'gini']:.4f}"
     assert cell(page, "Score PSI", "2024 Q4").data().endswith(f" {wanted['psi'].iloc[-1]:.4f}")
     click(analyst, page, "Score PSI", "2024 Q4")
     detail = page.overview.detail

@@ -11,7 +11,7 @@ from scoredesk.gui.widgets.dialog import Dialog
 from scoredesk.gui.widgets.layout import STRETCH, button, form, label, plain_tip, row
 from scoredesk.project.document import Document, SignOff
 
-_USUAL_ROLES = ("Developer", "Validator", "Approver", "")
+_USUAL_ROLES = ("Developer", "Validator", "Approver")
 
 
 class DocumentDialog(Dialog):
@@ -54,7 +54,9 @@ class DocumentDialog(Dialog):
     def _signer_fields(document: Document) -> list[list[QLineEdit]]:
         """Those that are set, and always an empty line."""
         lines = [[QLineEdit(text) for text in vars(one).values()] for one in document.sign_offs]
-        for hint in _USUAL_ROLES[len(lines) :] or ("",):
+        taken = {one.role for one in document.sign_offs}
+        hints = [role for role in _USUAL_ROLES if role not in taken]
+        for hint in (*hints, ""):
             role = QLineEdit(placeholderText=hint and f"such as {hint}")
             lines.append([role, QLineEdit(), QLineEdit()])
         return lines
