@@ -1,6 +1,6 @@
 """The codes and wording in which a model gives its reasons for a score."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from scoredesk.core.errors import ScoreDeskError
 
@@ -16,10 +16,6 @@ class Coded:
     variable: str
     code: str
     bin: str = ""
-
-    @property
-    def subject(self) -> str:
-        return f"{self.variable}, bin {self.bin}" if self.bin else self.variable
 
 
 @dataclass(frozen=True)
@@ -54,10 +50,16 @@ class ReasonCodes:
         )
 
     def renamed(self, old: str, new: str) -> "ReasonCodes":
-        """A code is the analyst's own word, so it stays as it is."""
+        """A code that is only the variable's name follows it."""
+
+        def followed(name: str) -> str:
+            return new if name == old else name
+
         kept = (one for one in self.coded if one.variable != new)
-        coded = (replace(one, variable=new) if one.variable == old else one for one in kept)
-        return replace(self, coded=tuple(coded))
+        return ReasonCodes(
+            tuple(Coded(followed(one.variable), followed(one.code), one.bin) for one in kept),
+            {followed(code): wording for code, wording in self.wordings.items()},
+        )
 
     @property
     def in_words(self) -> dict[str, str]:

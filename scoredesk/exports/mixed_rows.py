@@ -27,7 +27,8 @@ def _near_the_edges(trial: Trial, outputs: CardOutputs, random: np.random.Genera
     by_name = {one.name: np.array(one.points) for one in card.characteristics}
 
     def earned(cells: Cells) -> Floats:
-        return np.sum([by_name[name].take(bins) for name, bins in cells.bins.items()], axis=0)
+        parts = [by_name[name].take(bins) for name, bins in cells.bins.items()]
+        return np.asarray(np.sum(parts, axis=0))
 
     # Each row leans to high or low points in every variable, or none would reach the outer grades.
     lean, total = np.exp(random.uniform(-3, 3, _SEARCHED)), np.full(_SEARCHED, card.base_points)

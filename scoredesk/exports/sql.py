@@ -19,6 +19,7 @@ from scoredesk.exports.steps.sql_forms import Shape
 from scoredesk.exports.steps.to_sql import SqlSteps
 
 _LONGEST_IN_POSTGRES = 63  # bytes, after which it cuts a name short
+_AS_TYPED = str.maketrans({"–": "-", "²": "^2"})
 # Stands for a line break within a name while the lines of the query are indented.
 _BREAK_IN_A_NAME = "\ud800"
 
@@ -56,7 +57,7 @@ def write_sql(
         _table(request),
         request.table.split(".")[-1].strip(),
     )
-    added = f"{names[0]}, which is" if len(names) == 1 else f"then {', '.join(names)}. These are"
+    added = f"{names[0]}, which is" if len(names) == 1 else f"then {', '.join(names)}. The first is"
     own = [
         "",
         f"This {DIALECTS[dialect]} query gives every column of the table, and {added} null for a "
@@ -87,7 +88,8 @@ def write_sql(
         own.append("Set NLS_DATE_FORMAT and NLS_TIMESTAMP_FORMAT to 'YYYY-MM-DD' first.")
     if dialect == "oracle":
         own.append("In SQL*Plus or SQL Developer, run SET DEFINE OFF first.")
-    plain = [note.encode("ascii", "backslashreplace").decode() for note in (*notes, *own)]
+    typed = (note.translate(_AS_TYPED) for note in (*notes, *own))
+    plain = [note.encode("ascii", "backslashreplace").decode() for note in typed]
     return commented(plain, "--") + query.replace(_BREAK_IN_A_NAME, "\n")
 
 

@@ -102,8 +102,8 @@ def _for_duckdb(node: exp.Expr, dialect: str) -> exp.Expr:
             pattern = exp.Literal.string(node.right.name.replace("%", "*").replace("[^", "[!"))
             holds = exp.Glob(this=node.left, expression=pattern)
             return exp.not_(holds) if node.args.get("negate") else holds
-        case exp.Subquery() if node.this.find(exp.Values) and not isinstance(node.parent, exp.From):
-            first, *others = (row.expressions[0] for row in node.find(exp.Values).expressions)
+        case exp.Subquery() if values := node.find(exp.Values):  # SQL Server's way to the greatest
+            first, *others = (row.expressions[0] for row in values.expressions)
             return exp.Greatest(this=first, expressions=others, ignore_nulls=True)
         case exp.Subquery() if not isinstance(node.parent, exp.From):  # it would reorder the rows
             (named,) = node.this.args["from_"].this.this.expressions

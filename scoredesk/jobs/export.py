@@ -15,7 +15,6 @@ from scoredesk.io import is_project
 from scoredesk.io.atomic import replacing
 from scoredesk.io.cards.description import ABOUT, SHEET, describe
 from scoredesk.jobs.export_code import checked_code, described
-from scoredesk.jobs.export_code import code_for as code_for
 from scoredesk.jobs.open import open_data
 from scoredesk.project.state import Project
 from scoredesk.report.build import build_report

@@ -9,6 +9,7 @@ import pytest
 import scoredesk as sd
 from scoredesk.cli import main
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.exports import sql_query, sql_results
 from scoredesk.exports.formats import DIALECTS
 from scoredesk.exports.pmml_reader import pmml_runner
 from scoredesk.jobs import export_code
@@ -74,6 +75,14 @@ def test_each_column_comes_only_when_asked_for(one, tmp_path):
     start = "reason_1" if one == "reasons" else one
     wanted = wanted[[name for name in wanted if name.startswith(("score", start))]]
     assert_same(on_sqlite(query, rows).iloc[:, len(rows.columns) :], wanted)
+
+
+def test_more_values_than_a_function_of_sqlite_takes(tmp_path, monkeypatch):
+    for module in (sql_query, sql_results):
+        monkeypatch.setattr(module, "MOST_ARGUMENTS", 2)
+    rows = new_rows()
+    found = on_sqlite(query_of("whole points", tmp_path, "sqlite"), rows)
+    assert_same(found.iloc[:, len(rows.columns) :], expected("whole points", rows))
 
 
 def test_a_row_that_cannot_be_read_gets_nothing_that_hangs_on_its_score(tmp_path):

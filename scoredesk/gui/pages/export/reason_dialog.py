@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -27,7 +27,8 @@ from scoredesk.project.candidates import in_model
 from scoredesk.project.change_log import logged
 from scoredesk.project.state import Project
 
-NAME, LOST, CODE, WORDING = range(4)
+NAME, CODE, WORDING, LOST = range(4)
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _ACTION = "set reasons"
 _ABOUT = (
     "Scored files, scoring code and reports give these in place of the variables' names. Open a "
@@ -38,13 +39,18 @@ _ABOUT = (
 class _Cells(QStyledItemDelegate):
     """Only a code and a wording can be typed in."""
 
+    def sizeHint(
+        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> QSize:
+        return super().sizeHint(option, index) + QSize(16, 10)
+
     def createEditor(
         self,
         parent: QWidget,
         option: QStyleOptionViewItem,
         index: QModelIndex | QPersistentModelIndex,
     ) -> QWidget:
-        return QLineEdit(parent) if index.column() >= CODE else None  # type: ignore[return-value]
+        return QLineEdit(parent) if index.column() in (CODE, WORDING) else None  # type: ignore[return-value]
 
 
 class ReasonDialog(Dialog):
@@ -54,11 +60,13 @@ class ReasonDialog(Dialog):
         super().__init__(parent, "Reason Codes")
         self._session, self._project = session, project
         self.lines: dict[QTreeWidgetItem, tuple[str, str]] = {}
-        self.tree = QTreeWidget(uniformRowHeights=True, alternatingRowColors=True)
+        self.tree = QTreeWidget()
+        self.tree.setAlternatingRowColors(True)
         self.tree.setAccessibleName("Reason codes")
-        self.tree.setHeaderLabels(["Variable or bin", "Points lost", "Code", "Wording"])
+        self.tree.setHeaderLabels(["Variable or bin", "Code", "Wording", "Points lost"])
         tip = "How far a bin falls short of its variable's best points; for a variable, the most."
         self.tree.headerItem().setToolTip(LOST, plain_tip(tip))
+        self.tree.headerItem().setTextAlignment(LOST, _RIGHT)
         self.tree.setItemDelegate(_Cells(self.tree))
         self.tree.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)
         triggers = QTreeWidget.EditTrigger
@@ -72,6 +80,8 @@ class ReasonDialog(Dialog):
         self._show()
         header = self.tree.header()
         header.setSectionResizeMode(LOST, QHeaderView.ResizeMode.ResizeToContents)
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(WORDING, QHeaderView.ResizeMode.Stretch)
         header.resizeSection(NAME, 260)
         header.resizeSection(CODE, 130)
         self.tree.itemChanged.connect(self._typed)
@@ -109,10 +119,10 @@ class ReasonDialog(Dialog):
     def _line(
         self, parent: QTreeWidget | QTreeWidgetItem, title: str, lost: str, variable: str, bin: str
     ) -> QTreeWidgetItem:
-        item = QTreeWidgetItem(parent, [title, lost])
+        item = QTreeWidgetItem(parent, [title, "", "", lost])
         item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
         item.setToolTip(NAME, plain_tip(title))
-        item.setTextAlignment(LOST, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        item.setTextAlignment(LOST, _RIGHT)
         item.setForeground(LOST, QColor(theme.colours().muted))
         self.lines[item] = variable, bin
         return item
