@@ -145,15 +145,19 @@ def _totals(codes: Codes, starts: Ints, values: Floats) -> Floats:
 
 @kernel
 def _cross(codes: Codes, starts: Ints, values: Floats, first: int, table: Floats) -> None:
-    """Cross one variable with each later one."""
-    height = starts[first + 1] - starts[first]
-    for second in range(first + 1, len(codes)):
-        width = starts[second + 1] - starts[second]
-        cells, left, right = np.zeros(height * width), codes[first], codes[second]
-        stride = np.uint64(width)
-        for row in range(len(values)):
-            cells[left[row] * stride + right[row]] += values[row]
-        for down in range(height):
-            for across in range(width):
-                one, other = starts[first] + down, starts[second] + across
-                table[one, other] = table[other, one] = cells[down * width + across]
+    """Cross one variable with each later one.
+
+    A row's cells all differ, so no sum waits for the last, as it would down a column of one value.
+    """
+    top, left = starts[first], starts[first + 1]
+    own, later = codes[first], codes[first + 1 :]
+    offsets = (starts[first + 1 : -1] - left).astype(np.uint64)
+    cells = np.zeros((left - top, starts[-1] - left))
+    for row in range(len(values)):
+        line, value = cells[own[row]], values[row]
+        for at in range(len(later)):
+            line[offsets[at] + later[at, row]] += value
+    for down in range(cells.shape[0]):
+        for across in range(cells.shape[1]):
+            one, other = top + down, left + across
+            table[one, other] = table[other, one] = cells[down, across]
