@@ -6,6 +6,7 @@ import pytest
 
 import scoredesk as sd
 from scoredesk.cli import main
+from scoredesk.evaluation.calibration.scale import scale_table
 from scoredesk.report.build import build_report
 from scoredesk.sdk import Table
 from tests.exports.reading import Page
@@ -39,9 +40,16 @@ def test_each_bin_table_has_its_held_out_figures_once_they_are_open(project):
     bad = later["bad"].groupby(np.searchsorted([30, 50], later["age"], "right"))
     goods, bads = (one / one.sum() for one in (bad.size() - bad.sum(), bad.sum()))
     assert table["Count"].tolist() == bad.size().tolist()
+    assert table["Events"].tolist() == bad.sum().tolist()
     assert table["Event rate"].tolist() == pytest.approx(bad.mean().tolist())
     assert table["WoE"].tolist() == pytest.approx(np.log(goods / bads).tolist())
     assert table["IV"].sum() == pytest.approx(((goods - bads) * np.log(goods / bads)).sum())
+
+
+def test_the_master_scale_has_even_decimals(project):
+    graded = project.set_grades({"A": 0.0025, "B": 0.1, "C": None}).project
+    ends = [row[-1] for row in scale_table(graded.grades, graded.scaling).rows]
+    assert ends == ["0.25%", "10.00%", "100.00%"]
 
 
 def test_the_details_are_saved_and_stay_text(tmp_path, project):
@@ -55,6 +63,9 @@ def test_the_details_are_saved_and_stay_text(tmp_path, project):
     text = Page(page).text
     for stated in ("Cars <b>2027</b>", "1.2", "New loans.", "=Risk", "Risk team", "Signature"):
         assert stated in text
+    assert "<dt>Purpose</dt><dd>New loans.</dd>" in page.read_text("utf-8")
+    assert "under 20, no discrimination; from 20," in text
+    assert "up to 0.5, no discrimination; over 0.5," in text
     assert text.count("very poor") == text.partition("Customary ratings")[2].count("very poor") > 0
 
     assert main(["document", str(path), "--no-ratings", "--sign-off", ""]) == 0

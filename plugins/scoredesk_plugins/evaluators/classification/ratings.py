@@ -44,11 +44,13 @@ def too_good(**metrics: float) -> bool:
 
 def _in_words(key: str, edges: tuple[float, ...], readings: tuple[str, ...]) -> str:
     scale = 100 if key == "ks" else 1  # as a KS is written
+    written = [(edge == round(edge, 6), f"{scale * round(edge, 6):g}") for edge in edges]
     steps = (
-        f"{'from' if edge == round(edge, 6) else 'over'} {scale * round(edge, 6):g}, {reading}"
-        for edge, reading in zip(edges, readings[1:], strict=True)
+        f"{'from' if closed else 'over'} {edge}, {reading}"
+        for (closed, edge), reading in zip(written, readings[1:], strict=True)
     )
-    return "; ".join([f"at first {readings[0]}", *steps])
+    closed, edge = written[0]
+    return "; ".join([f"{'under' if closed else 'up to'} {edge}, {readings[0]}", *steps])
 
 
 def _band(edges: tuple[float, ...], value: float) -> int:
