@@ -6,7 +6,6 @@ from pathlib import Path
 
 from scoredesk.core.bins import Bins
 from scoredesk.core.errors import ScoreDeskError, listed
-from scoredesk.core.formula.tree import Type
 from scoredesk.core.model_settings import Policy, Selection
 from scoredesk.core.overrides import NO_FALLBACKS
 from scoredesk.core.target import Kind
@@ -22,13 +21,13 @@ from scoredesk.model.card_columns import column_meant, fitted_to_columns, text_l
 from scoredesk.model.inherited import GivenCard, given_card, model_of, with_counts
 from scoredesk.project.candidates import copy_model, for_use, in_model, rename_model, unused_name
 from scoredesk.project.formula_copies import with_formulas_of
+from scoredesk.project.formula_edits import held_as
 from scoredesk.project.freshness import current_model
 from scoredesk.project.inherited_bins import with_card_in_editor
 from scoredesk.project.log_entry import Change, now
 from scoredesk.project.settings import set_included
 from scoredesk.project.state import FIRST_MODEL, ColumnType, DataSource, Project, Role, Variable
 
-_HELD_AS = {Type.TEXT: ColumnType.CATEGORY, Type.DATE: ColumnType.DATE}
 _SCALE = ("base_points", "base_odds", "pdo")
 
 
@@ -160,7 +159,7 @@ def _without_rows(card: GivenCard) -> Project:
             value, formula = card.formulas.expression(name), card.formulas.derived[name].formula
         else:
             value, formula = card.formulas.operands[name].value, ""
-        kind = ColumnType.ORDERED if made.order else _HELD_AS.get(value.type, ColumnType.NUMBER)
+        kind = ColumnType.ORDERED if made.order else held_as(value.type)
         own = variables.get(name, Variable(kind, Role.IGNORED))
         kind = kind if made.order else own.type
         variables[name] = replace(
