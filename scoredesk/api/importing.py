@@ -39,7 +39,7 @@ def import_card(
     unlisted : "none", "worst", "blank" or points; or a dict of those by variable
         What a category gets that the card does not list.
     special : list, or dict of lists by variable or by row
-        The codes that a row such as optbinning's `Special` stands for.
+        The codes that a row such as optbinning's `Special` stands for, or `"none"`.
     gaps : {"none", "lower", "upper"}
         Which range takes a number between two.
     ends : {"none", "nearest"}

@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     for flag, metavar, explanation in (
         ("--blank", "[VAR=]GETS", "what a blank gets: none, worst or a number of points"),
         ("--unlisted", "[VAR=]GETS", "what an unlisted category gets: the same, or blank"),
-        ("--special", "[VAR=]CODES", "the codes of a row such as Special, as in --special=-9,-8"),
+        ("--special", "[VAR=]CODES", "a Special row's codes, as in --special=-9,-8, or none"),
         ("--names", "VAR=COL", "the column that one of the card's variables reads"),
     ):
         add(flag, action="append", metavar=metavar, help=f"{explanation}; repeatable")

@@ -1,5 +1,6 @@
 """Matching an inherited card to a project's columns: their names, types and spellings."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -14,6 +15,8 @@ from scoredesk.project.inheritance import Written
 from scoredesk.project.input_schema import levels_of, loose_key
 from scoredesk.project.read_options import Misread
 from scoredesk.project.state import ColumnType, Project, Role
+
+_JOINED = re.compile(r" *[/;&+] *| (?:or|and) ", re.IGNORECASE)
 
 
 class _TextLevels(Mapping[str, frozenset[str]]):
@@ -82,6 +85,7 @@ def fitted_to_columns(
         project, one = _of_one_type(project, dataset, one)
         if dataset is not None and not one.bins.numeric:
             one = _with_spellings(project, dataset, one)
+            notes += _unmet_levels(one, _open_levels(project, dataset, name))
         variable = project.variables[name]
         codes = codes_for(project.special_for(name), numeric=one.bins.numeric)
         lacking = [code for code in one.bins.special if code not in codes]
@@ -167,6 +171,29 @@ def _with_spellings(project: Project, dataset: Dataset, one: GivenVariable) -> G
         for group in one.bins.groups or ()
     )
     return replace(one, bins=replace(one.bins, groups=groups))
+
+
+def _unmet_levels(one: GivenVariable, met: tuple[str, ...]) -> list[str]:
+    """A category that no row has, beside some that the card lacks, may be those miswritten."""
+    written = levels_of(one.bins)
+    unmet, unlisted = (
+        [level for level in levels if level not in known]
+        for levels, known in ((written, set(met)), (met, set(written)))
+    )
+    keys = set(map(loose_key, unlisted))
+    for label in unmet:
+        parts = _JOINED.split(label)
+        if len(parts) > 1 and keys.issuperset(map(loose_key, parts)):
+            raise ScoreDeskError(
+                f"The card lists {label!r} for {one.name!r}. No row has that category, but rows "
+                f"have {listed(parts)}. If it means those, write them with commas between."
+            )
+    if not (unmet and unlisted):
+        return []
+    return [
+        f"In {one.name!r}, no row has the card's {listed(unmet, 4)}, and the card does not list "
+        f"the data's {listed(unlisted, 4)}. Check that they are not the same, spelt otherwise."
+    ]
 
 
 def _no_level_matches(one: GivenVariable, held: str) -> ScoreDeskError:

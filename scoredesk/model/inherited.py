@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from scoredesk.core.bins import Bins
 from scoredesk.core.cumulative_counts import tally_by
+from scoredesk.core.master_scale import MasterScale
 from scoredesk.core.model_settings import Scaling, Selection
 from scoredesk.core.reasons import Coded, ReasonCodes
 from scoredesk.core.samples import Split
@@ -45,6 +46,7 @@ class GivenCard:
     schema: dict[str, ColumnSchema] = field(default_factory=dict)
     cutoff: float | None = None
     wordings: dict[str, str] = field(default_factory=dict)
+    grades: MasterScale | None = None
 
     @property
     def reason_codes(self) -> ReasonCodes:
@@ -144,5 +146,12 @@ def given_card(project: Project, schema: Mapping[str, ColumnSchema | None]) -> G
     scaling = replace(card.scaling, as_written=True, score_range=None)
     formulas = Formulas(model.formulas.derived, inputs)
     return GivenCard(
-        variables, card.base_points, scaling, formulas, kept, project.policy.cutoff, codes.wordings
+        variables,
+        card.base_points,
+        scaling,
+        formulas,
+        kept,
+        project.policy.cutoff,
+        codes.wordings,
+        project.grades,
     )

@@ -11,6 +11,7 @@ from scoredesk.io.cards.table_rows import Row, key_of
 from scoredesk.project.read_options import Misread
 
 _PLAIN = ("special", "specials", "special codes", "special values", "special code", "special value")
+_NO_CODES = ((), ("none",))
 
 
 class SpecialRows:
@@ -26,7 +27,6 @@ class SpecialRows:
         # optbinning gives every bin without rows the same points, whatever its variable.
         own = [points[row.number] for row in self._rows]
         self._neutral = max(own, key=own.count, default=None)
-        self._unsure: list[str] = []
         known = {EVERY, *by_variable, *(row.label for rows in by_variable.values() for row in rows)}
         if strangers := sorted(self._given.keys() - known):
             cause = (
@@ -47,6 +47,8 @@ class SpecialRows:
         plain = key_of(row.label) in _PLAIN
         keys = (row.variable, row.label, EVERY) if plain else (row.label,)
         key = next((key for key in keys if key in self._given), None)
+        if key is not None and self._given[key] in _NO_CODES:
+            return Holds()
         if key is not None:
             codes = codes_for(self._given[key], numeric=numeric)
             return Holds(special=codes) if numeric else Holds(levels=tuple(map(code_name, codes)))
@@ -60,7 +62,12 @@ class SpecialRows:
                 "special",
             )
         if not row.count:
-            self._unsure.append(row.variable)
+            # A code earns an empty bin's points by default, so the points cannot show its use.
+            raise Misread(
+                f"The table has no counts to show whether {row.variable!r} had special codes. "
+                "Name the card's codes, or say none.",
+                "special",
+            )
         return Holds()
 
     def _is_used(self, row: Row) -> bool:
@@ -75,10 +82,4 @@ class SpecialRows:
 
     @property
     def doubts(self) -> list[Doubt]:
-        if not self._unsure:
-            return [Doubt("", "special", settled=True)] if self._given else []
-        text = (
-            f"The table does not say whether {listed(self._unsure, 4)} had special codes, so none "
-            "is taken. If the card has any, its scores are right only once you name them."
-        )
-        return [Doubt(text, "special")]
+        return [Doubt("", "special", settled=True)] if self._given else []

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import scoredesk as sd
+from scoredesk.cli import main
 
 MADE = Path(__file__).parent / "made"
 LOANS, SCORES = pd.read_csv(MADE / "loans.csv"), pd.read_csv(MADE / "scores.csv")
@@ -15,7 +16,7 @@ CHOICES = {
     "optbinning_detailed": {"special": {"months": [-9, -8]}},
     "optbinning_named": {"special": {"no file": -9, "no trades": -8}},
     "optbinning_reversed": {},
-    "optbinning_intercept": {"constant": 387.50822856004},
+    "optbinning_intercept": {"constant": 387.50822856004, "special": "none"},
     "scorecardpy": {},
     "toad": {},
 }
@@ -38,7 +39,7 @@ def test_every_row_gets_the_tools_own_score(name, suffix, tmp_path):
     [
         ("optbinning_detailed", r"'months', row \d+ \('Special'\).*--special"),
         ("optbinning_named", r"'no file'.*--special"),
-        ("optbinning_intercept", r"intercept_.*--constant"),
+        ("optbinning_summary", r"no counts.*or say none.*--special"),
     ],
 )
 def test_what_would_give_wrong_scores_is_asked(name, cause):
@@ -46,9 +47,22 @@ def test_what_would_give_wrong_scores_is_asked(name, cause):
         sd.import_card(MADE / f"{name}.csv")
 
 
+def test_a_lacking_intercept_is_asked():
+    with pytest.raises(sd.ScoreDeskError, match=r"intercept_.*--constant"):
+        sd.import_card(MADE / "optbinning_intercept.csv", special=[])
+
+
+def test_a_summary_table_may_be_said_to_have_no_special_codes(tmp_path):
+    command = ["import", str(MADE / "optbinning_summary.csv"), "-o", str(tmp_path / "p.scoredesk")]
+    assert main(command) == 2
+    assert main([*command, "--special", "none"]) == 0
+    terms = sd.open_project(tmp_path / "p.scoredesk").project.model.terms
+    assert not any(term.bins.special for term in terms)
+
+
 def test_rounded_edges_are_pointed_out_where_they_matter():
     with pytest.warns(UserWarning, match="beside an edge of 'ratio' may"):
-        card = sd.import_card(MADE / "optbinning_summary.csv")
+        card = sd.import_card(MADE / "optbinning_summary.csv", special="none")
     differ = ~np.isclose(card.score(LOANS)["score"], SCORES["optbinning_summary"])
     from_an_edge = np.abs(LOANS["ratio"].to_numpy()[differ, None] - [0.17, 0.2, 0.61]).min(axis=1)
     assert 0 < from_an_edge.max() <= 0.005
@@ -78,7 +92,8 @@ def test_each_way_that_a_list_of_categories_is_printed(printed, levels, tmp_path
     bins = [printed, "['z']", "Special", "Missing"]
     table = pd.DataFrame({"Variable": "x", "Bin": bins, "Points": [1, 2, 3, 4]})
     table.to_csv(tmp_path / "card.csv")
-    assert sd.import_card(tmp_path / "card.csv").project.model.terms[0].bins.groups[0] == levels
+    card = sd.import_card(tmp_path / "card.csv", special="none")
+    assert card.project.model.terms[0].bins.groups[0] == levels
 
 
 def test_a_list_that_pandas_cut_short_is_refused(tmp_path):
