@@ -18,6 +18,7 @@ from scoredesk.io.cards.reading import ReadCard, own_card, read_card
 from scoredesk.io.project_file import load_project
 from scoredesk.jobs.create import Spelling, as_keyword
 from scoredesk.model.card_columns import column_meant, fitted_to_columns, text_levels
+from scoredesk.model.card_direction import check_direction
 from scoredesk.model.inherited import GivenCard, given_card, model_of, with_counts
 from scoredesk.project.candidates import copy_model, for_use, in_model, rename_model, unused_name
 from scoredesk.project.formula_copies import with_formulas_of
@@ -102,6 +103,8 @@ def add_card(
         project = with_counts(
             replace(project, model=replace(project.model, formulas=formulas)), dataset
         )
+        if any(doubt.option == "higher_is_riskier" for doubt in found.unsettled):
+            check_direction(project)
     return Imported(project, (*found.unsettled, *map(Doubt, notes)))
 
 
@@ -182,7 +185,7 @@ def _holding(project: Project, card: GivenCard, found: ReadCard) -> Project:
         selection=Selection(),
         inference=None,
         rejects=None,
-        grades=None,
+        grades=card.grades,
         reason_codes=card.reason_codes,
         fallbacks=NO_FALLBACKS,
         changes=(*project.changes, entry),
