@@ -1,9 +1,11 @@
 """A file's cells as rows of text, with none skipped, so that a message can name the row."""
 
 import csv
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.io.tables import archives, encodings
 from scoredesk.io.tables.cells import opener, unwatched
 from scoredesk.io.tables.delimited import read_head
@@ -11,7 +13,7 @@ from scoredesk.io.tables.workbooks import sheets_as_text
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.runtime.csv_limit import long_csv_cells
 
-_MOST_CELLS = 2_000_000
+_MOST_CELLS = 500_000
 
 
 @dataclass(frozen=True)
@@ -40,5 +42,14 @@ def text_grid(path: Path, options: ReadOptions) -> Grid:
         source = encodings.as_utf8(opener(path), encoding, unwatched)
         separator = read_head(source, replace(options, header_row=0)).separator
         with encodings.open_text(source) as text:
-            rows = list(csv.reader(text, delimiter=separator, skipinitialspace=True))
+            rows = list(_within_limit(csv.reader(text, delimiter=separator, skipinitialspace=True)))
     return Grid(rows, separator=separator, notices=notices)
+
+
+def _within_limit(rows: Iterable[list[str]]) -> Iterator[list[str]]:
+    cells = 0
+    for row in rows:
+        cells += len(row) or 1
+        if cells > _MOST_CELLS:
+            raise ScoreDeskError(f"It has over {_MOST_CELLS:,} cells, too many for a card.")
+        yield row

@@ -1,63 +1,31 @@
 """A PMML Scorecard. Its first matching attribute wins, so its bins are found by trying values."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import TypeAlias
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from scoredesk.core.decimals import just_above, write_number
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.reasons import GAIN, NO_REASON
 from scoredesk.core.words import BLANKS, BLANKS_AMONG_NUMBERS, fold
+from scoredesk.io.cards.assemble import MOST_VARIABLES
 from scoredesk.io.cards.lines import Doubt, Draft, Holds, Line, Listing, Range
 from scoredesk.io.cards.pmml_tests import PREDICATES, Field, Invalid, Value, array_items, number
 from scoredesk.io.cards.scale import scale_in_words
 
-_DEEPEST, _MOST_TRIALS = 100, 3_000_000
+_MOST_TRIALS = 10_000_000
 _UNLISTED = "\0"
 # The number of the attribute that a value earns, from 0; None if there is none.
 Match: TypeAlias = Callable[[Value], int | None]
 
 
-class _Builder(ElementTree.TreeBuilder):
-    """Drops namespaces. Entities are declared in a DOCTYPE, so none is ever loaded."""
-
-    depth = 0
-
-    def doctype(self, *_: object) -> None:
-        raise ScoreDeskError("It has a DOCTYPE, which PMML never needs: remove that.")
-
-    def start(self, tag: str, attributes: dict[str, str], /) -> Element:
-        self.depth += 1
-        if self.depth > _DEEPEST:
-            raise ScoreDeskError(f"It is nested over {_DEEPEST} deep, which is the limit.")
-        return super().start(tag.rpartition("}")[2], attributes)
-
-    def end(self, tag: str, /) -> Element:
-        self.depth -= 1
-        return super().end(tag.rpartition("}")[2])
-
-
-def parse_xml(content: bytes) -> Element:
-    parser = ElementTree.XMLParser(target=_Builder())
-    try:
-        # In pieces, since the parser reads on to the end of its piece after a refusal.
-        for piece in content.lstrip().split(b">", 200)[:-1]:
-            parser.feed(piece + b">")
-        parser.feed(content.lstrip().split(b">", 200)[-1])
-        root: Element = parser.close()
-    except ScoreDeskError:
-        raise
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
-        raise ScoreDeskError(f"It is not well-formed XML: {error}.") from error
-    return root
-
-
 def read_pmml(root: Element) -> Draft:
     model = _scorecard(root)
+    _check_size(root, model)
     constant, doubts = number(model.get("initialScore", "0")), []
     listings: dict[str, Listing] = {}
     for at, one in enumerate(model.iterfind("Characteristics/Characteristic"), 1):
@@ -99,6 +67,25 @@ def _scorecard(root: Element) -> Element:
     return cards[0]
 
 
+def _check_size(root: Element, model: Element) -> None:
+    """Each value that a characteristic or its field names is tried against all the others."""
+    characteristics = model.findall("Characteristics/Characteristic")
+    if len(characteristics) > MOST_VARIABLES:
+        raise ScoreDeskError(f"A card has at most {MOST_VARIABLES:,} characteristics.")
+    declared = Counter[str | None]()
+    for field in root.iterfind("DataDictionary/DataField"):
+        declared[field.get("name")] += len(field)
+
+    def values_in(characteristic: Element) -> int:
+        tests = [one for one in characteristic.iter() if one.tag in PREDICATES]
+        of_fields = sum(declared[name] for name in {one.get("field") for one in tests})
+        return of_fields + sum(1 + len(array_items(one)) for one in tests)
+
+    sizes = list(map(values_in, characteristics))
+    if sum(size**2 for size in sizes) > _MOST_TRIALS:
+        raise ScoreDeskError(f"It names {sum(sizes):,} values, which is too many.")
+
+
 def _characteristic(element: Element, root: Element, model: Element) -> Listing | float:
     """One that tests no field only adds its points."""
     attributes = element.findall("Attribute")
@@ -128,8 +115,6 @@ def _characteristic(element: Element, root: Element, model: Element) -> Listing 
         return constant
     written = [text for one in simple for text in (one.get("value"), *array_items(one)) if text]
     marks = list(dict.fromkeys([*map(field.value, written), *field.landmarks()]))
-    if len(marks) * (len(written) + len(marks)) > _MOST_TRIALS:
-        raise ScoreDeskError(f"It names {len(marks):,} values, which is too many.")
     ordered = any(one.get("operator", "").startswith(("less", "greater")) for one in simple)
     numeric = field.numeric and (ordered or field.data.get("optype") == "continuous")
     whole = field.data.get("dataType") == "integer"

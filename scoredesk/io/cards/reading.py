@@ -9,9 +9,10 @@ from scoredesk.io.cards.assemble import assemble
 from scoredesk.io.cards.choices import CardChoices
 from scoredesk.io.cards.grid import Grid, is_workbook, sheet_grids, text_grid
 from scoredesk.io.cards.lines import Doubt, Draft
-from scoredesk.io.cards.pmml import parse_xml, read_pmml
+from scoredesk.io.cards.pmml import read_pmml
 from scoredesk.io.cards.points_table import Levels, read_points_table
 from scoredesk.io.cards.table_rows import find_header, rows_under
+from scoredesk.io.cards.xml_tree import parse_xml
 from scoredesk.io.tables.formats import naming_faults
 from scoredesk.model.inherited import GivenCard
 from scoredesk.project.read_options import Misread, ReadOptions
