@@ -42,10 +42,6 @@ class Spread:
     def share(self) -> Floats:
         return ratio(self.weight, self.weight.sum())
 
-    def __add__(self, other: "Spread") -> "Spread":
-        squares = (self.squares or 0) + (other.squares or 0)
-        return Spread(self.weight + other.weight, self.rows + other.rows, squares or None)
-
 
 def spread(bands: Ints, size: int, weights: Floats | None = None) -> Spread:
     rows = np.bincount(bands, minlength=size).astype(np.float64)

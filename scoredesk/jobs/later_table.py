@@ -1,7 +1,7 @@
 """A later file or frame, read in batches as scoring reads it, and the exclusions applied."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,16 +9,12 @@ from typing import Any
 import pandas as pd
 
 from scoredesk.core.arrays import Bools
-from scoredesk.core.stability import Stability
-from scoredesk.data.dataset import Dataset
-from scoredesk.data.excluded_shares import excluded_shares
 from scoredesk.io.new_rows.by_schema import SchemaReader
 from scoredesk.io.new_rows.dates import DateReader
 from scoredesk.io.new_rows.scoring_file import NewRows
 from scoredesk.io.tables.cells import Arrow
 from scoredesk.io.tables.table import column_named
 from scoredesk.jobs.new_population import NewPopulation
-from scoredesk.model.diagnostics import stability_against
 from scoredesk.project.fitted_model import check_columns
 from scoredesk.project.freshness import current_model
 from scoredesk.project.read_options import ReadOptions
@@ -76,13 +72,6 @@ class LaterTable:
             self._population.survey((batch.read for batch in first_pass), excluded)
         for batch in self._read(progress):
             yield batch, self._population.kept(batch.read, len(batch.frame))
-
-    def stability(self, dataset: Dataset, progress: Progress = no_progress) -> Stability:
-        """The PSI of the score and of each variable alone, which takes no more than a batch."""
-        batches = self.batches(excluded_shares(self._project, dataset), progress)
-        frames = (batch.frame[kept] for batch, kept in batches)
-        found = stability_against(self._project, dataset, self.name, frames)
-        return replace(found, notes=self.exclusion_notes())
 
     def exclusion_notes(self) -> tuple[str, ...]:
         return self._population.notes()

@@ -1,4 +1,4 @@
-"""Scoring a data file, and measuring its stability, in bounded memory."""
+"""Scoring a data file in bounded memory."""
 
 from dataclasses import dataclass
 from itertools import count
@@ -8,13 +8,10 @@ from typing import Any
 import pyarrow as pa
 
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.core.stability import Stability
-from scoredesk.data.dataset import Dataset
 from scoredesk.io.new_rows.batches import open_batches
 from scoredesk.io.new_rows.scoring_file import NewRows
 from scoredesk.io.new_rows.writing import is_parquet, plain_types, write_parquet, write_text
 from scoredesk.io.tables.cells import Arrow
-from scoredesk.jobs.later_table import LaterTable
 from scoredesk.model.scoring import ScoreColumns, Scorer
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.state import Project
@@ -76,17 +73,6 @@ def score_file(
         *scorer.notices,
     )
     return ScoredFile(scorer.rows, tuple(names.values()), notices)
-
-
-def file_stability(
-    project: Project,
-    dataset: Dataset,
-    data: Path,
-    options: ReadOptions,
-    progress: Progress = no_progress,
-) -> Stability:
-    """The PSI of the score and of each variable, between the training sample and a file."""
-    return LaterTable(project, data, options).stability(dataset, progress)
 
 
 def _unused(name: str, taken: list[str]) -> str:

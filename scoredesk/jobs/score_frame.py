@@ -7,12 +7,9 @@ import pandas as pd
 from scoredesk.core.arrays import Ints
 from scoredesk.core.binning import Binning
 from scoredesk.core.errors import ScoreDeskError, listed
-from scoredesk.core.stability import Stability
 from scoredesk.core.target import Kind
 from scoredesk.core.values import as_values
-from scoredesk.data.dataset import Dataset
 from scoredesk.io.new_rows.by_schema import SchemaReader
-from scoredesk.jobs.later_table import LaterTable
 from scoredesk.model.scoring import ScoreColumns, Scorer
 from scoredesk.project.fitted_model import check_columns
 from scoredesk.project.freshness import current_model
@@ -30,13 +27,6 @@ def score_frame(
     rows, repairs = _for_model(project, frame, options)
     scores = pd.DataFrame(scorer.columns(rows), index=frame.index, copy=False)
     return scores, [*repairs, *scorer.notices]
-
-
-def frame_stability(
-    project: Project, dataset: Dataset, frame: pd.DataFrame, options: ReadOptions
-) -> Stability:
-    """The PSI of the score and of each variable, between the training sample and a frame."""
-    return LaterTable(project, frame, options).stability(dataset)
 
 
 def woe_table(

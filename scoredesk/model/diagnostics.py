@@ -1,13 +1,11 @@
-"""A model on its samples and on new rows: score bands, cut-offs and stability."""
+"""A model on its samples: score bands, cut-offs and stability."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from scoredesk.core.arrays import Floats, Ints
-from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.samples import Sample
 from scoredesk.core.stability import Shift, Spread, Stability, spread
 from scoredesk.core.target import Kind
@@ -25,7 +23,7 @@ from scoredesk.model.bands import (
 from scoredesk.model.card import Scores, current_card
 from scoredesk.model.indeterminates import Indeterminates, Standing, place
 from scoredesk.model.predict import in_population, predict_bins
-from scoredesk.project.fitted_model import Term, check_columns
+from scoredesk.project.fitted_model import Term
 from scoredesk.project.freshness import current_model
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
@@ -79,13 +77,6 @@ class Yardstick:
         weights = np.ones(len(rows)) if outcome.weights is None else outcome.weights
         bins = map_on_cores(assign, self.model.terms, self._progress)
         return _Rows(bins, self._scores(bins, len(rows)), weights, outcome.y)
-
-    def new(self, frame: pd.DataFrame) -> _Rows:
-        check_columns(self.model.names, list(frame.columns))
-        rows, weights = weighed(self._project, frame)
-        bins = [term.assign(frame)[rows] for term in self.model.terms]
-        weights = np.ones(len(rows)) if weights is None else weights
-        return _Rows(bins, self._scores(bins, len(rows)), weights, np.empty(0))
 
     def _scores(self, bins: list[Ints], rows: int) -> Floats:
         if self.card:
@@ -166,21 +157,3 @@ def diagnose_model(
     return Diagnostics(
         yardstick.labels, bands, cutoffs, stability, weighted, unknown, placed, rejects, gini
     )
-
-
-def stability_against(
-    project: Project,
-    dataset: Dataset,
-    against: str,
-    frames: Iterable[pd.DataFrame],
-    progress: Progress = no_progress,
-) -> Stability:
-    """The training sample against new rows, which may come in parts and need no target."""
-    yardstick = Yardstick(project, dataset, progress)
-    total: list[Spread] = []
-    for frame in frames:
-        found = yardstick.spreads(yardstick.new(frame))
-        total = list(map(Spread.__add__, total, found)) or found
-    if not total or not total[0].rows.any():
-        raise ScoreDeskError(f"{against} has no rows.")
-    return yardstick.stability(against, total)

@@ -169,7 +169,7 @@ def test_a_special_code_is_met_only_by_name_and_changing_it_outdates_all(frame):
 
 def test_an_excluded_row_is_scored_but_is_in_no_comparison_with_new_rows(frame, project, tmp_path):
     fitted = project.set_role("income", "ignored").exclude_rows("income < 2500", "Low")
-    fitted = fitted.exclude_rows("opened >= '2022-06-01'", "Immature").fit()
+    fitted = fitted.exclude_rows("opened >= '2022-06-01'", "Immature").fit().open_test()
     assert fitted.score(frame).score.notna().all()
     frame.to_csv(tmp_path / "new.csv", index=False)
     kept = frame[frame.income >= 2500].drop(columns="income")

@@ -14,11 +14,12 @@ from scoredesk.core.target import Kind
 from scoredesk.evaluation.by_sample import evaluate_project
 from scoredesk.evaluation.cases import Columns
 from scoredesk.evaluation.cross_validation import cross_validate
+from scoredesk.jobs.stability import stability_of
 from scoredesk.model.choices import with_choices
-from scoredesk.model.diagnostics import stability_against
 from scoredesk.model.fit import fit_model
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project import settings
+from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.state import Role
 from scoredesk.report.build import build_report
 from scoredesk.sdk import Table
@@ -87,11 +88,11 @@ def test_weighted_rows_have_not_moved_from_themselves(frame, kind):
     frame = frame.assign(n=np.where(frame.age < 40, 9, 1))
     project, dataset = counted(frame) if kind is WeightKind.COUNTS else binned(frame, weight="n")
     project = fit_model(project, dataset)
-    same = stability_against(project, dataset, "same", [frame[:300], frame[300:]])
+    same = stability_of(project, frame, ReadOptions(), dataset)
     assert [one.psi for one in (same.score, *same.variables)] == pytest.approx(
         [0] * (1 + len(same.variables))
     )
-    assert stability_against(project, dataset, "plain", [frame.drop(columns="n")]).score.psi > 0.1
+    assert stability_of(project, frame.drop(columns="n"), ReadOptions(), dataset).score.psi > 0.1
 
 
 def twins(customers=120, rows=4):

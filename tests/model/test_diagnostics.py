@@ -9,11 +9,13 @@ import pytest
 from scoredesk.core.model_settings import Policy
 from scoredesk.core.samples import Sample, Split
 from scoredesk.core.stability import Shift, Spread, spread
+from scoredesk.jobs.stability import stability_of
 from scoredesk.model.bands import even_bands
 from scoredesk.model.card import current_card
 from scoredesk.model.choices import with_choices
-from scoredesk.model.diagnostics import diagnose_model, stability_against
+from scoredesk.model.diagnostics import diagnose_model
 from scoredesk.model.fit import fit_model
+from scoredesk.project.read_options import ReadOptions
 from tests.modelling import binned, loans
 
 
@@ -111,12 +113,11 @@ def test_a_population_rate_restates_the_bad_rate(work):
     assert bands.share @ bands.predicted_rate == pytest.approx(0.02, abs=0.001)
 
 
-def test_new_rows_in_parts_show_which_variable_moved(work):
+def test_new_rows_show_which_variable_moved(work):
     project, dataset, _ = work
     new = loans(2000, 1).drop(columns="bad").assign(age=lambda rows: rows.age + 20)
-    whole = stability_against(project, dataset, "new", [new])
-    parts = stability_against(project, dataset, "new", [new[:700], new[700:]])
-    assert (parts.rows, parts.score.psi) == (2000, whole.score.psi)
+    whole = stability_of(project, new, ReadOptions(), dataset)
+    assert whole.rows == 2000
     readings = {one.name: one.reading for one in whole.variables}
     assert readings == {"age": "large shift", "debt": "stable", "home": "stable"}
 
