@@ -10,6 +10,7 @@ import numpy as np
 from scoredesk.core.arrays import Bools
 from scoredesk.core.cutoff import last_approved, score_at, threshold_of
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.model_settings import Scaling
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
@@ -98,41 +99,44 @@ def evaluate_project(
     if model and len(cases) == 1:
         cases = [replace(cases[0], name=cases[0].sample)]
     comparison = run.compare([*cases, *extra], progress)
+    cutoff = project.policy.cutoff
     if card := next((entry for entry in comparison.entries if entry.cutoff), None):
-        cutoff = project.policy.cutoff
         if cutoff is None:
             # Without a fitted card, only a cross-validation's cards have a cut-off.
             learnt = take(scored(), assignment.training_rows) if has_card else extra[0].predictions
             rejects = reject_cutoffs(project, dataset, Sample.TRAINING) if has_card else None
             cutoff = _most_profitable(learnt, rejects, project)
         comparison = comparison.at(threshold_of(cutoff, project.scaling), card.scale)
-    elif (
-        model and has_card and not project.scaling.gives_odds and project.policy.cutoff is not None
-    ):
-        declined = last_approved(project.policy.cutoff, project.scaling)
-        declined -= project.scaling.sign * 10.0**-project.scaling.decimals
-        comparison = comparison.at(round(declined, project.scaling.decimals))
+    elif model and has_card and not project.scaling.gives_odds and cutoff is not None:
+        comparison = comparison.at(_first_declined(cutoff, project.scaling))
     return replace(comparison, notes=(*_notes(project, assignment, chosen), *comparison.notes))
 
 
 def model_predictions(project: Project, dataset: Dataset, outcome: Outcome) -> Predictions:
-    model, training = (
-        current_model(project),
-        outcome.take(dataset.assignment(project).training_rows),
-    )
+    model, assignment = current_model(project), dataset.assignment(project)
+    training = outcome.take(assignment.training_rows)
     bins = (term.bins.assign(dataset.predictor(project, term.name)) for term in model.terms)
-    if model.inherited:
-        card = current_card(project)
-        scores = Scores(card, list(bins), blanks=True)
-        if scores.unscored.any():
-            assignment = dataset.assignment(project)
-            judged = np.isin(assignment.samples, assignment.open_samples(project)) & outcome.usable
-            Scores(card, [one[judged] for one in scores.bins]).check_scored()
-        if card.scaling.gives_odds:
-            return Predictions(outcome, scores.probability, training=training)
-        return Predictions(outcome, scores.total, card.scaling.sign > 0, training=training)
-    predicted = predict_as_scored(model, project.scaling, bins, len(outcome.y))
-    return Predictions(outcome, predicted, False, len(model.terms), training)
+    if not model.inherited:
+        predicted = predict_as_scored(model, project.scaling, bins, len(outcome.y))
+        return Predictions(outcome, predicted, False, len(model.terms), training)
+    scores = Scores(current_card(project), list(bins), blanks=True)
+    _check_judged_rows(scores, project, assignment)
+    if project.scaling.gives_odds:
+        return Predictions(outcome, scores.probability, training=training)
+    return Predictions(outcome, scores.total, project.scaling.sign > 0, training=training)
+
+
+def _check_judged_rows(scores: Scores, project: Project, assignment: SampleAssignment) -> None:
+    """A row that is sealed, or has no outcome, may go without a score."""
+    if scores.unscored.any():
+        is_open = np.isin(assignment.samples, assignment.open_samples(project))
+        judged = is_open & assignment.outcome.usable
+        Scores(scores.card, [one[judged] for one in scores.bins]).check_scored()
+
+
+def _first_declined(cutoff: float, scaling: Scaling) -> float:
+    step = scaling.sign * 10.0**-scaling.decimals
+    return round(last_approved(cutoff, scaling) - step, scaling.decimals)
 
 
 def _most_profitable(card: Predictions, rejects: Cutoffs | None, project: Project) -> float:

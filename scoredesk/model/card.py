@@ -1,7 +1,7 @@
 """The scorecard: points for each bin, the one function that scores rows, and reason codes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -204,16 +204,30 @@ class Scores:
 
 
 def make_scorecard(model: Model, scaling: Scaling) -> Scorecard:
-    """Scale a model to points. The intercept is shared evenly among the variables."""
+    """The points as inherited, as recalibrated, or as the fit gives them on this scale."""
     if model.kind is not Kind.BINARY:
         raise ScoreDeskError(f"A scorecard needs a binary target, and this one is {model.kind}.")
     if not model.terms:
         raise ScoreDeskError("No variable was selected, so there is no scorecard.")
     if model.inherited:
-        written = (Characteristic(term, _as_written(term), scaling.sign) for term in model.terms)
-        return Scorecard(tuple(written), scaling, base_points=model.inherited.base_points)
+        lines, base_points = map(_written_points, model.terms), model.inherited.base_points
+        return Scorecard(_characteristics(model, lines, scaling), scaling, base_points=base_points)
     if model.recalibrations:
-        return _recalibrated(model, scaling)
+        characteristics = _characteristics(model, _recalibrated_points(model, scaling), scaling)
+        return Scorecard(characteristics, scaling)
+    characteristics = _characteristics(model, _fitted_points(model, scaling), scaling)
+    return Scorecard(characteristics, scaling, oversampling_correction(model, scaling))
+
+
+def _characteristics(
+    model: Model, lines: Iterable[tuple[float, ...]], scaling: Scaling
+) -> tuple[Characteristic, ...]:
+    pairs = zip(model.terms, lines, strict=True)
+    return tuple(Characteristic(term, line, scaling.sign) for term, line in pairs)
+
+
+def _fitted_points(model: Model, scaling: Scaling) -> list[tuple[float, ...]]:
+    """The intercept is shared evenly among the variables."""
     correction = oversampling_correction(model, scaling)
     constant = scaling.offset - scaling.factor * (model.intercepts[0].value + correction)
     effects = [-scaling.factor * term.effects[0] for term in model.terms]
@@ -222,29 +236,24 @@ def make_scorecard(model: Model, scaling: Scaling) -> Scorecard:
         points = round_together(constant, effects, shares, scaling.decimals)
     else:
         points = [constant / len(effects) + line for line in effects]
-    points = _as_typed(points, model.terms, scaling)
-    printed = (
-        tuple(round(one, scaling.decimals) + 0.0 for one in line.tolist()) for line in points
-    )
-    pairs = zip(model.terms, printed, strict=True)
-    characteristics = (Characteristic(term, line, scaling.sign) for term, line in pairs)
-    return Scorecard(tuple(characteristics), scaling, correction)
+    return [
+        tuple(round(one, scaling.decimals) + 0.0 for one in line.tolist())
+        for line in _as_typed(points, model.terms, scaling)
+    ]
 
 
-def _as_written(term: Term) -> tuple[float, ...]:
+def _written_points(term: Term) -> tuple[float, ...]:
     assert term.written is not None
     return tuple(math.nan if points is None else points for points in term.written.points)
 
 
-def _recalibrated(model: Model, scaling: Scaling) -> Scorecard:
-    """The card that was recalibrated, from the scale on which its scores proved to lie."""
+def _recalibrated_points(model: Model, scaling: Scaling) -> Iterable[tuple[float, ...]]:
+    """Those of the card that was recalibrated, from the scale on which its scores proved to lie."""
     *earlier, last = model.recalibrations
     card = make_scorecard(replace(model, recalibrations=tuple(earlier)), last.stated)
     shares = [term.tally.share for term in model.terms]
     old = [one.points for one in card.characteristics]
-    pairs = zip(model.terms, restated_points(old, shares, last.found, scaling), strict=True)
-    characteristics = (Characteristic(term, line, scaling.sign) for term, line in pairs)
-    return Scorecard(tuple(characteristics), scaling)
+    return restated_points(old, shares, last.found, scaling)
 
 
 def _as_typed(points: list[Floats], terms: Sequence[Term], scaling: Scaling) -> list[Floats]:

@@ -31,7 +31,7 @@ from scoredesk.gui.widgets.banner import Banner, Placeholder, show_lines
 from scoredesk.gui.widgets.layout import STRETCH, ElidedLabel, button, card, column, row, side_panel
 from scoredesk.gui.widgets.theme import MARGIN
 from scoredesk.model.choices import Use
-from scoredesk.project.fitted_model import JOINT_NAME, METHOD_NAMES
+from scoredesk.project.fitted_model import JOINT_NAME, METHOD_NAMES, Model
 from scoredesk.project.freshness import out_of_date, refit_notice
 
 
@@ -48,13 +48,12 @@ class ModelPage(Page):
         self.graded: GradesTab = GradesTab(work, commands, self.bands)
         self.stability = StabilityTab(work, commands)
         self.compare: CompareTab = CompareTab(work, commands)
-        self._tabs: list[Tab] = [self.variables, self.correlation, self.coefficients, self.card]
-        self._tabs.append(self.contributions)
-        self._of_a_fit = list(self._tabs)
         self.inherited, self.scale = InheritedTab(work), ScaleForm(work)
-        self._tabs.append(self.inherited)
         self.rejects: RejectsTab = RejectsTab(work, commands)
-        self._tabs += [self.cutoff, self.graded, self.rejects, self.stability, self.compare]
+        self._of_a_fit: list[Tab] = [self.variables, self.correlation, self.coefficients]
+        self._of_a_fit += [self.card, self.contributions]
+        self._tabs = [*self._of_a_fit, self.inherited, self.cutoff, self.graded]
+        self._tabs += [self.rejects, self.stability, self.compare]
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Views of the model")
         self.placeholder, self._stack = Placeholder(), QStackedWidget()
@@ -105,18 +104,18 @@ class ModelPage(Page):
             Command(
                 "models",
                 "Compare &Models",
-                lambda: self.tabs.setCurrentIndex(self._tabs.index(self.compare)),
+                lambda: self._open(self.compare),
                 ("Ctrl+M",),
                 "Set the models against one another, or against a column such as a grade",
             ),
             *reject_commands(
                 self,
                 lambda: self.work,
-                lambda: self.tabs.setCurrentIndex(self._tabs.index(self.rejects)),
+                lambda: self._open(self.rejects),
             ),
             *grade_commands(
                 lambda: self.graded,
-                lambda: self.tabs.setCurrentIndex(self._tabs.index(self.graded)),
+                lambda: self._open(self.graded),
             ),
             use(Use.AUTOMATIC, "&Automatic", "A", "Leave these variables to the selection"),
             use(Use.IN, "Force &In", "I", "Keep these variables whatever their figures"),
@@ -165,31 +164,10 @@ class ModelPage(Page):
         ]
 
     def refresh(self) -> None:
-        work, shown_at = self.work, self.tabs.currentIndex()
-        for at, tab in enumerate(self._tabs):
-            wanted = tab.wanted and not (work.inherited and tab in self._of_a_fit)
-            if wanted != self.tabs.isTabVisible(at):
-                self.tabs.setTabVisible(at, wanted)
-        if not self.tabs.isTabVisible(shown_at) and work.inherited != (
-            self._tabs[shown_at] is self.inherited
-        ):
-            self.tabs.setCurrentIndex(
-                self._tabs.index(self.inherited if work.inherited else self.card)
-            )
-        self.settings.setVisible(not work.inherited)
-        self.scale.setVisible(work.inherited)
-        self.scale.refresh()
-        self.fit_button.setText("Refit as a new model" if work.inherited else "Fit model")
+        self._offer_tabs()
         self._show_summary()
-        self.settings.refresh()
-        self.scoring.refresh()
-        self._panel.setEnabled(work.kind is not None)
-        self.fit_button.setEnabled(self.session.can_fit)
-        self.score_button.setEnabled(self._can_score_file())
-        project = self.session.project
-        methods = [(one or project).selection.method for one in project.candidates.values()]
-        untried = FitMethod.JOINT not in methods and not work.inherited
-        self.joint_button.setVisible(work.kind is Kind.BINARY and untried)
+        self._show_buttons()
+        self._show_side_panel()
         shown: QWidget
         try:
             self._check_ready()
@@ -199,6 +177,37 @@ class ModelPage(Page):
             shown = self.placeholder
             self.placeholder.say(*waiting.args)
         self._stack.setCurrentWidget(shown)
+
+    def _open(self, tab: Tab) -> None:
+        self.tabs.setCurrentIndex(self._tabs.index(tab))
+
+    def _offer_tabs(self) -> None:
+        """An inherited card's one tab stands in for those of a fit."""
+        inherited, shown = self.work.inherited, self._tabs[self.tabs.currentIndex()]
+        for at, tab in enumerate(self._tabs):
+            wanted = tab.wanted and not (inherited and tab in self._of_a_fit)
+            if wanted != self.tabs.isTabVisible(at):
+                self.tabs.setTabVisible(at, wanted)
+        if inherited and not self.tabs.isTabVisible(self._tabs.index(shown)):
+            self._open(self.inherited)
+        elif not inherited and shown is self.inherited:
+            self._open(self.card)
+
+    def _show_buttons(self) -> None:
+        work, project = self.work, self.session.project
+        self.fit_button.setText("Refit as a new model" if work.inherited else "Fit model")
+        self.fit_button.setEnabled(self.session.can_fit)
+        self.score_button.setEnabled(self._can_score_file())
+        methods = [(one or project).selection.method for one in project.candidates.values()]
+        untried = FitMethod.JOINT not in methods and not work.inherited
+        self.joint_button.setVisible(work.kind is Kind.BINARY and untried)
+
+    def _show_side_panel(self) -> None:
+        self.settings.setVisible(not self.work.inherited)
+        self.scale.setVisible(self.work.inherited)
+        for form in (self.scale, self.settings, self.scoring):
+            form.refresh()
+        self._panel.setEnabled(self.work.kind is not None)
 
     def _show_summary(self) -> None:
         work, project = self.work, self.session.project
@@ -212,16 +221,9 @@ class ModelPage(Page):
             self.facts.setText("Not fitted yet. Look over the candidates, then fit the model.")
             self.notices.hide()
             return
-        measure = "R²" if model.kind is Kind.CONTINUOUS else "McFadden R²"
         ginis = [f"{gini:z.4f} {sample.name.lower()}" for sample, gini in work.ginis().items()]
-        facts = (
-            f"{len(model.terms):,} of {len(model.selection_results):,} variables",
-            f"{model.rows:,} training rows",
-            f"Gini {', '.join(ginis)}" if ginis else "",
-            f"{measure} {model.explained:z.3f} in training",
-        )
-        summary = " · ".join(filter(None, facts))
-        self.facts.setText(inherited_facts(model, facts[2]) if model.inherited else summary)
+        describe = inherited_facts if model.inherited else _fitted_facts
+        self.facts.setText(describe(model, f"Gini {', '.join(ginis)}" if ginis else ""))
         # During a refit the banner stays as it was, so that the page does not jump.
         if not self.session.fitting:
             stale = f"Out of date, because {why}. Fit it again to score or export."
@@ -260,10 +262,21 @@ class ModelPage(Page):
         return bool(project.model and project.model.terms and not out_of_date(project))
 
     def _compare(self) -> None:
-        self.tabs.setCurrentIndex(self._tabs.index(self.stability))
+        self._open(self.stability)
         self.stability.compare_with_file()
 
     def _step(self, step: int) -> None:
         visible = [at for at in range(self.tabs.count()) if self.tabs.isTabVisible(at)]
         place = visible.index(self.tabs.currentIndex()) + step
         self.tabs.setCurrentIndex(visible[place % len(visible)])
+
+
+def _fitted_facts(model: Model, gini: str) -> str:
+    measure = "R²" if model.kind is Kind.CONTINUOUS else "McFadden R²"
+    facts = (
+        f"{len(model.terms):,} of {len(model.selection_results):,} variables",
+        f"{model.rows:,} training rows",
+        gini,
+        f"{measure} {model.explained:z.3f} in training",
+    )
+    return " · ".join(filter(None, facts))
