@@ -99,11 +99,11 @@ def _checks(found: Monitored, period: Period) -> Iterator[Check]:
 
 
 def _of_outcomes(found: Monitored, period: Period) -> Iterator[Check]:
-    key = POWER[found.kind]
-    now, then = period.power.get(key), period.like_gini or found.training.power.get(key)
+    key, earlier = POWER[found.kind], found.training.held_out or found.training
+    now, then = period.power.get(key), period.like_gini or earlier.power.get(key)
     if now and then and then.value > 0:
-        # A handful of rows may understate their own error, so it is at least training's, scaled.
-        usual = (then.error or 0) * math.sqrt(found.training.rows / period.judged)
+        # A handful of rows may understate their own error, so it is at least the earlier, scaled.
+        usual = (then.error or 0) * math.sqrt(earlier.rows / period.judged)
         own = math.inf if now.error is None else max(now.error, usual)
         fall, error = then.value - now.value, math.hypot(own, then.error or 0) or math.inf
         p_value = float(ndtr(-fall / error))
@@ -112,8 +112,10 @@ def _of_outcomes(found: Monitored, period: Period) -> Iterator[Check]:
         )
     if period.by_band is not None:
         whole = period.by_band.whole
-        actual, expected, p_value = (
-            float(a[0]) for a in (whole.actual, whole.expected, whole.p_value)
-        )
-        gap = abs(actual - expected) / abs(expected) if expected else 0.0
+        actual, expected = float(whole.actual[0]), float(whole.expected[0])
+        # With inferred rejects, any ratio from 1 to that of training is as it should be.
+        low, high = sorted((1.0, found.training.usual_ratio))
+        nearest = min(max(actual / expected, low), high) if expected else 1.0
+        gap = abs(actual / (nearest * expected) - 1) if expected else 0.0
+        p_value = float(whole.expecting(nearest).p_value[0])
         yield Check(period.label, Measure.CALIBRATION, "", actual, expected, gap, p_value)

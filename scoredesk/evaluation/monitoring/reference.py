@@ -10,11 +10,11 @@ from scoredesk.core.bins import Bins
 from scoredesk.core.cutoff import approved
 from scoredesk.core.stability import Shift, Spread, spread
 from scoredesk.core.values import Values
-from scoredesk.evaluation.monitoring.baseline import is_current
+from scoredesk.evaluation.monitoring.baseline import is_on_scale
 from scoredesk.evaluation.monitoring.results import Training
 from scoredesk.evaluation.monitoring.scored import card_of, points_of
 from scoredesk.model.bands import Cutoffs
-from scoredesk.project.baseline import Measured
+from scoredesk.project.baseline import Line, Measured
 from scoredesk.project.freshness import current_model
 from scoredesk.project.state import Project
 
@@ -32,15 +32,13 @@ class Reference:
         assert self.model.baseline is not None
         self.baseline = baseline = self.model.baseline
         self.predicts = self.card is None or project.scaling.gives_odds
-        self._rescaled = self.card is not None and not is_current(baseline, project)
-        self._scores, self._mean = np.array(baseline.scores), baseline.mean_score
-        cuts = np.array(baseline.cuts)
+        self._rescaled = self.card is not None and not is_on_scale(baseline, project)
+        # A recalibration sets the PDs' level afresh, whatever the rejects had made it.
+        self._has_rejects = bool(project.inference) and not self.model.recalibrations
+        self._slope, self._mean = self._line() if self._rescaled else (1.0, baseline.mean_score)
+        self._scores = self._on_scale(baseline.scores)
         if self._rescaled:
-            slope, self._mean = self._line()
-            self._scores, cuts = (
-                (self._mean + slope * (old - baseline.mean_score)).round(project.scaling.decimals)
-                for old in (self._scores, cuts)
-            )
+            cuts = self._on_scale(baseline.cuts)
             edges = ["…", *(f"{cut:g}" for cut in cuts), "…"]
             self.labels = tuple(f"about {a} to {b}" for a, b in pairwise(edges))
         else:
@@ -77,20 +75,30 @@ class Reference:
                 approval = float(weights @ approved(self._scores, cutoff, card.scaling))
         mean = None if self.model.classes else self._mean
         rows = int(sum(baseline.bands.rows))
+        usual_ratio = baseline.actual / expected if self._has_rejects and expected else 1.0
         return Training(
-            rows, baseline.alike, mean, approval, baseline.power, baseline.actual, expected
+            rows,
+            baseline.alike,
+            mean,
+            approval,
+            baseline.power,
+            baseline.actual,
+            expected,
+            baseline.held_out,
+            usual_ratio,
         )
 
     def gini_over(self, scores: Floats) -> Measured | None:
-        """The training Gini without the riskiest scores, if rows with these `scores` lack them.
+        """The held-out or training Gini without the riskiest scores, if `scores` lack them.
 
         Declining the riskiest lowers the Gini of those that are left, though the card is as good.
         """
-        whole, cutoff = self.baseline.power.get("gini"), self._project.policy.cutoff
+        earlier = self.baseline.held_out or self.baseline
+        whole, cutoff = earlier.power.get("gini"), self._project.policy.cutoff
         if whole is None or not len(scores):
             return None
-        sign, weights = self._project.scaling.sign, np.array(self.baseline.score_weights)
-        now, then = sign * scores, sign * self._scores
+        sign, weights = self._project.scaling.sign, np.array(earlier.score_weights)
+        now, then = sign * scores, sign * self._on_scale(earlier.scores)
 
         def share_under(floor: float) -> float:
             return float(weights[then < floor].sum() / weights.sum())
@@ -100,7 +108,7 @@ class Reference:
             floor = max(floor, sign * cutoff)
         kept = np.flatnonzero(then >= floor)
         kept = kept[then[kept].argsort(kind="stable")]
-        bads = np.array(self.baseline.score_bads)
+        bads = np.array(earlier.score_bads)
         if share_under(floor) < _LACKING or not 0 < bads[kept].sum() < weights[kept].sum():
             return None
         left = Cutoffs(then[kept], (weights - bads)[kept], bads[kept], weights[kept])
@@ -119,8 +127,20 @@ class Reference:
                 "The training figures are of the accepted rows, so a file that also holds declined "
                 "applicants will seem to have moved."
             )
+        if self._has_rejects:
+            yield (
+                "The PDs allow for the rejects, so they did not match the accepts' bad rate even "
+                "in training. Only a gap from expected beyond that one counts towards an alarm."
+            )
         if not self.predicts:
             yield "The card gives no probabilities, so there is no expected rate."
+
+    def _on_scale(self, saved: Line) -> Floats:
+        scores = np.array(saved, np.float64)
+        if not self._rescaled:
+            return scores
+        moved = self._mean + self._slope * (scores - self.baseline.mean_score)
+        return moved.round(self._project.scaling.decimals)
 
     def _line(self) -> tuple[float, float]:
         """The slope of the new points on the old, and the new mean score, which is exact."""

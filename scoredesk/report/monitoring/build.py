@@ -192,7 +192,7 @@ def _method(found: Monitored) -> Section:
     aged = f", and it is {settings.outcome_months} months old" if settings.outcome_months else ""
     rules = [
         "Every period is set against the training sample. A model's power on its own training "
-        "rows is somewhat too good, so a small fall is to be expected.",
+        "rows is somewhat too good, so that of any open held-out rows is used in its place.",
         "A figure past its limit raises an alarm only if chance is unlikely to explain it: at "
         f"{WATCH_P:.0%} to be watched and {BREACH_P:.1%} for a breach, over all the checks of "
         "its kind together.",
