@@ -52,7 +52,7 @@ def limit_names(kind: Kind) -> dict[Measure, tuple[str, str]]:
             "Rise in blank or unseen",
             "In a variable's share of such values, in percentage points.",
         ),
-        Measure.POWER: (f"Fall in {power}", f"As a share of the training sample's {power}."),
+        Measure.POWER: (f"Fall in {power}", f"As a share of the held-out or training {power}."),
         Measure.CALIBRATION: (
             "Gap from expected",
             "Between the actual and the expected figure, as a share of the expected one.",
@@ -141,8 +141,11 @@ def describe(found: Monitored, check: Check) -> str:
         examples = found.unseen.get(check.variable)
         such = f" Unseen values include {listed(examples)}." if examples else ""
         return f"{now} blank or unseen, against {then} in training.{such}"
-    alike = ", over the same scores" if measure is Measure.POWER and period.like_gini else ""
-    return f"{now}, against {then} in training{alike}."
+    if measure is not Measure.POWER:
+        return f"{now}, against {then} in training."
+    where = "on the held-out rows" if found.training.held_out else "in training"
+    alike = ", over the same scores" if period.like_gini else ""
+    return f"{now}, against {then} {where}{alike}."
 
 
 def standing(found: Monitored, line: Line, period: Period) -> str:
@@ -178,10 +181,17 @@ def notes_of(found: Monitored) -> list[str]:
             f"Immature: {listed(waiting, 4)}. Too many outcomes are yet to come, so the figures "
             f"that rest on them raise no alarm{apart}."
         )
+    key, held_out = POWER[found.kind], found.training.held_out
+    if held_out and found.whole.known and key in held_out.power:
+        notes.append(
+            f"A fall in {POWERS[key].title} is measured from "
+            f"{POWERS[key].style.write(held_out.power[key].value)}, which the model had on "
+            f"{counted(held_out.rows, 'held-out row')}."
+        )
     if like := found.whole.like_gini:
         notes.append(
             "The rows with an outcome lack the riskiest scores, as after a cut-off, which lowers "
-            f"the Gini. Without those, the training Gini is {Style.DECIMAL.write(like.value)}."
+            f"the Gini. Without those, the earlier Gini is {Style.DECIMAL.write(like.value)}."
         )
     if found.by is not PeriodBy.FILE and len(found.sources) > 1:
         notes.append(f"The rows of {len(found.sources)} files are put together by their dates.")
