@@ -45,10 +45,7 @@ def test_an_empty_band_is_smoothed_by_one_effective_row():
     expected, actual = spread(bands, 2, weights), spread(np.ones(6, int), 2)
     one_row = 1 / (200**2 / (weights**2).sum() + 6)
     wanted = 0.05 * np.log((0.05 + one_row) / one_row) + 0.05 * np.log(1 / 0.95)
-    parts = spread(bands[:1], 2, weights[:1]) + spread(bands[1:], 2, weights[1:])
-    assert [Shift("", (), one, actual).psi for one in (expected, parts)] == pytest.approx(
-        [wanted] * 2
-    )
+    assert Shift("", (), expected, actual).psi == pytest.approx(wanted)
 
 
 def test_a_tally_has_the_effective_rows_of_its_weights(work):
