@@ -6,16 +6,16 @@ from importlib import metadata
 
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.outcome import WeightKind
-from scoredesk.core.target import Kind
+from scoredesk.core.target import Kind, Target
 from scoredesk.data.dataset import Dataset
 from scoredesk.evaluation.by_sample import evaluate_project
 from scoredesk.evaluation.contest.verdict import compare_models, has_rivals
-from scoredesk.model.card import current_card
+from scoredesk.model.card import Scorecard, current_card
 from scoredesk.model.diagnostics import diagnose_model
 from scoredesk.model.worth import worth_of_variables
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project.candidates import standing_of
-from scoredesk.project.fitted_model import Status
+from scoredesk.project.fitted_model import Model, Status
 from scoredesk.project.freshness import current_model, refit_notice
 from scoredesk.project.state import Project
 from scoredesk.report import results
@@ -85,87 +85,129 @@ def build_report(
     classes = target.classes.among(model.classes, target.excluded) if model else ()
     if dataset is not None:
         classes = dataset.assignment(project).outcome.classes
-    facts = {
-        "Target": f"{target.column} ({target.kind})",
-        "Candidates": f"{len(project.predictors):,} variables",
-    }
-    if reviewed := sum(project.variables[name].reviewed for name in project.predictors):
-        facts["Candidates"] += f", of which {reviewed:,} reviewed"
-    weights = [_WEIGHTS[project.weight_kind]] if project.weight else []
-    stated = (*conventions(target, fallback_notes(project)), *weights)
-    if model and model.inherited:
-        stated = (*target_conventions(target), *inherited_conventions(project), *weights)
-    sections = [
-        data_section(project, dataset),
-        *formulas_sections(project, model),
-        Section("Conventions", "How to read this report.", (Bullets("", stated),)),
-    ]
-    sections += rejects_sections(project, dataset, model)
-    facts |= rejects_fact(project)
-    findings: list[Block] = []
-    notices = _gaps(project, dataset)
-    if model is None:
-        facts["Model"] = "none has been fitted" if project.model is None else "not in this report"
-    else:
+    draft = _Draft(project, dataset, outline, progress)
+    draft.add_data(target, model)
+    if model is not None:
+        draft.add_model(model)
+        if card is not None:
+            draft.add_card(model, card)
+        if model.terms and dataset is not None:
+            draft.add_results(dataset, card)
+        if card is not None:
+            draft.sections += cases_sections(card, project.data, model.formulas)
+    sections = (
+        draft.summary(),
+        *sign_off_sections(project.document),
+        *draft.sections,
+        changes_section(project, target.kind),
+        *bins_sections(project, dataset, model.names if model else (), classes, progress),
+    )
+    kind = "Scorecard" if card else "Model" if model else "Binning"
+    title = project.document.title or f"{kind} report: {target.column}"
+    return Report(title, stamp(project), sections)
+
+
+class _Draft:
+    """Each part adds its sections, and what the summary is to say of them."""
+
+    def __init__(
+        self, project: Project, dataset: Dataset | None, outline: bool, progress: Progress
+    ) -> None:
+        self._project, self._dataset = project, dataset
+        self._outline, self._progress = outline, progress
+        self.sections: list[Section] = []
+        self._facts: dict[str, str] = {}
+        self._findings: list[Block] = []
+        self._notices = _gaps(project, dataset)
+
+    def summary(self) -> Section:
+        front, facts = front_matter(self._project.document), Facts(tuple(self._facts.items()))
+        return Section("Summary", "", (*front, facts, *self._findings, *map(Notice, self._notices)))
+
+    def add_data(self, target: Target, model: Model | None) -> None:
+        project, facts = self._project, self._facts
+        facts["Target"] = f"{target.column} ({target.kind})"
+        facts["Candidates"] = f"{len(project.predictors):,} variables"
+        if reviewed := sum(project.variables[name].reviewed for name in project.predictors):
+            facts["Candidates"] += f", of which {reviewed:,} reviewed"
+        facts |= rejects_fact(project)
+        if model is None:
+            facts["Model"] = "not in this report" if project.model else "none has been fitted"
+        self.sections += [
+            data_section(project, self._dataset),
+            *formulas_sections(project, model),
+            _conventions_section(project, target, model),
+            *rejects_sections(project, self._dataset, model),
+        ]
+
+    def add_model(self, model: Model) -> None:
+        project, facts = self._project, self._facts
         facts["Model"] = f"{model.title}, with {len(model.terms):,} of them"
         if len(project.candidates) > 1:
             facts["Model's name"] = standing_of(project)
         if notice := refit_notice(project):
             facts["Candidates at the fit"] = f"{len(model.selection_results):,} variables"
-            notices.append(notice)
-        notices += model.notices
+            self._notices.append(notice)
+        self._notices += model.notices
         if leaks := [one.name for one in model.selection_results if one.status is Status.LEAK]:
             facts["Left out as leaks"] = f"{listed(leaks, 10)}; see Selection for the reasons"
-    if model is not None and not model.inherited:
-        worth = None
-        if (
-            dataset is not None
-            and model.terms
-            and not (model.classes or project.pending or outline)
-        ):
-            worth = worth_of_variables(project, dataset, progress)
-        sections += [selection_section(model, project, worth), coefficients_section(model)]
-        sections += [] if model.kind is Kind.BINARY else [contributions_section(model)]
-        sections += [correlation_section(model)] if len(model.correlation) > 1 else []
-    if card is not None:
-        facts["Scores"] = " to ".join(map(card.show, card.range)) + f"; {card.scaling.direction}"
-        facts |= calibration_facts(project)
-        if model and model.inherited:
-            sections.append(inherited_card_section(card, counted=model.counted))
+        if not model.inherited:
+            self._add_fit(model)
+
+    def _add_fit(self, model: Model) -> None:
+        project, dataset, worth = self._project, self._dataset, None
+        skipped = model.classes or project.pending or self._outline
+        if dataset is not None and model.terms and not skipped:
+            worth = worth_of_variables(project, dataset, self._progress)
+        self.sections += [selection_section(model, project, worth), coefficients_section(model)]
+        if model.kind is not Kind.BINARY:
+            self.sections.append(contributions_section(model))
+        if len(model.correlation) > 1:
+            self.sections.append(correlation_section(model))
+
+    def add_card(self, model: Model, card: Scorecard) -> None:
+        project, (lowest, highest) = self._project, map(card.show, card.range)
+        self._facts["Scores"] = f"{lowest} to {highest}; {card.scaling.direction}"
+        self._facts |= calibration_facts(project)
+        if model.inherited:
+            self.sections.append(inherited_card_section(card, counted=model.counted))
         else:
-            sections.append(card_section(card, project))
-        sections += reason_sections(card, project.reason_codes)
-        sections += grades_sections(project)
-    if model is not None and model.terms and dataset is not None:
+            self.sections.append(card_section(card, project))
+        self.sections += [*reason_sections(card, project.reason_codes), *grades_sections(project)]
+
+    def add_results(self, dataset: Dataset, card: Scorecard | None) -> None:
+        project, progress, sections = self._project, self._progress, self.sections
         comparison = evaluate_project(project, dataset, progress=progress)
         diagnostics = diagnose_model(project, dataset, progress)
-        findings.append(results.headline(comparison))
+        self._findings.append(results.headline(comparison))
         sections += results.evaluation_sections(comparison, project.policy)
-        sections += ratings_sections(comparison) if project.document.ratings else []
+        if project.document.ratings:
+            sections += ratings_sections(comparison)
         if card is not None:
-            facts["Cut-off"] = results.cutoff_fact(diagnostics, project.policy)
+            self._facts["Cut-off"] = results.cutoff_fact(diagnostics, project.policy)
             sections.append(results.bands_section(project, diagnostics))
             sections.append(calibration_section(project, dataset, progress))
         if diagnostics.indeterminates:
             sections.append(indeterminates_section(diagnostics.indeterminates))
         sections.append(results.stability_section(diagnostics))
         if has_rivals(project):
-            verdict = compare_models(project, dataset, installed(), progress, folded=not outline)
+            folded = not self._outline
+            verdict = compare_models(project, dataset, installed(), progress, folded=folded)
             sections.append(contest_section(verdict))
-            findings.append(replace(verdict.standings.table, title="Beside its rivals"))
+            self._findings.append(replace(verdict.standings.table, title="Beside its rivals"))
         for found in diagnostics.stability.values():
-            facts[f"PSI, {found.against.lower()}"] = f"{found.score.psi:.4f}, {found.score.reading}"
-    if card and project.model:
-        sections += cases_sections(card, project.data, project.model.formulas)
-    sections.append(changes_section(project, target.kind))
-    sections += bins_sections(project, dataset, model.names if model else (), classes, progress)
-    findings += map(Notice, notices)
-    summary = Section(
-        "Summary", "", (*front_matter(project.document), Facts(tuple(facts.items())), *findings)
-    )
-    kind = "Scorecard" if card else "Model" if model else "Binning"
-    title = project.document.title or f"{kind} report: {target.column}"
-    return Report(title, stamp(project), (summary, *sign_off_sections(project.document), *sections))
+            shift = found.score
+            self._facts[f"PSI, {found.against.lower()}"] = f"{shift.psi:.4f}, {shift.reading}"
+
+
+def _conventions_section(project: Project, target: Target, model: Model | None) -> Section:
+    if model and model.inherited:
+        stated = [*target_conventions(target), *inherited_conventions(project)]
+    else:
+        stated = [*conventions(target, fallback_notes(project))]
+    if project.weight:
+        stated.append(_WEIGHTS[project.weight_kind])
+    return Section("Conventions", "How to read this report.", (Bullets("", tuple(stated)),))
 
 
 def _gaps(project: Project, dataset: Dataset | None) -> list[str]:
