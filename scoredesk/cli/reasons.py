@@ -31,6 +31,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--json", action="store_true", help="print one JSON object")
 
 
+def add_reasons_flag(parser: ArgumentParser, where: str = "") -> None:
+    """For the commands that give reasons."""
+    about = f"{where}add the N reasons that cost the most points (3 if N is not given)"
+    parser.add_argument(
+        "--reasons", type=int, nargs="?", const=3, default=0, metavar="N", help=about
+    )
+
+
 def run(arguments: Namespace) -> None:
     from scoredesk.io.project_file import ProjectFile
     from scoredesk.jobs.reasons import COLUMNS, reason_rows

@@ -429,7 +429,7 @@ def test_every_output_in_an_independent_pmml_evaluator(model, tmp_path):
         return {}
 
     found = pd.DataFrame(map(results, rows[evaluator.inputNames].to_dict("records")))
-    found = found.rename(columns={"probability_high_2": "probability_high"})
+    found = found.rename(columns={"probability_high_2": "probability_high"}).sort_index(axis=1)
     plain = wanted.filter(regex="^(?!points_|reason_)")
     outputs.assert_same(found[list(plain)], plain)
     if model in outputs.CARDS:

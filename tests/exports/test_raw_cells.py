@@ -283,7 +283,7 @@ def test_a_raw_cell_that_scores_differently_stops_the_export(
 def test_names_are_in_the_databases_letter_case(generated, dialect, flags, column, table):
     query = generated.query(dialect, *flags)
     assert f"t.{column}" in query
-    assert query.endswith(f"FROM {table} t\n")
+    assert f"\nFROM {table} t\n" in query
     assert 't."age "' in query  # such a name was made in quotes, and kept its case
 
 

@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 from sklearn.metrics import roc_auc_score
 
-from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Limits, Method
 from scoredesk.core.samples import Sample, Split
 from scoredesk.data.dataset import Dataset
@@ -233,5 +232,5 @@ def test_every_kind_of_target_with_or_without_a_model(tmp_path, target, column, 
     assert column in bins
     assert any(row[:2] == ["Bin", "Count"] and column in row for row in page.rows)
     if with_model and target != "bad":
-        with pytest.raises(ScoreDeskError, match="needs a binary target"):
-            export(project, dataset, Request("sql"), tmp_path / "card.sql")
+        done = export(project, dataset, Request("sql"), tmp_path / "card.sql")
+        assert "Every prediction matched" in done.checked
