@@ -99,6 +99,8 @@ class Ticks(pg.AxisItem):  # type: ignore[misc]
     """An axis that writes its ticks in its description's style."""
 
     number_style = Style.AMOUNT
+    # Ticks beyond this go unlabelled, as in the room that is kept above a rate of 100%.
+    highest = math.inf
     _labels: Sequence[str] = ()
 
     def describe(self, axis: Axis) -> None:
@@ -167,7 +169,9 @@ class Ticks(pg.AxisItem):  # type: ignore[misc]
         factor, unit = units.get(self.number_style, large)
         # Rounded to the spacing, or a tick at zero may read 1e-17.
         ticks = (round(value / spacing) * spacing * factor for value in values)
-        return [f"{tick:z,.12g}{unit if tick or unit == '%' else ''}" for tick in ticks]
+        texts = (f"{tick:z,.12g}{unit if tick or unit == '%' else ''}" for tick in ticks)
+        pairs = zip(values, texts, strict=True)
+        return [text if value <= self.highest + spacing / 1000 else "" for value, text in pairs]
 
 
 class _Key(NamedTuple):

@@ -69,7 +69,9 @@ class CardQuestions(QWidget):
         self.fields: dict[str, QWidget] = {}
         self.columns: dict[str, Choice] = {}
         tip = "The codes of the row Special, or none. For named rows: no file = -9; no trades = -8"
-        self._add("special", "Special codes", Text("-9, -8", self._set_special, tip))
+        self._add(
+            "special", "Special codes", Text("Such as -9, -8, or none", self._set_special, tip)
+        )
         self._add("sheet", "Sheet", Text("Its name", lambda text: self._set("sheet", text or None)))
         for option, (title, captions, tip) in _CHOICES.items():
             self._add(option, title, Choice(captions, partial(self._set, option), tip))

@@ -143,3 +143,8 @@ def test_a_long_run_rate_is_met_again_by_a_refit(analyst, page):
     assert len(card.names) == 2 < len(first.names)
     assert card.scaling == record.found != first.scaling
     assert record.after.mean_pd == pytest.approx(0.04, rel=1e-5)
+
+
+def test_no_bad_rate_is_labelled_above_100_percent(view):
+    labels = view.chart.plot.getAxis("left").tickStrings([0.8, 1.0, 1.2], 1, 0.2)
+    assert labels == ["80%", "100%", ""]

@@ -35,6 +35,7 @@ class GradeChart(DescribedChart):
     def __init__(self) -> None:
         self._tests: CalibrationTests | None = None
         super().__init__()
+        self.plot.getAxis("left").highest = 1.0
         self.selected: int | None = None
         self._grip: float | None = None
         self._ends = np.empty(0)
