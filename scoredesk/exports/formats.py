@@ -21,7 +21,7 @@ FORMATS = {
     "xlsx": Format("Excel workbook", ".xlsx", False, "The same report, with Excel's own charts."),
     "sql": Format("SQL query", ".sql", True, "Scores a table inside your database."),
     "python": Format("Python module", ".py", True, "Scores a row, with no dependencies."),
-    "pmml": Format("PMML scorecard", ".pmml", True, "For decision engines."),
+    "pmml": Format("PMML model", ".pmml", True, "For decision engines."),
 }
 
 DIALECTS = {

@@ -52,10 +52,20 @@ def code_notes(
         "Derived variables, which this code computes": formula_notes(formulas),
         "Checks": list(findings),
     }
-    notes = [f"{title}. {stamp(project)}"]
+    notes = [f"{title}. {stamp(project)}", _identity(project)]
     for topic, lines in topics.items():
         notes += ["", f"{topic}:", *(f"- {line}" for line in lines)] if lines else []
     return notes
+
+
+def _identity(project: Project) -> str:
+    """So that deployed code can be traced to the model and the report that were signed off."""
+    document = project.document
+    said = f"The model is {project.model_name!r}"
+    said += f" of {document.title!r}" if document.title else ""
+    said += f", version {document.version!r}" if document.version else ""
+    done = current_model(project).recalibrations
+    return f"{said}, {done[-1]}." if done else f"{said}."
 
 
 def what_matched(outputs: Outputs, mixed: Trial) -> str:
