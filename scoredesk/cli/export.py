@@ -5,6 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from scoredesk.cli.output import show_progress, tell
+from scoredesk.cli.reasons import add_reasons_flag
 from scoredesk.exports.formats import (
     DEFAULT_DIALECT,
     DEFAULT_TABLE,
@@ -38,15 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--grade", action="store_true", help="for SQL: add the rating grade")
     add("--decision", action="store_true", help="for SQL: add approve or decline, by the cut-off")
     add("--points", action="store_true", help="for SQL: add each variable's points")
-    add(
-        "--reasons",
-        type=int,
-        nargs="?",
-        const=3,
-        default=0,
-        metavar="N",
-        help="for SQL: add the N reasons that cost the most points (3 if N is not given)",
-    )
+    add_reasons_flag(parser, "for SQL: ")
     add(
         "--clean-numbers",
         action="store_true",

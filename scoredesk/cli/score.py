@@ -5,6 +5,7 @@ from pathlib import Path
 
 from scoredesk.cli.output import print_table, show_progress, tell
 from scoredesk.cli.reading import add_read_arguments, read_options
+from scoredesk.cli.reasons import add_reasons_flag
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.project.read_options import ScoringOptions
 
@@ -17,15 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--model", metavar="NAME", help="one of the project's models (default: the champion)")
     add("--points", action="store_true", help="add each variable's points")
     add("--bins", action="store_true", help="add the name or label of each variable's bin")
-    add(
-        "--reasons",
-        type=int,
-        nargs="?",
-        const=3,
-        default=0,
-        metavar="N",
-        help="add the N variables that cost the most points (3 if N is not given)",
-    )
+    add_reasons_flag(parser)
     add("--decision", action="store_true", help="add approve or decline, by the project's cut-off")
     add("--grade", action="store_true", help="add the rating grade")
     add("--psi", action="store_true", help="print the file's PSI against the training sample")
