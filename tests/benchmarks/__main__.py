@@ -36,6 +36,7 @@ SECTIONS = {
     "starting": "Starting",
     "window": "The window",
     "categories": "Thousands of categories",
+    "overrides": "Overrides",
 }
 LIBRARIES = ("numpy", "pandas", "numba", "PySide6-Essentials", "scikit-learn")
 PEERS = ("optbinning", "fastbinning", "toad", "interpret-core", "lightgbm")

@@ -30,6 +30,9 @@ def run():
                     f"export` to `.{suffix}": ["export", "p.scoredesk", "-o", f"card.{suffix}"]
                     for suffix in ("sql", "py", "pmml", "xlsx", "html")
                 },
+                "grades --find": ["grades", "p.scoredesk", "--find"],
+                "fit --method joint": ["fit", "p.scoredesk", "--name", "J", "--method", "joint"],
+                "models": ["models", "p.scoredesk"],
             }
             for name, words in commands.items():
 
