@@ -142,7 +142,7 @@ def test_the_cutoff_moves_with_the_scale_and_approves_the_same_applicants(modell
     # Only rounding can move a row across, and it does not where every score gains the same.
     clear = np.abs(scores - 519.5) > (0 if len(change) == 1 and moved in (580, 500) else 2)
     assert (approved == (scores >= 520))[clear].all()
-    back = with_choices(after, **vars(project.scaling))
+    back = with_choices(after, **{name: getattr(project.scaling, name) for name in change})
     assert back.policy.cutoff == 520
     assert with_choices(project, **change, cutoff=555).policy.cutoff == 555
     assert with_choices(modelled[0], **change).policy.cutoff is None

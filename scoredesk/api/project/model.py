@@ -20,7 +20,7 @@ from scoredesk.jobs.fit import fit
 from scoredesk.jobs.fixed_points import fix_points, free_points
 from scoredesk.model import tables as model_tables
 from scoredesk.model.card import current_card
-from scoredesk.model.choices import Use, set_use, with_choices
+from scoredesk.model.choices import SETTINGS, Use, set_use, with_choices
 from scoredesk.model.diagnostics import diagnose_model
 from scoredesk.model.worth import Worth, worth_of_variables
 from scoredesk.plugin_host.registry import installed
@@ -100,7 +100,7 @@ class Modelling(ProjectBase):
         population_rate : float or None, optional
             The true event rate, where the sample's own was raised by sampling.
         """
-        known = vars(self.project.scaling)
+        known = [name for name, group in SETTINGS.items() if group == "scaling"]
         if unknown := scaling.keys() - known:
             raise not_found("scaling setting", min(unknown), known)
         return self._edited("change scaling", with_choices(self.project, **scaling), reason)
