@@ -155,6 +155,8 @@ class Dataset:
 
     def unchecked_divider(self, project: Project) -> Divider:
         """Even if the exclusions leave nothing to learn. A change of those alone draws no lots."""
+        if (divided := self._divisions.get(_known_rows_key(project))) is not None:
+            return divided[0]
         wanted = sampling_of(project), project.draw
         for divider, _ in self._divisions.values():
             if (divider.sampling, divider.earlier) == wanted:
