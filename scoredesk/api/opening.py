@@ -31,7 +31,14 @@ from scoredesk.data.unmatched_codes import unmatched_notices
 from scoredesk.io import is_project
 from scoredesk.io.tables import load_table
 from scoredesk.jobs.bin import check_and_bin, draw_samples
-from scoredesk.jobs.create import SetUp, definition_from, set_up, start_on_frame, start_on_table
+from scoredesk.jobs.create import (
+    SetUp,
+    definition_from,
+    set_up,
+    start_on_frame,
+    start_on_table,
+    text_date_notices,
+)
 from scoredesk.jobs.exclusions import idle_formulas
 from scoredesk.jobs.open import dataset_of
 from scoredesk.jobs.overrides import change_fallbacks
@@ -177,7 +184,7 @@ def start(data: AnyTable | Location, wanted: SetUp, reading: Mapping[str, Any]) 
         frame = as_project_rows(data)
         project = start_on_frame(frame)
     project, dataset = set_up(project, frame, wanted), dataset_of(frame)
-    warn_of(unmatched_notices(project, dataset))
+    warn_of([*text_date_notices(project), *unmatched_notices(project, dataset)])
     return Project.of(project, dataset)
 
 

@@ -23,6 +23,7 @@ from scoredesk.data.set_up import new_project
 from scoredesk.data.time_axis import with_time_axis
 from scoredesk.io.sources import describe, describe_frame
 from scoredesk.io.tables import DataTable
+from scoredesk.io.tables.dates import holds_dates
 from scoredesk.io.tables.table import column_named
 from scoredesk.jobs.classes import set_classes
 from scoredesk.jobs.derive import derive_each
@@ -31,6 +32,7 @@ from scoredesk.jobs.edit_columns import order_for
 from scoredesk.jobs.exclusions import exclude_rows
 from scoredesk.project import settings
 from scoredesk.project.derived_target import Definition
+from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.ordering import set_order
 from scoredesk.project.state import DataSource, Project, Role
 from scoredesk.runtime.parallel import Progress, no_progress
@@ -102,7 +104,25 @@ def start_on_frame(
 ) -> Project:
     """The same on a caller's frame. One that is not `to_keep` spares the digest of its rows."""
     source = describe_frame(frame) if to_keep else DataSource(None, "", len(frame))
-    return new_project(frame, source, None, progress)
+    project = new_project(frame, source, None, progress)
+    # As categories they would get onto the card, where every later date is an unseen level.
+    return project.with_variables(
+        {
+            name: replace(one, role=Role.IGNORED, reason=IgnoredAs.TEXT_DATE)
+            for name, one in project.variables.items()
+            if one.role is Role.PREDICTOR and one.type.has_levels and holds_dates(frame[name])
+        }
+    )
+
+
+def text_date_notices(project: Project) -> list[str]:
+    dates = [name for name, one in project.variables.items() if one.reason is IgnoredAs.TEXT_DATE]
+    if not dates:
+        return []
+    return [
+        f"Dates held as text are left out: {listed(dates)}. To split or derive by them, "
+        "convert them with `pd.to_datetime`, or read the file with `sd.read_table`."
+    ]
 
 
 def set_up(

@@ -13,6 +13,7 @@ class IgnoredAs(StrEnum):
     FREE_TEXT = "free text"
     TOO_MANY_LEVELS = "over 100,000 levels"
     DATE = "a date"
+    TEXT_DATE = "a date held as text"
     SPARSE_DATE = "a date that most rows lack"
     OUTCOME_DATE = "a date that is filled in by the outcome"
     LIKELY_WEIGHT = "looks like a weight"

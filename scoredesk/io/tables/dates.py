@@ -1,12 +1,15 @@
 """Dates as people write them: `2015-11-27`, `11/27/2015`, `Dec-2011`, `2011年12月`, `27NOV15`."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from scoredesk.core.words import STRAY_SHARE
+from scoredesk.io.tables.blanks import without_blanks
 from scoredesk.io.tables.cells import Arrow
 from scoredesk.io.tables.reading import Reading
 from scoredesk.project.read_options import AmbiguousFile
@@ -58,6 +61,7 @@ _BY_DAY_FIRST = {
 }
 LAST_SHORT_YEAR = 44
 TIMESTAMP = pa.timestamp("us")
+_CELLS_TO_JUDGE = 500
 
 # Excel counts days from here. The others are its numbers for 1910, 1980 and 2080.
 _DAY_ZERO = np.datetime64("1899-12-30", "us")
@@ -110,6 +114,14 @@ def _forms(version_1: bool) -> list[str]:
 def are_dates(text: Arrow, *, version_1: bool = False) -> Arrow:
     any_form = "|".join([*_forms(version_1), _BY_DAY_FIRST[True]])
     return pc.match_substring_regex(pc.ascii_lower(text), any_form)
+
+
+def holds_dates(column: "pd.Series[Any]") -> bool:
+    """Whether a caller's column of text would be read as dates, were it in a file."""
+    present = column.dropna()
+    cells = present.iloc[:: len(present) // _CELLS_TO_JUDGE + 1].astype(str).str.strip()
+    text = without_blanks(pa.array(cells.to_numpy(object), pa.string()), among_numbers=True)
+    return bool((pc.mean(are_dates(text)).as_py() or 0) >= 1 - STRAY_SHARE)
 
 
 def read_dates(
