@@ -4,6 +4,9 @@ InterpretML's Explainable Boosting Machine without interactions, which keeps no 
 1,024 bins. LightGBM has interactions: 300 trees of 15 leaves at a rate of 0.03. The method was
 tuned on the first five sets only. Against the EBM, a fit's time is the processor's, on all cores;
 it includes the binning, and is the sum over the folds.
+
+The aims are a mean of 60.1 on the first five sets, a mean within 0.2 of the EBM's on the others,
+and 20 times the EBM's speed. Both Gini aims are **missed**, and so is the speed on half the sets.
 """
 
 import time
