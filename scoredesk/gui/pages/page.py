@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -24,6 +25,9 @@ class PageId(StrEnum):
 
 class Page(QWidget):
     """While a page shows, its commands make a menu under its title and their keys work."""
+
+    # With its title, for a part that is built later than the page.
+    part_built = Signal(QWidget, str)
 
     def __init__(self, session: Session) -> None:
         super().__init__()

@@ -71,6 +71,9 @@ class Workspace(QWidget):
             with right_of_way():
                 self._pages[which] = resolve_name(PAGES[which])(self.session)
             keep_dividers(self._pages[which], which)
+            self._pages[which].part_built.connect(
+                lambda part, title: keep_dividers(part, f"{which}/{title}")
+            )
             self._stack.addWidget(self._pages[which])
         return self._pages[which]
 

@@ -107,7 +107,7 @@ def test_a_scale_is_pasted_and_removed(analyst, page):
     assert analyst.read(page.graded.grades.table, "Observed")[0] == "–"
     page.commands["remove-grades"].trigger()
     analyst.settle()
-    assert page.bands.isVisible()
+    assert page.graded.bands.isVisible()
     assert not page.graded.view.isVisible()
 
 

@@ -9,9 +9,12 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QSplitter
 
 from scoredesk.core.samples import Sample, Split
 from scoredesk.gui import session
+from scoredesk.gui.pages.model.tab import Tab
+from scoredesk.gui.pages.model.variables import VariablesTab
 from scoredesk.gui.widgets import theme
 from scoredesk.model.card import current_card
 from scoredesk.project.freshness import out_of_date
@@ -43,6 +46,21 @@ def show(analyst, tab):
 def statuses(analyst):
     table = analyst.page.variables.table
     return dict(zip(analyst.read(table, "Variable"), analyst.read(table, "Status"), strict=True))
+
+
+def test_a_tab_is_built_when_first_shown_and_keeps_its_divider(analyst, page, tmp_path):
+    assert [type(tab) for tab in page.findChildren(Tab)] == [VariablesTab]
+    divider = show(analyst, page.coefficients).findChild(QSplitter)
+    usual, handle = divider.sizes(), divider.handle(1)
+    analyst.drag(handle, handle.rect().center(), handle.rect().center() - QPoint(0, 20))
+    moved = divider.sizes()
+    assert moved[0] < usual[0]
+    analyst.window.files.save_to(tmp_path / "again.scoredesk")
+    analyst.settle()
+    analyst.open(tmp_path / "again.scoredesk")
+    again = show(analyst, analyst.go_to("Model").coefficients).findChild(QSplitter)
+    assert again is not divider
+    assert again.sizes() == moved
 
 
 def test_candidates_show_before_the_fit_and_reasons_after(analyst, tmp_path):
@@ -178,15 +196,19 @@ def test_weak_bins_rows_and_those_without_an_outcome_are_shown(analyst, tmp_path
     assert tab.caption.isVisible()
     assert "Of the 200 without one" in tab.caption.text()
     assert f"{approved[-200:].mean():.1%} score 540 or more" in tab.caption.text()
-    assert sum(map(int, analyst.read(show(analyst, page.bands).table, "Weight"))) == 5600
+    assert sum(map(int, analyst.read(show(analyst, page.graded.bands).table, "Weight"))) == 5600
 
 
 def test_the_test_sample_shows_only_once_opened(analyst, page):
     assert analyst.read(show(analyst, page.cutoff).table, "Sample") == ["Training", "Validation"]
-    assert show(analyst, page.bands).chart.legend.names == ["Predicted", "Training", "Validation"]
+    assert show(analyst, page.graded.bands).chart.legend.names == [
+        "Predicted",
+        "Training",
+        "Validation",
+    ]
     analyst.session.commit("open", replace(analyst.project, test_opened="now"))
     analyst.settle()
-    assert sum(map(int, analyst.read(page.bands.table, "Test rows"))) == 600
+    assert sum(map(int, analyst.read(page.graded.bands.table, "Test rows"))) == 600
 
 
 def test_the_card_chart_draws_its_bins_and_selects_them(analyst, page):

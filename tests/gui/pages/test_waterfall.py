@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QApplication
 
 from scoredesk.core.samples import Sample
 from scoredesk.data.waterfall import Step
+from scoredesk.gui.pages.model.grades.tab import GradesTab
+from scoredesk.gui.pages.model.page import TABS
 from scoredesk.project.freshness import out_of_date
 from tests.data.test_derived_target import arrears
 
@@ -120,11 +122,9 @@ def test_the_target_is_defined_from_its_list_and_edited(analyst, page, frame):
     assert rows(analyst, page)["Indeterminate"] == f"{frame.dpd[~before].between(30, 59).sum():,}"
     analyst.go_to("Model")
     analyst.press("F5")
-    analyst.page.tabs.setCurrentIndex(
-        [tab.title for tab in analyst.page._tabs].index("Score bands")
-    )
+    analyst.page.tabs.setCurrentIndex(TABS.index(GradesTab))
     analyst.settle()
-    assert "Indeterminate rows" in analyst.page.bands.indeterminates.text()
+    assert "Indeterminate rows" in analyst.page.graded.bands.indeterminates.text()
 
 
 def test_opening_the_test_sample_applies_an_exclusion_that_spared_it(analyst, dated, frame):

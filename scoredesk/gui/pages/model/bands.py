@@ -7,6 +7,7 @@ from scoredesk.core.samples import Sample
 from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import Work
 from scoredesk.gui.plots.described import DescribedChart
+from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.layout import column, label, splitter
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.model.bands import Diagnostics
@@ -18,8 +19,8 @@ class BandsTab(Tab):
     title = "Score bands"
     needs_card = True
 
-    def __init__(self, work: Work) -> None:
-        super().__init__(work)
+    def __init__(self, work: Work, commands: Actions) -> None:
+        super().__init__(work, commands)
         self.chart, self.table = DescribedChart(), TableView("Score bands")
         parts = splitter(Qt.Orientation.Vertical, {self.chart: 1, self.table: 1})
         self.indeterminates = label(role="muted", wrap=True)

@@ -32,7 +32,7 @@ class CardTab(Tab):
     needs_card = True
 
     def __init__(self, work: Work, commands: Actions) -> None:
-        super().__init__(work)
+        super().__init__(work, commands)
         self.table, self.chart = TableView("Scorecard"), CardChart()
         self.table.fitting.wrap(0, 1)
         self.caption = label(role="muted", wrap=True)
@@ -57,7 +57,7 @@ class CardTab(Tab):
     def can_fix(self) -> bool:
         """Fixed points may be why a model is out of date, so they can then still be freed."""
         project = self.work.session.project
-        if not (self.isVisible() and self.work.session.can_fit and len(self.table.selected) == 1):
+        if not (self.work.session.can_fit and len(self.table.selected) == 1):
             return False
         terms = project.model.terms if project.model else ()
         return bool(self.work.current or any(term.fixed for term in terms))

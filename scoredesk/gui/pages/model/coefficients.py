@@ -6,6 +6,7 @@ from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import Work
+from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.layout import column, splitter
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.jobs.fit import HIGH_VIF
@@ -18,8 +19,8 @@ from scoredesk.sdk import Style
 class CoefficientsTab(Tab):
     title = "Coefficients"
 
-    def __init__(self, work: Work) -> None:
-        super().__init__(work)
+    def __init__(self, work: Work, commands: Actions) -> None:
+        super().__init__(work, commands)
         self.table, self.steps = (
             TableView("Coefficients", sortable=True),
             TableView("Selection steps"),

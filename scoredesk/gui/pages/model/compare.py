@@ -33,7 +33,7 @@ class CompareTab(Tab):
     title = "Compare"
 
     def __init__(self, work: Work, commands: Actions) -> None:
-        super().__init__(work)
+        super().__init__(work, commands)
         self._standings = Computed[compare.Standings](
             work.session.tasks, "standings", work.changed.emit, "Comparing"
         )
@@ -75,7 +75,7 @@ class CompareTab(Tab):
     def subject(self) -> str:
         """The model or the incumbent's column that is selected here, or else the open model."""
         project = self.work.session.project
-        if self.isVisible() and self._selected in (*project.candidates, *project.contest.columns):
+        if self._selected in (*project.candidates, *project.contest.columns):
             return self._selected
         return project.model_name
 

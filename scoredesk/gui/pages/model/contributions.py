@@ -3,6 +3,7 @@
 from scoredesk.core.target import Kind
 from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import Work
+from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.layout import column, label
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.model.contributions import contributions_of
@@ -11,16 +12,16 @@ from scoredesk.model.contributions import contributions_of
 class ContributionsTab(Tab):
     title = "Contributions"
 
-    def __init__(self, work: Work) -> None:
-        super().__init__(work)
+    def __init__(self, work: Work, commands: Actions) -> None:
+        super().__init__(work, commands)
         self.table, self.caption = TableView("Contributions"), label(role="muted", wrap=True)
         self.setLayout(column(self.table, self.caption, margin=6))
         self.setFocusProxy(self.table)
 
-    @property
-    def wanted(self) -> bool:
+    @classmethod
+    def wanted(cls, work: Work) -> bool:
         """For a binary target, the scorecard is this table."""
-        return self.work.kind not in (None, Kind.BINARY)
+        return work.kind not in (None, Kind.BINARY)
 
     def refresh(self) -> None:
         found = contributions_of(self.work.model())

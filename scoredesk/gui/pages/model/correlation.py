@@ -11,6 +11,7 @@ from scoredesk.core.target import Kind
 from scoredesk.gui.pages.model.tab import Tab
 from scoredesk.gui.pages.model.work import MOST_CORRELATED, NotYet, Screened, Work
 from scoredesk.gui.widgets import theme
+from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.layout import column, label
 from scoredesk.gui.widgets.table import Field, Index, TableView
 
@@ -20,8 +21,8 @@ _ENCODINGS = {Kind.BINARY: "WoE", Kind.CONTINUOUS: "bin means", Kind.MULTICLASS:
 class CorrelationTab(Tab):
     title = "Correlation"
 
-    def __init__(self, work: Work) -> None:
-        super().__init__(work)
+    def __init__(self, work: Work, commands: Actions) -> None:
+        super().__init__(work, commands)
         self.table, self.caption = TableView("Correlations"), label(role="muted", wrap=True)
         self._cells = _HeatCells(self.table)
         self.table.setItemDelegate(self._cells)

@@ -61,7 +61,7 @@ class CutoffTab(Tab):
     needs_card = True
 
     def __init__(self, work: Work, commands: Actions) -> None:
-        super().__init__(work)
+        super().__init__(work, commands)
         self._dragged: float | None = None
         self._diagnostics: Diagnostics | None = None
         self.cutoff = Number(

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
 from scoredesk.gui.pages.model.card import CardChart
 from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import Work
+from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.fields import Number
 from scoredesk.gui.widgets.layout import button, column, form, label, splitter
 from scoredesk.gui.widgets.table import Field, TableView
@@ -87,8 +88,8 @@ def inherited_facts(model: Model, gini: str) -> str:
 class InheritedTab(Tab):
     title = "Scorecard"
 
-    def __init__(self, work: Work) -> None:
-        super().__init__(work)
+    def __init__(self, work: Work, commands: Actions) -> None:
+        super().__init__(work, commands)
         self.table, self.chart = TableView("Inherited card"), CardChart()
         self.table.fitting.wrap(0, 1)
         self.caption = label(role="muted", wrap=True)
@@ -102,9 +103,9 @@ class InheritedTab(Tab):
             lambda: self.chart.mark(self.table.selected)
         )
 
-    @property
-    def wanted(self) -> bool:
-        return self.work.inherited
+    @classmethod
+    def wanted(cls, work: Work) -> bool:
+        return work.inherited
 
     def refresh(self) -> None:
         card = self.work.card()

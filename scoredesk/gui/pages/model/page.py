@@ -1,12 +1,11 @@
 """The Model page: the model's tabs, and beside them its settings."""
 
-from functools import partial
+from functools import cached_property, partial
 
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QTabBar, QWidget
 
 from scoredesk.core.model_settings import FitMethod
 from scoredesk.core.target import Kind
-from scoredesk.gui.pages.model.bands import BandsTab
 from scoredesk.gui.pages.model.candidates import CandidateEdits, candidate_commands
 from scoredesk.gui.pages.model.card import CardTab
 from scoredesk.gui.pages.model.coefficients import CoefficientsTab
@@ -22,6 +21,7 @@ from scoredesk.gui.pages.model.rejects import RejectsTab, reject_commands
 from scoredesk.gui.pages.model.settings import SettingsForm
 from scoredesk.gui.pages.model.stability import StabilityTab
 from scoredesk.gui.pages.model.tab import Tab
+from scoredesk.gui.pages.model.tab_stack import OneTab, TabStack
 from scoredesk.gui.pages.model.variables import VariablesTab
 from scoredesk.gui.pages.model.work import NotYet, Work
 from scoredesk.gui.pages.page import Page, PageId
@@ -34,33 +34,40 @@ from scoredesk.model.choices import Use
 from scoredesk.project.fitted_model import JOINT_NAME, METHOD_NAMES, Model
 from scoredesk.project.freshness import out_of_date, refit_notice
 
+_OF_A_FIT = (VariablesTab, CorrelationTab, CoefficientsTab, CardTab, ContributionsTab)
+TABS: tuple[type[Tab], ...] = (
+    *_OF_A_FIT,
+    *(InheritedTab, CutoffTab, GradesTab, RejectsTab, StabilityTab, CompareTab),
+)
+
+
+def _on_demand(kind: type[OneTab]) -> "cached_property[OneTab]":
+    def tab(page: "ModelPage") -> OneTab:
+        return page.stack.tab(kind)
+
+    return cached_property(tab)
+
 
 class ModelPage(Page):
+    variables, correlation = _on_demand(VariablesTab), _on_demand(CorrelationTab)
+    coefficients, card = _on_demand(CoefficientsTab), _on_demand(CardTab)
+    contributions, inherited = _on_demand(ContributionsTab), _on_demand(InheritedTab)
+    cutoff, graded = _on_demand(CutoffTab), _on_demand(GradesTab)
+    rejects, stability = _on_demand(RejectsTab), _on_demand(StabilityTab)
+    compare = _on_demand(CompareTab)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.work = work = Work(session, self)
-        self.edits = CandidateEdits(self, work, lambda: self.compare.subject)
+        self.edits = CandidateEdits(self, work, self._subject)
         commands = self.commands
-        self.variables, self.correlation = VariablesTab(work, commands), CorrelationTab(work)
-        self.coefficients, self.card = CoefficientsTab(work), CardTab(work, commands)
-        self.contributions = ContributionsTab(work)
-        self.cutoff, self.bands = CutoffTab(work, commands), BandsTab(work)
-        self.graded: GradesTab = GradesTab(work, commands, self.bands)
-        self.stability = StabilityTab(work, commands)
-        self.compare: CompareTab = CompareTab(work, commands)
-        self.inherited, self.scale = InheritedTab(work), ScaleForm(work)
-        self.rejects: RejectsTab = RejectsTab(work, commands)
-        self._of_a_fit: list[Tab] = [self.variables, self.correlation, self.coefficients]
-        self._of_a_fit += [self.card, self.contributions]
-        self._tabs = [*self._of_a_fit, self.inherited, self.cutoff, self.graded]
-        self._tabs += [self.rejects, self.stability, self.compare]
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Views of the model")
-        self.placeholder, self._stack = Placeholder(), QStackedWidget()
-        self._stack.addWidget(self.placeholder)
-        for tab in self._tabs:
-            self.tabs.addTab(tab.title)
-            self._stack.addWidget(tab)
+        for kind in TABS:
+            self.tabs.addTab(kind.title)
+        self.placeholder, self.stack = Placeholder(), TabStack(work, commands)
+        self.stack.addWidget(self.placeholder)
+        self.stack.built.connect(self.part_built)
 
         self.title, self.facts = ElidedLabel("title"), ElidedLabel("muted")
         self.fit_button = button("Fit model", commands["fit"].trigger, "primary")
@@ -73,8 +80,9 @@ class ModelPage(Page):
         header.setStretch(0, 1)
         self.problem, self.notices = Banner(), Banner()
         self.settings, self.scoring = SettingsForm(work), FileScoring(work)
+        self.scale = ScaleForm(work)
         self._panel = side_panel(self.settings, self.scale, self.scoring, STRETCH, width=250)
-        views = card(column(self.tabs, self._stack, spacing=0, margin=1))
+        views = card(column(self.tabs, self.stack, spacing=0, margin=1))
         centre = column(header, self.problem, self.scoring.result, self.notices, views, spacing=6)
         centre.setStretchFactor(views, 1)
         self.setLayout(row(centre, self._panel, margin=MARGIN))
@@ -104,18 +112,19 @@ class ModelPage(Page):
             Command(
                 "models",
                 "Compare &Models",
-                lambda: self._open(self.compare),
+                lambda: self._open(CompareTab),
                 ("Ctrl+M",),
                 "Set the models against one another, or against a column such as a grade",
             ),
             *reject_commands(
                 self,
                 lambda: self.work,
-                lambda: self._open(self.rejects),
+                lambda: self._open(RejectsTab),
             ),
             *grade_commands(
-                lambda: self.graded,
-                lambda: self._open(self.graded),
+                lambda: self.work,
+                lambda: self.stack,
+                lambda: self._open(GradesTab),
             ),
             use(Use.AUTOMATIC, "&Automatic", "A", "Leave these variables to the selection"),
             use(Use.IN, "Force &In", "I", "Keep these variables whatever their figures"),
@@ -132,14 +141,14 @@ class ModelPage(Page):
                 lambda: self.card.fix_points(),
                 ("F2",),
                 "Set the selected bin's points by hand, and fit the rest around them",
-                lambda: self.card.can_fix,
+                lambda: self.stack.shows(CardTab) and self.card.can_fix,
             ),
             Command(
                 "best",
                 "Most &Profitable Cut-off",
                 lambda: self.cutoff.use_best(),
                 tip="The cut-off with the most profit on the training sample",
-                enabled=lambda: self.cutoff.isVisible(),
+                enabled=lambda: self.stack.shows(CutoffTab),
                 starts_group=True,
             ),
             Command(
@@ -171,27 +180,31 @@ class ModelPage(Page):
         shown: QWidget
         try:
             self._check_ready()
-            shown = tab = self._tabs[self.tabs.currentIndex()]
+            shown = tab = self.stack.tab(TABS[self.tabs.currentIndex()])
             tab.refresh()
         except NotYet as waiting:
             shown = self.placeholder
             self.placeholder.say(*waiting.args)
-        self._stack.setCurrentWidget(shown)
+        self.stack.setCurrentWidget(shown)
 
-    def _open(self, tab: Tab) -> None:
-        self.tabs.setCurrentIndex(self._tabs.index(tab))
+    def _subject(self) -> str:
+        comparing = self.stack.shows(CompareTab)
+        return self.compare.subject if comparing else self.session.project.model_name
+
+    def _open(self, kind: type[Tab]) -> None:
+        self.tabs.setCurrentIndex(TABS.index(kind))
 
     def _offer_tabs(self) -> None:
         """An inherited card's one tab stands in for those of a fit."""
-        inherited, shown = self.work.inherited, self._tabs[self.tabs.currentIndex()]
-        for at, tab in enumerate(self._tabs):
-            wanted = tab.wanted and not (inherited and tab in self._of_a_fit)
+        inherited, shown = self.work.inherited, TABS[self.tabs.currentIndex()]
+        for at, kind in enumerate(TABS):
+            wanted = kind.wanted(self.work) and not (inherited and kind in _OF_A_FIT)
             if wanted != self.tabs.isTabVisible(at):
                 self.tabs.setTabVisible(at, wanted)
-        if inherited and not self.tabs.isTabVisible(self._tabs.index(shown)):
-            self._open(self.inherited)
-        elif not inherited and shown is self.inherited:
-            self._open(self.card)
+        if inherited and not self.tabs.isTabVisible(TABS.index(shown)):
+            self._open(InheritedTab)
+        elif not inherited and shown is InheritedTab:
+            self._open(CardTab)
 
     def _show_buttons(self) -> None:
         work, project = self.work, self.session.project
@@ -233,7 +246,7 @@ class ModelPage(Page):
     def _check_ready(self) -> None:
         session = self.session
         to_data = "Go to Data", partial(session.page_wanted.emit, PageId.DATA)
-        if self._tabs[self.tabs.currentIndex()] is self.inherited:
+        if TABS[self.tabs.currentIndex()] is InheritedTab:
             return
         if session.project.target is None:
             if self.work.inherited:
@@ -262,7 +275,7 @@ class ModelPage(Page):
         return bool(project.model and project.model.terms and not out_of_date(project))
 
     def _compare(self) -> None:
-        self._open(self.stability)
+        self._open(StabilityTab)
         self.stability.compare_with_file()
 
     def _step(self, step: int) -> None:

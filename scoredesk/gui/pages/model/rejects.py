@@ -93,7 +93,7 @@ class RejectsTab(Tab):
     needs_card = True
 
     def __init__(self, work: Work, commands: Actions) -> None:
-        super().__init__(work)
+        super().__init__(work, commands)
         self._found = Computed[_Shown](work.session.tasks, "rejects", work.changed.emit)
         self._name: str | None = None
         tip = "Score bands are tenths of all applicants, on the accepts-only card."
@@ -117,9 +117,9 @@ class RejectsTab(Tab):
         self.setLayout(layout)
         self.setFocusProxy(self.by)
 
-    @property
-    def wanted(self) -> bool:
-        return self.work.session.project.inference is not None
+    @classmethod
+    def wanted(cls, work: Work) -> bool:
+        return work.session.project.inference is not None
 
     def refresh(self) -> None:
         shown, project = self._shown(), self.work.session.project

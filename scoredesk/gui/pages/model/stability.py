@@ -33,7 +33,7 @@ class StabilityTab(Tab):
     title = "Stability"
 
     def __init__(self, work: Work, commands: Actions) -> None:
-        super().__init__(work)
+        super().__init__(work, commands)
         self._wanted: Sample | Path | None = None
         # The last file, the model and scaling that it was compared under, and the result.
         self._compared: tuple[Path, object, Stability] | None = None

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from scoredesk.core.target import Kind
 from scoredesk.gui.pages.model.work import Work
+from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.table import Field
 from scoredesk.sdk import Style
 
@@ -15,14 +16,14 @@ class Tab(QWidget):
     title = ""
     needs_card = False
 
-    def __init__(self, work: Work) -> None:
+    def __init__(self, work: Work, commands: Actions) -> None:
         super().__init__()
-        self.work = work
+        self.work, self.commands = work, commands
 
-    @property
-    def wanted(self) -> bool:
+    @classmethod
+    def wanted(cls, work: Work) -> bool:
         """Whether the project has anything for this tab."""
-        return self.work.kind in (None, Kind.BINARY) or not self.needs_card
+        return work.kind in (None, Kind.BINARY) or not cls.needs_card
 
     def refresh(self) -> None:
         """Draw the project as it is now, or raise `NotYet`."""

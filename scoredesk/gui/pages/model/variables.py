@@ -28,7 +28,7 @@ class VariablesTab(Tab):
     title = "Variables"
 
     def __init__(self, work: Work, commands: Actions) -> None:
-        super().__init__(work)
+        super().__init__(work, commands)
         self.table = TableView("Variables", sortable=True)
         self.search = search_box("Find a variable", work.changed.emit)
         self.search.setMaximumWidth(220)

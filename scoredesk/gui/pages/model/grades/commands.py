@@ -6,22 +6,32 @@ from functools import partial
 from scoredesk.core.target import Kind
 from scoredesk.gui.pages.model.grades.dialogs import FindDialog, TypeDialog
 from scoredesk.gui.pages.model.grades.tab import GradesTab, View
+from scoredesk.gui.pages.model.tab_stack import TabStack
+from scoredesk.gui.pages.model.work import Work
 from scoredesk.gui.pages.recalibrate_dialog import ask_to_recalibrate
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.actions import Command
 from scoredesk.jobs.grades import set_grades
 
 
-def grade_commands(tab: Callable[[], GradesTab], show_tab: Callable[[], object]) -> list[Command]:
+def grade_commands(
+    work: Callable[[], Work], stack: Callable[[], TabStack], show_tab: Callable[[], object]
+) -> list[Command]:
     def session() -> Session:
-        return tab().work.session
+        return work().session
+
+    def tab() -> GradesTab:
+        return stack().tab(GradesTab)
+
+    def chosen() -> list[int]:
+        return tab().grades.chosen if stack().shows(GradesTab) else []
 
     def show(view: View) -> None:
         tab().show_view(view)
         show_tab()
 
     def has_card() -> bool:
-        model = tab().work.current
+        model = work().current
         return bool(model and model.terms and model.kind is Kind.BINARY)
 
     def recalibrate() -> None:
@@ -29,7 +39,7 @@ def grade_commands(tab: Callable[[], GradesTab], show_tab: Callable[[], object])
 
     def can_merge() -> bool:
         grades = session().project.grades
-        return bool(tab().grades.chosen and grades and len(grades.names) > 2)
+        return bool(chosen() and grades and len(grades.names) > 2)
 
     entry, show_grades = partial(Command, submenu="Rating &Grades"), partial(show, View.GRADES)
     return [
@@ -55,7 +65,7 @@ def grade_commands(tab: Callable[[], GradesTab], show_tab: Callable[[], object])
             lambda: tab().grades.split(),
             ("S",),
             "Split the selected grade in half",
-            lambda: len(tab().grades.chosen) == 1,
+            lambda: len(chosen()) == 1,
             starts_group=True,
         ),
         entry(
@@ -71,14 +81,14 @@ def grade_commands(tab: Callable[[], GradesTab], show_tab: Callable[[], object])
             "Nudge Edge &Left",
             lambda: tab().grades.nudge(-1),
             ("Alt+Left",),
-            enabled=lambda: tab().grades.can_nudge,
+            enabled=lambda: chosen() and tab().grades.can_nudge,
         ),
         entry(
             "edge-right",
             "Nudge Edge &Right",
             lambda: tab().grades.nudge(1),
             ("Alt+Right",),
-            enabled=lambda: tab().grades.can_nudge,
+            enabled=lambda: chosen() and tab().grades.can_nudge,
         ),
         entry(
             "remove-grades",

@@ -26,10 +26,11 @@ class GradesTab(Tab):
     title = BandsTab.title
     needs_card = True
 
-    def __init__(self, work: Work, commands: Actions, bands: BandsTab) -> None:
-        super().__init__(work)
+    def __init__(self, work: Work, commands: Actions) -> None:
+        super().__init__(work, commands)
         self.grades, self.recalibration = GradesView(work, commands), RecalibrationView()
-        self._views, self._stack = (bands, self.grades, self.recalibration), QStackedWidget()
+        self.bands = BandsTab(work, commands)
+        self._views, self._stack = (self.bands, self.grades, self.recalibration), QStackedWidget()
         for view in self._views:
             self._stack.addWidget(view)
         self._wanted: View | None = None
@@ -70,4 +71,4 @@ class GradesTab(Tab):
         elif shown is View.RECALIBRATION:
             self.recalibration.show_record(model.recalibrations[-1])
         else:
-            self._views[0].refresh()
+            self.bands.refresh()
