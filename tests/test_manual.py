@@ -42,3 +42,19 @@ def test_the_model_and_scoring_pages(tmp_path, monkeypatch, sample_path, doc_exa
         exec(example, names)
     assert "zip_code" not in set(names["project"].card["variable"])
     assert names["scores"]["score"].tolist() == sd.read_table("scored.parquet")["score"].tolist()
+
+
+def test_the_commands_need_nothing_that_windows_powershell_reads_differently():
+    pages = "\n".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+    commands = re.findall(r"^(?:scoredesk|python) .*", pages, re.MULTILINE)
+    assert len(commands) > 30
+    for command in commands:
+        unquoted = re.sub(r'"[^"$`\\]*"', "", command.partition(" #")[0])
+        assert not re.search(r"""[&|<>$`\\,;@(){}*"']""", unquoted), command
+
+
+def test_the_readme_gives_the_same_steps_for_powershell():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    lines = re.findall(r"^python -m venv .*", readme, re.MULTILINE)
+    turned = [one.replace(" &&", ";").replace(".venv/bin/", ".\\.venv\\Scripts\\") for one in lines]
+    assert lines[2:] == turned[:2]

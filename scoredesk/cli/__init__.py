@@ -2,8 +2,6 @@
 
 import argparse
 import errno
-import io
-import os
 import signal
 import sys
 import threading
@@ -13,6 +11,7 @@ from importlib import import_module, metadata
 from typing import NoReturn
 
 from scoredesk.cli.plugin_flags import add_plugin_flags
+from scoredesk.cli.streams import steady_streams
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.io.atomic import discard_drafts
 
@@ -48,27 +47,22 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. A user's mistake exits 2 with one line that names the cause."""
     given = list(sys.argv[1:] if arguments is None else arguments)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a Windows pipe may lack a character
     if not given or given[0] not in (*_COMMANDS, "open", "-h", "--help", "--version"):
         given.insert(0, "open")
-    try:
-        with _leaving_no_drafts():
-            return _run(given)
-    except ScoreDeskError as error:
-        print("scoredesk:", *str(error).split(), file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:  # as under `| head`
-        _drop_output()
-        return 0
-    except OSError as error:
-        if error.errno not in _NO_ROOM:
-            raise
-        _drop_output()
-        print(f"scoredesk: Cannot write the output: {error.strerror}.", file=sys.stderr)
-        return 2
+    with steady_streams():
+        try:
+            with _leaving_no_drafts():
+                return _run(given)
+        except ScoreDeskError as error:
+            print("scoredesk:", *str(error).split(), file=sys.stderr)
+            return 2
+        except KeyboardInterrupt:
+            return 130
+        except OSError as error:
+            if error.errno not in _NO_ROOM:
+                raise
+            print(f"scoredesk: Cannot write the output: {error.strerror}.", file=sys.stderr)
+            return 2
 
 
 def _run(given: Sequence[str]) -> int:
@@ -78,11 +72,6 @@ def _run(given: Sequence[str]) -> int:
     finally:
         if sys.stdout is not None:
             sys.stdout.flush()
-
-
-def _drop_output() -> None:
-    """Python would fail again when it flushes at exit."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @contextmanager

@@ -5,33 +5,46 @@ import os
 import secrets
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from scoredesk.core.errors import ScoreDeskError
 
 # A draft untouched for so long was left by a program that was killed.
 _ABANDONED_SECONDS = 24 * 3600
+# On Windows, a virus scanner or an indexer holds a file for a moment, above all a new one.
+_PAUSES = (0.02, 0.08, *[0.1] * 19)
 
+T = TypeVar("T")
 _drafts: set[Path] = set()
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Give a path to write to, and move it over `path` once the block has finished."""
+def replacing(path: Path, check: Callable[[], None] = lambda: None) -> Iterator[Path]:
+    """Give a path to write to, and move it over `path` once the block has finished.
+
+    `check` may forbid the move by raising. It runs before each try, since the program that held
+    the file may have been writing it.
+    """
     real = path.resolve()  # write through a link, not over it
     draft = real.with_name(f".{real.stem[:40]}.draft-{secrets.token_hex(4)}{real.suffix}")
+
+    def swap() -> None:
+        check()
+        draft.replace(real)
+
     _drafts.add(draft)
     try:
         if real.exists() and not os.access(real, os.W_OK):
             raise OSError(0, "The file is read-only")
         yield draft
-        with draft.open("rb+") as written:
+        with patiently(lambda: draft.open("rb+")) as written:
             os.fsync(written.fileno())
         if real.exists():
             shutil.copymode(real, draft)
-        draft.replace(real)
+        patiently(swap)
         _remove_abandoned_drafts(real)
     except PermissionError as error:
         raise ScoreDeskError(
@@ -42,6 +55,15 @@ def replacing(path: Path) -> Iterator[Path]:
         raise ScoreDeskError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         _discard(draft)
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """Do something to a file, waiting about two seconds for another program to let go of it."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(pause)
+    return action()
 
 
 def discard_drafts() -> None:

@@ -3,6 +3,7 @@
 import platform
 import threading
 import traceback
+from contextlib import suppress
 from datetime import datetime
 from importlib import metadata
 from pathlib import Path
@@ -26,7 +27,8 @@ def log_error(error: BaseException) -> Path | None:
         with _one_at_a_time:
             path.parent.mkdir(parents=True, exist_ok=True)
             if path.exists() and path.stat().st_size > _LARGEST_BYTES:
-                path.replace(path.with_suffix(".old.log"))
+                with suppress(PermissionError):  # another program holds it, so it grows for now
+                    path.replace(path.with_suffix(".old.log"))
             with path.open("a", encoding="utf-8", errors="backslashreplace") as log:
                 log.write(entry)
     except OSError:

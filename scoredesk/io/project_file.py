@@ -14,7 +14,7 @@ import msgspec
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.io import PROJECT_SUFFIX, is_project
-from scoredesk.io.atomic import replacing
+from scoredesk.io.atomic import patiently, replacing
 from scoredesk.io.consistency import check_consistent
 from scoredesk.io.migrations import VERSION, migrate
 from scoredesk.project.candidates import with_reject_sources
@@ -58,13 +58,16 @@ class ProjectFile:
         """Raises `ChangedOnDisk` rather than lose someone else's work, unless told to overwrite."""
         check_project_name(self.path)
         content = project_text(project, self.path.resolve().parent)
-        with replacing(self.path) as draft:
-            draft.write_bytes(content)
+
+        def check_unchanged() -> None:
             if not overwrite and _stamp_of(self.path) not in (None, self.stamp):
                 raise ChangedOnDisk(
                     f"{self.path} has been changed by another window or program since it was "
                     "opened, so it was not overwritten."
                 )
+
+        with replacing(self.path, check_unchanged) as draft:
+            draft.write_bytes(content)
         self.stamp = _stamp(content)
 
 
@@ -109,7 +112,7 @@ def _read(path: Path) -> bytes:
     try:
         if path.stat().st_size > _LARGEST_BYTES:
             raise ScoreDeskError(f"{path.name} is over 512 MB, too large to be a project.")
-        return path.read_bytes()
+        return patiently(path.read_bytes)
     except OSError as error:
         raise ScoreDeskError(f"Cannot open {path}: {error.strerror}.") from error
 

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _LONGEST_WAIT = 0.25
-_SWITCH_SECONDS = 0.0001
+# Windows waits in whole milliseconds. It takes less for no wait, and the waiting thread then spins.
+_SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.0001
 
 _way_is_clear = threading.Event()
 _way_is_clear.set()

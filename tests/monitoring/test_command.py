@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 
 import openpyxl
 import pytest
@@ -105,7 +106,7 @@ def test_the_manual(card, tmp_path, monkeypatch, doc_examples):
     later().to_csv("2024.csv", index=False)
     page = (ROOT / "docs" / "monitoring.md").read_text(encoding="utf-8")
     for line in re.findall(r"^scoredesk monitor (.*)", page, re.MULTILINE):
-        assert run(*line.split()) == 0
+        assert run(*shlex.split(line)) == 0
     exec(*doc_examples("monitoring.md"), {})
     limits = sd.open_project("loans.scoredesk").project.monitoring.limits
     assert (limits.score_psi.breach, limits.variable_psi.breach) == (0.15, 0.4)

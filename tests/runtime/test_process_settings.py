@@ -2,6 +2,7 @@
 
 import csv
 import gc
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -74,7 +75,8 @@ def test_the_switch_interval_comes_back_exactly(microseconds):
         sys.setswitchinterval((microseconds + 0.5) / 1e6)
         before = sys.getswitchinterval()
         with quick_switching():
-            assert sys.getswitchinterval() == pytest.approx(1e-4, abs=1e-6)
+            # Windows drops the part of a millisecond, so one microsecond less is no wait at all.
+            assert round(sys.getswitchinterval() * 1e6) == (1000 if os.name == "nt" else 100)
         assert sys.getswitchinterval() == before
 
 
