@@ -20,6 +20,8 @@ TEXT: dict[str, Any] = {"optype": "categorical", "dataType": "string"}
 TRUTH: dict[str, Any] = {"optype": "categorical", "dataType": "boolean"}
 
 _COMMON_BLANKS = ("NaN", "", "NA", "N/A", "NULL")
+# What ScoreDesk takes off a level. In Java, `trimBlanks` would leave a non-breaking space.
+_SPACE = r"[\t-\r\x1c-\x1f\x85\p{Z}]"
 
 # A predicate, and the number of its bin.
 Attribute: TypeAlias = tuple[Element, int]
@@ -68,7 +70,8 @@ class Fields:
             self._derive_amount(rules, self.cell)
             return
         document.declare(self.cell, TEXT, [""])
-        self.folded = self._derive("text", applied("lowercase", self._trimmed()), TEXT)
+        bare = applied("replace", reference(self.cell), rf"^{_SPACE}+|{_SPACE}+\z()", "$1")
+        self.folded = self._derive("text", applied("lowercase", bare), TEXT)
         if rules.format is not None:
             self.number = self._derive_number(rules.format, rules.doubts)
             self._derive_amount(rules, self.number)

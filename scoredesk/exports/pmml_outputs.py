@@ -24,7 +24,7 @@ def card_output(outputs: CardOutputs, headers: Sequence[str]) -> Element:
     if scaling.decimals:
         raw, unit = unused_name("unrounded_score", headers), 10.0**scaling.decimals
         add(raw, "predictedValue", isFinalResult="false", **NUMBER)
-        steps = applied("floor", applied("+", applied("*", reference(raw), unit), 0.5))
+        steps = applied("rint", applied("*", reference(raw), unit))
         derive("score", applied("/", steps, unit), NUMBER)
     else:
         add(score, "predictedValue", **NUMBER)
@@ -34,8 +34,11 @@ def card_output(outputs: CardOutputs, headers: Sequence[str]) -> Element:
     for name, ladder in outputs.ladders.items():
         derive(name, _rung(ladder, score, scaling.sign), TEXT)
     for rank in range(1, min(outputs.extras.reasons, len(outputs.card.names)) + 1):
-        reason = names[f"reason_{rank}"]
-        add(reason, "reasonCode", rank=str(rank), **TEXT)
+        reason, ranked = names[f"reason_{rank}"], unused_name(f"ranked_code_{rank}", headers)
+        add(ranked, "reasonCode", rank=str(rank), isFinalResult="false", **TEXT)
+        # JPMML ranks each code once, and leaves the places after the last one missing.
+        code = applied("if", _known(ranked), reference(ranked), NO_REASON)
+        derive(f"reason_{rank}", applied("if", _known(score), code), TEXT)
         if outputs.reasons.wordings:
             derive(f"reason_{rank}_text", _worded(reason, outputs.reasons.wordings), TEXT)
     return output
@@ -46,7 +49,11 @@ def _rung(ladder: Ladder, score: str, sign: int) -> Element:
     for name, edge in reversed(list(zip(ladder.names, ladder.edges, strict=False))):
         found = applied("if", applied(approves, reference(score), edge), name, found)
     # Some evaluators take a comparison with a missing score for false.
-    return applied("if", applied("isNotMissing", reference(score)), found)
+    return applied("if", _known(score), found)
+
+
+def _known(field: str) -> Element:
+    return applied("isNotMissing", reference(field))
 
 
 def _worded(reason: str, wordings: Mapping[str, str]) -> Element:

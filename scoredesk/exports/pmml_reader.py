@@ -80,7 +80,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "/": pc.divide,
     "pow": pc.power,
     "abs": pc.abs,
-    "floor": pc.floor,
+    "rint": pc.round,
     "sqrt": pc.sqrt,
     "ln": pc.ln,
     "exp": pc.exp,
@@ -121,7 +121,7 @@ def pmml_runner(text: str) -> Runner:
 
 def _result(output: Element, fields: _Fields) -> Sequence[Any]:
     values = fields[output.attrib["name"]]
-    if output.get("feature") == "reasonCode" or output.find("{*}MapValues") is not None:
+    if re.fullmatch(r"reason_\d+.*", output.attrib["name"]):
         values = pc.if_else(pc.equal(values, NO_REASON), None, values)
     found: Sequence[Any] = values.to_numpy(zero_copy_only=False)
     return found

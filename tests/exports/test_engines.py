@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-from contextlib import suppress
 from datetime import date
 
 import numpy as np
@@ -25,6 +24,7 @@ from tests.exports.derived import (
     random_card,
     raw_rows,
 )
+from tests.exports.pmml_evaluators import in_jpmml, in_pypmml
 from tests.modelling import binned, fit, loans
 
 pytestmark = pytest.mark.skipif(
@@ -45,6 +45,11 @@ def case(request, sample_path):
         project, dataset = tricky()
         return with_choices(project, higher_is_riskier=True), dataset
     return tricky(0 if request.param == "whole points" else 3)
+
+
+@pytest.fixture(params=[in_jpmml, in_pypmml], ids=["JPMML", "PyPMML"])
+def in_pmml(request):
+    return request.param
 
 
 def client(command, script, **environment):
@@ -171,18 +176,12 @@ def test_spark(case, blank, spark, tmp_path):
     assert [float(row.score) for row in found] == scores.total.tolist()
 
 
-def test_pmml_in_an_independent_evaluator(case, tmp_path):
-    from pypmml import Model
-
+def test_pmml_in_an_independent_evaluator(case, in_pmml, tmp_path):
     rows, scores = trial(*case)
-    model = Model.load(str(exported(tmp_path, *case, "pmml")))
-    records = [
-        {k: None if pd.isna(v) else v for k, v in row.items()} for row in rows.to_dict("records")
-    ]
-    found = pd.DataFrame([dict(model.predict(record)) for record in records])
+    found = in_pmml(exported(tmp_path, *case, "pmml"), rows)
     assert found["score"].tolist() == scores.total.tolist()
     assert found["probability"].to_numpy() == pytest.approx(scores.probability, rel=1e-12)
-    # This evaluator breaks ties in no fixed order, so each reason is judged by the points lost.
+    # PyPMML breaks ties in no fixed order, so each reason is judged by the points lost.
     card = scores.card
     lost = [
         one.sign * (one.best - scores.points(at)) for at, one in enumerate(card.characteristics)
@@ -193,9 +192,18 @@ def test_pmml_in_an_independent_evaluator(case, tmp_path):
     assert given.tolist() == wanted.tolist()
 
 
-def test_a_boolean_column_on_each(spark, tmp_path):
-    from pypmml import Model
+def test_a_level_within_any_spaces_in_pmml(in_pmml, tmp_path):
+    project, dataset = binned(loans(), "bad")
+    project = fit(project, dataset)
+    homes = [f"{space}Rent{space}" for space in ("", " ", "\t", "\x85", "\xa0", "\u3000", "_")]
+    rows = pd.DataFrame({"age": 30, "debt": 0.5, "home": homes})
+    found = in_pmml(exported(tmp_path, project, dataset, "pmml"), rows).score
+    rent, unseen = current_card(project).score(rows.assign(home=["rent"] * 6 + ["?"])).total[-2:]
+    assert rent != unseen
+    assert found.tolist() == [rent] * 6 + [unseen]
 
+
+def test_a_boolean_column_on_each(spark, tmp_path):
     case = with_a_flag()
     rows = pd.DataFrame({"age": 30, "debt": 0.5, "noise": 0, "flag": [False, True]})
     wanted = current_card(case[0]).score(rows).total.tolist()
@@ -211,8 +219,8 @@ def test_a_boolean_column_on_each(spark, tmp_path):
     assert postgresql(script("postgres")) == wanted
     assert mariadb(f"CREATE OR REPLACE DATABASE risk; USE risk; {script('mysql')}") == wanted
     assert [row.score for row in spark.sql(script("spark")).collect()] == wanted
-    model = Model.load(str(exported(tmp_path, *case, "pmml")))
-    assert [model.predict(row)["score"] for row in rows.to_dict("records")] == wanted
+    for in_pmml in (in_jpmml, in_pypmml):
+        assert in_pmml(exported(tmp_path, *case, "pmml"), rows).score.tolist() == wanted
 
 
 @pytest.mark.parametrize("encoding", ["UTF8", "WIN1252", "GBK"])
@@ -253,25 +261,19 @@ def test_the_messy_file_on_mariadb_and_spark(generated, held, spark):
     assert [row.score for row in found] == generated.scores
 
 
-def test_the_messy_file_in_an_independent_pmml_evaluator(messy):
-    from pypmml import Model
-
-    model = Model.load(str(messy.export("card.pmml")))
-    records = messy.cells.iloc[:400].to_dict("records")
-    assert [model.predict(row)["score"] for row in records] == messy.scores[:400]
+def test_the_messy_file_in_an_independent_pmml_evaluator(messy, in_pmml):
+    assert (
+        in_pmml(messy.export("card.pmml"), messy.cells[:400]).score.tolist() == messy.scores[:400]
+    )
 
 
 @pytest.mark.parametrize("change", [{"use": "$5"}, {"Schuld €": "0.837"}])
-def test_an_independent_pmml_evaluator_gives_no_score_for_an_unknown_format(generated, change):
-    from py4j.protocol import Py4JJavaError
-    from pypmml import Model
-
-    model, row = Model.load(str(generated.export("card.pmml"))), generated.cells.iloc[0].to_dict()
-    try:
-        score = model.predict(row | change)["score"]
-    except Py4JJavaError:  # as it does when no attribute matches
-        score = None
-    assert pd.isna(score)
+def test_an_independent_pmml_evaluator_gives_no_score_for_an_unknown_format(
+    generated, change, in_pmml
+):
+    row = generated.cells[:1]
+    found = in_pmml(generated.export("card.pmml"), pd.concat([row, row.assign(**change)]))
+    assert found.score.isna().tolist() == [False, True]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -314,13 +316,6 @@ def on_spark(spark, folder, query, rows):
     return [float(score) for score in found.sort_by("n")["score"].to_pylist()]
 
 
-def in_pypmml(path, rows):
-    from pypmml import Model
-
-    model = Model.load(str(path))
-    return [model.predict(row)["score"] for row in rows[model.inputNames].to_dict("records")]
-
-
 @pytest.fixture(scope="module", params=["every operation", "made-up loans", "public loans"])
 def derived(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("derived")
@@ -349,7 +344,8 @@ def test_formulas_from_the_raw_columns_in_python_and_in_an_independent_pmml_eval
     scores, some = derived.scores, slice(None, None, len(derived.cells) // 500)
     found = run_alone(derived.export("python"), derived.project.data.path)
     assert [float(row["score"]) for row in found] == scores
-    assert in_pypmml(derived.export("pmml"), derived.cells[some]) == scores[some]
+    for in_pmml in (in_jpmml, in_pypmml):
+        assert in_pmml(derived.export("pmml"), derived.cells[some]).score.tolist() == scores[some]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -357,12 +353,11 @@ def test_random_formulas(seed, tmp_path):
     card = random_card(tmp_path, 100 + seed)
     assert on_postgresql(card.query("postgres"), card.cells) == card.scores
     assert on_mariadb(card.query("mysql"), card.cells) == card.scores
-    assert in_pypmml(card.export("pmml"), card.cells[:150]) == card.scores[:150]
+    for in_pmml in (in_jpmml, in_pypmml):
+        assert in_pmml(card.export("pmml"), card.cells[:150]).score.tolist() == card.scores[:150]
 
 
 def test_an_unknown_date_gets_no_score_and_a_timestamp_counts_by_its_day(tmp_path):
-    from py4j.protocol import Py4JJavaError
-
     card = lending_card(tmp_path)
     query, rows = card.query("postgres"), card.cells[:50]
     stamped = (
@@ -372,8 +367,19 @@ def test_an_unknown_date_gets_no_score_and_a_timestamp_counts_by_its_day(tmp_pat
     assert postgresql(in_postgresql(rows) + stamped + scores_of(query)) == card.scores[:50]
     unknown = rows[:1].assign(issue_d="15/03/2011")
     assert postgresql(f"{in_postgresql(unknown)}SELECT count(score) FROM (\n{query}) s;") == [0]
-    with suppress(Py4JJavaError):  # as PyPMML raises when no attribute matches
-        assert pd.isna(in_pypmml(card.export("pmml"), unknown)[0])
+    for in_pmml in (in_jpmml, in_pypmml):
+        found = in_pmml(card.export("pmml"), pd.concat([rows[:1], unknown]))
+        assert found.score.isna().tolist() == [False, True]
+
+
+def test_whole_numbers_in_pmml_neither_overflow_nor_lose_a_remainder(in_pmml, tmp_path):
+    formulas = {
+        "large": "FLOOR(x * 10000000000) / 10000000000",
+        "floors": "FLOOR(x) / FLOOR(k)",
+        "lengths": "LENGTH(home) / LENGTH(home || 'abc')",
+    }
+    card = derived_card(tmp_path, formulas)
+    assert in_pmml(card.export("pmml"), card.cells[:200]).score.tolist() == card.scores[:200]
 
 
 def test_a_formula_on_many_levels(tmp_path):
@@ -385,7 +391,8 @@ def test_a_formula_on_many_levels(tmp_path):
     assert on_sqlite(card.query("sqlite"), rows).score.tolist() == wanted
     assert on_postgresql(card.query("postgres"), rows) == wanted
     assert on_mariadb(card.query("mysql"), rows) == wanted
-    assert in_pypmml(card.export("pmml"), rows) == wanted
+    for in_pmml in (in_jpmml, in_pypmml):
+        assert in_pmml(card.export("pmml"), rows).score.tolist() == wanted
     for dialect in ("tsql", "oracle", "spark"):  # each is checked as it is written
         assert " THEN " in card.query(dialect)
 
@@ -415,25 +422,19 @@ def test_every_output_in_each_database(model, dialect, request, tmp_path):
 
 
 @pytest.mark.parametrize("model", [*outputs.CARDS, *outputs.REGRESSIONS])
-def test_every_output_in_an_independent_pmml_evaluator(model, tmp_path):
-    from py4j.protocol import Py4JJavaError
-    from pypmml import Model
-
-    evaluator = Model.load(str(outputs.written(model, tmp_path / "m.pmml")))
+def test_every_output_in_an_independent_pmml_evaluator(model, in_pmml, tmp_path):
     rows = outputs.new_rows()[:80]
     wanted = outputs.expected(model, rows)
-
-    def results(row):
-        with suppress(Py4JJavaError):  # as PyPMML raises for a row without a score
-            return dict(evaluator.predict({k: None if pd.isna(v) else v for k, v in row.items()}))
-        return {}
-
-    found = pd.DataFrame(map(results, rows[evaluator.inputNames].to_dict("records")))
+    found = in_pmml(outputs.written(model, tmp_path / "m.pmml"), rows)
     found = found.rename(columns={"probability_high_2": "probability_high"}).sort_index(axis=1)
     plain = wanted.filter(regex="^(?!points_|reason_)")
     outputs.assert_same(found[list(plain)], plain)
-    if model in outputs.CARDS:
-        # It breaks ties in no fixed order, so each reason is judged by the points lost.
+    if model in outputs.CARDS and in_pmml is in_jpmml:
+        reasons = found.filter(like="reason_")
+        assert reasons.notna().all(axis=1).tolist() == wanted.score.notna().tolist()
+        outputs.assert_same(reasons.replace(NO_REASON, None), wanted[list(reasons)])
+    elif model in outputs.CARDS:
+        # PyPMML breaks ties in no fixed order, so each reason is judged by the points lost.
         wordings = outputs.modelled(model).project.reason_codes.wordings
         scored = wanted.score.notna().to_numpy()
         for (_, row), lost in zip(

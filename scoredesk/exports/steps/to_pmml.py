@@ -1,11 +1,13 @@
 """The steps as PMML's derived fields.
 
-Evaluators differ on missing arguments: PyPMML takes missing text for empty text. So each step on
-text asks first, and each comparison says what a missing argument gives.
+Evaluators differ on missing arguments: PyPMML takes missing text for empty text, and JPMML stops at
+any but those of + - * /. So other steps ask first, and a comparison says what a missing one gives.
+JPMML also keeps whole results as 32-bit integers, which overflow and divide without a remainder.
 """
 
 import string
 from collections.abc import Sequence
+from copy import deepcopy
 from functools import reduce
 from xml.etree.ElementTree import Element, SubElement
 
@@ -30,21 +32,16 @@ _FUNCTIONS = {
     Op.SUBTRACT: "-",
     Op.MULTIPLY: "*",
     Op.DIVIDE: "/",
-    Op.POWER: "pow",
-    Op.ABS: "abs",
-    Op.FLOOR: "floor",
-    Op.SQRT: "sqrt",
-    Op.LN: "ln",
-    Op.EXP: "exp",
     Op.BLANK: "isMissing",
     Op.KNOWN: "isNotMissing",
     Op.ALL: "and",
     Op.ANY: "or",
 }
+_MATHS = {Op.POWER: "pow", Op.ABS: "abs", Op.SQRT: "sqrt", Op.LN: "ln", Op.EXP: "exp"}
 _ORDERS = {Op.LESS: "lessThan", Op.AT_MOST: "lessOrEqual"}
 _ASKING = (
     *(Op.LENGTH, Op.TO_NUMBER, Op.JOIN, Op.PART, Op.LAST, Op.TRIM, Op.REPLACE, Op.UPPER, Op.LOWER),
-    *(Op.EQUAL, Op.UNEQUAL, Op.AMONG, Op.HOLDS, Op.CONTAINS, Op.TO_TEXT),
+    *(Op.EQUAL, Op.UNEQUAL, Op.AMONG, Op.HOLDS, Op.CONTAINS, Op.TO_TEXT, Op.FLOOR, *_MATHS),
 )
 _MOST_CHOICES = 12
 
@@ -104,8 +101,14 @@ class PmmlSteps:
 
     def _of_known(self, one: Step, parts: list[Element]) -> Element:
         text, detail = parts[0], one.detail
+        if one.op in _MATHS:
+            return applied(_MATHS[one.op], *parts)
         # Patterns count code points, where Java's own functions count halves of some.
         match one.op:
+            case Op.FLOOR:  # `rint` gives a double, where `floor` gives an integer
+                nearest = applied("rint", *parts)
+                not_over = deepcopy(applied("lessOrEqual", nearest, *parts))
+                return applied("-", nearest, applied("if", not_over, 0, 1))
             case Op.EQUAL | Op.UNEQUAL:
                 return applied("equal" if one.op is Op.EQUAL else "notEqual", *parts)
             case Op.AMONG:
@@ -115,7 +118,8 @@ class PmmlSteps:
             case Op.CONTAINS:
                 return applied("matches", text, verbatim(detail))
             case Op.LENGTH:
-                return applied("stringLength", applied("replace", text, "(?s).", "x"))
+                length = applied("stringLength", applied("replace", text, "(?s).", "x"))
+                return applied("+", length, 0)  # as a double
             case Op.TO_NUMBER:  # a field's type is PMML's only conversion
                 return reference(self._document.derive("digits", text, NUMBER))
             case Op.TO_TEXT:
