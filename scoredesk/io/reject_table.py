@@ -18,7 +18,7 @@ from scoredesk.data.rejects import with_every_column
 from scoredesk.io.new_rows.batches import open_batches
 from scoredesk.io.new_rows.by_schema import SchemaReader
 from scoredesk.io.sources import fingerprint, write_frame
-from scoredesk.io.tables import dates, load_table
+from scoredesk.io.tables import dates, load_table, zones
 from scoredesk.io.tables.cells import Arrow, Labels, decoded
 from scoredesk.io.tables.layout import footer
 from scoredesk.io.tables.own_copy import stored, unpacked
@@ -202,4 +202,4 @@ def _as_text(cells: Arrow) -> Arrow:
         cells = cells.cast(pa.timestamp("us", cells.type.tz), safe=False)
     if pa.types.is_nested(cells.type):
         cells = pa.array([None if cell is None else str(cell) for cell in cells.to_pylist()])
-    return pc.utf8_trim_whitespace(cells.cast(pa.string())).fill_null("")
+    return pc.utf8_trim_whitespace(zones.written(cells)).fill_null("")

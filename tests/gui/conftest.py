@@ -1,7 +1,7 @@
 import gc
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QSettings
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings, Qt
 
 from scoredesk.gui.shell.window import MainWindow
 from scoredesk.gui.tasks import wait_for_threads
@@ -12,6 +12,7 @@ from tests.gui.analyst import Analyst
 @pytest.fixture
 def analyst(qtbot, qapp, tmp_path):
     """A real window at 1280x720 with settings of its own, and the hands to work it."""
+    qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)  # which take no Qt events
     qapp.setOrganizationName("ScoreDeskTests")
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))

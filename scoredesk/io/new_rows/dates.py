@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scoredesk.core.errors import ScoreDeskError, listed
-from scoredesk.io.tables import blanks, dates
+from scoredesk.io.tables import blanks, dates, zones
 from scoredesk.io.tables.cells import Arrow, counted, decoded, encoded
 from scoredesk.io.tables.own_copy import unpacked
 from scoredesk.project.input_schema import cell_text
@@ -48,7 +48,7 @@ class DateReader:
     def from_arrow(self, cells: Arrow) -> Any:
         cells = decoded(unpacked(cells))
         if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
-            local = pc.local_timestamp(cells) if getattr(cells.type, "tz", None) else cells
+            local = zones.wall_clock(cells)
             return local.cast(dates.TIMESTAMP, safe=False).to_numpy(zero_copy_only=False)
         if pa.types.is_nested(cells.type):
             raise ScoreDeskError(f"{self.name!r} should hold dates, but holds {cells.type}.")

@@ -13,6 +13,7 @@ import pyarrow.parquet
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.io.atomic import replacing
 from scoredesk.io.new_rows.batches import TEXT_SUFFIXES, Batches
+from scoredesk.io.tables import zones
 from scoredesk.io.tables.cells import Arrow
 from scoredesk.project.read_options import ReadOptions
 
@@ -105,7 +106,7 @@ def _text(column: Arrow, decimal: str | None) -> Arrow:
         column = column.combine_chunks()
     if pa.types.is_timestamp(column.type):
         # As 2024-01-31 09:30:00, without a tail of zeros.
-        return pc.replace_substring_regex(column.cast(pa.string()), r"\.0+($|Z|[-+])", r"\1")
+        return pc.replace_substring_regex(zones.written(column), r"\.0+($|Z|[-+])", r"\1")
     if pa.types.is_floating(column.type):
         text = pc.if_else(pc.is_nan(column), None, column).cast(pa.string())
         if column.type == pa.float64() and (pc.max(pc.abs(column)).as_py() or 0) >= 1e10:

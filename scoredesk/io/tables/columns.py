@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scoredesk.core.values import as_written
-from scoredesk.io.tables import blanks, dates, numbers
+from scoredesk.io.tables import blanks, dates, numbers, zones
 from scoredesk.io.tables.cells import Arrow, counted, decoded, encoded
 from scoredesk.io.tables.inference import EXACT_IN_A_FLOAT, blanked, read_distinct
 from scoredesk.io.tables.levels import read_as_written
@@ -69,11 +69,10 @@ def _read_cells(name: str, cells: Arrow, options: ReadOptions) -> Reading:
         written = [None if cell is None else str(cell) for cell in cells.to_pylist()]
         return Reading(pa.array(written, pa.large_string()))
     if name in options.text_columns:
-        text = cells.cast(pa.large_string())
+        text = zones.written(cells, pa.large_string())
         return read_as_written(pc.if_else(pc.equal(blanks.trimmed(text), ""), None, text))
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        local = pc.local_timestamp(cells) if getattr(kind, "tz", None) else cells
-        return Reading(local.cast(dates.TIMESTAMP, safe=False))
+        return Reading(zones.wall_clock(cells).cast(dates.TIMESTAMP, safe=False))
     floats = typed_numbers(cells, widened=options.version_1)
     if pa.types.is_duration(kind):
         notice = f"{name!r}: read the durations as days."
