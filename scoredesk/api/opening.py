@@ -35,6 +35,7 @@ from scoredesk.jobs.create import (
     SetUp,
     definition_from,
     set_up,
+    start_in_engine,
     start_on_frame,
     start_on_table,
     text_date_notices,
@@ -70,6 +71,8 @@ def new_project(
     thin_to: str | None = None,
     blank_to: str | None = None,
     unseen_to: str | None = None,
+    engine: str | None = None,
+    sample_rows: int | None = None,
     **keywords: Any,
 ) -> Project:
     """Start a project: divide the rows into samples, and bin every predictor on the training one.
@@ -79,7 +82,8 @@ def new_project(
     Parameters
     ----------
     data : path, or a pandas, polars or Arrow table
-        A table is not changed. Its rows are saved beside the project.
+        A table is not changed. Its rows are saved beside the project. With a database's
+        `engine`, it is the name of a table there, such as `"risk.loans"`.
     target : column name
     event : value or list of values, optional
         The bad outcome, where the values or the column's name leave doubt.
@@ -109,10 +113,17 @@ def new_project(
         Codes that each get a bin of their own.
     thin_to, blank_to, unseen_to : {"own", "neutral", "nearest", "worst"}, default "own"
         Where such values go: see `Project.set_fallbacks`.
+    engine : str, optional
+        Count the rows where they lie: `"duckdb"` for Parquet or CSV files and folders, or the
+        address of PostgreSQL or Spark.
+    sample_rows : int, optional
+        How many of an engine's rows to bring to hand. By default, up to 250,000.
     split : str, default "80/20"
         Training and test shares; `"60/20/20"` adds validation, and `"100"` holds out nothing.
     seed : int, default 1
     stratify : bool, default True
+    hash_by : column name or list of them, optional
+        Draw the samples by a stable hash of these columns, as an engine does.
     split_by, validation_from, test_from, validation_value, test_value : optional
         Divide the rows by a column instead: from these dates on, or by these values. If they
         mark one sample, a `split` such as `"75/25"` draws the other from the remaining rows.
@@ -158,32 +169,48 @@ def new_project(
         split=split,
         method=method_with(Method(), keywords, known),
     )
-    started = start(data, wanted, reading)
+    started = start(data, wanted, reading, engine, sample_rows)
     dataset = started._dataset
     fallbacks = {"thin": thin_to, "blank": blank_to, "unseen": unseen_to}
     project = change_fallbacks(started.project, fallbacks)
     project = check_and_bin(draw_samples(project, dataset), dataset, installed())
     warn_of_failures(project, project.predictors)
     warn_of(idle_formulas(project, dataset))
-    if caveat := dataset.assignment(project).caveat(project):
+    if caveat := dataset.census(project).caveat(project):
         warn_of([caveat])
     return Project.of(project, dataset)
 
 
-def start(data: AnyTable | Location, wanted: SetUp, reading: Mapping[str, Any]) -> Project:
+def start(
+    data: AnyTable | Location,
+    wanted: SetUp,
+    reading: Mapping[str, Any],
+    engine: str | None = None,
+    sample_rows: int | None = None,
+) -> Project:
     """A project that is set up, with no samples drawn and no bins yet."""
-    if is_location(data):
+    if engine is not None:
+        if not is_location(data):
+            raise ScoreDeskError("With an `engine`, the data is a path or the name of a table.")
+        options = ReadOptions.given(reading)
+        project, dataset, notices = start_in_engine(
+            str(data), engine, options, wanted, int(sample_rows or 0)
+        )
+        warn_of(notices)
+    elif sample_rows is not None:
+        raise ScoreDeskError("`sample_rows` needs an `engine`.")
+    elif is_location(data):
         path = as_path(data)
         if is_project(path):
             raise ScoreDeskError(f"{path.name} is a project already: use `open_project`.")
         table = load_table(path, ReadOptions.given(reading))
         warn_of(table.notices)
-        project, frame = start_on_table(table, path), table.frame
+        project, dataset = start_on_table(table, path), dataset_of(table.frame)
     else:
         refuse_unused(reading, "the table has been read already")
-        frame = as_project_rows(data)
-        project = start_on_frame(frame)
-    project, dataset = set_up(project, frame, wanted), dataset_of(frame)
+        dataset = dataset_of(as_project_rows(data))
+        project = start_on_frame(dataset.frame)
+    project = set_up(project, dataset.frame, wanted)
     warn_of([*text_date_notices(project), *unmatched_notices(project, dataset)])
     return Project.of(project, dataset)
 

@@ -100,9 +100,11 @@ def copy_bins(
         wanted = {name: for_another_target(variable) for name, variable in wanted.items()}
     set_up = project.with_variables(wanted)
 
+    totals_of = dataset.counter(set_up, list(wanted), progress)
+
     def count(name: str) -> None:
         try:
-            wanted[name] = recounted(wanted[name], dataset.count(set_up, name, assignment))
+            wanted[name] = recounted(wanted[name], totals_of(name))
         except ScoreDeskError as error:
             skipped[name] = str(error)
 

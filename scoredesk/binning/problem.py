@@ -65,7 +65,7 @@ class VariableProblem:
 
     def binning(self, solution: Solution) -> Binning:
         problem, totals, solution = self.problem, self.totals, self._with_whole_tails(solution)
-        notices = [*self.notices, *solution.notices]
+        notices = [*self.notices, *solution.notices, *totals.notices]
         if not len(solution.positions) and not self.pins:
             notices.append(_why_one_bin(problem, totals, self.supervised))
         if totals.order is not None:
@@ -111,6 +111,9 @@ class VariableProblem:
         """A binner's claim is about the problem that it was given, which may be a narrower one."""
         if self.lent and self.problem.size > 2:
             return ""
+        if claimed and self.totals.grid is not None:
+            grid = f"on a grid of {self.problem.size:,} steps"
+            return f"best {grid}" if claimed == PROVEN else f"{claimed}, {grid}"
         if claimed and self.ranked is not None and self.ranked.on_shrunk_rates:
             return "best for the shrunk rates" if claimed == PROVEN else ""
         if not claimed or self.ranked is None or self.ranked.holds_best_grouping:
@@ -127,7 +130,7 @@ class VariableProblem:
             shortest = totals.cut_at(position)
             cut = proposed.get(position, shortest)
             stands = solution.exact or cut == shortest or last_place(cut) >= last_place(shortest)
-            return cut if stands else shortest
+            return cut if stands and totals.counts_exactly([cut]) else shortest
 
         cuts = [cut_at(at) for at in solution.positions.tolist() if at not in self.problem.pins]
         return Bins(

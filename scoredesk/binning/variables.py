@@ -31,12 +31,12 @@ def bin_variables(
     With `keep_overrides`, a bin that comes out as it was keeps its override even so.
     A variable that fails keeps what it had, with the cause in `failure`, and the rest go on.
     """
-    assignment = dataset.assignment(project)
+    count = dataset.counter(project, names, progress)
 
     def one(name: str) -> Variable:
         variable = project.variables[name]
         try:
-            totals = dataset.count(project, name, assignment)
+            totals = count(name)
             if variable.hand_edited and not replace_hand_edits:
                 return recounted(variable, totals)
             binning = propose(totals, project.method_for(name), registry, variable.pins)
@@ -67,8 +67,8 @@ def work_out_strengths(variables: Iterable[Variable]) -> None:
 def check_project_method(
     project: Project, method: Method, dataset: Dataset, registry: Registry
 ) -> None:
-    training = dataset.assignment(project).training
-    check_method(method, training.kind, float(training.y.sum()), registry)
+    training = dataset.census(project).training
+    check_method(method, training.kind, training.rows_in(training.y == 1), registry)
 
 
 def recounted(variable: Variable, totals: CumulativeCounts) -> Variable:

@@ -3,7 +3,7 @@
 import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +23,7 @@ from scoredesk.core.target import Kind, describe_target
 
 if TYPE_CHECKING:
     from scoredesk.api.binned_variable import BinnedVariable
+    from scoredesk.data.dataset import Dataset
     from scoredesk.data.likely_codes import CodeSpotter
     from scoredesk.io.project_file import ProjectFile
     from scoredesk.project.state import Project
@@ -30,10 +31,24 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", type=Path, metavar="DATA", help="the data file")
+    add("data", metavar="DATA", help="the data file or folder, or a table of the --engine")
     add("-o", "--output", type=Path, metavar="PROJECT", help="save a .scoredesk project")
     add("--force", action="store_true", help="overwrite a project that holds a model or other work")
     add("--json", action="store_true", help="print one JSON object")
+
+    add = parser.add_argument_group("data that stays where it lies").add_argument
+    add(
+        "--engine",
+        metavar="duckdb|ADDRESS",
+        help="count the rows with DuckDB, for Parquet or CSV, or in PostgreSQL or Spark",
+    )
+    add(
+        "--sample-rows",
+        type=int,
+        default=0,
+        metavar="N",
+        help="the rows to bring to hand (default: up to 250000)",
+    )
 
     add = parser.add_argument_group("target").add_argument
     add("--target", required=True, metavar="COL")
@@ -78,6 +93,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from scoredesk.api.binned_variable import BinnedVariable
     from scoredesk.core.samples import Sample
+    from scoredesk.data.likely_codes import CodeSpotter
     from scoredesk.data.waterfall import waterfall
     from scoredesk.jobs.bin import check_and_bin, draw_samples
     from scoredesk.jobs.exclusions import idle_formulas
@@ -89,9 +105,11 @@ def run(arguments: Namespace) -> None:
 
     file = arguments.output and _output_file(arguments.output, arguments.force)
     project, dataset, notices = _set_up(arguments)
+    spotter = CodeSpotter(dataset)
     project = with_fallback_flags(project, arguments)
-    project = check_and_bin(draw_samples(project, dataset), dataset, installed(), show_progress)
-    assignment = dataset.assignment(project)
+    project = draw_samples(project, dataset, show_progress)
+    project = check_and_bin(project, dataset, installed(), show_progress)
+    assignment = dataset.census(project)
 
     sizes = {sample.name.lower(): assignment.sizes[sample] for sample in Sample}
     ignored = {name: project.variables[name].reason for name in project.with_role(Role.IGNORED)}
@@ -104,7 +122,7 @@ def run(arguments: Namespace) -> None:
     if not binned:
         raise ScoreDeskError(next(iter(failed.values()), "There is no predictor to bin."))
     if file is not None:
-        save(project, dataset.frame, file, overwrite=arguments.force)
+        save(project, dataset, file, overwrite=arguments.force)
 
     # Only now, so that a mistake's one line stands alone.
     for notice in (*map(str, installed().failures), *notices):
@@ -128,7 +146,7 @@ def run(arguments: Namespace) -> None:
     for variable in binned:
         for notice in variable.notices:
             tell(f"{variable.name}: {notice}")
-    for advice in _advice(project, dataset):
+    for advice in _advice(project, dataset, spotter):
         tell(advice)
     if arguments.output is not None:
         tell(f"Saved {arguments.output}")
@@ -145,12 +163,18 @@ def run(arguments: Namespace) -> None:
             _print(variable)
 
 
-def _set_up(arguments: Namespace) -> "tuple[Project, CodeSpotter, tuple[str, ...]]":
+def _set_up(arguments: Namespace) -> "tuple[Project, Dataset, tuple[str, ...]]":
     from scoredesk.core.outcome import WeightKind
-    from scoredesk.data.likely_codes import CodeSpotter
     from scoredesk.data.unmatched_codes import unmatched_notices
     from scoredesk.io.tables import load_table
-    from scoredesk.jobs.create import SetUp, definition_from, set_up, start_on_table
+    from scoredesk.jobs.create import (
+        SetUp,
+        definition_from,
+        set_up,
+        start_in_engine,
+        start_on_table,
+    )
+    from scoredesk.jobs.open import dataset_of
 
     limits = Limits(
         arguments.max_bins,
@@ -161,7 +185,6 @@ def _set_up(arguments: Namespace) -> "tuple[Project, CodeSpotter, tuple[str, ...
         arguments.max_p_value,
     )
     options = dict(option.partition("=")[::2] for option in arguments.option)
-    table = load_table(arguments.data, read_options(arguments), show_share)
     special, own_special = codes_from(arguments.special)
     wanted = SetUp(
         target=arguments.target,
@@ -177,23 +200,37 @@ def _set_up(arguments: Namespace) -> "tuple[Project, CodeSpotter, tuple[str, ...
         ignore=arguments.ignore,
         keep=arguments.keep,
         categorical=arguments.categorical,
-        ordered=orders_from(arguments.ordered, list(table.frame.columns)),
         special=special,
         own_special=own_special,
         split=split_choices(arguments),
         method=Method(arguments.binner, limits, options),
         derived=formulas_from(arguments.derive),
     )
-    project = set_up(start_on_table(table, arguments.data), table.frame, wanted, _as_flag)
-    dataset = CodeSpotter(table.frame)
-    return project, dataset, (*table.notices, *unmatched_notices(project, dataset))
+    reading = read_options(arguments)
+    if arguments.engine is not None:
+        where = arguments.data, arguments.engine, reading
+        project, dataset, notices = start_in_engine(
+            *where, wanted, arguments.sample_rows, show_progress
+        )
+    elif arguments.sample_rows:
+        raise ScoreDeskError("--sample-rows needs an --engine.")
+    else:
+        table = load_table(path := Path(arguments.data), reading, show_share)
+        project, dataset, notices = (
+            start_on_table(table, path),
+            dataset_of(table.frame),
+            table.notices,
+        )
+    wanted = replace(wanted, ordered=orders_from(arguments.ordered, list(dataset.frame.columns)))
+    project = set_up(project, dataset.frame, wanted, _as_flag)
+    return project, dataset, (*notices, *unmatched_notices(project, dataset, show_progress))
 
 
 def _as_flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def _advice(project: "Project", dataset: "CodeSpotter") -> Iterator[str]:
+def _advice(project: "Project", dataset: "Dataset", spotter: "CodeSpotter") -> Iterator[str]:
     """What the window offers with a click, each with the flags that do it."""
     from scoredesk.data.suggestions import Likeness, suggestions
     from scoredesk.jobs.classes import order_to_suggest
@@ -207,12 +244,12 @@ def _advice(project: "Project", dataset: "CodeSpotter") -> Iterator[str]:
         yield f"{one} If so, add {flags[one.likeness].format(shlex.quote(one.column))}."
     if order := order_to_suggest(project, dataset.table(project)):
         yield f"The classes look ordered: {', '.join(order)}. If so, add --class-order evident."
-    if shared := dataset.shared_codes(project):
+    if shared := spotter.shared_codes(project):
         codes = ",".join(map(code_name, shared))
         yield f"{codes} may stand for something else. If so, add --special={codes}."
         return
     for name in project.predictors:
-        if codes := ",".join(map(code_name, dataset.codes.get(name, ()))):
+        if codes := ",".join(map(code_name, spotter.codes.get(name, ()))):
             flag = shlex.quote(f"{name}={codes}")
             yield f"{name}: {codes} may stand for something else. If so, add --special {flag}."
 

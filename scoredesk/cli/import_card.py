@@ -72,7 +72,7 @@ def run(arguments: Namespace) -> None:
     if dataset is not None:
         project = bring_up_to_date(project, dataset, installed(), show_progress)
     if file is not None:
-        save(project, dataset.frame if dataset else None, file, overwrite=arguments.force)
+        save(project, dataset, file, overwrite=arguments.force)
     _print_card(project, found.kind)
     for notice in imported.notices(_as_flag):
         tell(notice)

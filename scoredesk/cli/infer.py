@@ -64,7 +64,7 @@ def run(arguments: Namespace) -> None:
         project, action = found.project, "infer rejects"
         notices = (*found.notices, *current_model(project).notices)
     project = with_step_reason(before, logged(before, project, action), arguments.reason)
-    save(project, dataset.frame, file)
+    save(project, dataset, file)
     if project.inference is not None:
         review = review_inference(project, dataset)
         (_print_json if arguments.json else _print)(project, review)

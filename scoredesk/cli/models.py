@@ -61,7 +61,7 @@ def run(arguments: Namespace) -> None:
             project = compare.with_contest(project, **{setting: value or None})
     verdict = compare.compare_models(project, dataset, installed(), show_progress)
     if project != saved:
-        save(project, dataset.frame, file)
+        save(project, dataset, file)
         tell(f"Saved {arguments.project}")
     if arguments.json:
         print_json({"champion": project.champion, **_as_json(verdict)})

@@ -25,6 +25,13 @@ def add_split_arguments(parser: ArgumentParser) -> None:
     )
     add("--seed", type=int, default=1, metavar="N")
     add("--no-stratify", action="store_true", help="draw the samples regardless of the target")
+    add(
+        "--hash-by",
+        action="append",
+        default=[],
+        metavar="COL",
+        help="draw the samples by a stable hash of this column, as an engine does; repeatable",
+    )
     add("--split-by", metavar="COL", help="divide by this column's dates or values instead")
     for sample in ("validation", "test"):
         add(f"--{sample}-from", default="", metavar="YYYY-MM-DD")
@@ -43,4 +50,5 @@ def split_choices(arguments: Namespace) -> "SplitChoices":
         arguments.test_from,
         arguments.validation_value,
         arguments.test_value,
+        arguments.hash_by,
     )

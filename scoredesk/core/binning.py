@@ -57,6 +57,7 @@ class Binning:
     `lucky` marks many small levels grouped by their own rates, whose strength is much chance.
     `lost` tells of the names and overrides that could not follow the last change of the bins.
     Bins that a joint fit found hold in `alone` those that the binner found for the variable alone.
+    The tally is `rough` while a cut lies inside a step of the grid that the rows were counted on.
     """
 
     bins: Bins
@@ -73,6 +74,7 @@ class Binning:
     lost: tuple[str, ...] = ()
     alone: "Binning | None" = None
     fixed: tuple[FixedPoints, ...] = ()
+    rough: bool = False
 
     def __post_init__(self) -> None:
         size = self.bins.size
@@ -156,8 +158,16 @@ class Binning:
         bins = bins.named(())
         lucky = fitted_to_luck(totals, bins)
         tally = tempered(totals, bins, self.min_share, lucky=lucky)
+        rough = not totals.counts_exactly(bins.cuts)
         counted = replace(
-            self, bins=bins, tally=tally, lucky=lucky, adjustments=None, lost=(), fixed=()
+            self,
+            bins=bins,
+            tally=tally,
+            lucky=lucky,
+            rough=rough,
+            adjustments=None,
+            lost=(),
+            fixed=(),
         )
         if self._is_marked:
             heirs = find_heirs(self.bins, self.tally.sums[0], bins, totals)
@@ -208,7 +218,9 @@ class Binning:
     def edited(self, bins: Bins, totals: CumulativeCounts) -> "Binning":
         """The analyst, like a binner, has looked at the rows in choosing among all the values."""
         counted, searched = self.recounted(bins, totals), len(totals.values)
-        return replace(counted, proof="", notices=(), hand_edited=True, searched=searched)
+        return replace(
+            counted, proof="", notices=totals.notices, hand_edited=True, searched=searched
+        )
 
     def with_trend_settled(self) -> "Binning":
         """Bins that only rise or only fall have that trend, unless the opposite was asked for."""

@@ -16,7 +16,7 @@ def design_effect(bins: Ints, outcome: Outcome) -> float:
     It is about 12 where every row is repeated 12 times, and never under 1.
     """
     if outcome.groups is None:
-        return 1.0
+        return outcome.design_effect
     y = outcome.y
     weights = np.ones(len(y)) if outcome.weights is None else outcome.weights
     _, cell = np.unique(outcome.groups * (bins.max() + 1) + bins, return_inverse=True)

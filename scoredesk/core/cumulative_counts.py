@@ -12,6 +12,7 @@ from scoredesk.core.bins import Bins
 from scoredesk.core.clustering import design_effect, discounted
 from scoredesk.core.codes import Code, code_name, codes_for, covered
 from scoredesk.core.decimals import shortest_decimal
+from scoredesk.core.grid import Grid
 from scoredesk.core.level_spread import LevelSpread, level_spread
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.sorting import running_totals
@@ -34,6 +35,7 @@ class CumulativeCounts:
     and its `values` are their positions in it. A level outside the order is a special code.
     `design_effect` is how many times less evidence the rows are for coming in groups.
     Where `sums` hold inferred rejects, `known` has the same values on known outcomes alone.
+    With a `grid`, each value stands for all those from it up to the grid's next edge.
     """
 
     kind: Kind
@@ -48,6 +50,7 @@ class CumulativeCounts:
     order: tuple[str, ...] | None = None
     design_effect: float = 1.0
     known: "CumulativeCounts | None" = None
+    grid: Grid | None = None
 
     @property
     def unordered(self) -> bool:
@@ -85,7 +88,7 @@ class CumulativeCounts:
         Amounts are left out, because 13000–14999 would hide their round cuts.
         """
         values, size = self.values, len(self.values)
-        if self.levels is not None or not size:
+        if self.levels is not None or self.grid is not None or not size:
             return False
         low, high = float(values[size // 4]), float(values[3 * size // 4])
         if not (low.is_integer() and high - low < _SPREAD_OF_AMOUNTS):
@@ -103,7 +106,22 @@ class CumulativeCounts:
 
     def cut_at(self, position: int) -> float:
         """The shortest decimal that has `position` distinct values below it."""
-        return shortest_decimal(*self.values[position - 1 : position + 1].tolist())
+        below, above = self.values[position - 1 : position + 1].tolist()
+        between = shortest_decimal if self.grid is None else self.grid.edge_between
+        return between(below, above)
+
+    def counts_exactly(self, cuts: Sequence[float]) -> bool:
+        """A cut inside a step of the grid would part rows that were counted together."""
+        return self.grid is None or not self.grid.inside_steps(cuts)
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        if self.grid is None:
+            return ()
+        return (
+            f"It has too many distinct values to list, so its rows are counted on a grid of "
+            f"{len(self.values):,} steps. The counts of its bins are exact.",
+        )
 
     def tally(self, bins: Bins) -> BinStats:
         distinct = len(self.values)
@@ -165,13 +183,13 @@ def count_values(
         values = np.array([place[level] for level in levels], dtype=np.float64)
     elif special or column.words:
         values, codes, sums, rows = _numbers_apart(column, outcome, special, values, sums, rows)
-    weighted = outcome.weights is not None
+    weighted = outcome.weighted
     if not weighted:
         rows = sums[:1] if outcome.kind is Kind.CONTINUOUS else sums
     centre = outcome.mean if outcome.kind is Kind.CONTINUOUS else 0.0
     figures = centre, outcome.effective_rows, order
     totals = CumulativeCounts(outcome.kind, values, levels, codes, sums, rows, weighted, *figures)
-    if outcome.groups is None:
+    if outcome.groups is None and outcome.design_effect == 1:
         return totals
     return replace(totals, design_effect=design_effect(_rough_bins(column, totals), outcome))
 
@@ -216,7 +234,7 @@ def _numbers_apart(
     if column.words and (names := column.words.levels):
         # The last step holds the blanks and the words together, so it is counted again.
         word = column.words.per_row(range(len(names)), blank=len(names))
-        frequent = np.bincount(word, minlength=len(names))[: len(names)] >= FREQUENT
+        frequent = np.bincount(word, outcome.counts, len(names))[: len(names)] >= FREQUENT
         kept = np.append(frequent | np.isin(names, list(map(code_name, special))), False)
         blanks_last = np.where(
             kept[word], word, np.where(np.isnan(column.numbers), len(names), np.nan)
@@ -232,7 +250,7 @@ def _numbers_apart(
     steps = np.where(regular, np.cumsum(regular) - 1, size + code_of)
     steps = np.append(steps, size + len(numeric) + np.arange(len(words) + 1))
     sums = regrouped(parts[0], steps)
-    rows = sums if outcome.weights is None else regrouped(parts[1], steps)
+    rows = regrouped(parts[1], steps) if outcome.weighted else sums
     return values[regular], (*numeric, *words), sums, rows
 
 
@@ -252,13 +270,14 @@ def tally_by(bins: Ints, size: int, outcome: Outcome) -> BinStats:
         each = np.ones(len(y)) if weights is None else weights
         terms = (each, each * (y - centre), each * (y - centre) ** 2)
         sums = np.array([np.bincount(bins, term, size) for term in terms])
-        rows = np.bincount(bins, minlength=size)[np.newaxis]
+        rows = np.bincount(bins, outcome.counts, size)[np.newaxis]
     else:
         classes = len(outcome.classes) or 2
         cell = (1 - y if outcome.kind is Kind.BINARY else y).astype(np.int64) * size + bins
-        by_class = (np.bincount(cell, w, classes * size).reshape(-1, size) for w in (weights, None))
+        each_of = weights, outcome.counts
+        by_class = (np.bincount(cell, w, classes * size).reshape(-1, size) for w in each_of)
         sums, rows = (np.vstack([cells.sum(axis=0), cells]) for cells in by_class)
     lines = (tuple(map(tuple, table.astype(np.float64).tolist())) for table in (sums, rows))
     weighted, counted = lines
-    rows_apart = None if weights is None else counted
+    rows_apart = counted if outcome.weighted else None
     return BinStats(outcome.kind, weighted, rows_apart, centre, outcome.effective_rows)

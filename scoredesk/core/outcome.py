@@ -1,7 +1,7 @@
 """The target and weights of some rows, as arrays."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -46,6 +46,10 @@ class Outcome:
     spelt out by `counted_rows` before they get here. Rows that share a number in `groups`, such
     as one customer's, stay together in samples and folds. `inferred` marks rejects, whose outcomes
     are assumed: they have weight, but are no evidence.
+
+    Where an engine has counted the rows, each entry stands for `counts` rows that are alike. Its
+    weight is then theirs together, and `squares` totals their squared weights, if they have any.
+    Groups are not told apart there, and make the rows `design_effect` times less evidence.
     """
 
     kind: Kind
@@ -55,6 +59,36 @@ class Outcome:
     groups: Ints | None = None
     find_keys: Callable[[], Keys] | None = field(default=None, repr=False, compare=False)
     inferred: Bools | None = None
+    counts: Floats | None = None
+    squares: Floats | None = None
+    design_effect: float = 1.0
+
+    @property
+    def size(self) -> int:
+        """The number of rows, which with `counts` is more than that of the entries."""
+        return len(self.y) if self.counts is None else round(self.counts.sum())
+
+    @property
+    def weighted(self) -> bool:
+        """Whether the rows themselves have weights."""
+        return (self.weights if self.counts is None else self.squares) is not None
+
+    @property
+    def squared_weights(self) -> Floats:
+        """For each entry, the sum over its rows."""
+        if self.counts is not None:
+            return self.counts if self.squares is None else self.squares
+        return np.ones(len(self.y)) if self.weights is None else self.weights**2
+
+    def rows_in(self, chosen: Bools) -> int:
+        if self.counts is None:
+            return int(np.count_nonzero(chosen))
+        return round(float(self.counts[chosen].sum()))
+
+    def reweighted(self, factors: Floats) -> "Outcome":
+        weights = factors if self.weights is None else factors * self.weights
+        squares = None if self.counts is None else factors**2 * self.squared_weights
+        return replace(self, weights=weights, squares=squares)
 
     @property
     def ordered(self) -> bool:
@@ -64,12 +98,13 @@ class Outcome:
     def take(self, rows: Ints | None) -> "Outcome":
         if rows is None:
             return self
-        weights = None if self.weights is None else self.weights[rows]
-        groups = None if self.groups is None else self.groups[rows]
         find = self.find_keys
-        find_keys = None if find is None else lambda: find()[rows]
-        inferred = None if self.inferred is None else self.inferred[rows]
-        return Outcome(self.kind, self.y[rows], weights, self.classes, groups, find_keys, inferred)
+        lines = {
+            name: line[rows]
+            for name in ("y", "weights", "groups", "inferred", "counts", "squares")
+            if (line := getattr(self, name)) is not None
+        }
+        return replace(self, find_keys=None if find is None else lambda: find()[rows], **lines)
 
     @cached_property
     def keys(self) -> Keys:
@@ -94,7 +129,7 @@ class Outcome:
 
         That is (Σw)² / Σw² for the events and the non-events, for each class, or for all rows.
         """
-        if self.weights is None:
+        if self.weights is None or not self.weighted:
             return None
         if self.kind is Kind.CONTINUOUS:
             line, lines = np.zeros(len(self.y), np.int64), 1
@@ -102,8 +137,10 @@ class Outcome:
             line = (1 - self.y if self.kind is Kind.BINARY else self.y).astype(np.int64)
             lines = len(self.classes) or 2
         weights = self.weights if self.inferred is None else self.weights * ~self.inferred
-        weights = weights / weights.max()
-        total, squares = (np.bincount(line, each, lines) for each in (weights, weights**2))
+        heaviest = weights.max()
+        weights = weights / heaviest
+        squared = weights**2 if self.squares is None else self.squares / heaviest**2
+        total, squares = (np.bincount(line, each, lines) for each in (weights, squared))
         return tuple((total**2 / np.where(squares > 0, squares, 1)).tolist())
 
     def check_varies(self, column: str) -> None:

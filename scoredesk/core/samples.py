@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import IntEnum, StrEnum
 
@@ -42,7 +42,8 @@ class Split:
     of `validation_values` or `test_values`. A sample that the column does not mark can be drawn
     from the rows that it leaves: `random_validation` or `random_test` is a stratified share of
     those. `by_row_number` marks a split drawn by format version 1, which followed the order of
-    the rows.
+    the rows. With `hash_by`, each row's lot is a stable hash of those columns, or of its group,
+    which a database can work out too. No share is then stratified.
     """
 
     by: SplitBy = SplitBy.STRATIFIED
@@ -57,6 +58,7 @@ class Split:
     by_row_number: bool = False
     random_validation: float = 0.0
     random_test: float = 0.0
+    hash_by: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         pairs = (self.validation, self.test), (self.random_validation, self.random_test)
@@ -85,6 +87,12 @@ class Split:
         if self.column is None:
             return self.validation, self.test
         return self.random_validation, self.random_test
+
+    def hashed(self, names: tuple[str, ...]) -> "Split":
+        if not names:
+            return self
+        by = SplitBy.RANDOM if self.column is None else self.by
+        return replace(self, by=by, hash_by=names, by_row_number=False)
 
     def marks(self, sample: Sample) -> bool:
         """Whether a date or some values of the column are given for a held-out sample."""

@@ -36,14 +36,19 @@ def running_totals(x: Floats, outcome: Outcome) -> tuple[Floats, Floats, Floats]
     if outcome.kind is Kind.CONTINUOUS:
         y -= outcome.mean  # or the sum of squares would cancel
         sums = _add_moments(y, weights, ends, np.empty((3, len(ends))))
-        rows = sums[:1] if outcome.weights is None else ends[np.newaxis].astype(np.float64)
-        return values, sums, rows
+        if not outcome.weighted:
+            return values, sums, sums[:1]
+        passed = (
+            ends if outcome.counts is None else np.append(0, outcome.counts[order].cumsum())[ends]
+        )
+        return values, sums, passed[np.newaxis].astype(np.float64)
     lines = (2 - y if outcome.kind is Kind.BINARY else 1 + y).astype(np.int64)
     shape = (1 + (len(outcome.classes) or 2), len(ends))
     sums = _add_classes(lines, weights, ends, np.empty(shape))
-    if outcome.weights is None:
+    if not outcome.weighted:
         return values, sums, sums
-    return values, sums, _add_classes(lines, np.ones(len(x)), ends, np.empty(shape))
+    rows = np.ones(len(x)) if outcome.counts is None else outcome.counts[order]
+    return values, sums, _add_classes(lines, rows, ends, np.empty(shape))
 
 
 def sorted_rows(x: Floats) -> tuple[Ints, Floats]:

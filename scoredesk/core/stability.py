@@ -6,6 +6,7 @@ import numpy as np
 
 from scoredesk.core.arrays import Bools, Floats, Ints, ratio
 from scoredesk.core.bin_stats import BinStats
+from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
 
 # The customary edges between "stable", "some shift" and "large shift".
@@ -49,6 +50,15 @@ def spread(bands: Ints, size: int, weights: Floats | None = None) -> Spread:
         return Spread(rows, rows)
     weight = np.bincount(bands, weights, size).astype(np.float64)
     return Spread(weight, rows, float(np.square(weights).sum()))
+
+
+def spread_of(bands: Ints, size: int, outcome: Outcome) -> Spread:
+    """As `spread`, with the weights of an outcome whose entries may each stand for many rows."""
+    if outcome.counts is None:
+        return spread(bands, size, outcome.weights)
+    weight, rows = (np.bincount(bands, each, size) for each in (outcome.weights, outcome.counts))
+    squares = None if outcome.squares is None else float(outcome.squares.sum())
+    return Spread(weight.astype(np.float64), rows.astype(np.float64), squares)
 
 
 @dataclass(frozen=True, eq=False)

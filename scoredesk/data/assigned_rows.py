@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from scoredesk.core.arrays import Bools, Ints
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.samples import HELD_OUT, Sample, SplitBy
-from scoredesk.data.exclusions import find_excluded, held_back
+from scoredesk.data.exclusions import Excluded, held_back
 from scoredesk.data.sample_assignment import Divider
 from scoredesk.project.state import Project
 
@@ -27,12 +26,14 @@ class SampleAssignment:
     samples: Ints
     held_back: Bools | None = None
     excluded: Bools | None = None
+    # Where an engine has counted the rows, this is scaled up from those at hand.
+    straddling_estimate: int = 0
 
     @classmethod
-    def under(cls, project: Project, frame: pd.DataFrame, divider: Divider) -> "SampleAssignment":
+    def under(cls, project: Project, divider: Divider, taken_out: Excluded) -> "SampleAssignment":
         if not project.exclusions:
             return cls(divider.outcome, divider.samples, held_back(project, divider))
-        excluded = find_excluded(project, frame, divider).rows
+        excluded = taken_out.rows
         samples = np.where(excluded, Sample.SET_ASIDE, divider.samples)
         return cls(divider.outcome, samples, held_back(project, divider), excluded)
 
@@ -74,11 +75,12 @@ class SampleAssignment:
         if self.held_back is None:
             return self.sizes[Sample.TEST]
         kept = self.held_back if self.excluded is None else self.held_back & ~self.excluded
-        return int(np.count_nonzero(kept))
+        return self.outcome.rows_in(kept)
 
     @cached_property
     def sizes(self) -> dict[Sample, int]:
-        return dict(zip(Sample, np.bincount(self.samples, minlength=4).tolist(), strict=True))
+        rows = np.bincount(self.samples, self.outcome.counts, len(Sample))
+        return dict(zip(Sample, map(round, rows.tolist()), strict=True))
 
     @cached_property
     def weights(self) -> dict[Sample, float]:
@@ -96,7 +98,7 @@ class SampleAssignment:
         """How many groups have rows in more than one sample, as a date or a column may cause."""
         groups = self.outcome.groups
         if groups is None:
-            return 0
+            return self.straddling_estimate
         members = np.concatenate([np.unique(groups[self.rows(sample)]) for sample in _IN_USE])
         return int((np.bincount(members) > 1).sum())
 
@@ -109,8 +111,9 @@ class SampleAssignment:
                     return f"No row is in the {sample.name.lower()} sample."
             if split.column is None or not self.straddling_groups:
                 return ""
+            many = f"{'about ' if self.straddling_estimate else ''}{self.straddling_groups:,}"
             return (
-                f"{split.column!r} decides the samples, and puts {self.straddling_groups:,} of the "
+                f"{split.column!r} decides the samples, and puts {many} of the "
                 f"groups of {project.group!r} in more than one."
             )
         if self.held_back is not None and self.held_back.any():
@@ -126,7 +129,7 @@ class SampleAssignment:
     @cached_property
     def training_rows(self) -> Ints | None:
         """None where every row trains, which spares a copy of each column."""
-        every = self.sizes[Sample.TRAINING] == len(self.samples)
+        every = self.sizes[Sample.TRAINING] == self.outcome.size
         return None if every else self.rows(Sample.TRAINING)
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -12,14 +12,17 @@ import pandas as pd
 
 from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.cumulative_counts import CumulativeCounts, count_values
-from scoredesk.core.errors import not_found
+from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.exclusion import Exclusion
+from scoredesk.core.grid import Grid
 from scoredesk.core.inferred import count_with_inferred
 from scoredesk.core.outcome import WeightKind, counted_rows
 from scoredesk.core.samples import Sample
 from scoredesk.core.values import Values, as_values
 from scoredesk.data.assigned_rows import SampleAssignment
 from scoredesk.data.derived_columns import DerivedColumns
-from scoredesk.data.exclusions import exclusions_key
+from scoredesk.data.exclusions import Excluded, excluded_by, exclusions_key, first_exclusions
+from scoredesk.data.groupings import ByBin, ByScore, ByValue, Grouping, Slope, Trial
 from scoredesk.data.inferred_rows import InferredRows
 from scoredesk.data.rejects import RejectReader, Rejects, find_rejects, no_reader
 from scoredesk.data.sample_assignment import Divider, read_weights
@@ -29,6 +32,7 @@ from scoredesk.project.seal import Draw, Sampling
 from scoredesk.project.settings import sampling_of
 from scoredesk.project.state import ColumnType, Project
 from scoredesk.runtime.latest import Latest
+from scoredesk.runtime.parallel import Progress, no_progress
 
 _CACHE_CELLS = 2_000_000
 _CACHE_BYTES = 1 << 30
@@ -56,10 +60,15 @@ class Dataset:
     """A DataFrame that nobody changes. Safe to use from several threads.
 
     Inferred rejects are in its `count` and `totals` alone, so all else is of known outcomes.
+
+    Where the rows lie in an engine, the frame holds only a sample of them. A figure of all the
+    rows must therefore be worked out on a `condensed` dataset, with its outcome's `counts`.
     """
 
     frame: pd.DataFrame
     read_rejects: RejectReader = no_reader
+    # Is shown each variable's totals as they are counted.
+    on_count: Callable[[str, CumulativeCounts], None] | None = None
     _divisions: dict[Hashable, tuple[Divider, SampleAssignment]] = field(
         default_factory=dict, init=False
     )
@@ -128,6 +137,69 @@ class Dataset:
         numeric = project.variables[name].type is ColumnType.NUMBER
         return self.values_in(project, name, numeric=numeric).take(self.counted_rows(project))
 
+    def bin_numbers(self, project: Project, key: ByBin) -> Ints:
+        """For each row of the project's `SampleAssignment`."""
+        return key.bins.assign(self.predictor(project, key.name))
+
+    def sums(self, project: Project, key: ByScore) -> Floats:
+        """Of shape (rows of the project's `SampleAssignment`, the key's lines)."""
+        total = np.zeros((len(self.unchecked_divider(project).drawn), len(key.base))) + key.base
+        for lookup, figures in zip(key.variables, key.figures, strict=True):
+            total += np.array(figures).T.take(self.bin_numbers(project, lookup), axis=0)
+        return total if key.decimals is None else total.round(key.decimals)
+
+    def condensed_each(
+        self, project: Project, groupings: Sequence[Grouping], progress: Progress = no_progress
+    ) -> Sequence["Dataset"]:
+        """For each grouping, all the rows, as a dataset that knows only what its keys tell.
+
+        An engine counts them together, and gives an entry for each set of rows that are alike in
+        those keys, their sample and their outcome. A frame has no need to, and gives itself.
+        """
+        if project.data.sampled:
+            raise ValueError("These rows are only a sample, and have no engine to count the rest.")
+        return [self] * len(groupings)
+
+    def condensed(
+        self, project: Project, keys: Grouping = (), progress: Progress = no_progress
+    ) -> "Dataset":
+        return self.condensed_each(project, [keys], progress)[0]
+
+    def census(self, project: Project, progress: Progress = no_progress) -> SampleAssignment:
+        """The outcomes and samples of all the rows, for their sizes and rates."""
+        return self.condensed(project, (), progress).assignment(project)
+
+    def gradient(self, project: Project, trial: Trial, progress: Progress) -> Slope:
+        """A regression's loss and derivatives on all training rows, where some are not at hand."""
+        raise NotImplementedError
+
+    def can_count(self, project: Project, name: str) -> bool:
+        """Whether a column's levels are few enough to be a `ByValue` key."""
+        return True
+
+    @property
+    def counts(self) -> Floats | None:
+        """How many rows each of a condensed frame's stands for."""
+        return None
+
+    def grid(self, name: str) -> Grid | None:
+        """The one on which a condensed column's numbers were counted, if any."""
+        return None
+
+    def which_rows(self, project: Project) -> str:
+        """The frame's, in words; empty if they are all that there are."""
+        if not project.data.sampled:
+            return ""
+        return f"a sample of {len(self.frame):,} of the {project.data.rows:,} rows"
+
+    def matching(self, project: Project, exclusion: Exclusion) -> tuple[Bools, bool]:
+        """The rows that one exclusion takes out, and whether it spares the sealed ones."""
+        return excluded_by(project, self.frame, self.unchecked_divider(project), exclusion)
+
+    def excluded(self, project: Project) -> Excluded:
+        matches = (self.matching(project, one) for one in project.exclusions)
+        return first_exclusions(matches, len(self.unchecked_divider(project).drawn))
+
     def weights(self, name: str | None) -> Floats | None:
         if name is None:
             return None
@@ -175,7 +247,9 @@ class Dataset:
         key = _known_rows_key(project)
         if (divided := self._divisions.get(key)) is None:
             divider = self.unchecked_divider(project)
-            assignment = SampleAssignment.under(project, self.frame, divider)
+            matches = (excluded_by(project, self.frame, divider, one) for one in project.exclusions)
+            excluded = first_exclusions(matches, len(divider.drawn))
+            assignment = SampleAssignment.under(project, divider, excluded)
             assignment.training.check_varies(divider.sampling.target.column)
             divided = divider, assignment
             self._divisions = {key: divided}
@@ -207,14 +281,37 @@ class Dataset:
         column = self.predictor(project, name).take(assignment.training_rows)
         return count_values(column, assignment.training, special, order)
 
-    def totals(self, project: Project, name: str) -> CumulativeCounts:
-        """Like `count`, but kept for the next edit while memory allows."""
+    def counter(
+        self, project: Project, names: Sequence[str], progress: Progress = no_progress
+    ) -> Callable[[str], CumulativeCounts]:
+        """What counts all the training rows of any of these predictors, which share a scan."""
+        names = [name for name in names if self.can_count(project, name)]
+        found = self.condensed_each(project, [(ByValue(name),) for name in names], progress)
+        rows_of = dict(zip(names, found, strict=True))
+        assignments = {rows: rows.assignment(project) for rows in set(found)}
+
+        def count(name: str) -> CumulativeCounts:
+            if (rows := rows_of.get(name)) is None:
+                raise ScoreDeskError(f"{name!r} has too many levels to count them all.")
+            totals = rows.count(project, name, assignments[rows])
+            if self.on_count is not None:
+                self.on_count(name, totals)
+            return totals
+
+        return count
+
+    def totals(
+        self, project: Project, name: str, progress: Progress = no_progress
+    ) -> CumulativeCounts:
+        """One predictor's count, which is kept for the next edit while memory allows."""
         totals = self.cached_totals(project, name)
         if totals is None:
-            totals = self.count(project, name, self.assignment(project))
+            totals = self.counter(project, [name], progress)(name)
+            key = _totals_key(project, name)
             with self._lock:
                 self._bytes += _size(totals)
-                self._totals[_totals_key(project, name)] = totals
+                self._bytes -= _size(self._totals.pop(key)) if key in self._totals else 0
+                self._totals[key] = totals
                 while self._bytes > _CACHE_BYTES and len(self._totals) > 1:
                     self._bytes -= _size(self._totals.popitem(last=False)[1])
         return totals
@@ -224,7 +321,8 @@ class Dataset:
         with self._lock:
             if key in self._totals:
                 self._totals.move_to_end(key)
-            return self._totals.get(key)
+            totals = self._totals.get(key)
+        return totals if totals and totals.counts_exactly(project.variables[name].edges) else None
 
 
 def _totals_key(project: Project, name: str) -> Hashable:

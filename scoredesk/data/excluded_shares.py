@@ -1,14 +1,15 @@
 """How much of the development data each exclusion takes out, as a yardstick for later rows."""
 
 from scoredesk.data.dataset import Dataset
-from scoredesk.data.exclusions import excluded_by
 from scoredesk.project.state import Project
 
 
 def excluded_shares(project: Project, dataset: Dataset) -> dict[str, float]:
     """By condition, each taken alone, among the rows that are not sealed."""
-    divider, seen = dataset.divider(project), ~dataset.assignment(project).sealed(project)
+    rows = dataset.condensed(project)
+    assignment = rows.assignment(project)
+    seen, count = ~assignment.sealed(project), assignment.outcome.rows_in
     return {
-        one.condition: float(excluded_by(project, dataset.frame, divider, one)[0][seen].mean())
+        one.condition: count(rows.matching(project, one)[0] & seen) / count(seen)
         for one in project.exclusions
     }

@@ -3,7 +3,7 @@
 They are laid over samples that were drawn without them, so that no exclusion moves another row.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,10 +68,10 @@ def declined_in(project: Project, divider: Divider) -> Bools:
     return np.asarray(marked & np.isnan(outcome.y))
 
 
-def find_excluded(project: Project, frame: pd.DataFrame, divider: Divider) -> Excluded:
-    first, deferred = np.full(len(divider.drawn), -1, np.int64), set()
-    for at, exclusion in enumerate(project.exclusions):
-        rows, waits = excluded_by(project, frame, divider, exclusion)
+def first_exclusions(matches: Iterable[tuple[Bools, bool]], size: int) -> Excluded:
+    """From what `excluded_by` gives for each exclusion in turn."""
+    first, deferred = np.full(size, -1, np.int64), set()
+    for at, (rows, waits) in enumerate(matches):
         first[rows & (first < 0)] = at
         if waits:
             deferred.add(at)

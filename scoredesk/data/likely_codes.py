@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from scoredesk.core.arrays import Floats
 from scoredesk.core.codes import as_codes
 from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.core.decimals import write_number
-from scoredesk.data.assigned_rows import SampleAssignment
 from scoredesk.data.dataset import Dataset
 from scoredesk.project.settings import outdate
 from scoredesk.project.state import ColumnType, Project
@@ -46,24 +45,21 @@ def find_likely_codes(
     project: Project, dataset: Dataset, progress: Progress = no_progress
 ) -> dict[str, tuple[float, ...]]:
     """Those of every predictor that has any, from the training rows."""
-    assignment = dataset.assignment(project)
     names = [n for n in project.predictors if project.variables[n].type is ColumnType.NUMBER]
-    found = map_on_cores(
-        lambda n: likely_codes(dataset.count(project, n, assignment)), names, progress
-    )
+    count = dataset.counter(project, names, progress)
+    found = map_on_cores(lambda name: likely_codes(count(name)), names, progress)
     return {name: codes for name, codes in zip(names, found, strict=True) if codes}
 
 
-@dataclass(eq=False)
-class CodeSpotter(Dataset):
+class CodeSpotter:
     """Notes likely special codes as variables are binned, which spares sorting each one again."""
 
-    codes: dict[str, tuple[float, ...]] = field(default_factory=dict, init=False)
+    def __init__(self, dataset: Dataset) -> None:
+        self.codes: dict[str, tuple[float, ...]] = {}
+        self._dataset, dataset.on_count = dataset, self._note
 
-    def count(self, project: Project, name: str, assignment: SampleAssignment) -> CumulativeCounts:
-        totals = super().count(project, name, assignment)
+    def _note(self, name: str, totals: CumulativeCounts) -> None:
         self.codes[name] = likely_codes(totals)
-        return totals
 
     def shared_codes(self, project: Project) -> list[float]:
         """The codes of several variables, if no variable has one of them as an ordinary value."""
@@ -71,7 +67,7 @@ class CodeSpotter(Dataset):
             return []
         shared = {code for codes in self.codes.values() for code in codes}
         for name, own in self.codes.items():
-            column = self.predictor(project, name)
+            column = self._dataset.predictor(project, name)
             if column.levels is None and np.isin(column.numbers, list(shared - {*own})).any():
                 return []
         return sorted(shared)

@@ -139,6 +139,10 @@ def first_look(name: str, column: "pd.Series[Any]") -> Variable:
     return Variable(kind) if order is None else Variable(ColumnType.ORDERED, order=order)
 
 
+def is_named_as_id(name: str) -> bool:
+    return bool(_ID_NAME.search(name))
+
+
 def _reason_to_ignore(name: str, column: "pd.Series[Any]", kind: ColumnType) -> IgnoredAs:
     if kind is ColumnType.DATE:
         return IgnoredAs.DATE
@@ -163,7 +167,7 @@ def _reason_to_ignore(name: str, column: "pd.Series[Any]", kind: ColumnType) -> 
     if (numbers[:100] != np.floor(numbers[:100])).any() or np.isinf(numbers).any():
         return IgnoredAs.UNSAID
     distinct = np.unique(numbers)
-    if _ID_NAME.search(name) and len(distinct) > len(numbers) / 2:
+    if is_named_as_id(name) and len(distinct) > len(numbers) / 2:
         return IgnoredAs.ID
     # Amounts can all differ too, but they do not count up in steps of one or run to ten digits.
     counts_up = distinct[-1] - distinct[0] < 1.5 * len(distinct)
@@ -175,7 +179,7 @@ def _reason_to_ignore(name: str, column: "pd.Series[Any]", kind: ColumnType) -> 
 def _key_or_text(name: str, column: "pd.Series[Any]") -> IgnoredAs:
     present = column.dropna()
     wordy = np.mean([" " in str(cell) for cell in present.iloc[:: len(present) // 1000 + 1]])
-    return IgnoredAs.FREE_TEXT if wordy > 0.3 and not _ID_NAME.search(name) else IgnoredAs.ID
+    return IgnoredAs.FREE_TEXT if wordy > 0.3 and not is_named_as_id(name) else IgnoredAs.ID
 
 
 def check_levels(name: str, column: "pd.Series[Any]") -> None:

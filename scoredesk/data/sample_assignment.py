@@ -18,6 +18,7 @@ from scoredesk.core.values import Values, as_values
 from scoredesk.data import draw_samples
 from scoredesk.data.formula_values import with_derived
 from scoredesk.data.row_keys import RowKeys, cell_keys, choose_keys, row_keys
+from scoredesk.data.stable_hash import hashed_lots
 from scoredesk.project.seal import Draw, Sampling
 
 
@@ -105,6 +106,8 @@ class Divider:
         by_number = split.by_row_number and self.sampling.group is None
         if by_number or not any(split.by_lot):
             return None
+        if split.hash_by:
+            return Quotas(Quota(split.by_lot[1]), Quota(sum(split.by_lot)))
         kept, (validation_share, test_share) = self._kept, split.by_lot
         before = self.earlier.sampling.split.by_lot if self.earlier else None
         if kept and before == split.by_lot:
@@ -130,7 +133,13 @@ class Divider:
 
         def lottery(sampling: Sampling) -> object:
             stratified = sampling.split.by is not SplitBy.RANDOM
-            return stratified, sampling.split.seed, sampling.group, sampling.counts
+            return (
+                stratified,
+                sampling.split.seed,
+                sampling.split.hash_by,
+                sampling.group,
+                sampling.counts,
+            )
 
         same = self.earlier and lottery(self.earlier.sampling) == lottery(self.sampling)
         return self.earlier.quotas if self.earlier and same else None
@@ -168,7 +177,14 @@ class Divider:
 
     @cached_property
     def _lots(self) -> Floats:
-        return lots_of(self._unit_keys, self.sampling.split.seed, self._attempt)
+        split, group = self.sampling.split, self.sampling.group
+        if not split.hash_by:
+            return lots_of(self._unit_keys, split.seed, self._attempt)
+        lots = hashed_lots(self.frame, split.hash_by, split.seed)
+        if group is not None:
+            known = ~as_values(self.frame[group], numeric=False).blank
+            lots = np.where(known, hashed_lots(self.frame, [group], split.seed), lots)
+        return lots if self.counted is None else lots[self.counted]
 
     @cached_property
     def _unit_keys(self) -> Keys:

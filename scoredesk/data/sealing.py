@@ -113,7 +113,7 @@ def _are_matched(before: Draw | None, divider: Divider) -> bool:
     search, sealed = Search(before.witnesses, divider), divider.samples == Sample.TEST
     if sealed[search.found].any():
         return False
-    if not by_lot or divider.sampling.group is not None:
+    if not by_lot or divider.sampling.group is not None or divider.sampling.split.hash_by:
         return not search.finds_disguised(sealed)
     # As many rows as before, but other ones: some were corrected, however few.
     if by_values and len(sealed) == before.rows:

@@ -78,6 +78,7 @@ def on_changed_data(
     """
     needed = {n for n, variable in project.variables.items() if variable.role is not Role.IGNORED}
     needed |= {project.split.column} if project.split.column else set()
+    needed |= {*project.split.hash_by}
     needed = set(formulas_of(project, [*project.derived, *row_deciders(project)]).inputs) | (
         needed.difference(project.derived)
     )
@@ -105,7 +106,8 @@ def on_changed_data(
                 afresh = replace(afresh, role=Role.IGNORED, reason=before.reason)
             variables[name] = replace(afresh, included=before.included)
     variables |= {name: project.variables[name] for name in project.derived}
-    changed = outdate(follow_inputs(project, replace(project, data=source, variables=variables)))
+    moved = replace(project, data=source, variables=variables, split=source.drawable(project.split))
+    changed = outdate(follow_inputs(project, moved))
     dataset = Dataset(frame)
     for name, variable in variables.items():
         if variable.type is ColumnType.ORDERED:

@@ -17,9 +17,9 @@ from scoredesk.core.outcome import Outcome
 from scoredesk.core.samples import Sample, SplitBy
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
-from scoredesk.data.exclusions import find_excluded
 from scoredesk.data.rejects import declined
 from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, no_progress
 
 
 class Step(StrEnum):
@@ -82,10 +82,11 @@ class Line:
         return self.sealed == self.rows > 0
 
 
-def waterfall(project: Project, dataset: Dataset) -> list[Line]:
+def waterfall(project: Project, dataset: Dataset, progress: Progress = no_progress) -> list[Line]:
     """Every exclusion has a line; any other cause or sample has one only if it has rows."""
+    dataset = dataset.condensed(project, (), progress)
     assignment, divider = dataset.assignment(project), dataset.divider(project)
-    excluded = find_excluded(project, dataset.frame, divider)
+    excluded = dataset.excluded(project)
     outcome, sealed = assignment.outcome, assignment.sealed(project)
     left = np.ones(len(sealed), np.bool_)
     lines = [count_line(Step.ALL, _NAMES[Step.ALL], left, outcome, sealed)]
@@ -93,7 +94,7 @@ def waterfall(project: Project, dataset: Dataset) -> list[Line]:
     def take_out(step: Step, name: str, rows: Bools) -> Line:
         line = count_line(step, name, rows & left, outcome, sealed)
         left[rows] = False
-        return replace(line, left=int(left.sum()))
+        return replace(line, left=outcome.rows_in(left))
 
     for at, exclusion in enumerate(project.exclusions):
         line = take_out(Step.EXCLUSION, exclusion.name, excluded.first == at)
@@ -136,15 +137,16 @@ def _declined_apart(project: Project, dataset: Dataset) -> Line:
 
 def count_line(step: Step, name: str, rows: Bools, outcome: Outcome, sealed: Bools) -> Line:
     shown = rows & ~sealed
-    line = Line(step, name, int(rows.sum()), float(rows.mean()), int((rows & sealed).sum()))
+    size = outcome.rows_in(rows)
+    line = Line(step, name, size, size / outcome.size, outcome.rows_in(rows & sealed))
     if line.all_sealed:
         return line
-    if outcome.weights is not None:
+    if outcome.weights is not None and outcome.weighted:
         line = replace(line, weight=float(outcome.weights[shown].sum()))
     known = outcome.take(np.flatnonzero(shown & outcome.usable))
     if not len(known.y) or outcome.kind is Kind.MULTICLASS:
         return line
-    events = int(known.y.sum()) if outcome.kind is Kind.BINARY else None
+    events = known.rows_in(known.y == 1) if outcome.kind is Kind.BINARY else None
     return replace(line, events=events, mean=known.mean)
 
 

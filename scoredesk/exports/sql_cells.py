@@ -71,7 +71,7 @@ class Cell:
             branches += self._no_numbers(rules.format)
             if rules.doubts.thousandths:
                 three = dialect.holds(
-                    dialect.trim.format(self._numeral(rules.format)), [THREE_DECIMALS]
+                    dialect.trim.format(self.numeral(rules.format)), [THREE_DECIMALS]
                 )
                 branches.append(
                     (self._in_text(f"ABS({number}) BETWEEN 1 AND 999.999", three), _NO_SCORE)
@@ -123,7 +123,7 @@ class Cell:
 
     def _no_numbers(self, format: NumberFormat) -> Iterator[Branch]:
         dialect, missing = self.dialect, self.rules.missing
-        numeral = self._numeral(format)
+        numeral = self.numeral(format)
         if dialect.not_numeral is None:
             unread = f"NOT ({dialect.holds(numeral, [NUMERAL])})"
         else:
@@ -137,7 +137,7 @@ class Cell:
                 _NO_SCORE,
             )
         if format.grouping is not None and format.other_way is None:
-            misplaced = self._misplaced(format.grouping)
+            misplaced = self.misplaced(format.grouping)
             if self._type_matters(format):
                 misplaced = self._in_text(misplaced)
             yield misplaced, missing if format.misplaced_is_blank else _NO_SCORE
@@ -145,7 +145,7 @@ class Cell:
     def _in_text(self, *tests: str) -> str:
         return f"{_NEXT_LINE}AND ".join([self.dialect.is_text.format(self.column), *tests])
 
-    def _misplaced(self, grouping: Grouping) -> str:
+    def misplaced(self, grouping: Grouping) -> str:
         used, proper, improper = (
             self.dialect.holds(self.text, patterns)
             for patterns in ([grouping.used], [grouping.proper], grouping.improper)
@@ -157,7 +157,7 @@ class Cell:
         """Whether a cell that is a number already would be spoilt by being read as text."""
         return not format.plain and (format.decimal != "." or not self.dialect.exact_text)
 
-    def _numeral(self, format: NumberFormat) -> str:
+    def numeral(self, format: NumberFormat) -> str:
         dialect, text = self.dialect, self.text
         if format.trailing_minus:
             moved = dialect.join.format("'-'", f"REPLACE({dialect.trim.format(text)}, '-', '')")
@@ -172,7 +172,7 @@ class Cell:
         if format.other_way is None or format.grouping is None:
             return replaced(format.replacements)
         return _choice(
-            self._misplaced(format.grouping),
+            self.misplaced(format.grouping),
             replaced(format.other_way),
             replaced(format.replacements),
         )
@@ -183,7 +183,7 @@ class Cell:
         as_it_is = dialect.to_number.format(self.text if dialect.exact_text else self.column)
         if format.plain:
             return as_it_is
-        read = dialect.to_number.format(self._numeral(format))
+        read = dialect.to_number.format(self.numeral(format))
         if not self._type_matters(format):
             return read
         return _choice(dialect.is_text.format(self.column), read, as_it_is)

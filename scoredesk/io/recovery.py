@@ -28,7 +28,7 @@ class Recovery:
     def keep(self, project: Project, file: ProjectFile | None) -> None:
         """`file` is where the work is saved, if it ever was."""
         origin = {
-            "name": (file.path if file else Path(project.data.path or "Untitled")).name,
+            "name": file.path.name if file else project.data.name or "Untitled",
             "path": file and str(file.path.resolve()),
             "stamp": file and file.stamp,
         }

@@ -41,10 +41,11 @@ class Rebinned:
         return {name: one.failure for name, one in self.found.items() if one.failure}
 
 
-def draw_samples(project: Project, dataset: Dataset) -> Project:
+def draw_samples(project: Project, dataset: Dataset, progress: Progress = no_progress) -> Project:
     """The project with a record of its samples. Raises if nothing can be learnt from them."""
     drawn = with_draw(project, dataset)
     dataset.assignment(drawn)
+    dataset.census(drawn, progress)
     dataset.inferred(drawn)
     return drawn
 
@@ -99,7 +100,7 @@ def bring_up_to_date(
     """All that follows from a change of the set-up: the samples, and then the bins."""
     if project.target is None:
         return project
-    return bin_waiting(draw_samples(project, dataset), dataset, registry, progress)
+    return bin_waiting(draw_samples(project, dataset, progress), dataset, registry, progress)
 
 
 def to_rebin(project: Project, names: Sequence[str] | None, replace_hand_edits: bool) -> list[str]:

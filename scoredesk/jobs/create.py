@@ -34,6 +34,7 @@ from scoredesk.project import settings
 from scoredesk.project.derived_target import Definition
 from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.ordering import set_order
+from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.state import DataSource, Project, Role
 from scoredesk.runtime.parallel import Progress, no_progress
 
@@ -50,7 +51,8 @@ class SplitChoices:
     """How to divide the rows, as typed: by `shares`, by starting dates, or by marking values.
 
     Shares are stratified unless `stratify` is False. Beside dates or values for one sample, they
-    divide the remaining rows between training and the other sample.
+    divide the remaining rows between training and the other sample. With `hash_by`, the lots are a
+    stable hash of those columns.
     """
 
     shares: str | None = None
@@ -61,6 +63,7 @@ class SplitChoices:
     test_from: str = ""
     validation_values: Sequence[str] = ()
     test_values: Sequence[str] = ()
+    hash_by: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,23 @@ def start_on_table(
 ) -> Project:
     """A project with default roles on a table that was read from `path`, or pasted."""
     return new_project(table.frame, describe(table, path), table.special, progress)
+
+
+def start_in_engine(
+    data: str | Path,
+    engine: str,
+    options: ReadOptions,
+    wanted: SetUp,
+    sample_rows: int = 0,
+    progress: Progress = no_progress,
+) -> tuple[Project, Dataset, tuple[str, ...]]:
+    """The same on files or a table that stay where they lie, with their rows and any notices."""
+    # Imported here, so that a project on a file loads none of the engines.
+    from scoredesk.jobs.engine_tables import open_rows, place_of, start_on_rows
+
+    keys = [wanted.group] if wanted.group else wanted.split.hash_by
+    rows = open_rows(*place_of(data, engine, sample_rows, keys), options, progress)
+    return start_on_rows(rows, progress), rows.dataset, rows.notices
 
 
 def start_on_frame(
@@ -202,6 +222,15 @@ def definition_from(
 
 def choose_split(
     project: Project, frame: pd.DataFrame, wanted: SplitChoices, spell: Spelling = as_keyword
+) -> Split:
+    names = tuple(column_named(name, list(frame.columns)) for name in wanted.hash_by)
+    if wanted.stratify and (names or project.split.hash_by):
+        raise ScoreDeskError("Samples that are drawn by a stable hash cannot be stratified.")
+    return _unhashed_split(project, frame, wanted, spell).hashed(names)
+
+
+def _unhashed_split(
+    project: Project, frame: pd.DataFrame, wanted: SplitChoices, spell: Spelling
 ) -> Split:
     starts = [read_start(day) for day in (wanted.validation_from, wanted.test_from)]
     marks = [wanted.validation_values, wanted.test_values]

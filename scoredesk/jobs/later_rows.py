@@ -28,7 +28,7 @@ from scoredesk.io.new_rows.dates import DateReader
 from scoredesk.io.tables.cells import counted
 from scoredesk.jobs.baselines import OwnRows
 from scoredesk.jobs.later_table import Batch, LaterTable
-from scoredesk.jobs.open import dataset_of, find_data
+from scoredesk.jobs.open import find_data
 from scoredesk.model.diagnostics import weighed
 from scoredesk.project.fitted_model import Term
 from scoredesk.project.freshness import current_model
@@ -165,7 +165,7 @@ class LaterReader:
                     f"{self._table.name} holds rows of the sealed test sample, and only the "
                     f"project's own data can tell which. {error}"
                 ) from error
-            dataset = dataset_of(found.frame)
+            dataset = found.dataset
         return sealed_among(project, dataset, marks, keys)
 
     def _notes(self) -> list[str]:

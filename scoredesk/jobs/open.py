@@ -24,20 +24,41 @@ from scoredesk.runtime.parallel import Progress, no_progress
 class Found:
     """A project and its rows. With a `problem`, there are none.
 
-    `recounted` is the project as it would be on these rows, if they are not its own.
+    `recounted` is the project as it would be on these rows, if they are not its own. `cause` is the
+    error behind a problem, where there was one.
     """
 
     project: Project
-    frame: pd.DataFrame = field(default_factory=pd.DataFrame)
+    dataset: Dataset = field(default_factory=lambda: dataset_of(pd.DataFrame()))
     notices: tuple[str, ...] = ()
     descriptions: Mapping[str, str] = field(default_factory=dict)
     problem: str = ""
     recounted: Project | None = None
+    cause: ScoreDeskError | None = None
 
 
-def open_data(project: Project) -> Dataset:
+def open_data(project: Project, progress: Progress = no_progress) -> Dataset:
     """The project's rows. Raises unless they are as they were when it was saved."""
-    return dataset_of(project_frame(project))
+    if project.data.engine is None:
+        return dataset_of(project_frame(project))
+    source, dataset, _ = _in_engine(project, data_path(project), progress)
+    if source.fingerprint != project.data.fingerprint:
+        raise ScoreDeskError(
+            f"{source.name} has changed since the project was saved. "
+            "Open the project in the window to recount its bins."
+        )
+    return dataset
+
+
+def _in_engine(
+    project: Project, path: Path | None, progress: Progress
+) -> tuple[DataSource, Dataset, tuple[str, ...]]:
+    # Imported here, so that a project on a file loads none of the engines.
+    from scoredesk.jobs.engine_tables import open_rows
+
+    assert project.data.engine is not None
+    rows = open_rows(project.data.engine, path, project.data.options, progress)
+    return rows.source, rows.dataset, rows.notices
 
 
 def dataset_of(frame: pd.DataFrame) -> Dataset:
@@ -51,29 +72,36 @@ def data_path(project: Project) -> Path | None:
 
 def find_data(project: Project, path: Path | None, progress: Progress = no_progress) -> Found:
     """The project with its data at `path`, or without data and with the reason."""
+    place, descriptions = project.data.engine, dict[str, str]()
+    on_server = place is not None and not place.embedded
     if path is None and not project.data.rows:
         return Found(project, problem="This card has been given no data.")
-    if path is None:
+    if path is None and not on_server:
         return Found(project, problem="This project's data was never saved.")
-    if not path.exists():
+    if path is not None and not path.exists():
         return Found(project, problem=f"The data is no longer at {path}.")
+    name = path or project.data.name
     try:
-        table, source = reopen_source(project, path, in_percent(progress))
+        if path is None or (place is not None and place.embedded):
+            source, dataset, notices = _in_engine(project, path, progress)
+        else:
+            table, source = reopen_source(project, path, in_percent(progress))
+            dataset, notices = dataset_of(table.frame), table.notices
+            descriptions = dict(table.descriptions)
     except AmbiguousFile as doubt:
-        return Found(project, problem=f"{path} has changed. {doubt.question}")
+        return Found(project, problem=f"{name} has changed. {doubt.question}")
     except ScoreDeskError as error:
-        return Found(project, problem=str(error))
+        return Found(project, problem=str(error), cause=error)
     if source.fingerprint == project.data.fingerprint:
         same = project if source == project.data else replace(project, data=source)
-        return Found(same, table.frame, (), table.descriptions)
+        return Found(same, dataset, (), descriptions)
     try:
-        recounted = on_changed_data(project, table.frame, source)
+        recounted = on_changed_data(project, dataset.frame, source)
         if not project.data.rows:
-            first = with_first_data(recounted, dataset_of(table.frame))
-            return Found(first, table.frame, table.notices, table.descriptions)
+            return Found(with_first_data(recounted, dataset), dataset, notices, descriptions)
     except ScoreDeskError as error:
-        return Found(project, problem=f"{path} does not fit this project. {error}")
-    return Found(project, table.frame, table.notices, table.descriptions, recounted=recounted)
+        return Found(project, problem=f"{name} does not fit this project. {error}")
+    return Found(project, dataset, notices, descriptions, recounted=recounted)
 
 
 def read_again(
@@ -84,7 +112,7 @@ def read_again(
     shared = before.columns.intersection(frame.columns)
     retyped = {name for name in shared if column_type(before[name]) is not column_type(frame[name])}
     project = _on_rows(project, frame, describe(table, path), retyped)
-    return Found(project, frame, table.notices, table.descriptions)
+    return Found(project, dataset_of(frame), table.notices, table.descriptions)
 
 
 def on_frame(project: Project, frame: pd.DataFrame) -> Project:

@@ -3,14 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.data.dataset import Dataset
 from scoredesk.io.project_file import ProjectFile, check_project_name
 from scoredesk.io.reject_table import with_rejects_beside
 from scoredesk.io.sources import with_data_beside
 from scoredesk.jobs.baselines import own_rows, with_baselines
-from scoredesk.jobs.open import dataset_of
 from scoredesk.project.settings import holds_work
 from scoredesk.project.state import Project
 
@@ -35,16 +33,14 @@ def file_to_replace(path: Path, how_to_force: str) -> ProjectFile:
 
 
 def save(
-    project: Project, frame: pd.DataFrame | None, file: ProjectFile, *, overwrite: bool = False
+    project: Project, dataset: Dataset | None, file: ProjectFile, *, overwrite: bool = False
 ) -> None:
-    """`frame` holds the project's rows, or is None where they are not at hand.
+    """`dataset` holds the project's rows, or is None where they are not at hand.
 
     Raises `ChangedOnDisk` rather than lose someone else's work, unless told to overwrite.
     """
     check_project_name(file.path)
-    if project.data.path is None and frame is not None:
-        project = with_data_beside(project, frame, file.path)
-    project = with_baselines(
-        project, own_rows(project, None if frame is None else dataset_of(frame))
-    )
+    if project.data.unsaved and dataset is not None:
+        project = with_data_beside(project, dataset.frame, file.path)
+    project = with_baselines(project, own_rows(project, dataset))
     file.save(with_rejects_beside(project, file.path), overwrite=overwrite)

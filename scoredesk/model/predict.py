@@ -1,7 +1,6 @@
 """A model's predictions, for any kind of target."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -50,5 +49,4 @@ def in_population(outcome: Outcome, training: Outcome, scaling: Scaling) -> Outc
     if rate is None or outcome.kind is not Kind.BINARY:
         return outcome
     factors = np.where(outcome.y == 1, rate / training.mean, (1 - rate) / (1 - training.mean))
-    weights = factors if outcome.weights is None else factors * outcome.weights
-    return replace(outcome, weights=weights)
+    return outcome.reweighted(factors)

@@ -36,6 +36,13 @@ def sampling_of(project: Project) -> Sampling:
     )
 
 
+def on_sample(project: Project) -> Project:
+    """For a job that takes the rows at hand to be all, and says so."""
+    if not project.data.sampled:
+        return project
+    return replace(project, data=replace(project.data, engine=None))
+
+
 def holds_work(project: Project) -> bool:
     """Whether it holds a model or a choice made by looking at the training rows.
 
@@ -146,6 +153,10 @@ def set_type(project: Project, name: str, column_type: ColumnType) -> Project:
 
 
 def set_split(project: Project, split: Split) -> Project:
+    """Lots that were drawn by a stable hash go on being so, by the same columns unless told."""
+    split = split.hashed(split.hash_by or project.split.hash_by)
+    for name in split.hash_by:
+        _check_raw(project, name, "draw the samples")
     if split == project.split:
         return project
     if split.column is not None:
@@ -198,7 +209,9 @@ def set_binning(project: Project, name: str, binning: Binning) -> Project:
     """Adopt bins, together with the method that made them."""
     own = None if binning.method == project.method else binning.method
     binning = binning.in_place_of(project.variable(name).binning)
-    variable = replace(project.variable(name), binning=binning, method=own, stale=False, failure="")
+    variable = replace(
+        project.variable(name), binning=binning, method=own, stale=binning.rough, failure=""
+    )
     return project.with_variables({name: variable})
 
 

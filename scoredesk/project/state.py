@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
+from pathlib import PurePath
 
 from scoredesk.core.binning import Binning
 from scoredesk.core.bins import Bins
@@ -19,6 +20,7 @@ from scoredesk.core.reasons import ReasonCodes
 from scoredesk.core.samples import Sample, Split, SplitBy
 from scoredesk.core.target import Target
 from scoredesk.project.document import Document
+from scoredesk.project.engine_table import EngineTable
 from scoredesk.project.fitted_model import FitInputs, Model
 from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.input_schema import ColumnSchema, InputRule, input_rule
@@ -57,6 +59,7 @@ class DataSource:
     """`path` is absolute in memory and relative in the file; None for data that has no file.
 
     `schema` says how each column was read. A project of format version 1 has none.
+    With an `engine`, the rows stay where they lie: in the files at `path`, or in a database.
     """
 
     path: str | None
@@ -64,6 +67,30 @@ class DataSource:
     rows: int
     options: ReadOptions = field(default_factory=ReadOptions)
     schema: dict[str, ColumnSchema] = field(default_factory=dict)
+    engine: EngineTable | None = None
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether the rows lie nowhere but in memory."""
+        return self.path is None and self.engine is None
+
+    @property
+    def sampled(self) -> bool:
+        """Whether only a sample of the rows is at hand, and an engine counts the rest."""
+        return self.engine is not None and self.rows > self.engine.sample_rows
+
+    def drawable(self, split: Split) -> Split:
+        """An engine can draw lots only by a stable hash."""
+        if self.engine is None or not self.sampled or split.hash_by:
+            return split
+        return split.hashed(self.engine.sample_by)
+
+    @property
+    def name(self) -> str:
+        """That of the file or the table; empty for rows that have neither."""
+        if self.path is not None:
+            return PurePath(self.path).name
+        return "" if self.engine is None else ".".join(self.engine.table)
 
     def input_rule(self, name: str, bins: Bins) -> InputRule:
         return input_rule(self.schema.get(name), bins)
@@ -101,6 +128,11 @@ class Variable:
     @property
     def hand_edited(self) -> bool:
         return self.binning is not None and self.binning.hand_work
+
+    @property
+    def edges(self) -> tuple[float, ...]:
+        """Its cuts and pins, at which its rows must be counted apart."""
+        return (*(self.binning.bins.cuts if self.binning else ()), *self.pins)
 
     @property
     def current(self) -> Binning | None:

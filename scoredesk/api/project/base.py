@@ -30,7 +30,8 @@ class Rows:
     dataset: Dataset | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rows_of, (None if self.dataset is None else self.dataset.frame,)
+        """An engine's rows are opened again when they are needed."""
+        return _rows_of, (self.dataset.frame if type(self.dataset) is Dataset else None,)
 
 
 def _rows_of(frame: pd.DataFrame | None) -> Rows:
@@ -115,10 +116,8 @@ class ProjectBase:
         file = self.file if path is None else self._file_at(as_path(path), overwrite)
         if file is None:
             raise ScoreDeskError("This project has no file yet: give `save` a path.")
-        dataset = self._rows.dataset
-        frame = None if dataset is None else dataset.frame
         try:
-            save(self._on_record, frame, file, overwrite=overwrite)
+            save(self._on_record, self._rows.dataset, file, overwrite=overwrite)
         except ChangedOnDisk as error:
             raise ChangedOnDisk(f"{error} Choose another name, or add {_HOW_TO_FORCE}.") from error
         self._written[file.path.resolve()] = file

@@ -204,9 +204,11 @@ class SetUpEdits(Population):
         if data is not None and not is_location(data):
             refuse_unused(reading, "the table has been read already")
             frame = as_project_rows(data)
-            project = on_frame(self.project, frame)
+            project, dataset = on_frame(self.project, frame), dataset_of(frame)
         else:
             path = data_path(self.project) if data is None else as_path(data)
+            if self.project.data.engine is not None:
+                refuse_unused(reading, "an engine reads the rows as it did before")
             if reading and path is not None:
                 table = load_table(path, ReadOptions.given(reading))
                 before = self._rows.dataset.frame if self._rows.dataset else pd.DataFrame()
@@ -216,8 +218,8 @@ class SetUpEdits(Population):
             if found.problem:
                 raise ScoreDeskError(found.problem)
             warn_of(found.notices)
-            project, frame = found.recounted or found.project, found.frame
-        return replace(self, _rows=Rows(dataset_of(frame)))._edited("recount", project, reason)
+            project, dataset = found.recounted or found.project, found.dataset
+        return replace(self, _rows=Rows(dataset))._edited("recount", project, reason)
 
     def _warn_of_lost_bins(self, retyped: state.Project, names: list[str]) -> None:
         before, after = self.project.variables, retyped.variables
@@ -231,6 +233,7 @@ SPLIT_KEYWORDS = (
     "split",
     "seed",
     "stratify",
+    "hash_by",
     "split_by",
     "validation_from",
     "test_from",
@@ -258,4 +261,5 @@ def take_split_choices(keywords: dict[str, Any]) -> SplitChoices:
         test_from=days[1],
         validation_values=tuple(marks[0]),
         test_values=tuple(marks[1]),
+        hash_by=tuple(column_names(keywords.pop("hash_by", ()))),
     )

@@ -42,11 +42,7 @@ class SqlSteps:
         for one in in_order(self.names):
             reached[one] = max((reached[part] for part in one.operands), default=0)
             if one in self.names:
-                value = self._spelt(one)
-                # SQL Server and Oracle cannot hold a truth.
-                if one.kind is Kind.TEST:
-                    value = case([(value, "1")], "0")
-                stages[reached[one]][self.names[one]] = value
+                stages[reached[one]][self.names[one]] = self.as_value(one)
                 reached[one] += 1
         most = self.forms.most_stages
         if most is not None and stages and len(stages) + after > most:
@@ -58,6 +54,10 @@ class SqlSteps:
                 f"{len(stages) + after} stages, one after another, and a query can have {most}."
             )
         return [stages[at] for at in sorted(stages)]
+
+    def as_value(self, one: Step) -> str:
+        """What its name stands for. SQL Server and Oracle cannot hold a truth."""
+        return case([(self._spelt(one), "1")], "0") if one.kind is Kind.TEST else self._spelt(one)
 
     def written(self, one: Step) -> str:
         """As it may stand anywhere, even as an operand."""

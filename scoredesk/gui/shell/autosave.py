@@ -106,7 +106,7 @@ class Autosave(QObject):
         self.tasks.start(
             "project", "", lambda _: recovery.keep(project, file), self._done, self._failed
         )
-        if first and project.data.path is None and session.has_data:
+        if first and project.data.unsaved and session.has_data:
             frame = session.dataset.frame
             self.tasks.start(
                 "data", "", lambda _: recovery.keep_data(project, frame), id, self._failed

@@ -240,12 +240,12 @@ class Files:
         assert workspace is not None
         workspace.current.finish_typing()
         session, project = workspace.session, workspace.session.project
-        frame = session.dataset.frame if session.has_data else None
+        dataset = session.dataset if session.has_data else None
 
         def job(progress: Progress) -> None:
             with self._one_save_at_a_time:
                 progress(0, 0)  # a later save may have overtaken this one
-                save(project, frame, file, overwrite=overwrite)
+                save(project, dataset, file, overwrite=overwrite)
 
         def done(_: None) -> None:
             remember(file.path)

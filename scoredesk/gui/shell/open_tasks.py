@@ -42,7 +42,7 @@ class Opened(Found):
 
     def session(self) -> Session:
         notices = (*self.notices, *_plugin_notices(self.project, self.registry))
-        session = Session(self.project, dataset_of(self.frame), self.registry, None, notices)
+        session = Session(self.project, self.dataset, self.registry, None, notices)
         session.descriptions, session.data_problem = self.descriptions, self.problem
         return session
 
@@ -60,7 +60,7 @@ def read_data(origin: Path | bytes, options: ReadOptions, progress: Progress) ->
 
 def start_project(table: DataTable, path: Path | None, progress: Progress) -> Opened:
     project = start_on_table(table, path, progress)
-    return Opened(project, table.frame, table.notices, table.descriptions)
+    return Opened(project, dataset_of(table.frame), table.notices, table.descriptions)
 
 
 def open_data(project: Project, path: Path | None, progress: Progress) -> Opened:
@@ -76,7 +76,7 @@ def open_again(
 def recover(recovery: Recovery, progress: Progress) -> Opened:
     project, frame = recovery.load()
     if frame is not None:
-        return Opened(project, frame)
+        return Opened(project, dataset_of(frame))
     return open_data(project, data_path(project), progress)
 
 

@@ -55,8 +55,13 @@ def open_batches(path: Path, options: ReadOptions) -> Batches:
     return replace(found, parts=parts())
 
 
-def _open(path: Path, options: ReadOptions) -> Batches:
+def is_text_file(path: Path) -> bool:
+    """By its name, as loans.csv and loans.csv.gz are."""
     *_, inner, suffix = ["", "", *map(str.lower, path.suffixes)]
+    return (inner if suffix in archives.STREAMS else suffix) in TEXT_SUFFIXES
+
+
+def _open(path: Path, options: ReadOptions) -> Batches:
     if path.is_dir():
         return _parquet(columnar.parts_in(path), options)
     if path.is_file():
@@ -64,10 +69,9 @@ def _open(path: Path, options: ReadOptions) -> Batches:
             start = file.read(formats.START)
         if start.startswith(b"PAR1"):
             return _parquet([columnar.Part(opener(path))], options)
-        text = (inner if suffix in archives.STREAMS else suffix) in TEXT_SUFFIXES
         other = start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or arff.START.match(start)
-        if text and start and not other:
-            return _delimited(path, suffix, options)
+        if is_text_file(path) and start and not other:
+            return _delimited(path, path.suffix.lower(), options)
     cells = formats.read_cells(path, options)
     rows, step = len(cells.columns[0]), _rows_at_once(len(cells.columns))
     parts = (

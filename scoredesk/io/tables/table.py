@@ -119,13 +119,13 @@ def load_table(
     pasted = isinstance(origin, bytes)
     with naming_faults("the pasted text" if pasted else os.fspath(origin)):
         source = origin if isinstance(origin, bytes) else Path(origin).expanduser()
-        table = _clean(read_cells(source, options, within(watch, 0, 0.7)), within(watch, 0.7, 1))
+        table = table_of(read_cells(source, options, within(watch, 0, 0.7)), within(watch, 0.7, 1))
     if options.header_row is None and table.options.header_row == 0:
         return replace(table, notices=(_NO_HEADER, *table.notices))
     return table
 
 
-def _clean(cells: Cells, watch: Watch) -> DataTable:
+def table_of(cells: Cells, watch: Watch) -> DataTable:
     """Uses up `cells`: each column is let go once it is read, which halves the peak memory."""
     if not cells.columns or not len(cells.columns[0]):
         raise ScoreDeskError("It has no rows of data.")

@@ -1,0 +1,1 @@
+"""Counting rows where they lie: in files that DuckDB reads, in PostgreSQL, or in Spark."""

@@ -1,0 +1,175 @@
+"""Parquet and CSV files, read by DuckDB within this process."""
+
+import glob
+import shutil
+import tempfile
+import weakref
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet
+
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.engines.engine import Engine, EngineError, Stored, TableChanged, TableName, Work
+from scoredesk.engines.phrases import PHRASES
+from scoredesk.io.new_rows.batches import is_text_file, open_batches
+from scoredesk.io.tables import columnar
+from scoredesk.io.tables.cells import Watch, opener, within
+from scoredesk.io.tables.formats import naming_faults
+from scoredesk.project.read_options import ReadOptions
+from scoredesk.runtime.parallel import Progress, no_progress
+
+_SETTINGS = {
+    "autoinstall_known_extensions": "false",
+    "autoload_known_extensions": "false",
+    # Beyond this it works on disk. Its cache would fill all of it with the files themselves.
+    "memory_limit": "1GB",
+    "enable_external_file_cache": "false",
+}
+_STORED = {
+    **dict.fromkeys(("TINYINT", "SMALLINT", "INTEGER", "BIGINT"), Stored.WHOLE),
+    **dict.fromkeys(("UTINYINT", "USMALLINT", "UINTEGER", "UBIGINT"), Stored.WHOLE),
+    **dict.fromkeys(("DOUBLE", "DECIMAL", "HUGEINT"), Stored.NUMBER),
+    **dict.fromkeys(("DATE", "TIMESTAMP"), Stored.DATE),
+    "FLOAT": Stored.FLOAT32,
+    "BOOLEAN": Stored.TRUTH,
+}
+
+
+class DuckDbFiles(Engine):
+    """A file or a folder as one table. `options` are as they were worked out from its text.
+
+    Text is read once, as ScoreDesk reads it, into a temporary Parquet file that each scan uses.
+    """
+
+    dialect = "duckdb"
+
+    def __init__(self, path: Path, options: ReadOptions, watch: Watch) -> None:
+        super().__init__()
+        self.options, self.notices = options, tuple[str, ...]()
+        self._folder = Path(tempfile.mkdtemp(prefix="scoredesk-"))
+        self.close = weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
+        with naming_faults(path):
+            texts = _text_files(path)
+            parts = [] if texts else _parquet_parts(path)
+            names = [] if texts else columnar.stream_parquet(parts, options)[0].names
+        if texts:
+            self._files = [self._folder / "rows.parquet"]
+            self._headers = self._copy_out(texts, watch)
+        else:
+            self._files = [path / part.name if part.name else path for part in parts]
+            self._headers = names
+        self._partitioned = any(part.keys for part in parts)
+        self._stamps = self._stamp()
+        self._database = duckdb.connect(
+            config={**_SETTINGS, "temp_directory": str(self._folder / "work")}
+        )
+        folders = [path, self._folder]
+        self._database.execute(
+            f"SET GLOBAL TimeZone = 'UTC'; SET allowed_directories = {_listed(folders)};"
+            f"SET allowed_paths = {_listed([*self._files, *map(_escaped, self._files)])};"
+            "SET enable_external_access = false"
+        )
+
+    def _copy_out(self, files: Sequence[Path], watch: Watch) -> list[str]:
+        first = open_batches(files[0], self.options)
+        self.options, self.notices, names = first.options, first.notices, first.names
+        schema = pa.schema([(name, pa.string()) for name in names])
+        with pyarrow.parquet.ParquetWriter(self._files[0], schema, write_statistics=False) as copy:
+            for at, file in enumerate(files):
+                batches = (
+                    open_batches(file, replace(first.options, header_row=None)) if at else first
+                )
+                if set(batches.names) != set(names):
+                    raise ScoreDeskError(f"{file.name} has other columns than {files[0].name}.")
+                for columns, share in batches.parts:
+                    rows = pa.table(columns, batches.names).select(names).cast(schema)
+                    copy.write_table(_without_empty_rows(rows))
+                    within(watch, at / len(files), (at + 1) / len(files))(share)
+        return names
+
+    def _stamp(self) -> list[tuple[int, int] | None]:
+        found = (file.stat() if file.exists() else None for file in self._files)
+        return [one and (one.st_size, one.st_mtime_ns) for one in found]
+
+    def tables(self, progress: Progress = no_progress) -> list[TableName]:
+        return [()]
+
+    def source(self, table: TableName) -> str:
+        return (
+            f"read_parquet({_listed(list(map(_escaped, self._files)))}, union_by_name = true, "
+            f"binary_as_string = true, hive_partitioning = {self._partitioned}"
+            f"{', hive_types_autocast = false' if self._partitioned else ''})"
+        )
+
+    def columns(self, table: TableName, progress: Progress = no_progress) -> dict[str, Stored]:
+        if len({name.casefold() for name in self._headers}) < len(self._headers):
+            raise ScoreDeskError("DuckDB cannot tell apart names that differ only in letter case.")
+        listed = ", ".join(map(PHRASES[self.dialect].name, self._headers))
+        kinds = self.fetch(f"DESCRIBE SELECT {listed} FROM {self.source(table)}", progress)
+        return {
+            name: _STORED.get(kind.split("(")[0].split("_")[0].split()[0], Stored.TEXT)
+            for name, kind in zip(self._headers, kinds["column_type"].to_pylist(), strict=True)
+        }
+
+    def reading(self, sql: str) -> Work:
+        if self._stamp() != self._stamps:
+            raise TableChanged(
+                "The files have changed since they were opened. Open them again to recount."
+            )
+        cursor = self._database.cursor()
+
+        def run() -> pa.Table:
+            try:
+                cursor.execute(
+                    "SET enable_progress_bar = true; SET enable_progress_bar_print = false"
+                )
+                return cursor.sql(sql).to_arrow_table()
+            except duckdb.Error as error:
+                raise EngineError(f"DuckDB failed: {str(error).splitlines()[0]}") from error
+
+        def share() -> float | None:
+            percent = cursor.query_progress()
+            return percent / 100 if percent >= 0 else None
+
+        return Work(run, cursor.interrupt, share)
+
+
+def _text_files(path: Path) -> list[Path]:
+    if not path.exists():
+        raise ScoreDeskError("There is no such file.")
+    files = sorted(path.rglob("*")) if path.is_dir() else [path]
+    seen = (one for one in files if one == path or not one.name.startswith((".", "_")))
+    return [one for one in seen if one.is_file() and is_text_file(one)]
+
+
+def _parquet_parts(path: Path) -> list[columnar.Part]:
+    if path.is_dir():
+        return columnar.parts_in(path)
+    with path.open("rb") as file:
+        if file.read(4) != b"PAR1":
+            raise ScoreDeskError("DuckDB counts only Parquet and CSV files: save it as one.")
+    return [columnar.Part(opener(path))]
+
+
+def _without_empty_rows(rows: pa.Table) -> pa.Table:
+    def empty(column: pa.ChunkedArray) -> pa.ChunkedArray:
+        return pc.equal(column, "").fill_null(True)
+
+    if not pc.any(empty(rows.column(0))).as_py():
+        return rows
+    return rows.filter(pc.invert(reduce(pc.and_, map(empty, rows.columns))))
+
+
+def _escaped(path: Path) -> Path:
+    """DuckDB takes each name for a pattern."""
+    return Path(glob.escape(str(path)))
+
+
+def _listed(paths: Sequence[Path]) -> str:
+    return f"[{', '.join(PHRASES['duckdb'].literal(str(path)) for path in paths)}]"
