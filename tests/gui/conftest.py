@@ -7,6 +7,7 @@ from scoredesk.gui.shell.window import MainWindow
 from scoredesk.gui.tasks import wait_for_threads
 from scoredesk.gui.widgets import theme
 from tests.gui.analyst import Analyst
+from tests.gui.server import server  # noqa: F401
 
 
 @pytest.fixture

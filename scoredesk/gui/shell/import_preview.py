@@ -10,10 +10,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from scoredesk.core.errors import ScoreDeskError
-from scoredesk.gui.shell.import_preview_parts import FirstRows, OptionsForm, TypesTable
+from scoredesk.gui.shell.import_preview_parts import OptionsForm, TypesTable
 from scoredesk.gui.shell.open_tasks import Read, read_data
 from scoredesk.gui.tasks import Tasks
 from scoredesk.gui.widgets.banner import Banner
+from scoredesk.gui.widgets.first_rows import FirstRows
 from scoredesk.gui.widgets.layout import (
     STRETCH,
     ElidedLabel,

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from PySide6.QtWidgets import QAbstractItemView, QWidget
+from PySide6.QtWidgets import QWidget
 
-from scoredesk.gui.pages.data.cells import ChoosingTable, cell_text
+from scoredesk.gui.pages.data.cells import ChoosingTable
 from scoredesk.gui.widgets.fields import Choice, Number
+from scoredesk.gui.widgets.first_rows import ROWS_SHOWN, cell_text
 from scoredesk.gui.widgets.layout import ElidedLabel, form
-from scoredesk.gui.widgets.table import Field, Index, TableView
+from scoredesk.gui.widgets.table import Field, Index
 from scoredesk.io import tables
 from scoredesk.project.read_options import EXPLANATIONS, TYPE_OPTIONS, ReadOptions
 
-_ROWS_SHOWN = 200
 _COLUMNS_SAMPLED = 200
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -126,7 +126,7 @@ class OptionsForm(QWidget):
 
 def _beyond_ascii(frame: pd.DataFrame) -> list[str]:
     """The first few names and cells that a wrong encoding would garble."""
-    head = frame.iloc[:_ROWS_SHOWN, :_COLUMNS_SAMPLED].select_dtypes(exclude="number")
+    head = frame.iloc[:ROWS_SHOWN, :_COLUMNS_SAMPLED].select_dtypes(exclude="number")
     texts = dict.fromkeys(map(str, [*frame.columns, *head.to_numpy().ravel()]))
     return [text for text in texts if not text.isascii()][:4]
 
@@ -141,7 +141,7 @@ class TypesTable(ChoosingTable):
 
     def show_table(self, frame: pd.DataFrame, options: ReadOptions) -> None:
         self._chosen = {name: kind for kind in TYPE_OPTIONS for name in getattr(options, kind)}
-        head = frame.head(_ROWS_SHOWN)
+        head = frame.head(ROWS_SHOWN)
 
         def first_values(name: str) -> str:
             return ", ".join(map(cell_text, head[name].dropna().drop_duplicates().head(8)))
@@ -163,20 +163,3 @@ class TypesTable(ChoosingTable):
         if index.column() == 1:
             chosen = self._chosen.get(self.source.items[index.row()])
             self.show_menu(index, _TYPES, [chosen], partial(self._retype, names))
-
-
-class FirstRows(TableView):
-    def __init__(self) -> None:
-        super().__init__("First rows")
-        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.setAlternatingRowColors(True)
-
-    def show_table(self, frame: pd.DataFrame) -> None:
-        def cell(column: int, row: int) -> str:
-            return cell_text(frame.iat[row, column])
-
-        fields = [
-            Field(str(name), partial(cell, at), 12, kind.kind in "iuf")
-            for at, (name, kind) in enumerate(frame.dtypes.items())
-        ]
-        self.show_rows(fields, range(min(len(frame), _ROWS_SHOWN)))

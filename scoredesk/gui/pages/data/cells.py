@@ -3,19 +3,11 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-import pandas as pd
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu
 
-from scoredesk.core.values import level_name
 from scoredesk.gui.widgets.table import Index, TableView
-
-
-def cell_text(value: Any) -> str:
-    if isinstance(value, float):
-        value = float(f"{value:.15g}")  # as a spreadsheet shows it: 17.3, not 17.299999999999997
-    return "" if pd.isna(value) is True else level_name(value)[:500]
 
 
 class ChoosingTable(TableView):

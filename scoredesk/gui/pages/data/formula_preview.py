@@ -12,7 +12,7 @@ from scoredesk.binning.formula_preview import FormulaPreview
 from scoredesk.core.bin_stats import STRENGTH_NAMES
 from scoredesk.core.binning import Binning
 from scoredesk.core.target import Kind
-from scoredesk.gui.pages.data.cells import cell_text
+from scoredesk.gui.widgets.first_rows import cell_text
 from scoredesk.gui.widgets.layout import ElidedLabel, card, column, label, plain_tip, row, splitter
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.project.state import Project

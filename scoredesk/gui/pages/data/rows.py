@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QAbstractItemView
 
 from scoredesk.core.arrays import Ints
 from scoredesk.gui.computed import Computed
-from scoredesk.gui.pages.data.cells import cell_text
 from scoredesk.gui.session import Session
+from scoredesk.gui.widgets.first_rows import cell_text
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.io.tables.own_copy import stored
 from scoredesk.project.formulas import meanings
