@@ -96,9 +96,9 @@ def count_calibration(groups: Ints, size: int, outcome: Outcome, predicted: Floa
 
 def group_totals(groups: Ints, size: int, outcome: Outcome, predicted: Floats) -> Floats:
     """A column for each group, of the totals that `of_totals` reads. Columns can be added up."""
-    weights = np.ones(len(groups)) if outcome.weights is None else outcome.weights
-    bad, good = weights * outcome.y, weights * (1 - outcome.y)
-    lines = (None, bad, good, weights * predicted, bad * weights, good * weights)
+    weights, squares, y = outcome.each_weight, outcome.squared_weights, outcome.y
+    bad, good = weights * y, weights * (1 - y)
+    lines = (outcome.counts, bad, good, weights * predicted, squares * y, squares * (1 - y))
     return np.array([np.bincount(groups, line, size) for line in lines], dtype=np.float64)
 
 

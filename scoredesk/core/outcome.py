@@ -74,6 +74,11 @@ class Outcome:
         return (self.weights if self.counts is None else self.squares) is not None
 
     @property
+    def each_weight(self) -> Floats:
+        """The `weights`, or ones."""
+        return np.ones(len(self.y)) if self.weights is None else self.weights
+
+    @property
     def squared_weights(self) -> Floats:
         """For each entry, the sum over its rows."""
         if self.counts is not None:

@@ -36,6 +36,7 @@ from scoredesk.runtime.parallel import Progress, no_progress
 
 _CACHE_CELLS = 2_000_000
 _CACHE_BYTES = 1 << 30
+_BINNED_COLUMNS, _BINNED_CELLS = 200, 100_000_000
 
 
 def assignment_key(project: Project) -> Hashable:
@@ -76,6 +77,7 @@ class Dataset:
     _totals: OrderedDict[Hashable, CumulativeCounts] = field(
         default_factory=OrderedDict, init=False
     )
+    _bin_numbers: OrderedDict[Hashable, Ints] = field(default_factory=OrderedDict, init=False)
     _categories: dict[str, Values] = field(default_factory=dict, init=False)
     _rejects: Latest[Rejects] = field(default_factory=Latest, init=False)
     _inferred: Latest[InferredRows] = field(default_factory=Latest, init=False)
@@ -138,8 +140,17 @@ class Dataset:
         return self.values_in(project, name, numeric=numeric).take(self.counted_rows(project))
 
     def bin_numbers(self, project: Project, key: ByBin) -> Ints:
-        """For each row of the project's `SampleAssignment`."""
-        return key.bins.assign(self.predictor(project, key.name))
+        """For each row of the project's `SampleAssignment`. Many jobs ask for a model's in turn."""
+        counts = project.weight if project.weight_kind is WeightKind.COUNTS else None
+        name = key, project.variables[key.name].type, meaning(project, key.name), counts
+        if (kept := self._bin_numbers.get(name)) is not None:
+            return kept.astype(np.int64)
+        found = key.bins.assign(self.predictor(project, key.name))
+        with self._lock:
+            self._bin_numbers[name] = found.astype(np.min_scalar_type(key.bins.size))
+            if len(self._bin_numbers) > min(_BINNED_COLUMNS, _BINNED_CELLS // (len(found) + 1)):
+                self._bin_numbers.popitem(last=False)
+        return found
 
     def sums(self, project: Project, key: ByScore) -> Floats:
         """Of shape (rows of the project's `SampleAssignment`, the key's lines)."""

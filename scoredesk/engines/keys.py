@@ -117,6 +117,7 @@ def _sum(columns: Columns, key: ByScore, figures: Sequence[Floats], line: int) -
 
 def _step(sampled: Floats, most: int) -> float:
     """The finest at which the sample fills no more than so many steps."""
+    sampled = np.nan_to_num(sampled, nan=np.nanmax(sampled, initial=0))  # rows without a score
     step = float(np.ptp(sampled)) or 1.0
     for _ in range(_HALVINGS):
         keys = np.zeros(len(sampled), np.uint64)

@@ -125,12 +125,22 @@ class Cutoffs:
         return Decision(cutoff, *rates, bads_declined, goods_declined, profit, each, rows)
 
 
-def count_cutoffs(scores: Floats, events: Floats, weights: Floats | None, sign: int = 1) -> Cutoffs:
-    """`sign` is that of the scores' `Scaling`."""
+def count_cutoffs(
+    scores: Floats,
+    events: Floats,
+    weights: Floats | None,
+    sign: int = 1,
+    counts: Floats | None = None,
+) -> Cutoffs:
+    """`sign` is that of the scores' `Scaling`, and `counts` are those of an `Outcome`."""
     values, places = np.unique(sign * scores, return_inverse=True)
     goods, bads = (y if weights is None else y * weights for y in (1 - events, events))
-    goods, bads, rows = (_totals(places, line, len(values)) for line in (goods, bads, None))
+    goods, bads, rows = (_totals(places, line, len(values)) for line in (goods, bads, counts))
     return Cutoffs(sign * values + 0.0, goods, bads, rows, sign)
+
+
+def cutoffs_of(scores: Floats, outcome: Outcome, sign: int = 1) -> Cutoffs:
+    return count_cutoffs(scores, outcome.y, outcome.weights, sign, outcome.counts)
 
 
 def without_outcome(outcome: Outcome) -> Ints:
@@ -139,12 +149,11 @@ def without_outcome(outcome: Outcome) -> Ints:
     return np.flatnonzero(unknown if outcome.weights is None else unknown & (outcome.weights > 0))
 
 
-def band_figures(
-    bands: Ints, size: int, events: Floats, predicted: Floats, weights: Floats
-) -> BandFigures:
+def band_figures(bands: Ints, size: int, outcome: Outcome, predicted: Floats) -> BandFigures:
+    weights = outcome.each_weight
     rows, weight, bads, expected = (
         _totals(bands, line, size)
-        for line in (None, weights, weights * events, weights * predicted)
+        for line in (outcome.counts, weights, weights * outcome.y, weights * predicted)
     )
     return BandFigures(
         rows, ratio(weight, weight.sum()), ratio(bads, weight), ratio(expected, weight), weight

@@ -157,10 +157,7 @@ class Scores:
         row = int(self.unscored.argmax())
         for one, bins in zip(self.card.characteristics, self.bins, strict=True):
             if math.isnan(one.points[bins[row]]):
-                raise ScoreDeskError(
-                    f"The card gives no score where {one.name!r} is {one.bins.label(bins[row])}. "
-                    "Import it again and say what such values get, or exclude those rows."
-                )
+                raise no_score_for(one, bins[row])
 
     def points(self, index: int) -> Floats:
         """Each row's points from one characteristic."""
@@ -201,6 +198,13 @@ class Scores:
             found[:, place] = np.where(lost[rows, worst] > 0, worst, -1)
             lost[rows, worst] = 0
         return found
+
+
+def no_score_for(one: Characteristic, at: int) -> ScoreDeskError:
+    return ScoreDeskError(
+        f"The card gives no score where {one.name!r} is {one.bins.label(at)}. "
+        "Import it again and say what such values get, or exclude those rows."
+    )
 
 
 def make_scorecard(model: Model, scaling: Scaling) -> Scorecard:

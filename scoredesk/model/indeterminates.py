@@ -7,6 +7,8 @@ from enum import StrEnum
 import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints, ratio
+from scoredesk.core.outcome import Outcome
+from scoredesk.core.stability import spread_of
 
 
 class Standing(StrEnum):
@@ -77,7 +79,7 @@ class Indeterminates:
         return f"{scored}, beyond {nearer}. They may belong in that class."
 
 
-def place(bands: Ints, size: int, scores: Floats | None, weights: Floats) -> Placing:
-    mean = None if scores is None else float(np.average(scores, weights=weights))
-    weight = np.bincount(bands, weights, size).astype(np.float64)
-    return Placing(mean, np.bincount(bands, minlength=size), weight)
+def place(bands: Ints, size: int, scores: Floats | None, outcome: Outcome) -> Placing:
+    mean = None if scores is None else float(np.average(scores, weights=outcome.weights))
+    counted = spread_of(bands, size, outcome)
+    return Placing(mean, counted.rows.round().astype(np.int64), counted.weight)

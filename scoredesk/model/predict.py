@@ -28,6 +28,11 @@ def predict_bins(model: Model, bins: Iterable[Ints], rows: int) -> Floats:
     linear = np.tile([intercept.value for intercept in model.intercepts], (rows, 1))
     for term, found in zip(model.terms, bins, strict=True):
         linear += term.effects.T.take(found, axis=0)
+    return from_linear(model, linear)
+
+
+def from_linear(model: Model, linear: Floats) -> Floats:
+    """As `predict`, from each row's sums of an intercept and its bins' effects."""
     if model.kind is Kind.MULTICLASS:
         return np.asarray(softmax(linear, axis=1))
     logistic = model.kind is Kind.BINARY or model.fractional

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoredesk.core.arrays import Floats
+from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
@@ -84,7 +84,7 @@ def count_baseline(
 ) -> Baseline:
     yardstick, assignment = Yardstick(project, dataset, progress), dataset.assignment(project)
     model, card, rows = yardstick.model, yardstick.card, assignment.training_rows
-    scored = score_rows(model, card, yardstick.training.bins, yardstick.outcome.take(rows))
+    scored = _scored(project, yardstick, assignment.rows(Sample.TRAINING))
     bands, *bins = yardstick.expected
     weights = scored.weights
 
@@ -129,12 +129,17 @@ def _held_out(project: Project, dataset: Dataset, yardstick: Yardstick) -> HeldO
     if model.inherited or not samples:
         return None
     rows = np.concatenate([assignment.rows(one) for one in samples])
-    scored = score_rows(model, card, yardstick.own(rows).bins, yardstick.outcome.take(rows))
+    scored = _scored(project, yardstick, rows)
     power = power_of(scored, project.scaling.sign)
     limited = power.get(POWER[model.kind])
     if limited is None or limited.error is None or limited.value <= 0:
         return None
     return HeldOut(len(rows), power, *(_distribution(scored) if card else ((), (), ())))
+
+
+def _scored(project: Project, yardstick: Yardstick, rows: Ints) -> Scored:
+    bins = [yardstick.rows.bin_numbers(project, key)[rows] for key in yardstick.scorer.bins]
+    return score_rows(yardstick.model, yardstick.card, bins, yardstick.own(rows).outcome)
 
 
 def with_baseline(project: Project, baseline: Baseline) -> Project:

@@ -1,0 +1,111 @@
+"""A model's scores for all the rows. Every job asks by these keys, so they share a scan."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from scoredesk.core.arrays import Bools, Floats, Ints
+from scoredesk.core.model_settings import Scaling
+from scoredesk.core.outcome import Outcome
+from scoredesk.core.target import Kind
+from scoredesk.data.dataset import Dataset
+from scoredesk.data.groupings import ByBin, ByScore
+from scoredesk.model.card import Scorecard, make_scorecard, no_score_for
+from scoredesk.model.predict import from_linear, in_population
+from scoredesk.project.fitted_model import Model
+from scoredesk.project.freshness import current_model
+from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
+
+# A card with more possible scores, for its many decimals, is counted in steps.
+_MOST_SCORES, _CARD_STEPS = 200_000, 50_000
+_CLASS_STEPS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """Its methods take a dataset that is `condensed` by its `key`, and answer for each entry."""
+
+    model: Model
+    scaling: Scaling
+
+    @classmethod
+    def of(cls, project: Project) -> "Scorer":
+        return cls(current_model(project), project.scaling)
+
+    @cached_property
+    def card(self) -> Scorecard | None:
+        has_card = self.model.kind is Kind.BINARY and self.model.terms
+        return make_scorecard(self.model, self.scaling) if has_card else None
+
+    @cached_property
+    def bins(self) -> tuple[ByBin, ...]:
+        return tuple(ByBin(term.name, term.bins) for term in self.model.terms)
+
+    @cached_property
+    def key(self) -> ByScore:
+        model, card = self.model, self.card
+        if card is None:
+            effects = tuple(tuple(map(tuple, term.effects.tolist())) for term in model.terms)
+            key = ByScore(self.bins, effects, tuple(one.value for one in model.intercepts))
+            return replace(key, steps=_CLASS_STEPS) if model.classes else key
+        # A NaN equals only itself, so equal keys must hold the very same one.
+        points = tuple(
+            (tuple(math.nan if math.isnan(each) else each for each in one.points),)
+            for one in card.characteristics
+        )
+        (low, high), decimals = card.range, self.scaling.decimals
+        few = (high - low) * 10**decimals <= _MOST_SCORES
+        return ByScore(
+            self.bins, points, (card.base_points,), decimals if few else None, _CARD_STEPS
+        )
+
+    def scores(self, project: Project, rows: Dataset) -> Floats:
+        """The card's score, NaN where it gives none; or the amount; or the likeliest class."""
+        if self.card:
+            return rows.sums(project, self.key)[:, 0].round(self.scaling.decimals)
+        predicted = self.predicted(project, rows)
+        return predicted.argmax(axis=1).astype(np.float64) if self.model.classes else predicted
+
+    def predicted(self, project: Project, rows: Dataset) -> Floats:
+        """The event's probability as scoring gives it, each class's probability, or the amount."""
+        if self.card:
+            return self.card.probability(self.scores(project, rows))
+        linear = rows.sums(project, self.key)
+        if self.model.kind is Kind.BINARY:
+            return np.full(len(linear), self.scaling.population_rate or self.model.mean)
+        return from_linear(self.model, linear)
+
+    def check_scored(
+        self, project: Project, dataset: Dataset, unscored: Bools, progress: Progress = no_progress
+    ) -> None:
+        """Refuse any `unscored` entries, and name a bin to which the card gives no points."""
+        if self.card is None or not unscored.any():
+            return
+        found = dataset.condensed_each(project, [(key,) for key in self.bins], progress)
+        for one, key, rows in zip(self.card.characteristics, self.bins, found, strict=True):
+            assignment = rows.assignment(project)
+            among = unscored if rows is dataset else assignment.described(project)
+            for at in np.unique(rows.bin_numbers(project, key)[among]).tolist():
+                if math.isnan(one.points[at]):
+                    raise no_score_for(one, at)
+
+
+def population(project: Project, rows: Dataset) -> Outcome:
+    """Each entry's outcome, restated to any population rate."""
+    assignment = rows.assignment(project)
+    return in_population(assignment.outcome, assignment.training, project.scaling)
+
+
+def scores_and_bins(
+    project: Project, dataset: Dataset, scorer: Scorer, progress: Progress = no_progress
+) -> tuple[Dataset, Sequence[tuple[Dataset, Ints]]]:
+    """The rows by their score, and by each term's bins with their numbers, from one scan."""
+    groupings = [(key,) for key in (scorer.key, *scorer.bins)]
+    by_score, *by_bin = dataset.condensed_each(project, groupings, progress)
+    pairs = list(zip(by_bin, scorer.bins, strict=True))
+    numbers = map_on_cores(lambda pair: pair[0].bin_numbers(project, pair[1]), pairs, progress)
+    return by_score, list(zip(by_bin, numbers, strict=True))
