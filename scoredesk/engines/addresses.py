@@ -1,10 +1,12 @@
 """Which databases the user has agreed to connect to, and their passwords, in memory alone."""
 
-from urllib.parse import unquote, urlsplit
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from scoredesk.core.address import parse_address
 from scoredesk.engines.engine import Engine, EngineError
 
-_agreed: dict[str, str | None] = {}
+_agreed: dict[str, dict[str, str]] = {}
 
 
 class NotAgreed(EngineError):
@@ -30,15 +32,16 @@ class NeedsPassword(EngineError):
 
 
 def agree(typed: str, password: str | None = None) -> str:
-    """Allow connections to an address that the user has named. Gives it without any password."""
-    parts = urlsplit(typed.strip())
-    address = (
-        typed.strip().replace(f":{parts.password}@", "@", 1) if parts.password else typed.strip()
-    )
-    _agreed[address] = (
-        password or (parts.password and unquote(parts.password)) or _agreed.get(address)
-    )
-    return address
+    """Allow connections to an address that the user has named. Gives it without any secret.
+
+    The `password` of Spark Connect is its token.
+    """
+    address = parse_address(typed)
+    secrets = _agreed.setdefault(address.shown, {})
+    secrets.update(address.secrets)
+    if password:
+        secrets["token" if address.is_spark else "password"] = password
+    return address.shown
 
 
 def is_agreed(address: str) -> bool:
@@ -46,6 +49,21 @@ def is_agreed(address: str) -> bool:
 
 
 def server_at(address: str) -> Engine:
+    """It connects only when it is first asked something, with the secrets given by then."""
+    parsed = parse_address(address)
     if not is_agreed(address):
-        raise NotAgreed(address)
-    raise EngineError(f"{address} is the address of no engine that ScoreDesk knows.")
+        raise NotAgreed(parsed.shown)
+    with _needing("postgres", "psycopg"):
+        from scoredesk.engines.drivers.postgres import Postgres
+    return Postgres(address, _agreed[address])
+
+
+@contextmanager
+def _needing(extra: str, library: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise EngineError(
+            f"This engine needs {library}: install ScoreDesk with the extra `{extra}`, "
+            f"as scoredesk[{extra}]."
+        ) from error

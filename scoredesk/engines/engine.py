@@ -1,12 +1,14 @@
 """What is asked of an engine: its tables, their columns, and queries that can be cancelled."""
 
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from threading import Thread
-from typing import TypeAlias
+from typing import Generic, TypeAlias, TypeVar
 
 import pyarrow as pa
 
@@ -16,8 +18,10 @@ from scoredesk.runtime.parallel import Progress, no_progress
 # The parts of a table's name, such as ("risk", "loans").
 TableName: TypeAlias = tuple[str, ...]
 
+T = TypeVar("T")
+
 _SECONDS_BETWEEN_LOOKS = 0.05
-_SECONDS_TO_STOP = 5
+_SECONDS_TO_STOP = 10
 
 
 class EngineError(ScoreDeskError):
@@ -26,6 +30,10 @@ class EngineError(ScoreDeskError):
 
 class TableChanged(EngineError):
     """The rows are no longer those that were opened."""
+
+
+class TableExists(ScoreDeskError):
+    """The table to write is there already, and the user has not asked to replace it."""
 
 
 class Stored(Enum):
@@ -40,13 +48,13 @@ class Stored(Enum):
 
 
 @dataclass(frozen=True)
-class Work:
+class Work(Generic[T]):
     """`run` waits for the engine, on a thread of its own. Another thread calls the rest.
 
     `share` is how much of it is done, or None where the engine cannot tell.
     """
 
-    run: Callable[[], pa.Table]
+    run: Callable[[], T]
     cancel: Callable[[], object]
     share: Callable[[], float | None] = lambda: None
 
@@ -82,7 +90,7 @@ class Engine(ABC):
         """In the table's order."""
 
     @abstractmethod
-    def reading(self, sql: str) -> Work:
+    def reading(self, sql: str) -> Work[pa.Table]:
         """A SELECT, not yet sent. Whatever goes wrong with it must be an `EngineError`."""
 
     def fetch(self, sql: str, progress: Progress = no_progress) -> pa.Table:
@@ -92,9 +100,39 @@ class Engine(ABC):
         return found
 
 
-def watched(work: Work, progress: Progress) -> pa.Table:
+class Server(Engine):
+    """An engine with tables of its own, which can give out all their rows, and make another."""
+
+    @abstractmethod
+    def streaming(self, sql: str) -> Work[Generator[pa.Table, None, None]]:
+        """As `reading`, in at least one part. `run` gives at once what will wait for them."""
+
+    @abstractmethod
+    def creating(
+        self, table: TableName, sql: str, replace: bool, spared: Sequence[TableName]
+    ) -> Work[int]:
+        """Make a table of a SELECT's rows, and count them; or else change nothing.
+
+        It never replaces one of `spared`, nor one that holds their rows.
+        """
+
+    def stream(self, sql: str, progress: Progress = no_progress) -> Generator[pa.Table, None, None]:
+        work = self.streaming(sql)
+        parts = work.run()
+        step = Work(lambda: next(parts, None), work.cancel, work.share)
+        try:
+            while (part := watched(step, progress)) is not None:
+                self.traffic.rows += len(part)
+                yield part
+            self.traffic.queries += 1
+        finally:
+            with suppress(ValueError):  # it is still waiting for a server that does not answer
+                parts.close()
+
+
+def watched(work: Work[T], progress: Progress) -> T:
     """Its result. When `progress` raises, or the user interrupts, the engine is told to stop."""
-    result = Future[pa.Table]()
+    result = Future[T]()
 
     def run() -> None:
         try:
@@ -111,9 +149,9 @@ def watched(work: Work, progress: Progress) -> pa.Table:
             progress(*((0, 0) if share is None else (round(100 * share), 100)))
     except BaseException:
         # Again and again, since a query that has not yet begun would miss it.
-        for _ in range(round(_SECONDS_TO_STOP / _SECONDS_BETWEEN_LOOKS)):
+        deadline = time.monotonic() + _SECONDS_TO_STOP
+        while not result.done() and time.monotonic() < deadline:
             work.cancel()
-            if wait([result], _SECONDS_BETWEEN_LOOKS).done:
-                break
+            wait([result], _SECONDS_BETWEEN_LOOKS)
         raise
     return result.result()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from scoredesk.core.address import parse_address
 from scoredesk.core.errors import ScoreDeskError
 
 DUCKDB = "duckdb"
@@ -22,6 +23,8 @@ class EngineTable:
     sample_by: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        if not self.embedded and parse_address(self.address).shown != self.address:
+            raise ScoreDeskError("A project's address may hold no password or other secret.")
         if self.sample_rows and not FEWEST_SAMPLE_ROWS <= self.sample_rows <= MOST_SAMPLE_ROWS:
             raise ScoreDeskError(
                 f"The sample takes from {FEWEST_SAMPLE_ROWS:,} to {MOST_SAMPLE_ROWS:,} rows, "

@@ -117,7 +117,7 @@ class DuckDbFiles(Engine):
             for name, kind in zip(self._headers, kinds["column_type"].to_pylist(), strict=True)
         }
 
-    def reading(self, sql: str) -> Work:
+    def reading(self, sql: str) -> Work[pa.Table]:
         if self._stamp() != self._stamps:
             raise TableChanged(
                 "The files have changed since they were opened. Open them again to recount."

@@ -17,6 +17,7 @@ from scoredesk.io import DATA_SUFFIXES
 from scoredesk.io.tables import archives, arff, columnar, statistical
 from scoredesk.io.tables.cells import Cells, Opener, Watch, opener, unwatched, within
 from scoredesk.io.tables.delimited import read_delimited
+from scoredesk.io.tables.limits import TooLarge
 from scoredesk.io.tables.workbooks import read_workbook
 from scoredesk.project.read_options import AmbiguousFile, Misread, ReadOptions
 
@@ -51,6 +52,8 @@ def naming_faults(path: object) -> Iterator[None]:
         message = " ".join(f"Cannot read {path}: {cause[0].lower()}{cause[1:]}".splitlines())
         if isinstance(error, Misread):
             raise Misread(message, error.option) from error
+        if isinstance(error, TooLarge | MemoryError):
+            raise TooLarge(message) from error
         raise ScoreDeskError(message) from error
 
 

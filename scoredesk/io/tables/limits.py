@@ -21,6 +21,10 @@ _COPIES = 2
 _ALLOWANCES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
+class TooLarge(ScoreDeskError):
+    """The rows would not fit in memory, though an engine may count them where they lie."""
+
+
 def check_size(rows: float, columns: int) -> None:
     for count, most, what in (
         (columns, MOST_COLUMNS, "columns"),
@@ -28,7 +32,7 @@ def check_size(rows: float, columns: int) -> None:
         (rows * columns, MOST_CELLS, "cells"),
     ):
         if count > most:
-            raise ScoreDeskError(
+            raise (ScoreDeskError if what == "columns" else TooLarge)(
                 f"It has over {most:,} {what}, which is the limit. Use a part of it."
             )
 
@@ -37,7 +41,7 @@ def check_memory(needed: float, held: float = 0) -> None:
     """Refuse a job that needs so many bytes in all, and has taken `held` of them already."""
     room = free_memory() + held
     if needed > room:
-        raise ScoreDeskError(
+        raise TooLarge(
             f"It needs about {needed / 1e9:.1f} GB of memory, and {room / 1e9:.1f} GB is free. "
             "Close other programs, or use fewer rows or columns."
         )
