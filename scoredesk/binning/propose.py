@@ -9,15 +9,16 @@ import numpy as np
 from scoredesk.binning.known_limits import significant_on_known
 from scoredesk.binning.pins import pin_conflict, with_nearest_pinned
 from scoredesk.binning.problem import Solution, VariableProblem, problem_for
-from scoredesk.core.arrays import Floats, Ints, read_only
+from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.binning import Binning
 from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Method, Trend
 from scoredesk.core.target import Kind
 from scoredesk.plugin_host.declarations import checked_options
-from scoredesk.plugin_host.registry import PLUGIN_FAULTS, Registry, describe
-from scoredesk.sdk import Binner, Problem, Proposal
+from scoredesk.plugin_host.proposals import proposal_of
+from scoredesk.plugin_host.registry import Registry
+from scoredesk.sdk import Binner, Problem
 from scoredesk.sdk.recurrence import best_among, keeps_limits
 from scoredesk.sdk.trends import STRONG_EVIDENCE
 
@@ -123,8 +124,9 @@ def _around_pins(problem: Problem, search: Callable[[Problem], Solution | None])
 
 
 def _search(binner: Binner, problem: Problem, method: Method) -> Solution | None:
-    proposal = _run(binner, problem, method)
-    positions, cuts = _checked_positions(binner, problem, proposal.cuts)
+    options = checked_options(binner.options, method.options, binner.id)
+    proposal = proposal_of(binner, problem, options)
+    positions, cuts = _checked_positions(binner, problem, np.asarray(proposal.cuts))
     found = Solution(positions, proposal.trend or problem.trend, proposal.proof, cuts)
     if not problem.constrained:
         return found
@@ -137,38 +139,15 @@ def _search(binner: Binner, problem: Problem, method: Method) -> Solution | None
     return None if kept is None else replace(found, positions=kept, proof="")
 
 
-def _run(binner: Binner, problem: Problem, method: Method) -> Proposal:
-    options = checked_options(binner.options, method.options, binner.id)
-    # The totals are cached and shared, so a plugin gets views that it cannot write to.
-    values, sums, rows = map(read_only, (problem.values, problem.sums, problem.rows))
-    guarded = replace(
-        problem, values=values, sums=sums, rows=sums if problem.rows is problem.sums else rows
-    )
-    try:
-        result = binner.propose(guarded, **options)
-        if not isinstance(result, Proposal):
-            return Proposal(result)
-        return Proposal(result.cuts, result.trend and Trend(result.trend), str(result.proof))
-    except PLUGIN_FAULTS as error:
-        raise ScoreDeskError(f"The binner {binner.id!r} failed. {describe(error)}") from error
-
-
-def _checked_positions(binner: Binner, problem: Problem, cuts: object) -> tuple[Ints, Floats]:
+def _checked_positions(binner: Binner, problem: Problem, numbers: Floats) -> tuple[Ints, Floats]:
     """The positions that the cuts divide, and the cuts themselves."""
-    try:
-        numbers = np.asarray(cuts)
-    except ValueError:  # a ragged list
-        numbers = np.asarray(None)
-    if numbers.ndim != 1 or numbers.dtype.kind not in "fiu" or np.isnan(numbers).any():
-        shown = " ".join(repr(cuts).split())[:60]
-        raise ScoreDeskError(f"The binner {binner.id!r} returned {shown}, not a list of numbers.")
     positions = sorted(set(problem.values.searchsorted(numbers).tolist()) - {0, problem.size})
     if len(positions) >= problem.max_bins:
         raise ScoreDeskError(
             f"The binner {binner.id!r} made {len(positions) + 1:,} bins; "
-            f"the most is {problem.max_bins}."
+            f"the most is {problem.max_bins}. It must keep to `problem.max_bins`."
         )
     # No finite cut lies above the largest float.
     if positions and problem.values[positions[-1] - 1] >= sys.float_info.max:
         positions.pop()
-    return np.array(positions, dtype=np.int64), numbers[np.isfinite(numbers)].astype(np.float64)
+    return np.array(positions, dtype=np.int64), numbers[np.isfinite(numbers)]

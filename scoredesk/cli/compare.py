@@ -21,14 +21,17 @@ def run(arguments: Namespace) -> None:
     from scoredesk.jobs.bin import bin_waiting
     from scoredesk.jobs.open import open_data
     from scoredesk.plugin_host.registry import installed
+    from scoredesk.runtime.waiting import watched
 
     saved = load_project(arguments.project)
     dataset = open_data(saved)
-    project = bin_waiting(saved, dataset, installed(), show_progress)
+    with watched():
+        project = bin_waiting(saved, dataset, installed(), show_progress)
     strength = STRENGTH_NAMES[dataset.assignment(project).outcome.kind]
     names = arguments.variable or project.ranked(project.predictors)
     studies = [Study(project, dataset, installed(), name) for name in names]
-    found = dict(zip(names, compare_on_variables(studies, show_progress), strict=True))
+    with watched():
+        found = dict(zip(names, compare_on_variables(studies, show_progress), strict=True))
     for name, trials in found.items():
         for trial in trials:
             if trial.failure:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from scoredesk.core.errors import ScoreDeskError
 
 if TYPE_CHECKING:
-    from scoredesk.plugin_host.registry import Plugin
+    from scoredesk.plugin_host.faults import Plugin
     from scoredesk.sdk import Option
 
 # The commands that take `--option`, and the flag with which each chooses its plugin.

@@ -76,6 +76,7 @@ def _check(arguments: Namespace) -> int:
     from scoredesk.core.errors import ScoreDeskError
     from scoredesk.jobs.plugins import find_origin
     from scoredesk.plugin_host.registry import installed
+    from scoredesk.runtime.waiting import watched
     from scoredesk.sdk import Binner
     from scoredesk.testing import check_binner, check_evaluator
 
@@ -86,10 +87,11 @@ def _check(arguments: Namespace) -> int:
     faults = [f"{one}\n{one.details}".strip() for one in registry.failures if one.origin == origin]
     for plugin in [plugin for plugin, source in registry.origins.items() if source == origin]:
         try:
-            if isinstance(plugin, Binner):
-                check_binner(plugin)
-            else:
-                check_evaluator(plugin)
+            with watched():
+                if isinstance(plugin, Binner):
+                    check_binner(plugin)
+                else:
+                    check_evaluator(plugin)
             print(f"{plugin.id} passes.")
         except AssertionError as error:
             faults.append(str(error))

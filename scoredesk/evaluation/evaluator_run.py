@@ -1,8 +1,8 @@
 """Running an evaluator on some cases, and setting them side by side."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -11,9 +11,10 @@ import numpy as np
 from scoredesk.core.decimals import read_number
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.target import Kind
+from scoredesk.evaluation import evaluator_calls
 from scoredesk.evaluation.cases import Case
 from scoredesk.plugin_host.declarations import checked_options
-from scoredesk.plugin_host.registry import PLUGIN_FAULTS, Registry, describe
+from scoredesk.plugin_host.registry import Registry
 from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk import (
     Comparison,
@@ -40,11 +41,7 @@ class EvaluatorRun:
         if kind is not evaluator.kind:
             raise ScoreDeskError(f"The evaluator {evaluator.id!r} cannot judge a {kind} target.")
         options = checked_options(evaluator.options, self.options, evaluator.id)
-        with self._guarded():
-            evaluation = evaluator.evaluate(predictions, **options)
-            if not isinstance(evaluation, Evaluation):
-                raise ScoreDeskError(f"It returned a {type(evaluation).__name__}.")
-        return evaluation
+        return evaluator_calls.evaluate(evaluator, predictions, options)
 
     def compare(self, cases: Sequence[Case], progress: Progress = no_progress) -> Comparison:
         """Entries on one scale all stand at the threshold that the first of them proposes."""
@@ -68,8 +65,7 @@ class EvaluatorRun:
         return comparison
 
     def paired_test(self, first: Predictions, second: Predictions) -> tuple[Metric, ...]:
-        with self._guarded():
-            return self.evaluator.paired_test(first, second)
+        return evaluator_calls.paired_test(self.evaluator, first, second)
 
     def _tests(self, cases: Sequence[Case], progress: Progress) -> Table | None:
         rows = []
@@ -81,14 +77,6 @@ class EvaluatorRun:
         explanation = "Whether two models differ on the same rows by more than chance."
         table = metric_rows("tests", self.evaluator.test_name, "Pair", rows, explanation)
         return table if rows else None
-
-    @contextmanager
-    def _guarded(self) -> Iterator[None]:
-        try:
-            yield
-        except PLUGIN_FAULTS as error:
-            name = self.evaluator.id
-            raise ScoreDeskError(f"The evaluator {name!r} failed. {describe(error)}") from error
 
 
 def find_evaluator(registry: Registry, name: str) -> Evaluator:

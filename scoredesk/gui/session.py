@@ -185,7 +185,8 @@ class Session(QObject):
         given = self.project, self.dataset, self.registry
         job = partial(rebin, *given, method, names, replace_hand_edits)
         key = f"rebin {chosen[0] if len(chosen) == 1 else ''}"
-        self.tasks.start(key, "Binning", job, done, failed)
+        cancelled = ScoreDeskError(f"Binning with {method.binner!r} was cancelled.")
+        self.tasks.start(key, "Binning", job, done, failed, partial(failed, cancelled))
 
     def fit(
         self, failed: Callable[[str], object] | None = None, after_edit: str | None = None

@@ -18,8 +18,12 @@ from scoredesk.core.errors import Cancelled, ScoreDeskError
 from scoredesk.io.error_log import log_error
 from scoredesk.runtime.parallel import Progress
 from scoredesk.runtime.priority import give_way
+from scoredesk.runtime.waiting import watched
 
 Result = TypeVar("Result")
+
+# A job that is still waiting says so more often than this.
+_SECONDS_TO_FORGET = 0.5
 
 
 def unexpected(error: BaseException) -> str:
@@ -49,12 +53,28 @@ class Task:
     done: int = 0
     total: int = 0
     cancelled: bool = False
+    _awaited: tuple[str, float] = ("", 0.0)
 
     def progress(self, done: int, total: int) -> None:
         if self.cancelled:
             raise Cancelled
         give_way()
         self.done, self.total = done, total
+
+    def wait_for(self, plugin: str) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self._awaited = plugin, time.monotonic()
+
+    @property
+    def awaited(self) -> str:
+        """The plugin that is holding it up, if any."""
+        plugin, when = self._awaited
+        return plugin if time.monotonic() - when < _SECONDS_TO_FORGET else ""
+
+    @property
+    def visible(self) -> bool:
+        return bool(self.title or self.awaited)
 
 
 class Tasks(QObject):
@@ -80,8 +100,8 @@ class Tasks(QObject):
     ) -> None:
         """Run a job, dropping any earlier one with the same key.
 
-        The callbacks run on the GUI thread. With a title, the status bar shows the job's progress
-        and lets the user cancel it, which calls `on_cancel`.
+        The callbacks run on the GUI thread. With a title, or while it waits for a plugin, the
+        status bar shows the job and lets the user cancel it, which calls `on_cancel`.
         """
         self.drop(key)
         task = self.running[key] = Task(key, title, on_cancel)
@@ -90,7 +110,8 @@ class Tasks(QObject):
         def work() -> None:
             ending: Callable[[], Any]
             try:
-                ending = partial(done, job(task.progress))
+                with watched(task.wait_for):
+                    ending = partial(done, job(task.progress))
             except Cancelled:
                 return
             except ScoreDeskError as error:
@@ -110,7 +131,7 @@ class Tasks(QObject):
             self.changed.emit()
 
     def cancel_visible(self) -> None:
-        for task in [task for task in self.running.values() if task.title]:
+        for task in [task for task in self.running.values() if task.visible]:
             self.drop(task.key)
             if task.on_cancel is not None:
                 task.on_cancel()

@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable, Collection
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import pluggy
@@ -13,14 +14,12 @@ import pluggy
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.limits import Method
 from scoredesk.core.target import Kind
+from scoredesk.plugin_host.calling import enrol
 from scoredesk.plugin_host.declarations import check_declaration
 from scoredesk.plugin_host.discovery import PROJECT, Source, disabled_origins, find_sources
+from scoredesk.plugin_host.faults import PLUGIN_FAULTS, Plugin, describe, own_line, places_of
 from scoredesk.sdk import Binner, Evaluator, hookspecs
 
-Plugin: TypeAlias = Binner | Evaluator
-
-# A plugin that calls sys.exit must not take the analyst's unsaved work with it.
-PLUGIN_FAULTS = (Exception, SystemExit)
 # Ample for heavy libraries on a slow disk. Past it, ScoreDesk goes on without that plugin.
 IMPORT_SECONDS = 30.0
 _HOST_PACKAGES = (PROJECT, "pluggy", "importlib")
@@ -72,11 +71,13 @@ class Registry:
                 known = origin in self._offers and origin not in reload
                 offers[origin] = self._offers[origin] if known else _offer_in_time(source)
                 found._add(origin, offers[origin])
+            by_origin = {source.origin: source for source in sources}
+            enrol({plugin: by_origin[origin] for plugin, origin in found.origins.items()})
             # Replaced whole, not changed in place, as other threads may be reading them.
             self.binners, self.evaluators = found.binners, found.evaluators
             self.origins, self.failures, self._offers = found.origins, found.failures, offers
             self.disabled = [source.origin for source in sources if source.origin in off]
-            self.sources = {source.origin: source for source in sources}
+            self.sources = by_origin
 
     def is_needed(self, origin: str) -> bool:
         """Whether it holds the default binner or a built-in evaluator, which must stay on."""
@@ -85,6 +86,14 @@ class Registry:
             isinstance(plugin, Evaluator) or plugin.id == Method().binner
             for plugin, its_origin in self.origins.items()
             if its_origin == origin
+        )
+
+    @property
+    def binners_in_order(self) -> list[Binner]:
+        """The default one, and then by name those that look at the target before the others."""
+        default = Method().binner
+        return sorted(
+            self.binners.values(), key=lambda one: (one.id != default, not one.supervised, one.name)
         )
 
     def binner(self, binner_id: str) -> Binner:
@@ -123,12 +132,6 @@ class Registry:
                 self.origins[plugin] = origin
 
 
-def describe(error: BaseException) -> str:
-    """A plugin's error in one line."""
-    text = " ".join(str(error).split())
-    return text if isinstance(error, ScoreDeskError) else f"{type(error).__name__}: {text}"
-
-
 def _offer(origin: str, importer: Callable[[], object]) -> _Offer:
     # A manager each: a shared one would let one plugin's error abort every hook call.
     manager = pluggy.PluginManager(PROJECT)
@@ -156,8 +159,13 @@ def _failure(origin: str, error: BaseException) -> LoadFailure:
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_globals.get("__name__", "").partition(".")[0] not in _HOST_PACKAGES
     ]
-    own = [line for frame, line in frames if frame.f_code.co_filename == origin]
-    cause = describe(error) + (f" (line {own[-1]})" if own else "")
+    cause = describe(error)
+    if frames:
+        # A module that failed to import is no longer in `sys.modules`.
+        first = frames[0][0]
+        root = Path(first.f_code.co_filename)
+        root = root.parent if first.f_globals.get("__package__") else root
+        cause += own_line(str(root), places_of(error))
     if not frames and not isinstance(error, SyntaxError):
         return LoadFailure(origin, cause)
     stack = traceback.StackSummary.extract(iter(frames)).format()

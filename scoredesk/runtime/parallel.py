@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from contextvars import copy_context
 from itertools import count
 from typing import TypeAlias, TypeVar
 
@@ -86,7 +87,8 @@ def map_on_cores(
     progress(0, len(items))
     working = min(os.cpu_count() or 1, len(items))
     for _ in range(working):
-        threading.Thread(target=work, name="scoredesk worker", daemon=True).start()
+        run = copy_context().run  # which holds the job's watcher
+        threading.Thread(target=run, args=(work,), name="scoredesk worker", daemon=True).start()
     try:
         while working:
             with suppress(queue.Empty):

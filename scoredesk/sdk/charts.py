@@ -57,7 +57,9 @@ class Series:
         assert self.thresholds is not None
         falling = 1 if self.thresholds[0] > self.thresholds[-1] else -1
         here, *after = (falling * self.thresholds[point : point + 2]).tolist()
-        return falling * shortest_decimal(after[0] if after else -math.inf, here) + 0.0
+        beyond = after[0] if after else -math.inf
+        # A plugin's thresholds may be tied, or out of order.
+        return falling * (shortest_decimal(beyond, here) if beyond < here else here) + 0.0
 
 
 @dataclass(frozen=True)

@@ -62,11 +62,21 @@ class Entry:
         return replace(self, evaluation=self.evaluation.at(threshold), folds=folds)
 
     @property
+    def _by_fold(self) -> dict[str, tuple[Metric, ...]]:
+        """Each metric in every fold. It is undefined in one for which the evaluator left it out."""
+        folds = [{metric.key: metric for metric in fold.metrics} for fold in self.folds]
+        every = {key: metric for fold in folds for key, metric in fold.items()}
+        return {
+            key: tuple(fold.get(key) or replace(metric, value=None) for fold in folds)
+            for key, metric in every.items()
+        }
+
+    @property
     def spread(self) -> Table | None:
         """Each fold's metrics, under their mean and spread."""
         if not self.folds:
             return None
-        by_metric = list(zip(*(fold.metrics for fold in self.folds), strict=True))
+        by_metric = self._by_fold.values()
         rows = [(name, [_across(name, metrics) for metrics in by_metric]) for name in _SPREAD]
         rows += [(f"Fold {n}", list(fold.metrics)) for n, fold in enumerate(self.folds, 1)]
         return metric_rows("folds", "Folds", "Fold", rows, "Each fold, judged on its own rows.")
@@ -74,9 +84,10 @@ class Entry:
     @property
     def charts(self) -> tuple[Chart, ...]:
         """The evaluation's charts, and one of the spread across any folds."""
-        if not self.folds or not self.evaluation.headline:
+        headline = self.evaluation.headline
+        metrics = self._by_fold.get(headline[0]) if headline else None
+        if not metrics:
             return self.evaluation.charts
-        metrics = [fold.metric(self.evaluation.headline[0]) for fold in self.folds]
         values = np.array([metric.value for metric in metrics], dtype=np.float64)
         known, title = np.flatnonzero(~np.isnan(values)), metrics[0].title
         if not len(known):

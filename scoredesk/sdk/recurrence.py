@@ -26,9 +26,10 @@ _PURE = 50.0
 def best_among(
     problem: Problem, positions: Sequence[int] | Ints, objective: Floats | None = None
 ) -> Ints | None:
-    """The best cuts, of these positions and the pins, that keep every limit and a definite trend.
+    """The best of these positions and the pins that keep every limit and a definite trend.
 
-    None if the pins cannot keep them. Past `most_positions`, an even part of them is tried.
+    It returns positions, or None if the limits cannot be kept.
+    Past `most_positions`, an even part of them is tried.
     `objective[start, end]` is what a bin is worth, where that is not its part of the strength.
     """
     every = math.ceil(len(positions) / most_positions(problem)) or 1

@@ -1,11 +1,12 @@
 """Settling `auto` and `monotonic`, for binners that can search one definite trend."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from scoredesk.core.arrays import Ints
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.limits import Trend
 from scoredesk.core.target import Kind
 from scoredesk.sdk.binner import Proposal
@@ -29,10 +30,28 @@ def candidate_trends(problem: Problem, reach: Callable[[Problem], float]) -> tup
     return MONOTONIC if problem.trend is Trend.MONOTONIC else (problem.trend,)
 
 
-def best_over_trends(problem: Problem, search: Callable[[Problem], Ints]) -> Proposal:
-    """Run a search for each candidate trend and propose the strongest result."""
-    trends = candidate_trends(problem, lambda one: one.strength(search(one)))
-    found = {trend: search(replace(problem, trend=trend)) for trend in trends}
+def best_over_trends(
+    problem: Problem, search: Callable[[Problem], Sequence[int] | Ints | None]
+) -> Proposal:
+    """Run a search for each candidate trend and propose the strongest result.
+
+    `search` returns positions in the problem that it is given, which may be a coarser one than
+    this. None, as from `best_among`, counts as no cuts.
+    """
+
+    def positions(one: Problem) -> Ints:
+        found = search(one)
+        given = np.asarray(() if found is None else found)
+        if len(given) and (given.dtype.kind not in "iu" or given.max() >= one.size):
+            raise ScoreDeskError(
+                "A search for `best_over_trends` returns positions, not cuts, and finds them in "
+                f"the problem that it is given. That had {one.size:,} values, and it returned "
+                f"{given[:8].tolist()}."
+            )
+        return given.astype(np.int64, copy=False)
+
+    trends = candidate_trends(problem, lambda one: one.strength(positions(one)))
+    found = {trend: positions(replace(problem, trend=trend)) for trend in trends}
     best = trends[0]
     if len(trends) > 1:
         best = max(found, key=lambda trend: round(problem.strength(found[trend]), 11))

@@ -36,6 +36,7 @@ def check_binner(binner: Binner, /, kinds: Iterable[Kind] = Kind, **options: Opt
     It must return sound cuts without raising, keep the most bins and, if it is `supervised`,
     every other limit. Its cuts must not change from run to run, on several threads, or with the
     scale of the weights. `options` replace the defaults; each other choice and switch is tried.
+    It may refuse some cases, by raising `ScoreDeskError`, but not all.
 
     Examples
     --------
@@ -49,6 +50,7 @@ def check_binner(binner: Binner, /, kinds: Iterable[Kind] = Kind, **options: Opt
         return propose(*case, registry)
 
     chosen, *others = option_sets(binner, options)
+    served = False
     for kind in map(Kind, kinds):
         passed: list[tuple[tuple[CumulativeCounts, Method], Binning]] = []
         for number, (title, column, outcome) in enumerate(_variables(kind)):
@@ -64,6 +66,7 @@ def check_binner(binner: Binner, /, kinds: Iterable[Kind] = Kind, **options: Opt
                 with findings.case(f"{title}; a {kind} target; {name}"):
                     binning = run((totals, method))
                     passed.append(((totals, method), binning))
+                    served |= method.limits.max_bins != 1  # one bin needs no binner
                     if binner.supervised:
                         _check_limits(binning, one_class=problem_for(totals, method).lent)
             if outcome.weights is not None:
@@ -80,7 +83,7 @@ def check_binner(binner: Binner, /, kinds: Iterable[Kind] = Kind, **options: Opt
                 [binning.bins for binning in again] == [binning.bins for _, binning in passed[::2]],
                 "Its cuts change when it is run again on several threads.",
             )
-    findings.report()
+    findings.report(served)
 
 
 def _check_limits(binning: Binning, *, one_class: bool) -> None:

@@ -1,8 +1,8 @@
 """The conformance suite for evaluators."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +12,11 @@ from scoredesk.core.limits import OptionValue
 from scoredesk.core.target import Kind
 from scoredesk.evaluation.cases import Case
 from scoredesk.evaluation.evaluator_run import EvaluatorRun
-from scoredesk.sdk import Chart, Evaluation, Evaluator, Metric, Predictions, Style
+from scoredesk.plugin_host.calling import call
+from scoredesk.plugin_host.charts import checked_chart
+from scoredesk.plugin_host.evaluations import checked_evaluation, checked_metrics
+from scoredesk.plugin_host.faults import blamed
+from scoredesk.sdk import Evaluation, Evaluator, Metric, Predictions
 from scoredesk.testing.findings import CLASSES, ROWS, Findings, option_sets, outcome_of, require
 
 
@@ -21,7 +25,8 @@ def check_evaluator(evaluator: Evaluator, /, **options: OptionValue) -> None:
 
     It must not raise or write to its input. Its metrics must be finite, or undefined with a
     reason, and must not depend on the order of the rows; its tables and charts must be fit to
-    draw. `options` replace the defaults; each other choice and switch is tried.
+    draw. `options` replace the defaults; each other choice and switch is tried. It may refuse
+    some cases, by raising `ScoreDeskError`, but not all.
 
     Examples
     --------
@@ -29,15 +34,17 @@ def check_evaluator(evaluator: Evaluator, /, **options: OptionValue) -> None:
     >>> check_evaluator(installed().evaluator("regression"))
     """
     findings = Findings(evaluator, Evaluator)
+    served = False
     for chosen in option_sets(evaluator, options):
         run = EvaluatorRun(evaluator, chosen)
         for title, predictions in _predictions(evaluator.kind):
             with findings.case(f"{title}; the options {chosen}" if chosen else title):
                 _check_case(run, predictions)
+                served = True
     for title, tally in _tallies(evaluator.kind):
         with findings.case(title):
-            _check_bins(evaluator, tally)
-    findings.report()
+            call(evaluator, partial(_check_bins, tally))
+    findings.report(served)
 
 
 def _check_case(run: EvaluatorRun, given: Predictions) -> None:
@@ -54,74 +61,33 @@ def _check_case(run: EvaluatorRun, given: Predictions) -> None:
         for value in (evaluation.threshold.value, *evaluation.threshold.best.values(), -1e9, 1e9):
             _check_evaluation(evaluation.at(value))
     rival = replace(predictions, predicted=shuffled.predicted)
-    _check_metrics(run.evaluator.paired_test(predictions, rival))
+    _check_metrics(run.paired_test(predictions, rival))
     both = run.compare([Case("One", "Rows", predictions), Case("Other", "Rows", rival)])
     for chart in both.charts:
-        _check_chart(chart)
+        checked_chart(chart)
 
 
 def _check_evaluation(evaluation: Evaluation) -> None:
     require(evaluation.metrics, "It returns no metric.")
     for metrics in (evaluation.metrics, *evaluation.baselines.values()):
         _check_metrics(metrics)
-    named = {*evaluation.headline, *(rating.metric for rating in evaluation.ratings)}
-    unknown = named - {metric.key for metric in evaluation.metrics}
-    require(not unknown, f"Its headline or ratings name {sorted(unknown)}, which it lacks.")
-    for things in (evaluation.tables, evaluation.charts):
-        _check_keys([thing.key for thing in things])
-    for table in evaluation.tables:
-        cells = [cell for row in table.rows for cell in row]
-        require(
-            all(len(row) == len(table.header) for row in table.rows),
-            f"A row of the table {table.key!r} does not match its header.",
-        )
-        require(
-            all(isinstance(cell, str | Metric) for cell in cells),
-            f"A cell of the table {table.key!r} is neither text nor a Metric.",
-        )
-    for chart in evaluation.charts:
-        _check_chart(chart)
-    notices: object = evaluation.notices
-    require(not isinstance(notices, str), "Its notices must be a tuple of text: mind the comma.")
+    checked_evaluation(evaluation)  # which the host skips for a built-in evaluator
 
 
 def _check_metrics(metrics: Sequence[Metric]) -> None:
-    _check_keys([metric.key for metric in metrics])
-    for metric in metrics:
-        require(isinstance(metric.style, Style), f"The metric {metric.key!r} has no Style.")
+    for metric in checked_metrics(metrics, "the metrics"):
         require(
-            metric.note if metric.value is None else math.isfinite(metric.value),
+            metric.note or metric.value is not None,
             f"The metric {metric.key!r} must be finite, or else None with a note: use Figure.of.",
         )
 
 
-def _check_keys(keys: Sequence[str]) -> None:
-    repeated = sorted({key for key in keys if keys.count(key) > 1})
-    require(not repeated, f"The keys {repeated} are repeated.")
+def _check_bins(tally: BinStats, evaluator: Evaluator) -> None:
+    with blamed(evaluator, "describe_bins"):
+        _check_view(evaluator, tally)
 
 
-def _check_chart(chart: Chart) -> None:
-    for series in chart.series:
-        lines = [
-            series.x,
-            series.y,
-            *(v for v in (series.counts, series.thresholds) if v is not None),
-        ]
-        require(
-            all(isinstance(line, np.ndarray) and line.shape == (len(series.x),) for line in lines),
-            f"A series of the chart {chart.key!r} needs NumPy arrays of one length.",
-        )
-        require(
-            np.isfinite([series.x, series.y]).all(),
-            f"A series of the chart {chart.key!r} has a point that is not finite.",
-        )
-    require(
-        chart.heat is None or chart.heat.values.shape == (len(chart.y.labels), len(chart.x.labels)),
-        f"The heat map {chart.key!r} does not match its labels.",
-    )
-
-
-def _check_bins(evaluator: Evaluator, tally: BinStats) -> None:
+def _check_view(evaluator: Evaluator, tally: BinStats) -> None:
     view = evaluator.describe_bins(tally, CLASSES if tally.kind is Kind.MULTICLASS else ())
     require(view.metrics, "describe_bins returns no metric by which to rank variables.")
     _check_metrics(view.metrics)

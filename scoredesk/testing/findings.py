@@ -11,7 +11,7 @@ from scoredesk.core.limits import OptionValue
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
 from scoredesk.plugin_host.declarations import check_declaration, checked_options
-from scoredesk.plugin_host.registry import PLUGIN_FAULTS, Plugin, describe
+from scoredesk.plugin_host.faults import PLUGIN_FAULTS, Plugin, Refusal, describe
 
 ROWS = 400
 CLASSES = ("low", "medium", "high")
@@ -19,7 +19,7 @@ _MOST_SHOWN = 8
 
 
 class Findings:
-    """Each distinct fault, with the first case that showed it."""
+    """Each distinct fault, with the first case that showed it. A refusal is none."""
 
     def __init__(self, plugin: Plugin, base: type) -> None:
         try:
@@ -29,16 +29,22 @@ class Findings:
         self._id = plugin.id
         self._cases: dict[str, str] = {}
         self._first: BaseException | None = None
+        self._refusal = ""
 
     @contextmanager
     def case(self, title: str) -> Iterator[None]:
         try:
             yield
+        except Refusal as refusal:
+            self._refusal = self._refusal or str(refusal)
         except PLUGIN_FAULTS as error:
             self._cases.setdefault(describe(error), title)
             self._first = self._first or error
 
-    def report(self) -> None:
+    def report(self, served: bool) -> None:
+        """`served` says whether the plugin has given any result."""
+        if self._refusal and not served:
+            self._cases[self._refusal] = "every case"
         if self._cases:
             lines = [f"- {fault} [{case}]" for fault, case in self._cases.items()]
             text = "\n".join([f"{self._id} does not conform:", *lines[:_MOST_SHOWN]])

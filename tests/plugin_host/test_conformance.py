@@ -79,6 +79,38 @@ def test_each_fault_of_a_binner_is_found(propose, supervised, fault):
         check_binner(type("Faulty", (sdk.Binner,), members)(), kinds=[sdk.Kind.BINARY])
 
 
+def test_a_binner_may_refuse_some_targets_but_not_all():
+    class Choosy(sdk.Binner):
+        id, name, supervised = "a", "A", False
+
+        def propose(self, problem):
+            if problem.kind is sdk.Kind.MULTICLASS:
+                raise sdk.ScoreDeskError("Not for several classes.")
+            return quantiles(problem)
+
+    check_binner(Choosy())
+    with pytest.raises(AssertionError, match=r"refused\. Not for several classes\. \[every case"):
+        check_binner(Choosy(), kinds=[sdk.Kind.MULTICLASS])
+
+
+def test_the_helpers_that_take_and_give_positions_work_together():
+    class Among(sdk.Binner):
+        id = name = "among"
+
+        def propose(self, problem):
+            return sdk.best_over_trends(problem, lambda one: sdk.best_among(one, one.quantiles(20)))
+
+    class Stale(Among):
+        def propose(self, problem):
+            return sdk.best_over_trends(problem, lambda _: problem.quantiles(3))
+
+    check_binner(Among())
+    with pytest.raises(
+        AssertionError, match=r"in the problem that it is given\. That had 32 values"
+    ):
+        check_binner(Stale(), kinds=[sdk.Kind.BINARY])
+
+
 def test_every_choice_is_tried():
     class Faulty(sdk.Binner):
         id, name, supervised = "a", "A", False
@@ -103,16 +135,16 @@ def chart(x, y):
 @pytest.mark.parametrize(
     ("evaluate", "fault"),
     [
-        (lambda _: {"m": 1}, "returned a dict"),
+        (lambda _: {"m": "high"}, "'high' as the metric 'm'"),
         (lambda _: result(np.nan), "must be finite"),
         (lambda _: result(None), "None with a note"),
         (lambda p: result(1 / int(p.actual.y.sum())), r"ZeroDivisionError.*\[one actual value"),
         (lambda p: result(p.predicted[0]), "order of the rows"),
         (lambda p: result(p.predicted.sort() or 1), "read-only"),
         (lambda _: result(headline=("other",)), "which it lacks"),
-        (lambda _: result(charts=chart(np.ones(2), np.ones(3))), "arrays of one length"),
+        (lambda _: result(charts=chart(np.ones(2), np.ones(3))), "must be of one length"),
         (lambda _: result(charts=chart(np.ones(1), np.array([np.inf]))), "not finite"),
-        (lambda _: result(tables=(sdk.Table("t", "T", ("A",), ((1.0,),)),)), "neither text"),
+        (lambda _: result(tables=(sdk.Table("t", "T", ("A",), (([1],),)),)), "row 1 of the table"),
     ],
 )
 def test_each_fault_of_an_evaluator_is_found(evaluate, fault):

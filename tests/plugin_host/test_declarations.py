@@ -9,14 +9,14 @@ import pytest
 import scoredesk as sd
 from scoredesk.plugin_host.declarations import check_declaration
 from scoredesk.plugin_host.registry import Registry, installed
-from scoredesk.sdk import Binner, Evaluator, Kind, Option, hookimpl
+from scoredesk.sdk import Binner, Evaluator, Kind, Option, Proposal, hookimpl
 
 X, Y = np.arange(100), np.arange(100) % 3 == 0
 
 
 def binner(propose, binner_id="mine"):
     members = {"id": binner_id, "name": "Mine", "propose": lambda _, problem: propose(problem)}
-    return type("Mine", (Binner,), members)()
+    return type("Mine", (Binner,), members | {"__module__": __name__})()
 
 
 def plugin(*binners):
@@ -38,13 +38,21 @@ def test_cuts_are_sorted_shortened_and_cleared_of_repeats(install):
     assert sd.bin_variable(X, Y, binner="mine").cuts == [20, 60]
 
 
+@pytest.mark.parametrize("form", [tuple, set, iter, pd.Series, pd.Index, np.float32, Proposal])
+def test_cuts_are_taken_in_any_obvious_form(install, form):
+    install(lambda _: form([20, np.int8(60)]))
+    assert sd.bin_variable(X, Y, binner="mine").cuts == [20, 60]
+
+
 @pytest.mark.parametrize(
     ("propose", "cause"),
     [
-        (lambda _: 1 / 0, "failed. ZeroDivisionError"),
+        (lambda _: 1 / 0, r"failed. ZeroDivisionError.*\(test_declarations.py, line \d+\)"),
+        (lambda problem: problem.values > 5, "not a list of numbers"),
+        (lambda _: Proposal([5], "up"), "'up' as the trend"),
         (lambda _: sys.exit(1), "failed. SystemExit"),
         (lambda problem: problem.values.sort(), "read-only"),
-        (lambda _: None, "returned None, not a list of numbers"),
+        (lambda _: None, "returned None as the cuts, not a list of numbers"),
         (lambda _: ["a"], "not a list of numbers"),
         (lambda _: [np.nan], "not a list of numbers"),
         (lambda _: [[1], [2, 3]], "not a list of numbers"),

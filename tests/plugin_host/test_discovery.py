@@ -90,8 +90,8 @@ def test_each_broken_file_is_named_and_the_rest_load(plugin_folder):
         (plugin_folder / f"{name}.py").write_text(text)
     clash, exits, raises, syntax, lacks = scanned().failures
     assert clash.cause == "The id 'dp' is taken by scoredesk_plugins.binners.dp."
-    assert exits.cause == "SystemExit: 3 (line 2)"
-    assert raises.cause == "NameError: name 'undefined' is not defined (line 3)"
+    assert exits.cause == "SystemExit: 3 (b_exit.py, line 2)"
+    assert raises.cause == "NameError: name 'undefined' is not defined (c_raises.py, line 3)"
     assert "c_raises.py" in raises.details
     assert "registry.py" not in raises.details
     assert "d_syntax.py, line 1" in syntax.cause

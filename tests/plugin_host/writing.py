@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import psutil
+
 EXAMPLE = Path(__file__).resolve().parents[2] / "plugins" / "example"
 
 
@@ -23,6 +25,32 @@ def scoredesk_binners():
 """
 
 
+def evaluator_text(result, options="()", before=""):
+    return f"""{before}
+import numpy as np
+import pandas as pd
+from scoredesk.sdk import *
+
+def cut_at(value, move=None):
+    flagged = Figure("flagged", "Flagged").of(100 * value)
+    matrix = Table("matrix", "Matrix", ["Rows", "Share"], [["Flagged", value]])
+    threshold = Threshold(value, "chance", "", matrix, [flagged], {{}}, move or cut_at)
+    return Evaluation([flagged], tables=[matrix], threshold=threshold)
+
+class Mine(Evaluator):
+    id = name = "mine"
+    kind = Kind.BINARY
+    options = {options}
+
+    def evaluate(self, predictions, **options):
+        return {result}
+
+@hookimpl
+def scoredesk_evaluators():
+    return [Mine()]
+"""
+
+
 def write_package(folder, module, text):
     """A package as an installer leaves it."""
     record = folder / f"{module}-1.0.dist-info"
@@ -30,3 +58,8 @@ def write_package(folder, module, text):
     (record / "METADATA").write_text(f"Name: {module}\nVersion: 1.0\n")
     (record / "entry_points.txt").write_text(f"[scoredesk]\n{module} = {module}\n")
     (folder / f"{module}.py").write_text(text)
+
+
+def plugin_processes():
+    children = (one for one in psutil.Process().children() if one.status() != psutil.STATUS_ZOMBIE)
+    return [one for one in children if "scoredesk.plugin_host.serving" in one.cmdline()]

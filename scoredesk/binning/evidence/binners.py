@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scoredesk.binning.evidence.study import EXACT, Study
+from scoredesk.binning.evidence.study import Study
 from scoredesk.core.arrays import ratio
 from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.binning import Binning
@@ -60,14 +60,22 @@ class Trial:
         }
 
 
-def compare_binners(study: Study, progress: Progress = no_progress) -> list[Trial]:
-    return compare_on_variables([study], progress, each_binner=True)[0]
+def compare_binners(
+    study: Study, progress: Progress = no_progress, among: Sequence[str] | None = None
+) -> list[Trial]:
+    return compare_on_variables([study], progress, each_binner=True, among=among)[0]
 
 
 def compare_on_variables(
-    studies: Sequence[Study], progress: Progress = no_progress, each_binner: bool = False
+    studies: Sequence[Study],
+    progress: Progress = no_progress,
+    each_binner: bool = False,
+    among: Sequence[str] | None = None,
 ) -> list[list[Trial]]:
-    """For variables of one project. Progress counts variables or, if asked, binners."""
+    """For variables of one project. Progress counts variables or, if asked, binners.
+
+    `among` names the binners to try, where that is not all of them.
+    """
     if not studies:
         return []
     training = studies[0].assignment.training
@@ -77,19 +85,17 @@ def compare_on_variables(
         [(rows, training.take(rows)) for rows in pair] for pair in zip(rest, folds, strict=True)
     ]
     usable = [pair for pair in parts if np.ptp(pair[0][1].y)]
+    binners = [one.id for one in studies[0].registry.binners_in_order] if among is None else among
 
     def one(study: Study) -> list[Trial]:
         column = study.column(study.assignment.training_rows)
         totals = study.dataset.count(study.project, study.name, study.assignment)
         counted = [tuple(study.count(column.take(rows), y) for rows, y in pair) for pair in usable]
-        binners = sorted(
-            study.registry.binners.values(), key=lambda b: (b.id != EXACT, not b.supervised)
-        )
         trials = []
         for number, binner in enumerate(binners):
             if each_binner:
                 progress(number, len(binners))
-            trials.append(_trial(study, binner.id, totals, counted))
+            trials.append(_trial(study, binner, totals, counted))
         if (own := study.project.variables[study.name].current) and own.hand_set:
             pairs = [
                 (own.recounted(own.bins, learnt).tally, held.tally(own.bins))

@@ -21,6 +21,8 @@ from scoredesk.sdk import Axis, Chart, Series, Style
 
 _Cache = QGraphicsItem.CacheMode
 _READ_OUT_REACH = 60
+# In a narrower range, the size of a pixel underflows.
+_LEAST_SPAN = 1e-100
 _EXPORT = QRect(0, 0, 640, 480)
 
 
@@ -269,7 +271,7 @@ def _span(axis: Axis, values: list[Any]) -> tuple[float, float]:
         return -0.5, len(axis.labels) - 0.5
     every = np.array(axis.span) if axis.span else np.concatenate([np.empty(0), *values])
     low, high = (float(every.min()), float(every.max())) if len(every) else (0.0, 1.0)
-    margin = 0.03 * (high - low or abs(low) or 1)
+    margin = 0.03 * next(size for size in (high - low, abs(low), 1) if size > _LEAST_SPAN)
     return low - margin, high + margin
 
 

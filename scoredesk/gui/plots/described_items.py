@@ -3,6 +3,7 @@
 import html
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,10 @@ _DASHES = (
 )
 _LARGE = ((1e-9, "bn"), (1e-6, "M"), (1e-3, "k"))
 _SHADES = 16
+# Of a longer series, an even part is drawn.
+_MOST_POINTS = 5000
+# In pixels. A scribble of 5,000 points takes over a second with a pen wider than 1.
+_LONGEST_BOLD_LINE = 20_000
 _SWATCH, _INDENT, _GAP = 20, 4.0, 6.0
 _MOST_LEGEND_LINES, _MOST_STAGGERED = 5, 12
 
@@ -50,7 +55,7 @@ class SeriesItem(pg.GraphicsObject):  # type: ignore[misc]
 
     def __init__(self, series: Series) -> None:
         super().__init__()
-        self.series = series
+        self.series = _thinned(series)
 
     def boundingRect(self) -> QRectF:
         return QRectF(self.viewRect() or QRectF())
@@ -61,6 +66,8 @@ class SeriesItem(pg.GraphicsObject):  # type: ignore[misc]
 
     def paint(self, painter: QPainter, *_: object) -> None:
         series, to_pixels = self.series, painter.transform()
+        if not len(series.x):
+            return
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         x = series.x * to_pixels.m11() + to_pixels.dx()
@@ -78,8 +85,19 @@ class SeriesItem(pg.GraphicsObject):  # type: ignore[misc]
                 for point in map(QPointF, x[shades == shade], y[shades == shade]):
                     painter.drawEllipse(point, radius, radius)
         if series.mark is not Mark.POINTS:
-            painter.setPen(pen_of(series))
+            pen = pen_of(series)
+            if np.hypot(np.diff(x), np.diff(y)).sum() > _LONGEST_BOLD_LINE:
+                pen.setWidth(1)
+            painter.setPen(pen)
             painter.drawPolyline(_polygon(x, y))
+
+
+def _thinned(series: Series) -> Series:
+    if len(series.x) <= _MOST_POINTS:
+        return series
+    kept = np.linspace(0, len(series.x) - 1, _MOST_POINTS).astype(np.int64)
+    counts = None if series.counts is None else series.counts[kept]
+    return replace(series, x=series.x[kept], y=series.y[kept], counts=counts)
 
 
 def _polygon(x: Floats, y: Floats) -> QPolygonF:

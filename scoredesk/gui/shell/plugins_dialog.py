@@ -18,7 +18,8 @@ from scoredesk.gui.widgets.layout import STRETCH, button, card, column, plain_ti
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.jobs.plugins import make_folder, set_enabled, write_new_binner
 from scoredesk.plugin_host.discovery import plugin_folder
-from scoredesk.plugin_host.registry import Plugin, Registry
+from scoredesk.plugin_host.faults import Plugin
+from scoredesk.plugin_host.registry import Registry
 from scoredesk.sdk import Binner
 
 

@@ -25,6 +25,10 @@ class TaskProgress(QWidget):
         self._timer.timeout.connect(self._poll)
         self.hide()
 
+    @property
+    def text(self) -> str:
+        return self._title.text()
+
     def watch(self, tasks: Tasks) -> None:
         self._watched.append(tasks)
         tasks.changed.connect(self._wake)
@@ -42,16 +46,19 @@ class TaskProgress(QWidget):
             self._timer.start()
 
     def _poll(self) -> None:
-        shown = [task for tasks in self._watched for task in tasks.running.values() if task.title]
+        running = [task for tasks in self._watched for task in tasks.running.values()]
+        shown = [task for task in running if task.visible]
         self.setVisible(bool(shown))
+        if not running:
+            self._timer.stop()
         if not shown:
             self._title.clear()
-            self._timer.stop()
             return
         task = shown[-1]
         count = f": {task.done:,} of {task.total:,}" if task.done else "…"
         if task.done and task.total == 100:
             count = f": {task.done}%"
-        self._title.setText(task.title + count)
+        awaited = " and ".join(dict.fromkeys(filter(None, (one.awaited for one in shown))))
+        self._title.setText(f"Waiting for {awaited}…" if awaited else task.title + count)
         self._bar.setRange(0, task.total if task.done else 0)
         self._bar.setValue(task.done)

@@ -134,9 +134,9 @@ def test_the_threshold_is_typed_or_jumps_to_the_best(analyst, scored):
     assert assert_matrix_is_at_the_threshold(analyst, frame)[0] == 0.35
     analyst.type(headline.threshold, "high")
     assert "not a number" in headline.problem.text
-    analyst.type(headline.options["beta"], "-1")
+    analyst.type(headline.options.by_name["beta"], "-1")
     assert "beta must be" in headline.option_problem.text
-    analyst.type(headline.options["beta"], "3")
+    analyst.type(headline.options.by_name["beta"], "3")
     assert headline.threshold.text() == "0.35"
     for title in ("F-beta", "profit"):
         analyst.click(headline.jumps[title])

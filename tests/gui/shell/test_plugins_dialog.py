@@ -47,7 +47,7 @@ def test_a_new_binner_is_written_used_edited_and_reloaded(analyst, page, plugin_
     analyst.type(dialog.new_id, "round")
     assert (dialog.selected.id, dialog.selected.status) == ("round", "Loaded")
     analyst.choose(page.panel.form.binner, "Round")
-    analyst.type(page.panel.form.option_fields["step"], "12")
+    analyst.type(page.panel.form.options.by_name["step"], "12")
     assert cuts(analyst) == (12, 24, 36)
 
     path = plugin_folder / "round.py"
@@ -103,7 +103,7 @@ def test_a_dropped_evaluator_judges_on_the_evaluate_page(analyst, page, plugin_f
     analyst.click(analyst.go_to("Model").fit_button)
     evaluate = analyst.go_to("Evaluate")
     analyst.choose(evaluate.sources.evaluator_box, "Calibration")
-    assert list(evaluate.headline.options) == ["bands"]
+    assert list(evaluate.headline.options.by_name) == ["bands"]
     assert 0.1 < evaluate.comparison.entries[0].evaluation.metric("brier").value < 0.21
 
 

@@ -57,7 +57,7 @@ def test_default_limits_start_new_projects_only(analyst, sample_path, tmp_path):
     choose_from_menu(analyst, "Edit", "Default Limits…")
     dialog = shown(analyst, DefaultLimitsDialog)
     analyst.choose(dialog.form.binner, "Best KS")
-    analyst.choose(dialog.form.option_fields["criterion"], "gini")
+    analyst.choose(dialog.form.options.by_name["criterion"], "gini")
     analyst.type(dialog.form.max_bins, "2")  # Enter saves
 
     analyst.open(sample_path)
@@ -75,7 +75,7 @@ def test_a_bad_option_is_not_saved(analyst):
     choose_from_menu(analyst, "Edit", "Default Limits…")
     dialog = shown(analyst, DefaultLimitsDialog)
     analyst.choose(dialog.form.binner, "Chi-merge")
-    analyst.type(dialog.form.option_fields["significance"], "7")
+    analyst.type(dialog.form.options.by_name["significance"], "7")
     assert "significance must be a number" in dialog.problem.text
     assert default_method(installed()) == Method()
 

@@ -1,16 +1,16 @@
 """The binner, its limits and its own options."""
 
 from collections.abc import Callable
-from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from scoredesk.core.limits import DEFAULT_MAX_BINS, MOST_BINS, Limits, Method, OptionValue, Trend
 from scoredesk.core.target import Kind
-from scoredesk.gui.widgets.fields import Choice, Number, Text
-from scoredesk.gui.widgets.layout import add_field, column, form, label, plain_tip
+from scoredesk.gui.widgets.fields import Choice, Number
+from scoredesk.gui.widgets.layout import column, form, label, plain_tip
+from scoredesk.gui.widgets.option_fields import OptionFields
 from scoredesk.plugin_host.registry import Registry
-from scoredesk.sdk import Binner, Option
+from scoredesk.sdk import Option
 
 _TREND_HELP = (
     "How the event rate, or the mean, may run from bin to bin. Monotonic takes the better "
@@ -25,10 +25,9 @@ class MethodForm(QWidget):
         super().__init__()
         self._registry, self._changed = registry, changed
         self._options: dict[str, OptionValue] = {}
-        self._options_of: str | None = None
-        self._declared: tuple[Option, ...] = ()
-        self.option_fields: dict[str, Choice | Text | QCheckBox] = {}
-        self.binner = Choice({}, lambda _: self._report())
+        self._shown: tuple[Kind, bool, float] = Kind.BINARY, True, 0.05
+        self.binner = Choice({}, self._choose_binner)
+        self._binner_id = ""
         self.binner.setAccessibleName("Binner")
         self.description = label(role="muted", wrap=True)
         self.max_bins = Number(
@@ -81,7 +80,7 @@ class MethodForm(QWidget):
                 "Max p-value": self.max_p_value,
             }
         )
-        self._limit_rows = self._limits.rowCount()
+        self.options = OptionFields(self._limits, self._set_option)
         self.setLayout(column(self.binner, self.description, 2, self._limits, spacing=6))
 
     @property
@@ -95,13 +94,13 @@ class MethodForm(QWidget):
             self.min_gap.number or None,
             self.max_p_value.number,
         )
-        same_binner = self.binner.value == self._options_of
-        return Method(self.binner.value, limits, dict(self._options) if same_binner else {})
+        return Method(self.binner.value, limits, dict(self._options))
 
     def show_method(self, method: Method, kind: Kind, has_cuts: bool, usual_share: float) -> None:
+        self._shown, self._binner_id = (kind, has_cuts, usual_share), method.binner
         binners, limits = self._registry.binners, method.limits
         binner = binners.get(method.binner)
-        captions = {each.id: each.name for each in sorted(binners.values(), key=_exact_first)}
+        captions = {each.id: each.name for each in self._registry.binners_in_order}
         self.binner.offer(captions if binner else captions | {method.binner: method.binner})
         self.binner.show_value(method.binner)
         missing = "This binner is not installed. Its bins stay until you choose another."
@@ -133,45 +132,21 @@ class MethodForm(QWidget):
         self._options = {
             o.name: method.options[o.name] for o in declared if o.name in method.options
         }
-        self._show_options(method.binner, declared)
+        self.options.show_values(declared, self._options)
 
-    def _show_options(self, binner_id: str, options: tuple[Option, ...]) -> None:
-        if (binner_id, options) != (self._options_of, self._declared):  # a reload may change them
-            self._options_of, self._declared = binner_id, options
-            while self._limits.rowCount() > self._limit_rows:
-                self._limits.removeRow(self._limit_rows)
-            self.option_fields = {option.name: self._option_field(option) for option in options}
-        for option in options:
-            field, value = (
-                self.option_fields[option.name],
-                self._options.get(option.name, option.default),
-            )
-            if isinstance(field, QCheckBox):
-                field.setChecked(option.checked(value) is True)
-            else:
-                field.show_value(str(value))
+    def show_again(self) -> None:
+        """Keep what the analyst has entered, but follow a plugin that was reloaded."""
+        self.show_method(self.method, *self._shown)
 
-    def _option_field(self, option: Option) -> Choice | Text | QCheckBox:
-        report = partial(self._set_option, option.name)
-        field: Choice | Text | QCheckBox
-        if isinstance(option.default, bool):
-            field = QCheckBox()
-            field.setToolTip(plain_tip(option.help))
-            field.clicked.connect(lambda checked: report(checked))
-        elif option.choices:
-            field = Choice({choice: choice for choice in option.choices}, report, option.help)
-        else:
-            field = Text(str(option.default), report, option.help)
-        add_field(self._limits, option.title, field)
-        return field
+    def _choose_binner(self, binner_id: str) -> None:
+        if binner_id != self._binner_id:
+            self._options = {}
+        self.show_again()  # its fields are needed most if it fails
+        self._report()
 
-    def _set_option(self, name: str, value: OptionValue) -> None:
-        self._options[name] = value
+    def _set_option(self, option: Option, value: OptionValue) -> None:
+        self._options[option.name] = value
         self._report()
 
     def _report(self) -> None:
         self._changed(self.method)
-
-
-def _exact_first(binner: Binner) -> tuple[bool, bool, str]:
-    return binner.id != "dp", not binner.supervised, binner.name

@@ -39,6 +39,7 @@ class Panel(QWidget):
         self.form = MethodForm(editor.session.registry, self._method_changed)
         self.problem, self.notices, self.effect = Banner(), Banner(), Banner()
         self.lost = Banner()
+        self._followed: str | None = None
         self.fallbacks = button("", commands["fallbacks"].trigger, "link")
         self.fallbacks.setAccessibleName("Thin, blank and unseen values")
         self.fallbacks.setToolTip(plain_tip(commands["fallbacks"].toolTip()))
@@ -179,7 +180,12 @@ class Panel(QWidget):
         variable = project.variables[name]
         numeric = variable.type is ColumnType.NUMBER
         has_cuts = numeric or variable.type is ColumnType.ORDERED
-        if not self.problem.text and not session.rebinning:
+        if name != self._followed:
+            self._followed = name
+            self.problem.hide()
+        if self.problem.text:
+            self.form.show_again()
+        elif not session.rebinning:
             usual = binning.min_share if binning else 0.05
             self.form.show_method(project.method_for(name), project.target.kind, has_cuts, usual)
         self.buttons["rebin"].setText("Re-optimise" if variable.pins else "Re-bin")

@@ -1,12 +1,13 @@
 """One entry in focus: its headline figures and ratings, its threshold, and the options."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from scoredesk.core.decimals import write_number
 from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.limits import OptionValue
 from scoredesk.evaluation.evaluator_run import read_threshold
 from scoredesk.gui.pages.result_table import show_table
 from scoredesk.gui.widgets.actions import Actions
@@ -24,6 +25,7 @@ from scoredesk.gui.widgets.layout import (
     row,
     side_panel,
 )
+from scoredesk.gui.widgets.option_fields import OptionFields
 from scoredesk.gui.widgets.table import TableView
 from scoredesk.sdk import Comparison, Evaluation, Metric, Option, Threshold
 
@@ -82,7 +84,6 @@ class Headline(QObject):
         super().__init__(parent)
         self.tried_cutoff: float | None = None
         self._threshold: Threshold | None = None
-        self._declared: Sequence[Option] = ()
         self.focus = Choice({}, self.focus_chosen.emit, "Whose figures and tables are shown.")
         self.focus.setAccessibleName("In focus")
         self.figures, self.moving, self.others = Figures(1, large=True), Figures(2), Figures(1)
@@ -111,13 +112,13 @@ class Headline(QObject):
                 spacing=5,
             )
         )
-        self.options: dict[str, Text] = {}
-        self._option_box = column()
+        fields = form({})
+        self.options = OptionFields(fields, self._entered)
+        self._results, self._option_box = QWidget(), QWidget()
+        self._results.setLayout(column(self.focus, self.figures, self._cutting, self.others))
+        self._option_box.setLayout(column(label("Options", "heading"), fields))
         self.panel = side_panel(
-            self.focus,
-            self.figures,
-            self._cutting,
-            self.others,
+            self._results,
             self._option_box,
             self.option_problem,
             STRETCH,
@@ -127,6 +128,8 @@ class Headline(QObject):
     def show_entry(self, comparison: Comparison, focus: int, standing: Metric | None) -> None:
         """`standing` is the cut-off at which the project's card stands, if there is a card."""
         entry = comparison.entries[focus]
+        self._results.show()
+        self.panel.show()
         self._show_cutoff(entry.cutoff, standing)
         evaluation = entry.evaluation
         self.focus.offer({one.name: one.name for one in comparison.entries})
@@ -135,7 +138,7 @@ class Headline(QObject):
         self.figures.show_metrics(headline, {m.key: _remark(evaluation, m) for m in headline})
         self._threshold = threshold = evaluation.threshold
         self._cutting.setVisible(threshold is not None)
-        rest = [metric for metric in entry.metrics if metric not in headline]
+        rest = list({m.key: m for m in entry.metrics if m.key not in evaluation.headline}.values())
         self.others.show_metrics([] if threshold else rest, {})
         self.others.setVisible(threshold is None)
         if threshold is None:
@@ -167,19 +170,13 @@ class Headline(QObject):
             self.cutoff.setText(f"Trying cut-off {cutoff.text}, not {standing.text}")
 
     def show_options(self, declared: Sequence[Option], values: Mapping[str, object]) -> None:
-        if declared != self._declared:
-            self._declared = declared
-            clear(self._option_box)
-            self.options = {o.name: Text(o.title, self._setter(o), o.help) for o in declared}
-            if declared:
-                fields = QWidget()
-                fields.setLayout(column(form({o.title: self.options[o.name] for o in declared})))
-                self._option_box.addWidget(label("Options", "heading"))
-                self._option_box.addWidget(fields)
-        for option in declared:
-            value = values.get(option.name, option.default)
-            text = write_number(value) if isinstance(value, float) else str(value)
-            self.options[option.name].show_value(text)
+        self.options.show_values(declared, values)
+        self._option_box.setVisible(bool(declared))
+
+    def show_nothing(self, keep_options: bool) -> None:
+        self._threshold = self.tried_cutoff = None
+        self._results.hide()
+        self.panel.setVisible(keep_options and bool(self.options.by_name))
 
     def can_jump(self, title: str) -> bool:
         return self._threshold is not None and title in self._threshold.best
@@ -202,17 +199,14 @@ class Headline(QObject):
         else:
             self.threshold_chosen.emit(number)
 
-    def _setter(self, option: Option) -> Callable[[str], None]:
-        def entered(text: str) -> None:
-            try:
-                value = option.checked(text)
-            except ScoreDeskError as error:
-                self.option_problem.show_error(error)
-            else:
-                self.option_problem.hide()
-                self.option_chosen.emit(option.name, value)
-
-        return entered
+    def _entered(self, option: Option, typed: OptionValue) -> None:
+        try:
+            value = option.checked(typed)
+        except ScoreDeskError as error:
+            self.option_problem.show_error(error)
+        else:
+            self.option_problem.hide()
+            self.option_chosen.emit(option.name, value)
 
 
 def _remark(evaluation: Evaluation, metric: Metric) -> str:

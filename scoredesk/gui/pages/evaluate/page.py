@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind
 from scoredesk.evaluation.cases import Case, Rows
 from scoredesk.evaluation.evaluator_run import EvaluatorRun
@@ -32,6 +33,7 @@ from scoredesk.jobs.evaluate import (
     with_policy,
 )
 from scoredesk.model.choices import with_choices
+from scoredesk.plugin_host.calling import is_built_in
 from scoredesk.project.freshness import out_of_date, refit_notice
 from scoredesk.sdk import Comparison, Metric
 
@@ -67,11 +69,11 @@ class EvaluatePage(Page):
         self.tables = TableTabs(self.commands.button("copy-table", "Copy"))
         middle = splitter(Qt.Orientation.Vertical, {self.charts: 68, self.tables: 32})
         self._results = QWidget()
-        self._results.setLayout(row(column(self.notices, middle), self.headline.panel))
+        self._results.setLayout(column(self.notices, middle))
         self._stack = QStackedWidget()
         self._stack.addWidget(self.placeholder)
         self._stack.addWidget(self._results)
-        self.setLayout(row(self.sources.panel, self._stack, margin=SPACING))
+        self.setLayout(row(self.sources.panel, self._stack, self.headline.panel, margin=SPACING))
 
         self.sources.changed.connect(self.refresh)
         self.headline.focus_chosen.connect(self._focus_on)
@@ -92,13 +94,17 @@ class EvaluatePage(Page):
         if self._folds.inputs and self._folds.inputs != self._fold_inputs():
             self._folds.drop()
             sources.fold_problem.show_notice("The bins or settings have changed: run it again.")
-        run = EvaluatorRun(sources.evaluator, self._options.get(sources.evaluator.id, {}))
+        evaluator = sources.evaluator
+        entered = self._options.get(evaluator.id, {})
+        # A plugin that was reloaded may have dropped an option.
+        options = {o.name: entered[o.name] for o in evaluator.options if o.name in entered}
+        run = EvaluatorRun(evaluator, options)
         run, columns, dataset = with_policy(run, project), sources.columns, session.dataset
         self.headline.show_options(run.evaluator.options, run.options)
         model = sources.has_model and sources.model.isChecked()
         if obstacle := self._obstacle(model or bool(columns.names)):
             self._evaluation.drop()
-            self._show_nothing(*obstacle)
+            self._show_nothing(*obstacle, keep_options=False)
             return
 
         job: Callable[..., Comparison]
@@ -123,9 +129,9 @@ class EvaluatePage(Page):
             )
             of_project = depends_on.scores(project), project.policy, project.broken_seal
             inputs = of_project, model, samples, extra
-        # A typed threshold belongs to the outcome and the card for which it was chosen.
+        # A typed threshold belongs to the outcome, card and evaluator for which it was chosen.
         card = project.model, project.scaling, project.policy
-        subject = project.target, card, sources.actual, sources.event_value
+        subject = project.target, card, sources.actual, sources.event_value, evaluator.id
         is_new = subject != self._thresholds_for
         if is_new:
             self._thresholds_for, self._thresholds = subject, {}
@@ -184,9 +190,18 @@ class EvaluatePage(Page):
         self.refresh()
 
     def _show_nothing(
-        self, title: str, text: str = "", action: str = "", run: Callable[[], object] | None = None
+        self,
+        title: str,
+        text: str = "",
+        action: str = "",
+        run: Callable[[], object] | None = None,
+        *,
+        keep_options: bool = True,
     ) -> None:
+        """The options stay, because one of them may be why there is nothing."""
         self.comparison = None
+        self.session.tasks.drop("threshold")
+        self.headline.show_nothing(keep_options)
         self.placeholder.say(title, text, action, run)
         self._stack.setCurrentWidget(self.placeholder)
         self.commands.refresh()
@@ -202,8 +217,32 @@ class EvaluatePage(Page):
 
     def _show_results(self, comparison: Comparison) -> None:
         self._standing = next((one.cutoff for one in comparison.entries if one.cutoff), None)
-        for scale, value in self._thresholds.items():
-            comparison = comparison.at(value, scale)
+        self._at_thresholds(comparison, self._thresholds, self._show_comparison)
+
+    def _at_thresholds(
+        self, start: Comparison, thresholds: dict[str, float], then: Callable[[Comparison], object]
+    ) -> None:
+        """An outside evaluator's `move` may be slow or fail, so it runs as a job."""
+        moves = list(thresholds.items())
+
+        def moved(_: object = None) -> Comparison:
+            comparison = start
+            for scale, value in moves:
+                comparison = comparison.at(value, scale)
+            return comparison
+
+        def failed(error: ScoreDeskError) -> None:
+            self._thresholds = {}
+            self._show_nothing("The threshold cannot be moved", str(error), "Go back", self._again)
+
+        self.session.tasks.drop("threshold")
+        if not moves or is_built_in(self.sources.evaluator):
+            then(moved())
+        else:
+            cancelled = partial(failed, ScoreDeskError("Cancelled."))
+            self.session.tasks.start("threshold", "", moved, then, failed, cancelled)
+
+    def _show_comparison(self, comparison: Comparison) -> None:
         self.comparison = comparison
         self._stack.setCurrentWidget(self._results)
         self._draw()
@@ -254,11 +293,15 @@ class EvaluatePage(Page):
     def _move_threshold(self, threshold: float) -> None:
         if self.comparison and (scale := self.comparison.entries[self._focus].scale):
             self._thresholds[scale] = threshold
-            self.comparison = self.comparison.at(threshold, scale)
-            tried = self.headline.tried_cutoff is not None
-            self._draw()
-            if tried != (self.headline.tried_cutoff is not None):
-                self.commands.refresh()
+            # A newer evaluation may have come, and be on its way to the thresholds.
+            start = self._evaluation.value or self.comparison
+            self._at_thresholds(start, self._thresholds, self._show_moved)
+
+    def _show_moved(self, comparison: Comparison) -> None:
+        self.comparison, tried = comparison, self.headline.tried_cutoff is not None
+        self._draw()
+        if tried != (self.headline.tried_cutoff is not None):
+            self.commands.refresh()
 
     def keep_cutoff(self) -> None:
         moved = with_choices(self.session.project, cutoff=self.headline.tried_cutoff)

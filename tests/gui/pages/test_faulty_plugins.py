@@ -1,0 +1,104 @@
+"""The window beside plugins that fail, loop or crash."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from scoredesk.gui.pages.bins.workbench import TabId, Workbench
+from scoredesk.gui.tasks import wait_for_threads
+from scoredesk.plugin_host.registry import installed
+from tests.plugin_host.writing import binner_text, evaluator_text, plugin_processes
+
+DURATION = "duration_in_month"
+WAY = "(Option('way', 'bad', 'Way', choices=('bad', 'good')),)"
+LOOP = "any(iter(int, 1))"
+
+
+@pytest.fixture
+def start(plugin_folder, analyst, sample_path):
+    def started(text, title):
+        (plugin_folder / "mine.py").write_text(text)
+        installed().scan()
+        analyst.open(sample_path)
+        analyst.choose_target("creditability")
+        analyst.go_to("Bins").show_variable(DURATION)
+        if title == "Evaluate":
+            analyst.click(analyst.go_to("Model").fit_button)
+        return analyst.go_to(title)
+
+    return started
+
+
+def choose_without_waiting(box, caption):
+    box.showPopup()
+    box.view().setCurrentIndex(box.model().index(box.findText(caption), 0))
+    QTest.keyClick(box.view(), Qt.Key.Key_Return)
+
+
+def cancel_when_named(analyst, name):
+    progress = analyst.window.progress
+    analyst.wait_until(lambda: progress.text == f"Waiting for the {name} 'mine'…")
+    analyst.click(progress.cancel_button)
+    assert wait_for_threads(60)
+    assert not plugin_processes()
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("1 / 0", "(mine.py, line 10)"), (LOOP, "cancelled")])
+def test_a_binner_that_fails_or_is_cancelled_shows_its_own_fields(analyst, start, fault, cause):
+    panel = start(
+        binner_text(cuts=f"{fault} if options['way'] == 'bad' else [30]", options=WAY), "Bins"
+    ).panel
+    before = analyst.project
+    choose_without_waiting(panel.form.binner, "mine")
+    if fault == LOOP:
+        cancel_when_named(analyst, "binner")
+    analyst.settle()
+    assert cause in panel.problem.text
+    assert analyst.project is before
+    analyst.choose(panel.form.options.by_name["way"], "good")
+    assert analyst.project.variables[DURATION].binning.bins.cuts == (30,)
+
+
+def test_a_looping_binner_holds_up_no_other_and_has_one_process(analyst, start):
+    page = start(binner_text(cuts=LOOP), "Bins")
+    bench = page.findChild(Workbench)
+    bench.show_tab(TabId.BINNERS)
+    tab = bench.tab(TabId.BINNERS)
+    for name in ("age_in_years", "credit_amount", DURATION):
+        page.show_variable(name)
+        analyst.wait_until(lambda: tab.table.isVisible() and analyst.window.progress.text)
+        assert len(plugin_processes()) <= 1
+    rows = dict(zip(*(analyst.read(tab.table, title) for title in ("Binner", "Cuts")), strict=True))
+    assert rows.pop("mine") == "Running…"
+    assert [cuts[0].isdigit() for cuts in rows.values()] == 5 * [True]
+    cancel_when_named(analyst, "binner")
+    assert analyst.read(tab.table, "Cuts").count("Cancelled.") == 1
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("'x'", "'x' as one of the"), (LOOP, "Cancelled")])
+def test_an_evaluator_that_fails_or_is_cancelled_keeps_its_options(analyst, start, fault, cause):
+    chart = "Chart('c', 'C', 'x', 'y', [Series('s', [0, 1], [0, 1]), Series('', [], [], 'area')])"
+    result = f"{fault} if options['way'] == 'bad' else Evaluation({{'a': 0.5}}, [{chart}])"
+    page = start(evaluator_text(result, WAY), "Evaluate")
+    choose_without_waiting(page.sources.evaluator_box, "mine")
+    if fault == LOOP:
+        cancel_when_named(analyst, "evaluator")
+    analyst.settle()
+    assert cause in page.placeholder.text
+    assert page.headline.options.by_name["way"].isVisible()
+    analyst.choose(page.headline.options.by_name["way"], "good")
+    assert page.headline.others.labels["a"][1].text() == "0.5000"
+    assert page.charts.cards[0].view.chart.key == "c"
+    assert not page.grab().isNull()
+
+
+def test_a_threshold_that_cannot_be_moved_is_told_of(analyst, start):
+    page = start(evaluator_text("cut_at(0.3, lambda at: cut_at(at + 0 / (at - 1)))"), "Evaluate")
+    analyst.choose(page.sources.evaluator_box, "mine")
+    first = page.headline.threshold.text()
+    analyst.type(page.headline.threshold, "0.25")
+    assert page.headline.moving.labels["flagged"][1].text() == "25.0000"
+    analyst.type(page.headline.threshold, "1")
+    assert "'mine' failed. ZeroDivisionError" in page.placeholder.text
+    analyst.click(page.placeholder.button)
+    assert page.headline.threshold.text() == first
