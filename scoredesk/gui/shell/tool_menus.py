@@ -21,6 +21,11 @@ if TYPE_CHECKING:
 
 Shown = TypeVar("Shown", bound=Dialog)
 
+_QT_CREDIT = (
+    "It uses Qt and Qt for Python, copyright The Qt Company Ltd. and other contributors, under the "
+    "GNU LGPL version 3. The application folder has that licence and the others under 'licences'."
+)
+
 
 class ToolMenus:
     def __init__(self, window: Frame) -> None:
@@ -113,5 +118,5 @@ class ToolMenus:
         self._window.tasks.start("desktop", "", lambda _: desktop.add(), self._window.say)
 
     def _about(self) -> None:
-        text = f"ScoreDesk {metadata.version('scoredesk')}\n\n{SAMPLE_CREDIT}"
+        text = f"ScoreDesk {metadata.version('scoredesk')}\n\n{_QT_CREDIT}\n\n{SAMPLE_CREDIT}"
         QMessageBox.about(self._window, "About ScoreDesk", text)
