@@ -7,10 +7,13 @@ import numpy as np
 from scoredesk.core.arrays import Floats
 from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.cumulative_counts import tally_by
+from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.groupings import ByBin
 from scoredesk.project.crossing import crossed_bins
 from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, no_progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +45,15 @@ class CrossTable:
         return float(np.nansum(self.rates(of_class) * self.grid(self.tally.share)))
 
 
-def cross_table(project: Project, dataset: Dataset, first: str, second: str) -> CrossTable:
-    assignment = dataset.assignment(project)
+def cross_table(
+    project: Project, dataset: Dataset, first: str, second: str, progress: Progress = no_progress
+) -> CrossTable:
+    keys = tuple(map(ByBin, (first, second), crossed_bins(project, first, second)))
+    rows = dataset.condensed(project, keys, progress)
+    assignment = rows.assignment(project)
     outcome, places, labels, alone = assignment.training, [], [], []
-    for name, bins in zip((first, second), crossed_bins(project, first, second), strict=True):
-        found = bins.assign(dataset.predictor(project, name).take(assignment.training_rows))
+    for key in keys:
+        bins, found = key.bins, rows.bin_numbers(project, key)[assignment.rows(Sample.TRAINING)]
         held = np.bincount(found, minlength=bins.size) > 0
         places.append((np.cumsum(held) - 1)[found])
         labels.append(tuple(one for one, kept in zip(bins.labels, held, strict=True) if kept))

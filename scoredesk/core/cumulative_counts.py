@@ -104,9 +104,9 @@ class CumulativeCounts:
         """How many distinct values lie below each cut."""
         return self.values.searchsorted(cuts)
 
-    def cut_at(self, position: int) -> float:
-        """The shortest decimal that has `position` distinct values below it."""
-        below, above = self.values[position - 1 : position + 1].tolist()
+    def cut_at(self, position: int, last: int | None = None) -> float:
+        """The shortest decimal that has `position` distinct values below it, or up to `last`."""
+        below, above = self.values.item(position - 1), self.values.item(last or position)
         between = shortest_decimal if self.grid is None else self.grid.edge_between
         return between(below, above)
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from scoredesk.core.values import Values, as_values, holds_numbers, level_name
 from scoredesk.data.assigned_rows import SampleAssignment
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.evident_order import order_of
+from scoredesk.data.groupings import ByValue
 from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.state import ColumnType, Project, Role, Variable
 from scoredesk.runtime.parallel import Progress, map_on_cores
@@ -34,6 +35,8 @@ class Profile:
     """`bars` is a histogram, or the commonest values; `summary` says the same in a few words.
 
     Among numbers, `infinite` counts the rows that hold an infinity, and `words` those with a word.
+    Numbers that an engine counted `on_grid` have at least so many `distinct` values, and a column
+    of too many levels for it is described by its `sample`, as `Dataset.which_rows` words that.
     """
 
     rows: int
@@ -43,6 +46,8 @@ class Profile:
     summary: str
     infinite: int = 0
     words: int = 0
+    on_grid: bool = False
+    sample: str = ""
 
 
 def column_type(column: "pd.Series[Any]") -> ColumnType:
@@ -51,16 +56,20 @@ def column_type(column: "pd.Series[Any]") -> ColumnType:
     return ColumnType.NUMBER if holds_numbers(column) else ColumnType.CATEGORY
 
 
-def profile(column: "pd.Series[Any]", kind: ColumnType) -> Profile:
-    if isinstance(column.dtype, pd.StringDtype) and kind.has_levels:
+def profile(column: "pd.Series[Any]", kind: ColumnType, times: Floats | None = None) -> Profile:
+    """Each cell stands for so many `times` its row."""
+    if isinstance(column.dtype, pd.StringDtype) and kind.has_levels and times is None:
         return _text_profile(column)
     if kind is ColumnType.DATE:
         present = column.dropna()
-        values = Values(np.asarray(present.astype("int64"), dtype=np.float64))
+        values = Values(np.where(column.isna(), np.nan, column.astype("int64")))
     else:
         values = as_values(column, numeric=kind is ColumnType.NUMBER, words=True)
-    numbers = values.numbers[~np.isnan(values.numbers)]
-    distinct, counts = np.unique(numbers, return_counts=True)
+    known = ~np.isnan(values.numbers)
+    distinct, counts = np.unique(values.numbers[known], return_counts=True)
+    if times is not None:
+        counts = np.bincount(distinct.searchsorted(values.numbers[known]), times[known]).round()
+    rows, filled = len(column) if times is None else round(times.sum()), int(counts.sum())
     bars, finite = counts.astype(np.float64), np.flatnonzero(np.isfinite(distinct))
     if not len(distinct):
         summary = ""
@@ -75,18 +84,19 @@ def profile(column: "pd.Series[Any]", kind: ColumnType) -> Profile:
         summary = " to ".join(write_number(float(f"{end:.6g}")) for end in span)
     if values.levels is None and len(distinct) > _BARS:
         # Outliers go to the end bars, or they would squeeze all the rest into one.
-        ends = np.cumsum(counts).searchsorted([0.01 * len(numbers), 0.99 * len(numbers)])
+        ends = np.cumsum(counts).searchsorted([0.01 * filled, 0.99 * filled])
         low, high = distinct[np.clip(ends, finite[0], finite[-1])] / 2
         steps = (np.clip(distinct / 2, low, high) - low) / (high - low or 1)
         bars = np.bincount((steps * (_BARS - 0.5)).astype(int), counts, _BARS).astype(np.float64)
-    infinite = len(numbers) - int(counts[finite].sum())
-    found = Profile(len(column), len(column) - len(numbers), len(distinct), bars, summary, infinite)
-    return _with_words(found, values.words) if values.words else found
+    infinite = filled - int(counts[finite].sum())
+    found = Profile(rows, rows - filled, len(distinct), bars, summary, infinite)
+    return _with_words(found, values.words, times) if values.words else found
 
 
-def _with_words(numbers: Profile, words: Values) -> Profile:
+def _with_words(numbers: Profile, words: Values, times: Floats | None) -> Profile:
     levels = words.levels or ()
-    counts = np.bincount(words.per_row(range(len(levels)), blank=len(levels)))[: len(levels)]
+    places = words.per_row(range(len(levels)), blank=len(levels))
+    counts = np.bincount(places, times)[: len(levels)].round()
     commonest = [levels[at] for at in np.argsort(-counts, kind="stable")[:3]]
     return replace(
         numbers,
@@ -107,25 +117,33 @@ def _text_profile(column: "pd.Series[Any]") -> Profile:
 
 
 def profile_columns(
-    project: Project, frame: pd.DataFrame, assignment: SampleAssignment | None, progress: Progress
+    project: Project, dataset: Dataset, assignment: SampleAssignment | None, progress: Progress
 ) -> dict[str, Profile]:
-    """Every column's profile, on the rows that are neither sealed nor excluded."""
-    rows = _described_rows(project, frame, assignment)
-    names, column = list(project.variables), partial(Dataset(frame).column, project)
-    found = map_on_cores(
-        lambda name: profile(column(name).iloc[rows], project.variables[name].type), names, progress
+    """Every column's profile, on the rows that an `assignment` neither seals nor excludes."""
+    project = project if assignment else replace(project, target=None)
+    names = [name for name in project.variables if dataset.can_count(project, name)]
+    found = dataset.condensed_each(project, [(ByValue(name),) for name in names], progress)
+    counted, described = dict(zip(names, found, strict=True)), cache(partial(_described, project))
+
+    def one(name: str) -> Profile:
+        every = counted.get(name, dataset)
+        rows = described(every)
+        times = None if every.counts is None else every.counts[rows]
+        own = profile(every.column(project, name).iloc[rows], project.variables[name].type, times)
+        sample = "" if name in counted else dataset.which_rows(project)
+        return replace(own, on_grid=every.grid(name) is not None, sample=sample)
+
+    return dict(
+        zip(project.variables, map_on_cores(one, list(project.variables), progress), strict=True)
     )
-    return dict(zip(names, found, strict=True))
 
 
-def _described_rows(
-    project: Project, frame: pd.DataFrame, assignment: SampleAssignment | None
-) -> Ints | slice:
+def _described(project: Project, dataset: Dataset) -> Ints | slice:
     """The frame's rows, each as many times as it is counted."""
-    if assignment is None:
+    if project.target is None:
         return slice(None)
-    counted = Dataset(frame).counted_rows(project)
-    rows = np.flatnonzero(assignment.described(project))
+    counted = dataset.counted_rows(project)
+    rows = np.flatnonzero(dataset.assignment(project).described(project))
     return rows if counted is None else counted[rows]
 
 

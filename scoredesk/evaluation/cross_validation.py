@@ -29,7 +29,7 @@ from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.freshness import current_model
 from scoredesk.project.recalibration import Recalibration
 from scoredesk.project.rejects import InferenceSettings
-from scoredesk.project.settings import outdate, set_included
+from scoredesk.project.settings import on_sample, outdate, set_included
 from scoredesk.project.state import Project, Role
 from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk import Predictions
@@ -70,7 +70,11 @@ def cross_validate(
 
     A group's rows stay in one fold. None leaves out one row, or one group, at a time.
     Hand-set bins and forced variables are kept. No validation or test row is predicted.
+    Of a table in an engine, it uses the sample alone.
     """
+    if sample := dataset.which_rows(project):
+        case = cross_validate(on_sample(project), dataset, registry, folds, progress)
+        return replace(case, notes=(f"The cross-validation is on {sample}.", *case.notes))
     assignment = dataset.assignment(project)
     training, rows = assignment.training, assignment.rows(Sample.TRAINING)
     units = len(rows) if training.groups is None else len(np.unique(training.groups))

@@ -1,6 +1,6 @@
 """Defining the target by conditions, such as bad from 90 days past due."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,12 +8,14 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.formula.tree import Type
 from scoredesk.core.target import Target
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.groupings import ByValue
 from scoredesk.data.vain_tests import vain_tests
 from scoredesk.jobs.edit_columns import adopt_target
 from scoredesk.project.derived_target import BAD, GOOD, INDETERMINATE, Definition, target_sources
 from scoredesk.project.formula_edits import put_formula, rename_derived
 from scoredesk.project.formulas import expression_of
 from scoredesk.project.state import Project, Role
+from scoredesk.runtime.parallel import Progress, no_progress
 
 
 @dataclass(frozen=True)
@@ -53,20 +55,30 @@ def define_target(
 
 
 def preview_target(
-    project: Project, dataset: Dataset, name: str, wanted: Definition
+    project: Project,
+    dataset: Dataset,
+    name: str,
+    wanted: Definition,
+    progress: Progress = no_progress,
 ) -> TargetPreview:
     """It counts the rows that are open now, so that trying definitions shows no sealed outcome."""
     defined = define_target(project, dataset, name, wanted)
     assert defined.target is not None
-    values = dataset.values_in(defined, defined.target.column, numeric=False)
+    # Under a name of its own, since the rows are still open or sealed by the present target.
+    beside = f"{defined.target.column}\0"
+    made = replace(defined.variables[defined.target.column], role=Role.IGNORED)
+    on_trial = project.with_variables({beside: made})
+    every = dataset.condensed(on_trial, (ByValue(beside),), progress)
+    values = every.values_in(on_trial, beside, numeric=False)
     outcomes = [BAD, INDETERMINATE, GOOD, "blank"]
     found = values.per_row([outcomes.index(one) for one in values.levels or ()], blank=3)
     shown = np.ones(len(found), np.bool_)
     if project.target is not None:
-        if (counted := dataset.counted_rows(project)) is not None:
+        if (counted := every.counted_rows(project)) is not None:
             found = found[counted]
-        shown = dataset.assignment(project).described(project)
-    counts = np.bincount(found[shown], minlength=len(outcomes)).tolist()
+        shown = every.assignment(project).described(project)
+    each = shown if every.counts is None else shown * every.counts
+    counts = list(map(round, np.bincount(found, each, len(outcomes)).tolist()))
     rows = {one: rows for one, rows in zip(outcomes, counts, strict=True) if rows or one != "blank"}
     if not wanted.indeterminate:
         del rows[INDETERMINATE]

@@ -55,6 +55,10 @@ def infer_rejects(
     """Score the rejects by a model of the accepts, then bin and fit again on both."""
     if project.target is None:
         raise ScoreDeskError("Choose a target first.")
+    if project.data.sampled:
+        raise ScoreDeskError(
+            "Reject inference needs all the rows in memory, and this table's stay in its engine."
+        )
     for name in settings.keep:
         project.variable(name)
     project, table = _with_source(without_inference(project), dataset, wanted)

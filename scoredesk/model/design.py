@@ -53,7 +53,8 @@ class Design:
 
     `freedom` is the degrees of freedom by which each variable's codes were fitted to these rows.
     A `fractional` outcome is a share, fitted like a probability. `offset` is each row's log-odds
-    that is given, and not fitted.
+    that is given, and not fitted. Each row of an engine's sample `stands_for` many, whose evidence
+    its outcome has been given by `AllRows`.
     """
 
     names: Sequence[str]
@@ -63,6 +64,12 @@ class Design:
     freedom: Sequence[float]
     fractional: bool = False
     offset: Floats | None = None
+    stands_for: float = 1.0
+
+    @property
+    def size(self) -> float:
+        """The number of rows that its tests count."""
+        return len(self.outcome.y) * self.stands_for
 
     @property
     def logistic(self) -> bool:
@@ -81,9 +88,10 @@ class Design:
 
     @cached_property
     def weights(self) -> Floats:
-        """Rescaled to a mean of 1, so that tests count rows whatever the weights' scale."""
+        """Rescaled to add up to `size`, so that tests count rows whatever the weights' scale."""
         given = self.outcome.weights
-        return np.ones(len(self.outcome.y)) if given is None else given / given.mean()
+        even = np.ones(len(self.outcome.y)) if given is None else given / given.mean()
+        return even * self.stands_for
 
     @cached_property
     def anchored(self) -> Bools:

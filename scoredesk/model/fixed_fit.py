@@ -94,4 +94,6 @@ def _around(model: Model, rows: Design) -> Design:
             names.append(term.name)
             tallies.append(term.tally)
             codes.append(bins)
-    return Design(names, tallies, codes, rows.outcome, (), offset=offset)
+    return Design(
+        names, tallies, codes, rows.outcome, (), offset=offset, stands_for=rows.stands_for
+    )

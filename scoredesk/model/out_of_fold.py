@@ -12,7 +12,7 @@ import numpy as np
 from scoredesk.binning.category_ranking import distances
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.bins import Bins
-from scoredesk.core.cumulative_counts import tally_by
+from scoredesk.core.cumulative_counts import CumulativeCounts, tally_by
 from scoredesk.core.level_spread import level_spread
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.values import Values
@@ -20,8 +20,17 @@ from scoredesk.core.values import Values
 FOLDS = 10
 
 
-def out_of_fold_bins(column: Values, bins: Bins, outcome: Outcome, folds: Sequence[Ints]) -> Ints:
-    """Each row's bin number. Blanks and special codes keep their own."""
+def out_of_fold_bins(
+    column: Values,
+    bins: Bins,
+    outcome: Outcome,
+    folds: Sequence[Ints],
+    table: CumulativeCounts | None = None,
+) -> Ints:
+    """Each row's bin number. Blanks and special codes keep their own.
+
+    Where the rows are a sample of a `table`, all its other rows help to rank the levels.
+    """
     names = column.levels or ()
     size, assigned = len(names), bins.assign(column)
     level = column.per_row(range(size), blank=size)
@@ -34,6 +43,10 @@ def out_of_fold_bins(column: Values, bins: Bins, outcome: Outcome, folds: Sequen
     grouped = np.flatnonzero((by_fold[0].sum(axis=0)[:size] > 0) & ~special)
     by_fold = by_fold[:, :, grouped]
     whole = by_fold.sum(axis=1)
+    if table is not None:
+        whole = table.whole.as_evidence(
+            np.column_stack([table.of_level(names[at]) for at in grouped])
+        )
 
     risk = _shrunk_risk(outcome, whole)
     group = bins.assign(Values(grouped.astype(np.float64), names))

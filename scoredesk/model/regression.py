@@ -60,7 +60,7 @@ class Regression:
         columns = np.arange(len(design.table))
         if self.logistic:
             intercept, curvature = np.log(mean / (1 - mean)), mean * (1 - mean)
-            deviance = -2 * len(design.weights) * (mean * intercept + np.log1p(-mean))
+            deviance = -2 * design.size * (mean * intercept + np.log1p(-mean))
         else:
             intercept, curvature = mean, 1.0
             deviance = design.weights @ (design.outcome.y - mean) ** 2
@@ -119,7 +119,7 @@ class Regression:
             if not self.logistic:
                 return self.at(columns, point.beta + step)
             gain, reach = point.gradient @ step, self._reach(columns, step)
-            if gain < 1e-15 * len(self.design.weights) and reach.max() < 1e-5:
+            if gain < 1e-15 * self.design.size and reach.max() < 1e-5:
                 return replace(point, beta=point.beta + step)
             # A long step that gains next to nothing is heading for infinity. Many variables may
             # each take a small part of it.
@@ -169,7 +169,7 @@ class Regression:
     @cached_property
     def robust(self) -> bool:
         """Whether unequal weights, groups of rows or a share call for sandwich variances."""
-        unequal = bool(np.ptp(self.design.weights) > 1e-12)
+        unequal = bool(np.ptp(self.design.weights) > 1e-12 * self.design.stands_for)
         return unequal or self._groups is not None or self.design.fractional
 
     def gradient_variance(self, point: Point) -> Floats | None:
@@ -201,13 +201,13 @@ class Regression:
             return np.ones(())
         # A perfect fit leaves only rounding errors, which nothing should seem to explain.
         floor = 1e-13 * self.null.deviance
-        return np.asarray(np.maximum(deviance, floor) / max(len(self.design.weights) - size, 1))
+        return np.asarray(np.maximum(deviance, floor) / max(self.design.size - size, 1))
 
     def p_value(self, statistic: Floats, size: int) -> Floats:
         """Of a squared z, or of a squared t in a model of `size` coefficients."""
         if self.logistic:
             return np.asarray(chdtrc(1, statistic))
-        spare = len(self.design.weights) - size
+        spare = self.design.size - size
         return np.asarray(fdtrc(1, spare, statistic)) if spare > 0 else np.ones_like(statistic)
 
 

@@ -14,6 +14,8 @@ from scoredesk.core.model_settings import Link
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.groupings import ByBin
+from scoredesk.model.all_rows import AllRows, on_sample_alone
 from scoredesk.model.design import Design
 from scoredesk.model.fixed_fit import FreeFit, refit_around, with_fixed_points
 from scoredesk.model.inference_review import InferenceReview
@@ -49,6 +51,14 @@ def fit_regression(project: Project, dataset: Dataset, progress: Progress) -> Fr
             model = replace(model, notices=(*doubts, *model.notices))
         else:
             model, refusals = fit(project, design, tick)
+        if project.data.sampled and model.kind is not Kind.MULTICLASS:
+            table = AllRows(project, dataset, _shapes(project, design), progress)
+            while outcome := table.matched(model):
+                design = replace(design, outcome=outcome, stands_for=table.scale)
+                model, refusals = fit(project, design, tick)
+            model = table.described(model, "Its errors, correlations, blanks and PSI come from")
+        else:
+            model = on_sample_alone(project, dataset, model)
     selection_results = {result.name: result for result in screening.selection_results}
     for column, (status, reason) in refusals.items():
         name = design.names[column - 1]
@@ -65,6 +75,16 @@ def fit_regression(project: Project, dataset: Dataset, progress: Progress) -> Fr
         return refit_around(project, dataset, with_fixed_points(project, model), design, tick)
 
     return FreeFit(project, model, around_fixed)
+
+
+def _shapes(project: Project, design: Design) -> dict[ByBin, Floats]:
+    """Of every variable that may yet be selected."""
+    binnings = (project.variables[name].binning for name in design.names)
+    return {
+        ByBin(name, binning.bins): design.encoding(binning.tally)[:, np.newaxis]
+        for name, binning in zip(design.names, binnings, strict=True)
+        if binning is not None
+    }
 
 
 def _is_share(outcome: Outcome, link: Link) -> bool:

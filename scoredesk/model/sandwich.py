@@ -29,7 +29,7 @@ def gradient_variance(design: Design, groups: Ints | None, columns: Ints, beta: 
     linear = sum((design.column(columns[at]) * beta[at] for at in used), np.zeros(len(outcome.y)))
     linear = linear if design.offset is None else linear + design.offset
     expected = 0.5 + np.tanh(linear / 2) / 2 if design.logistic else linear
-    residuals = design.weights * (outcome.y - expected)
+    residuals = design.weights * (outcome.y - expected) / np.sqrt(design.stands_for)
     if groups is not None:
         scores = np.array([np.bincount(groups, design.column(at) * residuals) for at in columns])
         return np.asarray(scores @ scores.T * scores.shape[1] / (scores.shape[1] - 1))

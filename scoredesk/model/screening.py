@@ -85,7 +85,10 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
                 if outcome.groups is not None:
                     effect = design_effect(codes.astype(np.int64), outcome)
                 if binning.lucky:
-                    honest = out_of_fold_bins(column.take(training), binning.bins, outcome, folds())
+                    table = dataset.totals(project, name) if project.data.sampled else None
+                    honest = out_of_fold_bins(
+                        column.take(training), binning.bins, outcome, folds(), table
+                    )
                     codes = honest.astype(np.uint16)
             figures = _Figures(missing, chance(binning, effect), shift, leak)
             status, reason = _against_limits(name, binning, figures, project.selection)

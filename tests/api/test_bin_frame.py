@@ -88,7 +88,7 @@ def test_nothing_learnt_or_shown_depends_on_a_sealed_row(loans):
     def learn(frame):
         dataset = Dataset(frame)
         project = bin_pending(by_column(frame), dataset, installed())
-        profiles = profile_columns(project, frame, dataset.assignment(project), lambda *_: None)
+        profiles = profile_columns(project, dataset, dataset.assignment(project), lambda *_: None)
         return project.variables, {name: (p.summary, p.distinct) for name, p in profiles.items()}
 
     sealed = Dataset(loans).assignment(by_column(loans)).rows(Sample.TEST)

@@ -5,16 +5,14 @@ import pandas as pd
 import pytest
 
 from scoredesk.binning.evidence.drift import drifts
-from scoredesk.binning.evidence.periods import make_calendar, over_time
+from scoredesk.binning.evidence.periods import over_time
 from scoredesk.core.samples import Sample
 from tests.binning.test_copying import copied_onto
 from tests.modelling import binned, by_hand, loans
 
 
 def both_figures(project, dataset, name):
-    variable, column = project.variables[name], dataset.predictor(project, name)
-    calendar = make_calendar(project, dataset)
-    (period,) = over_time(variable.current, column, calendar, variable.development)
+    (period,) = over_time(project, dataset, name)
     return [drifts(project, dataset, [name])[name].psi, period.psi]
 
 

@@ -112,10 +112,8 @@ def test_counts_give_the_evidence_of_the_rows_that_they_count():
     answers = []
     for each, rows in ((bin_pending(project, dataset, installed()), dataset), binned(spelt_out)):
         study = Study(each, rows, installed(), "debt")
-        by_period = periods.over_time(
-            study.binning, study.column(None), periods.make_calendar(each, rows)
-        )
-        blanks = profile_columns(each, rows.frame, study.assignment, lambda *_: None)["debt"].blanks
+        by_period = periods.over_time(each, rows, "debt")
+        blanks = profile_columns(each, rows, study.assignment, lambda *_: None)["debt"].blanks
         answers.append(([p.tally for p in by_period], certainty.noise_strength(study), blanks))
     assert answers[0] == answers[1]
 
@@ -125,7 +123,7 @@ def test_profiles_of_counted_rows_leave_out_the_sealed_ones():
     project, dataset = binned(frame, weight="n", split=Split())
     project = replace(project, weight_kind=WeightKind.COUNTS)
     assignment = dataset.assignment(project)
-    found = profile_columns(project, frame, assignment, lambda *_: None)["age"]
+    found = profile_columns(project, dataset, assignment, lambda *_: None)["age"]
     assert found.rows == 1800 - assignment.sizes[Sample.TEST]
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import pandas as pd
 
-from scoredesk.api.arguments import column_names
+from scoredesk.api.arguments import column_names, warn_of
 from scoredesk.api.binned_variable import BinnedVariable
 from scoredesk.api.project.bins import BinEdits
 from scoredesk.binning.evidence import binners, certainty, periods, price, validation
@@ -55,6 +55,7 @@ class Evidence(BinEdits):
         """
         project = self._binned
         chosen = project.ranked(project.predictors) if names is None else column_names(names)
+        self._warn_of_sample("The held-out strengths are of")
         found = binners.compare_on_variables([self._study(name) for name in chosen])
         return pd.DataFrame(
             {"variable": name, **trial.record}
@@ -86,11 +87,8 @@ class Evidence(BinEdits):
         """
         study = self._study(name)
         unit = None if period is None else periods.Unit(period)
-        calendar = periods.make_calendar(study.project, self._dataset, unit)
         tables = {}
-        for each in periods.over_time(
-            study.binning, study.column(None), calendar, study.development
-        ):
+        for each in periods.over_time(study.project, self._dataset, name, unit):
             table = self._table(name, each.tally)
             swapped = table.index.isin(np.ravel(each.swaps))
             share = each.tally.share[table.index]
@@ -111,6 +109,7 @@ class Evidence(BinEdits):
         `high` ends of their middle 90%.
         """
         study = self._study(name)
+        self._warn_of_sample("The resamples are drawn from")
         runs = certainty.bootstrap_cuts(study, resamples)
         found = certainty.wandering(study.binning, study.totals, runs)
         table = pd.DataFrame(map(asdict, found), columns=["cut", "found", "low", "high"])
@@ -126,6 +125,10 @@ class Evidence(BinEdits):
     def model_effect(self) -> ModelEffect:
         """What the edits since the last fit would do to the model."""
         return model_effect(self._binned, self._dataset, installed())
+
+    def _warn_of_sample(self, what: str) -> None:
+        if sample := self._dataset.which_rows(self.project):
+            warn_of([f"{what} {sample}."])
 
     def _table(self, name: str, tally: BinStats) -> pd.DataFrame:
         with np.errstate(all="ignore"):  # a month may lack a class

@@ -115,7 +115,10 @@ def neighbours(binning: Binning) -> dict[tuple[int, int], float]:
 
 
 def noise_strength(study: Study, progress: Progress = no_progress) -> float:
-    """What the same search finds, one time in twenty, once the values are shuffled among rows."""
+    """What the same search finds, one time in twenty, once the values are shuffled among rows.
+
+    Noise falls in step with the rows, so that of an engine's sample is scaled to its table.
+    """
     training, column = study.assignment.training, study.column(study.assignment.training_rows)
     random, most = np.random.default_rng(study.seed(1)), 0.0
     for number, rows in enumerate(resampling.shuffles(training, _SHUFFLES, random)):
@@ -127,7 +130,7 @@ def noise_strength(study: Study, progress: Progress = no_progress) -> float:
                 raise
             continue  # noise need not keep a trend across the pins
         most = max(most, found.tally.strength)
-    return most
+    return most * (training.size / study.dataset.census(study.project, progress).training.size)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,14 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
-from scoredesk.binning.evidence.periods import FEW_ROWS, as_copied, make_calendar, over_time
+from scoredesk.binning.evidence.periods import (
+    FEW_ROWS,
+    in_periods,
+    make_calendar,
+    own_and_reference,
+    period_keys,
+)
 from scoredesk.core.arrays import Ints
 from scoredesk.core.binning import Binning
+from scoredesk.core.outcome import Outcome
 from scoredesk.core.samples import Sample
-from scoredesk.core.stability import SOME_SHIFT, Shift, Spread, spread
-from scoredesk.core.values import Values
+from scoredesk.core.stability import SOME_SHIFT, Shift, Spread, spread_of
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.groupings import ByBin
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, no_progress
 
@@ -42,31 +50,35 @@ def drifts(
     project: Project, dataset: Dataset, names: Sequence[str], progress: Progress = no_progress
 ) -> dict[str, Drift]:
     """Copied bins on all unsealed rows; others by period or else in the validation sample."""
-    assignment = dataset.assignment(project)
-    calendar = make_calendar(project, dataset) if project.time else None
-    held, unsealed = assignment.rows(Sample.VALIDATION), assignment.open_rows(project)
-    weights, found = assignment.outcome.weights, {}
+    names = [name for name in names if project.variables[name].current]
+    counted = dataset.condensed_each(project, [period_keys(project, n) for n in names], progress)
+    calendar_of, found = cache(partial(make_calendar, project)), {}
 
-    def psi_of(binning: Binning, column: Values, rows: Ints) -> float:
-        bins, held_weights = binning.bins, None if weights is None else weights[rows]
-        actual = spread(bins.assign(column.take(rows)), bins.size, held_weights)
+    @cache
+    def chosen(rows: Dataset, sample: Sample | None) -> tuple[Ints, Outcome]:
+        assignment = rows.assignment(project)
+        places = assignment.open_rows(project) if sample is None else assignment.rows(sample)
+        return places, assignment.outcome.take(places)
+
+    def psi_of(rows: Dataset, name: str, binning: Binning, sample: Sample | None) -> float:
+        places, outcome = chosen(rows, sample)
+        numbers = rows.bin_numbers(project, ByBin(name, binning.bins))[places]
+        actual = spread_of(numbers, binning.bins.size, outcome)
         return Shift("", (), Spread.of(binning.tally.observed), actual).psi
 
-    for number, name in enumerate(names):
+    for number, (name, rows) in enumerate(zip(names, counted, strict=True)):
         progress(number, len(names))
-        variable, column = project.variables[name], dataset.predictor(project, name)
-        binning, development = variable.current, variable.development
-        if binning is None:
-            continue
-        periods = over_time(binning, column, calendar) if calendar else []
+        binning, reference = own_and_reference(project, name)
+        periods = in_periods(project, rows, name, calendar_of(rows)) if project.time else []
         reordered = tuple(period.label for period in periods if period.swaps)
-        if copied := as_copied(binning, development):
-            psi = psi_of(copied, column, unsealed)
+        if reference is not binning:
+            psi = psi_of(rows, name, reference, None)
             found[name] = Drift(psi, "these rows, against the development sample", reordered)
-        elif calendar is not None:
+        elif periods:
             worst = max(periods, key=lambda period: (period.rows >= FEW_ROWS, period.psi))
-            psi = sum(period.psi * period.rows for period in periods) / len(calendar.rows)
+            psi = sum(one.psi * one.rows for one in periods) / sum(one.rows for one in periods)
             found[name] = Drift(psi, worst.label, reordered)
-        elif len(held):
-            found[name] = Drift(psi_of(binning, column, held), "the validation sample")
+        elif len(chosen(rows, Sample.VALIDATION)[0]):
+            psi = psi_of(rows, name, binning, Sample.VALIDATION)
+            found[name] = Drift(psi, "the validation sample")
     return found

@@ -17,9 +17,10 @@ from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.stability import SOME_SHIFT, Shift, Spread
 from scoredesk.core.target import Kind
-from scoredesk.core.values import Values
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.groupings import ByBin, ByMonth, Grouping
 from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk.recurrence import neighbour_p_values
 
 _MOST_PERIODS = 1200
@@ -70,38 +71,43 @@ class Period:
 
     @property
     def rows(self) -> int:
-        return int(self.tally.row_counts[0].sum())
+        return round(float(self.tally.row_counts[0].sum()))
 
     @property
     def shifted(self) -> bool:
         return self.psi >= SOME_SHIFT and self.rows >= FEW_ROWS
 
 
-def readable_unit(months: Ints) -> Unit:
-    """For rows in these months, counted from 1970."""
-    most = min(_READABLE_PERIODS, max(len(months) // _USUAL_ROWS, 4))
+def readable_unit(months: Ints, rows: int | None = None) -> Unit:
+    """For rows in these months, counted from 1970. Condensed entries stand for so many `rows`."""
+    most = min(_READABLE_PERIODS, max((rows or len(months)) // _USUAL_ROWS, 4))
     present = np.unique(months)
     return next((u for u in Unit if len(np.unique(present // u.months)) <= most), Unit.YEAR)
 
 
 def make_calendar(project: Project, dataset: Dataset, unit: Unit | None = None) -> Calendar:
-    name, assignment = project.time, dataset.assignment(project)
-    if name is None:
-        raise ScoreDeskError("There is no date column: give one that role.")
+    name, assignment = _time_of(project), dataset.assignment(project)
     dates = dataset.columns(project, [name])[name].dt.tz_localize(None).to_numpy()
     rows = assignment.open_rows(project)
     rows = rows[~np.isnat(dates[rows])]
     if not len(rows):
         raise ScoreDeskError(f"{name!r} is blank in every row that is not sealed.")
     months = dates[rows].astype("datetime64[M]").astype(np.int64)
-    unit = unit or readable_unit(months)
+    outcome = assignment.outcome.take(rows)
+    unit = unit or readable_unit(months, outcome.size)
     numbers, period = np.unique(months // unit.months, return_inverse=True)
     if len(numbers) > _MOST_PERIODS:
         raise ScoreDeskError(
             f"{name!r} spans {len(numbers):,} {unit}s; the most is {_MOST_PERIODS:,}."
         )
     labels = tuple(map(unit.label, numbers.tolist()))
-    return Calendar(unit, labels, rows, period, assignment.outcome.take(rows))
+    return Calendar(unit, labels, rows, period, outcome)
+
+
+def _time_of(project: Project) -> str:
+    if project.time is None:
+        raise ScoreDeskError("There is no date column: give one that role.")
+    return project.time
 
 
 def as_copied(binning: Binning, development: Binning | None) -> Binning | None:
@@ -120,18 +126,49 @@ def as_copied(binning: Binning, development: Binning | None) -> Binning | None:
     return development if old.cuts == new.cuts and groups(old) == groups(new) else None
 
 
+def own_and_reference(project: Project, name: str) -> tuple[Binning, Binning]:
+    """A variable's bins, and those that its PSI is against: the same, as they were copied if so."""
+    variable = project.variables[name]
+    if variable.current is None:
+        raise ScoreDeskError(f"{name!r} has no bins.")
+    return variable.current, as_copied(variable.current, variable.development) or variable.current
+
+
+def period_keys(project: Project, name: str) -> Grouping:
+    by_bin = dict.fromkeys(ByBin(name, one.bins) for one in own_and_reference(project, name))
+    return *by_bin, *([] if project.time is None else [ByMonth(project.time)])
+
+
 def over_time(
-    binning: Binning, column: Values, calendar: Calendar, development: Binning | None = None
+    project: Project,
+    dataset: Dataset,
+    name: str,
+    unit: Unit | None = None,
+    progress: Progress = no_progress,
 ) -> list[Period]:
-    """`column` holds every row of the data. PSI is against the whole training sample or, for
-    bins that are still as they were copied, against their `development` sample.
+    """PSI is against the whole training sample or, for bins that are still as they were copied,
+    against their development sample.
     """
+    _time_of(project)
+    rows = dataset.condensed(project, period_keys(project, name), progress)
+    return in_periods(project, rows, name, make_calendar(project, rows, unit))
+
+
+def in_periods(project: Project, rows: Dataset, name: str, calendar: Calendar) -> list[Period]:
+    """As `over_time`, on `rows` that are condensed by its `period_keys`."""
+
+    def counted(bins: Bins) -> tuple[Ints, BinStats]:
+        """Each row's cell, and the cells' totals: every bin of one period after another."""
+        numbers = rows.bin_numbers(project, ByBin(name, bins))[calendar.rows]
+        cell = calendar.period * bins.size + numbers
+        return cell, tally_by(cell, bins.size * len(calendar.labels), calendar.outcome)
+
+    binning, reference = own_and_reference(project, name)
     size, training = binning.bins.size, binning.tally
-    cell, whole = _by_period(binning.bins, column, calendar)
+    cell, whole = counted(binning.bins)
     whole = discounted(whole, design_effect(cell, calendar.outcome))
-    reference = as_copied(binning, development) or binning
     expected, width = Spread.of(reference.tally.observed), reference.bins.size
-    actual = whole if reference is binning else _by_period(reference.bins, column, calendar)[1]
+    actual = whole if reference is binning else counted(reference.bins)[1]
     ranked = [at for at in np.argsort(training.mean).tolist() if at < binning.bins.regular]
     tests = max(len(ranked) - 1, 1) * len(calendar.labels)
     periods = []
@@ -141,12 +178,6 @@ def over_time(
         psi = Shift(label, (), expected, found).psi
         periods.append(Period(label, tally, psi, _swaps(tally, training, ranked, tests)))
     return periods
-
-
-def _by_period(bins: Bins, column: Values, calendar: Calendar) -> tuple[Ints, BinStats]:
-    """Each row's cell, and the totals of the cells: every bin of one period after another."""
-    cell = calendar.period * bins.size + bins.assign(column.take(calendar.rows))
-    return cell, tally_by(cell, bins.size * len(calendar.labels), calendar.outcome)
 
 
 def _swaps(

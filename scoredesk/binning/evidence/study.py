@@ -15,8 +15,10 @@ from scoredesk.core.outcome import Outcome
 from scoredesk.core.values import Values
 from scoredesk.data.assigned_rows import SampleAssignment
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.groupings import ByValue
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.state import Project, Role
+from scoredesk.runtime.parallel import Progress, no_progress
 
 EXACT = "dp"
 
@@ -71,13 +73,19 @@ class Study:
     @property
     def design_effect(self) -> float:
         """How many rows of these bins are one row's evidence, given their groups."""
-        assignment = self.assignment
-        if assignment.outcome.groups is None:
+        if self.project.group is None:
             return 1.0
-        bins = self.binning.bins.assign(self.column(assignment.training_rows))
-        return design_effect(bins, assignment.training)
+        rows = self.all_rows()
+        assignment = rows.assignment(self.project)
+        column = rows.predictor(self.project, self.name).take(assignment.training_rows)
+        return design_effect(self.binning.bins.assign(column), assignment.training)
+
+    def all_rows(self, progress: Progress = no_progress) -> Dataset:
+        """As they were counted for its bins."""
+        return self.dataset.condensed(self.project, (ByValue(self.name),), progress)
 
     def column(self, rows: Ints | None) -> Values:
+        """Of the rows at hand, like `assignment`."""
         return self.dataset.predictor(self.project, self.name).take(rows)
 
     def count(self, column: Values, outcome: Outcome) -> CumulativeCounts:

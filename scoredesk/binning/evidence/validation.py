@@ -9,18 +9,21 @@ from scoredesk.core.samples import Sample, SplitBy
 from scoredesk.data.dataset import Dataset
 from scoredesk.project.settings import set_split
 from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, no_progress
 
 _HELD = 0.25  # of the training rows, so that 80/20 becomes 60/20/20
 
 
-def validation_totals(study: Study) -> CumulativeCounts:
-    rows = study.assignment.rows(Sample.VALIDATION)
-    outcome = study.assignment.outcome.take(rows)
+def validation_totals(study: Study, progress: Progress = no_progress) -> CumulativeCounts:
+    every = study.all_rows(progress)
+    assignment = every.assignment(study.project)
+    rows = assignment.rows(Sample.VALIDATION)
+    outcome = assignment.outcome.take(rows)
     if not len(rows):
         raise ScoreDeskError("There is no validation sample: hold one out first.")
     if outcome.y.min() == outcome.y.max():
         raise ScoreDeskError("In the validation sample, the target has only one value.")
-    return study.count(study.column(rows), outcome)
+    return study.count(every.predictor(study.project, study.name).take(rows), outcome)
 
 
 def with_validation(project: Project, dataset: Dataset) -> Project:

@@ -11,7 +11,6 @@ from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.binning import Binning
 from scoredesk.core.bins import Bins
 from scoredesk.core.cumulative_counts import CumulativeCounts
-from scoredesk.core.decimals import shortest_decimal
 from scoredesk.core.level_spread import FEW_LEVELS
 from scoredesk.core.values import Values
 from scoredesk.project.state import Variable
@@ -112,7 +111,7 @@ def _grid(totals: CumulativeCounts, count: int) -> list[float]:
     cuts = []
     for first, last in zip(firsts, lasts, strict=True):
         if first <= last:
-            cuts.append(shortest_decimal(*totals.values[[first - 1, last]].tolist()))
+            cuts.append(totals.cut_at(first, last))
         else:  # one value spans the whole leeway
             cuts += [totals.cut_at(side) for side in (last, first) if 0 < side < size]
     return _finite(cuts)

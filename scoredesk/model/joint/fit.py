@@ -12,11 +12,14 @@ from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.groupings import ByBin
 from scoredesk.data.with_rejects import with_rejects
+from scoredesk.model.all_rows import AllRows
 from scoredesk.model.design import Codes
 from scoredesk.model.fixed_fit import FreeFit, with_fixed_points
 from scoredesk.model.inference_review import InferenceReview
 from scoredesk.model.joint.fine_classes import FineClasses, fine_classes
+from scoredesk.model.joint.ladder import ladder
 from scoredesk.model.joint.own_bins import as_binned_alone, incumbents, with_binnings
 from scoredesk.model.joint.points import fit_points
 from scoredesk.model.joint.prior import parts_of
@@ -68,15 +71,29 @@ def fit_joint(project: Project, dataset: Dataset, progress: Progress) -> FreeFit
                 model = with_points(model, around_fixed=False)
                 found = {one.fine.name: one.binning for one in search.chosen.values()}
                 project = with_binnings(project, found)
+                if project.data.sampled:
+                    shapes = {ByBin(name, one.bins): ladder(one) for name, one in found.items()}
+                    table = AllRows(project, dataset, shapes, progress)
+                    while matched := table.matched(model):
+                        with_points = partial(
+                            _with_points, outcome, search, replace(rows, y=matched.y), matched.y
+                        )
+                        model = with_points(model, around_fixed=False)
+                    model = table.described(model, "Its variables and bins were searched for on")
     results = _results(project, dataset, screening, refusals)
     model = replace(model, selection_results=results, psi_between=screening.psi_between)
+    sampled = model.notices
 
     def with_notices(found: Model) -> Model:
-        return replace(found, notices=tuple(_notices(project, dataset, found)))
+        return replace(found, notices=(*sampled, *_notices(project, dataset, found)))
 
     def around_fixed() -> Model:
         assert with_points is not None
-        return with_notices(with_fixed_points(project, with_points(model, around_fixed=True)))
+        held = with_points(model, around_fixed=True)
+        if project.data.sampled:  # what fixing costs the sample stands for what it costs all
+            cost = held.deviance - with_points(model, around_fixed=False).deviance
+            held = replace(held, deviance=model.deviance + cost * model.rows / outcome.size)
+        return with_notices(with_fixed_points(project, held))
 
     return FreeFit(project, with_notices(model), around_fixed)
 
@@ -93,21 +110,23 @@ def _fine_rows(
     outcome = assignment.training
     count = min(max(_ALL_CLASSES // len(names), _FEWEST_CLASSES), _MOST_CLASSES)
     codes: Codes = np.empty((len(names), len(outcome.y)), dtype=np.uint16)
+    totals_of = dataset.counter(project, names, lambda done, total: tick())
+    at_hand = dataset.assignment(project).training.size
 
     def classed(at: int) -> tuple[FineClasses, float]:
         name = names[at]
-        totals = dataset.cached_totals(project, name)
-        totals = totals or dataset.count(project, name, dataset.assignment(project))
+        totals = dataset.cached_totals(project, name) or totals_of(name)
         fine = fine_classes(name, project.variables[name], totals, count)
         column = everyone.predictor(project, name).take(assignment.training_rows)
         codes[at] = fine.bins.assign(column)
         if fine.bins is fine.start.bins:  # groups of many small levels are learnt out of fold
             screened = screening.design([name]).codes[0]
             codes[at, : len(screened)] = screened
-        return fine, totals.whole.evidence
+        return fine, totals.whole.evidence * (at_hand / totals.rows[0, -1])
 
     found = map_columns(classed, range(len(names)), len(outcome.y), lambda done, total: tick())
-    # Unequal weights and groups are less evidence than so many rows, and rejects are none.
+    # Unequal weights and groups are less evidence than so many rows, rejects are none,
+    # and nor are the rows that stay in an engine.
     evidence = min(own for _, own in found)
     weights = np.ones(len(outcome.y)) if outcome.weights is None else outcome.weights
     weights = weights / weights.sum() * evidence / (outcome.mean * (1 - outcome.mean))

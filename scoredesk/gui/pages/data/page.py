@@ -231,7 +231,7 @@ class DataPage(Page):
         types = [variable.type for variable in project.variables.values()], meanings(project)
 
         def job(progress: Progress) -> dict[str, Profile]:
-            return profile_columns(project, dataset.frame, assignment, progress)
+            return profile_columns(project, dataset, assignment, progress)
 
         def count_target(_: Progress) -> LevelCounts:
             if project.target is None or project.target.kind is Kind.CONTINUOUS:

@@ -9,7 +9,6 @@ from scoredesk.binning.evidence.periods import (
     FEW_ROWS,
     Period,
     Unit,
-    make_calendar,
     over_time,
 )
 from scoredesk.binning.evidence.study import Study
@@ -68,12 +67,7 @@ class OverTimeTab(EvidenceTab):
         dated = unit, project.time, open_rows_key(project)
         periods = self._computed.want(
             (inputs_of(study)[0], binning.bins, study.development, dated),
-            lambda _: over_time(
-                binning,
-                study.column(None),
-                make_calendar(project, study.dataset, unit),
-                study.development,
-            ),
+            lambda progress: over_time(project, study.dataset, study.name, unit, progress),
         )
         if periods is None and (self._computed.problem or self.chart.chart is None):
             self.unit.show_value(None)
