@@ -105,7 +105,8 @@ def _by_hand(project: Project, name: str, bins: Bins, totals: CumulativeCounts) 
     before, order = variable.binning.bins, totals.order
     if lost := {*variable.pins} & ({*cuts_of(before, order)} - {*cuts_of(bins, order)}):
         raise PinnedCut(f"The cut at {cut_name(min(lost), order)} is pinned. Unpin it first.")
-    edited = replace(variable, binning=variable.binning.edited(bins, totals), failure="")
+    binning = variable.binning.edited(bins, totals)
+    edited = replace(variable, binning=binning, stale=variable.stale or binning.rough, failure="")
     return project.with_variables({name: edited})
 
 
