@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from scoredesk.core.address import parse_address
-from scoredesk.engines.engine import Engine, EngineError
+from scoredesk.engines.engine import EngineError, Server
 
 _agreed: dict[str, dict[str, str]] = {}
 
@@ -48,18 +48,22 @@ def is_agreed(address: str) -> bool:
     return address in _agreed
 
 
-def server_at(address: str) -> Engine:
+def server_at(address: str) -> Server:
     """It connects only when it is first asked something, with the secrets given by then."""
     parsed = parse_address(address)
     if not is_agreed(address):
         raise NotAgreed(parsed.shown)
-    with _needing("postgres", "psycopg"):
+    if parsed.is_spark:
+        with needing("spark", "PySpark"):
+            from scoredesk.engines.drivers.spark import Spark
+        return Spark(address, _agreed[address])
+    with needing("postgres", "psycopg"):
         from scoredesk.engines.drivers.postgres import Postgres
     return Postgres(address, _agreed[address])
 
 
 @contextmanager
-def _needing(extra: str, library: str) -> Iterator[None]:
+def needing(extra: str, library: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:

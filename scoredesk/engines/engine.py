@@ -14,9 +14,13 @@ import pyarrow as pa
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.runtime.parallel import Progress, no_progress
+from scoredesk.runtime.stopping import if_stopped
 
 # The parts of a table's name, such as ("risk", "loans").
 TableName: TypeAlias = tuple[str, ...]
+
+# With a path after it, this names a folder of files that Spark reads as a table.
+PARQUET = "parquet"
 
 T = TypeVar("T")
 
@@ -140,18 +144,22 @@ def watched(work: Work[T], progress: Progress) -> T:
         except BaseException as error:
             result.set_exception(error)
 
-    progress(0, 0)
-    # A daemon, so that a server that never answers cannot keep the program from ending.
-    Thread(target=run, name="scoredesk query", daemon=True).start()
-    try:
-        while not wait([result], _SECONDS_BETWEEN_LOOKS).done:
-            share = work.share()
-            progress(*((0, 0) if share is None else (round(100 * share), 100)))
-    except BaseException:
+    def stop() -> None:
         # Again and again, since a query that has not yet begun would miss it.
         deadline = time.monotonic() + _SECONDS_TO_STOP
         while not result.done() and time.monotonic() < deadline:
             work.cancel()
             wait([result], _SECONDS_BETWEEN_LOOKS)
-        raise
+
+    progress(0, 0)
+    with if_stopped(stop):
+        try:
+            # A daemon, so that a server that never answers cannot keep the program from ending.
+            Thread(target=run, name="scoredesk query", daemon=True).start()
+            while not wait([result], _SECONDS_BETWEEN_LOOKS).done:
+                share = work.share()
+                progress(*((0, 0) if share is None else (round(100 * share), 100)))
+        except BaseException:
+            stop()
+            raise
     return result.result()

@@ -76,6 +76,8 @@ class Request:
     clean_numbers: bool = False
     name_case: str | None = None
     extras: Extras = NO_EXTRAS
+    # Those of the table, where they are known not to be the project's.
+    columns: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.format not in FORMATS:

@@ -130,7 +130,7 @@ def _written(project: Project, code: _Code, request: Request, findings: Sequence
 
 def _language(project: Project, request: Request, outputs: Outputs) -> _Language:
     if request.format == "sql":
-        columns = list(project.variables)
+        columns = list(request.columns or project.variables)
         return _Language(
             lambda outputs, variables, notes, program: write_sql(
                 outputs, variables, notes, request, columns, program

@@ -36,13 +36,30 @@ def score_file(
     progress: Progress = no_progress,
 ) -> ScoredFile:
     """Write the rows of `data` to `output`, in order and unchanged, with their scores added."""
-    scorer, parquet = Scorer(project, extras), is_parquet(output)
-    for path, what in ((data, "file to score"), (project.data.path, "project's own data")):
-        if path is not None and output.exists() and Path(path).exists() and output.samefile(path):
-            raise ScoreDeskError(f"{output} is the {what}: choose another name for the output.")
-    if data.is_dir() and data.resolve() in output.resolve().parents:
-        raise ScoreDeskError(f"{output} is in the folder to score: choose another place for it.")
+    scorer = Scorer(project, extras)
+    check_output(project, data, output)
     rows = NewRows(project, data, options)
+    retyped = rows.batches.untyped and is_parquet(output)
+    types = plain_types(open_batches(data, rows.batches.options)) if retyped else None
+    return score_rows(scorer, rows, output, progress, types)
+
+
+def check_output(project: Project, data: Path | None, output: Path) -> None:
+    is_parquet(output)
+    for given, what in ((data, "file to score"), (project.data.path, "project's own data")):
+        if given is None or not (path := Path(given)).exists():
+            continue
+        if output.exists() and output.samefile(path):
+            raise ScoreDeskError(f"{output} is the {what}: choose another name for the output.")
+        if path.is_dir() and path.resolve() in output.resolve().parents:
+            folder = "folder to score" if given is data else what
+            raise ScoreDeskError(f"{output} is in the {folder}: choose another place for it.")
+
+
+def score_rows(
+    scorer: Scorer, rows: NewRows, output: Path, progress: Progress, types: list[Any] | None = None
+) -> ScoredFile:
+    """`types` are for a Parquet file, where they are not the rows' own."""
     batches = rows.batches
     added = scorer.columns(rows.frame([pa.array([], kind) for kind in batches.types]))
     names = {name: _unused(name, batches.names) for name in added}
@@ -51,9 +68,8 @@ def score_file(
         [*columns, *map(_arrow, scorer.columns(frame).values())]
         for columns, frame in rows.read(progress)
     )
-    if parquet:
-        types = plain_types(open_batches(data, batches.options)) if batches.untyped else rows.types
-        types = [*types, *(_arrow(column).type for column in added.values())]
+    if is_parquet(output):
+        types = [*(types or rows.types), *(_arrow(column).type for column in added.values())]
         # Parquet readers refuse blank or repeated names, which only other formats can have.
         usable = len({"", *headers}) > len(headers)
         fields = zip(headers if usable else [*batches.names, *names.values()], types, strict=True)

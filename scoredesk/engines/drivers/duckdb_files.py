@@ -5,7 +5,6 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
@@ -17,12 +16,13 @@ import pyarrow.parquet
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.engines.engine import Engine, EngineError, Stored, TableChanged, TableName, Work
 from scoredesk.engines.phrases import PHRASES
-from scoredesk.io.new_rows.batches import is_text_file, open_batches
+from scoredesk.io.new_rows.batches import open_batches, text_files
 from scoredesk.io.tables import columnar
-from scoredesk.io.tables.cells import Watch, opener, within
+from scoredesk.io.tables.cells import Watch, opener
 from scoredesk.io.tables.formats import naming_faults
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.runtime.parallel import Progress, no_progress
+from scoredesk.runtime.stopping import on_stop
 
 _SETTINGS = {
     "autoinstall_known_extensions": "false",
@@ -54,13 +54,16 @@ class DuckDbFiles(Engine):
         self.options, self.notices = options, tuple[str, ...]()
         self._folder = Path(tempfile.mkdtemp(prefix="scoredesk-"))
         self.close = weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
+        on_stop(self.close)
         with naming_faults(path):
-            texts = _text_files(path)
+            if not path.exists():
+                raise ScoreDeskError("There is no such file.")
+            texts = text_files(path)
             parts = [] if texts else _parquet_parts(path)
             names = [] if texts else columnar.stream_parquet(parts, options)[0].names
         if texts:
             self._files = [self._folder / "rows.parquet"]
-            self._headers = self._copy_out(texts, watch)
+            self._headers = self._copy_out(path, watch)
         else:
             self._files = [path / part.name if part.name else path for part in parts]
             self._headers = names
@@ -76,21 +79,14 @@ class DuckDbFiles(Engine):
             "SET enable_external_access = false"
         )
 
-    def _copy_out(self, files: Sequence[Path], watch: Watch) -> list[str]:
-        first = open_batches(files[0], self.options)
-        self.options, self.notices, names = first.options, first.notices, first.names
+    def _copy_out(self, path: Path, watch: Watch) -> list[str]:
+        batches = open_batches(path, self.options)
+        self.options, self.notices, names = batches.options, batches.notices, batches.names
         schema = pa.schema([(name, pa.string()) for name in names])
         with pyarrow.parquet.ParquetWriter(self._files[0], schema, write_statistics=False) as copy:
-            for at, file in enumerate(files):
-                batches = (
-                    open_batches(file, replace(first.options, header_row=None)) if at else first
-                )
-                if set(batches.names) != set(names):
-                    raise ScoreDeskError(f"{file.name} has other columns than {files[0].name}.")
-                for columns, share in batches.parts:
-                    rows = pa.table(columns, batches.names).select(names).cast(schema)
-                    copy.write_table(_without_empty_rows(rows))
-                    within(watch, at / len(files), (at + 1) / len(files))(share)
+            for columns, share in batches.parts:
+                copy.write_table(_without_empty_rows(pa.table(columns, names).cast(schema)))
+                watch(share)
         return names
 
     def _stamp(self) -> list[tuple[int, int] | None]:
@@ -138,14 +134,6 @@ class DuckDbFiles(Engine):
             return percent / 100 if percent >= 0 else None
 
         return Work(run, cursor.interrupt, share)
-
-
-def _text_files(path: Path) -> list[Path]:
-    if not path.exists():
-        raise ScoreDeskError("There is no such file.")
-    files = sorted(path.rglob("*")) if path.is_dir() else [path]
-    seen = (one for one in files if one == path or not one.name.startswith((".", "_")))
-    return [one for one in seen if one.is_file() and is_text_file(one)]
 
 
 def _parquet_parts(path: Path) -> list[columnar.Part]:

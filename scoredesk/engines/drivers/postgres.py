@@ -29,6 +29,7 @@ _Connection: TypeAlias = psycopg.Connection[tuple[Any, ...]]
 
 _PART_BYTES = 1 << 22
 _LONGEST_NAME = 63  # bytes, after which the server cuts it short
+_FLOAT_DIGITS = 15
 _SECONDS_TO_CANCEL = 3
 # The address may say otherwise. A server that has vanished is noticed in about a minute.
 _DEFAULTS = {
@@ -144,7 +145,7 @@ class Postgres(Server):
                     raise ScoreDeskError(f"Name the schema too, as in risk.{shown}.")
                 new = self.source((*schema, table[-1]))
                 draft = self.source((*schema, f"scoredesk_draft_{secrets.token_hex(6)}"))
-                names = list(map(self.source, spared))
+                names = [self.source(one[-2:]) for one in spared]
                 old = connection.execute(_IN_THE_WAY, [names, new]).fetchone()
                 if old and any(old):
                     why = "holds the rows to score or the project's own" if old[0] else ""
@@ -231,7 +232,14 @@ def _cause(error: psycopg.Error) -> str:
 
 def _described(connection: _Connection, sql: str) -> list[tuple[str, Stored, Any]]:
     found = connection.execute(f"SELECT * FROM ({sql}\n) AS t LIMIT 0".encode()).description
-    return [(one.name, *_TYPES.get(one.type_code, _TEXT)) for one in found or ()]
+    return [(one.name, *_held_as(one)) for one in found or ()]
+
+
+def _held_as(column: psycopg.Column) -> tuple[Stored, Any]:
+    """A numeric that a float might round, as it would a long account number, stays text."""
+    stored, kind = _TYPES.get(column.type_code, _TEXT)
+    fits = stored is Stored.NUMBER and 0 < (column.precision or 0) <= _FLOAT_DIGITS
+    return stored, pa.float64() if fits else kind
 
 
 def _parsed(text: bytearray, schema: pa.Schema) -> pa.Table:

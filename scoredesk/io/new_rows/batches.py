@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import pyarrow as pa
 
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.io.tables import archives, arff, columnar, delimited, encodings, formats
 from scoredesk.io.tables.cells import Arrow, Labels, Opener, opener
 from scoredesk.io.tables.table import unique_names
@@ -38,6 +39,8 @@ class Batches:
     notices: tuple[str, ...] = ()
     # By header: each code's label in SPSS and Stata.
     labels: Mapping[str, Labels] = field(default_factory=dict)
+    # The places of columns of numbers that may come as text, so as to keep every digit.
+    numerals: frozenset[int] = frozenset()
 
     @property
     def names(self) -> list[str]:
@@ -61,7 +64,31 @@ def is_text_file(path: Path) -> bool:
     return (inner if suffix in archives.STREAMS else suffix) in TEXT_SUFFIXES
 
 
+def text_files(path: Path) -> list[Path]:
+    """The file itself, or those in a folder."""
+    files = sorted(path.rglob("*")) if path.is_dir() else [path]
+    seen = (one for one in files if one == path or not one.name.startswith((".", "_")))
+    return [one for one in seen if one.is_file() and is_text_file(one)]
+
+
+def _one_after_another(files: list[Path], options: ReadOptions) -> Batches:
+    first = _open(files[0], options)
+
+    def parts() -> Iterator[Batch]:
+        for at, file in enumerate(files):
+            batches = _open(file, replace(first.options, header_row=None)) if at else first
+            if set(batches.names) != set(first.names):
+                raise ScoreDeskError(f"{file.name} has other columns than {files[0].name}.")
+            places = list(map(batches.names.index, first.names))
+            for columns, share in batches.parts:
+                yield [columns[place] for place in places], (at + share) / len(files)
+
+    return replace(first, parts=parts())
+
+
 def _open(path: Path, options: ReadOptions) -> Batches:
+    if path.is_dir() and (files := text_files(path)):
+        return _one_after_another(files, options)
     if path.is_dir():
         return _parquet(columnar.parts_in(path), options)
     if path.is_file():

@@ -30,13 +30,16 @@ class NewRows:
     """
 
     def __init__(
-        self, project: Project, path: Path, options: ReadOptions, *, weighted: bool = False
+        self,
+        project: Project,
+        data: Path | Batches,
+        options: ReadOptions,
+        *,
+        weighted: bool = False,
     ) -> None:
-        # A model of version 1 knows the cells of its own kind of file as that version read them.
-        old = project.data.options.version_1 and path.suffix == Path(project.data.path or "").suffix
-        # Labels are applied below, cell by cell.
-        way = replace(options, value_labels=False, version_1=old)
-        self.batches = batches = _open(project, path, way)
+        self.batches = batches = (
+            data if isinstance(data, Batches) else _open(project, data, options)
+        )
         names, found = batches.names, _columns(project, batches)
         check_columns(list(found.values()), names)
         self.notices = [
@@ -64,9 +67,13 @@ class NewRows:
         return [pa.string() if labels else kind for kind, labels in kinds]
 
     def frame(self, columns: list[Arrow]) -> pd.DataFrame:
-        cells = {name: columns[at] for name, at in self._places.items()}
+        cells = {name: self._for_model(columns[at], at) for name, at in self._places.items()}
         frame = self.schema_reader.from_cells(cells, self._labels)
         return frame if self._places else pd.DataFrame(index=range(len(columns[0])))
+
+    def _for_model(self, column: Arrow, place: int) -> Arrow:
+        is_numerals = place in self.batches.numerals and column.type == pa.string()
+        return column.cast(pa.float64()) if is_numerals else column
 
     def read(
         self, progress: Callable[[int, int], None]
@@ -110,6 +117,10 @@ def _columns(project: Project, batches: Batches) -> dict[str, str]:
 def _open(project: Project, path: Path, options: ReadOptions) -> Batches:
     """As the file itself suggests or, if that does not give the model's columns, as in training."""
     trained = project.data.options
+    # A model of version 1 knows the cells of its own kind of file as that version read them.
+    old = trained.version_1 and path.suffix == Path(project.data.path or "").suffix
+    # Labels are applied later, cell by cell.
+    options = replace(options, value_labels=False, version_1=old)
     remembered: dict[str, Any] = {
         option: getattr(trained, option)
         for option in ("separator", "header_row", "sheet")
