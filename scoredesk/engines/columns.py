@@ -147,6 +147,8 @@ class Columns:
             return say.literal(start)
         size = say.literal(10.0 ** abs(power))
         to_steps, back = ("/", "*") if power >= 0 else ("*", "/")
+        if power == 0 and not cell.narrow:
+            return f"GREATEST({say.floor(str(cell.number))}, {say.literal(start)})"
         # 0.29 times 100 is just under 29, so the nearest edge is found and then compared.
         nearest = say.floor(f"{cell.number} {to_steps} {size} + {say.literal(0.5)}")
         edge = f"{nearest} {back} {size}"

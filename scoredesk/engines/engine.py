@@ -97,6 +97,10 @@ class Engine(ABC):
     def reading(self, sql: str) -> Work[pa.Table]:
         """A SELECT, not yet sent. Whatever goes wrong with it must be an `EngineError`."""
 
+    def digest(self, progress: Progress) -> bytes | None:
+        """What changes whenever the table does, if the engine can tell without a query."""
+        return None
+
     def fetch(self, sql: str, progress: Progress = no_progress) -> pa.Table:
         found = watched(self.reading(sql), progress)
         self.traffic.queries += 1

@@ -75,9 +75,7 @@ PHRASES = {
         # DuckDB would take 1_000 for a number.
         "CASE WHEN NOT CONTAINS({0}, '_') THEN TRY_CAST({0} AS DOUBLE) END",
         f"CAST('0x' || {_MD5} AS BIGINT)",
-        # Its own HASH changes from one version to the next.
-        "STRLEN({0}) + 31 * UNICODE({0}) + 977 * UNICODE(RIGHT({0}, 1))"
-        " + COALESCE(TRY_CAST(1000 * TRY_CAST({0} AS DOUBLE) AS BIGINT) % 2147483647, 0)",
+        "HASH({0}) % 2147483647",
     ),
     "postgres": Phrases(
         "postgres",

@@ -106,8 +106,10 @@ class Table:
     def survey(self, keys: Sequence[str], progress: Progress = no_progress) -> Survey:
         """Each column's checksum is by the lots of `keys`, so it sees a cell move between rows."""
         names = list(self.headers)
-        digest = hashlib.sha256(repr(names).encode())
-        for start in range(0, len(names), _COLUMNS_A_SURVEY):
+        known = self.engine.digest(progress)
+        digest = hashlib.sha256(repr((names, known)).encode())
+        names = names if known is None else []
+        for start in range(0, len(names) or 1, _COLUMNS_A_SURVEY):
             query, totals = self.query(), ["COUNT(*)"]
             bucket = query.named(f"{self._lot(query, keys)} % {_BUCKETS}")
             for name in names[start : start + _COLUMNS_A_SURVEY]:

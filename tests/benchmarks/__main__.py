@@ -31,6 +31,7 @@ SECTIONS = {
     "evaluation": "Evaluation",
     "exclusions": "Exclusions",
     "monitoring": "Monitoring",
+    "engines": "Data that stays where it lies",
     "reading": "Reading",
     "commands": "The command line",
     "starting": "Starting",

@@ -84,12 +84,15 @@ def compare_on_variables(
     parts = [
         [(rows, training.take(rows)) for rows in pair] for pair in zip(rest, folds, strict=True)
     ]
+    totals_of = studies[0].dataset.counter(
+        studies[0].project, [one.name for one in studies], progress
+    )
     usable = [pair for pair in parts if np.ptp(pair[0][1].y)]
     binners = [one.id for one in studies[0].registry.binners_in_order] if among is None else among
 
     def one(study: Study) -> list[Trial]:
         column = study.column(study.assignment.training_rows)
-        totals = study.dataset.count(study.project, study.name, study.assignment)
+        totals = totals_of(study.name)
         counted = [tuple(study.count(column.take(rows), y) for rows, y in pair) for pair in usable]
         trials = []
         for number, binner in enumerate(binners):

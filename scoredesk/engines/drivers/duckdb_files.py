@@ -4,6 +4,7 @@ import glob
 import shutil
 import tempfile
 import weakref
+import zlib
 from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
@@ -21,7 +22,7 @@ from scoredesk.io.tables import columnar
 from scoredesk.io.tables.cells import Watch, opener
 from scoredesk.io.tables.formats import naming_faults
 from scoredesk.project.read_options import ReadOptions
-from scoredesk.runtime.parallel import Progress, no_progress
+from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
 from scoredesk.runtime.stopping import on_stop
 
 _SETTINGS = {
@@ -69,6 +70,10 @@ class DuckDbFiles(Engine):
             self._headers = names
         self._partitioned = any(part.keys for part in parts)
         self._stamps = self._stamp()
+        self._sources = dict.fromkeys(texts, "") or {
+            file: repr(part.keys) for file, part in zip(self._files, parts, strict=True)
+        }
+        self._digest: bytes | None = None
         self._database = duckdb.connect(
             config={**_SETTINGS, "temp_directory": str(self._folder / "work")}
         )
@@ -92,6 +97,13 @@ class DuckDbFiles(Engine):
     def _stamp(self) -> list[tuple[int, int] | None]:
         found = (file.stat() if file.exists() else None for file in self._files)
         return [one and (one.st_size, one.st_mtime_ns) for one in found]
+
+    def digest(self, progress: Progress) -> bytes:
+        """Of the files' bytes, which are read ten times as quickly as their cells."""
+        if self._digest is None:
+            sums = map_on_cores(_checksum, list(self._sources), progress)
+            self._digest = repr(sorted(zip(sums, self._sources.values(), strict=True))).encode()
+        return self._digest
 
     def tables(self, progress: Progress = no_progress) -> list[TableName]:
         return [()]
@@ -134,6 +146,14 @@ class DuckDbFiles(Engine):
             return percent / 100 if percent >= 0 else None
 
         return Work(run, cursor.interrupt, share)
+
+
+def _checksum(path: Path) -> tuple[int, int]:
+    total = 0
+    with naming_faults(path), path.open("rb") as file:
+        while block := file.read(1 << 22):
+            total = zlib.crc32(block, total)
+        return file.tell(), total
 
 
 def _parquet_parts(path: Path) -> list[columnar.Part]:
