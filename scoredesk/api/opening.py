@@ -20,6 +20,7 @@ from scoredesk.api.arguments import (
     warn_of,
 )
 from scoredesk.api.class_choices import class_choices
+from scoredesk.api.connecting import agree_to
 from scoredesk.api.project import Project, as_project
 from scoredesk.api.project.base import warn_of_failures
 from scoredesk.api.project.population import as_exclusions
@@ -34,6 +35,7 @@ from scoredesk.jobs.bin import check_and_bin, draw_samples
 from scoredesk.jobs.create import (
     SetUp,
     definition_from,
+    offering_duckdb,
     set_up,
     start_in_engine,
     start_on_frame,
@@ -73,6 +75,7 @@ def new_project(
     unseen_to: str | None = None,
     engine: str | None = None,
     sample_rows: int | None = None,
+    password: str | None = None,
     **keywords: Any,
 ) -> Project:
     """Start a project: divide the rows into samples, and bin every predictor on the training one.
@@ -118,6 +121,8 @@ def new_project(
         address of PostgreSQL or Spark.
     sample_rows : int, optional
         How many of an engine's rows to bring to hand. By default, up to 250,000.
+    password : str, optional
+        For the database, if libpq's own ways do not give one. It is kept in memory alone.
     split : str, default "80/20"
         Training and test shares; `"60/20/20"` adds validation, and `"100"` holds out nothing.
     seed : int, default 1
@@ -169,6 +174,7 @@ def new_project(
         split=split,
         method=method_with(Method(), keywords, known),
     )
+    agree_to(engine, password)
     started = start(data, wanted, reading, engine, sample_rows)
     dataset = started._dataset
     fallbacks = {"thin": thin_to, "blank": blank_to, "unseen": unseen_to}
@@ -203,7 +209,9 @@ def start(
         path = as_path(data)
         if is_project(path):
             raise ScoreDeskError(f"{path.name} is a project already: use `open_project`.")
-        table = load_table(path, ReadOptions.given(reading))
+        options = ReadOptions.given(reading)
+        with offering_duckdb(path, '`engine="duckdb"`'):
+            table = load_table(path, options)
         warn_of(table.notices)
         project, dataset = start_on_table(table, path), dataset_of(table.frame)
     else:
@@ -215,8 +223,17 @@ def start(
     return Project.of(project, dataset)
 
 
-def open_project(path: Location | Project) -> Project:
+def open_project(
+    path: Location | Project, *, connect: str | None = None, password: str | None = None
+) -> Project:
     """Open a `.scoredesk` file. Scoring and exporting the card work without its data.
+
+    Parameters
+    ----------
+    connect : str, optional
+        The address of the database where its rows lie. Without it, nothing connects there.
+    password : str, optional
+        For that database, if libpq's own ways do not give one. It is kept in memory alone.
 
     Examples
     --------
@@ -224,11 +241,17 @@ def open_project(path: Location | Project) -> Project:
     >>> project = sd.open_project("loans.scoredesk").fit(pdo=40)  # doctest: +SKIP
     >>> project.score(sd.read_table("applicants.csv"), reasons=3)  # doctest: +SKIP
     """
-    return as_project(path)
+    opened = as_project(path)
+    address, place = agree_to(connect, password), opened.project.data.engine
+    if address is not None and place and not place.embedded and place.address != address:
+        raise ScoreDeskError(f"This project's rows lie at {place.address}, not at {address}.")
+    return opened
 
 
-def explore(project: Location | Project) -> Project:
+def explore(
+    project: Location | Project, *, connect: str | None = None, password: str | None = None
+) -> Project:
     """As `open_project`, but read the data at once, so that missing data is reported here."""
-    opened = as_project(project)
+    opened = open_project(project, connect=connect, password=password)
     _ = opened._dataset
     return opened

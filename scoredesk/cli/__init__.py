@@ -10,10 +10,13 @@ from contextlib import contextmanager
 from importlib import import_module, metadata
 from typing import NoReturn
 
+from scoredesk.cli.connecting import add_connect_flag, run_connected
 from scoredesk.cli.plugin_flags import add_plugin_flags
 from scoredesk.cli.streams import steady_streams
+from scoredesk.core.address import without_secrets
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.io.atomic import discard_drafts
+from scoredesk.runtime.stopping import clear_up
 
 _COMMANDS = (
     "bin",
@@ -36,6 +39,7 @@ _COMMANDS = (
     "desktop",
 )
 _MODULES = {"import": "import_card"}
+_WITHOUT_PROJECTS = ("plugins", "desktop")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -54,7 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             with _leaving_no_drafts():
                 return _run(given)
         except ScoreDeskError as error:
-            print("scoredesk:", *str(error).split(), file=sys.stderr)
+            print("scoredesk:", *without_secrets(str(error)).split(), file=sys.stderr)
             return 2
         except KeyboardInterrupt:
             return 130
@@ -67,8 +71,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(given: Sequence[str]) -> int:
     try:
-        parsed = _parser(given).parse_args(given)
-        return int(parsed.run(parsed) or 0)
+        return run_connected(_parser(given).parse_args(given))
     finally:
         if sys.stdout is not None:
             sys.stdout.flush()
@@ -79,6 +82,7 @@ def _leaving_no_drafts() -> Iterator[None]:
     """A signal to stop would otherwise end Python without any of its clearing up."""
 
     def stop(number: int, _: object) -> None:
+        clear_up()
         discard_drafts()
         signal.signal(number, signal.SIG_DFL)
         signal.raise_signal(number)
@@ -113,6 +117,8 @@ def _parser(given: Sequence[str]) -> argparse.ArgumentParser:
         module = import_module(f"scoredesk.cli.{_MODULES.get(name, name)}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
+        if name not in _WITHOUT_PROJECTS:
+            add_connect_flag(command)
         command.set_defaults(run=module.run)
         if name == given[0]:
             add_plugin_flags(command, name, given[1:])

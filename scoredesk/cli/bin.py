@@ -170,6 +170,7 @@ def _set_up(arguments: Namespace) -> "tuple[Project, Dataset, tuple[str, ...]]":
     from scoredesk.jobs.create import (
         SetUp,
         definition_from,
+        offering_duckdb,
         set_up,
         start_in_engine,
         start_on_table,
@@ -215,7 +216,8 @@ def _set_up(arguments: Namespace) -> "tuple[Project, Dataset, tuple[str, ...]]":
     elif arguments.sample_rows:
         raise ScoreDeskError("--sample-rows needs an --engine.")
     else:
-        table = load_table(path := Path(arguments.data), reading, show_share)
+        with offering_duckdb(path := Path(arguments.data), "--engine duckdb"):
+            table = load_table(path, reading, show_share)
         project, dataset, notices = (
             start_on_table(table, path),
             dataset_of(table.frame),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from scoredesk.core.address import parse_address
-from scoredesk.engines.engine import EngineError, Server
+from scoredesk.engines.engine import EngineError, Server, TableName
 
 _agreed: dict[str, dict[str, str]] = {}
 
@@ -12,12 +12,18 @@ _agreed: dict[str, dict[str, str]] = {}
 class NotAgreed(EngineError):
     """A project names an `address` to which the user has not yet agreed to connect."""
 
-    def __init__(self, address: str) -> None:
-        super().__init__(address)
-        self.address = address
+    def __init__(self, address: str, table: TableName = (), how: str = "") -> None:
+        super().__init__(address, table, how)
+        self.address, self.table, self._how = address, table, how
+
+    @property
+    def where(self) -> str:
+        """With the table, since to Spark that may be an address of its own."""
+        table = f"in {'.'.join(self.table)!r} " if self.table else ""
+        return f"This project's rows lie {table}at {self.address}."
 
     def __str__(self) -> str:
-        return f"This project's rows lie at {self.address}. Agree to connect there first."
+        return f"{self.where} {self._how or 'Agree to connect there first.'}"
 
 
 class NeedsPassword(EngineError):
@@ -48,11 +54,11 @@ def is_agreed(address: str) -> bool:
     return address in _agreed
 
 
-def server_at(address: str) -> Server:
+def server_at(address: str, table: TableName = ()) -> Server:
     """It connects only when it is first asked something, with the secrets given by then."""
     parsed = parse_address(address)
     if not is_agreed(address):
-        raise NotAgreed(parsed.shown)
+        raise NotAgreed(parsed.shown, table)
     if parsed.is_spark:
         with needing("spark", "PySpark"):
             from scoredesk.engines.drivers.spark import Spark

@@ -1,6 +1,7 @@
 """Creating a project: starting it on a table, and setting it up as the analyst has asked."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -21,9 +22,11 @@ from scoredesk.data.dataset import Dataset
 from scoredesk.data.profiles import check_levels
 from scoredesk.data.set_up import new_project
 from scoredesk.data.time_axis import with_time_axis
+from scoredesk.io.new_rows.batches import text_files
 from scoredesk.io.sources import describe, describe_frame
 from scoredesk.io.tables import DataTable
 from scoredesk.io.tables.dates import holds_dates
+from scoredesk.io.tables.limits import TooLarge
 from scoredesk.io.tables.table import column_named
 from scoredesk.jobs.classes import set_classes
 from scoredesk.jobs.derive import derive_each
@@ -100,6 +103,23 @@ def start_on_table(
 ) -> Project:
     """A project with default roles on a table that was read from `path`, or pasted."""
     return new_project(table.frame, describe(table, path), table.special, progress)
+
+
+@contextmanager
+def offering_duckdb(path: Path, how: str) -> Iterator[None]:
+    """Around the reading of a file or a folder. `how` is the flag or the keyword that asks."""
+    try:
+        yield
+    except TooLarge as error:
+        if not (path.is_dir() or text_files(path) or path.suffix.lower() in (".parquet", ".pq")):
+            raise
+        raise TooLarge(f"{error} Or add {how} to count the rows where they lie.") from error
+    except ScoreDeskError as error:
+        if not (path.is_dir() and text_files(path)):
+            raise
+        raise ScoreDeskError(
+            f"{path} is a folder of CSV files: add {how} to count them as one table."
+        ) from error
 
 
 def start_in_engine(

@@ -1,22 +1,26 @@
 """Starting a project on rows that stay where they lie, and finding those rows again."""
 
 import csv
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from scoredesk.core.address import SPARK, parse_address
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.samples import Split
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.set_up import new_project
 from scoredesk.engines.addresses import agree, server_at
 from scoredesk.engines.dataset import EngineDataset
-from scoredesk.engines.engine import Engine, TableName
+from scoredesk.engines.engine import PARQUET, Engine, TableName
 from scoredesk.engines.opening import open_table
 from scoredesk.engines.table import Table
 from scoredesk.io.reject_table import read_rejects
 from scoredesk.io.sources import describe
 from scoredesk.io.tables import DataTable
+from scoredesk.io.tables.columnar import parts_in
+from scoredesk.io.tables.formats import naming_faults
 from scoredesk.project.engine_table import DUCKDB, EngineTable
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.state import DataSource, Project
@@ -42,11 +46,28 @@ def place_of(
         return EngineTable(DUCKDB, (), sample_rows, tuple(sample_by)), Path(
             data
         ).expanduser().resolve()
-    return EngineTable(agree(engine), table_name(str(data)), sample_rows, tuple(sample_by)), None
+    address = agree(engine)
+    return EngineTable(address, table_at(address, str(data)), sample_rows, tuple(sample_by)), None
+
+
+def table_at(address: str, typed: str) -> TableName:
+    """For Spark, what has a slash or is a file or a folder here is taken for Parquet."""
+    if not parse_address(address).is_spark or typed.startswith('"'):
+        return table_name(typed)
+    if re.match(r"\w+://[^/]*:[^/]*@|\w+://.*\?", typed):
+        raise ScoreDeskError("Give a folder's credentials in Spark's settings, not in its address.")
+    if address == SPARK and "://" not in typed and (path := Path(typed).expanduser()).exists():
+        if path.is_dir():
+            with naming_faults(path):
+                parts_in(path)  # which refuses what only looks like a folder of Parquet
+        return PARQUET, path.resolve().as_posix()
+    return (PARQUET, typed) if "/" in typed else table_name(typed)
 
 
 def table_name(typed: str) -> TableName:
     """The parts of `risk.loans`. A part that holds a dot is typed in double quotes."""
+    if "://" in typed:
+        raise ScoreDeskError("Give a table's name, such as risk.loans, and the address as engine.")
     parts = tuple(part.strip() for part in next(csv.reader([typed], delimiter="."), []))
     if not 0 < len(parts) <= 3 or not all(parts):
         raise ScoreDeskError(f"A table is named as loans or risk.loans, not {typed!r}.")
@@ -76,7 +97,7 @@ def open_rows(
         engine = files = DuckDbFiles(path, options, lambda share: progress(round(100 * share), 100))
         options, notices = files.options, files.notices
     else:
-        engine = server_at(place.address)
+        engine = server_at(place.address, place.table)
     opened = open_table(Table.of(engine, place.table, progress), place, options, progress)
     sample, rows = opened.sample, opened.survey.rows
     source = replace(describe(sample, path), engine=opened.place)

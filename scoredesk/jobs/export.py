@@ -7,6 +7,7 @@ from pathlib import Path
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
+from scoredesk.engines.addresses import NeedsPassword, NotAgreed
 from scoredesk.exports.formats import FORMATS, Request
 from scoredesk.exports.html import write_html
 from scoredesk.exports.raw_cells import card_inputs
@@ -78,6 +79,9 @@ def export_saved(
     try:
         dataset = read(project) if project.data.rows else None
     except ScoreDeskError as error:
+        # A report would lose most of its figures, for want only of the user's word.
+        if isinstance(error, NotAgreed | NeedsPassword) and not FORMATS[request.format].scores:
+            raise
         missing = [f"Exported without the data. {error}"]
     done = export(project, dataset, request, path, progress)
     return replace(done, notices=(*missing, *done.notices))

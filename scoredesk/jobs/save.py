@@ -42,5 +42,7 @@ def save(
     check_project_name(file.path)
     if project.data.unsaved and dataset is not None:
         project = with_data_beside(project, dataset.frame, file.path)
-    project = with_baselines(project, own_rows(project, dataset))
+    place = project.data.engine
+    if dataset is not None or place is None or place.embedded:  # saving never connects
+        project = with_baselines(project, own_rows(project, dataset))
     file.save(with_rejects_beside(project, file.path), overwrite=overwrite)

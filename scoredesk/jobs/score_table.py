@@ -1,7 +1,8 @@
 """Scoring a table where it lies: into a file, or into a new table beside it."""
 
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
@@ -14,8 +15,10 @@ from scoredesk.exports.formats import Extras, Request
 from scoredesk.exports.outputs import possible_extras
 from scoredesk.io.new_rows.batches import Batch, Batches
 from scoredesk.io.new_rows.scoring_file import NewRows
+from scoredesk.jobs.engine_tables import place_of, table_name
 from scoredesk.jobs.export_code import checked_code
-from scoredesk.jobs.score import ScoredFile, check_output, score_rows
+from scoredesk.jobs.open import open_data
+from scoredesk.jobs.score import ScoredFile, check_output, score_file, score_rows
 from scoredesk.model.scoring import ScoreColumns, Scorer
 from scoredesk.project.fitted_model import check_columns
 from scoredesk.project.freshness import current_model
@@ -25,6 +28,57 @@ from scoredesk.runtime.parallel import Progress, no_progress
 
 # The export reads the table under this name, since its own may be any text.
 _ROWS = "scoredesk_rows"
+
+
+@dataclass(frozen=True)
+class Destination:
+    """A file, or else a table by its name as typed. Only one that may be `replaced` is."""
+
+    file: Path | None
+    table: str | None = None
+    replaced: bool = False
+
+    def __post_init__(self) -> None:
+        if (self.file is None) == (self.table is None):
+            raise ScoreDeskError("The scores go either to a file or into a table: name one.")
+        if self.replaced and self.table is None:
+            raise ScoreDeskError(
+                "There is no table to replace: name one for the scores to go into."
+            )
+
+
+def score_table(
+    project: Project,
+    data: str,
+    engine: str,
+    to: Destination,
+    extras: ScoreColumns,
+    options: ReadOptions,
+    dataset: Dataset | None = None,
+    progress: Progress = no_progress,
+) -> ScoredFile:
+    """From the `data` and the `engine` as the user typed them."""
+    place, path = place_of(data, engine)
+    if to.file is not None and path is not None:
+        return score_file(project, path, to.file, extras, options, progress)
+    if to.file is not None:
+        return score_into_file(
+            project, place.address, place.table, to.file, extras, options, progress
+        )
+    if path is not None:
+        raise ScoreDeskError("DuckDB keeps no tables here, so the scores must go to a file.")
+    if options != type(options)():
+        raise ScoreDeskError("Within a database, cells are read only as they were in training.")
+    return score_into_table(
+        project,
+        place.address,
+        place.table,
+        table_name(to.table or ""),
+        extras,
+        replace=to.replaced,
+        dataset=dataset,
+        progress=progress,
+    )
 
 
 def score_into_file(
@@ -78,7 +132,7 @@ def score_into_table(
     """Make the table `into`, of the rows with their scores, by the SQL export. No row moves.
 
     Raises `TableExists` unless told to `replace` it. The export is first checked as any is, and
-    also on the project's own rows if their `dataset` is at hand.
+    also on the project's own rows: those of `dataset`, or else any that can be had unasked.
     """
     if extras.bins:
         raise ScoreDeskError("The names of bins go only into a file. A table can have the points.")
@@ -94,6 +148,9 @@ def score_into_table(
     )
     held = tuple(source.headers.values())
     request = Request("sql", server.dialect, _ROWS, extras=wanted, columns=held)
+    if dataset is None and project.data.rows:
+        with suppress(ScoreDeskError):  # the export's notice then says so
+            dataset = open_data(project, progress)
     code = checked_code(project, dataset, request, progress)
     sql = f"WITH {_ROWS} AS (SELECT * FROM {server.source(table)})\n{code.text}"
     added = _columns_of(server, sql, progress)[len(held) :]

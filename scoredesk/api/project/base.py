@@ -8,6 +8,7 @@ from typing import Any, Self
 import pandas as pd
 
 from scoredesk.api.arguments import Location, as_path, is_location, warn_of
+from scoredesk.api.connecting import naming_the_keyword
 from scoredesk.binning.evidence.study import Study
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.data.dataset import Dataset, assignment_key
@@ -94,7 +95,8 @@ class ProjectBase:
     def _dataset(self) -> Dataset:
         """The rows. Their file is read once, and must be as it was when the project was saved."""
         if self._rows.dataset is None:
-            self._rows.dataset = open_data(self.project)
+            with naming_the_keyword():
+                self._rows.dataset = open_data(self.project)
         return self._rows.dataset
 
     @property

@@ -17,6 +17,7 @@ from scoredesk.api.arguments import (
     several,
     warn_of,
 )
+from scoredesk.api.connecting import agree_to
 from scoredesk.api.project.base import ProjectBase
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.exports.formats import Extras, typed_request
@@ -85,6 +86,56 @@ class Scoring(ProjectBase):
             ScoringOptions.given(reading),
         )
         return score_file(self._for_use(model), as_path(data), as_path(output), extras, options)
+
+    def score_table(
+        self,
+        table: Location,
+        output: Location | None = None,
+        *,
+        engine: str,
+        into: str | None = None,
+        replace: bool = False,
+        password: str | None = None,
+        points: bool = False,
+        reasons: int = 0,
+        decision: bool = False,
+        bins: bool = False,
+        grade: bool = False,
+        model: str | None = None,
+        **reading: Any,
+    ) -> ScoredFile:
+        """As `scoredesk score --engine`: score a table where it lies, with the columns of `score`.
+
+        Parameters
+        ----------
+        table : str
+            Such as `"risk.applicants"` or, for Spark and DuckDB, a folder.
+        output : path, optional
+            A `.csv`, `.tsv` or `.parquet` file, to which the rows are streamed.
+        into : str, optional
+            Or a new table of the database, which makes it without moving any rows.
+        replace : bool, default False
+            Replace a table of that name, unless it is the one scored or the project's own.
+
+        Examples
+        --------
+        >>> project.score_table("risk.new", engine=address, into="risk.scored")  # doctest: +SKIP
+        """
+        from scoredesk.jobs.score_table import Destination, score_table
+
+        agree_to(engine, password)
+        where = Destination(None if output is None else as_path(output), into, replace)
+        scored = score_table(
+            self._for_use(model),
+            str(table),
+            engine,
+            where,
+            ScoreColumns(points, reasons, decision, bins, grade),
+            ScoringOptions.given(reading),
+            self._rows.dataset,
+        )
+        warn_of(scored.notices)
+        return scored
 
     def woe(
         self, frame: AnyTable, names: str | Iterable[str] | None = None, **reading: Any

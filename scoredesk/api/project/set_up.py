@@ -216,7 +216,7 @@ class SetUpEdits(Population):
             else:
                 found = find_data(self.project, path)
             if found.problem:
-                raise ScoreDeskError(found.problem)
+                raise ScoreDeskError(found.problem) from found.cause
             warn_of(found.notices)
             project, dataset = found.recounted or found.project, found.dataset
         return replace(self, _rows=Rows(dataset))._edited("recount", project, reason)
