@@ -30,18 +30,23 @@ def check_id(plugin_id: object) -> None:
 
 def check_declaration(plugin: object, base: type) -> None:
     """Raise unless `plugin` is an object of `base` with a sound id, name and options."""
+    if isinstance(plugin, type) and issubclass(plugin, base):
+        name = plugin.__name__
+        raise ScoreDeskError(f"Its hook returned the class {name}. Return an object: [{name}()].")
     if not isinstance(plugin, base):
         raise ScoreDeskError(f"Its hook returned {plugin!r}, not a {base.__name__} object.")
     assert isinstance(plugin, Binner | Evaluator)
     title = type(plugin).__name__
     check_id(getattr(plugin, "id", None))
-    name = getattr(plugin, "name", None)
-    if not (name and isinstance(name, str) and isinstance(plugin.description, str)):
+    shown = getattr(plugin, "name", None)
+    if not (shown and isinstance(shown, str) and isinstance(plugin.description, str)):
         raise ScoreDeskError(f"{title} needs a name, and text as its description.")
     if not isinstance(plugin, Hashable):
         raise ScoreDeskError(f"{title} must be hashable. If it is a dataclass, give eq=False.")
     if isinstance(plugin, Evaluator) and not isinstance(getattr(plugin, "kind", None), Kind):
         raise ScoreDeskError(f"{title} needs a kind, such as Kind.BINARY.")
+    if isinstance(plugin, Evaluator) and not isinstance(plugin.test_name, str):
+        raise ScoreDeskError(f"The test_name of {title} must be text.")
     options: object = plugin.options
     if not (isinstance(options, tuple | list) and all(isinstance(o, Option) for o in options)):
         raise ScoreDeskError(f"The options of {title} must be a tuple of Option: mind the comma.")

@@ -18,6 +18,8 @@ Plugin: TypeAlias = Binner | Evaluator
 PLUGIN_FAULTS = (Exception, SystemExit)
 # numba's errors run to pages.
 _LONGEST = 400
+# An error with no more than that of `blamed` and that of its user never got into the method.
+_FRAMES_OF_A_CALL = 2
 
 
 class Refusal(ScoreDeskError):
@@ -64,7 +66,10 @@ def blamed(plugin: Plugin, method: str) -> Iterator[None]:
         places = places_of(error)
         if isinstance(error, ScoreDeskError) and not own_line(own_code(__name__), places[:1]):
             raise Refusal(f"The {title_of(plugin)} refused. {describe(error)}") from error
+        root, hint = own_code(type(plugin).__module__), ""
         if code := getattr(inspect.unwrap(getattr(plugin, method)), "__code__", None):
+            if isinstance(error, TypeError) and len(places) <= _FRAMES_OF_A_CALL:
+                hint = f". Check the parameters of `{method}`, and the options that it is passed."
             places.append((code.co_filename, code.co_firstlineno))
-        where = own_line(own_code(type(plugin).__module__), places)
-        raise ScoreDeskError(f"The {title_of(plugin)} failed. {describe(error)}{where}") from error
+        cause = describe(error) + own_line(root, places) + hint
+        raise ScoreDeskError(f"The {title_of(plugin)} failed. {cause}") from error

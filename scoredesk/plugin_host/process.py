@@ -102,7 +102,7 @@ class PluginProcess:
         what = f"was stopped after {seconds:,} s without an answer" if late else "crashed"
         return (
             f"The {self._title} {what}{where}. "
-            "It is not run again with these options until it is reloaded."
+            "To run it again, change an option or reload the plugins."
         )
 
 

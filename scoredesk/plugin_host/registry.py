@@ -143,7 +143,7 @@ def _offer(origin: str, importer: Callable[[], object]) -> _Offer:
         plugins: list[Any] = []
         for base, hook in hooks.items():
             for returned in hook():
-                for plugin in [returned] if isinstance(returned, base) else returned:
+                for plugin in [returned] if isinstance(returned, base | type) else returned:
                     check_declaration(plugin, base)
                     plugins.append(plugin)
         if not plugins:

@@ -65,6 +65,13 @@ def test_a_binner_that_raises_or_returns_nonsense_is_named(install, propose, cau
         sd.bin_variable(X, Y, binner="mine")
 
 
+def test_a_method_that_lacks_an_option_is_told_so(install, monkeypatch):
+    install(list)
+    monkeypatch.setattr(installed().binner("mine"), "options", (Option("step", 1, "Step"),))
+    with pytest.raises(sd.ScoreDeskError, match=r"'step' \(test_decl.*parameters of `propose`"):
+        sd.bin_variable(X, Y, binner="mine")
+
+
 def test_one_failing_variable_does_not_stop_the_rest(install):
     install(lambda problem: [1 / (problem.size - 7)])
     frame = pd.DataFrame({"a": X % 5, "b": X % 7, "c": X % 11, "y": Y})
@@ -85,6 +92,7 @@ def test_broken_plugins_are_listed_and_harm_no_other():
     assert registry.binner("mine") is first
     causes = {failure.origin: failure.cause for failure in registry.failures}
     assert list(causes) == ["import", "clash", "class", "empty"]
+    assert causes["class"].endswith("Return an object: [Binner()].")
     assert causes["clash"] == "The id 'mine' is taken by good."
 
 

@@ -59,6 +59,13 @@ def test_a_binner_that_fails_or_is_cancelled_shows_its_own_fields(analyst, start
     assert analyst.project.variables[DURATION].binning.bins.cuts == (30,)
 
 
+def test_a_failure_is_left_behind_with_its_variable(analyst, start):
+    page = start(binner_text(cuts="1 / 0", options=WAY), "Bins")
+    analyst.choose(page.panel.form.binner, "mine")
+    analyst.click_cell(page.variables.table, "purpose", "Variable")
+    assert (page.panel.problem.text, page.panel.form.binner.value) == ("", "dp")
+
+
 def test_a_looping_binner_holds_up_no_other_and_has_one_process(analyst, start):
     page = start(binner_text(cuts=LOOP), "Bins")
     bench = page.findChild(Workbench)

@@ -39,7 +39,7 @@ class Panel(QWidget):
         self.form = MethodForm(editor.session.registry, self._method_changed)
         self.problem, self.notices, self.effect = Banner(), Banner(), Banner()
         self.lost = Banner()
-        self._followed: str | None = None
+        self._followed: tuple[str | None, Binning | None] = None, None
         self.fallbacks = button("", commands["fallbacks"].trigger, "link")
         self.fallbacks.setAccessibleName("Thin, blank and unseen values")
         self.fallbacks.setToolTip(plain_tip(commands["fallbacks"].toolTip()))
@@ -180,8 +180,8 @@ class Panel(QWidget):
         variable = project.variables[name]
         numeric = variable.type is ColumnType.NUMBER
         has_cuts = numeric or variable.type is ColumnType.ORDERED
-        if name != self._followed:
-            self._followed = name
+        if name != self._followed[0] or binning is not self._followed[1]:
+            self._followed = name, binning
             self.problem.hide()
         if self.problem.text:
             self.form.show_again()
