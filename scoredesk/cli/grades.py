@@ -35,30 +35,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    from scoredesk.cli.chosen_model import ChosenModel
     from scoredesk.evaluation.calibration.by_sample import notes_on
     from scoredesk.evaluation.calibration.scale import scale_table
-    from scoredesk.io.project_file import ProjectFile
     from scoredesk.jobs.baselines import own_rows
     from scoredesk.jobs.grades import calibration_tests
-    from scoredesk.jobs.save import save
-    from scoredesk.project.candidates import champion_notices, for_use, open_model
-    from scoredesk.project.change_log import logged, with_step_reason
 
-    file = ProjectFile(arguments.project)
-    saved = file.load()
-    before = for_use(saved, arguments.model)
-    rows = own_rows(before, None)
-    action, project = _edited(before, rows, arguments)
-    notes = champion_notices(saved, arguments.model)
-    if project != before:
-        project = with_step_reason(before, logged(before, project, action), arguments.reason)
-        save(open_model(project, saved.model_name), None, file)
+    chosen = ChosenModel(arguments)
+    rows = own_rows(chosen.project, None)
+    action, edited = _edited(chosen.project, rows, arguments)
+    changed = chosen.keep(edited, action)
+    project, notes = chosen.project, chosen.notices
+    if changed:
         notes.append(f"Saved {arguments.project}")
     tables = [scale_table(project.grades, project.scaling)] if project.grades else []
     try:
         tests = calibration_tests(project, rows(), show_progress)
     except ScoreDeskError as error:  # a scale can be typed and read without data or a fit
-        if project == before and not tables:
+        if not (changed or tables):
             raise
         notes.append(f"The calibration is not tested. {error}")
     else:

@@ -40,26 +40,18 @@ def add_reasons_flag(parser: ArgumentParser, where: str = "") -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from scoredesk.io.project_file import ProjectFile
+    from scoredesk.cli.chosen_model import ChosenModel
     from scoredesk.jobs.reasons import COLUMNS, reason_rows
-    from scoredesk.jobs.save import save
-    from scoredesk.project.candidates import champion_notices, for_use, open_model
-    from scoredesk.project.change_log import logged, with_step_reason
 
-    file = ProjectFile(arguments.project)
-    saved = file.load()
-    before = for_use(saved, arguments.model)
-    project = _edited(before, arguments)
-    if project != before:
-        project = with_step_reason(before, logged(before, project, "set reasons"), arguments.reason)
-        save(open_model(project, saved.model_name), None, file)
+    chosen = ChosenModel(arguments)
+    if chosen.keep(_edited(chosen.project, arguments), "set reasons"):
         tell(f"Saved {arguments.project}")
-    rows = reason_rows(project)
+    rows = reason_rows(chosen.project)
     if arguments.json:
         print_json({"reasons": [dict(zip(COLUMNS, row, strict=True)) for row in rows]})
     else:
         print_table([name.capitalize() for name in COLUMNS], rows, left=len(COLUMNS))
-    for notice in champion_notices(saved, arguments.model):
+    for notice in chosen.notices:
         tell(notice)
 
 

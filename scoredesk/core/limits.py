@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from itertools import groupby
 from numbers import Integral, Real
 
-from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.named import Named
 from scoredesk.core.target import Kind
 
 DEFAULT_MAX_BINS = 8
@@ -20,7 +20,7 @@ CLASSES_BIN_PRICE = 6.0
 OptionValue = bool | int | float | str
 
 
-class Trend(StrEnum):
+class Trend(Named, noun="trend"):
     """The shape of the event rate, or the target's mean, from bin to bin."""
 
     AUTO = "auto"
@@ -30,10 +30,6 @@ class Trend(StrEnum):
     PEAK = "peak"
     VALLEY = "valley"
     NONE = "none"
-
-    @classmethod
-    def _missing_(cls, value: object) -> "Trend":
-        raise not_found("trend", str(value), [trend.value for trend in cls])
 
     @property
     def directions(self) -> tuple[int, int] | None:

@@ -4,29 +4,25 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from itertools import pairwise
 
 import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.cutoff import cutoff_of, last_approved, threshold_of
-from scoredesk.core.errors import ScoreDeskError, listed, not_found
+from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.model_settings import Scaling
+from scoredesk.core.named import Named
 
 MOST_GRADES = 50
 _LONGEST_NAME = 40
 
 
-class Edges(StrEnum):
+class Edges(Named, noun="kind of edges"):
     """Score edges keep their applicants through a recalibration, while PD edges stay put."""
 
     SCORE = "score"
     PD = "pd"
-
-    @classmethod
-    def _missing_(cls, value: object) -> "Edges":
-        raise not_found("kind of edges", str(value), [kind.value for kind in cls])
 
     @property
     def in_words(self) -> str:

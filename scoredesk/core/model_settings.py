@@ -3,11 +3,11 @@
 import math
 import re
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from numbers import Integral, Real
 
 from scoredesk.core.decimals import read_number
-from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.named import Named
 from scoredesk.core.target import Kind
 
 MOST_DECIMALS = 6
@@ -43,27 +43,19 @@ def read_range(text: str) -> tuple[float, float]:
     return read_number(ends[1]), read_number(ends[2])
 
 
-class Link(StrEnum):
+class Link(Named, noun="link"):
     """How an amount is predicted. `AUTO` takes the logit for a share, such as a loss rate."""
 
     AUTO = "auto"
     LINEAR = "linear"
     LOGIT = "logit"
 
-    @classmethod
-    def _missing_(cls, value: object) -> "Link":
-        raise not_found("link", str(value), [link.value for link in cls])
 
-
-class FitMethod(StrEnum):
+class FitMethod(Named, noun="method"):
     """A regression with one coefficient for each variable, or bins and points found together."""
 
     WOE = "woe"
     JOINT = "joint"
-
-    @classmethod
-    def _missing_(cls, value: object) -> "FitMethod":
-        raise not_found("method", str(value), [method.value for method in cls])
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
 
 from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.classes import OrderedClasses
-from scoredesk.core.errors import ScoreDeskError, listed, not_found
+from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.lots import Keys
+from scoredesk.core.named import Named
 from scoredesk.core.target import MOST_CLASSES, Kind, Target
 from scoredesk.core.values import Values
 
@@ -18,15 +18,11 @@ from scoredesk.core.values import Values
 MOST_COUNTED_ROWS = 50_000_000
 
 
-class WeightKind(StrEnum):
+class WeightKind(Named, noun="kind of weights"):
     """Whether a row of weight 7 is one observation that stands for 7, or 7 observations."""
 
     SAMPLING = "sampling"
     COUNTS = "counts"
-
-    @classmethod
-    def _missing_(cls, value: object) -> "WeightKind":
-        raise not_found("kind of weights", str(value), [kind.value for kind in cls])
 
     @classmethod
     def given(cls, name: str, weights: object) -> "WeightKind":

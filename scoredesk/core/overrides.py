@@ -8,7 +8,8 @@ from enum import StrEnum
 from scoredesk.core.bin_stats import BinStats
 from scoredesk.core.bins import Bins
 from scoredesk.core.decimals import write_number
-from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.named import Named
 from scoredesk.core.target import Kind
 
 FIGURE_NAMES = {Kind.BINARY: "WoE", Kind.CONTINUOUS: "mean"}
@@ -48,15 +49,11 @@ class Override:
         return after in FIGURE_NAMES and (after is before or self.to is not SetTo.NUMBER)
 
 
-class Fallback(StrEnum):
+class Fallback(Named, noun="fallback"):
     OWN = "own"
     NEUTRAL = "neutral"
     NEAREST = "nearest"
     WORST = "worst"
-
-    @classmethod
-    def _missing_(cls, value: object) -> "Fallback":
-        raise not_found("fallback", str(value), [one.value for one in cls])
 
     @property
     def in_words(self) -> str:

@@ -1,23 +1,19 @@
 """The record of a recalibration, which is all that a card needs to score without its data."""
 
 from dataclasses import dataclass, replace
-from enum import StrEnum
 
-from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.model_settings import Scaling
+from scoredesk.core.named import Named
 from scoredesk.core.samples import Sample
 
 
-class Adjust(StrEnum):
+class Adjust(Named, noun="method"):
     """What is found again: the level of the log-odds, or their slope too; or a stated rate."""
 
     INTERCEPT = "intercept"
     SLOPE = "slope"
     RATE = "rate"
-
-    @classmethod
-    def _missing_(cls, value: object) -> "Adjust":
-        raise not_found("method", str(value), [method.value for method in cls])
 
 
 @dataclass(frozen=True)

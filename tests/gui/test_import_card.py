@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from scoredesk.gui.pages.model.inherited import InheritedTab
 from scoredesk.gui.shell.card_preview import CardPreview
 
 MADE = Path(__file__).parents[1] / "io" / "cards" / "made"
@@ -59,7 +60,7 @@ def test_a_card_opens_alone_and_is_then_given_data(analyst, tmp_path):
     finish(analyst, preview)
 
     page = analyst.page
-    assert analyst.read(page.inherited.table, "Points")[0] == "454"
+    assert analyst.read(page.stack.tab(InheritedTab).table, "Points")[0] == "454"
     assert not analyst.window.banner.text
     for title in ("Data", "Bins", "Evaluate", "Export", "Model"):
         analyst.go_to(title)

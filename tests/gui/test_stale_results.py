@@ -9,6 +9,7 @@ from scoredesk.binning.evidence.study import Study
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.gui import session
 from scoredesk.gui.computed import Computed
+from scoredesk.gui.pages.model.variables import VariablesTab
 from scoredesk.project.fitted_model import Status
 from tests.gui.analyst import LEFT
 from tests.gui.editing import Hands
@@ -131,7 +132,7 @@ def test_editing_a_variable_outside_the_model_leaves_it_usable(analyst, tmp_path
     analyst.press("X")
     page = analyst.go_to("Model")
     assert page.score_button.isEnabled()
-    table = page.variables.table
+    table = page.stack.tab(VariablesTab).table
     shown = dict(zip(table.source.items, analyst.read(table, "Status"), strict=True))
     assert {shown[name] for name in analyst.project.model.names} == {"Selected"}
     assert shown["noise"] == Status.EXCLUDED.capitalize()

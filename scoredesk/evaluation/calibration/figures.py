@@ -14,7 +14,7 @@ from scoredesk.sdk.tables import Cell
 SIGNIFICANT = 0.05
 
 ROWS = Figure("rows", "Rows", Style.COUNT, "The rows with a known outcome, unweighted.")
-WEIGHT = Figure("weight", "Weight", Style.COUNT, "The rows' weight.")
+WEIGHT = Figure("weight", "Weight", Style.COUNT, "The total of the rows' weights.")
 EFFECTIVE = Figure(
     "effective_rows",
     "Effective rows",

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from scoredesk.core.target import Kind
+from scoredesk.evaluation.calibration.figures import WEIGHT
 from scoredesk.evaluation.monitoring.power import POWER, interval
 from scoredesk.evaluation.monitoring.results import (
     Level,
@@ -22,7 +23,6 @@ TONES = {Level.WATCH: Tone.WARNING, Level.BREACH: Tone.ALARM}
 
 _PSI = "Σ (share − training share) · ln(share / training share)"
 ROWS = Figure("rows", "Rows", Style.COUNT, "The rows that the project's exclusions leave.")
-WEIGHT = Figure("weight", "Weight", Style.COUNT, "The total of the rows' weights.")
 UNSCORED = Figure("unscored", "No score", Style.COUNT, "The rows to which the card gives no score.")
 KNOWN = Figure(
     "known",

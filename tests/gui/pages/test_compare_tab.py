@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from scoredesk.core.samples import Split
+from scoredesk.gui.pages.model.compare import CompareTab
 from scoredesk.model.card import current_card
 from scoredesk.project.candidates import for_use, rename_model
 from scoredesk.project.freshness import out_of_date
@@ -46,7 +47,7 @@ def page(analyst, tmp_path):
 
 
 def test_two_models_and_a_grade_side_by_side(analyst, page):
-    tab = page.compare
+    tab = page.stack.tab(CompareTab)
     analyst.choose(tab.incumbent, "grade")
     assert analyst.read(tab.table, "Model") == ["Model 1", "Small", "grade"]
     assert analyst.read(tab.table, "Variables")[1] == "1"
@@ -79,8 +80,8 @@ def test_the_champion_scores_and_is_exported(analyst, page, tmp_path):
     assert scored() == expected("Model 1") != expected("Small")
     assert analyst.go_to("Export").model.project.model_name == "Model 1"
     analyst.go_to("Model")
-    analyst.click_cell(page.compare.table, 1, "Model")
-    analyst.click(page.compare.buttons["champion"])
+    analyst.click_cell(page.stack.tab(CompareTab).table, 1, "Model")
+    analyst.click(page.stack.tab(CompareTab).buttons["champion"])
     assert scored() == expected("Small")
     assert analyst.go_to("Export").model.project.model_name == "Small"
     analyst.session.undo()
@@ -88,7 +89,7 @@ def test_the_champion_scores_and_is_exported(analyst, page, tmp_path):
 
 
 def test_the_selection_follows_a_new_champion_to_the_top(analyst, page):
-    tab = page.compare
+    tab = page.stack.tab(CompareTab)
     analyst.click_cell(tab.table, 1, "Model")
     analyst.click(tab.buttons["champion"])
     assert (analyst.read(tab.table, "Model")[0], tab.table.selected) == ("Small", [0])
@@ -96,7 +97,7 @@ def test_the_selection_follows_a_new_champion_to_the_top(analyst, page):
 
 
 def test_long_names_hide_no_figure(analyst, page):
-    tab = page.compare
+    tab = page.stack.tab(CompareTab)
     name = "One variable only, for the credit committee's March meeting"
     analyst.session.commit("rename", rename_model(analyst.project, "Small", name))
     analyst.settle()
@@ -117,7 +118,7 @@ def test_opening_a_model_changes_no_bins_and_logs_nothing(analyst, page):
 def test_models_that_are_out_of_date_are_named_and_fitted_together(analyst, page):
     analyst.session.commit("split", set_split(analyst.project, Split(validation=0.3)))
     analyst.settle()
-    tab = page.compare
+    tab = page.stack.tab(CompareTab)
     assert all(kind.endswith("out of date") for kind in analyst.read(tab.table, "Kind"))
     analyst.click(tab.buttons["fit-each"])
     assert analyst.read(tab.table, "Kind") == ["WoE card, champion", "WoE card"]

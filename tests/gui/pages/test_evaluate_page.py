@@ -13,6 +13,7 @@ import scoredesk as sd
 from scoredesk.core.samples import Split
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.set_up import new_project
+from scoredesk.gui.pages.model.cutoff import CutoffTab
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets import theme
 from scoredesk.io.project_file import load_project
@@ -207,8 +208,8 @@ def test_the_card_stands_at_its_cutoff_until_a_tried_one_is_used(analyst, modell
     headline, page = modelled.headline, analyst.go_to("Model")
     titles = [page.tabs.tabText(at) for at in range(page.tabs.count())]
     analyst.click(page.tabs, page.tabs.tabRect(titles.index("Cut-off")).center())
-    analyst.type(page.cutoff.cutoff, "520")
-    approved = float(analyst.read(page.cutoff.table, "Approval rate")[0].rstrip("%"))
+    analyst.type(page.stack.tab(CutoffTab).cutoff, "520")
+    approved = float(analyst.read(page.stack.tab(CutoffTab).table, "Approval rate")[0].rstrip("%"))
     analyst.go_to("Evaluate")
     assert headline.moving.labels["flagged"][1].text() == f"{100 - approved:.1f}%"
     assert headline.cutoff.text().endswith("cut-off, 520")

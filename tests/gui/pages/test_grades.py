@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from scoredesk.core.master_scale import Edges, MasterScale
 from scoredesk.core.samples import Split
+from scoredesk.gui.pages.model.grades.tab import GradesTab
 from scoredesk.model.card import current_card
 from tests.modelling import loans, saved
 
@@ -29,8 +30,8 @@ def view(analyst, page):
     dialog.most.setValue(5)
     analyst.click(dialog.find_button)
     analyst.window.activateWindow()
-    assert page.graded.grades.isVisible()
-    return page.graded.grades
+    assert page.stack.tab(GradesTab).grades.isVisible()
+    return page.stack.tab(GradesTab).grades
 
 
 def edges(analyst):
@@ -104,11 +105,11 @@ def test_a_scale_is_pasted_and_removed(analyst, page):
     dialog.text.paste()
     analyst.click(dialog.use_button)
     assert analyst.project.grades == MasterScale(("A", "B", "C"), (0.0001, 0.2), Edges.PD)
-    assert analyst.read(page.graded.grades.table, "Observed")[0] == "–"
+    assert analyst.read(page.stack.tab(GradesTab).grades.table, "Observed")[0] == "–"
     page.commands["remove-grades"].trigger()
     analyst.settle()
-    assert page.graded.bands.isVisible()
-    assert not page.graded.view.isVisible()
+    assert page.stack.tab(GradesTab).bands.isVisible()
+    assert not page.stack.tab(GradesTab).view.isVisible()
 
 
 def test_a_file_is_previewed_and_kept_as_a_new_model(analyst, page, tmp_path):
@@ -126,7 +127,7 @@ def test_a_file_is_previewed_and_kept_as_a_new_model(analyst, page, tmp_path):
     project = analyst.project
     assert (project.model_name, project.champion) == ("Recalibrated", "Model 1")
     assert project.changes[-1].reason == "Drift"
-    assert analyst.read(page.graded.recalibration.summary, "Observed") == [rate, rate]
+    assert analyst.read(page.stack.tab(GradesTab).recalibration.summary, "Observed") == [rate, rate]
     assert page.title.text().endswith("recalibrated")
     analyst.press("Ctrl+Z")
     assert list(analyst.project.candidates) == ["Model 1"]

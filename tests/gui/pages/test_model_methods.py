@@ -3,6 +3,8 @@
 from PySide6.QtWidgets import QApplication
 
 import scoredesk as sd
+from scoredesk.gui.pages.model.card import CardTab
+from scoredesk.gui.pages.model.compare import CompareTab
 from scoredesk.jobs.fixed_points import fix_points
 from scoredesk.model.choices import with_choices
 from scoredesk.project.candidates import copy_model
@@ -35,7 +37,7 @@ def test_points_that_stop_the_fit_can_be_freed(analyst, tmp_path):
     page.work.change("force out", lambda p: with_choices(p, force_out=["debt", "home", "noise"]))
     analyst.settle()
     assert "Free the points" in page.work.problem
-    analyst.click_cell(show(analyst, page.card).table, (0, 0), "Points")
+    analyst.click_cell(show(analyst, page.stack.tab(CardTab)).table, (0, 0), "Points")
     analyst.press("F2")
     analyst.click(QApplication.activeModalWidget().free_button)
     assert page.work.current.names == ["age"]
@@ -58,7 +60,7 @@ def test_a_joint_refit_logs_the_recalibration_that_it_drops(analyst, tmp_path):
 def test_what_differs_follows_a_setting_that_moves_no_score(analyst, tmp_path):
     page = open_page(analyst, tmp_path, loans())
     analyst.session.commit("copy model", copy_model(analyst.project, "Other"))
-    pair = show(analyst, page.compare).pair
+    pair = show(analyst, page.stack.tab(CompareTab)).pair
     analyst.click(pair.views, pair.views.tabRect(1).center())
     analyst.type(page.settings.fields["max_variables"], "2")
     assert analyst.read(pair.differences, "What") == ["Max variables"]

@@ -13,6 +13,11 @@ from PySide6.QtWidgets import QSplitter
 
 from scoredesk.core.samples import Sample, Split
 from scoredesk.gui import session
+from scoredesk.gui.pages.model.card import CardTab
+from scoredesk.gui.pages.model.coefficients import CoefficientsTab
+from scoredesk.gui.pages.model.cutoff import CutoffTab
+from scoredesk.gui.pages.model.grades.tab import GradesTab
+from scoredesk.gui.pages.model.stability import StabilityTab
 from scoredesk.gui.pages.model.tab import Tab
 from scoredesk.gui.pages.model.variables import VariablesTab
 from scoredesk.gui.widgets import theme
@@ -44,13 +49,13 @@ def show(analyst, tab):
 
 
 def statuses(analyst):
-    table = analyst.page.variables.table
+    table = analyst.page.stack.tab(VariablesTab).table
     return dict(zip(analyst.read(table, "Variable"), analyst.read(table, "Status"), strict=True))
 
 
 def test_a_tab_is_built_when_first_shown_and_keeps_its_divider(analyst, page, tmp_path):
     assert [type(tab) for tab in page.findChildren(Tab)] == [VariablesTab]
-    divider = show(analyst, page.coefficients).findChild(QSplitter)
+    divider = show(analyst, page.stack.tab(CoefficientsTab)).findChild(QSplitter)
     usual, handle = divider.sizes(), divider.handle(1)
     analyst.drag(handle, handle.rect().center(), handle.rect().center() - QPoint(0, 20))
     moved = divider.sizes()
@@ -58,7 +63,7 @@ def test_a_tab_is_built_when_first_shown_and_keeps_its_divider(analyst, page, tm
     analyst.window.files.save_to(tmp_path / "again.scoredesk")
     analyst.settle()
     analyst.open(tmp_path / "again.scoredesk")
-    again = show(analyst, analyst.go_to("Model").coefficients).findChild(QSplitter)
+    again = show(analyst, analyst.go_to("Model").stack.tab(CoefficientsTab)).findChild(QSplitter)
     assert again is not divider
     assert again.sizes() == moved
 
@@ -67,27 +72,27 @@ def test_candidates_show_before_the_fit_and_reasons_after(analyst, tmp_path):
     page = open_page(analyst, tmp_path, loans())
     assert statuses(analyst)["age"] == "Candidate"
     assert not page.score_button.isEnabled()
-    show(analyst, page.coefficients)
+    show(analyst, page.stack.tab(CoefficientsTab))
     assert page.placeholder.text.startswith("No model yet")
     analyst.click(page.placeholder.button)
-    assert sorted(analyst.read(page.coefficients.table, "Variable")) == [
+    assert sorted(analyst.read(page.stack.tab(CoefficientsTab).table, "Variable")) == [
         "(intercept)",
         "age",
         "debt",
         "home",
     ]
-    show(analyst, page.variables)
+    show(analyst, page.stack.tab(VariablesTab))
     assert statuses(analyst)["age"] == "Selected"
-    assert analyst.read(page.variables.table, "Why")[-1]
+    assert analyst.read(page.stack.tab(VariablesTab).table, "Why")[-1]
 
 
 def test_forcing_refits_in_one_undoable_step(analyst, page):
     before = analyst.project
-    analyst.click_cell(page.variables.table, "home", "Variable")
+    analyst.click_cell(page.stack.tab(VariablesTab).table, "home", "Variable")
     analyst.press("O")
     assert statuses(analyst)["home"] == "Forced out"
     assert "home" not in current_card(analyst.project).names
-    assert page.variables.table.selected == ["home"]
+    assert page.stack.tab(VariablesTab).table.selected == ["home"]
     analyst.press("I")
     assert statuses(analyst)["home"] == "Forced in"
     analyst.press("Ctrl+Z")
@@ -97,8 +102,8 @@ def test_forcing_refits_in_one_undoable_step(analyst, page):
 
 def test_typing_in_the_search_box_forces_nothing(analyst, page):
     before = analyst.project
-    analyst.click_cell(page.variables.table, "home", "Variable")
-    analyst.type(page.variables.search, "o")
+    analyst.click_cell(page.stack.tab(VariablesTab).table, "home", "Variable")
+    analyst.type(page.stack.tab(VariablesTab).search, "o")
     assert set(statuses(analyst)) == {"home", "noise"}
     assert analyst.project is before
 
@@ -107,9 +112,11 @@ def test_limits_refit_and_scaling_only_rescales(analyst, page):
     analyst.type(page.settings.fields["max_variables"], "2")
     model = analyst.project.model
     assert len(model.terms) == 2
-    points = analyst.read(show(analyst, page.card).table, "Points")
+    points = analyst.read(show(analyst, page.stack.tab(CardTab)).table, "Points")
     analyst.type(page.settings.fields["base_points"], "700")
-    assert analyst.read(page.card.table, "Points") == [str(int(one) + 50) for one in points]
+    assert analyst.read(page.stack.tab(CardTab).table, "Points") == [
+        str(int(one) + 50) for one in points
+    ]
     analyst.type(page.settings.fields["population_rate"], "2.5")
     assert analyst.project.scaling.population_rate == 0.025
     assert analyst.project.model is model
@@ -125,7 +132,7 @@ def test_p_values_are_automatic_until_typed_and_the_chance_can_be_lifted(analyst
 
 
 def test_editing_a_bin_marks_the_model_out_of_date_until_undone(analyst, page):
-    show(analyst, page.cutoff)
+    show(analyst, page.stack.tab(CutoffTab))
     analyst.session.commit(
         "cut", by_hand(analyst.project, analyst.session.dataset, "age", cuts=(40.0,))
     )
@@ -134,7 +141,7 @@ def test_editing_a_bin_marks_the_model_out_of_date_until_undone(analyst, page):
     assert page.placeholder.isVisible()
     assert not page.score_button.isEnabled()
     analyst.press("Ctrl+Z")
-    assert (page.notices.text, page.cutoff.isVisible()) == ("", True)
+    assert (page.notices.text, page.stack.tab(CutoffTab).isVisible()) == ("", True)
 
 
 def test_a_slow_fit_never_overwrites_a_later_edit(analyst, tmp_path, monkeypatch):
@@ -150,7 +157,7 @@ def test_a_slow_fit_never_overwrites_a_later_edit(analyst, tmp_path, monkeypatch
 
 
 def test_dragging_the_cutoff_moves_the_figures_and_commits_once(analyst, page):
-    tab, frame = show(analyst, page.cutoff), loans()
+    tab, frame = show(analyst, page.stack.tab(CutoffTab)), loans()
     start, end = (tab.rates.point_at(score, 0.5) for score in (490, 515))
     before = analyst.read(tab.table, "Approval rate")
     analyst.hold_and_move(tab.rates.viewport(), start, end)
@@ -169,7 +176,7 @@ def test_dragging_the_cutoff_moves_the_figures_and_commits_once(analyst, page):
 
 
 def test_the_cutoff_moves_with_the_scale_in_one_undoable_step(analyst, page):
-    tab = show(analyst, page.cutoff)
+    tab = show(analyst, page.stack.tab(CutoffTab))
     analyst.type(tab.cutoff, "540")
     before = analyst.read(tab.table, "Approval rate")
     assert not tab.caption.isVisible()
@@ -186,33 +193,39 @@ def test_weak_bins_rows_and_those_without_an_outcome_are_shown(analyst, tmp_path
     frame.loc[frame.index[-200:], "bad"] = np.nan
     analyst.open(saved(tmp_path, frame, weight="w"))
     page = analyst.go_to("Model")
-    table = show(analyst, page.card).table
+    table = show(analyst, page.stack.tab(CardTab)).table
     rows = zip(*(analyst.read(table, one) for one in ("Variable", "Rows", "Flags")), strict=True)
     assert [row for row in rows if row[2]] == [("age", "25", "thin, pure")]
-    tab = show(analyst, page.cutoff)
+    tab = show(analyst, page.stack.tab(CutoffTab))
     analyst.type(tab.cutoff, "540")
     approved = current_card(analyst.project).score(frame).total >= 540
     assert analyst.read(tab.table, "Approved rows") == [f"{approved[:-200].sum():,}"]
     assert tab.caption.isVisible()
     assert "Of the 200 without one" in tab.caption.text()
     assert f"{approved[-200:].mean():.1%} score 540 or more" in tab.caption.text()
-    assert sum(map(int, analyst.read(show(analyst, page.graded.bands).table, "Weight"))) == 5600
+    assert (
+        sum(map(int, analyst.read(show(analyst, page.stack.tab(GradesTab).bands).table, "Weight")))
+        == 5600
+    )
 
 
 def test_the_test_sample_shows_only_once_opened(analyst, page):
-    assert analyst.read(show(analyst, page.cutoff).table, "Sample") == ["Training", "Validation"]
-    assert show(analyst, page.graded.bands).chart.legend.names == [
+    assert analyst.read(show(analyst, page.stack.tab(CutoffTab)).table, "Sample") == [
+        "Training",
+        "Validation",
+    ]
+    assert show(analyst, page.stack.tab(GradesTab).bands).chart.legend.names == [
         "Predicted",
         "Training",
         "Validation",
     ]
     analyst.session.commit("open", replace(analyst.project, test_opened="now"))
     analyst.settle()
-    assert sum(map(int, analyst.read(page.graded.bands.table, "Test rows"))) == 600
+    assert sum(map(int, analyst.read(page.stack.tab(GradesTab).bands.table, "Test rows"))) == 600
 
 
 def test_the_card_chart_draws_its_bins_and_selects_them(analyst, page):
-    tab = show(analyst, page.card)
+    tab = show(analyst, page.stack.tab(CardTab))
     place, dot = min(tab.chart.dots.items(), key=lambda one: one[1].x())
     assert tab.chart.grab().toImage().pixelColor(dot.toPoint()) == QColor(theme.LIGHT.accent)
     analyst.click(tab.chart, dot.toPoint())
@@ -235,19 +248,19 @@ def test_the_heat_map_is_darker_where_variables_overlap(analyst, tmp_path):
 def test_stability_against_a_file(analyst, tmp_path):
     page = open_page(analyst, tmp_path, loans(), split=Split())
     analyst.press("F5")
-    show(analyst, page.stability)
+    show(analyst, page.stack.tab(StabilityTab))
     assert "the test sample is sealed" in page.placeholder.text
     loans(900, 1).assign(home="rent").to_csv(tmp_path / "new.csv", index=False)
     analyst.will_answer(tmp_path / "new.csv")
     analyst.click(page.placeholder.button)
-    table = page.stability.table
-    assert page.stability.against.currentText() == "new.csv (900 rows)"
+    table = page.stack.tab(StabilityTab).table
+    assert page.stack.tab(StabilityTab).against.currentText() == "new.csv (900 rows)"
     home = analyst.read(table, "Variable").index("home")
     assert analyst.read(table, "Reading")[home] == "Large shift"
     analyst.click_cell(table, home, "Variable")
-    assert "100.0%" in analyst.read(page.stability.detail, "Compared")
-    assert "Smoothed" in analyst.read(page.stability.detail, "")
-    assert page.stability.chart.legend.names == ["Training", "Compared"]
+    assert "100.0%" in analyst.read(page.stack.tab(StabilityTab).detail, "Compared")
+    assert "Smoothed" in analyst.read(page.stack.tab(StabilityTab).detail, "")
+    assert page.stack.tab(StabilityTab).chart.legend.names == ["Training", "Compared"]
 
 
 def test_scoring_a_file(analyst, page, tmp_path):
@@ -284,7 +297,7 @@ def test_other_kinds_fit_without_a_card(analyst, tmp_path, target):
         "Stability",
         "Compare",
     ]
-    assert "bad" in analyst.read(page.coefficients.table, "Variable")
+    assert "bad" in analyst.read(page.stack.tab(CoefficientsTab).table, "Variable")
 
 
 def test_without_a_target_the_page_says_what_to_do(analyst, tmp_path):

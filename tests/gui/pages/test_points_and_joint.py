@@ -3,6 +3,10 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from scoredesk.gui.pages.model.card import CardTab
+from scoredesk.gui.pages.model.coefficients import CoefficientsTab
+from scoredesk.gui.pages.model.contributions import ContributionsTab
+from scoredesk.gui.pages.model.variables import VariablesTab
 from scoredesk.project.freshness import changed_since_fit
 from tests.gui.editing import Hands
 from tests.gui.pages.test_model_page import open_page, show
@@ -43,7 +47,7 @@ def test_a_joint_card_is_one_click_and_an_edit_refits_it(analyst, page):
 
 
 def test_points_are_fixed_from_the_card(analyst, page):
-    table = show(analyst, page.card).table
+    table = show(analyst, page.stack.tab(CardTab)).table
     wanted = str(int(analyst.read(table, "Points")[0]) + 25)
     analyst.click_cell(table, (0, 0), "Points")
     analyst.press("F2")
@@ -58,21 +62,22 @@ def test_points_are_fixed_from_the_card(analyst, page):
 
 
 def test_a_range_and_a_direction_are_typed_and_ticked(analyst, page):
-    show(analyst, page.card)
+    show(analyst, page.stack.tab(CardTab))
     analyst.type(page.settings.range, "300-850")
-    assert "from 300 to 850" in page.card.caption.text()
+    assert "from 300 to 850" in page.stack.tab(CardTab).caption.text()
     page.settings.riskier.setFocus()
     analyst.press("Space")
-    assert "fewer double" in page.card.caption.text()
+    assert "fewer double" in page.stack.tab(CardTab).caption.text()
     analyst.type(page.settings.range, "wide")
     assert "300-850" in page.problem.text
 
 
 def test_the_gini_heads_the_page_and_follows_each_step(analyst, page):
     assert all(
-        text.startswith("+") for text in analyst.read(page.variables.table, "Gini added")[:3]
+        text.startswith("+")
+        for text in analyst.read(page.stack.tab(VariablesTab).table, "Gini added")[:3]
     )
-    steps = show(analyst, page.coefficients).steps
+    steps = show(analyst, page.stack.tab(CoefficientsTab)).steps
     last = analyst.read(steps, "Gini, validation")[-1]
     headline = page.facts.text().partition(" validation")[0][-6:]
     assert float(headline) == pytest.approx(float(last), abs=0.003)
@@ -82,9 +87,9 @@ def test_a_share_is_shown_as_contributions(analyst, tmp_path):
     page = open_page(analyst, tmp_path, with_losses(), "loss")
     analyst.press("F5")
     assert page.title.text().startswith("Fractional logit")
-    assert analyst.read(show(analyst, page.contributions).table, "Variable")[:2] == [
+    assert analyst.read(show(analyst, page.stack.tab(ContributionsTab)).table, "Variable")[:2] == [
         "(base)",
         "age",
     ]
     analyst.choose(page.settings.link, "Linear")
-    assert "prediction is the base plus" in page.contributions.caption.text()
+    assert "prediction is the base plus" in page.stack.tab(ContributionsTab).caption.text()

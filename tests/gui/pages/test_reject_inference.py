@@ -2,7 +2,9 @@ import pandas as pd
 import pytest
 
 import scoredesk as sd
+from scoredesk.gui.pages.model.cutoff import CutoffTab
 from scoredesk.gui.pages.model.reject_dialog import RejectDialog
+from scoredesk.gui.pages.model.rejects import RejectsTab
 from tests.gui.editing import Hands
 from tests.gui.menus import choose_from_menu, shown
 from tests.rejects.applicants import ACCEPTS, REJECTS, applicants, inferred, one_file
@@ -64,23 +66,23 @@ def test_from_a_second_file_to_the_cutoff_and_back_by_undo(analyst, files, tmp_p
 
     expected = inferred(method="parcelling", accept_rate=0.55)
     assert_card_is(analyst, expected)
-    assert page.rejects.isVisible()
+    assert page.stack.tab(RejectsTab).isVisible()
     assert "Rejects lack 'term'" in page.notices.text + page.notices.toolTip()
-    assert analyst.read(page.rejects.table, "Accept rate")[0] == "55.0%"
-    analyst.choose(page.rejects.by, "bureau")
+    assert analyst.read(page.stack.tab(RejectsTab).table, "Accept rate")[0] == "55.0%"
+    analyst.choose(page.stack.tab(RejectsTab).by, "bureau")
     rates = [f"{rate:.1%}" for rate in expected.reject_rates("bureau")["inferred_bad_rate"]]
-    assert analyst.read(page.rejects.table, "Inferred bad rate")[1:] == rates
-    assert page.rejects.by.findText("term") < 0
-    assert "They lack 'term'." in page.rejects.caption.text()
+    assert analyst.read(page.stack.tab(RejectsTab).table, "Inferred bad rate")[1:] == rates
+    assert page.stack.tab(RejectsTab).by.findText("term") < 0
+    assert "They lack 'term'." in page.stack.tab(RejectsTab).caption.text()
     show_tab(analyst, page, "Cut-off")
-    assert "count everyone who applied" in page.cutoff.caption.text()
+    assert "count everyone who applied" in page.stack.tab(CutoffTab).caption.text()
     assert analyst.window.size().toTuple() == (1280, 720)
     assert sum(one.after.startswith("Parcelling") for one in analyst.project.changes) == 1
 
     analyst.press("Ctrl+Z")
     assert analyst.project == before
     assert "Rejects" not in tabs(page)
-    assert page.cutoff.caption.isHidden()
+    assert page.stack.tab(CutoffTab).caption.isHidden()
     analyst.press("Ctrl+Shift+Z")
     choose_from_menu(analyst, "Model", "Remove Reject Inference")
     assert_card_is(analyst, project.fit())
@@ -113,7 +115,7 @@ def test_the_editor_counts_the_rejects_and_a_new_split_infers_again(analyst, fil
     show_tab(analyst, page, "Rejects")
     assert "The inference is out of date" in page.placeholder.text
     analyst.click(page.placeholder.button)
-    assert page.rejects.isVisible()
+    assert page.stack.tab(RejectsTab).isVisible()
     assert analyst.project.inference.base.rows == pytest.approx(len(ACCEPTS) / 2, abs=1)
 
 
@@ -124,14 +126,14 @@ def test_rejects_that_have_moved_are_named_and_can_be_chosen_again(analyst, file
     page = opened(analyst, project, tmp_path)
     assert "The rejects are no longer at" in page.placeholder.text
     infer_from(analyst, moved)
-    assert page.rejects.isVisible()
+    assert page.stack.tab(RejectsTab).isVisible()
     assert_card_is(analyst, project)
 
 
 def test_every_score_band_is_named_wherever_the_names_fit(analyst, files, tmp_path):
     page = opened(analyst, inferred(*files), tmp_path)
     show_tab(analyst, page, "Rejects")
-    chart = page.rejects.rates
+    chart = page.stack.tab(RejectsTab).rates
     for width in range(700, 1000, 20):
         chart.setFixedWidth(width)
         analyst.settle()

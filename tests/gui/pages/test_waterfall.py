@@ -124,7 +124,7 @@ def test_the_target_is_defined_from_its_list_and_edited(analyst, page, frame):
     analyst.press("F5")
     analyst.page.tabs.setCurrentIndex(TABS.index(GradesTab))
     analyst.settle()
-    assert "Indeterminate rows" in analyst.page.graded.bands.indeterminates.text()
+    assert "Indeterminate rows" in analyst.page.stack.tab(GradesTab).bands.indeterminates.text()
 
 
 def test_opening_the_test_sample_applies_an_exclusion_that_spared_it(analyst, dated, frame):

@@ -1,6 +1,6 @@
 """The Model page: the model's tabs, and beside them its settings."""
 
-from functools import cached_property, partial
+from functools import partial
 
 from PySide6.QtWidgets import QTabBar, QWidget
 
@@ -21,7 +21,7 @@ from scoredesk.gui.pages.model.rejects import RejectsTab, reject_commands
 from scoredesk.gui.pages.model.settings import SettingsForm
 from scoredesk.gui.pages.model.stability import StabilityTab
 from scoredesk.gui.pages.model.tab import Tab
-from scoredesk.gui.pages.model.tab_stack import OneTab, TabStack
+from scoredesk.gui.pages.model.tab_stack import TabStack
 from scoredesk.gui.pages.model.variables import VariablesTab
 from scoredesk.gui.pages.model.work import NotYet, Work
 from scoredesk.gui.pages.page import Page, PageId
@@ -41,21 +41,7 @@ TABS: tuple[type[Tab], ...] = (
 )
 
 
-def _on_demand(kind: type[OneTab]) -> "cached_property[OneTab]":
-    def tab(page: "ModelPage") -> OneTab:
-        return page.stack.tab(kind)
-
-    return cached_property(tab)
-
-
 class ModelPage(Page):
-    variables, correlation = _on_demand(VariablesTab), _on_demand(CorrelationTab)
-    coefficients, card = _on_demand(CoefficientsTab), _on_demand(CardTab)
-    contributions, inherited = _on_demand(ContributionsTab), _on_demand(InheritedTab)
-    cutoff, graded = _on_demand(CutoffTab), _on_demand(GradesTab)
-    rejects, stability = _on_demand(RejectsTab), _on_demand(StabilityTab)
-    compare = _on_demand(CompareTab)
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.work = work = Work(session, self)
@@ -92,10 +78,10 @@ class ModelPage(Page):
     def command_table(self) -> list[Command]:
         def use(choice: Use, text: str, key: str, tip: str) -> Command:
             def run() -> None:
-                self.variables.use(choice)
+                self.stack.tab(VariablesTab).use(choice)
 
             def enabled() -> bool:
-                return bool(self.variables.selected) and self.session.has_data
+                return bool(self.stack.tab(VariablesTab).selected) and self.session.has_data
 
             return Command(choice, text, run, (key,), tip, enabled, choice is Use.AUTOMATIC)
 
@@ -132,21 +118,21 @@ class ModelPage(Page):
             Command(
                 "bins",
                 "Edit &Bins",
-                lambda: self.variables.open_bins(),
-                enabled=lambda: self.variables.selected,
+                lambda: self.stack.tab(VariablesTab).open_bins(),
+                enabled=lambda: self.stack.tab(VariablesTab).selected,
             ),
             Command(
                 "points",
                 "Fi&x Points…",
-                lambda: self.card.fix_points(),
+                lambda: self.stack.tab(CardTab).fix_points(),
                 ("F2",),
                 "Set the selected bin's points by hand, and fit the rest around them",
-                lambda: self.stack.shows(CardTab) and self.card.can_fix,
+                lambda: self.stack.shows(CardTab) and self.stack.tab(CardTab).can_fix,
             ),
             Command(
                 "best",
                 "Most &Profitable Cut-off",
-                lambda: self.cutoff.use_best(),
+                lambda: self.stack.tab(CutoffTab).use_best(),
                 tip="The cut-off with the most profit on the training sample",
                 enabled=lambda: self.stack.shows(CutoffTab),
                 starts_group=True,
@@ -189,7 +175,7 @@ class ModelPage(Page):
 
     def _subject(self) -> str:
         comparing = self.stack.shows(CompareTab)
-        return self.compare.subject if comparing else self.session.project.model_name
+        return self.stack.tab(CompareTab).subject if comparing else self.session.project.model_name
 
     def _open(self, kind: type[Tab]) -> None:
         self.tabs.setCurrentIndex(TABS.index(kind))
@@ -276,7 +262,7 @@ class ModelPage(Page):
 
     def _compare(self) -> None:
         self._open(StabilityTab)
-        self.stability.compare_with_file()
+        self.stack.tab(StabilityTab).compare_with_file()
 
     def _step(self, step: int) -> None:
         visible = [at for at in range(self.tabs.count()) if self.tabs.isTabVisible(at)]

@@ -17,8 +17,9 @@ class Tab(QWidget):
     needs_card = False
 
     def __init__(self, work: Work, commands: Actions) -> None:
+        """`commands` are the page's, for the tabs that have buttons for them."""
         super().__init__()
-        self.work, self.commands = work, commands
+        self.work = work
 
     @classmethod
     def wanted(cls, work: Work) -> bool:
