@@ -1,6 +1,7 @@
 """Showing a table of results, with each figure's own style and tooltip."""
 
 from scoredesk import sdk
+from scoredesk.gui.widgets.layout import with_infinity
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.gui.widgets.tones import INKS
 from scoredesk.report.marked import tone_of
@@ -26,8 +27,11 @@ def show_table(view: TableView, table: sdk.Table, stretch: bool = False) -> None
             0 if stretch else max(width * (1 if metrics else 0.86), least[at] if least else 0),
             numeric=bool(metrics),
             help=next((metric.help for metric in metrics.values()), ""),
-            tip=lambda n: metrics[n].note or metrics[n].help if n in metrics else texts[n][at],
+            tip=lambda n: (
+                metrics[n].note or metrics[n].help if n in metrics else with_infinity(texts[n][at])
+            ),
             colour=lambda n: _colour(cells[n]),
+            holds_bins=not metrics,
         )
 
     view.show_rows([field(*pair) for pair in enumerate(table.header)], range(len(texts)))

@@ -15,7 +15,7 @@ from scoredesk.core.decimals import shortest_decimal, write_number
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.gui.plots.described_items import HeatCells, Legend, SeriesItem, Ticks, colour_of
 from scoredesk.gui.widgets import theme
-from scoredesk.gui.widgets.layout import card, column, label
+from scoredesk.gui.widgets.layout import card, column, label, with_infinity
 from scoredesk.io.atomic import replacing
 from scoredesk.sdk import Axis, Chart, Series, Style
 
@@ -239,7 +239,7 @@ class DescribedChart(pg.GraphicsView):  # type: ignore[misc]
         return "\n".join((*first, _written(chart.x, x), _written(chart.y, y), *last))
 
     def _show_read_out(self, text: str, at: QPoint) -> None:
-        self.read_out.setText(text)
+        self.read_out.setText(with_infinity(text))
         self._tip.setVisible(bool(text))
         if text:
             self._tip.resize(size := self._tip.sizeHint())

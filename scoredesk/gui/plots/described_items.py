@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from scoredesk.core.decimals import round_step
 from scoredesk.core.ramp import ramp_colour
 from scoredesk.gui.widgets import theme
+from scoredesk.gui.widgets.layout import with_infinity
 from scoredesk.sdk import Axis, Floats, Heat, Mark, Series, Style
 
 _DASHES = (
@@ -123,7 +124,7 @@ class Ticks(pg.AxisItem):  # type: ignore[misc]
 
     def describe(self, axis: Axis) -> None:
         colours = theme.colours()
-        self.number_style, self._labels = axis.style, axis.labels
+        self.number_style, self._labels = axis.style, list(map(with_infinity, axis.labels))
         self.enableAutoSIPrefix(False)
         self.setPen(colours.line)
         self.setTickPen(colours.muted)
@@ -207,7 +208,7 @@ def _keys(series: Sequence[Series]) -> list[_Key]:
             dashes[one.part].setColor(QColor(theme.colours().text))
         if one.name and not (one.part and one.dash):
             name = one.name.removesuffix(f": {one.part}") if one.part else one.name
-            keys.append(_Key(name, pen_of(one), one.mark is Mark.POINTS))
+            keys.append(_Key(with_infinity(name), pen_of(one), one.mark is Mark.POINTS))
     return keys + [_Key(*pair) for pair in dashes.items()]
 
 

@@ -152,6 +152,11 @@ def breakable(name: str) -> str:
     return _BETWEEN_WORDS.sub("\N{ZERO WIDTH SPACE}", name)
 
 
+def with_infinity(bin_label: str) -> str:
+    """As the window shows it. Files and commands write `inf`, which programs can read."""
+    return bin_label.replace("(-inf, ", "(-∞, ").replace(", inf)", ", ∞)")
+
+
 def plain_tip(text: str) -> str:
     """A tooltip that wraps, and that Qt cannot mistake for markup."""
     return f"<qt>{html.escape(text[:2000]).replace(chr(10), '<br>')}</qt>" if text else ""

@@ -14,7 +14,7 @@ from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QTableView
 
 from scoredesk.gui.widgets import theme
-from scoredesk.gui.widgets.layout import plain_tip
+from scoredesk.gui.widgets.layout import plain_tip, with_infinity
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
@@ -45,6 +45,11 @@ class Field:
     editable: Callable[[Any], bool] | None = None
     edit: Callable[[Any, Any], object] | None = None
     key: Callable[[Any], Any] | None = None
+    holds_bins: bool = False
+
+    def shown(self, item: Any) -> str:
+        """A column that `holds_bins` shows ∞, but is copied with `inf`."""
+        return with_infinity(self.text(item)) if self.holds_bins else self.text(item)
 
 
 class TableModel(QAbstractTableModel):
@@ -56,7 +61,7 @@ class TableModel(QAbstractTableModel):
         self.bold = QFont()
         self.bold.setWeight(QFont.Weight.DemiBold)
         self._by_role: dict[int, Callable[[Field, Any], Any]] = {
-            _Role.DisplayRole: lambda field, item: field.text(item),
+            _Role.DisplayRole: Field.shown,
             _Role.EditRole: lambda field, item: field.text(item),
             _Role.TextAlignmentRole: lambda field, _: _RIGHT if field.numeric else _LEFT,
             _Role.ToolTipRole: _tip,
@@ -113,7 +118,7 @@ class TableModel(QAbstractTableModel):
 def _tip(field: Field, item: Any) -> str | None:
     if field.tip is not None:
         return plain_tip(field.tip(item)) or None
-    return plain_tip(field.help if field.numeric else field.text(item)) or None
+    return plain_tip(field.help if field.numeric else field.shown(item)) or None
 
 
 def _colour(field: Field, item: Any) -> QColor | None:

@@ -15,6 +15,7 @@ from scoredesk.core.samples import Sample, Split
 from scoredesk.gui import session
 from scoredesk.gui.pages.model.card import CardTab
 from scoredesk.gui.pages.model.coefficients import CoefficientsTab
+from scoredesk.gui.pages.model.correlation import CorrelationTab
 from scoredesk.gui.pages.model.cutoff import CutoffTab
 from scoredesk.gui.pages.model.grades.tab import GradesTab
 from scoredesk.gui.pages.model.stability import StabilityTab
@@ -235,7 +236,7 @@ def test_the_card_chart_draws_its_bins_and_selects_them(analyst, page):
 
 def test_the_heat_map_is_darker_where_variables_overlap(analyst, tmp_path):
     frame = loans().assign(months=lambda rows: rows.age * 12 + rows.index % 30)
-    table = show(analyst, open_page(analyst, tmp_path, frame).correlation).table
+    table = show(analyst, open_page(analyst, tmp_path, frame).stack.tab(CorrelationTab)).table
     at = {name.split()[1]: row for row, name in enumerate(analyst.read(table, "Variable"))}
     image = table.viewport().grab().toImage()
     twin, other = (

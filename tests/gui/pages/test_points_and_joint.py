@@ -6,12 +6,13 @@ from PySide6.QtWidgets import QApplication
 from scoredesk.gui.pages.model.card import CardTab
 from scoredesk.gui.pages.model.coefficients import CoefficientsTab
 from scoredesk.gui.pages.model.contributions import ContributionsTab
+from scoredesk.gui.pages.model.page import TABS
 from scoredesk.gui.pages.model.variables import VariablesTab
 from scoredesk.project.freshness import changed_since_fit
 from tests.gui.editing import Hands
 from tests.gui.pages.test_model_page import open_page, show
 from tests.model.test_worth_and_shares import with_losses
-from tests.modelling import loans
+from tests.modelling import loans, saved
 
 
 @pytest.fixture
@@ -93,3 +94,14 @@ def test_a_share_is_shown_as_contributions(analyst, tmp_path):
     ]
     analyst.choose(page.settings.link, "Linear")
     assert "prediction is the base plus" in page.stack.tab(ContributionsTab).caption.text()
+
+
+def test_the_card_shows_infinity_as_the_editor_does_but_copies_it_for_programs(analyst, tmp_path):
+    analyst.open(saved(tmp_path, loans()))
+    page = analyst.go_to("Model")
+    table = page.stack.tab(CardTab).table
+    analyst.click(page.tabs, page.tabs.tabRect(TABS.index(CardTab)).center())
+    shown = "\n".join(analyst.read(table, "Bin"))
+    assert ("(-∞, " in shown, ", ∞)" in shown, "inf" in shown) == (True, True, False)
+    table.copy()
+    assert "(-inf, " in QApplication.clipboard().text()

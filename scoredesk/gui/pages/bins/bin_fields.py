@@ -20,6 +20,7 @@ from scoredesk.core.decimals import write_edge
 from scoredesk.gui.pages.bins.bin_flags import MARKS, WORDS, decision, explain, gravest
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.widgets.aligned import writer_for
+from scoredesk.gui.widgets.layout import with_infinity
 from scoredesk.gui.widgets.table import Field
 from scoredesk.sdk import BinView, Column, Statistic, Style
 
@@ -127,13 +128,13 @@ class BinFields:
         def text(index: int) -> str:
             held, name = bins.contents(index)[:400], bins.name(index)
             if bins.numeric:
-                held = held.replace("(-inf,", "(-∞,").replace(", inf)", ", ∞)")
+                held = with_infinity(held)
             return f"{name}: {held}" if name else held
 
         def tip(index: int) -> str:
             exact = bins.contents(index, exact=True)
             lines = bins.full_label(index), f"Exactly: {exact}"
-            return "\n".join(lines[: 1 if exact == bins.contents(index) else 2])
+            return with_infinity("\n".join(lines[: 1 if exact == bins.contents(index) else 2]))
 
         about = "What the bin holds. Double-click it, or press N, to give it a name."
         field = Field(

@@ -14,7 +14,7 @@ from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.dialog import Dialog
 from scoredesk.gui.widgets.fields import Choice
-from scoredesk.gui.widgets.layout import STRETCH, button, form, label, plain_tip, row
+from scoredesk.gui.widgets.layout import STRETCH, button, form, label, plain_tip, row, with_infinity
 from scoredesk.jobs.overrides import clear_overrides, set_fallbacks, set_overrides
 from scoredesk.project.change_log import with_step_reason
 from scoredesk.project.state import Project
@@ -223,5 +223,6 @@ def _apply_fallbacks(session: Session, wanted: Fallbacks, reason: str) -> None:
     session.tasks.start("fallbacks", "", lambda _: set_fallbacks(before, wanted), done)
 
 
-def _short(text: str) -> str:
+def _short(bin_label: str) -> str:
+    text = with_infinity(bin_label)
     return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"

@@ -7,6 +7,7 @@ from scoredesk.gui.pages.bins.evidence import Evidence
 from scoredesk.gui.plots.fine_levels import FineLevels, fine_levels
 from scoredesk.gui.plots.picture import Picture, level_range, offered_charts
 from scoredesk.gui.plots.strip import Strip, lay_out
+from scoredesk.gui.widgets.layout import with_infinity
 from scoredesk.sdk import BinChart, BinView, Style
 
 
@@ -55,7 +56,10 @@ class Picturing:
 def describe_place(picture: Picture, view: BinView, index: int, place: float) -> str:
     """The figures of the bin of this index, and of the bar at a place in it."""
     binning, count = picture.binning, Style.COUNT.write
-    lines = [binning.bins.full_label(index)[:200], f"Count: {count(binning.tally.count[index])}"]
+    lines = [
+        with_infinity(binning.bins.full_label(index))[:200],
+        f"Count: {count(binning.tally.count[index])}",
+    ]
     lines += [f"{c.title}: {c.style.write(c.values[index])}" for c in view.columns[:12]]
     bar = picture.strip.bar_at(place)
     if bar is not None and bar.sums[0]:

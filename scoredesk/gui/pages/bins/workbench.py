@@ -21,7 +21,15 @@ from scoredesk.gui.pages.bins.levels.view import Categories
 from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.fields import Choice, Text
-from scoredesk.gui.widgets.layout import STRETCH, card, column, plain_tip, row, splitter
+from scoredesk.gui.widgets.layout import (
+    STRETCH,
+    card,
+    column,
+    plain_tip,
+    row,
+    splitter,
+    with_infinity,
+)
 
 
 class TabId(StrEnum):
@@ -252,6 +260,6 @@ class Workbench(QWidget):
             extras = [extra for index in editor.selection for extra in bins.extras_in(index)]
             into = menu.addMenu("Merge &Into")
             for index in sorted(set(range(bins.size)) - editor.selection)[:40]:
-                text = bins.label(index)[:50].replace("&", "&&")
+                text = with_infinity(bins.label(index))[:50].replace("&", "&&")
                 into.addAction(text, partial(editor.place, extras, index))
         menu.popup(point)

@@ -110,7 +110,7 @@ class PreviewPane(QWidget):
             return Style.DECIMAL.write(tally.woe[at])
 
         fields = [
-            Field("Bin", binning.bins.label, tip=binning.bins.label),
+            Field("Bin", binning.bins.label, holds_bins=True),
             Field("Share", share, 7, True, "The share of the rows that are in the bin."),
         ]
         if kind in _RATE_TITLES:

@@ -19,7 +19,7 @@ from scoredesk.gui.session import Session
 from scoredesk.gui.widgets import theme
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.dialog import Dialog
-from scoredesk.gui.widgets.layout import STRETCH, button, label, plain_tip, row
+from scoredesk.gui.widgets.layout import STRETCH, button, label, plain_tip, row, with_infinity
 from scoredesk.jobs.reasons import set_reason
 from scoredesk.model.card import make_scorecard
 from scoredesk.model.reasons import CardReasons
@@ -119,6 +119,7 @@ class ReasonDialog(Dialog):
     def _line(
         self, parent: QTreeWidget | QTreeWidgetItem, title: str, lost: str, variable: str, bin: str
     ) -> QTreeWidgetItem:
+        title = with_infinity(title) if bin else title
         item = QTreeWidgetItem(parent, [title, "", "", lost])
         item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
         item.setToolTip(NAME, plain_tip(title))

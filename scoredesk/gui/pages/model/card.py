@@ -12,7 +12,7 @@ from scoredesk.gui.pages.model.work import Work
 from scoredesk.gui.plots.value_edges import multiples
 from scoredesk.gui.widgets import theme
 from scoredesk.gui.widgets.actions import Actions, command_button
-from scoredesk.gui.widgets.layout import column, label, plain_tip, row, splitter
+from scoredesk.gui.widgets.layout import column, label, plain_tip, row, splitter, with_infinity
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.model.card import FIXED, Characteristic, Scorecard
 from scoredesk.project.state import Project
@@ -126,7 +126,12 @@ def _fields(card: Scorecard, project: Project) -> list[Field]:
             bold=lambda place: not place[1],
             colour=lambda place: "muted" if place[1] else None,
         ),
-        Field("Bin", lambda place: terms[place[0]].bins.full_label(place[1]), colour=empty),
+        Field(
+            "Bin",
+            lambda place: terms[place[0]].bins.full_label(place[1]),
+            colour=empty,
+            holds_bins=True,
+        ),
         *([flagged] if any(map(any, flags)) else []),
         *([] if terms[0].tally.rows is None else [rows]),
         figure(
@@ -286,7 +291,8 @@ class CardChart(QWidget):
             one, index = card.characteristics[place[0]], place[1]
             share = Style.PERCENT.write(one.term.tally.share[index])
             text = (
-                f"{one.name}\n{one.bins.full_label(index)}\n{card.show(one.points[index])} points"
+                f"{one.name}\n{with_infinity(one.bins.full_label(index))}\n"
+                f"{card.show(one.points[index])} points"
             )
             text += f", {share} of rows" if one.term.tally.count.any() else ""
         QToolTip.showText(event.globalPosition().toPoint(), plain_tip(text), self)

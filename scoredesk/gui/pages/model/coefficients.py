@@ -49,7 +49,7 @@ class CoefficientsTab(Tab):
             )
         fields = [
             Field("Variable", lambda at: places[at][0], 22, key=lambda at: places[at][0]),
-            Field("Bin", lambda at: places[at][1], 20),
+            Field("Bin", lambda at: places[at][1], 20, holds_bins=True),
             *(
                 figure(name, line.__getitem__, "{:z.3f}".format, explanation, width=5.5)
                 for name, line in zip(model.classes or ["Log-odds"], effects.T, strict=True)

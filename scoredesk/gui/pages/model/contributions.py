@@ -38,7 +38,7 @@ class ContributionsTab(Tab):
                 bold=first,
                 colour=lambda at: None if first(at) else "muted",
             ),
-            Field("Bin", labels.__getitem__),
+            Field("Bin", labels.__getitem__, holds_bins=True),
             *(
                 figure(one.title, one.values.__getitem__, one.style, one.help)
                 for one in found.columns

@@ -62,7 +62,11 @@ def card_fields(card: Scorecard, *, counted: bool) -> list[Field]:
             bold=lambda place: not place[1],
             colour=lambda place: "muted" if place[1] else None,
         ),
-        Field("Bin", lambda at: "" if at == _BASE else every[at[0]].bins.full_label(at[1])),
+        Field(
+            "Bin",
+            lambda at: "" if at == _BASE else every[at[0]].bins.full_label(at[1]),
+            holds_bins=True,
+        ),
         *(counts if counted else []),
         Field(
             "Points",

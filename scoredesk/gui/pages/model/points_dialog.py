@@ -9,7 +9,7 @@ from scoredesk.gui.pages.model.work import Work
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.dialog import Dialog
 from scoredesk.gui.widgets.fields import Number
-from scoredesk.gui.widgets.layout import STRETCH, button, form, label, row
+from scoredesk.gui.widgets.layout import STRETCH, button, form, label, row, with_infinity
 from scoredesk.jobs.fixed_points import fix_points, free_points
 from scoredesk.model.card import Characteristic
 from scoredesk.project.state import Project
@@ -35,7 +35,11 @@ class PointsDialog(Dialog):
             "costs in Gini. This variable keeps its bins from now on."
         )
         self.lay_out(
-            label(f"{one.name}: {one.bins.label(index)[:_LONGEST_LABEL]}", "heading", wrap=True),
+            label(
+                f"{one.name}: {with_infinity(one.bins.label(index))[:_LONGEST_LABEL]}",
+                "heading",
+                wrap=True,
+            ),
             form({"Points": self.points, "Reason": self.reason}),
             label(note, "muted", wrap=True),
             self.problem,

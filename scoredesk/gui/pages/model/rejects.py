@@ -176,7 +176,7 @@ class RejectsTab(Tab):
     def _list(self, rates: BadRates, heading: str) -> None:
         whole = rates.total
         labels, safer = (*whole.labels, *rates.labels), np.append(whole.safer, rates.safer)
-        fields = [Field(heading, labels.__getitem__, bold=lambda at: at == 0)]
+        fields = [Field(heading, labels.__getitem__, bold=lambda at: at == 0, holds_bins=True)]
         for own, total in zip(rates.columns, whole.columns, strict=True):
             values = [None if np.isnan(v) else float(v) for v in (*total.values, *own.values)]
             width = max(0.9 * len(own.title), 8)

@@ -141,7 +141,7 @@ class StabilityTab(Tab):
         parts, smoothed = shift.contribution, shift.smoothed
         shares = {"Training": shift.expected.share, "Compared": shift.actual.share}
         fields = [
-            Field(shift.name, shift.labels.__getitem__),
+            Field(shift.name, shift.labels.__getitem__, holds_bins=True),
             *(
                 figure(
                     title, values.__getitem__, Style.PERCENT, "The share of the rows in this bin."
