@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from enum import StrEnum
 from numbers import Integral, Real
 
 from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.named import Named
 from scoredesk.core.samples import read_start
 from scoredesk.core.stability import LARGE_SHIFT, SOME_SHIFT
 
 MOST_PERIODS = 240
 
 
-class PeriodBy(StrEnum):
+class PeriodBy(Named, noun="period"):
     """Left `AUTO`, several files are a period each, and one with a date is divided by it."""
 
     AUTO = "auto"
@@ -20,10 +20,6 @@ class PeriodBy(StrEnum):
     MONTH = "month"
     QUARTER = "quarter"
     YEAR = "year"
-
-    @classmethod
-    def _missing_(cls, value: object) -> "PeriodBy":
-        raise not_found("period", str(value), [by.value for by in cls])
 
 
 def _is_within(number: object, low: float, high: float) -> bool:

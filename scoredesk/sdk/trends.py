@@ -42,7 +42,7 @@ def best_over_trends(
     def positions(one: Problem) -> Ints:
         found = search(one)
         given = np.asarray(() if found is None else found)
-        if len(given) and (given.dtype.kind not in "iu" or given.max() >= one.size):
+        if len(given) and (given.dtype.kind not in "iu" or given[-1] >= one.size):
             raise ScoreDeskError(
                 "A search for `best_over_trends` returns positions, not cuts, and finds them in "
                 f"the problem that it is given. That had {one.size:,} values, and it returned "

@@ -1,7 +1,6 @@
 """Each bin's rate and share by month, quarter or year."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from itertools import chain, pairwise
 
 import numpy as np
@@ -13,7 +12,8 @@ from scoredesk.core.binning import Binning
 from scoredesk.core.bins import Bins
 from scoredesk.core.clustering import design_effect, discounted
 from scoredesk.core.cumulative_counts import tally_by
-from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.core.errors import ScoreDeskError
+from scoredesk.core.named import Named
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.stability import SOME_SHIFT, Shift, Spread
 from scoredesk.core.target import Kind
@@ -30,14 +30,10 @@ _READABLE_PERIODS, _USUAL_ROWS = 24, 500
 FEW_ROWS = 200
 
 
-class Unit(StrEnum):
+class Unit(Named, noun="period"):
     MONTH = "month"
     QUARTER = "quarter"
     YEAR = "year"
-
-    @classmethod
-    def _missing_(cls, value: object) -> "Unit":
-        raise not_found("period", str(value), [unit.value for unit in cls])
 
     @property
     def months(self) -> int:

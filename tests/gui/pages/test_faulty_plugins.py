@@ -1,9 +1,12 @@
 """The window beside plugins that fail, loop or crash."""
 
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from scoredesk.core.limits import Method
 from scoredesk.gui.pages.bins.workbench import TabId, Workbench
 from scoredesk.gui.tasks import wait_for_threads
 from scoredesk.plugin_host.registry import installed
@@ -109,3 +112,28 @@ def test_a_threshold_that_cannot_be_moved_is_told_of(analyst, start):
     assert "'mine' failed. ZeroDivisionError" in page.placeholder.text
     analyst.click(page.placeholder.button)
     assert page.headline.threshold.text() == first
+
+
+def test_a_looping_method_of_the_project_is_stopped_once(analyst, start, monkeypatch, tmp_path):
+    monkeypatch.setenv("SCOREDESK_PLUGIN_SECONDS", "1")
+    starts = tmp_path / "starts"
+    noted = f"with open({str(starts)!r}, 'a') as file: file.write('.')"
+    start(binner_text(cuts=LOOP, before=noted), "Bins")
+    analyst.session.amend(replace(analyst.project, method=Method("mine")))
+    before = analyst.project.variables[DURATION].binning
+    analyst.session.commit(
+        "stale",
+        analyst.project.with_variables(
+            {
+                name: replace(analyst.project.variables[name], stale=True)
+                for name in analyst.project.predictors
+            }
+        ),
+    )
+    analyst.settle()
+    variables = [analyst.project.variables[name] for name in analyst.project.predictors]
+    assert ["'mine' was stopped" in variable.failure for variable in variables] == 20 * [True]
+    assert analyst.project.variables[DURATION].binning.bins == before.bins
+    # It was imported by the window, and by one process.
+    assert starts.read_text() == ".."
+    assert not plugin_processes()

@@ -52,7 +52,7 @@ def test_a_ratio_and_a_difference_of_dates_need_no_typing(analyst, page, frame):
     analyst.click(dialog.confirm_button)
     (name,) = analyst.project.derived
     binning = analyst.project.variables[name].current
-    labels = [binning.bins.label(at) for at in binning.occupied]
+    labels = [binning.bins.label(at).replace("inf", "∞") for at in binning.occupied]
     assert previewed == (f"IV {binning.tally.strength:.4f}", labels)
     assert page.columns.selected == [name]
 

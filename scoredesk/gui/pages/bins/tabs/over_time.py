@@ -23,7 +23,7 @@ from scoredesk.gui.pages.bins.evidence import inputs_of
 from scoredesk.gui.pages.bins.tabs.tab import EvidenceTab
 from scoredesk.gui.plots.described import DescribedChart
 from scoredesk.gui.widgets.fields import Choice
-from scoredesk.gui.widgets.layout import column, row
+from scoredesk.gui.widgets.layout import column, row, with_infinity
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.sdk import Axis, Chart, Mark, Series, Style
 
@@ -165,7 +165,7 @@ def _figures(kind: Kind, classes: tuple[str, ...]) -> list[_Figure]:
 
 def _short_label(binning: Binning, index: int) -> str:
     """A long list of levels would crowd out the chart, so such a group goes by its number too."""
-    label = binning.bins.label(index)
+    label = with_infinity(binning.bins.label(index))
     if len(label) <= _LONGEST_LABEL:
         return label
     number = f"{index + 1}: " if index < binning.bins.regular else ""
