@@ -132,17 +132,19 @@ class Outcome:
         """
         if self.weights is None or not self.weighted:
             return None
-        if self.kind is Kind.CONTINUOUS:
-            line, lines = np.zeros(len(self.y), np.int64), 1
-        else:
-            line = (1 - self.y if self.kind is Kind.BINARY else self.y).astype(np.int64)
-            lines = len(self.classes) or 2
         weights = self.weights if self.inferred is None else self.weights * ~self.inferred
         heaviest = weights.max()
         weights = weights / heaviest
-        squared = weights**2 if self.squares is None else self.squares / heaviest**2
-        total, squares = (np.bincount(line, each, lines) for each in (weights, squared))
-        return tuple((total**2 / np.where(squares > 0, squares, 1)).tolist())
+        squares = None if self.squares is None else self.squares / heaviest**2
+        lines = range(len(self.classes)) if self.classes else (1, 0)
+        found = []
+        for own in (
+            [self.usable] if self.kind is Kind.CONTINUOUS else (self.y == at for at in lines)
+        ):
+            part = weights * own
+            squared = np.einsum("i,i", part, part) if squares is None else squares[own].sum()
+            found.append(float(part.sum() ** 2 / (squared or 1)))
+        return tuple(found)
 
     def check_varies(self, column: str) -> None:
         """Refuse rows from which nothing can be learnt."""

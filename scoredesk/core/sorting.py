@@ -1,12 +1,15 @@
 """Sorting a variable into its distinct values with running totals."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scoredesk.core.arrays import Floats, Ints, read_only
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
 from scoredesk.runtime.jit import kernel
 from scoredesk.runtime.warming import without_waiting
+
+_LARGEST = float(np.finfo(np.float64).max)
 
 
 def running_totals(x: Floats, outcome: Outcome) -> tuple[Floats, Floats, Floats]:
@@ -28,48 +31,83 @@ def running_totals(x: Floats, outcome: Outcome) -> tuple[Floats, Floats, Floats]
         return values, sums, sums
 
     order, ordered = sorted_rows(x)
-    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)])
-    ends = np.append(starts, [len(ordered), len(x)])
-    values = ordered if len(starts) == len(ordered) else ordered[starts]
-    y = outcome.y[order]
-    weights = np.ones(len(x)) if outcome.weights is None else outcome.weights[order]
-    if outcome.kind is Kind.CONTINUOUS:
-        y -= outcome.mean  # or the sum of squares would cancel
-        sums = _add_moments(y, weights, ends, np.empty((3, len(ends))))
-        if not outcome.weighted:
-            return values, sums, sums[:1]
-        passed = (
-            ends if outcome.counts is None else np.append(0, outcome.counts[order].cumsum())[ends]
+    if outcome.kind is Kind.BINARY and outcome.counts is None:
+        # With the class as its sign, a row's weight is all that must be fetched from afar.
+        signed = outcome.y - 0.5
+        signed = np.copysign(outcome.each_weight, signed, out=signed).take(order, mode="clip")
+        sums, rows = np.empty((3, len(ordered) + 2)), np.empty((3, len(ordered) + 2))
+        distinct = _add_signed(ordered, signed, sums, rows)
+        return (
+            _trimmed(ordered, distinct),
+            _trimmed(sums, distinct + 2),
+            _trimmed(rows, distinct + 2),
         )
-        return values, sums, passed[np.newaxis].astype(np.float64)
-    lines = (2 - y if outcome.kind is Kind.BINARY else 1 + y).astype(np.int64)
-    shape = (1 + (len(outcome.classes) or 2), len(ends))
-    sums = _add_classes(lines, weights, ends, np.empty(shape))
-    if not outcome.weighted:
-        return values, sums, sums
-    rows = np.ones(len(x)) if outcome.counts is None else outcome.counts[order]
-    return values, sums, _add_classes(lines, rows, ends, np.empty(shape))
+    weights = outcome.each_weight.take(order, mode="clip")
+    counts = np.empty(0) if outcome.counts is None else outcome.counts[order]
+    if outcome.kind is Kind.CONTINUOUS:
+        starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)])
+        ends = np.append(starts, [len(ordered), len(x)])
+        y = outcome.y[order] - outcome.mean  # or the sum of squares would cancel
+        sums = _add_moments(y, weights, ends, np.empty((3, len(ends))))
+        passed = np.append(0, counts.cumsum())[ends] if len(counts) else ends
+        rows = passed[np.newaxis].astype(np.float64) if outcome.weighted else sums[:1]
+        return ordered if len(starts) == len(ordered) else ordered[starts], sums, rows
+    y = outcome.y.astype(np.uint8)
+    lines = (2 - y if outcome.kind is Kind.BINARY else 1 + y).take(order, mode="clip")
+    sums = np.empty((1 + (len(outcome.classes) or 2), len(ordered) + 2))
+    rows = np.empty(sums.shape if outcome.weighted else (0, 0))
+    distinct = _add_classes(ordered, lines, weights, counts, sums, rows)
+    values, sums = _trimmed(ordered, distinct), _trimmed(sums, distinct + 2)
+    return values, sums, _trimmed(rows, distinct + 2) if outcome.weighted else sums
 
 
 def sorted_rows(x: Floats) -> tuple[Ints, Floats]:
     """The rows in order of value, blanks last; and the values in that order, without blanks."""
     # Sorting values whose last bits are their row numbers is several times quicker than argsort.
-    row_bits = (1 << len(x).bit_length()) - 1
-    largest = np.finfo(np.float64).max
-    keys = np.fmin(np.maximum(x, -largest), largest)  # a blank becomes the largest
+    x, row_bits = read_only(np.ascontiguousarray(x, np.float64)), (1 << len(x).bit_length()) - 1
+    keys, ordered = np.empty(len(x)), np.empty(len(x))
     order = keys.view(np.int64)
-    order &= ~row_bits
-    order |= np.arange(len(x))
+    present = _numbered(x, keys, order, row_bits)
     keys.sort()
-    order &= row_bits
-    ordered = x[order]
-    present = len(x) - np.count_nonzero(np.isnan(x))
-    known = ordered[:present]
-    if not ((known[1:] >= known[:-1]).all() and np.isnan(ordered[present:]).all()):
-        # Some differ only in those bits. A stable sort is quick on what is nearly in order.
+    if not _gathered(x, order, ordered, row_bits):
         mending = np.argsort(ordered, kind="stable")
         order, ordered = order[mending], ordered[mending]
     return order, ordered[:present]
+
+
+@kernel
+def _numbered(x: Floats, keys: Floats, bits: Ints, row_bits: int) -> int:
+    """Fill `keys`, whose `bits` those are, and count the values that are not blank."""
+    present = 0
+    for row in range(len(x)):
+        value = x[row]
+        present += value == value
+        keys[row] = max(value, -_LARGEST) if value < _LARGEST else _LARGEST  # a blank too
+    for row in range(len(x)):
+        bits[row] = bits[row] & ~row_bits | row
+    return present
+
+
+@kernel
+def _gathered(x: Floats, order: Ints, ordered: Floats, row_bits: int) -> bool:
+    """Also moves the few values that differ only in those bits. False if they are many."""
+    for at in range(len(x)):
+        order[at] &= row_bits
+        ordered[at] = x[np.uintp(order[at])]
+    moves = len(x)
+    for at in range(1, len(x)):
+        value = ordered[at]
+        if ordered[at - 1] <= value or value != value:
+            continue
+        row, place = order[at], at
+        while place and not ordered[place - 1] <= value:
+            ordered[place], order[place] = ordered[place - 1], order[place - 1]
+            place -= 1
+        ordered[place], order[place] = value, row
+        moves -= at - place
+        if moves < 0:
+            return False
+    return True
 
 
 def _trimmed(array: Floats, width: int) -> Floats:
@@ -126,14 +164,66 @@ def _add_moments(y: Floats, weights: Floats, ends: Ints, sums: Floats) -> Floats
 
 
 @kernel
-def _add_classes(lines: Ints, weights: Floats, ends: Ints, sums: Floats) -> Floats:
-    so_far = np.zeros(len(sums))
-    row = 0
-    for column in range(len(ends)):
-        while row < ends[column]:
-            so_far[0] += weights[row]
-            so_far[lines[row]] += weights[row]
-            row += 1
-        for line in range(len(sums)):
-            sums[line, column] = so_far[line]
-    return sums
+def _add_signed(ordered: Floats, signed: Floats, sums: Floats, rows: Floats) -> int:
+    """As `_add_classes` for two classes, whose totals can stay in registers."""
+    weight = events = others = event_rows = 0.0
+    distinct, previous = 0, np.nan
+    for at in range(len(signed) + 2):
+        past = len(ordered) <= at
+        if at in (len(ordered), len(signed) + 1) if past else ordered[at] != previous:
+            column, passed = np.uintp(distinct), min(at, len(signed))
+            sums[0, column], sums[1, column], sums[2, column] = weight, events, others
+            rows[0, column], rows[1, column], rows[2, column] = (
+                passed,
+                event_rows,
+                passed - event_rows,
+            )
+            if not past:
+                ordered[column] = previous = ordered[at]
+            distinct += 1
+        if at < len(signed):
+            own = signed[at]
+            weight, events, others = (
+                weight + abs(own),
+                events + max(own, 0.0),
+                others - min(own, 0.0),
+            )
+            event_rows += (1 + np.copysign(1.0, own)) / 2
+    return distinct - 2
+
+
+@kernel
+def _add_classes(
+    ordered: Floats,
+    lines: NDArray[np.uint8],
+    weights: Floats,
+    counts: Floats,
+    sums: Floats,
+    rows: Floats,
+) -> int:
+    """Leaves the distinct values at the start of `ordered`, and gives their number.
+
+    Without `counts`, each entry is one row. `rows` may be left without lines.
+    """
+    weighed, counted = np.zeros(len(sums)), np.zeros(len(sums))
+    weight = count = 0.0
+    distinct, previous = 0, np.nan
+    for at in range(len(lines) + 2):
+        # A column starts at each new value, at the blanks and at the end.
+        past = len(ordered) <= at
+        if at in (len(ordered), len(lines) + 1) if past else ordered[at] != previous:
+            column = np.uintp(distinct)
+            weighed[0], counted[0] = weight, count
+            for line in range(len(sums)):
+                sums[line, column] = weighed[line]
+            for line in range(len(rows)):
+                rows[line, column] = counted[line]
+            if not past:
+                ordered[column] = previous = ordered[at]
+            distinct += 1
+        if at < len(lines):
+            each = counts[at] if len(counts) else 1.0
+            weight, count = weight + weights[at], count + each
+            weighed[lines[at]] += weights[at]
+            counted[lines[at]] += each
+    return distinct - 2

@@ -112,7 +112,7 @@ def run():
         for trend in ("peak", "valley"):
             yield against_optbinning(f"`dp`, {trend}", 10, *variable(rows, trend)[::2], trend=trend)
         weights = np.random.default_rng(0).uniform(0.5, 2, rows)
-        yield against_optbinning("`dp`, weighted", 10, x, y, weights)
+        yield against_optbinning("`dp`, weighted", 25, x, y, weights)
         yield against_optbinning("`dp`, 30 categories", 10, *variable(rows, "categories")[::2])
         yield against_optbinning("`dp`, continuous target", 10, x, risk, kind="continuous")
         classes = np.digitize(risk, [-3, -1.5, 0])
