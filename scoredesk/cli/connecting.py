@@ -43,7 +43,7 @@ def _answered(error: BaseException | None) -> bool:
         error = error.__cause__
     if error is None:
         return False
-    can_ask = all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stderr))
+    can_ask = _on_a_terminal()
     if isinstance(error, NotAgreed):
         if not can_ask:
             flag = f"--connect {shlex.quote(error.address)}"
@@ -63,3 +63,7 @@ def _answered(error: BaseException | None) -> bool:
         raise ScoreDeskError(f"{error} Give it in {ways}, or type it on a terminal.") from error
     agree(error.address, password)
     return True
+
+
+def _on_a_terminal() -> bool:
+    return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stderr))
