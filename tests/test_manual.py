@@ -10,6 +10,7 @@ import scoredesk as sd
 from scoredesk.api.project.evidence import Evidence
 from scoredesk.cli import main
 from tests.conftest import ROOT
+from tests.engines.accounts import accounts, as_parts
 
 
 def test_the_readme(monkeypatch, doc_examples, capsys):
@@ -58,3 +59,14 @@ def test_the_readme_gives_the_same_steps_for_powershell():
     lines = re.findall(r"^python -m venv .*", readme, re.MULTILINE)
     turned = [one.replace(" &&", ";").replace(".venv/bin/", ".\\.venv\\Scripts\\") for one in lines]
     assert lines[2:] == turned[:2]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_page_on_large_data(tmp_path, monkeypatch, doc_examples):
+    monkeypatch.chdir(tmp_path)
+    as_parts(accounts(6000).drop(columns=["loss", "state"]), tmp_path / "accounts")
+    page = (ROOT / "docs" / "large-data.md").read_text(encoding="utf-8")
+    for line in re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1].splitlines():
+        assert main(shlex.split(line)[1:]) == 0, line
+    exec(*doc_examples("large-data.md"), names := {})
+    assert names["project"].card.equals(sd.open_project("accounts.scoredesk").card)
