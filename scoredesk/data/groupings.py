@@ -13,10 +13,12 @@ class ByValue:
     """Read back by `Dataset.column` or `predictor`. Too many numbers are put on a grid.
 
     A `coarse` key has a few hundred steps at most, so that it can be crossed with another.
+    A step is read back as its first number, or with `mean` as the mean of its rows.
     """
 
     name: str
     coarse: bool = False
+    mean: bool = False
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scoredesk.core.arrays import ratio
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.grid import Grid
 from scoredesk.core.samples import Sample
@@ -196,8 +195,11 @@ class EngineDataset(Dataset):
         self._check_unchanged(project, counted.census)
         cells, columns, others = iter(counted.keys), dict[str, Any](), dict[ByBin | ByScore, Any]()
         for key in grouping:
-            means = (ratio(counted.sums[sql], counted.weights) for sql in keyed[key].means)
-            found = keyed[key].read(*(next(cells) for _ in keyed[key].values), *means)
+            own = [next(cells) for _ in keyed[key].values]
+            sums = (counted.sums[sql] for sql in keyed[key].means)
+            found = keyed[key].read(
+                *own, *(keys.step_means(own[0], s, counted.weights) for s in sums)
+            )
             if isinstance(key, ByValue | ByMonth):
                 columns[key.name] = found
             else:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from scoredesk.core.arrays import Floats
+from scoredesk.core.arrays import Floats, ratio
 from scoredesk.core.grid import Grid
 from scoredesk.core.lots import count_distinct, scrambled
 from scoredesk.core.values import as_written
@@ -33,6 +33,12 @@ def numbers_of(cells: pa.ChunkedArray) -> Floats:
     return np.asarray(cells.cast(pa.float64()).to_numpy() + 0.0)
 
 
+def step_means(steps: pa.ChunkedArray, sums: Floats, weights: Floats) -> Floats:
+    """Over all of a step's entries, or its rows would not tie across samples and outcomes."""
+    places = np.unique(numbers_of(steps), return_inverse=True)[1]
+    return ratio(*(np.bincount(places, line) for line in (sums, weights)))[places]
+
+
 def by_value(columns: Columns, key: ByValue, grid: Grid | None) -> Keyed:
     cell, variable = columns.cell(key.name), columns.project.variables[key.name]
     if cell.number is None:
@@ -52,6 +58,13 @@ def by_value(columns: Columns, key: ByValue, grid: Grid | None) -> Keyed:
             return numbers
         return np.where(words.is_valid().to_numpy(), words.to_numpy(), numbers.astype(object))
 
+    def read_means(*found: Any) -> Floats:
+        starts, means = numbers_of(found[0]), found[-1]
+        # A special code has a step of its own, and must not be moved by rounding error.
+        return np.where(np.isclose(means, starts, 1e-9, 0) | np.isnan(means), starts, means)
+
+    if key.mean and grid is not None and cell.text is None:
+        return Keyed(values, read_means, [columns.query.say.double(cell.number)])
     return Keyed(values, read)
 
 

@@ -3,28 +3,22 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache, partial
 
-import numpy as np
-
-from scoredesk.core.arrays import Bools
 from scoredesk.core.cutoff import last_approved, score_at, threshold_of
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.model_settings import Scaling
-from scoredesk.core.outcome import Outcome
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.data.assigned_rows import SampleAssignment
 from scoredesk.data.dataset import Dataset
-from scoredesk.evaluation.cases import Case, Columns, Rows, make_cases, take
+from scoredesk.evaluation.cases import Case, Columns, Rows, take
 from scoredesk.evaluation.evaluator_run import EvaluatorRun
-from scoredesk.evaluation.incumbents import read_columns
+from scoredesk.evaluation.lineup import Lineup, model_predictions
 from scoredesk.model.applicant_cutoffs import reject_cutoffs
-from scoredesk.model.bands import Cutoffs, count_cutoffs, without_outcome
-from scoredesk.model.card import Scores, current_card
-from scoredesk.model.predict import in_population, predict_as_scored
+from scoredesk.model.bands import Cutoffs, cutoffs_of, without_outcome
+from scoredesk.model.scored_rows import Scorer, population
 from scoredesk.plugin_host.registry import installed
-from scoredesk.project.freshness import current_model, out_of_date
+from scoredesk.project.freshness import out_of_date
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk import Comparison, Payoff, Predictions
@@ -74,27 +68,18 @@ def evaluate_project(
     cross-validation. A card is judged as it scores: on its rounded points, at its cut-off, and in
     the population that it is corrected to.
     """
-    assignment = dataset.assignment(project)
-    outcome, models = in_population(assignment.outcome, assignment.training, project.scaling), {}
-    run = with_policy(run or EvaluatorRun(installed().evaluator_for(outcome.kind)), project)
-    binary, counted = outcome.kind is Kind.BINARY, dataset.counted_rows(project)
-    scored = cache(partial(model_predictions, project, dataset, outcome))
-    if model:
-        models[MODEL] = scored()
-    if columns.names:
-        found = read_columns(project, dataset, columns, outcome)
-        models |= {
-            f"{name} (column)" if name in models else name: one for name, one in found.items()
-        }
-
-    available = open_samples(project, assignment)
+    lineup = Lineup(project, dataset, {MODEL: project} if model else {}, columns, progress)
+    assignment = lineup.census()
+    kind = assignment.outcome.kind
+    run = with_policy(run or EvaluatorRun(installed().evaluator_for(kind)), project)
+    binary, available = kind is Kind.BINARY, open_samples(project, assignment)
     chosen = available if samples is None else samples
-    rows = {name: _rows(assignment, name, available) for name in chosen}
-    cases = make_cases(models, rows, columns.skip_blanks, counted)
+    wanted = {name: _samples(assignment, name, available) for name in chosen}
+    cases = lineup.cases(wanted, columns.skip_blanks)
     has_card = bool(binary and project.model and project.model.terms and not out_of_date(project))
     if model and has_card and project.scaling.gives_odds:
         # The model comes first among each sample's cases.
-        step = len(models)
+        step = len(lineup.names)
         cases[::step] = [replace(case, scaling=project.scaling) for case in cases[::step]]
     if model and len(cases) == 1:
         cases = [replace(cases[0], name=cases[0].sample)]
@@ -103,35 +88,21 @@ def evaluate_project(
     if card := next((entry for entry in comparison.entries if entry.cutoff), None):
         if cutoff is None:
             # Without a fitted card, only a cross-validation's cards have a cut-off.
-            learnt = take(scored(), assignment.training_rows) if has_card else extra[0].predictions
+            learnt = _learnt(project, dataset, progress) if has_card else extra[0].predictions
             rejects = reject_cutoffs(project, dataset, Sample.TRAINING) if has_card else None
             cutoff = _most_profitable(learnt, rejects, project)
         comparison = comparison.at(threshold_of(cutoff, project.scaling), card.scale)
     elif model and has_card and not project.scaling.gives_odds and cutoff is not None:
         comparison = comparison.at(_first_declined(cutoff, project.scaling))
-    return replace(comparison, notes=(*_notes(project, assignment, chosen), *comparison.notes))
+    notes = _notes(project, dataset.census(project, progress), chosen)
+    return replace(comparison, notes=(*notes, *lineup.notes, *comparison.notes))
 
 
-def model_predictions(project: Project, dataset: Dataset, outcome: Outcome) -> Predictions:
-    model, assignment = current_model(project), dataset.assignment(project)
-    training = outcome.take(assignment.training_rows)
-    bins = (term.bins.assign(dataset.predictor(project, term.name)) for term in model.terms)
-    if not model.inherited:
-        predicted = predict_as_scored(model, project.scaling, bins, len(outcome.y))
-        return Predictions(outcome, predicted, False, len(model.terms), training)
-    scores = Scores(current_card(project), list(bins), blanks=True)
-    _check_judged_rows(scores, project, assignment)
-    if project.scaling.gives_odds:
-        return Predictions(outcome, scores.probability, training=training)
-    return Predictions(outcome, scores.total, project.scaling.sign > 0, training=training)
-
-
-def _check_judged_rows(scores: Scores, project: Project, assignment: SampleAssignment) -> None:
-    """A row that is sealed, or has no outcome, may go without a score."""
-    if scores.unscored.any():
-        is_open = np.isin(assignment.samples, assignment.open_samples(project))
-        judged = is_open & assignment.outcome.usable
-        Scores(scores.card, [one[judged] for one in scores.bins]).check_scored()
+def _learnt(project: Project, dataset: Dataset, progress: Progress) -> Predictions:
+    """The model's predictions for all the training rows."""
+    rows = dataset.condensed(project, (Scorer.of(project).key,), progress)
+    every = model_predictions(project, dataset, population(project, rows), rows)
+    return take(every, rows.assignment(project).training_rows)
 
 
 def _first_declined(cutoff: float, scaling: Scaling) -> float:
@@ -142,7 +113,7 @@ def _first_declined(cutoff: float, scaling: Scaling) -> float:
 def _most_profitable(card: Predictions, rejects: Cutoffs | None, project: Project) -> float:
     """The cut-off that stands until the analyst sets one, from a card's probabilities."""
     scores = score_at(card.predicted, project.scaling)
-    known = count_cutoffs(scores, card.actual.y, card.actual.weights, project.scaling.sign)
+    known = cutoffs_of(scores, card.actual, project.scaling.sign)
     return known.with_rejects(rejects).best(project.policy)
 
 
@@ -153,7 +124,8 @@ def _notes(
         yield str(project.broken_seal)
     if Rows.ALL in samples and (sealed := assignment.sealed_count(project)):
         yield f"The test sample is sealed, so its {sealed:,} rows are left out."
-    if unknown := int(assignment.described(project)[without_outcome(assignment.outcome)].sum()):
+    lacking = without_outcome(assignment.outcome)
+    if unknown := assignment.outcome.take(lacking).rows_in(assignment.described(project)[lacking]):
         yield f"Rows without a known outcome are not judged: {unknown:,}."
     if project.inference:
         yield "The rejects' outcomes are inferred, so only the accepts are judged."
@@ -161,10 +133,10 @@ def _notes(
         yield f"The rows are reweighted to the population's event rate of {100 * rate:g}%."
 
 
-def _rows(assignment: SampleAssignment, name: Rows, available: Sequence[Rows]) -> Bools:
+def _samples(assignment: SampleAssignment, name: Rows, available: Sequence[Rows]) -> list[Sample]:
     if name is Rows.TEST and name not in available and assignment.sizes[Sample.TEST]:
         raise ScoreDeskError("The test sample is sealed: open it first.")
     if name not in (Rows.ALL, *available):
         raise ScoreDeskError(f"There is no {name.lower()} sample.")
     wanted = available if name is Rows.ALL else [name]
-    return np.isin(assignment.samples, [SAMPLES[one] for one in wanted])
+    return [SAMPLES[one] for one in wanted]

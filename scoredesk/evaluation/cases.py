@@ -1,7 +1,7 @@
 """Pairing each set of predictions with each sample of rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import numpy as np
@@ -35,6 +35,7 @@ class Case:
     """One model on one sample, ready to judge. `folds` divides a cross-validation's rows.
 
     `scaling` is that of the card whose probabilities the predictions are, if they are a card's.
+    `pairs` has these predictions and another case's on the same entries, by its name.
     """
 
     name: str
@@ -43,6 +44,10 @@ class Case:
     folds: tuple[Predictions, ...] = ()
     notes: tuple[str, ...] = ()
     scaling: Scaling | None = None
+    pairs: Mapping[str, tuple[Predictions, Predictions]] = field(default_factory=dict)
+
+    def beside(self, other: "Case") -> tuple[Predictions, Predictions]:
+        return self.pairs.get(other.name, (self.predictions, other.predictions))
 
 
 @dataclass(frozen=True)
@@ -113,27 +118,28 @@ def make_cases(
     for sample, within in samples.items():
         rows = outcome.usable if within is None else outcome.usable & within
         notes = []
-        if within is None and (left_out := len(rows) - np.count_nonzero(rows)):
-            lacking = (
-                "no actual value" if outcome.weights is None else "no actual value or no weight"
-            )
+        if within is None and (left_out := outcome.rows_in(~rows)):
+            lacking = "no actual value or no weight" if outcome.weighted else "no actual value"
             notes.append(f"Rows with {lacking} are left out: {left_out:,}.")
         for name, predictions in models.items():
             blank = _blanks(name, predictions, rows, skip_blanks, counted)
             if blank is not None:
-                notes.append(
-                    f"{sample}: rows with a blank in {name!r} are left out: {blank.sum():,}."
-                )
+                blanks = outcome.rows_in(blank)
+                notes.append(f"{sample}: rows with a blank in {name!r} are left out: {blanks:,}.")
                 rows = rows & ~blank
         if not rows.any():
             raise ScoreDeskError(f"{sample}: no row has an actual value, a prediction and weight.")
         kept = None if rows.all() else np.flatnonzero(rows)
         for name, predictions in models.items():
-            title = name
-            if len(samples) > 1:
-                title = f"{name} · {sample}" if len(models) > 1 else str(sample)
+            title = case_title(name, sample, len(models), len(samples))
             cases.append(Case(title, str(sample), take(predictions, kept), (), (*notes,)))
     return cases
+
+
+def case_title(name: str, sample: Rows, models: int, samples: int) -> str:
+    if samples > 1:
+        return f"{name} · {sample}" if models > 1 else str(sample)
+    return name
 
 
 def take(predictions: Predictions, rows: Ints | None) -> Predictions:
@@ -165,8 +171,8 @@ def _blanks(
         if found.any():
             advice = " Fill them in, or choose to skip blanks." if found is blank else ""
             at = np.flatnonzero(found) if counted is None else np.unique(counted[found])
-            raise ScoreDeskError(
-                f"The prediction {name!r} is {fault} in row {at[0] + 1:,} "
-                f"({len(at):,} in all).{advice}"
-            )
+            where = f"row {at[0] + 1:,} ({len(at):,} in all)"
+            if predictions.actual.counts is not None:
+                where = f"{predictions.actual.rows_in(found):,} of the rows"
+            raise ScoreDeskError(f"The prediction {name!r} is {fault} in {where}.{advice}")
     return blank if blank.any() else None

@@ -20,8 +20,8 @@ from scoredesk.data.assigned_rows import SampleAssignment
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.inferred_rows import Applicants
 from scoredesk.data.rejects import Rejects
-from scoredesk.evaluation.by_sample import model_predictions
 from scoredesk.evaluation.cases import Case, take
+from scoredesk.evaluation.lineup import model_predictions
 from scoredesk.model.fit import fit_model
 from scoredesk.model.predict import in_population, predict_as_scored
 from scoredesk.model.reject_inference import NoBaseModel, infer, without_inference

@@ -51,9 +51,9 @@ class EvaluatorRun:
         for case in cases:
             progress(len(entries), len(cases) + 1)
             outcome = case.predictions.actual
-            size = [ROWS.of(len(outcome.y))]
-            if outcome.weights is not None:
-                size.append(WEIGHT.of(outcome.weights.sum()))
+            size = [ROWS.of(outcome.size)]
+            if outcome.weighted:
+                size.append(WEIGHT.of(outcome.each_weight.sum()))
             whole, *folds = map(self.evaluate, (case.predictions, *case.folds))
             entry = Entry(case.name, case.sample, tuple(size), whole, tuple(folds), case.scaling)
             entries.append(entry)
@@ -72,7 +72,7 @@ class EvaluatorRun:
         for one, other in combinations(cases, 2):
             progress(len(cases), len(cases) + 1)
             if one.sample == other.sample:
-                metrics = self.paired_test(one.predictions, other.predictions)
+                metrics = self.paired_test(*one.beside(other))
                 rows += [(f"{one.name} against {other.name}", metrics)] if metrics else []
         explanation = "Whether two models differ on the same rows by more than chance."
         table = metric_rows("tests", self.evaluator.test_name, "Pair", rows, explanation)

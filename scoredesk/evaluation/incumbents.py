@@ -73,21 +73,28 @@ def saved_columns(project: Project) -> Columns:
 
 
 def read_columns(
-    project: Project, dataset: Dataset, columns: Columns, outcome: Outcome
+    project: Project,
+    dataset: Dataset,
+    columns: Columns,
+    outcome: Outcome,
+    rows: Dataset | None = None,
 ) -> dict[str, Predictions]:
-    """A special code is no prediction. A grade is read as its place in its order, from 1."""
+    """A special code is no prediction. A grade is read as its place in its order, from 1.
+
+    They are read from the dataset itself, or from `rows` that it has condensed by them.
+    """
     assert project.target is not None
     binary = outcome.kind is Kind.BINARY
     target = project.target.column
     levels = dataset.values_in(project, target, numeric=False).levels if binary else ()
-    cells = {}
+    cells, rows = {}, rows or dataset
     for name in columns.names:
         kind, order = project.variable(name).type, project.order_for(name)
         if binary and order and not set(order) <= set(levels or ()):
-            cells[name] = _places(project, dataset, name, order)
+            cells[name] = _places(project, rows, name, order)
         elif kind is ColumnType.NUMBER and project.special_for(name):
-            cells[name] = _without_codes(project, dataset, name)
-    frame = dataset.columns(project, columns.names).assign(**cells)
+            cells[name] = _without_codes(project, rows, name)
+    frame = rows.columns(project, columns.names).assign(**cells)
     return columns.read(frame, Actual(project.target, outcome, levels or ()))
 
 

@@ -11,6 +11,7 @@ from scoredesk.model.predict import predict_as_scored
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.fitted_model import Model
 from scoredesk.project.freshness import fit_inputs_of
+from scoredesk.project.settings import on_sample
 from scoredesk.project.state import Project, Role
 from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk import Metric, Predictions
@@ -21,12 +22,13 @@ class ModelEffect:
     """`figures` holds the headline figure before and after, for training and any validation rows.
 
     `flipped` names the variables whose coefficient has changed sign, and `lost` those that can
-    no longer be fitted.
+    no longer be fitted. `rows` names the sample that they are of, if they are not of all the rows.
     """
 
     figures: dict[Sample, tuple[Metric, Metric]]
     flipped: tuple[str, ...]
     lost: tuple[str, ...]
+    rows: str = ""
 
     def __str__(self) -> str:
         lines = [
@@ -42,6 +44,8 @@ class ModelEffect:
             lines.append(f"The sign flips for {listed(self.flipped, 4)}.")
         if self.lost:
             lines.append(f"It can no longer use {listed(self.lost, 4)}.")
+        if self.rows:
+            lines.append(f"This is on {self.rows}.")
         return "\n".join(lines)
 
 
@@ -81,7 +85,7 @@ def model_effect(
     }
     forced = replace(project.selection, forced=tuple(old.names))
     new = fit_model(
-        replace(project.with_variables(variables), selection=forced), dataset, progress
+        replace(on_sample(project).with_variables(variables), selection=forced), dataset, progress
     ).model
     assert new is not None
     assignment, evaluator = dataset.assignment(project), registry.evaluator_for(old.kind)
@@ -103,4 +107,5 @@ def model_effect(
         {sample: (headline(old, sample), headline(new, sample)) for sample in samples},
         tuple(term.name for term in new.terms if term.wrong_sign != was_wrong[term.name]),
         tuple(name for name in old.names if name not in new.names),
+        dataset.which_rows(project),
     )

@@ -94,16 +94,17 @@ def evaluate(
     if question.open_test and not (model or columns.names):
         raise ScoreDeskError("There is no model to open the test sample for: fit one first.")
     extra = [cross_validate(project, dataset, registry, question.folds, progress)] if folded else []
-    sealed = assignment.sealed_count(project)
-    opened = bool(sealed) and question.open_test
+    opened = bool(assignment.sealed_count(project)) and question.open_test
     if opened:
         project = open_test(project)
-    found = evaluate_project(project, dataset, run, model=model, columns=columns, extra=extra)
+    found = evaluate_project(
+        project, dataset, run, model=model, columns=columns, extra=extra, progress=progress
+    )
     found = at_threshold(found, question.threshold)
     notes = list(found.notes)
     if notice := refit_notice(project):
         notes.append(notice)
-    if sealed and not opened:
+    if sealed := dataset.census(project, progress).sealed_count(project):
         notes.append(
             f"The test sample ({sealed:,} rows) is sealed. {how_to_open} for the final verdict."
         )

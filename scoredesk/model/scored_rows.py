@@ -23,14 +23,20 @@ from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
 # A card with more possible scores, for its many decimals, is counted in steps.
 _MOST_SCORES, _CARD_STEPS = 200_000, 50_000
 _CLASS_STEPS = 20_000
+# A key that is crossed with another is exact up to so many values, and else has so many steps.
+MOST_CROSSED, _CROSSED_STEPS = 2000, 400
 
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
-    """Its methods take a dataset that is `condensed` by its `key`, and answer for each entry."""
+    """Its methods take a dataset that is `condensed` by its `key`, and answer for each entry.
+
+    The key of one that is `crossed` has few enough values to be counted together with another.
+    """
 
     model: Model
     scaling: Scaling
+    crossed: bool = False
 
     @classmethod
     def of(cls, project: Project) -> "Scorer":
@@ -47,6 +53,11 @@ class Scorer:
 
     @cached_property
     def key(self) -> ByScore:
+        key = self._finest_key
+        return replace(key, steps=_CROSSED_STEPS) if self.crossed and key.decimals is None else key
+
+    @property
+    def _finest_key(self) -> ByScore:
         model, card = self.model, self.card
         if card is None:
             effects = tuple(tuple(map(tuple, term.effects.tolist())) for term in model.terms)
@@ -58,7 +69,7 @@ class Scorer:
             for one in card.characteristics
         )
         (low, high), decimals = card.range, self.scaling.decimals
-        few = (high - low) * 10**decimals <= _MOST_SCORES
+        few = (high - low) * 10**decimals <= (MOST_CROSSED if self.crossed else _MOST_SCORES)
         return ByScore(
             self.bins, points, (card.base_points,), decimals if few else None, _CARD_STEPS
         )

@@ -1,12 +1,17 @@
 """A model's figures from an engine's counts, against a frame's on the same rows."""
 
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
 import pytest
 
+import scoredesk as sd
 from scoredesk.core.samples import Sample
+from scoredesk.evaluation.by_sample import evaluate_project
+from scoredesk.evaluation.cases import Columns
+from scoredesk.evaluation.contest.verdict import compare_models
 from scoredesk.model.diagnostics import diagnose_model
+from scoredesk.plugin_host.registry import installed
 from tests.engines.accounts import accounts, pair, with_model_of
 
 CARDS = {
@@ -21,9 +26,9 @@ CARDS = {
 }
 
 
-def fitted(folder, **set_up):
+def fitted(folder, frame=None, **set_up):
     """The engine's project, then the frame's."""
-    whole, engine = pair(accounts(), folder, **set_up)
+    whole, engine = pair(accounts() if frame is None else frame, folder, **set_up)
     whole = whole.fit()
     return with_model_of(engine, whole), whole
 
@@ -73,3 +78,71 @@ def test_stability_of_an_amount_and_of_classes(tmp_path, target):
     assert_same(ours.variables, theirs.variables)
     assert ours.rows == theirs.rows
     np.testing.assert_allclose(ours.score.actual.share, theirs.score.actual.share, atol=0.003)
+
+
+def test_a_cards_evaluation_is_the_frames(cards):
+    ours, theirs = both(evaluate_project, cards)
+    # The interval's small-sample correction takes each score's rows to weigh alike.
+    assert_same(ours, theirs, within=1e-5 if cards[1].project.weight else 1e-9)
+
+
+def test_columns_with_blanks_and_codes_leave_the_same_rows_out(tmp_path):
+    projects = fitted(tmp_path, special={"bureau": [-9]}, split="60/20/20")
+    columns = Columns(("bureau", "use"), ("bureau",), skip_blanks=True)
+    ours, theirs = both(evaluate_project, projects, columns=columns)
+    assert len(theirs.tests.rows) == 6
+    assert_same(ours, theirs)
+
+
+def test_a_contest_and_its_swap_sets_are_the_frames(tmp_path):
+    whole, engine = pair(
+        accounts(), tmp_path, special={"bureau": [-9]}, weight="weight", split="60/20/20"
+    )
+    whole = whole.fit().copy_model("Same").copy_model("Small").fit(max_variables=2)
+    whole = whole.add_incumbent("bureau")
+    projects = with_models_of(engine, whole), whole
+    ours, theirs = both(compare_models, projects, installed(), folded=False)
+    assert_same(ours.standings.table, theirs.standings.table, within=1e-4)
+    assert ours.notes == theirs.notes
+    assert len(theirs.swap_sets) == 3
+    for one, other in zip(ours.swap_sets, theirs.swap_sets, strict=True):
+        assert_same((one.table, one.p_value), (other.table, other.p_value))
+    assert "a sample of" in " ".join(both(compare_models, projects[:1], installed())[0].notes)
+
+
+def with_models_of(project, other):
+    """The other's project as it stands, on this one's table."""
+    data = replace(project.project.data, fingerprint=other.project.data.fingerprint)
+    return sd.Project.of(replace(other.project, data=data), project._dataset)
+
+
+def amounts():
+    """`share` is nothing in half of the rows, `skewed` has a long tail, and `guess` predicts it."""
+    frame = accounts()
+    noise = np.random.default_rng(1).normal(size=(2, len(frame)))
+    skewed = np.exp(frame.loss / 40 + noise[0] / 10)
+    return frame.assign(
+        share=((frame.loss + noise[0] - 58) / 80).clip(0, 1),
+        skewed=skewed,
+        guess=skewed * np.exp(noise[1] / 2),
+    )
+
+
+@pytest.mark.parametrize("target", ["loss", "share", "skewed", "state"])
+def test_amounts_and_classes_come_close_and_say_so(tmp_path, target):
+    others = [one for one in ("bad", "loss", "state", "share", "skewed", "guess") if one != target]
+    projects = fitted(
+        tmp_path, amounts(), target=target, ignore=others, weight="weight", split="60/20/20"
+    )
+    columns = Columns(("guess",) if target == "skewed" else ())
+    ours, theirs = both(evaluate_project, projects, columns=columns)
+    assert "fine steps" in " ".join(ours.notes)
+    for one, other in zip(ours.entries, theirs.entries, strict=True):
+        assert_same(one.size, other.size)
+        # A column's long tail has few steps, which shows in its squared errors.
+        within = {"rel": 0.02, "abs": 0.005} if one.name.startswith("guess") else {"rel": 5e-4}
+        for metric in other.evaluation.metrics:
+            found = one.evaluation.metric(metric.key).value
+            assert found == (metric.value and pytest.approx(metric.value, **within)), metric.key
+    if columns.names:
+        assert_same(ours.tests, theirs.tests, within=0.05)

@@ -32,12 +32,14 @@ def tested(difference: float, error: float, why_no_error: str) -> tuple[Metric, 
 
 def paired_means(gaps: Floats, actual: Outcome, title: str) -> tuple[Metric, ...]:
     """Whether the rows' `gaps` between two models have a mean of 0. A group counts as one."""
-    weights = np.ones(len(gaps)) if actual.weights is None else actual.weights
-    mean = float(np.average(gaps, weights=weights))
-    parts = (gaps - mean) * weights / weights.sum()
-    if actual.groups is not None:
-        parts = np.bincount(np.unique(actual.groups, return_inverse=True)[1], parts)
-    error = math.sqrt(ratio(parts @ parts * len(parts), len(parts) - 1))
+    mean, weights = float(np.average(gaps, weights=actual.weights)), actual.each_weight
+    parts = (gaps - mean) / weights.sum()
+    if actual.groups is None:
+        squares, units = parts**2 @ actual.squared_weights * actual.design_effect, actual.size
+    else:
+        parts = np.bincount(np.unique(actual.groups, return_inverse=True)[1], parts * weights)
+        squares, units = parts @ parts, len(parts)
+    error = math.sqrt(ratio(squares * units, units - 1))
     about = f"The first one's {title} less the second's."
     difference = Figure("difference", f"{title} difference", Style.AMOUNT, about)
     return difference.of(mean), *tested(mean, error, "It needs more than one row or group.")

@@ -26,10 +26,12 @@ class WeightedRows:
     """Rows, riskiest first: the step of the ranking that each is in, and its weight.
 
     `signed` makes a non-event's weight negative, so that one array is sorted instead of two.
+    `counts` are those of an `Outcome`.
     """
 
     steps: Ints
     signed: Floats
+    counts: Floats | None = None
 
     @cached_property
     def _is_event(self) -> Bools:
@@ -38,6 +40,9 @@ class WeightedRows:
     def flagged(self, position: int) -> tuple[int, int]:
         """How many rows of events, and of non-events, a position flags."""
         rows = int(self.steps.searchsorted(position))
+        if self.counts is not None:
+            counts, is_event = self.counts[:rows], self._is_event[:rows]
+            return round(counts[is_event].sum()), round(counts[~is_event].sum())
         events = int(np.count_nonzero(self._is_event[:rows]))
         return events, rows - events
 
@@ -133,8 +138,10 @@ def rank(scores: Floats, actual: Outcome, higher_is_safer: bool = False) -> Rank
         order, keys = sorted_rows(keys)
         sums = np.empty((3, len(keys) + 1))
         signed = np.copysign(actual.weights, actual.y - 0.5).take(order)
-        weighted = WeightedRows(steps=order, signed=signed)  # the order's memory is used again
-        keys = keys[: _add_up(keys, signed, sums, weighted.steps)]
+        if actual.weighted:
+            counts = None if actual.counts is None else actual.counts.take(order)
+            weighted = WeightedRows(order, signed, counts)
+        keys = keys[: _add_up(keys, signed, sums, order)]  # the order's memory holds the steps
     flagged, events, others = sums[:, : len(keys) + 1]
     return Ranking(sign, keys, flagged, events, others, weighted)
 

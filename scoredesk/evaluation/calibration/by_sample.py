@@ -37,7 +37,8 @@ class CalibrationTests:
     def columns(self, sample: Sample) -> dict[Figure, Floats]:
         """Each group's figures, and last those of the whole sample."""
         rows = self.samples[sample]
-        weighted, grouped = rows.outcome.weights is not None, rows.outcome.groups is not None
+        weighted = rows.outcome.weighted
+        grouped = rows.outcome.groups is not None or rows.alike > 1
 
         def lines(one: Calibration) -> dict[Figure, Floats]:
             found = {figures.ROWS: one.rows}

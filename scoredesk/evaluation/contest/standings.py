@@ -100,7 +100,7 @@ def judge(contenders: Contenders, run: EvaluatorRun, progress: Progress = no_pro
             metrics[name] = evaluation.metric((*evaluation.headline, evaluation.metrics[0].key)[0])
         results[sample] = {name: Result(metric) for name, metric in metrics.items()}
         for name in metrics.keys() - {champion} if champion in metrics else ():
-            test = run.paired_test(predictions[name], predictions[champion])
+            test = run.paired_test(*contenders.pair(sample, name, champion))
             lead = _lead(metrics[name], metrics[champion])
             results[sample][name] = Result(metrics[name], lead, _p_value(test))
     return Standings(contenders, results, run.evaluator.test_name)

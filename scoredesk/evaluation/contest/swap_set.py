@@ -14,7 +14,7 @@ from scoredesk.core.model_settings import MOST_DECIMALS, Scaling
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
 from scoredesk.evaluation.contest.contenders import Contenders
-from scoredesk.model.bands import count_cutoffs
+from scoredesk.model.bands import cutoffs_of
 from scoredesk.project.fitted_model import write_p_value
 from scoredesk.sdk import Axis, Chart, Figure, Marker, Predictions, Series, Style, Table
 
@@ -77,7 +77,7 @@ class SwapSet:
 
     @property
     def outcome(self) -> Outcome:
-        return self.contenders.predictions[self.sample][self.names[0]].actual
+        return self.contenders.pair(self.sample, *self.names)[0].actual
 
     @cached_property
     def approval(self) -> float:
@@ -99,7 +99,7 @@ class SwapSet:
         if cutoff is None:
             learnt = next(iter(every.values()))[champion.champion]
             scores, actual = _scores(learnt.predicted, champion.scaling), learnt.actual
-            counted = count_cutoffs(scores, actual.y, actual.weights, champion.scaling.sign)
+            counted = cutoffs_of(scores, actual, champion.scaling.sign)
             if (rejects := self.contenders.rejects) is not None:
                 counted = counted.with_rejects(rejects)
             cutoff = counted.best(champion.policy)
@@ -168,10 +168,13 @@ class SwapSet:
         if not swapped.any():
             return 1.0
         parts = swapped * (actual.y - np.average(actual.y, weights=np.abs(swapped)))
-        if actual.groups is not None:
-            group = np.unique(actual.groups, return_inverse=True)[1]
-            parts = np.bincount(group, parts).astype(np.float64)
-        return math.erfc(abs(parts.sum()) / math.sqrt(2 * parts @ parts)) if parts.any() else 1.0
+        if actual.groups is None:
+            squares = (parts / actual.each_weight) ** 2 @ actual.squared_weights
+        else:
+            by_group = np.bincount(np.unique(actual.groups, return_inverse=True)[1], parts)
+            squares = by_group @ by_group
+        error = math.sqrt(2 * squares * actual.design_effect)
+        return math.erfc(abs(parts.sum()) / error) if error else 1.0
 
     def _rule(self, name: str, queue: Queue) -> str:
         value, whole = queue.edge(self.approval)
@@ -225,13 +228,13 @@ def swap_set(
     chosen = by_spelling.get((sample or contenders.deciding_sample).casefold())
     if chosen is None:
         raise not_found("open sample", str(sample), contenders.predictions)
-    here = contenders.predictions[chosen]
-    queues = Queue.of(here[first]), Queue.of(here[second])
+    one, other = contenders.pair(chosen, first, second)
+    queues = Queue.of(one), Queue.of(other)
     return SwapSet(contenders, (first, second), chosen, queues, approval)
 
 
 def _shares(outcome: Outcome) -> Floats:
-    weights = np.ones(len(outcome.y)) if outcome.weights is None else outcome.weights
+    weights = outcome.each_weight
     return np.asarray(weights / weights.sum())
 
 

@@ -66,7 +66,7 @@ def standings_of(
     progress: Progress = no_progress,
 ) -> Standings:
     run = EvaluatorRun(registry.evaluator_for(dataset.assignment(project).outcome.kind))
-    return judge(gather(project, dataset, folded), run, progress)
+    return judge(gather(project, dataset, folded, progress), run, progress)
 
 
 def compare_models(

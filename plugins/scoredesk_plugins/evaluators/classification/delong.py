@@ -44,24 +44,26 @@ def _auc_variance(ranking: Ranking, predictions: Predictions) -> float:
     actual, rows = predictions.actual, ranking.weighted
     if not ranking.both_classes:
         return math.nan
-    if actual.groups is not None:
+    if actual.groups is not None or actual.squares is not None:
         return _variance(ranking.placements(predictions.predicted, actual.y) - ranking.auc, actual)
     # The other two ways give the same as the first, without sorting again.
     totals = np.array([ranking.events[-1], ranking.others[-1]])
     if rows is None:
-        return float(ratio(np.array(ranking.placement_variances), totals - 1).sum())
+        variances = ratio(np.array(ranking.placement_variances), totals - 1)
+        return float(variances.sum()) * actual.design_effect
     gaps = _sorted_gaps(rows.steps, rows.signed, ranking.events, ranking.others, ranking.auc)
-    return _variance_by_rows(gaps, rows.signed, *totals)
+    return _variance_by_rows(gaps, rows.signed, rows.signed, *totals)
 
 
 def _variance(gaps: Floats, actual: Outcome) -> float:
     """Of the sum of the classes' mean gaps. A group's rows are evidence together, not apart."""
     is_event = actual.y == 1
-    weights = np.ones(len(gaps)) if actual.weights is None else actual.weights
+    weights = actual.each_weight
     totals = weights[is_event].sum(), weights[~is_event].sum()
-    variance = _variance_by_rows(gaps, np.where(is_event, weights, -weights), *totals)
+    each = weights if actual.counts is None else actual.squared_weights / weights
+    variance = _variance_by_rows(gaps, np.where(is_event, weights, -weights), each, *totals)
     if actual.groups is None:
-        return variance
+        return variance * actual.design_effect
     _, group = np.unique(actual.groups, return_inverse=True)
     parts = np.bincount(group, gaps * weights / np.where(is_event, *totals))
     return float(np.maximum(variance, ratio(parts @ parts * len(parts), len(parts) - 1)))
@@ -79,11 +81,14 @@ def _sorted_gaps(steps: Ints, signed: Floats, events: Floats, others: Floats, au
 
 
 @kernel
-def _variance_by_rows(gaps: Floats, signed: Floats, events: float, others: float) -> float:
+def _variance_by_rows(
+    gaps: Floats, signed: Floats, each: Floats, events: float, others: float
+) -> float:
     """NaN unless each class has over a row. Weights that are equal within a class give DeLong's.
 
     A class adds the larger of two estimates. The sandwich is right where the weights follow the
     score, but too small where a few are heavy; the one from the effective size is the reverse.
+    Where an entry stands for many rows, `each` is the weight of a typical one.
     """
     variance = 0.0
     for per_weight in (1 / events, -1 / others):
@@ -91,9 +96,10 @@ def _variance_by_rows(gaps: Floats, signed: Floats, events: float, others: float
         for row in range(len(gaps)):
             share = max(signed[row] * per_weight, 0.0)
             part = share * gaps[row] ** 2
-            squares += share * share
+            own = abs(each[row] * per_weight)
+            squares += share * own
             spread += part
-            sandwich += part * share / max(1 - share, 1e-12)
+            sandwich += part * own / max(1 - own, 1e-12)
         if squares > 1 - 1e-9:
             return math.nan
         variance += max(sandwich, spread * squares / (1 - squares))

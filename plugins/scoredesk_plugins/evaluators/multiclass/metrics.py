@@ -78,8 +78,8 @@ def evaluate(predictions: Predictions) -> Evaluation:
 
     columns = _class_columns(matrix)
     matrices = [_matrix_table("confusion", "Confusion matrix", matrix, classes)]
-    if actual.weights is not None:
-        rows = _matrix(cells, None, size)
+    if actual.weighted:
+        rows = _matrix(cells, actual.counts, size)
         matrices.append(_matrix_table("confusion_rows", "Confusion in rows", rows, classes))
         columns[2:2] = _row_columns(rows)
     charts = [*_heat_maps(matrix, classes), _f1_chart(matrix, classes)]

@@ -22,21 +22,25 @@ def regression_charts(actual: Outcome, predicted: Floats) -> tuple[tuple[Chart, 
     """The charts, and how many outlying rows appear only on those titled "with outliers"."""
     residuals = actual.y - predicted
     every = _clouds(actual, predicted)
-    near = _near(actual.y) & _near(predicted) & _near(residuals)
+    near = _near(actual.y, actual) & _near(predicted, actual) & _near(residuals, actual)
     if near.all():
         return (*every, _distribution(residuals, actual.weights)), 0
     rows = np.flatnonzero(near)
     bulk = actual.take(rows)
     whole = (replace(c, key=f"{c.key}_all", title=f"{c.title}, with outliers") for c in every)
     charts = *_clouds(bulk, predicted[rows]), _distribution(residuals[rows], bulk.weights), *whole
-    return charts, len(near) - len(rows)
+    return charts, actual.rows_in(~near)
 
 
-def _near(values: Floats) -> NDArray[np.bool_]:
+def _near(values: Floats, actual: Outcome) -> NDArray[np.bool_]:
     """Which values to chart so that a few far ones do not squeeze the many into a corner."""
-    low, high = np.quantile(values, [_TAIL, 1 - _TAIL])
+    if actual.counts is None:
+        low, high = np.quantile(values, [_TAIL, 1 - _TAIL])
+    else:
+        ends = [_TAIL, 1 - _TAIL]
+        low, high = np.quantile(values, ends, method="inverted_cdf", weights=actual.counts)
     width = high - low
-    if len(values) <= _MOST_POINTS or not 0 < _MOST_STRETCH * width < np.ptp(values):
+    if actual.size <= _MOST_POINTS or not 0 < _MOST_STRETCH * width < np.ptp(values):
         return np.ones(len(values), dtype=bool)
     return np.asarray((values >= low - width / 4) & (values <= high + width / 4))
 

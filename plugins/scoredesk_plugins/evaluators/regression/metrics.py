@@ -61,10 +61,10 @@ def _median(outcome: Outcome) -> float:
 def _metrics(
     actual: Outcome, predicted: Floats | float, predictors: int | None
 ) -> tuple[Metric, ...]:
-    y, rows = actual.y, len(actual.y)
+    y, rows = actual.y, actual.size
 
     def mean(values: Floats | float) -> float:
-        return float(np.average(np.broadcast_to(values, rows), weights=actual.weights))
+        return float(np.average(np.broadcast_to(values, len(y)), weights=actual.weights))
 
     # The mean of equal values can round away from them, which would leave a false variance.
     centre = actual.mean if y.min() < y.max() else float(y[0])

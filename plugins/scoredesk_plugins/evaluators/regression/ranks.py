@@ -42,7 +42,7 @@ class Ranked:
 
 
 def ranked(actual: Outcome, predicted: Floats) -> Ranked:
-    weights = np.ones(len(predicted)) if actual.weights is None else actual.weights
+    weights = actual.each_weight
     shares = weights / weights.sum()
     ours, theirs = _middle_ranks(predicted, shares), _middle_ranks(actual.y, shares)
     spread = np.sqrt((shares @ (ours - 0.5) ** 2) * (shares @ (theirs - 0.5) ** 2))
@@ -52,7 +52,7 @@ def ranked(actual: Outcome, predicted: Floats) -> Ranked:
     filled = np.flatnonzero(np.bincount(band))
     rows, share, expected, observed = (
         np.bincount(band, line)[filled].astype(np.float64)
-        for line in (None, shares, shares * predicted, shares * actual.y)
+        for line in (actual.counts, shares, shares * predicted, shares * actual.y)
     )
     expected, observed = expected / share, observed / share
     labels = tuple(str(number + 1) for number in range(len(filled)))
