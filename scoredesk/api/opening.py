@@ -242,9 +242,11 @@ def open_project(
     >>> project.score(sd.read_table("applicants.csv"), reasons=3)  # doctest: +SKIP
     """
     opened = as_project(path)
-    address, place = agree_to(connect, password), opened.project.data.engine
-    if address is not None and place and not place.embedded and place.address != address:
-        raise ScoreDeskError(f"This project's rows lie at {place.address}, not at {address}.")
+    address, project = agree_to(connect, password), opened.project
+    later = (one.place for one in project.monitoring.files if not isinstance(one, str))
+    known = [one.address for one in (project.data.engine, *later) if one and not one.embedded]
+    if address is not None and known and address not in known:
+        raise ScoreDeskError(f"This project's rows lie at {known[0]}, not at {address}.")
     return opened
 
 

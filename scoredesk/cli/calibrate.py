@@ -7,6 +7,7 @@ from pathlib import Path
 from scoredesk.cli.grades import print_tables, records
 from scoredesk.cli.output import print_json, show_progress, tell
 from scoredesk.cli.reading import add_read_arguments, read_options
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.project.read_options import ScoringOptions
 
 
@@ -14,7 +15,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "Rows of a sealed test sample are left out, and that sample stays sealed."
     add = parser.add_argument
     add("project", type=Path, metavar="PROJECT", help="a .scoredesk project with a scorecard")
-    add("data", type=Path, nargs="?", metavar="DATA", help="later rows, with their outcomes")
+    add("data", nargs="?", metavar="DATA", help="later rows, with their outcomes")
+    add("--engine", metavar="duckdb|ADDRESS", help="count DATA where it lies")
     add("--sample", choices=("training", "validation", "test"), help="in place of DATA")
     add("--from", dest="since", default="", metavar="DATE", help="only the rows from this date")
     add("--before", default="", metavar="DATE", help="only the rows before this date")
@@ -40,6 +42,7 @@ def run(arguments: Namespace) -> None:
     from scoredesk.jobs import recalibrate
     from scoredesk.jobs.baselines import own_rows, with_baselines
     from scoredesk.jobs.grades import sample_named
+    from scoredesk.jobs.later_sources import later_source
     from scoredesk.jobs.save import save
     from scoredesk.project.candidates import for_use, set_champion, standing_of
     from scoredesk.project.change_log import logged, with_step_reason
@@ -48,14 +51,17 @@ def run(arguments: Namespace) -> None:
     before = for_use(file.load(), arguments.model)
     aim = recalibrate.aim_of(before, arguments.slope, arguments.rate, arguments.move_points)
     sample = None if arguments.sample is None else sample_named(arguments.sample)
+    if arguments.engine is not None and arguments.data is None:
+        raise ScoreDeskError("--engine says where DATA lies, and none is given.")
+    data = None if arguments.data is None else later_source(arguments.data, arguments.engine)
     source = replace(
-        recalibrate.Source.chosen(arguments.data, sample, aim),
+        recalibrate.Source.chosen(data, sample, aim),
         options=read_options(arguments, ScoringOptions),
         since=arguments.since,
         before=arguments.before,
     )
     basis = recalibrate.read_basis(before, None, source, show_progress)
-    project = recalibrate.recalibrate(before, basis, aim, arguments.name)
+    project = recalibrate.recalibrate(before, basis, aim, arguments.name, show_progress)
     if arguments.champion:
         project = set_champion(project, project.model_name)
     if not arguments.dry_run:

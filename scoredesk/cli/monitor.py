@@ -20,7 +20,8 @@ _LIMITS = "score-psi, variable-psi, approval, blank-or-unseen, power or calibrat
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("project", type=Path, metavar="PROJECT", help="a .scoredesk project with a model")
-    add("data", type=Path, nargs="*", metavar="DATA", help="later files (default: those saved)")
+    add("data", nargs="*", metavar="DATA", help="later files or tables (default: those saved)")
+    add("--engine", metavar="duckdb|ADDRESS", help="count DATA where it lies")
     add("-o", "--output", type=Path, metavar="REPORT", help="write an .html or .xlsx report")
     add("--json", action="store_true", help="print one JSON object")
     add("--model", metavar="NAME", help="one of the project's models (default: the champion)")
@@ -54,20 +55,25 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from scoredesk.evaluation.monitoring.results import Level
     from scoredesk.io.project_file import ProjectFile
+    from scoredesk.jobs.later_sources import later_source
     from scoredesk.jobs.monitor import monitor
     from scoredesk.jobs.monitor_report import check_report_path, write_monitoring_report
     from scoredesk.jobs.save import save
     from scoredesk.project.candidates import champion_notices, for_use
     from scoredesk.project.change_log import logged
+    from scoredesk.project.monitoring import source_of, to_keep
     from scoredesk.report.monitoring.records import whole_record
     from scoredesk.report.monitoring.wording import notes_of
 
     file = ProjectFile(arguments.project)
     saved = file.load()
-    paths = arguments.data or [Path(one) for one in saved.monitoring.files]
-    if not paths:
+    if arguments.engine is not None and not arguments.data:
+        raise ScoreDeskError("--engine says where DATA lies, and none is given.")
+    given = [later_source(one, arguments.engine) for one in arguments.data]
+    sources = given or list(map(source_of, saved.monitoring.files))
+    if not sources:
         raise ScoreDeskError("Give the later files to monitor: this project has none saved.")
-    settings = replace(saved.monitoring, files=tuple(str(one.resolve()) for one in paths)).changed(
+    settings = replace(saved.monitoring, files=tuple(map(to_keep, sources))).changed(
         arguments.by,
         arguments.date,
         arguments.start,
@@ -77,9 +83,9 @@ def run(arguments: Namespace) -> int:
     )
     project = for_use(replace(saved, monitoring=settings), arguments.model)
     if arguments.output:
-        check_report_path(project, arguments.output, paths)
+        check_report_path(project, arguments.output, ())
     options = read_options(arguments, ScoringOptions)
-    found = monitor(project, paths, options, progress=show_progress)
+    found = monitor(project, sources, options, progress=show_progress)
     for notice in (*champion_notices(saved, arguments.model), *notes_of(found)):
         tell(notice)
     if arguments.output:

@@ -40,7 +40,8 @@ class Reading:
     """One column, as numbers, text or dates.
 
     `cells` are the distinct values of `listed`, each with its rows; None if they are too many.
-    Dates that are held as text have the `dates` to read them by.
+    Dates that are held as text have the `dates` to read them by. A rule that is `final`, as a
+    project's is for later rows, takes no further words among numbers.
     """
 
     table: Table
@@ -49,6 +50,7 @@ class Reading:
     rule: InputRule
     cells: Mapping[Any, int] | None = None
     dates: DateFormat | None = field(default=None, repr=False)
+    final: bool = False
 
     @property
     def typed(self) -> bool:
@@ -76,7 +78,7 @@ class Reading:
         if self.typed or self.cells is None:
             return {}
         rule = self.rule
-        if self.type is Type.NUMBER:
+        if self.type is Type.NUMBER and not self.final:
             rule = input_rule(rule.schema, Bins(special=(*rule.levels, *self._further_words)))
         return {cell: rule.read(cell) for cell in self.cells}
 

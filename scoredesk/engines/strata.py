@@ -50,6 +50,13 @@ def stratum(columns: Columns, levels: Sequence[str]) -> str:
     project, query = columns.project, columns.query
     if project.target is None:
         return query.named("CAST(0 AS INTEGER)")
+    place = place_among(columns, project.target.column, levels)
+    return packed(columns, place, len(levels), drawn_sample(columns))
+
+
+def packed(columns: Columns, place: str, levels: int, drawn: str) -> str:
+    """From each row's `place` among the target's levels, and its sample."""
+    project, query = columns.project, columns.query
     if len(project.exclusions) > MOST_EXCLUSIONS:
         raise ScoreDeskError(
             f"An engine applies at most {MOST_EXCLUSIONS} exclusions: join some with OR."
@@ -58,15 +65,14 @@ def stratum(columns: Columns, levels: Sequence[str]) -> str:
     for at, exclusion in enumerate(project.exclusions):
         holds = columns.formula(expression_of(project, exclusion.condition, Type.TRUTH))
         met.append(case([(f"{query.of_step(holds)} = 1", str(1 << at))], "0"))
-    level = f"CAST({_place(columns, project.target.column, levels)} AS INTEGER)"
-    packed = f"({' + '.join(met)}) * {len(levels) + 2} + {level}"
-    packed = f"(({packed}) * {_WEIGHTS} + {_weight(columns)}) * {_SAMPLES} + {_drawn(columns)}"
+    code = f"({' + '.join(met)}) * {levels + 2} + CAST({place} AS INTEGER)"
+    code = f"(({code}) * {_WEIGHTS} + {_weight(columns)}) * {_SAMPLES} + {drawn}"
     # An engine groups by a small number more quickly.
-    kinds = (len(levels) + 2) * _WEIGHTS * _SAMPLES << len(project.exclusions)
-    return query.named(f"CAST({packed} AS {'SMALLINT' if kinds < 2**15 else 'BIGINT'})")
+    kinds = (levels + 2) * _WEIGHTS * _SAMPLES << len(project.exclusions)
+    return query.named(f"CAST({code} AS {'SMALLINT' if kinds < 2**15 else 'BIGINT'})")
 
 
-def _place(columns: Columns, name: str, levels: Sequence[str]) -> str:
+def place_among(columns: Columns, name: str, levels: Sequence[str]) -> str:
     bins = Bins(groups=tuple((level,) for level in levels))
     return columns.by_bin(name, bins, range(bins.size))
 
@@ -81,7 +87,7 @@ def _weight(columns: Columns) -> str:
     )
 
 
-def _drawn(columns: Columns) -> str:
+def drawn_sample(columns: Columns) -> str:
     """As `Divider.drawn`."""
     project, query = columns.project, columns.query
     split, marks = project.split, list[tuple[str, Sample]]()
@@ -96,7 +102,7 @@ def _drawn(columns: Columns) -> str:
                 marks.append((f"{days} >= {(date.fromisoformat(start) - EPOCH).days}", sample))
     elif split.column is not None:
         values = (*split.validation_values, *split.test_values)
-        place, first_test = _place(columns, split.column, values), len(split.validation_values)
+        place, first_test = place_among(columns, split.column, values), len(split.validation_values)
         marks.append((f"{place} < {first_test}", Sample.VALIDATION))
         marks.append((f"{place} < {len(values)}", Sample.TEST))
         marks.append((f"{place} = {len(values)}", Sample.SET_ASIDE))

@@ -31,13 +31,15 @@ OwnRows: TypeAlias = Callable[[], Dataset]
 _counted: dict[Hashable, Baseline] = {}
 
 
-def own_rows(project: Project, dataset: Dataset | None) -> OwnRows:
+def own_rows(
+    project: Project, dataset: Dataset | None, progress: Progress = no_progress
+) -> OwnRows:
     """Without `dataset`, the project's data file is tried once."""
 
     @cache
     def opened() -> Dataset | ScoreDeskError:
         try:
-            return dataset or open_data(project)
+            return dataset or open_data(project, progress)
         except ScoreDeskError as error:
             return error
 
@@ -66,26 +68,38 @@ def ready_to_monitor(project: Project, own: OwnRows, progress: Progress = no_pro
     if (counted := _counted.get(key)) is not None:
         return with_baseline(project, counted)
     try:
-        dataset = own()
+        counted = count_baseline(project, own(), progress)
     except ScoreDeskError as error:
         if baseline is not None:
             return project
+        if _is_at_hand(own):
+            raise
         raise ScoreDeskError(
             "This model was saved without the training figures that monitoring needs, so it needs "
             f"its data once: open the project with that data, and save it. {error}"
         ) from error
     if len(_counted) > 2 * MOST_MODELS:
         _counted.clear()
-    counted = _counted[key] = count_baseline(project, dataset, progress)
+    _counted[key] = counted
     return with_baseline(project, counted)
 
 
-def with_baselines(project: Project, own: OwnRows) -> Project:
-    """For saving. A model that cannot be monitored, as one that is out of date, stays as it is."""
+def _is_at_hand(own: OwnRows) -> bool:
+    with suppress(ScoreDeskError):
+        own()
+        return True
+    return False
+
+
+def with_baselines(project: Project, own: OwnRows, progress: Progress = no_progress) -> Project:
+    """For saving. A model that cannot be monitored, as one that is out of date, stays as it is.
+
+    So does one whose rows the engine fails to count.
+    """
     shelved, model = dict(project.candidates), project.model
     for name, opened in each_model(project).items():
         with suppress(ScoreDeskError):
-            ready = ready_to_monitor(opened, own).model
+            ready = ready_to_monitor(opened, own, progress).model
             if (candidate := shelved[name]) is None:
                 model = ready
             else:

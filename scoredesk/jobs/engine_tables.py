@@ -84,20 +84,24 @@ def preview(address: str, name: TableName, progress: Progress = no_progress) -> 
     return table.read(table.head(PREVIEW_ROWS, progress), ReadOptions())
 
 
+def engine_of(
+    place: EngineTable, path: Path | None, options: ReadOptions, progress: Progress
+) -> tuple[Engine, ReadOptions, tuple[str, ...]]:
+    """With the options that text files were read by, and what there is to say of those."""
+    if not place.embedded:
+        return server_at(place.address, place.table), options, ()
+    from scoredesk.engines.drivers.duckdb_files import DuckDbFiles
+
+    assert path is not None
+    files = DuckDbFiles(path, options, lambda share: progress(round(100 * share), 100))
+    return files, files.options, files.notices
+
+
 def open_rows(
     place: EngineTable, path: Path | None, options: ReadOptions, progress: Progress = no_progress
 ) -> EngineRows:
     """Raises `NotAgreed`, before it connects, for an address that the user has not agreed to."""
-    engine: Engine
-    notices: tuple[str, ...] = ()
-    if place.embedded:
-        from scoredesk.engines.drivers.duckdb_files import DuckDbFiles
-
-        assert path is not None
-        engine = files = DuckDbFiles(path, options, lambda share: progress(round(100 * share), 100))
-        options, notices = files.options, files.notices
-    else:
-        engine = server_at(place.address, place.table)
+    engine, options, notices = engine_of(place, path, options, progress)
     opened = open_table(Table.of(engine, place.table, progress), place, options, progress)
     sample, rows = opened.sample, opened.survey.rows
     source = replace(describe(sample, path), engine=opened.place)

@@ -10,19 +10,28 @@ import pandas as pd
 from scoredesk.core.arrays import Bools
 from scoredesk.core.bins import Bins
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
+from scoredesk.core.formula.tree import Type
 from scoredesk.core.lots import Keys
 from scoredesk.core.outcome import Outcome, read_outcome
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values, as_values
+from scoredesk.data.dataset import Dataset
 from scoredesk.data.row_keys import cell_keys
 from scoredesk.evaluation.monitoring.rows import (
     EXAMPLES,
+    Asked,
     LaterRows,
     cells_of,
     joined,
 )
-from scoredesk.evaluation.monitoring.sealed import digests, holds_sealed, sealed_among
+from scoredesk.evaluation.monitoring.sealed import (
+    digests,
+    drawn_by,
+    drawn_for_test,
+    holds_sealed,
+    sealed_among,
+)
 from scoredesk.io.new_rows.by_schema import SchemaReader
 from scoredesk.io.new_rows.dates import DateReader
 from scoredesk.io.tables.cells import counted
@@ -31,10 +40,16 @@ from scoredesk.jobs.later_table import Batch, LaterTable
 from scoredesk.jobs.open import find_data
 from scoredesk.model.diagnostics import weighed
 from scoredesk.project.fitted_model import Term
+from scoredesk.project.formulas import formula_type
 from scoredesk.project.freshness import current_model
 from scoredesk.project.read_options import ReadOptions
-from scoredesk.project.state import Project
-from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
+from scoredesk.project.state import ColumnType, Project
+from scoredesk.runtime.parallel import Progress, map_on_cores
+
+
+def own_bins(project: Project, name: str) -> Bins:
+    """By which a column that is no term is read as numbers, or else as text."""
+    return Bins() if formula_type(project, name) is Type.NUMBER else Bins(groups=())
 
 
 class LaterReader:
@@ -53,17 +68,21 @@ class LaterReader:
         date: str | None = None,
         *,
         outcomes: bool = True,
+        name: str = "",
+        notices: tuple[str, ...] = (),
     ) -> None:
         self._project, self._model, self._own = project, current_model(project), own
         assert self._model.baseline is not None
         assert project.target is not None
+        self._notices = notices
         self._path = data if isinstance(data, Path) else None
-        self._table = table = LaterTable(project, data, options)
+        self._table = table = LaterTable(project, data, options, name)
         if date is not None and date not in table.names:
             raise ScoreDeskError(f"{table.name}: {not_found('column', date, table.names)}")
         self._target, self._outcomes = project.target, self._model.baseline.outcomes
         bins = Bins(groups=(self._outcomes,)) if self._outcomes else Bins()
         reader = SchemaReader(project, table.options, bins={self._target.column: bins})
+        self._target_bins = bins
         self._lacking = [name for name in reader.needed if name not in table.names]
         # To lack all of a target's columns is how new applications come, and needs no remark.
         self._partly = outcomes and len(self._lacking) < len(reader.needed)
@@ -74,23 +93,28 @@ class LaterReader:
         self._date = next((name for name in known if name in table.names), None)
         self._group = project.group if outcomes else None
         self._test_date = project.split.column if self._marks and self._marks.last_date else None
+        # The rows of a sampled table are not at hand, so its test sample is drawn again.
+        self._drawn_by = drawn_by(project) if self._marks and project.data.sampled else []
+        self._unknown = [name for name in self._drawn_by if name not in table.names]
+        self._until = self._marks.until if self._marks and project.time in table.names else None
+        dated = [one for one in self._drawn_by if project.variables[one].type is ColumnType.DATE]
+        others = {name: own_bins(project, name) for name in self._drawn_by if name not in dated}
+        self._draw_reader = SchemaReader(project, table.options, bins=others)
         told, trained = options.day_first is not None, project.data.options
         day_first = options.day_first if told else trained.day_first
         self._date_readers = {
             name: DateReader(name, day_first, told, trained.version_1)
-            for name in (self._date, self._test_date)
+            for name in (self._date, self._test_date, *dated, self._until and project.time)
             if name is not None and name in table.names
         }
 
-    def read(self, progress: Progress = no_progress) -> LaterRows:
-        parts, sources, keys, in_test = [], [], [], []
+    def read(self, progress: Progress, asked: Asked) -> LaterRows:
+        """Rows tell whatever is `asked`."""
+        parts, sources, keys, in_test, drawn = [], [], [], [], []
         read = 0
         assert self._model.baseline is not None
         for batch, kept in self._table.batches(self._model.baseline.excluded, progress):
-            dates = {
-                name: batch.dates(reader).astype("datetime64[D]")
-                for name, reader in self._date_readers.items()
-            }
+            dates = self._dates(batch)
             rows, weights = weighed(self._project, batch.frame)
             part = self._rows(batch, dates.get(self._date or ""))
             wanted = kept[rows] if weights is None else kept[rows] & (weights > 0)
@@ -103,21 +127,36 @@ class LaterReader:
                 in_test.append(self._in_test_period(dates[self._test_date]))
             elif self._marks:
                 keys.append(digests(batch.frame, self._marks.columns))
+                if self._drawn_by and not self._unknown:
+                    drawn.append(self._drawn_for_test(batch, dates))
         if not read:
             raise ScoreDeskError(f"{self._table.name} has no rows.")
         found, notes = joined(parts), self._notes()
         if in_test or keys:
-            sealed = np.concatenate(in_test) if in_test else self._sealed(np.concatenate(keys))
+            sealed = (
+                np.concatenate(in_test) if in_test else self._sealed(np.concatenate(keys), drawn)
+            )
             if (sealed := sealed[np.concatenate(sources)]).any():
                 found = found.take(np.flatnonzero(~sealed))
-                said = (
-                    f"Left out {counted(int(sealed.sum()), 'row')} of the sealed test sample. "
-                    "Open that sample to include them."
-                )
-                notes.insert(0, said)
+                notes.insert(0, self._of_seal(int(sealed.sum()), by_date=bool(in_test)))
+        return self._with_notes(found, notes)
+
+    def _with_notes(self, found: LaterRows, notes: list[str]) -> LaterRows:
         if not len(found):
             raise ScoreDeskError(f"{self._table.name} has no rows left. {' '.join(notes)}".strip())
         return replace(found, notes=tuple(notes))
+
+    def _of_seal(self, rows: int, *, by_date: bool) -> str:
+        which = "of the sealed test sample"
+        if self._drawn_by and not (by_date or self._until):
+            which = "drawn as the sealed test sample was, since no date tells which are new"
+        return f"Left out {counted(rows, 'row')} {which}. Open that sample to include them."
+
+    def _dates(self, batch: Batch) -> dict[str, Any]:
+        return {
+            name: batch.dates(reader).astype("datetime64[D]")
+            for name, reader in self._date_readers.items()
+        }
 
     def _rows(self, batch: Batch, dates: Any) -> LaterRows:
         def assigned(term: Term) -> tuple[Any, Any, list[str]]:
@@ -151,30 +190,55 @@ class LaterReader:
         first, last = np.array([self._project.split.test_from, self._marks.last_date], dates.dtype)
         return np.asarray((dates >= first) & (dates <= last))
 
-    def _sealed(self, keys: Keys) -> Bools:
+    def _drawn_for_test(self, batch: Batch, dates: dict[str, Any]) -> Bools:
+        frame = batch.read(self._draw_reader).reindex(batch.frame.index)
+        for name in dates.keys() & self._drawn_by:
+            frame[name] = dates[name].astype("datetime64[us]")
+        drawn = drawn_for_test(self._project, frame)
+        if self._until is None or self._project.time is None:
+            return drawn
+        return np.asarray(drawn & ~(dates[self._project.time] > np.datetime64(self._until)))
+
+    def _sealed(self, keys: Keys, drawn: list[Bools]) -> Bools:
         project, marks = self._project, self._marks
         assert marks is not None
         if not holds_sealed(project, marks, keys):
             return np.zeros(len(keys), np.bool_)
+        if project.data.sampled:
+            self._check_can_draw()
+            return np.concatenate(drawn)
+        return sealed_among(project, self._own_data(), marks, keys)
+
+    def _check_can_draw(self) -> None:
+        if self._unknown:
+            raise ScoreDeskError(
+                f"{self._table.name} may hold rows of the sealed test sample, and lacks "
+                f"{listed(self._unknown)}, which would tell them. Add that, or open the sample."
+            )
+
+    def _own_data(self) -> Dataset:
         try:
-            dataset = self._own()
+            return self._own()
         except ScoreDeskError as error:
-            found = find_data(project, self._path)  # it may be the data itself, moved
+            found = find_data(self._project, self._path)  # it may be the data itself, moved
             if found.problem or found.recounted:
                 raise ScoreDeskError(
                     f"{self._table.name} holds rows of the sealed test sample, and only the "
                     f"project's own data can tell which. {error}"
                 ) from error
-            dataset = found.dataset
-        return sealed_among(project, dataset, marks, keys)
+            return found.dataset
 
-    def _notes(self) -> list[str]:
-        table, weight = self._table, self._project.weight
-        notes = [*table.exclusion_notes(), *table.repairs()]
+    def _repairs(self) -> list[str]:
+        notes = self._table.repairs()
         for reader in (*self._date_readers.values(), self._outcome_reader):
             if reader is not None:
                 reader.check()
                 notes += reader.notices
+        return notes
+
+    def _notes(self) -> list[str]:
+        table, weight = self._table, self._project.weight
+        notes = [*table.exclusion_notes(), *self._notices, *self._repairs()]
         if self._lacking and self._partly:
             notes.append(f"There is no column {listed(self._lacking)}, so no row has an outcome.")
         if self._strange:

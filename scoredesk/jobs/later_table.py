@@ -46,35 +46,42 @@ class Batch:
 class LaterTable:
     """`names` are its columns, spelt as in the project where only case or spacing differs."""
 
-    def __init__(self, project: Project, data: Path | pd.DataFrame, options: ReadOptions) -> None:
+    def __init__(
+        self, project: Project, data: Path | pd.DataFrame, options: ReadOptions, name: str = ""
+    ) -> None:
         self._project, self._again = project, partial(LaterTable, project, data, options)
         self._data: NewRows | pd.DataFrame
         if isinstance(data, Path):
             self._data = NewRows(project, data, options, weighted=True)
             self.name, self.options = data.name, self._data.batches.options
-            self.names = _as_in_project(project, self._data.batches.names)
+            self.names = as_in_project(project, self._data.batches.names)
             self._reader = self._data.schema_reader
         else:
-            self.name, self.options = "New rows", options
-            self.names = _as_in_project(project, list(map(str, data.columns)))
+            self.name, self.options = name or "New rows", options
+            self.names = as_in_project(project, list(map(str, data.columns)))
             self._data = data.set_axis(self.names, axis=1)
             check_columns(current_model(project).raw_names, self.names)
             weight = tuple(name for name in self.names if name == project.weight)
             self._reader = SchemaReader(project, options, weight)
-        self._population = NewPopulation(project, self.names, self.options)
+        self.population = NewPopulation(project, self.names, self.options)
 
     def batches(
         self, excluded: Mapping[str, float], progress: Progress = no_progress
     ) -> Iterator[tuple[Batch, Bools]]:
         """Each with its rows that belong to the population. `excluded` are `excluded_shares`."""
-        if self._population.may_exclude:  # a file's batches can be read only once
-            first_pass = self._again()._read(progress)
-            self._population.survey((batch.read for batch in first_pass), excluded)
-        for batch in self._read(progress):
-            yield batch, self._population.kept(batch.read, len(batch.frame))
+        if self.population.may_exclude:  # a file's batches can be read only once
+            first_pass = self._again().read(progress)
+            self.population.survey((batch.read for batch in first_pass), excluded)
+        for batch in self.read(progress):
+            yield batch, self.population.kept(batch.read, len(batch.frame))
+
+    @property
+    def decimal(self) -> str | None:
+        """The decimal mark of the rows so far."""
+        return self._reader.decimal
 
     def exclusion_notes(self) -> tuple[str, ...]:
-        return self._population.notes()
+        return self.population.notes()
 
     def repairs(self) -> list[str]:
         """Once all the rows are read: what had to be made of cells that were written otherwise."""
@@ -82,7 +89,7 @@ class LaterTable:
             return self._reader.notices
         return [*self._data.batches.notices, *self._data.notices, *self._reader.notices]
 
-    def _read(self, progress: Progress) -> Iterator[Batch]:
+    def read(self, progress: Progress) -> Iterator[Batch]:
         if isinstance(self._data, pd.DataFrame):
             frame = self._reader.from_frame(self._data)
             self._reader.check()
@@ -92,7 +99,7 @@ class LaterTable:
             yield Batch(frame, dict(zip(self.names, columns, strict=True)))
 
 
-def _as_in_project(project: Project, names: list[str]) -> list[str]:
+def as_in_project(project: Project, names: list[str]) -> list[str]:
     new = [name for name in names if name not in project.variables]
     wanted = [*current_model(project).raw_names, project.time, project.group]
     wanted += [project.target.column] if project.target else []

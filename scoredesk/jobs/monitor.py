@@ -10,19 +10,19 @@ import pandas as pd
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.data.dataset import Dataset
+from scoredesk.engines.addresses import NeedsPassword, NotAgreed
 from scoredesk.evaluation.monitoring.calendar import Divided, divide
 from scoredesk.evaluation.monitoring.judge import judged
 from scoredesk.evaluation.monitoring.measure import measure
+from scoredesk.evaluation.monitoring.reference import Reference
 from scoredesk.evaluation.monitoring.results import Monitored
-from scoredesk.evaluation.monitoring.rows import LaterRows
+from scoredesk.evaluation.monitoring.rows import Asked, LaterRows
 from scoredesk.jobs.baselines import own_rows, ready_to_monitor
-from scoredesk.jobs.later_rows import LaterReader
-from scoredesk.project.monitoring import MOST_PERIODS, Monitoring
+from scoredesk.jobs.later_sources import Later, reader_of
+from scoredesk.project.monitoring import MOST_PERIODS, InEngine, Monitoring
 from scoredesk.project.read_options import AmbiguousFile, ReadOptions
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, no_progress
-
-Source = Path | pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class LaterFiles:
 
 def monitor(
     project: Project,
-    sources: Sequence[Source] | Mapping[str, Source],
+    sources: Sequence[Later] | Mapping[str, Later],
     options: ReadOptions,
     dataset: Dataset | None = None,
     progress: Progress = no_progress,
@@ -47,19 +47,22 @@ def monitor(
 
 def read_files(
     project: Project,
-    sources: Sequence[Source] | Mapping[str, Source],
+    sources: Sequence[Later] | Mapping[str, Later],
     options: ReadOptions,
     dataset: Dataset | None = None,
     progress: Progress = no_progress,
 ) -> LaterFiles:
-    """A mapping gives each source a name of the caller's."""
+    """A mapping gives each source a name of the caller's.
+
+    What an engine counts is good only for the project's own first date of monitoring.
+    """
     if not 0 < len(sources) <= MOST_PERIODS:
         raise ScoreDeskError(f"Give from 1 to {MOST_PERIODS} later files to monitor.")
     named = sources.items() if isinstance(sources, Mapping) else [("", one) for one in sources]
-    paths = Counter(one.resolve() for _, one in named if isinstance(one, Path))
+    paths = Counter(_whereabouts(one) for _, one in named if not isinstance(one, pd.DataFrame))
     if twice := [path.name for path, times in paths.items() if times > 1]:
         raise ScoreDeskError(f"{twice[0]} is given twice, so its rows would count twice.")
-    own = own_rows(project, dataset)
+    own = own_rows(project, dataset, progress)
     ready = ready_to_monitor(project, own, progress)
     files = []
     for at, (name, source) in enumerate(named):
@@ -68,12 +71,12 @@ def read_files(
             progress(round(100 * (before + done / (total or 1))), 100 * len(sources))
 
         try:
-            reader = LaterReader(ready, source, options, own, project.monitoring.date)
-            rows = reader.read(share)
-        except AmbiguousFile:  # the window asks its question
+            reader = reader_of(ready, source, options, own, share, project.monitoring.date)
+            rows = reader.read(share, Asked(edges=(project.monitoring.start,)))
+        except (AmbiguousFile, NotAgreed, NeedsPassword):  # the window asks its question
             raise
         except ScoreDeskError as error:
-            name = name or (source.name if isinstance(source, Path) else f"Table {at + 1}")
+            name = name or (f"Table {at + 1}" if isinstance(source, pd.DataFrame) else source.name)
             if len(sources) == 1 or name in str(error):
                 raise
             raise ScoreDeskError(f"{name}: {error}") from error
@@ -82,10 +85,19 @@ def read_files(
     return LaterFiles(ready, tuple(files))
 
 
+def _whereabouts(source: Path | InEngine) -> Path | InEngine:
+    if isinstance(source, Path):
+        return source.resolve()
+    return source if source.path is None else Path(source.path).resolve()
+
+
 def monitor_files(
     read: LaterFiles, settings: Monitoring, progress: Progress = no_progress
 ) -> Monitored:
-    divided = divide(read.files, settings)
+    files = read.files
+    if any(one.outcome.counts is not None for one in files):
+        files = tuple(map(Reference(read.project).as_counted, files))
+    divided = divide(files, settings)
     found = measure(read.project, divided, settings, progress)
     names = tuple(one.name for one in read.files)
     found = replace(found, sources=names, notes=(*_notes(read.files), *found.notes))

@@ -21,7 +21,7 @@ def check_report_path(project: Project, path: Path, sources: Iterable[Path]) -> 
             f"A monitoring report is an .html or .xlsx file, unlike {path.name!r}."
         )
     rejects = project.rejects and project.rejects.path
-    known = (project.data.path, rejects, *project.monitoring.files, *sources)
+    known = (project.data.path, rejects, *project.monitoring.paths, *sources)
     if path.exists() and any(one and Path(one).exists() and path.samefile(one) for one in known):
         raise ScoreDeskError(f"{path} is a data file: choose another name for the report.")
 

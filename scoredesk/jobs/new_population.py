@@ -33,7 +33,7 @@ class NewPopulation:
     """
 
     def __init__(self, project: Project, names: Sequence[str], options: ReadOptions) -> None:
-        self._left_out = 0
+        self.left_out = 0
         self._applied: dict[str, Exclusion] = {}
         self._sweeping: list[str] = []
         self._bounds: list[str] = []
@@ -56,18 +56,25 @@ class NewPopulation:
     def may_exclude(self) -> bool:
         return bool(self._applied)
 
-    def survey(self, batches: Iterable[Read], usual: Mapping[str, float]) -> None:
-        """Drop each exclusion that leaves far fewer of all the new rows than it did in development.
+    @property
+    def applied(self) -> tuple[Exclusion, ...]:
+        return tuple(self._applied.values())
 
-        `usual` is the share that met each condition then.
-        """
+    def survey(self, batches: Iterable[Read], usual: Mapping[str, float]) -> None:
         assert self._reader is not None
         met = pd.concat([read(self._reader) == 1 for read in batches] or [pd.DataFrame()])
-        for flag, share in met.mean().items():
-            exclusion = self._applied[str(flag)]
+        if len(met):
+            self.drop_sweeping(met[list(self._applied)].mean().tolist(), usual)
+
+    def drop_sweeping(self, shares: Sequence[float], usual: Mapping[str, float]) -> None:
+        """Drop each exclusion that leaves far fewer of all the new rows than it did in development.
+
+        `shares` of them meet each that is `applied`, and `usual` met each condition then.
+        """
+        for (flag, exclusion), share in zip(list(self._applied.items()), shares, strict=True):
             then = usual.get(exclusion.condition, 0.0)
             if 1 - share < _FAR_FEWER * (1 - then):
-                del self._applied[str(flag)]
+                del self._applied[flag]
                 self._sweeping.append(
                     f"Not applied: {exclusion.name!r}, which would leave out {share:.0%} of the "
                     f"new rows, against {then:.0%} in development."
@@ -78,7 +85,7 @@ class NewPopulation:
         if self._reader is None:
             return np.ones(rows, np.bool_)
         excluded = (read(self._reader)[list(self._applied)] == 1).any(axis=1).to_numpy()
-        self._left_out += int(excluded.sum())
+        self.left_out += int(excluded.sum())
         return np.logical_not(excluded)
 
     def notes(self) -> tuple[str, ...]:
@@ -87,7 +94,7 @@ class NewPopulation:
         if self._reader is not None:
             self._reader.check()
         if self._applied:
-            said.append(f"The project's exclusions leave out {counted(self._left_out, 'new row')}.")
+            said.append(f"The project's exclusions leave out {counted(self.left_out, 'new row')}.")
         if self._bounds:
             said.append(f"Not applied, being of a period or an outcome: {listed(self._bounds)}.")
         if self._lacking:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,11 +11,12 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.samples import Sample, read_start
 from scoredesk.data.dataset import Dataset
 from scoredesk.evaluation.monitoring.maturity import with_mature_outcomes
-from scoredesk.evaluation.monitoring.rows import LaterRows, with_numbered_groups
+from scoredesk.evaluation.monitoring.reference import Reference
+from scoredesk.evaluation.monitoring.rows import Asked, LaterRows, with_numbered_groups
 from scoredesk.jobs.baselines import own_rows, ready_to_monitor
-from scoredesk.jobs.later_rows import LaterReader
+from scoredesk.jobs.later_sources import Later, reader_of
 from scoredesk.jobs.open import open_data
-from scoredesk.model.card import current_card
+from scoredesk.model.card import Scorecard, current_card
 from scoredesk.model.grades.recalibrate import Aim, Basis, own_basis, recalibrated
 from scoredesk.project.candidates import copy_model, unused_name
 from scoredesk.project.freshness import current_model
@@ -30,13 +30,13 @@ from scoredesk.runtime.parallel import Progress, no_progress
 class Source:
     """Later rows, or one of the project's own samples. `since` and `before` are dates as typed."""
 
-    rows: Path | pd.DataFrame | Sample
+    rows: Later | Sample
     options: ReadOptions = field(default_factory=ReadOptions)
     since: str = ""
     before: str = ""
 
     @classmethod
-    def chosen(cls, data: Path | pd.DataFrame | None, sample: Sample | None, aim: Aim) -> "Source":
+    def chosen(cls, data: Later | None, sample: Sample | None, aim: Aim) -> "Source":
         """A long-run rate is met on the training sample, unless other rows are named."""
         if data is not None and sample is not None:
             raise ScoreDeskError("Give either later rows or one of the project's samples.")
@@ -65,42 +65,68 @@ def read_basis(
         if since or before:
             raise ScoreDeskError("Dates choose among later rows, and not within a sample.")
         return own_basis(project, dataset or open_data(project), source.rows)
-    own = own_rows(project, dataset)
+    own = own_rows(project, dataset, progress)
     ready = ready_to_monitor(project, own, progress)
-    later = with_numbered_groups(
-        LaterReader(ready, source.rows, source.options, own).read(progress)
-    )
+    reader = reader_of(ready, source.rows, source.options, own, progress)
+    named = not isinstance(source.rows, pd.DataFrame)
+
+    def basis_with(other: Scorecard | None, progress: Progress) -> Basis:
+        later = reader.read(progress, Asked((since, before), by_term=False, other=other))
+        basis = _basis_of(ready, later, since, before, named=named)
+        return basis if later.scores is None else replace(basis, recount=basis_with)
+
+    return basis_with(None, progress)
+
+
+def _basis_of(
+    project: Project, later: LaterRows, since: str | None, before: str | None, *, named: bool
+) -> Basis:
+    later = with_numbered_groups(later)
     within = _in_period(project, later, since, before)
-    later = with_mature_outcomes(ready, later, within, keep_all=bool(before))
-    name = later.name if isinstance(source.rows, Path) else "a table"
+    later = with_mature_outcomes(project, later, within, keep_all=bool(before))
+    name, outcome = later.name if named else "a table", later.outcome
     if later.dates is not None:
-        known = within & later.outcome.usable
-        dates = later.dates[(known if known.any() else within) & ~np.isnat(later.dates)]
-        name += f" ({dates.min()} to {dates.max()})" if len(dates) else ""
-    basis = Basis(name, later.bins, later.outcome, None, later.notes)
+        known = within & outcome.usable
+        dated = (known if known.any() else within) & ~np.isnat(later.dates)
+        last = later.dates if later.last_dates is None else later.last_dates
+        name += f" ({later.dates[dated].min()} to {last[dated].max()})" if dated.any() else ""
+    if later.followed:
+        followed = with_numbered_groups(later.followed)
+        followed = followed.take(np.flatnonzero(_within(followed, since, before)))
+        outcome = replace(outcome, design_effect=Reference(project).design_effect(followed))
+    basis = Basis(name, later.bins, outcome, None, later.notes, later.scores, later.rescored)
     return basis.take(np.flatnonzero(within), "Rows outside the period are left out")
 
 
-def _in_period(project: Project, later: LaterRows, since: str | None, before: str | None) -> Bools:
+def _within(later: LaterRows, since: str | None, before: str | None) -> Bools:
     within = np.ones(len(later), np.bool_)
-    if later.dates is None:
-        if since or before:
-            column = project.monitoring.date or project.time
-            lacking = f"has no column {column!r}" if column else "has no known date"
-            raise ScoreDeskError(f"{later.name} {lacking}, so no period can be chosen.")
-        return within
-    if since:
+    if since and later.dates is not None:
         within &= later.dates >= np.datetime64(since)
-    if before:
+    if before and later.dates is not None:
         within &= later.dates < np.datetime64(before)
+    return within
+
+
+def _in_period(project: Project, later: LaterRows, since: str | None, before: str | None) -> Bools:
+    if later.dates is None and (since or before):
+        column = project.monitoring.date or project.time
+        lacking = f"has no column {column!r}" if column else "has no known date"
+        raise ScoreDeskError(f"{later.name} {lacking}, so no period can be chosen.")
+    within = _within(later, since, before)
     if not within.any():
         raise ScoreDeskError(" ".join((f"No row of {later.name} is in that period.", *later.notes)))
     return within
 
 
-def recalibrate(project: Project, basis: Basis, aim: Aim, name: str | None = None) -> Project:
+def recalibrate(
+    project: Project,
+    basis: Basis,
+    aim: Aim,
+    name: str | None = None,
+    progress: Progress = no_progress,
+) -> Project:
     """With a recalibrated copy of the open model open. The champion stays the same."""
-    return as_new_model(project, recalibrated(project, basis, aim), name)
+    return as_new_model(project, recalibrated(project, basis, aim, progress), name)
 
 
 def as_new_model(project: Project, done: Project, name: str | None) -> Project:

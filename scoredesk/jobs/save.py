@@ -11,6 +11,7 @@ from scoredesk.io.sources import with_data_beside
 from scoredesk.jobs.baselines import own_rows, with_baselines
 from scoredesk.project.settings import holds_work
 from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, no_progress
 
 
 def file_to_replace(path: Path, how_to_force: str) -> ProjectFile:
@@ -33,7 +34,12 @@ def file_to_replace(path: Path, how_to_force: str) -> ProjectFile:
 
 
 def save(
-    project: Project, dataset: Dataset | None, file: ProjectFile, *, overwrite: bool = False
+    project: Project,
+    dataset: Dataset | None,
+    file: ProjectFile,
+    progress: Progress = no_progress,
+    *,
+    overwrite: bool = False,
 ) -> None:
     """`dataset` holds the project's rows, or is None where they are not at hand.
 
@@ -44,5 +50,5 @@ def save(
         project = with_data_beside(project, dataset.frame, file.path)
     place = project.data.engine
     if dataset is not None or place is None or place.embedded:  # saving never connects
-        project = with_baselines(project, own_rows(project, dataset))
+        project = with_baselines(project, own_rows(project, dataset, progress), progress)
     file.save(with_rejects_beside(project, file.path), overwrite=overwrite)

@@ -8,15 +8,18 @@ from functools import cached_property
 import numpy as np
 
 from scoredesk.core.arrays import Bools, Floats, Ints
+from scoredesk.core.bins import Bins
 from scoredesk.core.model_settings import Scaling
 from scoredesk.core.outcome import Outcome
+from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
-from scoredesk.data.groupings import ByBin, ByScore
+from scoredesk.data.groupings import ByBin, ByScore, ByValue, Grouping, Key
 from scoredesk.model.card import Scorecard, make_scorecard, no_score_for
 from scoredesk.model.predict import from_linear, in_population
-from scoredesk.project.fitted_model import Model
+from scoredesk.project.fitted_model import Model, Term
 from scoredesk.project.freshness import current_model
+from scoredesk.project.input_schema import levels_of
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
 
@@ -111,12 +114,30 @@ def population(project: Project, rows: Dataset) -> Outcome:
     return in_population(assignment.outcome, assignment.training, project.scaling)
 
 
+def by_blank(term: Term) -> ByBin | None:
+    """A key that sets a term's blanks apart, if they share their bin."""
+    bins, own = term.bins, term.bins.missing_bin
+    if own >= bins.regular and len(bins.extras_in(own)) == 1:
+        return None
+    return ByBin(term.name, Bins(special=levels_of(bins)) if bins.numeric else Bins(groups=()))
+
+
+def _for_baseline(project: Project, scorer: Scorer) -> list[Grouping]:
+    """What monitoring's baseline needs besides, so that to save a model takes no further scan."""
+    split = project.split
+    date = split.column if split.test_from else project.time
+    keys: list[Key | None] = [*map(by_blank, scorer.model.terms)]
+    keys += [ByValue(date)] if date is not None and project.is_sealed(Sample.TEST) else []
+    return [(key,) for key in keys if key is not None]
+
+
 def scores_and_bins(
     project: Project, dataset: Dataset, scorer: Scorer, progress: Progress = no_progress
 ) -> tuple[Dataset, Sequence[tuple[Dataset, Ints]]]:
     """The rows by their score, and by each term's bins with their numbers, from one scan."""
     groupings = [(key,) for key in (scorer.key, *scorer.bins)]
-    by_score, *by_bin = dataset.condensed_each(project, groupings, progress)
+    found = dataset.condensed_each(project, [*groupings, *_for_baseline(project, scorer)], progress)
+    by_score, *by_bin = found[: len(groupings)]
     pairs = list(zip(by_bin, scorer.bins, strict=True))
     numbers = map_on_cores(lambda pair: pair[0].bin_numbers(project, pair[1]), pairs, progress)
     return by_score, list(zip(by_bin, numbers, strict=True))

@@ -47,7 +47,8 @@ class SealMarks:
 
     `whole` is one digest of `columns` in every row of the data. `witnesses` are those of some
     sealed rows that have no twin, and `chance` is that of a stranger being the twin of one.
-    Where a date marks the test sample, `last_date` is its last.
+    Where a date marks the test sample, `last_date` is its last. `lots` and `lots_chance` are
+    witnesses again, by a hash that an engine can work out. A sampled table ends at `until`.
     """
 
     columns: tuple[str, ...]
@@ -55,10 +56,15 @@ class SealMarks:
     chance: float
     witnesses: tuple[int, ...] = field(repr=False)
     last_date: str | None = None
+    lots: tuple[int, ...] = field(default=(), repr=False)
+    lots_chance: float | None = None
+    until: str | None = None
 
     def __post_init__(self) -> None:
-        dated = self.last_date is None or read_start(self.last_date) == self.last_date
-        if not (dated and all(0 <= one < 2**48 for one in (self.whole, *self.witnesses))):
+        dated = all(one is None or read_start(one) == one for one in (self.last_date, self.until))
+        if not (
+            dated and all(0 <= one < 2**48 for one in (self.whole, *self.witnesses, *self.lots))
+        ):
             raise ScoreDeskError("The marks of the sealed rows are damaged.")
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
+from pathlib import Path, PurePath
 
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.core.named import Named
 from scoredesk.core.samples import read_start
 from scoredesk.core.stability import LARGE_SHIFT, SOME_SHIFT
+from scoredesk.project.engine_table import EngineTable
 
 MOST_PERIODS = 240
 
@@ -70,14 +72,39 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class InEngine:
+    """Later rows that are counted where they lie: a server's table, or the files at `path`."""
+
+    place: EngineTable
+    path: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.place.embedded != bool(self.path) or self.place.embedded == bool(self.place.table):
+            raise ScoreDeskError("DuckDB counts a file or a folder, and a server counts a table.")
+
+    @property
+    def name(self) -> str:
+        return ".".join(self.place.table) if self.path is None else PurePath(self.path).name
+
+
+def source_of(kept: str | InEngine) -> Path | InEngine:
+    """One of the `files`, as the jobs take it."""
+    return Path(kept) if isinstance(kept, str) else kept
+
+
+def to_keep(source: Path | InEngine) -> str | InEngine:
+    return str(source.resolve()) if isinstance(source, Path) else source
+
+
+@dataclass(frozen=True)
 class Monitoring:
-    """`files` are absolute in memory. `date` is None for the project's own date column.
+    """Paths among the `files` are absolute in memory. `date` is None for the project's own.
 
     Rows dated before `start` are left out. A period is mature once `min_known` of the usual share
     of its rows have an outcome, and it ended `outcome_months` before the latest date of any row.
     """
 
-    files: tuple[str, ...] = ()
+    files: tuple[str | InEngine, ...] = ()
     by: PeriodBy = PeriodBy.AUTO
     date: str | None = None
     start: str | None = None
@@ -88,7 +115,7 @@ class Monitoring:
     def __post_init__(self) -> None:
         if len(self.files) > MOST_PERIODS:
             raise ScoreDeskError(f"At most {MOST_PERIODS} files can be monitored together.")
-        if any("\0" in path for path in self.files):
+        if any("\0" in path for path in self.paths):
             raise ScoreDeskError("The name of a monitored file is damaged.")
         if self.start is not None and read_start(self.start) != self.start:
             raise ScoreDeskError(f"The first date must be like 2011-07-01, not {self.start!r}.")
@@ -98,8 +125,18 @@ class Monitoring:
         if not (isinstance(months, Integral) and 0 <= months <= 600):
             raise ScoreDeskError(f"The outcome takes from 0 to 600 whole months, not {months!r}.")
 
+    @property
+    def paths(self) -> list[str]:
+        found = (one if isinstance(one, str) else one.path for one in self.files)
+        return [path for path in found if path is not None]
+
     def moved(self, move: Callable[[str], str]) -> "Monitoring":
-        return replace(self, files=tuple(map(move, self.files)))
+        def moved(one: str | InEngine) -> str | InEngine:
+            if isinstance(one, str):
+                return move(one)
+            return replace(one, path=one.path and move(one.path))
+
+        return replace(self, files=tuple(map(moved, self.files)))
 
     def changed(
         self,

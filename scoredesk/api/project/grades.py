@@ -11,19 +11,21 @@ import pandas as pd
 from scoredesk.api.arguments import (
     AnyTable,
     Location,
-    as_path,
     as_project_rows,
     is_location,
     refuse_unused,
     several,
     warn_of,
 )
+from scoredesk.api.connecting import agree_to
+from scoredesk.api.later import as_later
 from scoredesk.api.predictions import as_data_frame
 from scoredesk.api.project.base import ProjectBase
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.master_scale import Edges
 from scoredesk.evaluation.calibration import recalibration
 from scoredesk.jobs import grades as grading
+from scoredesk.jobs.later_sources import Later
 from scoredesk.jobs.recalibrate import (
     Source,
     aim_of,
@@ -184,6 +186,8 @@ class Grades(ProjectBase):
         before: object = "",
         move_points: bool = False,
         name: str | None = None,
+        engine: str | None = None,
+        password: str | None = None,
         reason: str = "",
         **reading: Any,
     ) -> Self:
@@ -207,6 +211,8 @@ class Grades(ProjectBase):
             Keep the scale and move the points. By default only the probabilities move.
         name : str, optional
             The new model's.
+        engine, password : str, optional
+            Count `data` where it lies, as `monitor` does.
         **reading
             The overrides of `score_file`.
 
@@ -214,11 +220,15 @@ class Grades(ProjectBase):
         --------
         >>> project.calibrate("2011.csv", slope=True).recalibration  # doctest: +SKIP
         """
-        aim, rows = aim_of(self.project, slope, rate, move_points), None
+        agree_to(engine, password)
+        aim = aim_of(self.project, slope, rate, move_points)
+        rows: Later | None = None
         if data is None:
-            refuse_unused(reading, "there are no later rows to read")
+            refuse_unused(
+                [*reading, *(["engine"] if engine else [])], "there are no later rows to read"
+            )
         else:
-            rows = as_path(data) if is_location(data) else as_project_rows(data)
+            rows = as_later(data, engine) if engine or is_location(data) else as_project_rows(data)
         source = Source.chosen(rows, None if sample is None else grading.sample_named(sample), aim)
         options = ScoringOptions.given(reading)
         source = replace(source, options=options, since=_date(since), before=_date(before))

@@ -5,10 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import pandas as pd
-
-from scoredesk.api.arguments import AnyTable, Location, as_frame, as_path, is_location, warn_of
+from scoredesk.api.arguments import AnyTable, Location, is_location, refuse_unused, warn_of
+from scoredesk.api.connecting import agree_to, naming_the_keyword
+from scoredesk.api.later import as_later, as_location
 from scoredesk.api.project.scoring import Scoring
+from scoredesk.jobs.later_sources import Later as LaterSource
+from scoredesk.jobs.later_sources import later_source
+from scoredesk.project.monitoring import source_of, to_keep
 from scoredesk.project.read_options import ScoringOptions
 
 if TYPE_CHECKING:
@@ -29,6 +32,8 @@ class Monitors(Scoring):
         min_known: float | None = None,
         outcome_months: int | None = None,
         model: str | None = None,
+        engine: str | None = None,
+        password: str | None = None,
         **reading: Any,
     ) -> "MonitoringResult":
         """Set later rows against the training sample, period by period.
@@ -49,6 +54,11 @@ class Monitors(Scoring):
             A period is mature with this part of the usual share of outcomes, and at this age.
         model : str, optional
             By default the champion. `reading` is as for `score_file`.
+        engine : str, optional
+            Count the rows where they lie: `"duckdb"` for Parquet or CSV files and folders, or the
+            address of a server, with the names of its tables as `data`.
+        password : str, optional
+            For that server, if it needs one. It is kept in memory alone.
 
         Examples
         --------
@@ -57,18 +67,21 @@ class Monitors(Scoring):
         from scoredesk.api.monitored import MonitoringResult
         from scoredesk.jobs.monitor import monitor
 
+        agree_to(engine, password)
         project = self._for_use(model)
         settings = project.monitoring.changed(by, date, start, limits, min_known, outcome_months)
-        project, given = (
-            replace(project, monitoring=settings),
-            settings.files if data is None else data,
-        )
-        sources: list[Path | pd.DataFrame] | dict[str, Path | pd.DataFrame]
-        if isinstance(given, Mapping):
-            sources = {str(name): _source(one) for name, one in given.items()}
+        project = replace(project, monitoring=settings)
+        sources: list[LaterSource] | dict[str, LaterSource]
+        if data is None:
+            refuse_unused(["engine"] if engine else [], "the project remembers where its files lie")
+            sources = list(map(source_of, settings.files))
+        elif isinstance(data, Mapping):
+            sources = {str(name): as_later(one, engine) for name, one in data.items()}
         else:
-            sources = list(map(_source, given if isinstance(given, list | tuple) else [given]))
-        found = monitor(project, sources, ScoringOptions.given(reading), self._rows.dataset)
+            given = data if isinstance(data, list | tuple) else [data]
+            sources = [as_later(one, engine) for one in given]
+        with naming_the_keyword():
+            found = monitor(project, sources, ScoringOptions.given(reading), self._rows.dataset)
         every = sources.values() if isinstance(sources, dict) else sources
         result = MonitoringResult(project, found, tuple(s for s in every if isinstance(s, Path)))
         warn_of(found.notes)
@@ -84,15 +97,18 @@ class Monitors(Scoring):
         limits: Mapping[str, float | tuple[float, float]] | None = None,
         min_known: float | None = None,
         outcome_months: int | None = None,
+        engine: str | None = None,
         reason: str = "",
     ) -> Self:
-        """Keep settings of `monitor` in the project, for the window and the command line too."""
+        """Keep settings of `monitor` in the project, for the window and the command line too.
+
+        `engine` says where the `files` lie. Its address is kept without any password.
+        """
         kept = self.project.monitoring.changed(by, date, start, limits, min_known, outcome_months)
         if files is not None:
             paths: Sequence[Any] = [files] if is_location(files) else files
-            kept = replace(kept, files=tuple(str(as_path(one).resolve()) for one in paths))
+            sources = (later_source(as_location(one), engine) for one in paths)
+            kept = replace(kept, files=tuple(map(to_keep, sources)))
+        else:
+            refuse_unused(["engine"] if engine else [], "no `files` are given")
         return self._edited("set monitoring", replace(self.project, monitoring=kept), reason)
-
-
-def _source(given: Any) -> Path | pd.DataFrame:
-    return as_path(given) if is_location(given) else as_frame(given)

@@ -18,6 +18,7 @@ from scoredesk.api.arguments import (
     warn_of,
 )
 from scoredesk.api.connecting import agree_to
+from scoredesk.api.later import as_later
 from scoredesk.api.project.base import ProjectBase
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.exports.formats import Extras, typed_request
@@ -169,17 +170,33 @@ class Scoring(ProjectBase):
         return table
 
     def stability(
-        self, data: AnyTable | Location | None = None, *, model: str | None = None, **reading: Any
+        self,
+        data: AnyTable | Location | None = None,
+        *,
+        model: str | None = None,
+        engine: str | None = None,
+        password: str | None = None,
+        **reading: Any,
     ) -> pd.DataFrame:
-        """The PSI of the score and each variable: in a table or file, or in each open sample."""
+        """The PSI of the score and each variable: in a table or file, or in each open sample.
+
+        `engine` and `password` are as for `monitor`.
+        """
+        agree_to(engine, password)
         project, dataset = self._for_use(model), self._rows.dataset
         if data is None:
-            refuse_unused(reading, "there is no new data to read")
+            refuse_unused(
+                [*reading, *(["engine"] if engine else [])], "there is no new data to read"
+            )
             found = list(diagnose_model(project, self._dataset).stability.values())
             if not found:
                 warn_of(["No held-out sample is open to set against training: give new `data`."])
-        elif is_location(data):
-            found = [stability_of(project, as_path(data), ScoringOptions.given(reading), dataset)]
+        elif engine is not None or is_location(data):
+            found = [
+                stability_of(
+                    project, as_later(data, engine), ScoringOptions.given(reading), dataset
+                )
+            ]
         else:
             found = [stability_of(project, as_frame(data), _for_table(reading), dataset)]
         warn_of(note for one in found for note in one.notes)

@@ -2,22 +2,24 @@
 
 import hashlib
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.arrays import Floats
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.excluded_shares import excluded_shares
 from scoredesk.evaluation.monitoring.power import POWER, power_of
 from scoredesk.evaluation.monitoring.rows import group_size
-from scoredesk.evaluation.monitoring.scored import Scored, card_of, points_of, score_rows
+from scoredesk.evaluation.monitoring.scored import Scored, card_of, of_predictions, points_of
 from scoredesk.evaluation.monitoring.sealed import mark_sealed
 from scoredesk.model.bands import count_cutoffs
 from scoredesk.model.diagnostics import Yardstick
-from scoredesk.project.baseline import Baseline, Counts, HeldOut, Line
+from scoredesk.model.scored_rows import Scorer, by_blank, population
+from scoredesk.project.baseline import Baseline, Counts, HeldOut, Line, Measured
 from scoredesk.project.fitted_model import Model, Term
 from scoredesk.project.freshness import current_model, fit_inputs_of
 from scoredesk.project.state import Project
@@ -82,24 +84,25 @@ def is_current(baseline: Baseline, project: Project) -> bool:
 def count_baseline(
     project: Project, dataset: Dataset, progress: Progress = no_progress
 ) -> Baseline:
-    yardstick, assignment = Yardstick(project, dataset, progress), dataset.assignment(project)
-    model, card, rows = yardstick.model, yardstick.card, assignment.training_rows
-    scored = _scored(project, yardstick, assignment.rows(Sample.TRAINING))
+    yardstick = Yardstick(project, dataset, progress)
+    model, card, assignment = yardstick.model, yardstick.card, yardstick.assignment
+    scored = _scored(project, yardstick, [Sample.TRAINING])
     bands, *bins = yardstick.expected
     weights = scored.weights
 
     def blank(term: Term, shares: Floats) -> float:
-        own = term.bins.missing_bin
-        if own >= term.bins.regular and len(term.bins.extras_in(own)) == 1:
-            return float(shares[own])
-        values = dataset.predictor(project, term.name).take(rows)
-        return float(weights @ values.blank / weights.sum())
+        if (key := by_blank(term)) is None:
+            return float(shares[term.bins.missing_bin])
+        rows = dataset.condensed(project, (key,), progress)
+        training = rows.assignment(project).rows(Sample.TRAINING)
+        blanks = rows.bin_numbers(project, key)[training] == key.bins.missing_bin
+        return float(np.average(blanks, weights=population(project, rows).take(training).weights))
 
     assert project.target is not None
     outcomes: tuple[str, ...] = ()
     if model.kind is not Kind.CONTINUOUS:
         outcomes = dataset.values_in(project, project.target.column, numeric=False).levels or ()
-    drawn = dataset.divider(project).drawn == Sample.TRAINING
+    drawn = yardstick.rows.divider(project).drawn == Sample.TRAINING
     return Baseline(
         set_up_of(project),
         saved_points(project),
@@ -111,11 +114,12 @@ def count_baseline(
         mean_score=float(np.average(scored.scores, weights=weights)),
         actual=scored.outcome.mean,
         expected=None if card else float(np.average(scored.expected, weights=weights)),
-        power=power_of(scored, project.scaling.sign),
-        known=len(weights) / int((drawn & assignment.described(project)).sum()),
+        power=_power(project, dataset, scored, [Sample.TRAINING]),
+        known=scored.outcome.size
+        / assignment.outcome.rows_in(drawn & assignment.described(project)),
         outcomes=outcomes,
-        alike=group_size(scored.outcome.groups),
-        seal=mark_sealed(project, dataset),
+        alike=_group_size(project, dataset),
+        seal=mark_sealed(project, dataset, progress),
         excluded=excluded_shares(project, dataset),
         held_out=_held_out(project, dataset, yardstick),
         test_open=not project.is_sealed(Sample.TEST),
@@ -124,22 +128,55 @@ def count_baseline(
 
 def _held_out(project: Project, dataset: Dataset, yardstick: Yardstick) -> HeldOut | None:
     """An inherited card learnt from none of the rows, so its training figures flatter nothing."""
-    model, card, assignment = yardstick.model, yardstick.card, dataset.assignment(project)
+    model, card, assignment = yardstick.model, yardstick.card, yardstick.assignment
     samples = [one for one in assignment.open_samples(project) if one is not Sample.TRAINING]
     if model.inherited or not samples:
         return None
-    rows = np.concatenate([assignment.rows(one) for one in samples])
-    scored = _scored(project, yardstick, rows)
-    power = power_of(scored, project.scaling.sign)
+    scored = _scored(project, yardstick, samples)
+    power = _power(project, dataset, scored, samples)
     limited = power.get(POWER[model.kind])
     if limited is None or limited.error is None or limited.value <= 0:
         return None
-    return HeldOut(len(rows), power, *(_distribution(scored) if card else ((), (), ())))
+    return HeldOut(scored.outcome.size, power, *(_distribution(scored) if card else ((), (), ())))
 
 
-def _scored(project: Project, yardstick: Yardstick, rows: Ints) -> Scored:
-    bins = [yardstick.rows.bin_numbers(project, key)[rows] for key in yardstick.scorer.bins]
-    return score_rows(yardstick.model, yardstick.card, bins, yardstick.own(rows).outcome)
+def _scored(project: Project, yardstick: Yardstick, samples: Sequence[Sample]) -> Scored:
+    for sample in samples:
+        yardstick.own(yardstick.assignment.rows(sample))  # refuses rows without a score
+    return _scored_in(project, yardstick.rows, samples)
+
+
+def _scored_in(project: Project, rows: Dataset, samples: Sequence[Sample]) -> Scored:
+    scorer, assignment = Scorer.of(project), rows.assignment(project)
+    chosen = np.concatenate([assignment.rows(one) for one in samples])
+    outcome = population(project, rows).take(chosen)
+    if scorer.card is None:
+        return of_predictions(scorer.model, scorer.predicted(project, rows)[chosen], outcome)
+    scores = scorer.scores(project, rows)[chosen]
+    return Scored(Kind.BINARY, scores, scorer.card.probability(scores), outcome)
+
+
+def _power(
+    project: Project, dataset: Dataset, scored: Scored, samples: Sequence[Sample]
+) -> dict[str, Measured]:
+    """Counted entries hide the tails of an amount's errors, so the sample shows their effect."""
+    power = power_of(scored, project.scaling.sign)
+    if not project.data.sampled or scored.kind is not Kind.CONTINUOUS:
+        return power
+    some = _scored_in(project, dataset, samples)
+    effect = scored.outcome.design_effect
+    some = replace(some, outcome=replace(some.outcome, groups=None, design_effect=effect))
+    times = math.sqrt(some.outcome.size / scored.outcome.size)
+    errors = {key: one.error and one.error * times for key, one in power_of(some, 1).items()}
+    return {key: Measured(one.value, errors.get(key)) for key, one in power.items()}
+
+
+def _group_size(project: Project, dataset: Dataset) -> float:
+    size, place = group_size(dataset.assignment(project).training.groups), project.data.engine
+    if place is None or not project.data.sampled or place.sample_by == (project.group,):
+        return size
+    # The sample has only a share of each row's fellows.
+    return 1 + (size - 1) * project.data.rows / len(dataset.frame)
 
 
 def with_baseline(project: Project, baseline: Baseline) -> Project:

@@ -9,7 +9,8 @@ from scoredesk.core.cutoff import approved
 from scoredesk.core.errors import listed
 from scoredesk.evaluation.monitoring.calendar import divide, mature_periods
 from scoredesk.evaluation.monitoring.rows import LaterRows
-from scoredesk.model.card import Scores, current_card
+from scoredesk.evaluation.monitoring.scored import score_rows
+from scoredesk.model.card import current_card
 from scoredesk.project.freshness import current_model
 from scoredesk.project.monitoring import PeriodBy
 from scoredesk.project.state import Project
@@ -23,14 +24,15 @@ def with_mature_outcomes(
     With `keep_all`, or if none is mature, every outcome stays and the note is a caution.
     The project is `ready_to_monitor`.
     """
-    baseline = current_model(project).baseline
+    model = current_model(project)
+    baseline = model.baseline
     assert baseline is not None
     months = 0 if rows.dates is None else project.monitoring.outcome_months
     settings = replace(project.monitoring, by=PeriodBy.AUTO, start=None, outcome_months=months)
     divided, card, cutoff = divide([rows], settings), current_card(project), project.policy.cutoff
     passed = None
     if cutoff is not None:
-        passed = approved(Scores(card, rows.bins, blanks=True).total, cutoff, card.scaling)
+        passed = approved(score_rows(model, card, rows).scores, cutoff, card.scaling)
     mature = mature_periods(divided, passed, baseline.known, settings)[divided.period]
     early = chosen & rows.outcome.usable & ~mature
     if not early.any():
@@ -43,8 +45,8 @@ def with_mature_outcomes(
         )
         return replace(rows, notes=(*rows.notes, note))
     note = (
-        f"The {int(early.sum()):,} outcomes of {periods} are immature, and count as unknown. To "
-        "choose the period yourself, give its end."
+        f"The {rows.outcome.rows_in(early):,} outcomes of {periods} are immature, and count as "
+        "unknown. To choose the period yourself, give its end."
     )
     outcome = replace(rows.outcome, y=np.where(early, np.nan, rows.outcome.y))
     return replace(rows, outcome=outcome, notes=(*rows.notes, note))

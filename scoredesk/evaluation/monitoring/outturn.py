@@ -88,8 +88,8 @@ class Outturns:
             lines = astuple(count_calibration(cells, size, outcome, known.expected))
         else:
             weights, errors = known.weights, outcome.y - known.expected
-            squares = weights**2 * (design_effect(cells, outcome) if len(cells) else 1)
-            sums = None, weights, weights * outcome.y, weights * known.expected
+            squares = outcome.squared_weights * (design_effect(cells, outcome) if len(cells) else 1)
+            sums = outcome.counts, weights, weights * outcome.y, weights * known.expected
             terms = (*sums, squares, squares * errors, squares * errors**2)
             lines = tuple(np.bincount(cells, term, size) for term in terms)
         return cls(np.array(lines, np.float64).reshape(-1, periods, groups), rates)

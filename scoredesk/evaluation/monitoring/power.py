@@ -1,6 +1,7 @@
 """How well a model tells rows apart, with standard errors."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -34,6 +35,14 @@ def power_of(known: Scored, sign: int) -> dict[str, Measured]:
     }
 
 
+def cost_of_groups(known: Scored, sign: int) -> float:
+    """How many times the variance of these rows' power is what it would be without groups."""
+    apart = replace(known, outcome=replace(known.outcome, groups=None))
+    figures = (power_of(rows, sign).get(POWER[known.kind]) for rows in (known, apart))
+    together, alone = (one and one.error for one in figures)
+    return max((together / alone) ** 2, 1.0) if together and alone else 1.0
+
+
 def interval(key: str, figure: Measured) -> tuple[float | None, float | None]:
     """At 95%, within the figure's own range."""
     if figure.error is None:
@@ -56,7 +65,7 @@ def _ranking(known: Scored, counted: Cutoffs) -> dict[str, Measured]:
     auc = (gini + 1) / 2
     gaps = 1 - riskier_goods + goods / 2 - auc, riskier_bads - bads / 2 - auc
     variance = (np.array([bads @ gaps[0] ** 2, goods @ gaps[1] ** 2]) / (sizes - 1)).sum()
-    alike = 1.0
+    alike = outcome.design_effect
     if outcome.groups is not None:
         places = (counted.sign * counted.scores).searchsorted(counted.sign * known.scores)
         of_bads, of_goods = gaps[0] / counted.bads.sum(), gaps[1] / counted.goods.sum()
@@ -70,8 +79,11 @@ def _ranking(known: Scored, counted: Cutoffs) -> dict[str, Measured]:
 
 def _error_of_mean(known: Scored, deviations: Floats) -> float | None:
     """A sandwich, in which a group's rows are evidence together."""
-    parts, groups = known.weights * deviations / known.weights.sum(), known.outcome.groups
-    if groups is not None:
-        parts = np.bincount(np.unique(groups, return_inverse=True)[1], parts)
-    units = len(parts)
-    return math.sqrt(parts @ parts * units / (units - 1)) if units > 1 else None
+    outcome, total = known.outcome, known.weights.sum()
+    if outcome.groups is None:
+        units, squares = outcome.size, outcome.squared_weights @ (deviations / total) ** 2
+    else:
+        groups = np.unique(outcome.groups, return_inverse=True)[1]
+        parts = np.bincount(groups, known.weights * deviations / total)
+        units, squares = len(parts), parts @ parts
+    return math.sqrt(outcome.design_effect * squares * units / (units - 1)) if units > 1 else None

@@ -1,18 +1,21 @@
 """A model's baseline on its present scale, with its present cut-off and grades."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.bins import Bins
+from scoredesk.core.clustering import design_effect
 from scoredesk.core.cutoff import approved
 from scoredesk.core.stability import Shift, Spread, spread
 from scoredesk.core.values import Values
 from scoredesk.evaluation.monitoring.baseline import is_on_scale
 from scoredesk.evaluation.monitoring.results import Training
-from scoredesk.evaluation.monitoring.scored import card_of, points_of
+from scoredesk.evaluation.monitoring.rows import LaterRows
+from scoredesk.evaluation.monitoring.scored import Scored, card_of, points_of, score_rows
 from scoredesk.model.bands import Cutoffs
 from scoredesk.project.baseline import Line, Measured
 from scoredesk.project.freshness import current_model
@@ -44,14 +47,44 @@ class Reference:
         else:
             self.labels = self.model.classes or tuple(Bins(baseline.cuts).labels[:-1])
 
-    def bands(self, scores: Floats, bins: Sequence[Ints]) -> Ints:
+    @property
+    def earlier_points(self) -> list[Floats] | None:
+        """Those by which rows are put into bands, if they are no longer the card's."""
+        return [np.array(own, float) for own in self.baseline.points] if self._rescaled else None
+
+    def bands(self, scores: Floats, rows: LaterRows) -> Ints:
+        if rows.bands is not None:
+            return rows.bands
         if self.model.classes:
             return scores.astype(np.int64)
-        if self._rescaled:
-            pairs = zip(self.baseline.points, bins, strict=True)
+        if points := self.earlier_points:
+            pairs = zip(points, rows.bins, strict=True)
             # No card that can be scaled has more decimals than this.
-            scores = np.sum([np.array(own, float)[at] for own, at in pairs], axis=0).round(6)
+            scores = np.sum([own[at] for own, at in pairs], axis=0).round(6)
         return Bins(self.baseline.cuts).assign(Values(scores))
+
+    def as_counted(self, rows: LaterRows) -> LaterRows:
+        """In the form of an engine's rows, so that they can be joined with some."""
+        if rows.scores is not None:
+            return rows
+        scored, own = score_rows(self.model, self.card, rows), rows.outcome
+        bands = self.bands(scored.scores, rows)
+        plain = replace(
+            rows, bins=[], cells=[], scores=scored.scores, expected=scored.expected, bands=bands
+        )
+        counts, squares = np.ones(len(rows)), own.squared_weights if own.weighted else None
+        outcome = replace(own, weights=own.each_weight, counts=counts, squares=squares, groups=None)
+        whole = replace(plain, outcome=outcome)
+        pairs = zip(rows.bins, rows.cells, strict=True)
+        parts = tuple(replace(whole, bins=[bins], cells=[cells]) for bins, cells in pairs)
+        return replace(whole, parts=parts, followed=None if own.groups is None else plain)
+
+    def design_effect(self, followed: LaterRows, period: Ints | int = 0) -> float:
+        """How many times less evidence of each band's rate the rows are, for coming in groups."""
+        scored = score_rows(self.model, self.card, followed)
+        known = np.flatnonzero(scored.outcome.usable & ~np.isnan(scored.scores))
+        cells = period * len(self.labels) + self.bands(scored.scores, followed)
+        return design_effect(cells[known], scored.outcome.take(known)) if len(known) else 1.0
 
     def score_shift(self, actual: Spread) -> Shift:
         name = "Score" if self.card else "Prediction"
@@ -88,12 +121,12 @@ class Reference:
             usual_ratio,
         )
 
-    def gini_over(self, scores: Floats) -> Measured | None:
-        """The held-out or training Gini without the riskiest scores, if `scores` lack them.
+    def gini_over(self, known: Scored) -> Measured | None:
+        """The held-out or training Gini without the riskiest scores, if `known` lack them.
 
         Declining the riskiest lowers the Gini of those that are left, though the card is as good.
         """
-        earlier = self.baseline.held_out or self.baseline
+        earlier, scores = self.baseline.held_out or self.baseline, known.scores
         whole, cutoff = earlier.power.get("gini"), self._project.policy.cutoff
         if whole is None or not len(scores):
             return None
@@ -103,9 +136,11 @@ class Reference:
         def share_under(floor: float) -> float:
             return float(weights[then < floor].sum() / weights.sum())
 
-        floor = float(np.quantile(now, _STRAYS, method="lower"))
-        if cutoff is not None and (now < sign * cutoff).mean() < share_under(sign * cutoff) / 3:
-            floor = max(floor, sign * cutoff)
+        floor = _lowest_but_strays(now, known.outcome.counts)
+        if cutoff is not None:
+            declined = known.outcome.rows_in(now < sign * cutoff) / known.outcome.size
+            if declined < share_under(sign * cutoff) / 3:
+                floor = max(floor, sign * cutoff)
         kept = np.flatnonzero(then >= floor)
         kept = kept[then[kept].argsort(kind="stable")]
         bads = np.array(earlier.score_bads)
@@ -153,3 +188,11 @@ class Reference:
             alone += float(share @ old**2)
             mean += float(share @ now)
         return joint / (alone or 1), mean
+
+
+def _lowest_but_strays(scores: Floats, counts: Floats | None) -> float:
+    if counts is None:
+        return float(np.quantile(scores, _STRAYS, method="lower"))
+    order = scores.argsort()
+    place = np.floor(_STRAYS * (counts.sum() - 1))
+    return float(scores[order[counts[order].cumsum().searchsorted(place, "right")]])

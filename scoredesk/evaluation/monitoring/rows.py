@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoredesk.core.arrays import Ints
+from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.values import Values
+from scoredesk.model.card import Scorecard
 from scoredesk.project.fitted_model import Term
 from scoredesk.project.span import regular
 
 EXAMPLES = 3
+_LINES = ("dates", "last_dates", "scores", "expected", "bands", "rescored")
 
 
 class Cell(IntEnum):
@@ -25,11 +27,27 @@ class Cell(IntEnum):
     UNSEEN = 2
 
 
+@dataclass(frozen=True)
+class Asked:
+    """What counted entries must tell, of all that rows do. None will span any of the `edges`.
+
+    Without `by_term` they have no `parts`, but do have their first and last dates.
+    """
+
+    edges: tuple[str | None, ...] = ()
+    by_term: bool = True
+    other: Scorecard | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class LaterRows:
     """`bins` and `cells` hold each row's bin number and `Cell`, for each of the model's terms.
 
     The outcome is NaN where there is none yet. `unseen` has examples, by variable.
+
+    Where an engine has counted them, each entry stands for the outcome's `counts` of rows, and has
+    their `scores`, `expected` and `bands` in place of bins. Each of the `parts` is then the same
+    rows again, by one term's bin and cell. `followed` are the rows of a sample of whole groups.
     """
 
     name: str
@@ -39,22 +57,41 @@ class LaterRows:
     dates: NDArray[Any] | None = None
     unseen: dict[str, list[str]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    scores: Floats | None = None
+    expected: Floats | None = None
+    bands: Ints | None = None
+    parts: tuple["LaterRows", ...] = ()
+    followed: "LaterRows | None" = None
+    # The latest of each entry's rows, where `dates` has the earliest.
+    last_dates: NDArray[Any] | None = None
+    # On a second card, if one was `Asked` for.
+    rescored: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.outcome.y)
 
     def take(self, rows: Ints) -> "LaterRows":
+        """Some entries. The `parts` and the rows that are `followed` stay as they are."""
+        lines = {name: line[rows] for name in _LINES if (line := getattr(self, name)) is not None}
         return replace(
             self,
             bins=[line[rows] for line in self.bins],
             cells=[line[rows] for line in self.cells],
             outcome=self.outcome.take(rows),
-            dates=None if self.dates is None else self.dates[rows],
+            **lines,
         )
+
+    @property
+    def by_term(self) -> list[tuple[Ints, Outcome]]:
+        """For each term, the bin numbers and the outcomes that go with them."""
+        return [(bins, rows.outcome) for rows in self.parts or (self,) for bins in rows.bins]
 
 
 def joined(parts: Sequence[LaterRows]) -> LaterRows:
-    """One after another. Rows without weights weigh 1, and those without a group are alone."""
+    """One after another. Rows without weights weigh 1, and those without a group are alone.
+
+    Either all are counted or none is. Their `parts` are left for the caller to join.
+    """
     if len(parts) == 1:
         return parts[0]
 
@@ -71,7 +108,10 @@ def joined(parts: Sequence[LaterRows]) -> LaterRows:
         y=np.concatenate([one.y for one in outcomes]),
         weights=together([one.weights for one in outcomes], 1.0),
         groups=groups,
+        counts=together([one.counts for one in outcomes], 1.0),
     )
+    if any(one.squares is not None for one in outcomes):
+        outcome = replace(outcome, squares=np.concatenate([a.squared_weights for a in outcomes]))
     unseen: dict[str, list[str]] = {}
     for name, found in (pair for part in parts for pair in part.unseen.items()):
         unseen[name] = list(dict.fromkeys([*unseen.get(name, ()), *found]))[:EXAMPLES]
@@ -82,6 +122,9 @@ def joined(parts: Sequence[LaterRows]) -> LaterRows:
         outcome,
         together([part.dates for part in parts], np.datetime64("NaT", "D")),
         unseen,
+        scores=together([part.scores for part in parts], np.nan),
+        expected=together([part.expected for part in parts], np.nan),
+        bands=together([part.bands for part in parts], 0),
     )
 
 

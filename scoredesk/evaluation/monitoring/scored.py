@@ -1,6 +1,5 @@
 """What a model of any kind says of some rows, in the same few terms."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from scoredesk.core.arrays import Floats, Ints
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
+from scoredesk.evaluation.monitoring.rows import LaterRows
 from scoredesk.model.card import Scorecard, Scores, current_card
 from scoredesk.model.predict import predict_bins
 from scoredesk.project.fitted_model import Model
@@ -26,31 +26,41 @@ class Scored:
     expected: Floats
     outcome: Outcome
 
+    @classmethod
+    def of(cls, kind: Kind, scores: Floats, expected: Floats, outcome: Outcome) -> "Scored":
+        """From the rows' own outcome."""
+        if kind is Kind.MULTICLASS:
+            right = np.where(np.isnan(outcome.y), np.nan, outcome.y == scores)
+            outcome = replace(outcome, kind=Kind.BINARY, y=right, classes=())
+        return cls(kind, scores, expected, outcome)
+
     def take(self, rows: Ints) -> "Scored":
         return Scored(self.kind, self.scores[rows], self.expected[rows], self.outcome.take(rows))
 
     @property
     def weights(self) -> Floats:
-        return np.ones(len(self.scores)) if self.outcome.weights is None else self.outcome.weights
+        return self.outcome.each_weight
 
 
 def card_of(project: Project) -> Scorecard | None:
     return current_card(project) if current_model(project).kind is Kind.BINARY else None
 
 
-def score_rows(
-    model: Model, card: Scorecard | None, bins: Sequence[Ints], outcome: Outcome
-) -> Scored:
+def score_rows(model: Model, card: Scorecard | None, rows: LaterRows) -> Scored:
+    if rows.scores is not None and rows.expected is not None:
+        return Scored.of(model.kind, rows.scores, rows.expected, rows.outcome)
     if card is not None:
-        scores = Scores(card, bins, blanks=True)
-        return Scored(model.kind, scores.total, scores.probability, outcome)
-    predicted = predict_bins(model, bins, len(outcome.y))
+        scores = Scores(card, rows.bins, blanks=True)
+        return Scored(model.kind, scores.total, scores.probability, rows.outcome)
+    return of_predictions(model, predict_bins(model, rows.bins, len(rows)), rows.outcome)
+
+
+def of_predictions(model: Model, predicted: Floats, outcome: Outcome) -> Scored:
+    """From each row's amount, or its probability of each class."""
     if not model.classes:
         return Scored(model.kind, predicted, predicted, outcome)
     likeliest = predicted.argmax(axis=1).astype(np.float64)
-    right = np.where(np.isnan(outcome.y), np.nan, outcome.y == likeliest)
-    hits = replace(outcome, kind=Kind.BINARY, y=right, classes=())
-    return Scored(model.kind, likeliest, predicted.max(axis=1), hits)
+    return Scored.of(model.kind, likeliest, predicted.max(axis=1), outcome)
 
 
 def points_of(model: Model, card: Scorecard | None) -> list[Floats]:

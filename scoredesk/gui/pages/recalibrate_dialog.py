@@ -19,9 +19,11 @@ from scoredesk.gui.widgets.fields import Choice, Number, Text
 from scoredesk.gui.widgets.file_dialogs import choose_file, data_file_filter
 from scoredesk.gui.widgets.layout import STRETCH, button, card, column, form, plain_tip, row
 from scoredesk.jobs import recalibrate
+from scoredesk.jobs.later_sources import later_file
 from scoredesk.model.grades.recalibrate import Aim, Basis, recalibrated
 from scoredesk.project.candidates import set_champion
 from scoredesk.project.change_log import with_step_reason
+from scoredesk.project.monitoring import InEngine
 from scoredesk.project.read_options import AmbiguousFile, ReadOptions
 from scoredesk.project.recalibration import Adjust
 from scoredesk.project.state import Project
@@ -37,7 +39,7 @@ _MOVE = {False: "Only the probabilities", True: "The points"}
 
 
 def ask_to_recalibrate(
-    session: Session, parent: QWidget, path: Path | None = None
+    session: Session, parent: QWidget, path: Path | InEngine | None = None
 ) -> "RecalibrateDialog":
     dialog = RecalibrateDialog(parent, session, path)
     dialog.open()
@@ -45,7 +47,7 @@ def ask_to_recalibrate(
 
 
 class RecalibrateDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, path: Path | None) -> None:
+    def __init__(self, parent: QWidget, session: Session, path: Path | InEngine | None) -> None:
         super().__init__(parent, f"Recalibrate {session.project.model_name}")
         self._session, self._path, self._options = session, path, ReadOptions()
         self._basis: Basis | None = None
@@ -109,7 +111,7 @@ class RecalibrateDialog(Dialog):
 
     def _choose(self) -> None:
         if path := choose_file(self, "Later rows", data_file_filter()):
-            self._path, self._options = path, ReadOptions()
+            self._path, self._options = later_file(path), ReadOptions()
             self._read()
 
     def _adjust_chosen(self) -> None:
@@ -161,7 +163,7 @@ class RecalibrateDialog(Dialog):
         if basis is not None:
             rate = round(self.rate.value() / 100, 9) if adjust is Adjust.RATE else None
             aim = Aim(adjust, rate, self.moves.value)
-            done = self._result.want((basis, aim), lambda _: recalibrated(project, basis, aim))
+            done = self._result.want((basis, aim), partial(recalibrated, project, basis, aim))
         self.keep_button.setEnabled(done is not None)
         if problem := self._unread or self._result.problem:
             self.placeholder.say("No recalibration", problem)
@@ -180,7 +182,12 @@ class RecalibrateDialog(Dialog):
     def _file_title(self) -> str:
         if self._path is None:
             return "Choose…"
-        self.file_button.setToolTip(plain_tip(str(self._path)))
+        where = (
+            self._path
+            if isinstance(self._path, Path)
+            else self._path.path or self._path.place.address
+        )
+        self.file_button.setToolTip(plain_tip(str(where)))
         room = self.fontMetrics().horizontalAdvance("0") * 22
         name = self.fontMetrics().elidedText(self._path.name, Qt.TextElideMode.ElideMiddle, room)
         return name.replace("&", "&&")

@@ -63,13 +63,15 @@ def likeliest_line(old: Floats, weights: Floats, events: Floats) -> Line:
 def standard_errors(line: Line, old: Floats, outcome: Outcome, fitted: int) -> tuple[float, ...]:
     """Of the first `fitted` of intercept and slope. Weights and groups take a sandwich."""
     columns = np.array([np.ones(len(old)), old])[:fitted]
-    weights = np.ones(len(old)) if outcome.weights is None else outcome.weights
-    weights, pd = weights / weights.mean(), expit(line.intercept + line.slope * old)
+    mean, pd = outcome.each_weight.sum() / outcome.size, expit(line.intercept + line.slope * old)
+    weights, squares = outcome.each_weight / mean, outcome.squared_weights / mean**2
     covariance = np.linalg.inv(columns * weights * pd * (1 - pd) @ columns.T)
-    gradients, groups = columns * weights * (outcome.y - pd), clusters(outcome)
-    if groups is not None:
-        gradients = np.array([np.bincount(groups, one) for one in gradients])
+    gradients = columns * (outcome.y - pd)
+    if (groups := clusters(outcome)) is not None:
+        gradients = np.array([np.bincount(groups, weights * one) for one in gradients])
         gradients *= np.sqrt(gradients.shape[1] / (gradients.shape[1] - 1))
-    if groups is not None or np.ptp(weights) > 1e-12:
         covariance = covariance @ gradients @ gradients.T @ covariance
+    elif np.ptp(squares / weights) > 1e-12:
+        covariance = covariance @ (gradients * squares) @ gradients.T @ covariance
+    covariance *= outcome.design_effect
     return tuple(np.sqrt(np.diag(covariance)).tolist())

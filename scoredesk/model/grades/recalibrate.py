@@ -1,7 +1,7 @@
 """Recalibrating a card: its scores keep their order, and stand for other odds."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 
@@ -15,7 +15,7 @@ from scoredesk.core.model_settings import Scaling
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.samples import Sample
 from scoredesk.data.dataset import Dataset
-from scoredesk.model.card import Scores, current_card, make_scorecard
+from scoredesk.model.card import Scorecard, Scores, current_card, make_scorecard
 from scoredesk.model.grades.before_and_after import bands_of, fit_of
 from scoredesk.model.grades.log_odds import Line, likeliest_line, shifted_to, standard_errors
 from scoredesk.model.grades.scored import (
@@ -31,6 +31,7 @@ from scoredesk.project.freshness import current_model
 from scoredesk.project.log_entry import now
 from scoredesk.project.recalibration import Adjust, Recalibration
 from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk import Style
 
 # Few enough to print on a card, and enough that a PD is right to five digits.
@@ -58,19 +59,33 @@ class Aim:
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """The rows to recalibrate on: each term's bin numbers, and outcomes that may be blank."""
+    """The rows to recalibrate on: each term's bin numbers, and outcomes that may be blank.
+
+    Entries that an engine has counted have their `scores` in place of bins. `recount` gives them
+    again, with their scores on another card as `rescored`.
+    """
 
     name: str
     bins: Sequence[Ints]
     outcome: Outcome
     sample: Sample | None = None
     notes: tuple[str, ...] = ()
+    scores: Floats | None = None
+    rescored: Floats | None = None
+    recount: Callable[[Scorecard, Progress], "Basis"] | None = None
 
     def take(self, rows: Ints, note: str = "") -> "Basis":
-        left_out = len(self.outcome.y) - len(rows)
-        notes = (f"{note}: {left_out:,}.",) if note and left_out else ()
         bins, outcome = [one[rows] for one in self.bins], self.outcome.take(rows)
-        return Basis(self.name, bins, outcome, self.sample, (*self.notes, *notes))
+        left_out = self.outcome.size - outcome.size
+        notes = (*self.notes, f"{note}: {left_out:,}.") if note and left_out else self.notes
+        scores, rescored = (None if a is None else a[rows] for a in (self.scores, self.rescored))
+        return replace(
+            self, bins=bins, outcome=outcome, notes=notes, scores=scores, rescored=rescored
+        )
+
+    def on(self, card: Scorecard) -> Floats:
+        """The scores on the open model's card, and NaN where it gives none."""
+        return Scores(card, self.bins, blanks=True).total if self.scores is None else self.scores
 
 
 def own_basis(project: Project, dataset: Dataset, sample: Sample) -> Basis:
@@ -80,14 +95,15 @@ def own_basis(project: Project, dataset: Dataset, sample: Sample) -> Basis:
     return Basis(name, bins_of(project, dataset, rows), outcome, sample)
 
 
-def recalibrated(project: Project, basis: Basis, aim: Aim) -> Project:
+def recalibrated(
+    project: Project, basis: Basis, aim: Aim, progress: Progress = no_progress
+) -> Project:
     """The open model, recalibrated. Its cut-off and any score edges keep their applicants."""
     model, card = current_model(project), current_card(project)
     _check(project, aim)
     basis = _usable(project, basis, aim)
     known = not np.isnan(basis.outcome.y).any()
-    outcome = basis.outcome if known else replace(basis.outcome, y=np.zeros(len(basis.outcome.y)))
-    before = Scored.of(Scores(card, basis.bins).total, outcome, card.scaling)
+    before = _scored(basis, card)
     line = _line(before, aim, basis.name)
     found = _scale_on(line, before)
     fitted = freedom_used(aim.adjust)
@@ -96,7 +112,16 @@ def recalibrated(project: Project, basis: Basis, aim: Aim) -> Project:
     done = applied(project, draft)
     assert done.model is not None
 
-    scores = Scores(make_scorecard(done.model, done.scaling), basis.bins).total
+    new_card = make_scorecard(done.model, done.scaling)
+    if basis.recount is None:
+        scores = Scores(new_card, basis.bins).total
+    elif (shift := _shift(card, new_card)) is not None:
+        scores = (before.scores + shift).round(done.scaling.decimals)
+    else:
+        basis = _usable(project, basis.recount(new_card, progress), aim)
+        assert basis.rescored is not None
+        before, scores = _scored(basis, card), basis.rescored
+    outcome = before.outcome
     after = Scored.of(scores, outcome, done.scaling, fitted)
     groups, had_odds = _groups(project, before), card.scaling.gives_odds
     whole, *bands = bands_of(groups, before, after, known=known)
@@ -112,6 +137,22 @@ def recalibrated(project: Project, basis: Basis, aim: Aim) -> Project:
         notes=(*basis.notes, *_consequences(project, done, before, after, aim)),
     )
     return replace(done, model=replace(model, recalibrations=(*model.recalibrations, record)))
+
+
+def _scored(basis: Basis, card: Scorecard) -> Scored:
+    outcome = basis.outcome
+    if np.isnan(outcome.y).any():
+        outcome = replace(outcome, y=np.zeros(len(outcome.y)))
+    return Scored.of(basis.on(card), outcome, card.scaling)
+
+
+def _shift(old: Scorecard, new: Scorecard) -> float | None:
+    """What every score gains, if all gain the same."""
+    pairs = zip(old.characteristics, new.characteristics, strict=True)
+    gains = [np.subtract(after.given_points, before.given_points) for before, after in pairs]
+    if any(np.ptp(one) > 1e-9 for one in gains):
+        return None
+    return float(new.base_points - old.base_points + sum(one[0] for one in gains))
 
 
 def applied(project: Project, record: Recalibration) -> Project:
@@ -133,7 +174,7 @@ def _check(project: Project, aim: Aim) -> None:
 
 
 def _usable(project: Project, basis: Basis, aim: Aim) -> Basis:
-    unscored = Scores(current_card(project), basis.bins, blanks=True).unscored
+    unscored = np.isnan(basis.on(current_card(project)))
     basis = basis.take(np.flatnonzero(~unscored), "Rows without a score are left out")
     if basis.outcome.weights is not None:
         basis = basis.take(np.flatnonzero(basis.outcome.weights > 0))
@@ -171,7 +212,7 @@ def _line(rows: Scored, aim: Aim, name: str) -> Line:
 def _scale_on(line: Line, rows: Scored) -> Scaling:
     """The scale on which the scores have the line's odds."""
     old = rows.scaling
-    base = old.base_points if old.gives_odds else float(round(np.median(rows.scores)))
+    base = old.base_points if old.gives_odds else float(round(_median(rows)))
     log_odds = line.intercept + line.slope * (old.offset - base) / old.factor
     odds = float(f"{math.exp(-min(max(log_odds, -700), 700)):.{_DIGITS}g}")
     pdo = old.pdo if line.slope == 1 else float(f"{old.pdo / line.slope:.{_DIGITS}g}")
@@ -181,6 +222,12 @@ def _scale_on(line: Line, rows: Scored) -> Scaling:
         )
     except ScoreDeskError as error:
         raise ScoreDeskError(f"These rows give no usable scale. {error}") from error
+
+
+def _median(rows: Scored) -> float:
+    below = rows.each_score.rows.cumsum()
+    middle = np.array([below[-1] - 1, below[-1]]) // 2
+    return float(rows.distinct[below.searchsorted(middle, "right")].mean())
 
 
 def _groups(project: Project, rows: Scored) -> Groups:
@@ -194,7 +241,7 @@ def _consequences(
     old: Project, new: Project, before: Scored, after: Scored, aim: Aim
 ) -> Iterator[str]:
     write = Style.PERCENT.write
-    if aim.rate is None and (bads := int(before.outcome.y.sum())) < _FEW_BADS:
+    if aim.rate is None and (bads := before.outcome.rows_in(before.outcome.y == 1)) < _FEW_BADS:
         yield f"The number of bads is only {bads}, so the new probabilities are uncertain."
     if aim.move_points and aim.adjust is Adjust.SLOPE:
         yield "The points are rounded anew, so applicants a point or two apart may change places."

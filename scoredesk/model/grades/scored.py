@@ -66,7 +66,7 @@ class Scored:
         risk, places = np.unique(-scaling.sign * scores, return_inverse=True)
         distinct = -scaling.sign * risk + 0.0
         totals = group_totals(places, len(risk), outcome, probability_at(distinct, scaling)[places])
-        running, alike = np.pad(totals.cumsum(axis=1), ((0, 0), (1, 0))), 1.0
+        running, alike = np.pad(totals.cumsum(axis=1), ((0, 0), (1, 0))), outcome.design_effect
         if outcome.groups is not None:
             bands = even_bands(scores, np.ones(len(scores)), on_scores=True)
             alike = design_effect(bands.assign(Values(scores)), outcome)

@@ -10,7 +10,7 @@ from scoredesk.gui.computed import Computed
 from scoredesk.gui.session import Session
 from scoredesk.jobs.monitor import LaterFiles, monitor_files, read_files
 from scoredesk.project.freshness import fit_inputs_of
-from scoredesk.project.monitoring import Monitoring
+from scoredesk.project.monitoring import InEngine, Monitoring, source_of
 from scoredesk.project.read_options import AmbiguousFile, ReadOptions
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress
@@ -19,7 +19,8 @@ from scoredesk.runtime.parallel import Progress
 class Work:
     """A change of the limits, periods, cut-off or grades does not read the files again.
 
-    `doubt` is a question that the files raise, whose answer goes into `options`.
+    `doubt` is a question that the files raise, whose answer goes into `options`, or a
+    database's wish for the analyst's leave or password.
     """
 
     def __init__(self, session: Session, changed: Callable[[], object]) -> None:
@@ -37,7 +38,7 @@ class Work:
         """What to keep showing while the same files are measured again."""
         return self._found.last
 
-    def latest_with_outcomes(self) -> Path | None:
+    def latest_with_outcomes(self) -> Path | InEngine | None:
         """Mature ones, if any file has such."""
         found = self._found.value
         if found is None or found.last_judged is None:
@@ -61,7 +62,16 @@ class Work:
                 raise
 
         model = project.model_name, project.model, project.scaling, fit_inputs_of(project)
-        inputs = settings.files, settings.date, options, model, project.is_sealed(Sample.TEST)
+        # An engine counts by month, and on either side of the first date.
+        start = any(isinstance(one, InEngine) for one in settings.files) and settings.start
+        inputs = (
+            settings.files,
+            settings.date,
+            start,
+            options,
+            model,
+            project.is_sealed(Sample.TEST),
+        )
         if (inputs, dataset is None) != self._read.inputs:
             doubt = self.doubt = []
             self._found.drop()
@@ -75,5 +85,5 @@ class Work:
         )
 
 
-def _paths(settings: Monitoring) -> list[Path]:
-    return [Path(one) for one in settings.files]
+def _paths(settings: Monitoring) -> list[Path | InEngine]:
+    return list(map(source_of, settings.files))
