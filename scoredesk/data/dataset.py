@@ -328,12 +328,16 @@ class Dataset:
         return totals
 
     def cached_totals(self, project: Project, name: str) -> CumulativeCounts | None:
+        totals = self.last_totals(project, name)
+        return totals if totals and totals.counts_exactly(project.variables[name].edges) else None
+
+    def last_totals(self, project: Project, name: str) -> CumulativeCounts | None:
+        """As `cached_totals`, even if a cut has since been put inside a step of their grid."""
         key = _totals_key(project, name)
         with self._lock:
             if key in self._totals:
                 self._totals.move_to_end(key)
-            totals = self._totals.get(key)
-        return totals if totals and totals.counts_exactly(project.variables[name].edges) else None
+            return self._totals.get(key)
 
 
 def _totals_key(project: Project, name: str) -> Hashable:

@@ -11,6 +11,7 @@ from scoredesk.core.limits import Method
 from scoredesk.core.target import Kind
 from scoredesk.data.assigned_rows import SampleAssignment
 from scoredesk.data.dataset import Dataset, assignment_key
+from scoredesk.engines.engine import EngineError
 from scoredesk.gui.tasks import Tasks
 from scoredesk.io.project_file import ProjectFile
 from scoredesk.jobs.bin import (
@@ -42,7 +43,8 @@ class Session(QObject):
     """Only the GUI thread commits. Pages read `project` and redraw on `changed`.
 
     `assignment` is None until the rows are divided under the present settings; if they cannot
-    be, `setup_problem` says why. `tasks` holds this project's jobs, which end when it closes.
+    be, `setup_problem` says why. It is the census of all the rows, and so does not line up with an
+    engine's sample. `tasks` holds this project's jobs, which end when it closes.
     `saved` is the project as a file has it, or as it came; None if no file has anything of it.
     """
 
@@ -58,6 +60,8 @@ class Session(QObject):
     # The analyst wants to say where the data is, or to change how it is read.
     data_wanted = Signal()
     import_options_wanted = Signal()
+    # The analyst wants an engine's table opened again, since it has changed.
+    recount_wanted = Signal()
 
     def __init__(
         self,
@@ -76,6 +80,7 @@ class Session(QObject):
         self.data_problem = ""
         self.pasted: bytes | None = None
         self.tasks = Tasks(self)
+        self.tasks.query_title = "Counting the rows" if project.data.sampled else ""
         self.assignment: SampleAssignment | None = None
         self.setup_problem = ""
         self.paused = False
@@ -100,8 +105,23 @@ class Session(QObject):
 
     @property
     def can_read_again(self) -> bool:
-        path = self.project.data.path
+        path = self.project.data.path if self.project.data.engine is None else None
         return bool(self.pasted or (path and (self.has_data or Path(path).exists())))
+
+    @property
+    def find_data_text(self) -> str:
+        """For a button that emits `data_wanted`."""
+        return "Connect…" if self.project.data.server else "Find the data…"
+
+    @property
+    def sample(self) -> str:
+        """The rows at hand, as "a sample of … rows". Empty if they are all, or there are none."""
+        return self.dataset.which_rows(self.project) if self.has_data else ""
+
+    @property
+    def why_paused(self) -> str:
+        lost = any(stall.error for stall in self.tasks.stalled.values())
+        return "Binning has stopped" if lost else "Binning was cancelled"
 
     @property
     def unsaved(self) -> bool:
@@ -186,7 +206,15 @@ class Session(QObject):
         job = partial(rebin, *given, method, names, replace_hand_edits)
         key = f"rebin {chosen[0] if len(chosen) == 1 else ''}"
         cancelled = ScoreDeskError(f"Binning with {method.binner!r} was cancelled.")
-        self.tasks.start(key, "Binning", job, done, failed, partial(failed, cancelled))
+        again = partial(self.rebin, label, method, names, replace_hand_edits, failed)
+
+        def stopped(error: ScoreDeskError) -> None:
+            if isinstance(error, EngineError):
+                self.tasks.stall(key, error, again)
+            else:
+                failed(error)
+
+        self.tasks.start(key, "Binning", job, done, stopped, partial(failed, cancelled))
 
     def fit(
         self, failed: Callable[[str], object] | None = None, after_edit: str | None = None
@@ -227,7 +255,10 @@ class Session(QObject):
             self.fit_changed.emit()
 
         def stopped(error: ScoreDeskError) -> None:
-            failed(str(error))
+            if isinstance(error, EngineError):
+                self.tasks.stall("fit", error, self.fit)
+            else:
+                failed(str(error))
             self.fit_changed.emit()
 
         job = partial(fit, before, self.dataset, self.registry)
@@ -238,9 +269,20 @@ class Session(QObject):
         self.commit("open model", open_model(self.project, name))
 
     def resume(self) -> None:
-        """Go on binning after the analyst cancelled it."""
+        """Go on dividing and binning, after the analyst cancelled that or an engine failed."""
         self.paused = False
+        if (
+            self.assignment is None
+            and not self.setup_problem
+            and "divide" not in self.tasks.running
+        ):
+            self._divided_for = None
         self._announce()
+
+    def try_again(self) -> None:
+        """Take up every job that has stalled."""
+        self.tasks.try_again()
+        self.changed.emit()
 
     def _travelled(self, verb: str, step: Step) -> None:
         self._drop_rebinning()
@@ -251,7 +293,10 @@ class Session(QObject):
 
     def _drop_rebinning(self) -> None:
         """A run begun in the state just left would commit on top of this one."""
-        for key in self.rebinning:
+        for key in (
+            *self.rebinning,
+            *(one for one in self.tasks.stalled if one.startswith("rebin")),
+        ):
             self.tasks.drop(key)
 
     def _tell_losses(self, changed: Project) -> None:
@@ -282,9 +327,9 @@ class Session(QObject):
         """Divide the rows if the settings have changed, and then bin whatever is waiting."""
         project, dataset, registry = self.project, self.dataset, self.registry
 
-        def divide(_: Progress) -> tuple[Project, SampleAssignment]:
-            drawn = draw_samples(project, dataset)
-            return drawn, dataset.assignment(drawn)
+        def divide(progress: Progress) -> tuple[Project, SampleAssignment]:
+            drawn = draw_samples(project, dataset, progress)
+            return drawn, dataset.census(drawn, progress)
 
         if assignment_key(project) != self._divided_for:
             self._divided_for = assignment_key(project)
@@ -292,7 +337,11 @@ class Session(QObject):
             self.tasks.drop("pending")
             self.tasks.drop("divide")
             if project.target is not None and self.has_data:
-                self.tasks.start("divide", "", divide, self._divided, self._failed)
+                stop = partial(self._stop, "divide")
+                self.tasks.start("divide", "", divide, self._divided, stop, stop)
+        if ("pending" in self.tasks.running or self.paused) and not project.pending:
+            self.tasks.drop("pending")  # an undo has made it needless
+            self.paused &= self.assignment is None or bool(self.setup_problem)
         if self.assignment is None or self.paused or "pending" in self.tasks.running:
             return
 
@@ -302,8 +351,8 @@ class Session(QObject):
                 "Binning",
                 partial(bin_waiting, project, dataset, registry),
                 partial(self._binned, project),
-                self._failed,
-                on_cancel=self._pause,
+                partial(self._stop, "pending"),
+                on_cancel=partial(self._stop, "pending"),
             )
 
     def _divided(self, found: tuple[Project, SampleAssignment]) -> None:
@@ -324,10 +373,11 @@ class Session(QObject):
             self.undo_stack.amend(with_losses_logged(self.project, adopted))
         self._announce()
 
-    def _failed(self, error: ScoreDeskError) -> None:
-        self.setup_problem = str(error)
-        self._pause()
-
-    def _pause(self) -> None:
+    def _stop(self, key: str, error: ScoreDeskError | None = None) -> None:
+        """Neither cancelling nor an engine's failure is a fault of the set-up."""
+        if error is None or isinstance(error, EngineError):
+            self.tasks.stall(key, error, self.resume)
+        else:
+            self.setup_problem = str(error)
         self.paused = True
         self.changed.emit()

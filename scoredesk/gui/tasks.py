@@ -53,6 +53,7 @@ class Task:
     done: int = 0
     total: int = 0
     cancelled: bool = False
+    query_title: str = ""
     _awaited: tuple[str, float] = ("", 0.0)
 
     def progress(self, done: int, total: int) -> None:
@@ -60,6 +61,8 @@ class Task:
             raise Cancelled
         give_way()
         self.done, self.total = done, total
+        if not total:  # as an engine reports each query that it sends
+            self.title = self.title or self.query_title
 
     def wait_for(self, plugin: str) -> None:
         if self.cancelled:
@@ -77,16 +80,30 @@ class Task:
         return bool(self.title or self.awaited)
 
 
+@dataclass(frozen=True)
+class Stall:
+    """A job that an engine's `error` has stopped, or else the analyst. `again` takes it up."""
+
+    error: ScoreDeskError | None
+    again: Callable[[], object]
+
+
 class Tasks(QObject):
-    """`changed` follows every start and end; `failed` carries errors that no caller handles."""
+    """`changed` follows every start and end; `failed` carries errors that no caller handles.
+
+    `raised` carries every error. A job without a title takes `query_title` if it sends a query.
+    """
 
     changed = Signal()
     failed = Signal(str)
+    raised = Signal(object)
     _ended = Signal(object, object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.running: dict[str, Task] = {}
+        self.stalled: dict[str, Stall] = {}
+        self.query_title = ""
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def start(
@@ -104,8 +121,14 @@ class Tasks(QObject):
         status bar shows the job and lets the user cancel it, which calls `on_cancel`.
         """
         self.drop(key)
-        task = self.running[key] = Task(key, title, on_cancel)
-        report = failed or (lambda error: self.failed.emit(str(error)))
+        task = self.running[key] = Task(key, title, on_cancel, query_title=self.query_title)
+
+        def report(error: ScoreDeskError) -> None:
+            self.raised.emit(error)
+            if failed is None:
+                self.failed.emit(str(error))
+            else:
+                failed(error)
 
         def work() -> None:
             ending: Callable[[], Any]
@@ -129,6 +152,19 @@ class Tasks(QObject):
         if key in self.running:
             self.running.pop(key).cancelled = True
             self.changed.emit()
+        if self.stalled.pop(key, None):
+            self.changed.emit()
+
+    def stall(self, key: str, error: ScoreDeskError | None, again: Callable[[], object]) -> None:
+        """Keep a job for `try_again`, until its key is started or dropped."""
+        self.stalled[key] = Stall(error, again)
+        self.changed.emit()
+
+    def try_again(self) -> None:
+        for key in list(self.stalled):
+            if stall := self.stalled.pop(key, None):  # an earlier one may have overtaken it
+                stall.again()
+        self.changed.emit()
 
     def cancel_visible(self) -> None:
         for task in [task for task in self.running.values() if task.visible]:

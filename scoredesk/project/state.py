@@ -92,6 +92,18 @@ class DataSource:
             return PurePath(self.path).name
         return "" if self.engine is None else ".".join(self.engine.table)
 
+    @property
+    def stem(self) -> str:
+        """The `name` as the start of a file's, though a table's may hold any character."""
+        if self.path is not None:
+            return PurePath(self.path).stem
+        return "".join(one if one.isalnum() else "_" for one in self.name)
+
+    @property
+    def server(self) -> str:
+        """The address of the database that holds the rows, if one does."""
+        return "" if self.engine is None or self.engine.embedded else self.engine.address
+
     def input_rule(self, name: str, bins: Bins) -> InputRule:
         return input_rule(self.schema.get(name), bins)
 

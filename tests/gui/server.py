@@ -7,13 +7,13 @@ import pytest
 
 from scoredesk.engines import addresses
 from scoredesk.engines.drivers.duckdb_files import _STORED
-from scoredesk.engines.engine import Engine, EngineError, Stored, Work
-from scoredesk.jobs import engine_tables
+from scoredesk.engines.engine import EngineError, Server, Stored, TableExists, Work
+from scoredesk.jobs import engine_tables, score_table
 
 ADDRESS = "postgresql://analyst@warehouse.invalid/risk"
 
 
-class Server(Engine):
+class Warehouse(Server):
     """`asked` has each query's thread. While `held`, a query waits until it is cancelled."""
 
     dialect = "duckdb"
@@ -29,11 +29,11 @@ class Server(Engine):
         self.database.execute(f'CREATE OR REPLACE TABLE "{name}" AS SELECT * FROM given')
         self.database.unregister("given")
 
-    def connect(self, address):
+    def connect(self, address, table=()):
         if not addresses.is_agreed(address):
-            raise addresses.NotAgreed(address)
+            raise addresses.NotAgreed(address, table)
         self.connections += 1
-        if self.password and addresses._agreed[address] != self.password:
+        if self.password and self.password not in str(addresses._agreed[address]):
             raise addresses.NeedsPassword(address, "The server asks for a password.")
         return self
 
@@ -58,16 +58,36 @@ class Server(Engine):
             self.waiting -= 1
             if self.down or cancelled.is_set():
                 raise EngineError("The connection to the server was lost.")
-            return cursor.sql(sql).to_arrow_table()
+            return cursor.sql(_one_with(sql)).to_arrow_table()
 
         return Work(run, cancelled.set)
+
+    def streaming(self, sql):
+        work = self.reading(sql)
+        return Work(lambda: (work.run() for _ in range(1)), work.cancel)
+
+    def creating(self, table, sql, replace, spared):
+        def run():
+            made = f"CREATE {'OR REPLACE ' if replace else ''}TABLE {self.source(table)} AS "
+            try:
+                return self.database.cursor().execute(made + _one_with(sql)).fetchone()[0]
+            except duckdb.CatalogException as error:
+                raise TableExists(f"There is a table {'.'.join(table)} already.") from error
+
+        return Work(run, lambda: None)
+
+
+def _one_with(sql):
+    """DuckDB's export opens with a WITH of its own, which those of the real servers do not."""
+    return sql.replace("\nWITH stage1", "\n, stage1")
 
 
 @pytest.fixture
 def server(monkeypatch):
-    one = Server()
+    one = Warehouse()
     monkeypatch.setattr(addresses, "_agreed", {})
-    monkeypatch.setattr(engine_tables, "server_at", one.connect)
+    for jobs in (engine_tables, score_table):
+        monkeypatch.setattr(jobs, "server_at", one.connect)
     yield one
     one.held = False
     assert threading.main_thread() not in one.asked, "a query ran on the window's thread"

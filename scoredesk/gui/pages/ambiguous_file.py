@@ -15,5 +15,6 @@ def options_to_retry(
     labels = {error.caption(label): label for label in error.choices}
     if answer := ask(parent, error.question, list(labels)):
         option, value = error.setting(labels[answer])
-        return replace(ScoringOptions.of(options), **{option: value})
+        given = options if hasattr(options, option) else ScoringOptions.of(options)
+        return replace(given, **{option: value})
     return None

@@ -12,11 +12,12 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.gui.shell.autosave import Autosave, abandoned
 from scoredesk.gui.shell.frame import Frame
-from scoredesk.gui.shell.open_flow import OpenFlow
+from scoredesk.gui.shell.open_flow import IN_PLACE, IN_PLACE_SUFFIXES, OpenFlow
 from scoredesk.gui.widgets.actions import Command
 from scoredesk.gui.widgets.file_dialogs import (
     PROJECT_FILTER,
     choose_file,
+    choose_folder,
     data_file_filter,
     last_folder,
     remember,
@@ -69,6 +70,12 @@ class Files:
                 tip="Open a folder of Parquet files, as Spark writes them, as one table",
             ),
             Command(
+                "open-database",
+                "Open a Data&base Table…",
+                self.ask_to_open_table,
+                tip="Work on a table in PostgreSQL or Spark, whose rows stay there",
+            ),
+            Command(
                 "paste",
                 "&Paste a Table",
                 self.paste,
@@ -77,6 +84,17 @@ class Files:
             ),
             Command("sample", "Open the Sa&mple", self.open_sample),
             Command("recover", "Reco&ver Unsaved Work…", self.ask_to_recover),
+        ]
+
+    def in_place_commands(self) -> list[Command]:
+        """The File menu's submenu for data that is too large to load."""
+        return [
+            Command(
+                "file-in-place", "A Parquet or CSV &File…", self.ask_for_large_file, (), IN_PLACE
+            ),
+            Command(
+                "folder-in-place", "A F&older of Them…", self.ask_for_large_folder, (), IN_PLACE
+            ),
         ]
 
     def project_commands(self) -> list[Command]:
@@ -100,6 +118,13 @@ class Files:
                 starts_group=True,
             ),
             Command(
+                "connect",
+                "Co&nnect to the Database",
+                self.opener.reconnect,
+                tip="Open the project's table again, and see whether it has changed",
+                enabled=lambda: self._window.session and self._window.session.project.data.server,
+            ),
+            Command(
                 "import-options",
                 "Import Op&tions…",
                 self.opener.change_options,
@@ -116,9 +141,24 @@ class Files:
             self.open(path)
 
     def ask_to_open_folder(self) -> None:
-        title = "Open a folder of Parquet parts"
-        if name := QFileDialog.getExistingDirectory(self._window, title, last_folder()):
-            self.open(Path(name))
+        if path := choose_folder(self._window, "Open a folder of Parquet parts"):
+            self.open(path)
+
+    def ask_to_open_table(self) -> None:
+        from scoredesk.gui.pages.database_dialog import DatabaseDialog
+
+        DatabaseDialog(
+            self._window, "Open a Database Table", self.opener.in_engine, sampled=True
+        ).open()
+
+    def ask_for_large_file(self) -> None:
+        patterns = " ".join(f"*{suffix}" for suffix in (*IN_PLACE_SUFFIXES, ".gz"))
+        if path := choose_file(self._window, "Open in place", f"Parquet and CSV ({patterns})"):
+            self.opener.in_place(path)
+
+    def ask_for_large_folder(self) -> None:
+        if path := choose_folder(self._window, "Open a folder in place"):
+            self.opener.in_place(path)
 
     def ask_to_import(self) -> None:
         path = choose_file(self._window, "Import", data_file_filter())
@@ -181,7 +221,7 @@ class Files:
     def save_as(self, then: Callable[[], object] | None = None) -> None:
         session = self._window.session
         assert session is not None
-        stem = Path(session.project.data.path or "Untitled").stem
+        stem = session.project.data.stem or "Untitled"
         dialog = QFileDialog(self._window, "Save the project", last_folder(), PROJECT_FILTER)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(PROJECT_SUFFIX)

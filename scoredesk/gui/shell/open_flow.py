@@ -14,9 +14,15 @@ from typing import TYPE_CHECKING, TypeVar
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.gui.shell.autosave import Autosave, Claim, abandoned
 from scoredesk.gui.shell.frame import Frame
-from scoredesk.gui.widgets.file_dialogs import choose_file, data_file_filter, remember
+from scoredesk.gui.widgets.file_dialogs import (
+    choose_file,
+    choose_folder,
+    data_file_filter,
+    remember,
+)
 from scoredesk.gui.widgets.questions import ask
-from scoredesk.project.read_options import Misread, ReadOptions
+from scoredesk.project.engine_table import DUCKDB, EngineTable
+from scoredesk.project.read_options import AmbiguousFile, Misread, ReadOptions
 from scoredesk.runtime.parallel import Progress
 
 if TYPE_CHECKING:
@@ -28,12 +34,19 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
+IN_PLACE_SUFFIXES = (".parquet", ".csv", ".tsv", ".txt")
+IN_PLACE = (
+    "ScoreDesk can leave the rows where they lie and count all of them there, with only a sample "
+    "in memory."
+)
+
 
 class _Answer(StrEnum):
     RECOVER = "Recover"
     DISCARD = "Discard"
     RECOUNT = "Recount"
     KEEP = "Keep the saved counts"
+    IN_PLACE = "Open it in place"
 
 
 class OpenFlow:
@@ -69,10 +82,43 @@ class OpenFlow:
         def failed(error: ScoreDeskError) -> None:
             if isinstance(error, Misread):
                 self._preview(origin, options, start, error)
+            elif isinstance(origin, Path) and origin.is_dir() and any(origin.glob("*.[ct]sv*")):
+                self.in_place(origin)  # only an engine reads a folder of text
+            elif isinstance(origin, Path) and _is_for_an_engine(origin, error):
+                if ask(self._window, f"{error}\n\n{IN_PLACE}", [_Answer.IN_PLACE]):
+                    self.in_place(origin, options)
             else:
                 self._window.banner.show_error(error)
 
         self._run(f"Reading {_name(origin)}", job, done, failed)
+
+    def in_place(self, path: Path, options: ReadOptions | None = None) -> None:
+        """Start a project on files whose rows stay where they lie."""
+        self.in_engine(EngineTable(DUCKDB), path.resolve(), options)
+
+    def in_engine(
+        self, place: EngineTable, path: Path | None = None, options: ReadOptions | None = None
+    ) -> None:
+        given = options or ReadOptions()
+
+        def job(progress: Progress) -> "Opened":
+            from scoredesk.gui.shell import open_tasks
+
+            return open_tasks.start_in_engine(place, path, given, progress)
+
+        def done(opened: "Opened") -> None:
+            self._when_safe_to_leave(partial(self._show, opened, opened.project, None))
+
+        def failed(error: ScoreDeskError) -> None:
+            from scoredesk.gui.pages.ambiguous_file import options_to_retry
+
+            if not isinstance(error, AmbiguousFile):
+                self._window.banner.show_error(error)
+            elif answer := options_to_retry(self._window, error, given):
+                self.in_engine(place, path, answer)
+
+        self._window.banner.hide()
+        self._run(f"Opening {path.name if path else '.'.join(place.table)}", job, done, failed)
 
     def project(self, path: Path) -> None:
         if self.offer_recovery(path):
@@ -100,7 +146,7 @@ class OpenFlow:
                 return
             remember(file.path)
             self._show(opened, saved, file)
-            self._ask_for_moved_data()
+            self._ask_for_rows(opened)
 
         self._run(f"Reading {path.name}", job, done)
 
@@ -141,9 +187,29 @@ class OpenFlow:
         return False
 
     def find_data(self) -> None:
-        path = choose_file(self._window, "Find the data", data_file_filter())
-        if path is not None and self._window.session is not None:
-            self._use_data(self._window.session, path)
+        """Point the project at another file, folder or table."""
+        session, title = self._window.session, "Find the data"
+        assert session is not None
+        data = session.project.data
+        if data.server:
+            from scoredesk.gui.pages.database_dialog import DatabaseDialog
+
+            use = partial(self._use_data, session, None)
+            DatabaseDialog(self._window, title, use, near=data.engine).open()
+        elif path := (
+            choose_folder(self._window, title)
+            if data.engine and not Path(data.name).suffix
+            else choose_file(self._window, title, data_file_filter())
+        ):
+            self._use_data(session, path)
+
+    def reconnect(self) -> None:
+        """Open the project's table again, which offers a recount if it has changed."""
+        from scoredesk.jobs.open import data_path
+
+        session = self._window.session
+        assert session is not None
+        self._use_data(session, data_path(session.project))
 
     def change_options(self) -> None:
         """Show how the open project's data was read, and read it again if that is changed."""
@@ -218,20 +284,34 @@ class OpenFlow:
                 failed,
             )
 
-    def _use_data(self, session: "Session", path: Path) -> None:
+    def _use_data(
+        self, session: "Session", path: Path | None, place: EngineTable | None = None
+    ) -> None:
+        """The rows at a path, or else on a server: the project's own, or those at `place`."""
         from scoredesk.gui.shell import open_tasks
+        from scoredesk.gui.shell.connecting import answered, wants_an_answer
 
-        project = session.project
+        project = moved = session.project
+        if place is not None and (old := project.data.engine) is not None:
+            there = replace(old, address=place.address, table=place.table)
+            moved = replace(project, data=replace(project.data, engine=there))
 
         def done(opened: "Opened") -> None:
             if session.project is not project:  # edited meanwhile
-                self._use_data(session, path)
+                self._use_data(session, path, place)
+            elif wants_an_answer(opened.cause):
+                if answered(self._window, opened.cause):
+                    self._use_data(session, path, place)
+            elif opened.problem and project.data.server and not session.has_data:
+                session.data_problem = opened.problem
+                session.changed.emit()
             elif opened.problem:
                 self._window.banner.show_error(opened.problem)
             elif (chosen := self._recounted_or_not(opened)) and not chosen.problem:
                 self._go_on(session, chosen)
 
-        self._run(f"Reading {path.name}", partial(open_tasks.open_data, project, path), done)
+        name = path.name if path else moved.data.name
+        self._run(f"Reading {name}", partial(open_tasks.open_data, moved, path), done)
 
     def _recover(self, claim: Claim, file: "ProjectFile | None") -> None:
         from scoredesk.gui.shell import open_tasks
@@ -239,7 +319,7 @@ class OpenFlow:
         def show(opened: "Opened") -> None:
             self._show(opened, None, file, claim=claim)
             self._window.say("Recovered. Save to keep this work.")
-            self._ask_for_moved_data()
+            self._ask_for_rows(opened)
 
         def done(opened: "Opened") -> None:
             if (chosen := self._recounted_or_not(opened)) is not None:
@@ -257,7 +337,7 @@ class OpenFlow:
         if opened.recounted is None:
             return opened
         before, after = opened.project.data, opened.recounted.data
-        problem = f"{after.path} is not the data that this project was saved with"
+        problem = f"{after.path or after.name} is not the data that this project was saved with"
         how = f"it has {after.rows:,} rows, and that had {before.rows:,}"
         question = (
             f"{problem}: {'some values differ' if after.rows == before.rows else how}.\n\n"
@@ -275,9 +355,15 @@ class OpenFlow:
             return Opened(opened.project, problem=f"{problem}.")
         return replace(opened, project=opened.recounted) if answer else None
 
-    def _ask_for_moved_data(self) -> None:
+    def _ask_for_rows(self, opened: "Opened") -> None:
+        from scoredesk.gui.shell.connecting import answered
+
         session = self._window.session
         assert session is not None
+        if session.project.data.server:
+            if answered(self._window, opened.cause):
+                self.reconnect()
+            return
         path = session.project.data.path
         had_data = session.project.data.rows > 0
         if had_data and not session.has_data and (path is None or not Path(path).exists()):
@@ -298,14 +384,15 @@ class OpenFlow:
         pasted: bytes | None = None,
         claim: Claim | None = None,
     ) -> None:
-        session = opened.session()
+        session, on_server = opened.session(), opened.project.data.server
         session.pasted = pasted
         session.mark_saved(saved, file)
-        session.data_wanted.connect(self.find_data)
+        session.data_wanted.connect(self.reconnect if on_server else self.find_data)
+        session.recount_wanted.connect(self.reconnect)
         session.import_options_wanted.connect(self.change_options)
         self._window.show_session(session)
         self._autosave.follow(session, claim)
-        if opened.problem and opened.project.data.rows:
+        if opened.problem and opened.project.data.rows and not on_server:
             self._window.banner.show_warning(
                 f"{opened.problem} The bins and the card are as saved. To use the rows, choose "
                 "Find the Data in the File menu."
@@ -319,6 +406,13 @@ class OpenFlow:
         failed: Callable[[ScoreDeskError], object] | None = None,
     ) -> None:
         self._window.tasks.start("open", title, job, done, failed)
+
+
+def _is_for_an_engine(path: Path, error: ScoreDeskError) -> bool:
+    from scoredesk.io.tables.limits import TooLarge
+
+    countable = path.is_dir() or {*map(str.lower, path.suffixes)} & {*IN_PLACE_SUFFIXES}
+    return isinstance(error, TooLarge) and bool(countable)
 
 
 def _name(origin: Path | bytes) -> str:

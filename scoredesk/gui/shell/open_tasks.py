@@ -16,6 +16,7 @@ from scoredesk.jobs.bin import prepare_ranking
 from scoredesk.jobs.create import start_on_table
 from scoredesk.jobs.open import Found, data_path, dataset_of, find_data, in_percent, read_again
 from scoredesk.plugin_host.registry import Registry, installed
+from scoredesk.project.engine_table import EngineTable
 from scoredesk.project.read_options import AmbiguousFile, ReadOptions
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress
@@ -61,6 +62,15 @@ def read_data(origin: Path | bytes, options: ReadOptions, progress: Progress) ->
 def start_project(table: DataTable, path: Path | None, progress: Progress) -> Opened:
     project = start_on_table(table, path, progress)
     return Opened(project, dataset_of(table.frame), table.notices, table.descriptions)
+
+
+def start_in_engine(
+    place: EngineTable, path: Path | None, options: ReadOptions, progress: Progress
+) -> Opened:
+    from scoredesk.jobs.engine_tables import open_rows, start_on_rows
+
+    rows = open_rows(place, path, options, progress)
+    return Opened(start_on_rows(rows, progress), rows.dataset, rows.notices)
 
 
 def open_data(project: Project, path: Path | None, progress: Progress) -> Opened:

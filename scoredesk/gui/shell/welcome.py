@@ -20,6 +20,7 @@ class Welcome(QWidget):
         self.open_button = button("Open data or a project…", files.ask_to_open, "primary")
         self.sample_button = button("Try the German credit sample", files.open_sample)
         self.guide_button = button("Read the guide", show_guide, "link")
+        self.database_button = button("Open a database table…", files.ask_to_open_table, "link")
         self._recent = column(spacing=0)
         content = column(
             label("ScoreDesk", "hero"),
@@ -27,6 +28,7 @@ class Welcome(QWidget):
             12,
             row(self.open_button, self.sample_button, 8, self.guide_button, STRETCH),
             label("Or drop a CSV, Excel, Parquet, SAS, SPSS or Stata file here.", "muted"),
+            row(self.database_button, STRETCH),
             12,
             self._recent,
             12,

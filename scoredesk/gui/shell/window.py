@@ -75,6 +75,7 @@ class MainWindow(Frame):
     def _command_table(self) -> list[Command]:
         return [
             *self.files.opening_commands(),
+            *self.files.in_place_commands(),
             *self.files.project_commands(),
             Command("quit", "&Quit", self.close, ("Ctrl+Q",)),
             Command(
@@ -101,6 +102,7 @@ class MainWindow(Frame):
     def _build_menus(self) -> None:
         bar, fill = self.menuBar(), self.commands.fill
         file_menu = fill(bar.addMenu("&File"), _ids(self.files.opening_commands()))
+        fill(file_menu.addMenu("Open &Large Data in Place"), _ids(self.files.in_place_commands()))
         recent = file_menu.addMenu("Open &Recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
         fill(file_menu, [*_ids(self.files.project_commands()), "quit"])
@@ -127,6 +129,7 @@ class MainWindow(Frame):
     def _refresh(self) -> None:
         session = self.session
         self.commands.refresh()
+        self.commands["connect"].setVisible(bool(session and session.project.data.server))
         self._go_menu.setEnabled(session is not None)
         undo, redo = (
             (session.undo_stack.to_undo, session.undo_stack.to_redo) if session else (None, None)
@@ -136,7 +139,7 @@ class MainWindow(Frame):
         if session is None:
             self.setWindowTitle("ScoreDesk[*]")
         else:
-            name = (session.path or Path(session.project.data.path or "Untitled")).name
+            name = session.path.name if session.path else session.project.data.name or "Untitled"
             self.setWindowTitle(f"{name}[*] – ScoreDesk")
         self.setWindowModified(session is not None and session.unsaved)
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 from scoredesk.gui.pages.model_choice import ModelChoice
 from scoredesk.gui.pages.page import Page, PageId
 from scoredesk.gui.session import Session
+from scoredesk.gui.shell.engine_bar import EngineBar
 from scoredesk.gui.shell.layouts import keep_dividers
 from scoredesk.gui.shell.page_list import PAGES
 from scoredesk.gui.widgets.actions import Actions
@@ -41,9 +42,10 @@ class Workspace(QWidget):
         tip = "The model whose bins and settings the Bins, Model and Evaluate pages show."
         self.models = ModelChoice("Open model", session.open_model, tip)
         self.models.setMaximumWidth(360)
+        self.engine_bar = EngineBar(session)
         bar = row(self.tabs, STRETCH, self.models, 16, *buttons, spacing=2)
         bar.setContentsMargins(4, 0, 12, 0)
-        self.setLayout(column(frame("bar", bar), self._stack, spacing=0))
+        self.setLayout(column(frame("bar", bar), self.engine_bar, self._stack, spacing=0))
         self.tabs.currentChanged.connect(lambda index: self.show_page(list(PAGES)[index]))
         session.changed.connect(self._show_models)
         self._show_models()

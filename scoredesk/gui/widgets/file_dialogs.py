@@ -40,6 +40,11 @@ def choose_file(parent: QWidget, title: str, filters: str) -> Path | None:
     return Path(name)
 
 
+def choose_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, last_folder())
+    return Path(name) if name else None
+
+
 def choose_files(parent: QWidget, title: str, filters: str) -> list[Path]:
     every = f"{filters};;All files (*)"
     paths = list(map(Path, QFileDialog.getOpenFileNames(parent, title, last_folder(), every)[0]))

@@ -10,9 +10,17 @@ Answer = TypeVar("Answer", bound=str)
 
 
 def ask(
-    parent: QWidget, question: str, answers: Sequence[Answer], neither: str = ""
+    parent: QWidget,
+    question: str,
+    answers: Sequence[Answer],
+    neither: str = "",
+    *,
+    cautious: bool = False,
 ) -> Answer | None:
-    """The chosen answer, or None for Cancel, which `neither` renames. The first is the default."""
+    """The chosen answer, or None for Cancel, which `neither` renames.
+
+    The first is the default, or Cancel where the question is `cautious`.
+    """
     box = QMessageBox(QMessageBox.Icon.Question, "ScoreDesk", question, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     role = QMessageBox.ButtonRole.AcceptRole
@@ -20,7 +28,7 @@ def ask(
     cancel = box.addButton(QMessageBox.StandardButton.Cancel)
     if neither:
         cancel.setText(neither)
-    box.setDefaultButton(buttons[0])
+    box.setDefaultButton(cancel if cautious else buttons[0])
     box.exec()
     chosen = [
         a for a, button in zip(answers, buttons, strict=True) if button is box.clickedButton()

@@ -189,8 +189,9 @@ class BinTable(TableView):
 
     def _count_validation(self) -> None:
         study = self._editor.study
-        if study is not None and study.assignment.sizes[Sample.VALIDATION]:
-            self._held.want(inputs_of(study)[0], lambda _: validation_totals(study))
+        assignment = self._editor.session.assignment
+        if study is not None and assignment is not None and assignment.sizes[Sample.VALIDATION]:
+            self._held.want(inputs_of(study)[0], lambda watch: validation_totals(study, watch))
         else:
             self._held.drop()
 

@@ -94,9 +94,10 @@ class Comparison(QWidget):
             known = [t[binner].held_out for t in self._trials.values() if binner in t]
             if len(known) == len(self._trials) and None not in known:
                 means.append(f"{binner} {fmean(value or 0 for value in known):z.4f}")
+        sample = self._session.sample and f", on {self._session.sample}"
         self.state.setText(
-            f"Mean held-out {strength}: {', '.join(means) or 'none'}. Each variable's best is in "
-            "bold. Double-click a figure to take those bins."
+            f"Mean held-out {strength}{sample}: {', '.join(means) or 'none'}. "
+            "Each variable's best is in bold. Double-click a figure to take those bins."
         )
 
     def _field(self, binner: str) -> Field:

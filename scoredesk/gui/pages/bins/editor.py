@@ -13,6 +13,8 @@ from scoredesk.core.bins import Bins
 from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.typed_cuts import read_cuts
+from scoredesk.data.dataset import assignment_key
+from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.bins import cut_edits
 from scoredesk.gui.plots.picture import offered_charts
 from scoredesk.gui.plots.scale import Scale, Spacing, has_few_values, make_scale
@@ -20,6 +22,7 @@ from scoredesk.gui.session import Session
 from scoredesk.jobs.edit_bins import set_bins
 from scoredesk.project.ordering import cut_name, cuts_of
 from scoredesk.project.settings import set_pins
+from scoredesk.runtime.parallel import Progress
 from scoredesk.sdk import BinChart, BinView
 
 
@@ -27,6 +30,9 @@ class Editor(QObject):
     """`binning` is what to show: the `committed` one, or a drag's preview. `totals` follows
     from the background, and until then nothing can be edited. `cut` is the selected cut's index.
     Numbers and ordered categories lie along an `axis`; unordered ones have none.
+
+    While a cut inside a step of an engine's grid is counted, the earlier `totals` stay, so editing
+    goes on, and there is no `study`.
     """
 
     # Anything at all, down to each step of a drag.
@@ -51,6 +57,7 @@ class Editor(QObject):
         self.cut: int | None = None
         self.drop_target: int | None = None
         self.study: Study | None = None
+        self._counting = Computed[None](session.tasks, "totals", self._counted)
 
     @property
     def bins(self) -> Bins | None:
@@ -85,7 +92,8 @@ class Editor(QObject):
     def pins(self) -> tuple[float, ...]:
         """The pins that make a cut. One at a level that has left the order's bins, as a special
         code does, holds the cut before the next level."""
-        pins, order, bins = self.study.pins if self.study else (), self.order, self.bins
+        variable = self.session.project.variables.get(self.name or "")
+        pins, order, bins = variable.pins if variable and self.totals else (), self.order, self.bins
         if not pins or order is None or bins is None:
             return pins
         return cut_edits.pins_between_levels(bins, order, pins)
@@ -116,13 +124,16 @@ class Editor(QObject):
         session, name = self.session, self.name
         project, dataset = session.project, session.dataset
         shown = session.assignment or not session.has_data
-        binning = project.variables[name].current if name and shown else None
-        totals = dataset.cached_totals(project, name) if name and binning else None
-        self.study = Study(project, dataset, session.registry, name) if name and totals else None
-        if name and binning and totals is None and session.has_data:
-            session.tasks.start(
-                "totals", "", lambda _: dataset.totals(project, name), lambda _: self.refresh()
-            )
+        binning, totals, self.study = None, None, None
+        if name and shown and (variable := project.variables[name]).binning:
+            binning, totals = variable.current, dataset.last_totals(project, name)
+            if binning is None and variable.binning.rough and totals:
+                binning = variable.binning
+            elif binning is None:
+                totals = None
+            elif dataset.cached_totals(project, name):
+                self.study = Study(project, dataset, session.registry, name)
+        self._count()
         follows_cuts = self.spacing is Spacing.BIN or (totals and has_few_values(totals))
         rescale = totals is not self.totals or (follows_cuts and binning is not self.committed)
         self.totals = totals
@@ -135,6 +146,24 @@ class Editor(QObject):
         if rescale:
             self._rescale()
         self.announce()
+
+    def _count(self) -> None:
+        """Seek the totals, if the variable has its bins and lacks only those."""
+        project, dataset, name = self.session.project, self.session.dataset, self.name
+        if self.study or not (name and self.session.assignment and project.variables[name].current):
+            self._counting.drop()
+            return
+
+        def job(progress: Progress) -> None:
+            dataset.totals(project, name, progress)
+
+        self._counting.want((name, project.variables[name], assignment_key(project)), job)
+
+    def _counted(self) -> None:
+        self._counting.tell_problem()
+        if not self._counting.problem:
+            self._counting.drop()
+            self.refresh()
 
     def announce(self) -> None:
         self.settling.emit()

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from enum import StrEnum
+from functools import partial
 
 import numpy as np
 
@@ -94,7 +95,7 @@ class Evidence:
         else:
             self.clustering.drop()
         if Layer.VALIDATION in self.layers and self.has_validation:
-            self.validation.want(inputs[0], lambda _: validation_totals(study))
+            self.validation.want(inputs[0], partial(validation_totals, study))
         else:
             self.validation.drop()
         if Layer.BOOTSTRAP in self.layers:

@@ -75,6 +75,8 @@ class Header(QWidget):
             f"The {STRENGTH_NAMES[editor.binning.tally.kind]} that the same search reaches, one "
             "time in twenty, when this variable is shuffled. Anything less may be chance."
         )
+        if sample := editor.session.sample:
+            explanation += f" It is scaled from {sample}."
         metrics = [first, Metric("noise", "Noise", noise, help=explanation), *others]
         if [metric.key for metric in metrics] != list(self.figures):
             self._make_figures(metrics)
@@ -120,6 +122,10 @@ class Facts(ElidedLabel):
         binner = editor.session.registry.binners.get(binning.method.binner)
         origin = binning.proof or (binner.name if binner else binning.method.binner)
         facts = ["Edited by hand" if binning.hand_edited else origin[0].upper() + origin[1:]]
+        if binning.rough:
+            facts.append("approximate until the new cut is counted")
+        elif editor.totals and editor.totals.grid and "grid" not in facts[0]:
+            facts.append(f"counted on a grid of {len(editor.totals.values):,} steps")
         if known := binning.tally.known:
             facts.append(f"with rejects; known IV {known.strength:.4f}")
         if editor.pins:
@@ -137,9 +143,9 @@ class StoredChart(QWidget):
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
-        self._editor = editor
+        self._editor, session = editor, editor.session
         why = label("Without the data, the bins can be seen but not edited.", "muted")
-        self.find_data = button("Find the data…", editor.session.data_wanted.emit, "link")
+        self.find_data = button(session.find_data_text, session.data_wanted.emit, "link")
         self.setLayout(column(STRETCH, row(why, self.find_data, STRETCH)))
         editor.settled.connect(self.update)
 

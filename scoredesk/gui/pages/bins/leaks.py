@@ -47,7 +47,7 @@ class Leaks(QObject):
     def _ended(self) -> None:
         found = self._leaks.value
         if found is None:
-            self._session.tasks.failed.emit(self._leaks.problem)
+            self._leaks.tell_problem()
         else:
             self._adopt(found)
         self.follow()

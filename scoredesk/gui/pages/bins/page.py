@@ -187,7 +187,8 @@ class BinsPage(Page):
         session, say = self.session, self.placeholder.say
         to_data = "Go to Data", partial(session.page_wanted.emit, PageId.DATA)
         if not session.has_data:
-            say("The data is missing", session.data_problem, "Find it…", session.data_wanted.emit)
+            find = session.find_data_text, session.data_wanted.emit
+            say("The data is missing", session.data_problem, *find)
         elif session.project.target is None:
             say("No target yet", "Choose what to predict, and every variable is binned.", *to_data)
         elif session.setup_problem:
@@ -197,6 +198,6 @@ class BinsPage(Page):
         elif failure := session.project.variables[name].failure:
             say("This variable could not be binned", failure, "Try again", self.rebin_selected)
         elif session.paused:
-            say("Binning was cancelled", "Some variables have no bins.", "Go on", session.resume)
+            say(session.why_paused, "Some variables have no bins.", "Go on", session.resume)
         else:
             say("Binning…", "The very first run also compiles the binner, which takes a moment.")

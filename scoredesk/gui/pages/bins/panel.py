@@ -73,6 +73,8 @@ class Panel(QWidget):
             box.clicked.connect(commands[layer].trigger)
         for command, control in (*self.buttons.items(), *self.layers.items()):
             control.setToolTip(plain_tip(commands[command].toolTip()))
+        sample = editor.session.sample
+        self.sample = label(f"Resampling and the effect on the model use {sample}.", "muted", True)
         rounding = row(self.buttons["round"], self.step)
         rounding.setStretch(0, 1)
         rounding.setStretch(1, 1)
@@ -87,6 +89,7 @@ class Panel(QWidget):
             self.lost,
             label("Will it hold?", "heading"),
             column(*self.layers.values(), spacing=4),
+            self.sample,
             self.effect,
             self.notices,
             STRETCH,
@@ -214,6 +217,8 @@ class Panel(QWidget):
         ]
         self.fallbacks.setText("\n".join(rules))
         self.fallbacks.setVisible(bool(rules) and project.target.kind in FIGURE_NAMES)
+        on_sample = Layer.BOOTSTRAP in evidence.layers or evidence.effect.inputs is not None
+        self.sample.setVisible(bool(session.sample) and on_sample)
         self._show_effect()
 
     def _show_effect(self) -> None:

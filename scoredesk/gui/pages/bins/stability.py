@@ -37,7 +37,7 @@ class Drifts:
             self._known_for, self._known = rows, {}
             self._batch.drop()
         self.possible = session.assignment is not None and can_drift(project, session.dataset)
-        if not self.possible or self._batch.waiting:
+        if not self.possible or self._batch.waiting or self._batch.stalled:
             return
         sought: dict[str, _Bins] = {}
         for name in project.predictors:
@@ -54,6 +54,8 @@ class Drifts:
             self._batch.run(sought, partial(drifts, project, session.dataset, list(sought)))
 
     def _ended(self) -> None:
+        if self._batch.stalled:
+            return
         found = self._batch.value or {}  # if it failed, the Over time tab names the cause
         self._known |= {name: (bins, found.get(name)) for name, bins in self._sought.items()}
         self._told()

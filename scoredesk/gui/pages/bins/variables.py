@@ -119,7 +119,9 @@ class VariableList(QWidget):
         for name in predictors:
             binning = variables[name].current
             if binning is None:
-                self._ranked_by.pop(name, None)
+                waiting = variables[name].binning
+                if not (waiting and waiting.rough):  # a typed cut must not move it down the list
+                    self._ranked_by.pop(name, None)
             elif name not in self._ranked_by or not (binning.hand_edited or name == self._current):
                 self._ranked_by[name] = binning.tally.strength
         self.drifts.follow()

@@ -21,6 +21,7 @@ from scoredesk.sdk import Style
 
 _TYPE, _ROLE, _DISTRIBUTION = 1, 2, 5
 _LONGEST_FORMULA = 120
+_DISTINCT = "How many different values there are, leaving out a sealed test sample."
 
 
 class ColumnsTable(ChoosingTable):
@@ -73,12 +74,14 @@ class ColumnsTable(ChoosingTable):
             made = formula and f"= {shorten(formula, _LONGEST_FORMULA, placeholder=' …')}"
             parts = (
                 described.get(name),
+                sampled(name),
                 infinite(name),
                 *((values, made) if reason else (made, values)),
             )
             return " · ".join(filter(None, parts))
 
         described = self._changes.session.descriptions
+        sampled = of_profile(lambda p: p.sample and f"In {p.sample}")
         infinite = of_profile(lambda p: f"{p.infinite:,} infinite" if p.infinite else "")
 
         def summary(name: str) -> str:
@@ -116,10 +119,11 @@ class ColumnsTable(ChoosingTable):
             ),
             Field(
                 "Distinct",
-                of_profile(lambda profile: f"{profile.distinct:,}"),
+                of_profile(lambda p: f"{p.distinct:,}{'+' if p.on_grid or p.sample else ''}"),
                 8,
                 True,
-                "How many different values there are, leaving out a sealed test sample.",
+                _DISTINCT,
+                tip=of_profile(_about_distinct),
                 key=figure("distinct"),
             ),
             Field(
@@ -173,6 +177,14 @@ class ColumnsTable(ChoosingTable):
                 captions[ColumnType.ORDERED] = "Ordered…"
             assign = partial(self._changes.assign, names)
             self.show_menu(index, captions, [variable.role, variable.type], assign)
+
+
+def _about_distinct(profile: Profile) -> str:
+    if profile.sample:
+        return f"At least so many, as found in {profile.sample}."
+    if profile.on_grid:
+        return "At least so many. They are too many to list, and are counted on a grid."
+    return _DISTINCT
 
 
 class _Bars(QStyledItemDelegate):

@@ -12,6 +12,7 @@ from scoredesk.gui.widgets.banner import Banner
 from scoredesk.jobs.edit_columns import adopt_target, check_cells, set_roles, set_types
 from scoredesk.project.ordering import set_order
 from scoredesk.project.state import ColumnType, Project, Role
+from scoredesk.runtime.parallel import Progress
 
 
 class Changes:
@@ -72,9 +73,9 @@ class Changes:
         session = self.session
         project, assignment = session.project, session.assignment
 
-        def count(_: object) -> dict[str, int]:
+        def count(progress: Progress) -> dict[str, int]:
             check_cells(project, session.dataset, name, ColumnType.ORDERED)
-            rows = count_levels(project, session.dataset, name, assignment).rows
+            rows = count_levels(project, session.dataset, name, assignment, progress).rows
             return {level: count for level, count in rows.items() if count}
 
         def counted(rows: dict[str, int]) -> None:

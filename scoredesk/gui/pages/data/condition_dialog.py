@@ -16,6 +16,7 @@ from scoredesk.gui.widgets.layout import STRETCH, button, card, column, label, r
 from scoredesk.gui.widgets.table import TableView
 from scoredesk.project.formulas import scope_of
 from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress
 
 Count = TypeVar("Count")
 
@@ -39,7 +40,7 @@ class ConditionDialog(Dialog, Generic[Count]):
         self.confirm_button = button(verb, self.confirm, "primary")
         self.finished.connect(lambda _: self._count.drop())
 
-    def counting(self, project: Project) -> Callable[[], Count]:
+    def counting(self, project: Project) -> Callable[[Progress], Count]:
         """The job that counts what is typed now. It runs on another thread."""
         raise NotImplementedError
 
@@ -70,6 +71,8 @@ class ConditionDialog(Dialog, Generic[Count]):
 
     def confirm(self) -> None:
         """Takes effect when the count arrives, if that is still on its way."""
+        if self._count.stalled:
+            self.changes.session.try_again()
         self._confirmed = self._count.waiting
         if self._count.value is None:
             return
@@ -84,8 +87,7 @@ class ConditionDialog(Dialog, Generic[Count]):
         self._confirmed = False
         texts = [field.text().strip() for field in self._fields]
         if texts[0] and not self._fault:
-            job = self.counting(self.changes.session.project)
-            self._count.want(texts, lambda _: job())
+            self._count.want(texts, self.counting(self.changes.session.project))
         else:
             self._count.drop()
         self._show()
@@ -99,7 +101,7 @@ class ConditionDialog(Dialog, Generic[Count]):
     def _show(self) -> None:
         count = self._count
         self.problem.show_error(self._fault or count.problem)
-        self.confirm_button.setEnabled(count.waiting or count.value is not None)
+        self.confirm_button.setEnabled(count.waiting or count.stalled or count.value is not None)
         if count.value is not None:
             self.show_count(count.value)
             self.counts.fit_height(len(self.counts.source.items))

@@ -1,6 +1,7 @@
 """Crossing two binned variables into a new category, on a heat map of their rates."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -77,7 +78,7 @@ class CrossDialog(Dialog):
         project, dataset = self._session.project, self._session.dataset
         names = self.down.value, self.across.value
         self.name.setPlaceholderText(free_name(project, cross_name(*names)))
-        self._table.want(names, lambda _: cross_table(project, dataset, *names))
+        self._table.want(names, partial(cross_table, project, dataset, *names))
         self.confirm_button.setEnabled(self._table.value is not None)
         self.of_class.setVisible(self.of_class.count() > 0)
 

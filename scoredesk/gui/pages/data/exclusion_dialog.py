@@ -1,6 +1,7 @@
 """Typing an exclusion, with a count of its rows that follows each key."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -12,6 +13,7 @@ from scoredesk.jobs.exclusions import Preview, preview_exclusion
 from scoredesk.project.exclusions import position_of, put_exclusion
 from scoredesk.project.state import Project
 from scoredesk.report.waterfall import SEALED_NOTE, figures_of, text_of
+from scoredesk.runtime.parallel import Progress
 from scoredesk.sdk import Figure
 
 _ABOUT = (
@@ -39,9 +41,9 @@ class ExclusionDialog(ConditionDialog[Preview]):
             self.name.setText(exclusion.own_name)
         self.arrange(_ABOUT, form({"Condition": self.condition, "Name": self.name}), lines=2)
 
-    def counting(self, project: Project) -> Callable[[], Preview]:
+    def counting(self, project: Project) -> Callable[[Progress], Preview]:
         dataset, condition, old = self.changes.session.dataset, self.condition.text(), self._old
-        return lambda: preview_exclusion(project, dataset, condition, old)
+        return partial(preview_exclusion, project, dataset, condition, old)
 
     def show_count(self, found: Preview) -> None:
         project, lines = self.changes.session.project, [found.taken, found.kept]

@@ -54,7 +54,11 @@ class FormulaDialog(Dialog):
         self.columns = self._inserter("Insert a column", names, write_name)
         calls = {name: f"{name}({one.arguments})" for name, one in FUNCTIONS.items()}
         self.functions = self._inserter("Insert a function", calls, "{}()".format)
-        self.advice, self.message, self.preview = ElidedLabel("muted"), Banner(), PreviewPane()
+        self.advice, self.message, self.preview = (
+            ElidedLabel("muted"),
+            Banner(),
+            PreviewPane(session.sample),
+        )
         self.confirm_button = button("Save" if editing else "Add", self.confirm, "primary")
 
         typing = QWidget()

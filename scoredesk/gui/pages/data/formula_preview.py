@@ -23,8 +23,11 @@ _RATE_TITLES = {Kind.BINARY: "Event rate", Kind.CONTINUOUS: "Mean"}
 
 
 class PreviewPane(QWidget):
-    def __init__(self) -> None:
+    """`sample` names the rows at hand, if they are not all."""
+
+    def __init__(self, sample: str) -> None:
         super().__init__()
+        self._within = sample and f" in {sample}"
         self.values, self.bins = TableView("Example values"), TableView("Bins")
         for table in (self.values, self.bins):
             table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
@@ -54,12 +57,12 @@ class PreviewPane(QWidget):
         self._show_values(preview)
         kind = "rows" if project.target is None else "training rows"
         some = "all" if preview.whole else f"{preview.profile.rows:,} of the"
-        self.rows.setText(f"From {some} {preview.every:,} {kind}.")
+        self.rows.setText(f"From {some} {preview.every:,} {kind}{self._within}.")
         if preview.binning is None:
             undated = "Dates are not binned." if project.target else "Choose a target to see them."
             self.compared.setText(preview.failure or undated)
         else:
-            self._show_bins(preview.binning, preview.whole)
+            self._show_bins(preview.binning, preview.whole and not self._within)
             alone = (
                 f"{name} {Style.DECIMAL.write(binning.tally.strength)}"
                 for name in inputs

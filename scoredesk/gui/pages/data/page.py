@@ -1,7 +1,5 @@
 """The Data page: the columns and rows on the left, the set-up on the right."""
 
-from pathlib import Path
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
@@ -84,19 +82,16 @@ class DataPage(Page):
         self.facts = ElidedLabel("muted")
         name = ElidedLabel("title")
         unfiled = "Pasted table" if session.pasted else "Data"
-        name.setText(Path(session.project.data.path or unfiled).name)
+        name.setText(session.project.data.name or unfiled)
         self.options_button = button("Import options…", session.import_options_wanted.emit, "link")
         self.options_button.setToolTip("See how the data was read, and change that")
         self.no_rows = Placeholder()
-        self.no_rows.say(
-            "The rows are not here",
-            session.data_problem,
-            "Find the data…",
-            session.data_wanted.emit,
-        )
         self.waterfall = WaterfallPane(self.changes, self.commands)
         self.lower_pane = LowerPane(
-            self.rows if session.has_data else self.no_rows, self.waterfall, self.commands
+            self.rows if session.has_data else self.no_rows,
+            self.waterfall,
+            self.commands,
+            session.sample,
         )
         self.described = ElidedLabel("muted")
         tables: dict[QWidget, int] = {
@@ -162,6 +157,8 @@ class DataPage(Page):
 
     def refresh(self) -> None:
         session = self.session
+        find = session.find_data_text, session.data_wanted.emit
+        self.no_rows.say("The rows are not here", session.data_problem, *find)
         self._profile()
         self._match_codes()
         self.columns.refresh(self.search.text())
@@ -187,8 +184,18 @@ class DataPage(Page):
         derived = f"{len(project.derived):,} derived" if project.derived else ""
         size, assignment = f"{rows:,} rows", self.session.assignment
         if assignment is not None and project.weight_kind is WeightKind.COUNTS:
-            size += f" that count {len(assignment.samples):,}"
-        return " · ".join(filter(None, [size, f"{columns:,} columns", derived, *read]))
+            size += f" that count {assignment.outcome.size:,}"
+        facts = [size, f"{columns:,} columns", derived, *self._whereabouts(), *read]
+        return " · ".join(filter(None, facts))
+
+    def _whereabouts(self) -> list[str]:
+        """Where an engine's rows lie, and how many of them are here."""
+        data, here = self.session.project.data, len(self.session.dataset.frame)
+        if data.engine is None:
+            return []
+        at_hand = f"{here:,} rows at hand" if data.sampled else "all at hand"
+        where = f"the rows lie at {data.server}" if data.server else "counted in place by DuckDB"
+        return [at_hand if here else "", where]
 
     def _described(self) -> str:
         """Which rows the columns' figures leave out, if any."""
@@ -199,7 +206,8 @@ class DataPage(Page):
         kinds += ["excluded"] if project.exclusions else []
         if not kinds:
             return ""
-        shown, every = assignment.described(project).sum(), len(assignment.samples)
+        outcome = assignment.outcome
+        shown, every = outcome.rows_in(assignment.described(project)), outcome.size
         return (
             f"Blanks, distributions and ranges are of {shown:,} rows: "
             f"the {every - shown:,} that are {' or '.join(kinds)} are left out."
@@ -216,7 +224,9 @@ class DataPage(Page):
         project, dataset = session.project, session.dataset
         key = project.special, [(one.special, one.role) for one in project.variables.values()]
         if session.has_data:
-            self._unmatched.want(key, lambda _: "\n".join(unmatched_notices(project, dataset)))
+            self._unmatched.want(
+                key, lambda progress: "\n".join(unmatched_notices(project, dataset, progress))
+            )
 
     def _matched(self) -> None:
         self.unmatched.show_warning(self._unmatched.value or "")  # `problem` names any failure
@@ -233,17 +243,17 @@ class DataPage(Page):
         def job(progress: Progress) -> dict[str, Profile]:
             return profile_columns(project, dataset, assignment, progress)
 
-        def count_target(_: Progress) -> LevelCounts:
+        def count_target(progress: Progress) -> LevelCounts:
             if project.target is None or project.target.kind is Kind.CONTINUOUS:
                 return LevelCounts()
-            return count_levels(project, dataset, project.target.column, assignment)
+            return count_levels(project, dataset, project.target.column, assignment, progress)
 
         self._counts.want(open_rows_key(project), count_target)
         self._profiles.want((open_rows_key(project), types), job)
 
     def _counted(self) -> None:
         if self._counts.value is None:
-            self.session.tasks.failed.emit(self._counts.problem)
+            self._counts.tell_problem()
         else:
             self.target.counts = self._counts.value
             self.target.refresh()
@@ -252,5 +262,5 @@ class DataPage(Page):
         if self._profiles.value is not None:
             self.columns.profiles = self._profiles.value
             self.columns.resort()
-        elif not self._profiles.cancelled:
-            self.session.tasks.failed.emit(self._profiles.problem)
+        else:
+            self._profiles.tell_problem()

@@ -35,6 +35,9 @@ _WAYS = {
     SplitBy.DATE: "Out of time",
     SplitBy.COLUMN: "By a column",
 }
+_HASHED_WAYS = {SplitBy.RANDOM: "Stable hash"} | {
+    by: _WAYS[by] for by in (SplitBy.DATE, SplitBy.COLUMN)
+}
 
 
 class SamplesForm(QWidget):
@@ -54,6 +57,13 @@ class SamplesForm(QWidget):
             999_999_999,
             lambda: self._set(lambda: {"seed": int(self.seed.value())}),
             "The same seed always draws the same samples.",
+        )
+        self.hash_by = Choice(
+            {},
+            lambda names: self._set(lambda: {"hash_by": names}),
+            "Each row's sample follows from a hash of these columns, so a database draws the same "
+            "one every time. Rows that are alike in them stay together, and no share is "
+            "stratified. Where a column has the role of group, it is that one.",
         )
         self.column = Choice({}, lambda name: self._suggest(self._split.by, name))
         self.marks = {
@@ -82,6 +92,7 @@ class SamplesForm(QWidget):
                 "Column": self.column,
                 "Validation": self.marks["validation"],
                 "Test": self.marks["test"],
+                "Hash of": self.hash_by,
                 "Seed": self.seed,
             }
         )
@@ -93,7 +104,7 @@ class SamplesForm(QWidget):
 
     def refresh(self) -> None:
         project, split = self._session.project, self._split
-        self.way.show_value(split.by)
+        self._show_way()
         self.shares.show_value(split.shares)
         self.seed.show_value(split.seed)
         self._form.setRowVisible(self.shares, split.column is None)
@@ -119,6 +130,23 @@ class SamplesForm(QWidget):
     def _split(self) -> Split:
         return self._session.project.split
 
+    def _show_way(self) -> None:
+        project, split = self._session.project, self._split
+        hashed = bool(split.hash_by) or project.data.sampled
+        self.way.offer(_HASHED_WAYS if hashed else _WAYS)
+        self.way.show_value(SplitBy.RANDOM if hashed and split.column is None else split.by)
+        self._form.setRowVisible(self.hash_by, hashed and (not split.column or any(split.by_lot)))
+        if hashed:
+            present = (project.group,) if project.group and split.hash_by else split.hash_by
+            raw = [
+                (name,)
+                for name, variable in project.variables.items()
+                if not variable.formula and variable.role is not Role.TARGET
+            ]
+            self.hash_by.offer({names: ", ".join(names) for names in (present, *raw) if names})
+            self.hash_by.show_value(present)
+            self.hash_by.setEnabled(project.group is None or not split.hash_by)
+
     def _show_sizes(self) -> None:
         assignment, project = self._session.assignment, self._session.project
         self.sizes.setVisible(assignment is not None)
@@ -140,7 +168,7 @@ class SamplesForm(QWidget):
             style = Style.PERCENT if kind is Kind.BINARY else Style.AMOUNT
             return style.write(assignment.means[sample])
 
-        digits = len(f"{len(assignment.samples):,}")
+        digits = len(f"{assignment.outcome.size:,}")
         fields = [
             Field(
                 "Sample",
@@ -161,7 +189,7 @@ class SamplesForm(QWidget):
                 "The test sample stays sealed until you open it on the Evaluate page.",
             ),
         ]
-        if assignment.outcome.weights is not None:
+        if assignment.outcome.weighted:
             fields.insert(2, Field("Weight", weight, 7, True, "The sum of the rows' weights."))
         samples = [sample for sample in Sample if sizes[sample]]
         self.sizes.show_rows(fields, samples)

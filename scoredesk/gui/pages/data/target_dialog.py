@@ -1,6 +1,7 @@
 """Defining the target by conditions, with a count of each outcome that follows each key."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -13,6 +14,7 @@ from scoredesk.gui.widgets.table import Field
 from scoredesk.jobs.derive_target import TargetPreview, define_target, preview_target
 from scoredesk.project.derived_target import Definition, definition_of
 from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress
 from scoredesk.sdk import Style
 
 _ABOUT = (
@@ -46,9 +48,9 @@ class TargetDialog(ConditionDialog[TargetPreview]):
     def _typed_definition(self) -> Definition:
         return Definition(self.event_condition.text().strip(), self.indeterminate.text().strip())
 
-    def counting(self, project: Project) -> Callable[[], TargetPreview]:
+    def counting(self, project: Project) -> Callable[[Progress], TargetPreview]:
         dataset, wanted = self.changes.session.dataset, self._typed_definition
-        return lambda: preview_target(project, dataset, self._first_name, wanted)
+        return partial(preview_target, project, dataset, self._first_name, wanted)
 
     def show_count(self, found: TargetPreview) -> None:
         rows, total = found.rows, sum(found.rows.values())

@@ -76,7 +76,7 @@ class WaterfallPane(QWidget):
         project, dataset, counted = self._session.project, self._session.dataset, None
         if self._session.assignment is not None:
             inputs = open_rows_key(project), project.exclusions, project.rejects
-            counted = self._found.want(inputs, lambda _: waterfall(project, dataset))
+            counted = self._found.want(inputs, partial(waterfall, project, dataset))
         # Without figures, the exclusions are still listed, so that a faulty one can be mended.
         bare = [
             Line(Step.EXCLUSION, one.name, 0, condition=one.condition) for one in project.exclusions

@@ -145,10 +145,12 @@ class EvaluatePage(Page):
         """Why there is nothing to evaluate, and what to do about it."""
         session, sources, project = self.session, self.sources, self.session.project
         to_data = "Go to Data", lambda: session.page_wanted.emit(PageId.DATA)
+        find = session.find_data_text, session.data_wanted.emit
+        if not session.has_data and project.data.server:
+            return _Message("Not connected", "Evaluating needs the project's rows.", *find)
         if not session.has_data:
             where = f"is no longer at {project.data.path}" if project.data.path else "is missing"
             why = f"Evaluating needs the project's rows, and its data file {where}."
-            find = "Find the data…", session.data_wanted.emit
             return _Message("The data file was not found", why, *find)
         if project.target is None:
             if sources.actual is None:
@@ -166,6 +168,8 @@ class EvaluatePage(Page):
         elif session.assignment is None:
             if session.setup_problem:
                 return _Message("The rows cannot be divided", session.setup_problem, *to_data)
+            if session.paused:
+                return _Message("The rows are not yet divided", "", "Go on", session.resume)
             return _Message("Dividing the rows…")
         elif self._folds.last:
             return None

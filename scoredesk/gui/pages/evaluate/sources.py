@@ -87,6 +87,7 @@ class Sources(QObject):
         self.folds.show_value(5)
         self.cross_validate = button("Cross-validate", commands["cross-validate"].trigger)
         self.fold_problem = Banner()
+        self.sample = label(f"It uses {session.sample}.", "muted", wrap=True)
         self._with_target = QWidget()
         self._with_target.setLayout(
             column(
@@ -98,6 +99,7 @@ class Sources(QObject):
                 label("Cross-validation", "heading"),
                 row(self.method, self.folds, spacing=4),
                 self.cross_validate,
+                self.sample,
                 self.fold_problem,
                 spacing=4,
             )
@@ -181,6 +183,7 @@ class Sources(QObject):
         self.table.show_rows(fields, [n for n in self._candidates() if sought in n.casefold()])
         self._with_target.setVisible(self.session.assignment is not None)
         self.folds.setVisible(self.method.value)
+        self.sample.setVisible(bool(self.session.sample))
         self._show_samples()
 
     def _show_samples(self) -> None:

@@ -173,7 +173,8 @@ class ExportPage(Page):
         return None
 
     def _name(self, key: str) -> str:
-        stem = Path(self.session.path or self.session.project.data.path or "scorecard").stem
+        path = self.session.path
+        stem = path.stem if path else self.session.project.data.stem or "scorecard"
         if key == "python":  # a name that can be imported, and that hides no other module
             stem = "scorecard_" + "".join(one if one.isalnum() else "_" for one in stem)
         elif not FORMATS[key].scores:  # the data may itself be a workbook

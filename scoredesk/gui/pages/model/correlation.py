@@ -42,8 +42,9 @@ class CorrelationTab(Tab):
         self.table.show_rows([names, *map(partial(_field, found), places)], places)
         which = f"the {MOST_CORRELATED} strongest" if len(places) == MOST_CORRELATED else "the"
         encoding = _ENCODINGS[self.work.kind or Kind.BINARY]
+        sample = self.work.session.sample and f" in {self.work.session.sample}"
         self.caption.setText(
-            f"Correlations of {which} predictors' {encoding} on the training rows. "
+            f"Correlations of {which} predictors' {encoding} on the training rows{sample}. "
             f"Blue is positive and orange negative; a frame marks a pair beyond {limit:g}."
         )
 

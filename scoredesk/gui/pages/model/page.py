@@ -61,7 +61,8 @@ class ModelPage(Page):
         self.fit_button.setToolTip(commands["fit"].toolTip())
         self.score_button.setToolTip(commands["score"].toolTip())
         self.joint_button = command_button(commands["joint"], "Try a joint card")
-        buttons = self.score_button, self.joint_button, self.fit_button
+        self.table_button = command_button(commands["score-table"], "Score a table…")
+        buttons = self.table_button, self.score_button, self.joint_button, self.fit_button
         header = row(column(self.title, self.facts, spacing=0), *buttons)
         header.setStretch(0, 1)
         self.problem, self.notices = Banner(), Banner()
@@ -153,6 +154,13 @@ class ModelPage(Page):
                 self._can_score_file,
             ),
             Command(
+                "score-table",
+                "Score a &Database Table…",
+                lambda: self.scoring.start_on_table(),
+                tip="Write a table's rows with their scores into a new table, or into a file",
+                enabled=self._can_score_file,
+            ),
+            Command(
                 "next", "&Next Tab", partial(self._step, 1), ("Ctrl+PgDown",), starts_group=True
             ),
             Command("previous", "P&revious Tab", partial(self._step, -1), ("Ctrl+PgUp",)),
@@ -196,6 +204,7 @@ class ModelPage(Page):
         work, project = self.work, self.session.project
         self.fit_button.setText("Refit as a new model" if work.inherited else "Fit model")
         self.fit_button.setEnabled(self.session.can_fit)
+        self.table_button.setVisible(bool(project.data.server))
         self.score_button.setEnabled(self._can_score_file())
         methods = [(one or project).selection.method for one in project.candidates.values()]
         untried = FitMethod.JOINT not in methods and not work.inherited
@@ -246,9 +255,7 @@ class ModelPage(Page):
             cause = session.setup_problem or "Give at least one column the role of predictor."
             raise NotYet("Nothing can be fitted", cause, *to_data)
         if session.paused and not self.session.can_fit:
-            raise NotYet(
-                "Binning was cancelled", "The model needs the bins.", "Go on", session.resume
-            )
+            raise NotYet(session.why_paused, "The model needs the bins.", "Go on", session.resume)
         if not self.session.can_fit:
             raise NotYet("Binning…")
 

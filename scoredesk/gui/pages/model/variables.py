@@ -13,7 +13,7 @@ from scoredesk.gui.pages.model.work import NotYet, Work
 from scoredesk.gui.pages.page import PageId
 from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.fields import search_box
-from scoredesk.gui.widgets.layout import STRETCH, column, row
+from scoredesk.gui.widgets.layout import STRETCH, column, label, row
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.model.choices import Use, set_use, use_of
 from scoredesk.model.worth import Worth
@@ -36,7 +36,15 @@ class VariablesTab(Tab):
         self._psi_between = ""
         self._in_model: set[str] = set()
         buttons = [commands.button(use, text) for use, text in USES.items()]
-        self.setLayout(column(row(*buttons, STRETCH, self.search, spacing=4), self.table, margin=6))
+        self.sample = label(
+            "The strengths are of all the training rows. "
+            f"Variables are selected on {work.session.sample}.",
+            "muted",
+            wrap=True,
+        )
+        tools = row(*buttons, STRETCH, self.search, spacing=4)
+        self.setLayout(column(tools, self.table, self.sample, margin=6))
+        self.sample.setVisible(bool(work.session.sample))
         self.table.addActions([commands[name] for name in (*USES, "bins")])
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.table.selectionModel().selectionChanged.connect(commands.refresh)

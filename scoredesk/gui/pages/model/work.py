@@ -158,9 +158,8 @@ class Work(QObject):
             text = self.session.data_problem
             if self.current:
                 text += " Without it, the model can still score a file and be exported."
-            raise NotYet(
-                "This needs the data", text, "Find the data…", self.session.data_wanted.emit
-            )
+            find = self.session.find_data_text, self.session.data_wanted.emit
+            raise NotYet("This needs the data", text, *find)
         if self.session.project.target is None:
             to_data = partial(self.session.page_wanted.emit, PageId.DATA)
             raise NotYet("No target yet", "Choose the outcome first.", "Go to Data", to_data)

@@ -12,7 +12,7 @@ from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.pages.bins.evidence import inputs_of
 from scoredesk.gui.pages.bins.tabs.tab import EvidenceTab
 from scoredesk.gui.session import Session
-from scoredesk.gui.widgets.layout import column
+from scoredesk.gui.widgets.layout import column, label
 from scoredesk.gui.widgets.table import ClickedTable, Field
 from scoredesk.plugin_host.calling import is_built_in
 from scoredesk.project import settings
@@ -28,10 +28,10 @@ HELD_OUT_HELP = (
 
 def adopt_trial(session: Session, name: str, trial: Trial) -> None:
     if trial.binning is not None:
-        label = (
+        step = (
             "take the hand-made bins" if trial.binner == HAND else f"take the {trial.binner} bins"
         )
-        session.commit(label, settings.set_binning(session.project, name, trial.binning), name)
+        session.commit(step, settings.set_binning(session.project, name, trial.binning), name)
         how = HAND if trial.binner == HAND else f"with {trial.binner}"
         session.said.emit(f"{name} has the bins made {how}.")
 
@@ -44,7 +44,10 @@ class BinnersTab(EvidenceTab):
         self._trials: dict[str, Trial] = {}
         self._compared: tuple[object, Binning | None] = None, None
         self.table = ClickedTable("Binners", self._adopt)
-        self.set_content(column(self.table))
+        self.sample = label(f"Held-out figures are of {editor.session.sample}.", "muted")
+        self.sample.setContentsMargins(6, 0, 6, 4)
+        self.set_content(column(self.table, self.sample, spacing=2))
+        self.sample.setVisible(bool(editor.session.sample))
 
     def stop(self) -> None:
         for job in self._jobs.values():

@@ -36,7 +36,8 @@ class EvidenceTab(QWidget):
     def follow(self) -> None:
         if self.isVisible():
             study = self.editor.study
-            instead = self.draw(study) if study else "This needs the variable's rows."
+            lacking = "Counting…" if self.editor.totals else "This needs the variable's rows."
+            instead = self.draw(study) if study else lacking
             self.message.setText(instead)
             self._faces.setCurrentIndex(not instead)
 
