@@ -23,7 +23,7 @@ from scoredesk.engines.phrases import case
 from scoredesk.engines.query import Query, Value
 from scoredesk.engines.table import Table
 from scoredesk.exports.inputs import Input
-from scoredesk.exports.number_formats import DIGIT, number_format
+from scoredesk.exports.number_formats import DIGIT, NUMERAL, number_format
 from scoredesk.exports.rules import variable_rules
 from scoredesk.exports.sql_cells import Cell
 from scoredesk.exports.sql_dialects import SPOKEN
@@ -78,9 +78,11 @@ class Reading:
         if self.typed or self.cells is None:
             return {}
         rule = self.rule
-        if self.type is Type.NUMBER and not self.final:
+        if self.type is not Type.NUMBER:
+            return {cell: rule.read(cell) for cell in self.cells}
+        if not self.final:
             rule = input_rule(rule.schema, Bins(special=(*rule.levels, *self._further_words)))
-        return {cell: rule.read(cell) for cell in self.cells}
+        return {cell: _as_number(rule.read(cell)) for cell in self.cells}
 
     @property
     def has_words(self) -> bool:
@@ -165,6 +167,11 @@ def rule_of(column: "pd.Series[Any]", schema: ColumnSchema) -> InputRule:
     if schema.numbers:
         return input_rule(schema, Bins(special=(values.words and values.words.levels) or ()))
     return input_rule(schema, Bins(groups=(values.levels,) if values.levels else ()))
+
+
+def _as_number(read: float | str | None) -> float | str | None:
+    """Where numbers are categories, a rule gives each one's name."""
+    return float(read) if isinstance(read, str) and re.fullmatch(NUMERAL, read) else read
 
 
 def _translated(

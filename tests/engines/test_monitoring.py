@@ -1,7 +1,7 @@
 """Later rows that an engine counts give the figures that the same rows give as a frame."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -125,6 +125,33 @@ def test_text_is_read_by_the_projects_schema(card, tmp_path):
     later.loc[::50, "bureau"] = "pending"
     later.to_csv(path := tmp_path / "later.csv", index=False, date_format="%d/%m/%Y")
     assert_alike(card.monitor(path, engine="duckdb"), card.monitor(path))
+
+
+def test_columns_that_are_stored_otherwise(earlier, tmp_path):
+    names = ["noise", "insured", "income"]
+    earlier = earlier.assign(noise=earlier["noise"].mask(earlier["loss"] > 100, 0))
+    project = project_on(earlier, categorical="noise", special=-9).fit(force_in=names)
+    later = later_rows().astype({"use": "float32", "insured": "int8", "age": str, "bad": "boolean"})
+    later.loc[:5, "noise"], later.loc[6:9, "income"] = 77, 3.0
+    found = assert_same(project, later, tmp_path, by="year")
+    assert found._found.unseen["noise"] == ["77"]
+
+
+def test_a_card_that_was_scaled_without_its_data(card, tmp_path):
+    card.save(path := tmp_path / "card.scoredesk")
+    next(tmp_path.glob("*.parquet")).unlink()
+    saved = sd.open_project(path).project
+    scaled = replace(saved, scaling=replace(saved.scaling, pdo=35, decimals=1))
+    found = assert_same(sd.Project.of(scaled, None), later_rows(), tmp_path)
+    assert found.bands.astype(str).stack().str.startswith("about ").any()
+
+
+def test_rows_to_which_an_inherited_card_gives_no_score(earlier, tmp_path):
+    lines = "Variable,Bin,Points\nage,< 40,10\nage,>= 40,30\nuse,< 0.5,25\nuse,>= 0.5,5\n"
+    (path := tmp_path / "card.csv").write_text(lines)
+    project = sd.import_card(path, data=earlier.dropna(subset="use"), target="bad")
+    found = assert_same(project, later_rows(), tmp_path, date="month")
+    assert found._found.whole.unscored > 500
 
 
 def test_a_changed_unit_is_stopped(card, tmp_path):

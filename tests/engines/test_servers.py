@@ -20,9 +20,11 @@ from scoredesk.core.errors import Cancelled, ScoreDeskError
 from scoredesk.engines import addresses, resolution
 from scoredesk.engines.addresses import NeedsPassword, agree, server_at
 from scoredesk.engines.engine import EngineError, TableChanged, TableExists, watched
+from scoredesk.jobs import later_engine
 from scoredesk.jobs.engine_tables import preview, table_name, tables_at
 from tests.engines.accounts import accounts, as_parts, project_on, with_model_of
 from tests.engines.servers import Postgres, Spark, soon
+from tests.engines.test_monitoring import assert_alike, later_rows
 from tests.exports.loans import EVENTS, FILE, TEST_FROM
 
 pytestmark = [
@@ -295,7 +297,9 @@ def test_a_table_is_replaced_only_when_asked_and_never_the_source(server, tmp_pa
 
     def score(table, into, *flags):
         addresses._agreed.clear()
-        status = main(["score", str(path), table, "--engine", server.address, "--into", into, *flags])
+        status = main(
+            ["score", str(path), table, "--engine", server.address, "--into", into, *flags]
+        )
         return status, capsys.readouterr().err
 
     before = server.contents()
@@ -515,3 +519,22 @@ def test_spark_starts_again_after_its_java_has_died(spark):
     with warnings.catch_warnings(action="ignore"), pytest.raises(EngineError):
         engine.fetch(spark.slow, kill)
     assert engine.fetch("SELECT 7 AS x").to_pydict() == {"x": [7]}
+
+
+@pytest.mark.parametrize(
+    ("target", "keywords"),
+    [("bad", {"group": "account_id"}), ("loss", {"weight": "weight"}), ("state", {})],
+)
+def test_later_rows_are_monitored_where_they_lie(server, monkeypatch, target, keywords):
+    monkeypatch.setattr(later_engine, "SAMPLE_ROWS", 2000)
+    earlier = accounts(6000)
+    project = project_on(earlier, target, **keywords).fit()
+    both = pd.concat([earlier, later_rows(3000)], ignore_index=True)
+    table = server.table_of(both)
+    found = project.monitor(table, engine=server.address, by="year", start="2023-03-15")
+    roughly = ("p_value", "_p", "_low", "_high") if keywords else ()
+    assert_alike(found, project.monitor(both, by="year", start="2023-03-15"), roughly)
+    assert "sealed test sample" in found.notes[0]
+    if target == "bad":
+        counted = project.calibrate(table, engine=server.address, slope=True)
+        assert counted.project.scaling == project.calibrate(both, slope=True).project.scaling
