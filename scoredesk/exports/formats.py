@@ -78,6 +78,8 @@ class Request:
     extras: Extras = NO_EXTRAS
     # Those of the table, where they are known not to be the project's.
     columns: tuple[str, ...] = ()
+    # Whether SQL also gives the name of each variable's bin.
+    bin_names: bool = False
 
     def __post_init__(self) -> None:
         if self.format not in FORMATS:

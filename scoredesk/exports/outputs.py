@@ -1,6 +1,6 @@
 """What scoring code gives for a row, before it is spelt in any language."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from scoredesk.core.cutoff import last_approved
@@ -15,6 +15,8 @@ from scoredesk.project.freshness import current_model
 from scoredesk.project.state import Project
 
 _USUAL_REASONS = 4
+# By the column that gives them: the names of each variable's bins, where they are asked for.
+BinNames: TypeAlias = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class CardOutputs:
     reasons: CardReasons
     ladders: dict[str, Ladder]
     extras: Extras
+    bin_names: BinNames = field(default_factory=dict)
 
     @property
     def card(self) -> Scorecard:
@@ -43,7 +46,7 @@ class CardOutputs:
         probability = ["probability"] if self.extras.probability else []
         points = [f"points_{name}" for name in self.card.names] if self.extras.points else []
         reasons = self.reasons.names(self.extras.reasons)
-        return ["score", *probability, *self.ladders, *points, *reasons]
+        return ["score", *probability, *self.ladders, *points, *reasons, *self.bin_names]
 
 
 @dataclass(frozen=True)
@@ -52,11 +55,12 @@ class Predictions:
 
     model: Model
     extras: Extras
+    bin_names: BinNames = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
         classes = self.model.classes if self.extras.probability else ()
-        return ["prediction", *(f"probability_{name}" for name in classes)]
+        return ["prediction", *(f"probability_{name}" for name in classes), *self.bin_names]
 
 
 Outputs: TypeAlias = CardOutputs | Predictions
@@ -79,7 +83,8 @@ def outputs_of(project: Project, request: Request) -> tuple[Outputs, Scorer]:
     extras = request.extras if request.format == "sql" else possible
     if request.format == "pmml":  # whose evaluators show the points themselves
         extras = Extras(extras.probability, extras.grade, extras.decision, False, extras.reasons)
-    wanted = ScoreColumns(extras.points, extras.reasons, extras.decision, grade=extras.grade)
+    wanted = ScoreColumns(extras.points, extras.reasons, extras.decision, request.bin_names, extras.grade)
+    named = {f"bin_{one.name}": one.bins.labels for one in model.terms if request.bin_names}
     scorer = Scorer(project, wanted)
     if extras.probability and not possible.probability:
         raise ScoreDeskError(
@@ -88,11 +93,11 @@ def outputs_of(project: Project, request: Request) -> tuple[Outputs, Scorer]:
             else "A model of an amount gives no probability."
         )
     if model.kind is not Kind.BINARY:
-        return Predictions(model, extras), scorer
+        return Predictions(model, extras, named), scorer
     card, ladders = current_card(project), {}
     if extras.grade and project.grades:
         ladders["grade"] = Ladder(project.grades.names, project.grades.score_edges(card.scaling))
     if extras.decision and project.policy.cutoff is not None:
         edge = last_approved(project.policy.cutoff, card.scaling)
         ladders["decision"] = Ladder(("approve", "decline"), (edge,))
-    return CardOutputs(CardReasons(card, project.reason_codes), ladders, extras), scorer
+    return CardOutputs(CardReasons(card, project.reason_codes), ladders, extras, named), scorer

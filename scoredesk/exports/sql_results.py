@@ -32,12 +32,16 @@ class SqlResults:
         self._cells, self._steps, self._taken = cells, steps, taken
         self._numbers, self._bins = count(1), list[str]()
         self.stages: list[dict[str, str]] = []
+        if outputs.bin_names:
+            self._name_the_bins()
         if isinstance(outputs, CardOutputs):
             self.values = self._of_card(outputs)
         elif outputs.model.classes:
             self.values = self._of_classes(outputs)
         else:
             self.values = [self._amount(outputs)]
+        for at, names in enumerate(outputs.bin_names.values()):
+            self.values.append(self._figure(at, list(map(self._text, names))))
 
     def _stage(self, labels: Sequence[str], values: Sequence[str]) -> list[str]:
         """Gives the names that the values got."""
@@ -48,6 +52,8 @@ class SqlResults:
 
     def _name_the_bins(self) -> None:
         """So that each cell is read once, however many figures hang on its bin."""
+        if self._bins:
+            return
         labels = [f"bin {cell.rules.name}" for cell in self._cells]
         self._bins = self._stage(labels, [self._read(cell) for cell in self._cells])
 

@@ -134,8 +134,6 @@ def score_into_table(
     Raises `TableExists` unless told to `replace` it. The export is first checked as any is, and
     also on the project's own rows: those of `dataset`, or else any that can be had unasked.
     """
-    if extras.bins:
-        raise ScoreDeskError("The names of bins go only into a file. A table can have the points.")
     server = server_at(address)
     source = Table.of(server, table, progress)
     check_columns(current_model(project).raw_names, list(source.headers))
@@ -147,7 +145,7 @@ def score_into_table(
         extras.reasons,
     )
     held = tuple(source.headers.values())
-    request = Request("sql", server.dialect, _ROWS, extras=wanted, columns=held)
+    request = Request("sql", server.dialect, _ROWS, extras=wanted, columns=held, bin_names=extras.bins)
     if dataset is None and project.data.rows:
         with suppress(ScoreDeskError):  # the export's notice then says so
             dataset = open_data(project, progress)

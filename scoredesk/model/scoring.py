@@ -89,14 +89,17 @@ class Scorer:
         many = len(frame) >= _ROWS_FOR_THREADS
         bins = map_on_cores(assigned, terms) if many else list(map(assigned, terms))
         self.rows += len(frame)
-        columns = self.results(bins, len(frame))
+        return self.results(bins, len(frame))
+
+    def results(self, bins: list[Ints], rows: int) -> dict[str, Any]:
+        """The new columns, from each term's bin numbers."""
+        columns = self._figures(bins, rows)
         if self._wanted.bins:
-            pairs = zip(terms, bins, strict=True)
+            pairs = zip(self.model.terms, bins, strict=True)
             columns |= {f"bin_{term.name}": _named(at, term.bins.labels) for term, at in pairs}
         return columns
 
-    def results(self, bins: list[Ints], rows: int) -> dict[str, Any]:
-        """The new columns but for the bins' names, from each term's bin numbers."""
+    def _figures(self, bins: list[Ints], rows: int) -> dict[str, Any]:
         if self._card is not None:
             return self._from_card(Scores(self._card, bins, blanks=True))
         predicted, classes = predict_bins(self.model, bins, rows), self.model.classes

@@ -80,7 +80,7 @@ class Spark:
         return self.session.sql(sql).collect()
 
     def holding(self, frame):
-        return str(as_parts(frame, self.folder / f"rows [{next(_numbers)}] ${{env:HOME}}"))
+        return str(as_parts(frame, self.folder / f"rows [{next(_numbers)}] ${{spark.app.name}}"))
 
     def table_of(self, frame):
         name = f"rows_{next(_numbers)}"

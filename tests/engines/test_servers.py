@@ -256,13 +256,12 @@ def test_a_local_spark_listens_only_on_the_loopback(spark):
 def test_a_scored_table_has_the_frames_columns(server, card, tmp_path, output):
     frame = accounts(3000, seed=2).assign(n=range(3000), score="theirs")
     card = card.set_grades({"A": 0.03, "B": 0.1, "C": 1}).set_cutoff(540)
-    extras = {"points": True, "reasons": 2, "grade": True, "decision": True}
+    extras = {"points": True, "reasons": 2, "grade": True, "decision": True, "bins": True}
     table, path = server.holding(frame), tmp_path / output
     if output == "risk.scored":
         scored = card.score_table(table, engine=server.address, into=output, **extras)
         found = server.read(output)
     else:
-        extras["bins"] = True
         scored = card.score_table(table, path, engine=server.address, **extras)
         found = pd.read_csv(path) if path.suffix == ".csv" else pd.read_parquet(path)
     wanted = card.score(frame, **extras).rename(columns={"score": "score_2"})

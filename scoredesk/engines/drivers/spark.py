@@ -3,6 +3,7 @@
 import re
 import secrets
 import threading
+import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -32,6 +33,7 @@ from scoredesk.runtime.parallel import Progress, no_progress
 T = TypeVar("T")
 
 _PART_CELLS = 1 << 18
+_SECONDS_TO_WIND_DOWN = 5
 _FAULTS = (PySparkException, Py4JError, OSError)
 _STORED = {
     **dict.fromkeys(("byte", "short", "integer", "long"), Stored.WHOLE),
@@ -120,9 +122,10 @@ class Spark(Server):
                     if exists:
                         session.sql(f"ALTER TABLE {aside} RENAME TO {new}")
                     raise
-            finally:
-                job.let_be()
+            except BaseException:
+                job.wind_down()
                 session.sql(f"DROP TABLE IF EXISTS {draft}")
+                raise
             session.sql(f"DROP TABLE IF EXISTS {aside}")
             return rows
 
@@ -199,6 +202,8 @@ class _Job:
         if hasattr(session, "_jsparkSession"):
             self._context = session.sparkContext
             self._context.setJobGroup(self._mark, "ScoreDesk", interruptOnCancel=True)
+            # Or this session would go on reading the files that a table once had.
+            session._jsparkSession.sessionState().catalog().invalidateAllCachedTables()
         else:
             session.addTag(self._mark)
             session.registerProgressHandler(self._note_share)
@@ -215,14 +220,22 @@ class _Job:
         if self._cancelled:
             raise Cancelled
 
-    def let_be(self) -> None:
-        """What follows must run to its end."""
+    def _let_be(self) -> None:
         with self._lock:
             self._past_stopping = True
 
     def finish(self) -> None:
-        self.let_be()
+        """The last chance to be cancelled: what follows must run to its end."""
+        self._let_be()
         self.check()
+
+    def wind_down(self) -> None:
+        """Tasks outlive a job that has failed, and would write into a folder that is gone."""
+        self._let_be()
+        for _ in range(_SECONDS_TO_WIND_DOWN):
+            time.sleep(1)
+            if not any(one.numActiveTasks for one in self._stages()):
+                break
 
     def cancel(self) -> None:
         self._cancelled = True
@@ -236,13 +249,19 @@ class _Job:
 
     def share(self) -> float | None:
         """Of the largest stage, which is the scan."""
+        if stages := self._stages():
+            self._note([(one.numTasks, one.numCompletedTasks) for one in stages])
+        return self._share
+
+    def _stages(self) -> list[Any]:
+        """Spark Connect cannot be asked for them."""
         if self._context is not None and self._context._jsc is not None:
             with suppress(*_FAULTS):
                 tracker = self._context.statusTracker()
                 jobs = filter(None, map(tracker.getJobInfo, tracker.getJobIdsForGroup(self._mark)))
                 stages = (tracker.getStageInfo(one) for job in jobs for one in job.stageIds)
-                self._note([(one.numTasks, one.numCompletedTasks) for one in stages if one])
-        return self._share
+                return list(filter(None, stages))
+        return []
 
     def _note_share(self, stages: Any, **_: object) -> None:
         self._note([(one.num_tasks, one.num_completed_tasks) for one in stages or ()])
