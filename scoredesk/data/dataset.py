@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -70,6 +70,8 @@ class Dataset:
     read_rejects: RejectReader = no_reader
     # Is shown each variable's totals as they are counted.
     on_count: Callable[[str, CumulativeCounts], None] | None = None
+    # The columns that an engine holds as text, as it holds them, row for row.
+    texts: Mapping[str, Any] = field(default_factory=dict)
     _divisions: dict[Hashable, tuple[Divider, SampleAssignment]] = field(
         default_factory=dict, init=False
     )

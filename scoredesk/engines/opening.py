@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from scoredesk.data.likely_groups import names_a_party
 from scoredesk.data.profiles import is_named_as_id
+from scoredesk.engines.engine import Stored
 from scoredesk.engines.listing import first_readings, not_sampled, with_cells, worth_listing
 from scoredesk.engines.readings import Reading
 from scoredesk.engines.table import Survey, Table
@@ -24,13 +25,17 @@ _KEYS_TO_TRY = (3, 8, 30)
 
 @dataclass(frozen=True, eq=False)
 class OpenTable:
-    """`place` has all that was worked out. Where the `sample` is all, there are no `readings`."""
+    """`place` has all that was worked out. Where the `sample` is all, there are no `readings`.
+
+    `texts` are the sample's columns of text, as the table holds them.
+    """
 
     table: Table
     place: EngineTable
     survey: Survey
     sample: DataTable
     readings: dict[str, Reading]
+    texts: dict[str, pa.Array]
 
 
 def open_table(
@@ -44,7 +49,7 @@ def open_table(
     cells = table.sample(keys, wanted, survey.rows, progress)
     sample = table.read(cells, options)
     if survey.rows <= wanted:
-        return OpenTable(table, place, survey, sample, {})
+        return OpenTable(table, place, survey, sample, {}, _texts(table, cells))
     readings, scale = first_readings(table, cells, sample), survey.rows / len(cells)
     chosen = [
         one for name, one in readings.items() if worth_listing(one, sample.frame[name], scale)
@@ -57,7 +62,12 @@ def open_table(
         )
         sample = table.read(cells, options)
         readings = _read_again(readings, first_readings(table, cells, sample), progress)
-    return OpenTable(table, place, survey, sample, readings)
+    return OpenTable(table, place, survey, sample, readings, _texts(table, cells))
+
+
+def _texts(table: Table, cells: pa.Table) -> dict[str, pa.Array]:
+    names = (name for name, stored in table.stored.items() if stored is Stored.TEXT)
+    return {name: cells[name].combine_chunks() for name in names}
 
 
 def _read_again(

@@ -70,8 +70,13 @@ def card_inputs(project: Project, dataset: Dataset | None) -> CardInputs:
     return known[1]
 
 
+def tried_rows(project: Project, dataset: Dataset) -> Bools:
+    """Of a sample, the sealed rows too: one may stand for a rare spelling that open rows have."""
+    return ~dataset.sealed_in_frame(project) | project.data.sampled
+
+
 def _with_data(project: Project, dataset: Dataset) -> CardInputs:
-    model, is_open = current_model(project), ~dataset.sealed_in_frame(project)
+    model, is_open = current_model(project), tried_rows(project, dataset)
     schema, notices = project.data.schema, tuple[str, ...]()
 
     def inputs(raw: Mapping[str, Arrow]) -> CardInputs:
@@ -90,7 +95,7 @@ def _with_data(project: Project, dataset: Dataset) -> CardInputs:
     try:
         if project.data.path is not None and not schema:  # a project of format version 1
             schema = open_source(Path(project.data.path), project.data.options)[1].schema
-        found = inputs(_read(project, model.raw_names, len(is_open)))
+        found = inputs(_read(project, dataset, model.raw_names))
     except ScoreDeskError as error:
         found = inputs({})
         notices = (f"The rows were tried as they were read, not as the file holds them. {error}",)
@@ -135,8 +140,10 @@ def _inputs(
     )
 
 
-def _read(project: Project, names: list[str], rows: int) -> dict[str, Arrow]:
+def _read(project: Project, dataset: Dataset, names: list[str]) -> dict[str, Arrow]:
     """Columns as the file holds them, row for row. There are none for data that has no file."""
+    if project.data.engine is not None:
+        return {name: decoded(cells) for name, cells in dataset.texts.items() if name in names}
     if project.data.path is None:
         return {}
     untouched = replace(
@@ -149,7 +156,7 @@ def _read(project: Project, names: list[str], rows: int) -> dict[str, Arrow]:
     with naming_faults(project.data.path):
         cells = read_cells(Path(project.data.path), untouched)
     found = unique_names(cells.headers)[0]
-    if not set(names) <= set(found) or len(cells.columns[0]) != rows:
+    if not set(names) <= set(found) or len(cells.columns[0]) != len(dataset.frame):
         raise ScoreDeskError(_CHANGED)
     return {name: decoded(unpacked(cells.columns[found.index(name)])) for name in names}
 

@@ -7,6 +7,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import sqlglot
@@ -18,6 +19,7 @@ from scoredesk.exports.rules import Runner
 from scoredesk.exports.sql_cells import ALIAS
 from scoredesk.exports.sql_dialects import ORACLE_NAN, SPOKEN
 
+_CELLS_AT_ONCE = 999
 _TABLE = "checked"
 
 
@@ -140,11 +142,7 @@ def _on_sqlite(
     try:
         with closing(sqlite3.connect(":memory:")) as connection:
             rows.iloc[:0].to_sql(_TABLE, connection, index=False)
-            cells = (pa.array(column).to_numpy(False).tolist() for _, column in rows.items())
-            marks = ", ".join("?" for _ in rows.columns)
-            connection.executemany(
-                f"INSERT INTO {_TABLE} VALUES ({marks})", zip(*cells, strict=True)
-            )
+            _insert(connection, rows)
             # Fetching the table's own columns again would take longer than scoring them.
             outputs = connection.execute(text).description[-added:][: len(names)]
             quoted = (exp.to_identifier(one[0], quoted=True).sql("sqlite") for one in outputs)
@@ -152,6 +150,18 @@ def _on_sqlite(
             return [[row[at] for row in found] for at in range(len(names))]
     except (sqlite3.Error, ValueError) as error:
         raise ScoreDeskError(f"SQLite could not run the query: {error}") from error
+
+
+def _insert(connection: sqlite3.Connection, rows: pd.DataFrame) -> None:
+    """Many rows to a statement, which is about twice as quick as one."""
+    cells = np.empty(rows.shape, object)
+    for at, (_, column) in enumerate(rows.items()):
+        cells[:, at] = pa.array(column).to_numpy(False)
+    marks, step = f"({', '.join('?' * rows.shape[1])})", max(_CELLS_AT_ONCE // rows.shape[1], 1)
+    for start in range(0, len(rows), step):
+        some = cells[start : start + step]
+        values = ", ".join([marks] * len(some))
+        connection.execute(f"INSERT INTO {_TABLE} VALUES {values}", some.ravel().tolist())
 
 
 def _on_duckdb(

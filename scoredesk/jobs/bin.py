@@ -68,7 +68,7 @@ def bin_waiting(
         return project
     found = bin_variables(project, dataset, project.pending, registry, progress=progress)
     work_out_strengths(found.values())
-    return with_counts(project.with_variables(found), dataset)
+    return with_counts(project.with_variables(found), dataset, progress)
 
 
 def check_and_bin(

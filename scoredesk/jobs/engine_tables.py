@@ -106,10 +106,16 @@ def open_rows(
     sample, rows = opened.sample, opened.survey.rows
     source = replace(describe(sample, path), engine=opened.place)
     if rows <= opened.place.sample_rows:
-        return EngineRows(source, Dataset(sample.frame, read_rejects), (*notices, *sample.notices))
+        return EngineRows(
+            source,
+            Dataset(sample.frame, read_rejects, texts=opened.texts),
+            (*notices, *sample.notices),
+        )
     source = replace(source, fingerprint=opened.survey.digest, rows=rows)
     repairs = (f"In the sample: {notice}" for notice in sample.notices)
-    return EngineRows(source, EngineDataset(sample.frame, opened=opened), (*notices, *repairs))
+    return EngineRows(
+        source, EngineDataset(sample.frame, texts=opened.texts, opened=opened), (*notices, *repairs)
+    )
 
 
 def start_on_rows(rows: EngineRows, progress: Progress = no_progress) -> Project:

@@ -15,7 +15,7 @@ from scoredesk.exports.outputs import CardOutputs, Outputs, outputs_of
 from scoredesk.exports.pmml import write_pmml
 from scoredesk.exports.pmml_reader import pmml_runner
 from scoredesk.exports.python import python_runner, write_python
-from scoredesk.exports.raw_cells import CardInputs, card_inputs
+from scoredesk.exports.raw_cells import CardInputs, card_inputs, tried_rows
 from scoredesk.exports.rules import Rules, Runner, variable_rules
 from scoredesk.exports.sql import write_sql
 from scoredesk.exports.sql_engines import sql_engine, sql_runner
@@ -75,7 +75,9 @@ def checked_code(
     progress(0, 0)
     trials, made_up = _trials(project, dataset, code, request)
     tried = f"{made_up:,} boundary, missing, special and unseen cases"
-    if dataset is not None:
+    if dataset is not None and (sample := dataset.which_rows(project)):
+        tried = f"the cells of {sample} and {tried}"
+    elif dataset is not None:
         left_out = f" (not the {data.sealed:,} sealed)" if data.sealed else ""
         tried = f"the cells of the project's {counted(data.rows, 'row')}{left_out} and {tried}"
     # The data's own cells prove how each is read, which a card's score shows as well as the rest.
@@ -175,7 +177,7 @@ def _trials(
     joined = FormulaChecks(cases, data.formula_inputs, code.program)
     rows = joined.made_up(typed_fields=typed_fields)
     if dataset is not None:
-        rows.append(joined.own(dataset.frame, ~dataset.sealed_in_frame(project)))
+        rows.append(joined.own(dataset.frame, tried_rows(project, dataset)))
     rows += [rows[0].part(0, 0)] * (len(trials) - len(rows))
     pairs = zip(trials, rows, strict=True)
     return [[*trial, cells] for trial, cells in pairs], made_up + len(joined.rows)

@@ -59,7 +59,7 @@ def fit(
     assert fitted.model is not None
     if not (fitted.model.terms or allow_empty):
         raise NothingSelected(fitted.model, _likely_cause(project, dataset))
-    return keep_in_range(carried_over(project.model, fitted, dataset))
+    return keep_in_range(carried_over(project.model, fitted, dataset, progress))
 
 
 def fit_each(

@@ -64,7 +64,7 @@ def read_basis(
     if isinstance(source.rows, Sample):
         if since or before:
             raise ScoreDeskError("Dates choose among later rows, and not within a sample.")
-        return own_basis(project, dataset or open_data(project), source.rows)
+        return own_basis(project, dataset or open_data(project), source.rows, progress)
     own = own_rows(project, dataset, progress)
     ready = ready_to_monitor(project, own, progress)
     reader = reader_of(ready, source.rows, source.options, own, progress)

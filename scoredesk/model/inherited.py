@@ -9,9 +9,10 @@ from scoredesk.core.cumulative_counts import tally_by
 from scoredesk.core.master_scale import MasterScale
 from scoredesk.core.model_settings import Scaling, Selection
 from scoredesk.core.reasons import Coded, ReasonCodes
-from scoredesk.core.samples import Split
+from scoredesk.core.samples import Sample, Split
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.groupings import ByBin
 from scoredesk.model.card import current_card
 from scoredesk.project.derived import Formulas
 from scoredesk.project.fitted_model import Estimate, FitInputs, Model, Term
@@ -20,6 +21,7 @@ from scoredesk.project.inheritance import Inheritance, Written
 from scoredesk.project.inherited_bins import no_counts
 from scoredesk.project.input_schema import ColumnSchema
 from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, no_progress
 
 _NEVER_COUNTED = FitInputs("", None, None, None, Split(), Selection())
 
@@ -92,26 +94,32 @@ def model_of(card: GivenCard, source: str, notices: tuple[str, ...] = ()) -> Mod
     )
 
 
-def with_counts(project: Project, dataset: Dataset) -> Project:
+def with_counts(project: Project, dataset: Dataset, progress: Progress = no_progress) -> Project:
     """An inherited card with the totals of the present training rows. No point of it moves."""
     model, target = project.model, project.target
     if not (model and model.inherited and target and target.kind is Kind.BINARY):
         return project
     if out_of_date(project):
         return project
-    assignment = dataset.assignment(project)
-    training = assignment.training
+    keys = {term.name: ByBin(term.name, term.bins) for term in model.terms}
+    found = dataset.condensed_each(project, [(key,) for key in keys.values()], progress)
+    rows_by, training = (
+        dict(zip(keys, found, strict=True)),
+        dataset.census(project, progress).training,
+    )
 
     def counted(term: Term) -> Term:
-        values = dataset.predictor(project, term.name).take(assignment.training_rows)
-        tally = tally_by(term.bins.assign(values), term.bins.size, training)
+        rows = rows_by[term.name]
+        assignment = rows.assignment(project)
+        bins = rows.bin_numbers(project, keys[term.name])[assignment.rows(Sample.TRAINING)]
+        tally = tally_by(bins, term.bins.size, assignment.training)
         return replace(term, tally=tally, encoding=tuple(tally.woe.tolist()))
 
     now = replace(
         model,
         fit_inputs=fit_inputs_of(project),
         terms=tuple(map(counted, model.terms)),
-        rows=len(training.y),
+        rows=training.size,
         mean=float(training.mean),
     )
     return project if now == model else replace(project, model=replace(now, baseline=None))

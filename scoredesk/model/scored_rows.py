@@ -56,26 +56,13 @@ class Scorer:
 
     @cached_property
     def key(self) -> ByScore:
-        key = self._finest_key
-        return replace(key, steps=_CROSSED_STEPS) if self.crossed and key.decimals is None else key
-
-    @property
-    def _finest_key(self) -> ByScore:
-        model, card = self.model, self.card
-        if card is None:
-            effects = tuple(tuple(map(tuple, term.effects.tolist())) for term in model.terms)
-            key = ByScore(self.bins, effects, tuple(one.value for one in model.intercepts))
-            return replace(key, steps=_CLASS_STEPS) if model.classes else key
-        # A NaN equals only itself, so equal keys must hold the very same one.
-        points = tuple(
-            (tuple(math.nan if math.isnan(each) else each for each in one.points),)
-            for one in card.characteristics
-        )
-        (low, high), decimals = card.range, self.scaling.decimals
-        few = (high - low) * 10**decimals <= (MOST_CROSSED if self.crossed else _MOST_SCORES)
-        return ByScore(
-            self.bins, points, (card.base_points,), decimals if few else None, _CARD_STEPS
-        )
+        model = self.model
+        if self.card:
+            return card_key(self.card, crossed=self.crossed)
+        effects = tuple(tuple(map(tuple, term.effects.tolist())) for term in model.terms)
+        key = ByScore(self.bins, effects, tuple(one.value for one in model.intercepts))
+        finest = _CLASS_STEPS if model.classes else key.steps
+        return replace(key, steps=_CROSSED_STEPS if self.crossed else finest)
 
     def scores(self, project: Project, rows: Dataset) -> Floats:
         """The card's score, NaN where it gives none; or the amount; or the likeliest class."""
@@ -108,6 +95,20 @@ class Scorer:
                     raise no_score_for(one, at)
 
 
+def card_key(card: Scorecard, *, crossed: bool = False) -> ByScore:
+    # A NaN equals only itself, so equal keys must hold the very same one.
+    points = tuple(
+        (tuple(math.nan if math.isnan(each) else each for each in one.points),)
+        for one in card.characteristics
+    )
+    bins = tuple(ByBin(one.name, one.bins) for one in card.characteristics)
+    (low, high), decimals = card.range, card.scaling.decimals
+    most, steps = (MOST_CROSSED, _CROSSED_STEPS) if crossed else (_MOST_SCORES, _CARD_STEPS)
+    if (high - low) * 10**decimals <= most:
+        return ByScore(bins, points, (card.base_points,), decimals)
+    return ByScore(bins, points, (card.base_points,), steps=steps)
+
+
 def population(project: Project, rows: Dataset) -> Outcome:
     """Each entry's outcome, restated to any population rate."""
     assignment = rows.assignment(project)
@@ -131,13 +132,17 @@ def _for_baseline(project: Project, scorer: Scorer) -> list[Grouping]:
     return [(key,) for key in keys if key is not None]
 
 
+def model_groupings(project: Project, scorer: Scorer) -> list[Grouping]:
+    """By the score, by each term's bins, and by whatever else a model's usual jobs ask for."""
+    return [*((key,) for key in (scorer.key, *scorer.bins)), *_for_baseline(project, scorer)]
+
+
 def scores_and_bins(
     project: Project, dataset: Dataset, scorer: Scorer, progress: Progress = no_progress
 ) -> tuple[Dataset, Sequence[tuple[Dataset, Ints]]]:
     """The rows by their score, and by each term's bins with their numbers, from one scan."""
-    groupings = [(key,) for key in (scorer.key, *scorer.bins)]
-    found = dataset.condensed_each(project, [*groupings, *_for_baseline(project, scorer)], progress)
-    by_score, *by_bin = found[: len(groupings)]
+    by_score, *others = dataset.condensed_each(project, model_groupings(project, scorer), progress)
+    by_bin = others[: len(scorer.bins)]
     pairs = list(zip(by_bin, scorer.bins, strict=True))
     numbers = map_on_cores(lambda pair: pair[0].bin_numbers(project, pair[1]), pairs, progress)
     return by_score, list(zip(by_bin, numbers, strict=True))

@@ -13,12 +13,13 @@ from scoredesk.core.outcome import Outcome
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
 from scoredesk.data.dataset import Dataset
-from scoredesk.model.bands import count_cutoffs
+from scoredesk.model.bands import cutoffs_of
 from scoredesk.model.design import Design
 from scoredesk.model.regression import Point, Regression
 from scoredesk.model.screening import screen
 from scoredesk.project.fitted_model import Model, Term
 from scoredesk.project.freshness import current_model
+from scoredesk.project.settings import on_sample
 from scoredesk.project.state import Project
 from scoredesk.runtime.blas import one_blas_thread
 from scoredesk.runtime.parallel import Progress, no_progress
@@ -70,6 +71,7 @@ def worth_of_variables(
     project: Project, dataset: Dataset, progress: Progress = no_progress
 ) -> Worth:
     """A joint card's variable, or one with fixed points, is refitted as a whole: by one factor."""
+    sample, project = dataset.which_rows(project), on_sample(project)
     model = current_model(project)
     if model.inherited:
         raise ScoreDeskError("Nothing of an inherited card was fitted here: refit it first.")
@@ -91,7 +93,8 @@ def worth_of_variables(
     wald = {name: one.wald for name, one in estimates.items() if one.wald is not None}
     used = len(trials.regression.design.outcome.y)
     caveats = (
-        f"They are from {used:,} of the training rows." if used < model.rows else "",
+        f"They are from {used:,} of the training rows." if used < model.rows or sample else "",
+        f"Those, and any held-out rows, are in {sample}." if sample else "",
         f"Of the variables left out, the {MOST_LEFT_OUT} strongest are tried."
         if len(others) > MOST_LEFT_OUT
         else "",
@@ -176,7 +179,7 @@ def _measure(design: Design, point: Point) -> float:
         design.column(at) * beta for at, beta in zip(point.columns, point.beta, strict=True)
     )
     if outcome.kind is Kind.BINARY:
-        return count_cutoffs(np.round(linear, 12), outcome.y, outcome.weights, sign=-1).gini
+        return cutoffs_of(np.round(linear, 12), outcome, sign=-1).gini
     return _r_squared(outcome, expit(linear) if design.fractional else np.asarray(linear))
 
 

@@ -15,14 +15,16 @@ from scoredesk.project.state import Project, Role, Variable
 
 
 def split_in_words(split: Split) -> str:
+    hashed = split.hash_by and f"by a stable hash of {listed(split.hash_by, 50)}"
     if split.column is None:
-        return f"{split.shares}, {split.by}, seed {split.seed}"
+        return f"{split.shares}, {hashed or split.by}, seed {split.seed}"
     held = {
         "validation": (split.validation_from, split.validation_values),
         "test": (split.test_from, split.test_values),
     }
     drawn = [
-        f"{name} is a stratified {write_percent(share)}% of the other rows, seed {split.seed}"
+        f"{name} is {'' if hashed else 'a stratified '}{write_percent(share)}% of the other rows, "
+        f"{f'{hashed}, ' if hashed else ''}seed {split.seed}"
         for name, share in zip(held, split.by_lot, strict=True)
         if share
     ]

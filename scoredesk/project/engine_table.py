@@ -32,6 +32,12 @@ class EngineTable:
             )
 
     @property
+    def table_name(self) -> str:
+        """As a query would name it; empty for files, and where a part holds a dot."""
+        plain = not any(mark in part for part in self.table for mark in "./")
+        return ".".join(self.table) if plain else ""
+
+    @property
     def embedded(self) -> bool:
         """Whether it reads files on this machine, and so needs nobody's leave to connect."""
         return self.address == DUCKDB

@@ -8,10 +8,12 @@ from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.outcome import WeightKind
 from scoredesk.core.target import Kind, Target
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.groupings import ByValue
 from scoredesk.evaluation.by_sample import evaluate_project
 from scoredesk.evaluation.contest.verdict import compare_models, has_rivals
 from scoredesk.model.card import Scorecard, current_card
 from scoredesk.model.diagnostics import diagnose_model
+from scoredesk.model.scored_rows import Scorer, model_groupings
 from scoredesk.model.worth import worth_of_variables
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project.candidates import standing_of
@@ -24,10 +26,11 @@ from scoredesk.report.change_log import changes_section
 from scoredesk.report.content import Block, Bullets, Facts, Notice, Report, Section
 from scoredesk.report.contest import contest_section
 from scoredesk.report.conventions import conventions, target_conventions
-from scoredesk.report.data import data_name, data_section
+from scoredesk.report.data import data_name, data_section, date_column
 from scoredesk.report.document import front_matter, sign_off_sections
 from scoredesk.report.for_deployers import cases_sections
 from scoredesk.report.formulas import formulas_sections
+from scoredesk.report.held_out import held_out_groupings
 from scoredesk.report.indeterminates import indeterminates_section
 from scoredesk.report.inherited import (
     inherited_card_section,
@@ -85,6 +88,7 @@ def build_report(
     classes = target.classes.among(model.classes, target.excluded) if model else ()
     if dataset is not None:
         classes = dataset.assignment(project).outcome.classes
+        _count_together(project, dataset, model, progress)
     draft = _Draft(project, dataset, outline, progress)
     draft.add_data(target, model)
     if model is not None:
@@ -107,6 +111,18 @@ def build_report(
     return Report(title, stamp(project), sections)
 
 
+def _count_together(
+    project: Project, dataset: Dataset, model: Model | None, progress: Progress
+) -> None:
+    """What the sections will each ask for, so that an engine scans once for them all."""
+    wanted = held_out_groupings(project, dataset)
+    if date := date_column(project):
+        wanted.append((ByValue(date),))
+    if model and model.terms:
+        wanted += model_groupings(project, Scorer.of(project))
+    dataset.condensed_each(project, [(), *wanted], progress)
+
+
 class _Draft:
     """Each part adds its sections, and what the summary is to say of them."""
 
@@ -118,7 +134,7 @@ class _Draft:
         self.sections: list[Section] = []
         self._facts: dict[str, str] = {}
         self._findings: list[Block] = []
-        self._notices = _gaps(project, dataset)
+        self._notices = _gaps(project, dataset, progress)
 
     def summary(self) -> Section:
         front, facts = front_matter(self._project.document), Facts(tuple(self._facts.items()))
@@ -134,7 +150,7 @@ class _Draft:
         if model is None:
             facts["Model"] = "not in this report" if project.model else "none has been fitted"
         self.sections += [
-            data_section(project, self._dataset),
+            data_section(project, self._dataset, self._progress),
             *formulas_sections(project, model),
             _conventions_section(project, target, model),
             *rejects_sections(project, self._dataset, model),
@@ -210,13 +226,13 @@ def _conventions_section(project: Project, target: Target, model: Model | None) 
     return Section("Conventions", "How to read this report.", (Bullets("", tuple(stated)),))
 
 
-def _gaps(project: Project, dataset: Dataset | None) -> list[str]:
+def _gaps(project: Project, dataset: Dataset | None, progress: Progress) -> list[str]:
     gaps = []
     if dataset is None:
         gaps.append(
             "The data was not available, so samples, evaluation and stability are left out."
         )
-    elif sealed := dataset.assignment(project).sealed_count(project):
+    elif sealed := dataset.census(project, progress).sealed_count(project):
         gaps.append(
             f"The test sample is sealed: its {sealed:,} rows are in no figure or chart here."
         )

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from scoredesk.binning.table_columns import as_one_bin, totalled_columns
 from scoredesk.core.binning import Binning
 from scoredesk.core.cumulative_counts import tally_by
-from scoredesk.core.samples import Sample, Split, SplitBy
+from scoredesk.core.samples import HELD_OUT, Sample, Split, SplitBy
 from scoredesk.data.dataset import Dataset
+from scoredesk.data.groupings import ByBin, Grouping
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project.state import Project
 from scoredesk.report.cells import cell_of, table
+from scoredesk.runtime.parallel import Progress
 from scoredesk.sdk import Column, Style, Table
 from scoredesk.sdk.tables import Cell
 
@@ -21,18 +23,32 @@ def sample_title(split: Split, sample: Sample) -> str:
     return f"{sample.name.capitalize()} sample{dated}"
 
 
+def _held_out(project: Project, dataset: Dataset) -> list[Sample]:
+    return [one for one in dataset.assignment(project).open_samples(project) if one in HELD_OUT]
+
+
+def held_out_groupings(project: Project, dataset: Dataset) -> list[Grouping]:
+    """What `held_out_tables` may ask for, so that the variables can share a scan."""
+    names = project.predictors if _held_out(project, dataset) else []
+    binnings = {name: project.variables[name].current for name in names}
+    return [(ByBin(name, one.bins),) for name, one in binnings.items() if one]
+
+
 def held_out_tables(
-    project: Project, dataset: Dataset, name: str, binning: Binning
+    project: Project, dataset: Dataset, name: str, binning: Binning, progress: Progress
 ) -> Iterator[Table]:
-    assignment, bins = dataset.assignment(project), binning.bins
-    for sample in assignment.open_samples(project):
-        if sample is Sample.TRAINING:
-            continue
+    if not (samples := _held_out(project, dataset)):
+        return
+    bins = binning.bins
+    counted = dataset.condensed(project, (ByBin(name, bins),), progress)
+    assignment, numbers = (
+        counted.assignment(project),
+        counted.bin_numbers(project, ByBin(name, bins)),
+    )
+    for sample in samples:
         rows = assignment.rows(sample)
         outcome = assignment.outcome.take(rows)
-        tally = tally_by(
-            bins.assign(dataset.predictor(project, name).take(rows)), bins.size, outcome
-        )
+        tally = tally_by(numbers[rows], bins.size, outcome)
         describe = installed().evaluator_for(tally.kind).describe_bins
         view = describe(tally, outcome.classes)
         shown = totalled_columns(tally, view, describe(as_one_bin(tally), outcome.classes))

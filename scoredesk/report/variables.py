@@ -52,7 +52,9 @@ def bins_sections(
         overview.append((name, size, *view.metrics, *marks, _origin(binning)))
         # Whatever the analyst has worked on keeps its page, however weak it is.
         if len(pages) < max(_MOST_PAGES, len(in_model)) or worked_on(variable) or name in logged:
-            held_out = tuple(held_out_tables(project, dataset, name, binning)) if dataset else ()
+            held_out = (
+                tuple(held_out_tables(project, dataset, name, binning, progress)) if dataset else ()
+            )
             page = _page(name, binning, view, classes, held_out)
             state = "Reviewed" if variable.reviewed else "Not reviewed"
             use = "In the model. " if name in in_model else ""

@@ -21,12 +21,11 @@ from scoredesk.model.grades.log_odds import Line, likeliest_line, shifted_to, st
 from scoredesk.model.grades.scored import (
     Groups,
     Scored,
-    bins_of,
     check_open,
     freedom_used,
-    population,
 )
 from scoredesk.model.score_range import on_scale
+from scoredesk.model.scored_rows import card_key, population
 from scoredesk.project.freshness import current_model
 from scoredesk.project.log_entry import now
 from scoredesk.project.recalibration import Adjust, Recalibration
@@ -61,8 +60,8 @@ class Aim:
 class Basis:
     """The rows to recalibrate on: each term's bin numbers, and outcomes that may be blank.
 
-    Entries that an engine has counted have their `scores` in place of bins. `recount` gives them
-    again, with their scores on another card as `rescored`.
+    The project's own rows, and those that an engine has counted, have their `scores` in place of
+    bins. `recount` gives them again, with their scores on another card as `rescored`.
     """
 
     name: str
@@ -88,11 +87,24 @@ class Basis:
         return Scores(card, self.bins, blanks=True).total if self.scores is None else self.scores
 
 
-def own_basis(project: Project, dataset: Dataset, sample: Sample) -> Basis:
+def own_basis(
+    project: Project, dataset: Dataset, sample: Sample, progress: Progress = no_progress
+) -> Basis:
     check_open(project, dataset, sample)
-    rows, name = dataset.assignment(project).rows(sample), f"the {sample.name.lower()} sample"
-    outcome = population(project, dataset).take(rows)
-    return Basis(name, bins_of(project, dataset, rows), outcome, sample)
+    card, name = current_card(project), f"the {sample.name.lower()} sample"
+
+    def basis_with(other: Scorecard | None, progress: Progress) -> Basis:
+        cards = [card, other] if other else [card]
+        counted = dataset.condensed(project, tuple(map(card_key, cards)), progress)
+        rows = counted.assignment(project).rows(sample)
+        scores, *rescored = (
+            counted.sums(project, card_key(one))[rows, 0].round(one.scaling.decimals)
+            for one in cards
+        )
+        outcome = population(project, counted).take(rows)
+        return Basis(name, (), outcome, sample, (), scores, next(iter(rescored), None), basis_with)
+
+    return basis_with(None, progress)
 
 
 def recalibrated(

@@ -9,12 +9,15 @@ from scoredesk.model.score_range import keep_in_range, on_scale
 from scoredesk.project.fitted_model import Model
 from scoredesk.project.recalibration import Adjust, Recalibration
 from scoredesk.project.state import Project
+from scoredesk.runtime.parallel import Progress, no_progress
 
 # The one recalibration that needs nothing but the project's own rows and no new judgement.
 _AT_HAND = Adjust.RATE, Sample.TRAINING
 
 
-def carried_over(earlier: Model | None, fitted: Project, dataset: Dataset) -> Project:
+def carried_over(
+    earlier: Model | None, fitted: Project, dataset: Dataset, progress: Progress = no_progress
+) -> Project:
     """`fitted`, with what still holds of the `earlier` model's recalibrations.
 
     The same fit keeps them all, and a long-run rate is met again. What was found for other points
@@ -29,7 +32,9 @@ def carried_over(earlier: Model | None, fitted: Project, dataset: Dataset) -> Pr
     elif model.terms and {(one.adjust, one.sample) for one in done} == {_AT_HAND}:
         plain = keep_in_range(with_refitted(holder, model))
         aim = Aim(Adjust.RATE, last.rate, last.points_moved)
-        again = recalibrated(plain, own_basis(plain, dataset, Sample.TRAINING), aim).model
+        again = recalibrated(
+            plain, own_basis(plain, dataset, Sample.TRAINING, progress), aim, progress
+        ).model
         assert again is not None
         record = replace(again.recalibrations[-1], original="its own fit")
         model = replace(model, recalibrations=(record,))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from scoredesk.core.arrays import Floats, Ints
+from scoredesk.core.arrays import Floats
 from scoredesk.core.calibration import Calibration, group_totals, of_totals
 from scoredesk.core.clustering import design_effect
 from scoredesk.core.cutoff import probability_at
@@ -19,13 +19,13 @@ from scoredesk.core.samples import Sample
 from scoredesk.core.values import Values
 from scoredesk.data.dataset import Dataset
 from scoredesk.model.bands import even_bands
-from scoredesk.model.card import Scores, current_card
-from scoredesk.model.predict import in_population
+from scoredesk.model.card import current_card
+from scoredesk.model.scored_rows import Scorer, population
 from scoredesk.project.fitted_model import Model
 from scoredesk.project.freshness import current_model
 from scoredesk.project.recalibration import Adjust
 from scoredesk.project.state import Project
-from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
+from scoredesk.runtime.parallel import Progress, no_progress
 
 
 @dataclass(frozen=True)
@@ -114,12 +114,15 @@ def scored_samples(
 ) -> dict[Sample, Scored]:
     """The current card on each open sample, restated to any population rate."""
     card, model = current_card(project), current_model(project)
-    outcome, samples = population(project, dataset), dataset.assignment(project)
-    found = {}
+    scorer = Scorer.of(project)
+    rows = dataset.condensed(project, (scorer.key,), progress)
+    outcome, samples = population(project, rows), rows.assignment(project)
+    scores, found = scorer.scores(project, rows), {}
     for sample in samples.open_samples(project):
-        rows = samples.rows(sample)
-        scores = Scores(card, bins_of(project, dataset, rows, progress)).total
-        found[sample] = Scored.of(scores, outcome.take(rows), card.scaling, _fitted(model, sample))
+        within = samples.samples == sample
+        scorer.check_scored(project, dataset, within & np.isnan(scores), progress)
+        own = outcome.take(samples.rows(sample))
+        found[sample] = Scored.of(scores[within], own, card.scaling, _fitted(model, sample))
     return found
 
 
@@ -128,22 +131,6 @@ def check_open(project: Project, dataset: Dataset, sample: Sample) -> None:
         raise ScoreDeskError(f"There is no {sample.name.lower()} sample.")
     if project.is_sealed(sample):
         raise ScoreDeskError("The test sample is sealed: open it first.")
-
-
-def population(project: Project, dataset: Dataset) -> Outcome:
-    assignment = dataset.assignment(project)
-    return in_population(assignment.outcome, assignment.training, project.scaling)
-
-
-def bins_of(
-    project: Project, dataset: Dataset, rows: Ints, progress: Progress = no_progress
-) -> list[Ints]:
-    """Each term's bin numbers, for some of the project's own rows."""
-    return map_on_cores(
-        lambda term: term.bins.assign(dataset.predictor(project, term.name).take(rows)),
-        current_model(project).terms,
-        progress,
-    )
 
 
 def freedom_used(adjust: Adjust) -> int:
