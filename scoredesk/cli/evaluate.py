@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("source", type=Path, metavar="PROJECT | DATA", help="a project, or a data file")
+    add("source", metavar="PROJECT | DATA", help="a project, a data file or a table")
     add("--json", action="store_true", help="print one JSON object")
 
     add = parser.add_argument_group("a project").add_argument
@@ -30,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("predictions in columns").add_argument
     add("--actual", metavar="COL", help="what happened (for a project, its target)")
+    add("--engine", metavar="duckdb|ADDRESS", help="count the rows where they lie")
     add("--predicted", action="append", default=[], metavar="COL", help="repeat it to compare")
     add("--event", action="append", default=[], metavar="VALUE", help="a bad outcome; repeatable")
     add("--weight", metavar="COL", help="a column of weights")
@@ -81,7 +82,7 @@ def run(arguments: Namespace) -> None:
         kind=arguments.kind,
         options=_options(arguments),
     )
-    judged = _project if is_project(arguments.source) else _data
+    judged = _project if is_project(Path(arguments.source)) else _data
     comparison = judged(arguments, question)
     if arguments.json:
         print_json(_as_json(comparison))
@@ -94,7 +95,8 @@ def run(arguments: Namespace) -> None:
 def _data(arguments: Namespace, question: "Question") -> "Comparison":
     from scoredesk.core.outcome import WeightKind
     from scoredesk.io.tables import load_table
-    from scoredesk.jobs.evaluate import evaluate_table
+    from scoredesk.jobs.create import SetUp
+    from scoredesk.jobs.evaluate import evaluate_in_engine, evaluate_table
     from scoredesk.plugin_host.registry import installed
 
     _refuse(arguments, ("model", "open_test", "folds", "leave_one_out"), "needs a project")
@@ -102,11 +104,18 @@ def _data(arguments: Namespace, question: "Question") -> "Comparison":
         raise ScoreDeskError("For a data file, name its columns with --actual and --predicted.")
     if arguments.weight is None:
         _refuse(arguments, ("weight_kind",), "needs --weight")
-    table = load_table(arguments.source, read_options(arguments))
+    classes, reading = _classes(arguments), read_options(arguments)
+    question = replace(question, columns=replace(question.columns, classes=classes))
+    weighing = arguments.weight, WeightKind(arguments.weight_kind or WeightKind.SAMPLING)
+    if arguments.engine is not None:
+        wanted = SetUp(arguments.actual, arguments.event, classes=classes)
+        if arguments.weight is not None:
+            wanted = replace(wanted, weight=weighing[0], weight_kind=weighing[1])
+        where = arguments.source, arguments.engine, reading
+        return evaluate_in_engine(*where, installed(), question, wanted, show_progress)
+    table = load_table(Path(arguments.source), reading)
     for notice in table.notices:
         tell(notice)
-    question = replace(question, columns=replace(question.columns, classes=_classes(arguments)))
-    weighing = arguments.weight, WeightKind(arguments.weight_kind or WeightKind.SAMPLING)
     return evaluate_table(
         table.frame, arguments.actual, installed(), question, arguments.event, *weighing
     )
@@ -127,11 +136,16 @@ def _project(arguments: Namespace, question: "Question") -> "Comparison":
     from scoredesk.jobs.evaluate import evaluate_file
     from scoredesk.plugin_host.registry import installed
 
-    own = ("actual", "event", "weight", "weight_kind", *EXPLANATIONS)
+    own = ("actual", "event", "weight", "weight_kind", "engine", *EXPLANATIONS)
     own += ("classes_of", "class_order", "merge_classes")
     _refuse(arguments, own, "is for a data file: a project has its own")
     return evaluate_file(
-        arguments.source, installed(), question, "Add --open-test", show_progress, arguments.model
+        Path(arguments.source),
+        installed(),
+        question,
+        "Add --open-test",
+        show_progress,
+        arguments.model,
     )
 
 

@@ -26,9 +26,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--dialect",
         metavar="D",
-        help=f"for SQL: {', '.join(DIALECTS)} (default: {DEFAULT_DIALECT})",
+        help=f"for SQL: {', '.join(DIALECTS)} (default: the engine's, or {DEFAULT_DIALECT})",
     )
-    add("--table", metavar="NAME", help=f"for SQL: the table to score (default: {DEFAULT_TABLE})")
+    add(
+        "--table",
+        metavar="NAME",
+        help=f"for SQL: the table to score (default: the engine's, or {DEFAULT_TABLE})",
+    )
     add(
         "--name-case",
         choices=NAME_CASES,
@@ -54,6 +58,7 @@ def run(arguments: Namespace) -> None:
     from scoredesk.project.candidates import champion_notices, for_use
 
     source, output = arguments.project, arguments.output
+    saved = load_project(source)
     request = typed_request(
         output,
         arguments.format,
@@ -63,8 +68,8 @@ def run(arguments: Namespace) -> None:
         clean_numbers=arguments.clean_numbers,
         name_case=arguments.name_case,
         extras=Extras(**{one.name: getattr(arguments, one.name) for one in fields(Extras)}),
+        place=saved.data.engine,
     )
-    saved = load_project(source)
     done = export_saved(for_use(saved, arguments.model), source, request, output, show_progress)
     if done.checked:
         print(done.checked)

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from scoredesk.core.address import parse_address
 from scoredesk.core.errors import ScoreDeskError, not_found
+from scoredesk.project.engine_table import EngineTable
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,16 @@ def usual_name_case(dialect: str) -> str:
     return "upper" if dialect in _IN_CAPITALS else "written"
 
 
+def usual_source(place: EngineTable | None) -> tuple[str, str]:
+    """The dialect and the table that a query is for, unless others are named."""
+    if place is None:
+        return DEFAULT_DIALECT, DEFAULT_TABLE
+    if place.embedded:
+        return "duckdb", DEFAULT_TABLE
+    dialect = "spark" if parse_address(place.address).is_spark else "postgres"
+    return dialect, place.table_name or DEFAULT_TABLE
+
+
 def typed_request(
     output: Path,
     format: str | None,
@@ -104,17 +116,19 @@ def typed_request(
     clean_numbers: bool = False,
     name_case: str | None = None,
     extras: Extras = NO_EXTRAS,
+    place: EngineTable | None = None,
 ) -> Request:
     """From flags or keywords. Without a format, the output's suffix decides."""
     by_suffix = {one.suffix: key for key, one in FORMATS.items()}
     chosen = format or by_suffix.get(output.suffix.lower())
     if chosen is None:
         raise ScoreDeskError(f"Give the format of {output.name}: one of {', '.join(FORMATS)}.")
-    spelt = "".join(filter(str.isalpha, dialect or DEFAULT_DIALECT)).lower()
+    usual_dialect, usual_table = usual_source(place)
+    spelt = "".join(filter(str.isalpha, dialect or usual_dialect)).lower()
     request = Request(
         chosen,
         _DIALECT_NAMES.get(spelt, spelt),
-        DEFAULT_TABLE if table is None else table,
+        usual_table if table is None else table,
         bins_only,
         clean_numbers,
         name_case,

@@ -14,7 +14,7 @@ from scoredesk.core.values import as_values
 from scoredesk.data.choose_target import likely_kind
 from scoredesk.data.dataset import Dataset
 from scoredesk.evaluation.by_sample import SAMPLES, evaluate_project, open_test, with_policy
-from scoredesk.evaluation.cases import Columns
+from scoredesk.evaluation.cases import Columns, Rows
 from scoredesk.evaluation.columns import evaluate_columns
 from scoredesk.evaluation.cross_validation import cross_validate
 from scoredesk.evaluation.evaluator_run import (
@@ -24,12 +24,14 @@ from scoredesk.evaluation.evaluator_run import (
     find_evaluator,
 )
 from scoredesk.io.project_file import ProjectFile
+from scoredesk.jobs.create import SetUp, SplitChoices, set_up, start_in_engine
 from scoredesk.jobs.open import open_data
 from scoredesk.jobs.save import save
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.project.candidates import for_use
 from scoredesk.project.formulas import meaning
 from scoredesk.project.freshness import current_model, fit_inputs_of, refit_notice
+from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, no_progress
 from scoredesk.sdk import Comparison
@@ -44,6 +46,7 @@ __all__ = [
     "evaluate",
     "evaluate_columns",
     "evaluate_file",
+    "evaluate_in_engine",
     "evaluate_project",
     "evaluate_table",
     "open_test",
@@ -143,13 +146,42 @@ def evaluate_table(
     weight_kind: WeightKind = WeightKind.SAMPLING,
 ) -> Comparison:
     """The question's columns against the `actual` one, on all rows and with no project."""
-    if actual not in frame.columns:
-        raise not_found("column", actual, frame.columns)
-    kind = question.kind or (Kind.BINARY if events else likely_kind(as_values(frame[actual])))
-    run = EvaluatorRun(find_evaluator(registry, kind), question.options)
+    run = _run_for(frame, actual, registry, question, events)
     columns = question.columns
     found = evaluate_columns(Dataset(frame), actual, columns, run, events, weight, weight_kind)
     return at_threshold(at_usual_thresholds(found), question.threshold)
+
+
+def evaluate_in_engine(
+    data: str,
+    engine: str,
+    options: ReadOptions,
+    registry: Registry,
+    question: Question,
+    wanted: SetUp,
+    progress: Progress = no_progress,
+) -> Comparison:
+    """As `evaluate_table`, on rows that stay where they lie. `wanted` has the actual column."""
+    assert wanted.target is not None
+    project, dataset, notices = start_in_engine(data, engine, options, wanted, 0, progress)
+    run = _run_for(dataset.frame, wanted.target, registry, question, wanted.events)
+    wanted = replace(wanted, kind=run.evaluator.kind, split=SplitChoices("100/0"))
+    project = set_up(project, dataset.frame, wanted, "--{}".format)
+    columns, every = question.columns, [Rows.ALL]
+    found = evaluate_project(
+        project, dataset, run, model=False, columns=columns, samples=every, progress=progress
+    )
+    found = replace(found, notes=(*notices, *found.notes))
+    return at_threshold(at_usual_thresholds(found), question.threshold)
+
+
+def _run_for(
+    frame: pd.DataFrame, actual: str, registry: Registry, question: Question, events: Sequence[str]
+) -> EvaluatorRun:
+    if actual not in frame.columns:
+        raise not_found("column", actual, frame.columns)
+    kind = question.kind or (Kind.BINARY if events else likely_kind(as_values(frame[actual])))
+    return EvaluatorRun(find_evaluator(registry, kind), question.options)
 
 
 def cross_validation_inputs(project: Project) -> object:

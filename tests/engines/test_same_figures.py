@@ -1,18 +1,22 @@
 """A model's figures from an engine's counts, against a frame's on the same rows."""
 
+import json
 from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
 import pytest
 
 import scoredesk as sd
+from scoredesk import sdk
+from scoredesk.cli import main
 from scoredesk.core.samples import Sample
 from scoredesk.evaluation.by_sample import evaluate_project
 from scoredesk.evaluation.cases import Columns
 from scoredesk.evaluation.contest.verdict import compare_models
+from scoredesk.evaluation.evaluator_run import EvaluatorRun
 from scoredesk.model.diagnostics import diagnose_model
 from scoredesk.plugin_host.registry import installed
-from tests.engines.accounts import accounts, pair, with_model_of
+from tests.engines.accounts import accounts, as_parts, pair, with_model_of
 
 CARDS = {
     "plain": {"split": "60/20/20"},
@@ -84,6 +88,42 @@ def test_a_cards_evaluation_is_the_frames(cards):
     ours, theirs = both(evaluate_project, cards)
     # The interval's small-sample correction takes each score's rows to weigh alike.
     assert_same(ours, theirs, within=1e-5 if cards[1].project.weight else 1e-9)
+
+
+class Brier(sdk.Evaluator):
+    id, name, kind = "brier", "Brier", sdk.Kind.BINARY
+
+    def evaluate(self, predictions, **options):
+        actual = predictions.actual
+        mean = np.average((predictions.predicted - actual.y) ** 2, weights=actual.weights)
+        return sdk.Evaluation((sdk.Figure("brier", "Brier").of(mean),))
+
+
+def test_an_evaluator_that_knows_only_weights_is_right(cards):
+    assert_same(*both(evaluate_project, cards, EvaluatorRun(Brier())))
+
+
+def test_groups_widen_the_interval_about_as_much(tmp_path):
+    frame = (
+        accounts(10_000).loc[np.arange(10_000).repeat(3)].assign(account_id=np.arange(30_000) // 3)
+    )
+    found = both(
+        evaluate_project, fitted(tmp_path, frame.reset_index(drop=True), group="account_id")
+    )
+    ours, theirs = (one.entries[0].evaluation for one in found)
+    reach = [one.metric("auc_high").value - one.metric("auc").value for one in (ours, theirs)]
+    assert reach[0] == pytest.approx(reach[1], rel=0.05)
+
+
+@pytest.mark.parametrize("weighing", ["", "--weight weight", "--weight noise --weight-kind counts"])
+def test_a_tables_own_predictions_need_no_project(tmp_path, capsys, monkeypatch, weighing):
+    monkeypatch.setattr("scoredesk.engines.opening.SAMPLE_ROWS", 4000)
+    folder, found = as_parts(accounts(), tmp_path / "parts"), []
+    flags = f"--actual bad --predicted use --predicted age --skip-blanks --json {weighing}"
+    for engine in (["--engine", "duckdb"], []):
+        assert main(["evaluate", str(folder), *flags.split(), *engine]) == 0
+        found.append(json.loads(capsys.readouterr().out))
+    assert_same(*([one["results"], one["tests"]] for one in found), within=1e-5)
 
 
 def test_columns_with_blanks_and_codes_leave_the_same_rows_out(tmp_path):

@@ -8,11 +8,13 @@ import pytest
 
 from scoredesk.core.samples import Sample
 from scoredesk.evaluation.model_effect import model_effect
+from scoredesk.exports.formats import usual_source
 from scoredesk.jobs.grades import calibration_tests, find_grades
 from scoredesk.model.grades.recalibrate import Aim, own_basis, recalibrated
 from scoredesk.model.grades.search import GradeLimits
 from scoredesk.model.worth import worth_of_variables
 from scoredesk.plugin_host.registry import installed
+from scoredesk.project.engine_table import EngineTable
 from scoredesk.project.recalibration import Adjust
 from scoredesk.report.build import build_report
 from tests.engines.accounts import accounts, as_parts, pair, project_on
@@ -75,6 +77,15 @@ def test_an_inherited_card_is_counted_on_all_the_rows(tmp_path):
     assert_same(*([term.tally for term in one.project.model.terms] for one in (ours, theirs)))
 
 
+def test_a_query_is_for_the_projects_own_engine_and_table(cards, tmp_path):
+    assert "DuckDB" in cards[0].export(tmp_path / "ours.sql").checked
+    assert "SQLite" in cards[0].export(tmp_path / "ours.sql", dialect="sqlite").checked
+    table = EngineTable("postgresql://db/risk", ("risk", "loans"))
+    assert usual_source(table) == ("postgres", "risk.loans")
+    assert usual_source(EngineTable("spark", ("parquet", "/data/loans"))) == ("spark", "applicants")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("sample_rows", [4000, 50_000])
 def test_code_reads_the_tables_own_spellings_without_reading_its_files(tmp_path, sample_rows):
     frame = accounts()

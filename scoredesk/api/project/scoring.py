@@ -266,6 +266,7 @@ class Scoring(ProjectBase):
             clean_numbers=clean_numbers,
             name_case=name_case,
             extras=Extras(probability, grade, decision, points, reasons),
+            place=self.project.data.engine,
         )
         project = self._for_use(model)
         done = export_saved(project, self.path, request, path, read=lambda _: self._dataset)

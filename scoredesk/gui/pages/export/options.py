@@ -15,9 +15,11 @@ from scoredesk.exports.formats import (
     Extras,
     Request,
     usual_name_case,
+    usual_source,
 )
 from scoredesk.gui.widgets.fields import Choice, Number, Text
 from scoredesk.gui.widgets.layout import column, form, label, plain_tip, row
+from scoredesk.project.engine_table import EngineTable
 
 # The tip of each column that a query can add, and what it says where the model has none.
 _TIPS = {
@@ -74,6 +76,7 @@ class Options(QWidget):
     def __init__(self, changed: Callable[[], object]) -> None:
         super().__init__()
         self._changed = changed
+        self._place: EngineTable | None = None
         self.formats = {key: QRadioButton(one.title) for key, one in FORMATS.items()}
         self.dialect = Choice(DIALECTS, self._keep_dialect, "The database that will run the query.")
         remembered = QSettings().value("dialect")
@@ -118,6 +121,15 @@ class Options(QWidget):
     @property
     def chosen(self) -> str:
         return next(key for key, radio in self.formats.items() if radio.isChecked())
+
+    def follow(self, place: EngineTable | None) -> None:
+        """A query is for the project's own engine and table, until others are chosen."""
+        if place is not None and place != self._place:
+            dialect, table = usual_source(place)
+            self.dialect.show_value(dialect)
+            self.name_case.show_value(usual_name_case(dialect))
+            self.table.setText(table)
+        self._place = place
 
     def offer(self, possible: Extras) -> None:
         """The further columns show only while a query is chosen."""

@@ -116,6 +116,7 @@ class ExportPage(Page):
     def refresh(self) -> None:
         key, project = self.options.chosen, self.model.project
         self.model.refresh()
+        self.options.follow(project.data.engine)
         self.options.offer(possible_extras(project))
         self.buttons["reasons"].setVisible(FORMATS[key].scores and self._has_card())
         self.buttons["details"].setVisible(not FORMATS[key].scores)
