@@ -1,6 +1,7 @@
 """A database server for the window's tests: DuckDB in memory, behind any PostgreSQL address."""
 
 import threading
+import traceback
 
 import duckdb
 import pytest
@@ -9,6 +10,7 @@ from scoredesk.engines import addresses
 from scoredesk.engines.drivers.duckdb_files import _STORED
 from scoredesk.engines.engine import EngineError, Server, Stored, TableExists, Work
 from scoredesk.jobs import engine_tables, score_table
+from scoredesk.runtime.parallel import no_progress
 
 ADDRESS = "postgresql://analyst@warehouse.invalid/risk"
 
@@ -22,6 +24,7 @@ class Warehouse(Server):
         super().__init__()
         self.database = duckdb.connect()
         self.password, self.down, self.held = None, False, False
+        self.unwatched = []  # where each query came from that Cancel could not stop
         self.asked, self.connections, self.waiting = [], 0, 0
 
     def put(self, name, frame):
@@ -46,6 +49,11 @@ class Warehouse(Server):
     def columns(self, table, progress):
         found = self.fetch(f"DESCRIBE {self.source(table)}", progress).to_pylist()
         return {one["column_name"]: _STORED.get(one["column_type"], Stored.TEXT) for one in found}
+
+    def fetch(self, sql, progress=no_progress):
+        if progress is no_progress:
+            self.unwatched.append("".join(traceback.format_stack(limit=12)))
+        return super().fetch(sql, progress)
 
     def reading(self, sql):
         self.asked.append(threading.current_thread())
@@ -91,3 +99,4 @@ def server(monkeypatch):
     yield one
     one.held = False
     assert threading.main_thread() not in one.asked, "a query ran on the window's thread"
+    assert not one.unwatched, one.unwatched[0]

@@ -1,5 +1,8 @@
 """The window on a table that stays where it lies. `server` fails a query on the window's thread."""
 
+import os
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,7 +22,9 @@ from tests.engines.accounts import accounts
 from tests.gui.analyst import LEFT, NO_KEY
 from tests.gui.editing import Hands
 from tests.gui.server import ADDRESS
+from tests.gui.test_random_run import Monkey, check_counts
 from tests.gui.working import autosaved, home, menu, refocus  # noqa: F401
+from tests.io.runs import FULL_RUNS
 
 ROWS = 12_000
 KEPT = ["account_id", "month", "bureau", "age", "home", "bad"]
@@ -115,6 +120,12 @@ def test_every_page_counts_all_the_rows_and_says_what_rests_on_the_sample(analys
     assert sample in hands.panel.sample.text()
     assert hands.panel.sample.isVisible()
     visit(analyst, hands.bench.tabs)
+    hands.show("bureau")
+    binners = hands.tab("Binners").table
+    learnt, held = (
+        float(analyst.read(binners, f"{one} IV")[0]) for one in ("Training", "Held-out")
+    )
+    assert held == pytest.approx(learnt, rel=0.35)
 
     page = analyst.go_to("Model")
     analyst.click(page.fit_button)
@@ -212,6 +223,25 @@ def test_a_changed_table_offers_the_recount(analyst, hands, table, server):
     hands = Hands(analyst)
     hands.show("age")
     assert_counts(hands, table[:9000])
+
+
+def test_random_actions_count_all_the_rows(analyst, hands, table, home):  # noqa: F811
+    monkey, whole = Monkey(analyst, int(os.environ.get("SCOREDESK_SEED", 1))), dataset_of(table)
+    checked = 0
+    for step in range(600 if FULL_RUNS else 40):
+        monkey.act()
+        assert not (home / "errors.log").exists(), (home / "errors.log").read_text()
+        assert not bar(analyst).text, step
+        if analyst.session.assignment is not None:
+            project = on_sample(analyst.project)
+            assignment = whole.assignment(project)
+            assert analyst.session.assignment.sizes == assignment.sizes
+            checked += check_counts(
+                SimpleNamespace(project=project, dataset=whole, assignment=assignment)
+            )
+        elif step % 20 == 0:
+            analyst.choose_target("bad")
+    assert checked > 40
 
 
 def will_type_password(analyst, password):

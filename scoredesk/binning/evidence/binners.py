@@ -93,25 +93,31 @@ def compare_on_variables(
     def one(study: Study) -> list[Trial]:
         column = study.column(study.assignment.training_rows)
         totals = totals_of(study.name)
+        # The folds are of the rows at hand, so their shares must be too.
+        folded = study.count(column, training) if study.project.data.sampled else totals
         counted = [tuple(study.count(column.take(rows), y) for rows, y in pair) for pair in usable]
         trials = []
         for number, binner in enumerate(binners):
             if each_binner:
                 progress(number, len(binners))
-            trials.append(_trial(study, binner, totals, counted))
+            trials.append(_trial(study, binner, totals, folded, counted))
         if (own := study.project.variables[study.name].current) and own.hand_set:
             pairs = [
                 (own.recounted(own.bins, learnt).tally, held.tally(own.bins))
                 for learnt, held in counted
             ]
-            trials.append(Trial(HAND, own, held_out_strength(pairs, own.tally)))
+            trials.append(Trial(HAND, own, held_out_strength(pairs, folded.tally(own.bins))))
         return trials
 
     return map_on_cores(one, studies, (lambda *_: progress(0, 0)) if each_binner else progress)
 
 
 def _trial(
-    study: Study, binner: str, totals: CumulativeCounts, folds: list[tuple[CumulativeCounts, ...]]
+    study: Study,
+    binner: str,
+    totals: CumulativeCounts,
+    folded: CumulativeCounts,
+    folds: list[tuple[CumulativeCounts, ...]],
 ) -> Trial:
     own = study.method
     method = replace(own, binner=binner, options=own.options if binner == own.binner else {})
@@ -125,7 +131,7 @@ def _trial(
         seconds = time.perf_counter() - start
     except ScoreDeskError as error:
         return Trial(binner, failure=str(error))
-    return Trial(binner, binning, held_out_strength(pairs, binning.tally), seconds)
+    return Trial(binner, binning, held_out_strength(pairs, folded.tally(binning.bins)), seconds)
 
 
 def held_out_strength(folds: Sequence[tuple[BinStats, BinStats]], whole: BinStats) -> float | None:

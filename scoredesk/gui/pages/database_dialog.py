@@ -30,7 +30,7 @@ from scoredesk.gui.widgets.layout import (
 from scoredesk.gui.widgets.progress import TaskProgress
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.io.tables import DataTable
-from scoredesk.jobs.engine_tables import preview, tables_at
+from scoredesk.jobs.engine_tables import preview, table_at, tables_at
 from scoredesk.project.engine_table import FEWEST_SAMPLE_ROWS, MOST_SAMPLE_ROWS, EngineTable
 
 _MOST_RECENT = 8
@@ -39,6 +39,7 @@ _SAMPLE_TIP = (
     "About so many rows are brought to this computer, and never saved. Counts, WoE and metrics "
     "are of all the rows, which stay where they lie."
 )
+_UNLISTED = "No listed table has that name. Press Enter to try it as typed."
 _TABLES = [Field("Table", ".".join)]
 
 
@@ -173,7 +174,7 @@ class DatabaseDialog(Dialog):
         """No address means that no server has answered."""
         self.tasks.stop_all()
         self._connected, self._names = address, names
-        self.search.setEnabled(bool(names))
+        self.search.setEnabled(bool(address))
         self._show_tables()
         if address:
             _remember(address)
@@ -189,6 +190,14 @@ class DatabaseDialog(Dialog):
             self._preview()
 
     def _take_first(self) -> None:
+        """Or else the name as typed: no list holds the folders that Spark can read."""
+        if not self.tables.source.items:
+            try:
+                self.tables.show_rows(
+                    _TABLES, [table_at(self._connected, self.search.text().strip())]
+                )
+            except ScoreDeskError as error:
+                self._failed(error)
         self.tables.select_items(self.tables.source.items[:1])
         self.tables.setFocus()
 
@@ -207,7 +216,7 @@ class DatabaseDialog(Dialog):
             self.facts.setText("There is no table here that you may read.")
         else:
             shown = len(self.tables.source.items)
-            self.facts.setText("Choose a table to see it." if shown else "No table has that name.")
+            self.facts.setText("Choose a table to see it." if shown else _UNLISTED)
 
     def _show(self, table: DataTable) -> None:
         rows, columns = table.frame.shape

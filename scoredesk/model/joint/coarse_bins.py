@@ -86,7 +86,8 @@ def shapes_of(fine: FineClasses, effect: Floats, weights: Floats, price: float) 
     if fine.search is None or fine.search.problem.size < 2:
         return []
     value, regular = _values_of(fine), fine.bins.regular
-    weight = np.bincount(value, weights[:regular]).astype(np.float64)
+    # An engine's sample may have no row in one of its table's classes.
+    weight = np.maximum(np.bincount(value, weights[:regular]), 1e-12)
     effect = np.bincount(value, (weights * effect)[:regular]) / weight
     return [
         Shape(trend, in_shape(effect, weight, trend), weight, cost)

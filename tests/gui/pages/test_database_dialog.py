@@ -34,6 +34,10 @@ def test_a_table_is_found_previewed_and_chosen_and_no_password_is_kept(analyst, 
     answered(analyst, dialog)
     assert dialog.address.currentText() == ADDRESS
     assert analyst.read(dialog.tables, "Table") == ["main.accounts", "main.branches"]
+    server.database.execute("CREATE SCHEMA unlisted; CREATE TABLE unlisted.one AS SELECT 7 AS a")
+    analyst.type(dialog.search, "unlisted.one")
+    answered(analyst, dialog)
+    assert analyst.read(dialog.rows, "a") == ["7"]
     analyst.type(dialog.search, "ACC")
     answered(analyst, dialog)
     assert analyst.read(dialog.tables, "Table") == ["main.accounts"]

@@ -74,7 +74,7 @@ class Panel(QWidget):
         for command, control in (*self.buttons.items(), *self.layers.items()):
             control.setToolTip(plain_tip(commands[command].toolTip()))
         sample = editor.session.sample
-        self.sample = label(f"Resampling and the effect on the model use {sample}.", "muted", True)
+        self.sample = label(f"The bootstrap resamples {sample}.", "muted", True)
         rounding = row(self.buttons["round"], self.step)
         rounding.setStretch(0, 1)
         rounding.setStretch(1, 1)
@@ -207,6 +207,11 @@ class Panel(QWidget):
         failure = variable.failure if binning else ""
         if failure := failure or evidence.validation.problem or evidence.bootstrap.problem:
             self.notices.show_error(failure)
+        elif binning and binning.rough:
+            self.notices.show_notice(
+                "The new cut lies inside a step of the grid, so the figures beside it are "
+                "approximate until the rows are counted again."
+            )
         else:
             self.notices.show_notice("\n".join(binning.notices) if binning else "")
         self.lost.show_warning("\n".join(binning.lost) if binning else "")
@@ -217,8 +222,7 @@ class Panel(QWidget):
         ]
         self.fallbacks.setText("\n".join(rules))
         self.fallbacks.setVisible(bool(rules) and project.target.kind in FIGURE_NAMES)
-        on_sample = Layer.BOOTSTRAP in evidence.layers or evidence.effect.inputs is not None
-        self.sample.setVisible(bool(session.sample) and on_sample)
+        self.sample.setVisible(bool(session.sample) and Layer.BOOTSTRAP in evidence.layers)
         self._show_effect()
 
     def _show_effect(self) -> None:
