@@ -120,7 +120,7 @@ def run(arguments: Namespace) -> None:
     except NothingSelected as error:
         raise ScoreDeskError(f"{error} Nothing is saved. See --force-in.") from error
     model = current_model(project)
-    save(project, dataset, file)
+    save(project, dataset, file, show_progress)
     worth = worth_of_variables(project, dataset, show_progress) if arguments.worth else None
     (print_fit_as_json if arguments.json else print_fit)(project, worth)
     for notice in model.notices:

@@ -521,8 +521,14 @@ def test_spark_starts_again_after_its_java_has_died(spark):
 
 
 @pytest.mark.parametrize(
-    ("target", "keywords"),
-    [("bad", {"group": "account_id"}), ("loss", {"weight": "weight"}), ("state", {})],
+    ("server", "target", "keywords"),
+    [
+        ("postgres", "bad", {"group": "account_id"}),
+        ("postgres", "loss", {"weight": "weight"}),
+        ("postgres", "state", {}),
+        ("spark", "bad", {"group": "account_id"}),
+    ],
+    indirect=["server"],
 )
 def test_later_rows_are_monitored_where_they_lie(server, monkeypatch, target, keywords):
     monkeypatch.setattr(later_engine, "SAMPLE_ROWS", 2000)

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from scoredesk.core.samples import Sample
 from scoredesk.engines import addresses
+from scoredesk.gui.pages.connecting import PasswordDialog
 from scoredesk.gui.pages.model.variables import VariablesTab
-from scoredesk.gui.shell.connecting import PasswordDialog
 from scoredesk.io.tables import limits
 from scoredesk.jobs.open import dataset_of
 from scoredesk.project.settings import on_sample

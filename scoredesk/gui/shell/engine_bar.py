@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QBoxLayout
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.engines.engine import TableChanged
+from scoredesk.gui.pages.connecting import answered, wants_an_answer
 from scoredesk.gui.session import Session
-from scoredesk.gui.shell.connecting import answered, wants_an_answer
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.layout import button
 

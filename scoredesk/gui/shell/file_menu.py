@@ -285,7 +285,7 @@ class Files:
         def job(progress: Progress) -> None:
             with self._one_save_at_a_time:
                 progress(0, 0)  # a later save may have overtaken this one
-                save(project, dataset, file, overwrite=overwrite)
+                save(project, dataset, file, progress, overwrite=overwrite)
 
         def done(_: None) -> None:
             remember(file.path)

@@ -288,8 +288,8 @@ class OpenFlow:
         self, session: "Session", path: Path | None, place: EngineTable | None = None
     ) -> None:
         """The rows at a path, or else on a server: the project's own, or those at `place`."""
+        from scoredesk.gui.pages.connecting import answered, wants_an_answer
         from scoredesk.gui.shell import open_tasks
-        from scoredesk.gui.shell.connecting import answered, wants_an_answer
 
         project = moved = session.project
         if place is not None and (old := project.data.engine) is not None:
@@ -356,7 +356,7 @@ class OpenFlow:
         return replace(opened, project=opened.recounted) if answer else None
 
     def _ask_for_rows(self, opened: "Opened") -> None:
-        from scoredesk.gui.shell.connecting import answered
+        from scoredesk.gui.pages.connecting import answered
 
         session = self._window.session
         assert session is not None

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 from scoredesk.core.target import Kind
 from scoredesk.evaluation.monitoring.results import Monitored
 from scoredesk.gui.pages.ambiguous_file import options_to_retry
+from scoredesk.gui.pages.connecting import answered
 from scoredesk.gui.pages.model_choice import ModelInUse
-from scoredesk.gui.pages.monitor.files_dialog import FilesDialog, add_files
+from scoredesk.gui.pages.monitor.files_dialog import FilesDialog, add_files, add_folder, add_table
 from scoredesk.gui.pages.monitor.overview import Overview
 from scoredesk.gui.pages.monitor.settings_dialog import SettingsDialog
 from scoredesk.gui.pages.monitor.work import Work
@@ -27,6 +28,7 @@ from scoredesk.gui.widgets.theme import MARGIN
 from scoredesk.jobs.monitor_report import REPORT_SUFFIXES, write_monitoring_report
 from scoredesk.project.freshness import out_of_date
 from scoredesk.project.monitoring import PeriodBy
+from scoredesk.project.read_options import AmbiguousFile
 from scoredesk.report.monitoring import wording
 
 _PERIODS = {by: "Automatic periods" if by is PeriodBy.AUTO else f"By {by}" for by in PeriodBy}
@@ -76,6 +78,18 @@ class MonitorPage(Page):
         )
         return [
             Command("add", "&Add Files…", self._add, ("Ctrl+D",), "Choose later files to monitor"),
+            Command(
+                "add folder",
+                "Add a F&older…",
+                lambda: add_folder(self, self.session),
+                tip="Count a folder of Parquet or CSV files as one table, where it lies",
+            ),
+            Command(
+                "add table",
+                "Add a &Database Table…",
+                lambda: add_table(self.window(), self.session),
+                tip="Count a table's rows in PostgreSQL or Spark",
+            ),
             Command(
                 "files",
                 "&Files…",
@@ -148,7 +162,8 @@ class MonitorPage(Page):
         elif not project.monitoring.files:
             text = (
                 "Choose one later file with dates, or one for each period. "
-                "Rows without an outcome count for stability."
+                "Rows without an outcome count for stability. "
+                "The Monitor menu adds a folder or a database table."
             )
             say("See how the model holds up", text, "Add files…", self._add)
         else:
@@ -157,15 +172,22 @@ class MonitorPage(Page):
 
     def _explain_wait(self) -> None:
         work, say = self.work, self.placeholder.say
-        if work.doubt:
-            say("A file can be read in two ways", work.doubt[0].question, "Answer…", self._answer)
+        doubt = work.doubt[0] if work.doubt else None
+        if isinstance(doubt, AmbiguousFile):
+            say("A file can be read in two ways", doubt.question, "Answer…", self._answer)
+        elif doubt is not None:
+            say("The later rows lie in a database", str(doubt), "Connect…", self._answer)
         elif work.problem:
             say("Cannot monitor these files", work.problem, "Try again", self._read_again)
         else:
             say("Reading the later files…")
 
     def _answer(self) -> None:
-        if options := options_to_retry(self, self.work.doubt[0], self.work.options):
+        doubt = self.work.doubt[0]
+        if not isinstance(doubt, AmbiguousFile):
+            if answered(self, doubt):
+                self._read_again()
+        elif options := options_to_retry(self, doubt, self.work.options):
             self.work.options = options
             self._refresh_if_shown()
 

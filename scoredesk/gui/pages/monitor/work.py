@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.samples import Sample
+from scoredesk.engines.addresses import NeedsPassword, NotAgreed
 from scoredesk.evaluation.monitoring.results import Monitored
 from scoredesk.gui.computed import Computed
 from scoredesk.gui.session import Session
@@ -25,7 +27,7 @@ class Work:
 
     def __init__(self, session: Session, changed: Callable[[], object]) -> None:
         self._session = session
-        self.options, self.doubt = ReadOptions(), list[AmbiguousFile]()
+        self.options, self.doubt = ReadOptions(), list[ScoreDeskError]()
         self._read = Computed[LaterFiles](session.tasks, "read later", changed, "Reading")
         self._found = Computed[Monitored](session.tasks, "monitor", changed, "Monitoring")
 
@@ -57,7 +59,7 @@ class Work:
         def read(progress: Progress) -> LaterFiles:
             try:
                 return read_files(project, _paths(settings), options, dataset, progress)
-            except AmbiguousFile as error:
+            except (AmbiguousFile, NotAgreed, NeedsPassword) as error:
                 doubt.append(error)
                 raise
 

@@ -10,7 +10,7 @@ from scoredesk.gui.widgets.questions import ask
 
 _QUESTION = (
     "This project's rows lie in a database.\n\nAddress: {}\nTable: {!r}\n\nConnect only if you "
-    "know both. Otherwise, the bins and the card are shown as they were saved."
+    "know both. Otherwise, only what the project has saved is shown."
 )
 
 
