@@ -39,6 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from scoredesk.io.project_file import load_project
     from scoredesk.io.tables.cells import counted
+    from scoredesk.jobs.later_sources import later_source
     from scoredesk.jobs.score import score_file
     from scoredesk.jobs.stability import stability_of
     from scoredesk.model.scoring import ScoreColumns
@@ -49,8 +50,6 @@ def run(arguments: Namespace) -> None:
         raise ScoreDeskError("--into and --replace need an --engine.")
     if output is None and not arguments.psi:
         raise ScoreDeskError("Give -o OUT for the scores, or --psi for the stability alone.")
-    if arguments.psi and arguments.engine is not None:
-        raise ScoreDeskError("--psi is for a file. For a table's PSI, use `scoredesk monitor`.")
     extras = ScoreColumns(
         arguments.points, arguments.reasons, arguments.decision, arguments.bins, arguments.grade
     )
@@ -63,10 +62,11 @@ def run(arguments: Namespace) -> None:
     for notice in champion_notices(saved, arguments.model):
         tell(notice)
     told: tuple[str, ...] = ()
-    data = Path(arguments.data)
     if output is not None:
         if arguments.engine is None:
-            scored = score_file(project, data, output, extras, options, show_progress)
+            scored = score_file(
+                project, Path(arguments.data), output, extras, options, show_progress
+            )
         else:
             scored = _score_table(arguments, project, extras, options)
         told = scored.notices
@@ -74,6 +74,7 @@ def run(arguments: Namespace) -> None:
             tell(notice)
         tell(f"Scored {counted(scored.rows, 'row')} into {output}")
     if arguments.psi:
+        data = later_source(arguments.data, arguments.engine)
         found = stability_of(project, data, options, progress=show_progress)
         for note in found.notes:
             if note not in told:

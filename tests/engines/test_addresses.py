@@ -236,7 +236,10 @@ def test_a_folder_of_csv_files_names_duckdb_and_can_be_scored(card, tmp_path, ca
     frame.iloc[100:, ::-1].to_csv(folder / "2.csv", index=False)
     assert main(["bin", str(folder), "--target", "bad"]) == 2
     assert "--engine duckdb" in capsys.readouterr().err
-    card.score_table(folder, tmp_path / "out.parquet", engine="duckdb")
+    card.save(path := tmp_path / "card.scoredesk")
+    flags = "--engine=duckdb", "--psi", "-o", str(tmp_path / "out.parquet")
+    assert main(["score", str(path), str(folder), *flags]) == 0
+    assert f"{card.stability(frame)['psi'].iloc[0]:.4f}" in capsys.readouterr().out
     scores = pd.read_parquet(tmp_path / "out.parquet")["score"]
     assert scores.tolist() == card.score(frame)["score"].tolist()
 

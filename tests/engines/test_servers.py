@@ -132,7 +132,8 @@ def test_the_vintages_give_a_frames_bins_and_scores(
     assert_same_scores(ours.fit(), whole, frame)
 
 
-def test_a_whole_run_with_weights_formulas_exclusions_and_text(server, tmp_path):
+def test_a_whole_run_with_weights_formulas_exclusions_and_text(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(later_engine, "SAMPLE_ROWS", 4000)
     frame = accounts()
     frame["month"] = frame["month"].dt.strftime("%d/%m/%Y")
     frame["income"] = frame["income"].map("${:,.2f}".format)
@@ -152,7 +153,9 @@ def test_a_whole_run_with_weights_formulas_exclusions_and_text(server, tmp_path)
     whole = whole.fit()
     assert_same_scores(ours.fit(), whole, frame)
     ours = with_model_of(ours, whole)
-    pd.testing.assert_frame_equal(*(pd.DataFrame(one.evaluate().metrics) for one in (ours, whole)))
+    pd.testing.assert_frame_equal(ours.evaluate().table, whole.evaluate().table)
+    later = {"by": "year", "day_first": True}
+    assert_alike(ours.monitor(table, engine=server.address, **later), whole.monitor(frame, **later))
     ours.score_table(table, engine=server.address, into="risk.from_text")
     assert sorted(server.read("risk.from_text")["score"]) == sorted(whole.score(frame)["score"])
 
