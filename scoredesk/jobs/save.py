@@ -40,15 +40,17 @@ def save(
     progress: Progress = no_progress,
     *,
     overwrite: bool = False,
+    count: bool = True,
 ) -> None:
     """`dataset` holds the project's rows, or is None where they are not at hand.
 
     Raises `ChangedOnDisk` rather than lose someone else's work, unless told to overwrite.
+    Without `count`, no rows are counted to give a model the figures that monitoring needs.
     """
     check_project_name(file.path)
     if project.data.unsaved and dataset is not None:
         project = with_data_beside(project, dataset.frame, file.path)
     place = project.data.engine
-    if dataset is not None or place is None or place.embedded:  # saving never connects
+    if count and (dataset is not None or place is None or place.embedded):  # saving never connects
         project = with_baselines(project, own_rows(project, dataset, progress), progress)
     file.save(with_rejects_beside(project, file.path), overwrite=overwrite)

@@ -271,7 +271,12 @@ class Files:
                 leave()
 
     def _write(
-        self, file: "ProjectFile", then: Callable[[], object] | None, *, overwrite: bool
+        self,
+        file: "ProjectFile",
+        then: Callable[[], object] | None,
+        *,
+        overwrite: bool,
+        count: bool = True,
     ) -> None:
         from scoredesk.io.project_file import ChangedOnDisk
         from scoredesk.jobs.save import save
@@ -285,7 +290,7 @@ class Files:
         def job(progress: Progress) -> None:
             with self._one_save_at_a_time:
                 progress(0, 0)  # a later save may have overtaken this one
-                save(project, dataset, file, progress, overwrite=overwrite)
+                save(project, dataset, file, progress, overwrite=overwrite, count=count)
 
         def done(_: None) -> None:
             remember(file.path)
@@ -312,6 +317,11 @@ class Files:
             elif answer:
                 self.save_as(self._after_saving)
 
+        def uncounted() -> None:
+            self._write(file, self._after_saving, overwrite=overwrite, count=False)
+
         self._after_saving = then
         window.say("Saving…")
-        window.tasks.start("save", "", job, done, failed)
+        # An engine may be slow to count, or never answer. Cancel then saves without it.
+        title = "Counting the figures for monitoring" if count and project.data.sampled else ""
+        window.tasks.start("save", title, job, done, failed, uncounted if title else None)
