@@ -20,6 +20,7 @@ from scoredesk.io.new_rows.by_schema import SchemaReader
 from scoredesk.io.sources import fingerprint, write_frame
 from scoredesk.io.tables import dates, load_table, zones
 from scoredesk.io.tables.cells import Arrow, Labels, decoded
+from scoredesk.io.tables.columns import distinct_cells
 from scoredesk.io.tables.layout import footer
 from scoredesk.io.tables.own_copy import stored, unpacked
 from scoredesk.io.tables.table import column_named
@@ -52,7 +53,8 @@ class RejectTable:
         if not parts:
             raise ScoreDeskError(f"{path.name} has no rows.")
         columns = [unpacked(_whole(list(pieces))) for pieces in zip(*parts, strict=True)]
-        applicants = np.any([np.asarray(_as_text(one)) != "" for one in columns], axis=0)
+        filled = (pc.not_equal(_as_text(one), "") for one in columns)
+        applicants = np.any([np.asarray(cells) for cells in filled], axis=0)
         if batches.untyped and applicants.any():
             last = int(np.flatnonzero(applicants)[-1])
             applicants[last] = footer(columns, last) is None
@@ -112,14 +114,16 @@ class RejectTable:
         if pa.types.is_temporal(cells.type):
             stamps = pd.to_datetime(cells.to_pandas()).dt.tz_localize(None)
         else:
-            text, own = _as_text(cells), self.options.day_first
+            text, places = distinct_cells(_as_text(cells))
+            own = self.options.day_first
             reading = dates.read_dates(
                 name, text, project.data.options.day_first if own is None else own
             )
             if reading.doubt:
                 raise reading.doubt
             numbers = pa.array(pd.to_numeric(text.to_pandas(), errors="coerce").astype(float))
-            stamps = pc.coalesce(reading.values, dates.from_numbers(numbers)).to_pandas()
+            read = pc.coalesce(reading.values, dates.from_numbers(numbers))
+            stamps = read.take(places).to_pandas()
         return pd.Series(stamps).dt.tz_localize(like.dt.tz)
 
 

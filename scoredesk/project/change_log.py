@@ -31,7 +31,8 @@ def logged(before: Project, after: Project, action: str) -> Project:
     if len(after.candidates) > 1:
         action = f"{action}, in {after.model_name}"
     touched = _touched(before, after)
-    entries = [*of_models, *_of_project(before, after, action), *_of_bins(touched, action)]
+    recounted = _with_other_bins(touched)
+    entries = [*of_models, *_of_project(before, after, action), *_of_bins(recounted, action)]
     entries += _of_columns(touched, action)
     entries += of_exclusions(before.exclusions, after.exclusions, action)
     entries += of_grades(before.grades, after.grades, action)
@@ -89,8 +90,16 @@ def _touched(before: Project, after: Project) -> list[_Touched]:
     ]
 
 
+def _with_other_bins(touched: Sequence[_Touched]) -> list[_Touched]:
+    return [
+        (name, old, new)
+        for name, old, new in touched
+        if old.binning is not new.binning or (old.stale and not new.stale)
+    ]
+
+
 def _losses(before: Project, after: Project) -> Iterator[tuple[str, str]]:
-    for name, old, new in _touched(_like_for_like(before, after), after):
+    for name, old, new in _with_other_bins(_touched(_like_for_like(before, after), after)):
         yield from ((name, sentence) for sentence in _newly_lost(old, new))
 
 

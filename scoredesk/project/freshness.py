@@ -160,13 +160,14 @@ def _edit(
     variable = project.variables.get(name)
     if variable is None or variable.role is not Role.PREDICTOR:
         return Edit.ROLE
-    now = variable.current.bins if variable.current else None
+    binning = variable.current
+    now = None if binning is None else binning.bins
     # Identity first: a page asks many times, of thousands of bins.
     if now is not bins and now != bins:
         return Edit.BINS
-    if variable.current and variable.current.tally.used != used:
+    if binning is not None and binning.tally.used != used:
         return Edit.FIGURES
-    if variable.current and fixed not in (None, variable.current.fixed):
+    if binning is not None and fixed is not None and fixed != binning.fixed:
         return Edit.POINTS
     return None if variable.included == included else Edit.INCLUSION
 

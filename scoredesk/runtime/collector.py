@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_OLDEST, _SLOW_SECONDS, _HEAVY_SECONDS = 2, 0.03, 0.015
+_OLDEST, _SLOW_SECONDS, _HEAVY_SECONDS = 2, 0.015, 0.0075
 
 _may_freeze = False
 # For each generation, how long the passes took whose survivors have joined it since its own.

@@ -13,10 +13,10 @@ from scoredesk.runtime import collector
     ("seconds", "frozen_before", "passes"),
     [
         (0.001, False, [0, 0, 0, 0]),
-        (0.01, False, [0, 0, 1, 0]),
-        (0.02, False, [0, 1, 2, 0]),
+        (0.005, False, [0, 0, 1, 0]),
+        (0.01, False, [0, 1, 2, 0]),
         # Where nothing may be frozen, an early full pass would be as long as a late one.
-        (0.02, True, [0, 0, 0, 0]),
+        (0.01, True, [0, 0, 0, 0]),
     ],
 )
 def test_survivors_of_slow_passes_are_collected_early(monkeypatch, seconds, frozen_before, passes):

@@ -55,10 +55,12 @@ class DescribedChart(pg.GraphicsView):  # type: ignore[misc]
         self._held: Series | None = None
         self._dragging = False
         self._in_front: int | None = None
+        self._drawn_in: theme.Colours | None = None
 
     def show_chart(self, chart: Chart) -> None:
         before, self.chart = self.chart, chart
         if before is None or not _same_but_for_markers(before, chart):
+            self._drawn_in = theme.colours()
             self._draw(chart)
         for item, marker in zip(self._markers, chart.markers, strict=True):
             item.setPos(marker.x if marker.y is None else (marker.x, marker.y))
@@ -108,7 +110,9 @@ class DescribedChart(pg.GraphicsView):  # type: ignore[misc]
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() is QEvent.Type.PaletteChange and self.chart is not None:
+        # A chart is also told of its palette when it is first shown.
+        told = event.type() is QEvent.Type.PaletteChange
+        if told and self.chart is not None and self._drawn_in is not theme.colours():
             chart, self.chart = self.chart, None
             self.show_chart(chart)
 

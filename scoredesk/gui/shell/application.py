@@ -77,7 +77,7 @@ def guarded(window: MainWindow, *, own_process: bool = False) -> Iterator[MainWi
     def show_error(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
         window.banner.show_error(error if isinstance(error, ScoreDeskError) else unexpected(error))
 
-    collector, trimmer = QTimer(interval=100), QTimer(interval=10_000)
+    collector, trimmer = QTimer(interval=50), QTimer(interval=10_000)
     collector.timeout.connect(collect_if_due)
     trimmer.timeout.connect(partial(_trim, window))
     with quick_switching(), manual_collection(own_process=own_process):

@@ -10,6 +10,7 @@ from scoredesk.gui.widgets.actions import Actions
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.layout import column
 from scoredesk.gui.widgets.progress import TaskProgress
+from scoredesk.gui.widgets.theme import style_window
 from scoredesk.runtime.collector import thaw
 
 if TYPE_CHECKING:  # these need pandas, which the window does not wait for
@@ -27,6 +28,7 @@ class Frame(QMainWindow):
 
     def __init__(self) -> None:
         super().__init__()
+        style_window(self)
         self.workspace: Workspace | None = None
         self.tasks = Tasks(self)
         self.banner = Banner(closable=True)

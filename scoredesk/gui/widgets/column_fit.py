@@ -173,13 +173,11 @@ class ColumnFit(QObject):
                 yield row, min(box.height(), _MOST_LINES * metrics.height()) - metrics.height()
 
     def _give_usual_widths(self) -> None:
-        header, sizes = (
-            self._table.horizontalHeader(),
-            [*map(self._usual_width, self._source.fields)],
-        )
+        header, fields = self._table.horizontalHeader(), self._source.fields
+        sizes = [*map(self._usual_width, fields[:_MANY_COLUMNS])]
         self._fitting = True
-        # Thousands of columns are mostly of one size, which then costs one call.
-        usual = mode(sizes) if len(sizes) > _MANY_COLUMNS else None
+        # Of thousands of columns, the later ones share one size until they come into sight.
+        usual = mode(sizes) if len(fields) > _MANY_COLUMNS else None
         if usual is not None:
             header.setDefaultSectionSize(usual)
         for section, size in enumerate(sizes):

@@ -91,8 +91,6 @@ class Headline(QObject):
         self.rule, self.cutoff = ElidedLabel("muted"), ElidedLabel("muted")
         self.keep_cutoff = button("Use it", commands["keep-cutoff"].trigger, "link")
         self.keep_cutoff.setToolTip(commands["keep-cutoff"].toolTip())
-        # The matrix must hold still when a drag brings the button into view.
-        self.cutoff.setMinimumHeight(self.keep_cutoff.sizeHint().height())
         self.problem, self.option_problem = Banner(), Banner()
         self.jumps: dict[str, QWidget] = {}
         self._jump_row = row(spacing=4)
@@ -157,6 +155,8 @@ class Headline(QObject):
 
     def _show_cutoff(self, cutoff: Metric | None, standing: Metric | None) -> None:
         self.tried_cutoff = cutoff.value if cutoff and cutoff != standing else None
+        # The matrix must hold still when a drag brings the button into view.
+        self.cutoff.setMinimumHeight(self.keep_cutoff.sizeHint().height())
         self.keep_cutoff.setVisible(self.tried_cutoff is not None)
         self.cutoff.setVisible(cutoff is not None)
         if cutoff is None or standing is None:
