@@ -134,7 +134,7 @@ def _for_baseline(project: Project, scorer: Scorer) -> list[Grouping]:
 
 def model_groupings(project: Project, scorer: Scorer) -> list[Grouping]:
     """By the score, by each term's bins, and by whatever else a model's usual jobs ask for."""
-    return [*((key,) for key in (scorer.key, *scorer.bins)), *_for_baseline(project, scorer)]
+    return [(scorer.key,), *((key,) for key in scorer.bins), *_for_baseline(project, scorer)]
 
 
 def scores_and_bins(
