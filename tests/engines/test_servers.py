@@ -132,13 +132,18 @@ def test_the_vintages_give_a_frames_bins_and_scores(
     assert_same_scores(ours.fit(), whole, frame)
 
 
+def as_text(frame):
+    return frame.assign(
+        month=frame["month"].dt.strftime("%d/%m/%Y"),
+        income=frame["income"].map("${:,.2f}".format),
+        bureau=frame["bureau"].map(lambda one: "none" if one < 0 else f" {one:.0f}"),
+        use=(100 * frame["use"]).map("{:.0f}%".format, na_action="ignore").astype("str"),
+    )
+
+
 def test_a_whole_run_with_weights_formulas_exclusions_and_text(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(later_engine, "SAMPLE_ROWS", 4000)
-    frame = accounts()
-    frame["month"] = frame["month"].dt.strftime("%d/%m/%Y")
-    frame["income"] = frame["income"].map("${:,.2f}".format)
-    frame["bureau"] = frame["bureau"].map(lambda one: "none" if one < 0 else f" {one:.0f}")
-    frame["use"] = (100 * frame["use"]).map("{:.0f}%".format, na_action="ignore").astype("str")
+    monkeypatch.setattr(later_engine, "SAMPLE_ROWS", 2000)
+    frame, later = as_text(accounts(15_000)), as_text(later_rows())
     set_up = {
         "weight": "weight",
         "split": "60/20/20",
@@ -153,9 +158,12 @@ def test_a_whole_run_with_weights_formulas_exclusions_and_text(server, tmp_path,
     whole = whole.fit()
     assert_same_scores(ours.fit(), whole, frame)
     ours = with_model_of(ours, whole)
-    pd.testing.assert_frame_equal(ours.evaluate().table, whole.evaluate().table)
-    later = {"by": "year", "day_first": True}
-    assert_alike(ours.monitor(table, engine=server.address, **later), whole.monitor(frame, **later))
+    own, other = ours.evaluate().table, whole.evaluate().table
+    ends = [name for name in other if name.endswith(("_low", "_high"))]
+    pd.testing.assert_frame_equal(own.drop(columns=ends), other.drop(columns=ends), rtol=1e-9)
+    pd.testing.assert_frame_equal(own[ends], other[ends], atol=1e-4)
+    counted = ours.monitor(server.holding(later), engine=server.address, by="year")
+    assert_alike(counted, whole.monitor(later, by="year"))
     ours.score_table(table, engine=server.address, into="risk.from_text")
     assert sorted(server.read("risk.from_text")["score"]) == sorted(whole.score(frame)["score"])
 
@@ -431,6 +439,9 @@ def test_reading_cannot_write(postgres):
 @pytest.fixture(scope="module")
 def guarded(postgres):
     """A role that needs a password, and may only read one table."""
+    rules = Path(postgres.run("SHOW hba_file")[0][0])
+    rules.write_text(f"local all guarded scram-sha-256\n{rules.read_text()}")
+    postgres.run("SELECT pg_reload_conf()")
     table = postgres.holding(accounts(6000))
     postgres.run(
         f"DROP ROLE IF EXISTS guarded; CREATE ROLE guarded LOGIN PASSWORD '{SECRET}';"

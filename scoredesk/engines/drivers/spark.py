@@ -110,10 +110,13 @@ class Spark(Server):
                     raise TableExists(f"There is a table {'.'.join(table)} already.")
             try:
                 # Empty at first: only a table that exists can be dropped with its files.
+                job.may_stop(False)
                 job.sql(f"CREATE TABLE {draft} AS SELECT * FROM ({sql}\n) LIMIT 0")
+                job.may_stop(True)
                 job.sql(f"INSERT INTO {draft}\n{sql}")
                 rows = int(job.sql(f"SELECT COUNT(*) FROM {draft}").collect()[0][0])
-                job.finish()
+                job.may_stop(False)
+                job.check()
                 if exists:
                     session.sql(f"ALTER TABLE {new} RENAME TO {aside}")
                 try:
@@ -191,7 +194,7 @@ class _Job:
 
     def __init__(self) -> None:
         self.session: Any = None
-        self._mark, self._cancelled, self._past_stopping = secrets.token_hex(8), False, False
+        self._mark, self._cancelled, self._shielded = secrets.token_hex(8), False, False
         self._context: Any = None
         self._share: float | None = None
         self._lock = threading.Lock()
@@ -220,18 +223,14 @@ class _Job:
         if self._cancelled:
             raise Cancelled
 
-    def _let_be(self) -> None:
+    def may_stop(self, allowed: bool) -> None:
+        """While it may not, a cancelling is noted, and Spark is not told."""
         with self._lock:
-            self._past_stopping = True
-
-    def finish(self) -> None:
-        """The last chance to be cancelled: what follows must run to its end."""
-        self._let_be()
-        self.check()
+            self._shielded = not allowed
 
     def wind_down(self) -> None:
         """Tasks outlive a job that has failed, and would write into a folder that is gone."""
-        self._let_be()
+        self.may_stop(False)
         for _ in range(_SECONDS_TO_WIND_DOWN):
             time.sleep(1)
             if not any(one.numActiveTasks for one in self._stages()):
@@ -240,7 +239,7 @@ class _Job:
     def cancel(self) -> None:
         self._cancelled = True
         with self._lock, suppress(*_FAULTS):
-            if self._past_stopping or self.session is None:
+            if self._shielded or self.session is None:
                 return
             if self._context is None:
                 self.session.interruptTag(self._mark)
