@@ -47,6 +47,8 @@ class ModelPage(Page):
         self.work = work = Work(session, self)
         self.edits = CandidateEdits(self, work, self._subject)
         commands = self.commands
+        if session.project.data.sampled:  # a menu shows no tooltips, so its entry gives the reason
+            commands["infer"].setText("I&nfer Rejects (Needs All the Rows in Memory)")
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Views of the model")
         for kind in TABS:

@@ -16,7 +16,6 @@ from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.model.reject_dialog import RejectDialog
 from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import NotYet, Work
-from scoredesk.gui.pages.page import Page
 from scoredesk.gui.plots.described import DescribedChart
 from scoredesk.gui.widgets.actions import Actions, Command, command_button
 from scoredesk.gui.widgets.fields import Choice
@@ -34,7 +33,7 @@ _SAFER = "Rejects look safer"
 
 
 def reject_commands(
-    page: Page, work: Callable[[], Work], show: Callable[[], object]
+    page: QWidget, work: Callable[[], Work], show: Callable[[], object]
 ) -> list[Command]:
     """`show` brings the tab forward. The page has no `work` until its commands are made."""
 
@@ -66,12 +65,10 @@ def reject_commands(
         ready = session.can_fit or (session.has_data and session.setup_problem)
         return work().kind is Kind.BINARY and bool(ready) and not session.fitting
 
-    # A menu shows no tooltips, so the entry itself gives the reason.
-    why_not = " (Needs All the Rows in Memory)" if page.session.project.data.sampled else ""
     return [
         Command(
             "infer",
-            f"I&nfer Rejects…{why_not}",
+            "I&nfer Rejects…",
             infer,
             tip="Give declined applicants outcomes, and learn the card from everyone who applied",
             enabled=can_infer,
