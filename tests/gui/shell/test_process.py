@@ -11,12 +11,14 @@ import time
 
 import pytest
 
+from scoredesk.gui.pages.page import PageId
 from scoredesk.io.project_file import load_project
 from tests.conftest import ROOT
+from tests.gui.finished import finished
 from tests.gui.killed import edit_number
 from tests.gui.working import home  # noqa: F401
 from tests.io.runs import FULL_RUNS
-from tests.modelling import loans, saved
+from tests.modelling import loans
 
 # `scoredesk FILE`, which quits as soon as a job with the given key is running.
 QUITTING = """
@@ -53,12 +55,13 @@ def entries(journal):
 
 
 def test_a_kill_loses_at_most_two_seconds(tmp_path, environment):
-    path, chance = saved(tmp_path, loans(600)), random.Random(6)
+    path, chance = finished(tmp_path, 900), random.Random(6)
     recoverable, worst = 0, 0.0
     for turn in range(100 if FULL_RUNS else 2):
         # Every other run never saves, so that the autosave alone has its work.
         save_every, journal = turn % 2 * chance.choice([1, 3, 20]), tmp_path / f"{turn}.txt"
         command = [sys.executable, "-m", "tests.gui.killed", path, journal, str(save_every)]
+        command.append(list(PageId)[turn // 2 % len(PageId)])
         with subprocess.Popen(command, cwd=ROOT, env=environment) as program:
             try:
                 deadline = time.monotonic() + 120
@@ -80,7 +83,7 @@ def test_a_kill_loses_at_most_two_seconds(tmp_path, environment):
         worst = max(worst, *lost, 0)
         assert worst <= 2
     assert not (tmp_path / "home" / "errors.log").exists()
-    print(f"The most that a kill lost was {worst:.2f} s of work.")
+    print(f"Of {recoverable} edits, the most that a kill lost was {worst:.2f} s of work.")
 
 
 def test_importing_the_pages_in_a_job_makes_no_qt_class():
