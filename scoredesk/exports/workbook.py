@@ -180,6 +180,8 @@ class _Sheet:
         self._sheet.freeze_panes(1, 1)
         self._sheet.autofilter(0, 0, self._row - 1, len(table.header) - 1)
         self._sheet.repeat_rows(0)
+        if self._section.hidden:
+            self._sheet.hide()
 
     def finish(self) -> None:
         self._sheet.hide_gridlines(2)
@@ -240,6 +242,8 @@ class _Sheet:
         self._row += 1
         self.text("Contents", "heading")
         for name, section in zip(names, sections, strict=True):
+            if section.hidden:
+                continue
             link = f"internal:{quote_sheetname(name)}!A1"
             self._sheet.write_url(self._row, 0, link, self._look("link"), name)
             self.text(section.summary, "muted", 1)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from scoredesk.core.arrays import Floats
 from scoredesk.exports.layout import BAR, GREY, colour, rank_of, shortened
 from scoredesk.report.content import Bars
 from scoredesk.sdk import Axis, Chart, Mark, Series, Style
@@ -67,23 +68,31 @@ class Charts:
         # Only a line chart can name its positions.
         chart = self._book.add_chart({"type": "line" if labels else "scatter"})
         drawn = [one for one in described.series if len(one.x)]
+        factor = 100.0 if described.y.style is Style.POINTS else 1.0
         for one in drawn:
             if labels:
-                heights = np.full(len(labels), np.nan)
-                heights[one.x.astype(int)] = one.y
-                x, y = self._keep(labels, heights.tolist())
+                x, y = self._keep(labels, (factor * _at_each_label(one, len(labels))).tolist())
             else:
-                x, y = self._keep(one.x.astype(float).tolist(), one.y.astype(float).tolist())
+                x, y = self._keep(one.x.astype(float).tolist(), (factor * one.y).tolist())
+            chart.add_series({"categories": x, "values": y, **self._styled(one)})
+        marks = [] if labels else _marks(described)
+        for one in marks:
+            x, y = self._keep(one.x.tolist(), (factor * one.y).tolist())
             chart.add_series({"categories": x, "values": y, **self._styled(one)})
 
-        def axis(one: Axis, values: list[Any]) -> dict[str, object]:
-            span = {} if one.labels else dict(zip(("min", "max"), one.span or (), strict=False))
-            style = one.style if np.ptp(np.concatenate(values)) > 0.06 else Style.AMOUNT
-            return self._axis(one.title, style, major_gridlines=_GRID, **span)
+        def axis(one: Axis, values: list[Any], factor: float = 1.0) -> dict[str, object]:
+            ends = [] if one.labels else [factor * end for end in one.span or ()]
+            more: dict[str, object] = dict(zip(("min", "max"), ends, strict=False))
+            if one.style is Style.PERCENT:
+                figures = np.concatenate(values)
+                more["num_format"] = "0%" if np.ptp(ends or figures) > 0.1 else "0.0#%"
+                if 0.9 < figures.max() <= 1:  # or the axis would run on to 120%
+                    more.setdefault("max", 1)
+            return self._axis(one.title, one.style, major_gridlines=_GRID, **more)
 
         chart.set_x_axis(axis(described.x, [one.x for one in drawn]))
-        chart.set_y_axis(axis(described.y, [one.y for one in drawn]))
-        return self._dressed(chart, described.title, [one.name for one in drawn])
+        chart.set_y_axis(axis(described.y, [one.y for one in drawn], factor))
+        return self._dressed(chart, described.title, [one.name for one in (*drawn, *marks)])
 
     def bars(self, described: Bars) -> Any:
         over, columns, lines = described.over, described.columns, described.lines
@@ -135,3 +144,26 @@ class Charts:
             "line": {"none": True} if one.mark is Mark.POINTS else line,
             "marker": dot if one.mark in (Mark.POINTS, Mark.JOINED) else {"type": "none"},
         }
+
+
+def _at_each_label(one: Series, labels: int) -> Floats:
+    """Excel joins only neighbours, so a plain line needs a height at each label that it passes."""
+    if one.mark is Mark.LINE:
+        return np.interp(np.arange(labels), one.x, one.y, left=np.nan, right=np.nan)
+    heights = np.full(labels, np.nan)
+    heights[one.x.astype(int)] = one.y
+    return heights
+
+
+def _marks(chart: Chart) -> list[Series]:
+    """The markers of the threshold, as series without a name."""
+    heights = np.concatenate([one.y for one in chart.series])
+    upright = np.array([heights.min(), heights.max()], np.float64)
+    across = np.concatenate([one.x for one in chart.series])
+    return [
+        Series("", np.full(2, float(one.x)), upright, colour=None)
+        if one.y is None
+        else Series("", np.full(1, float(one.x)), np.full(1, one.y), Mark.POINTS, one.colour)
+        for one in chart.markers
+        if across.min() <= one.x <= across.max()
+    ]

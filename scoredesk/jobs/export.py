@@ -91,4 +91,5 @@ def _with_description(report: Report, project: Project) -> Report:
     """Without reading the data's cells again, which a report has no other need of."""
     lines = describe(described(project, card_inputs(project, None)), "")
     packed = Table(SHEET, SHEET, (ABOUT,), tuple((line,) for line in lines))
-    return replace(report, sections=(*report.sections, Section(SHEET, "", (packed,), (), False)))
+    sheet = Section(SHEET, "", (packed,), printable=False, hidden=True)
+    return replace(report, sections=(*report.sections, sheet))

@@ -82,7 +82,8 @@ Block: TypeAlias = str | Notice | Bullets | Facts | Table | Chart | Bars
 class Section:
     """A chapter of the page, or a sheet of the workbook, as is each of its `parts`.
 
-    One that is not `printable` is data for a program, and only the workbook has it.
+    One that is not `printable` is data for a program, and only the workbook has it. If it is
+    for ScoreDesk alone, it is `hidden` there too.
     """
 
     title: str
@@ -90,6 +91,7 @@ class Section:
     blocks: tuple[Block, ...]
     parts: tuple["Section", ...] = ()
     printable: bool = True
+    hidden: bool = False
 
 
 @dataclass(frozen=True, eq=False)
