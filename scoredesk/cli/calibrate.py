@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "Rows of a sealed test sample are left out, and that sample stays sealed."
     add = parser.add_argument
     add("project", type=Path, metavar="PROJECT", help="a .scoredesk project with a scorecard")
-    add("data", nargs="?", metavar="DATA", help="later rows, with their outcomes")
+    add("data", nargs="*", metavar="DATA", help="files of later rows, with their outcomes")
     add("--engine", metavar="duckdb|ADDRESS", help="count DATA where it lies")
     add("--sample", choices=("training", "validation", "test"), help="in place of DATA")
     add("--from", dest="since", default="", metavar="DATE", help="only the rows from this date")
@@ -51,9 +51,9 @@ def run(arguments: Namespace) -> None:
     before = for_use(file.load(), arguments.model)
     aim = recalibrate.aim_of(before, arguments.slope, arguments.rate, arguments.move_points)
     sample = None if arguments.sample is None else sample_named(arguments.sample)
-    if arguments.engine is not None and arguments.data is None:
+    if arguments.engine is not None and not arguments.data:
         raise ScoreDeskError("--engine says where DATA lies, and none is given.")
-    data = None if arguments.data is None else later_source(arguments.data, arguments.engine)
+    data = [later_source(one, arguments.engine) for one in arguments.data] or None
     source = replace(
         recalibrate.Source.chosen(data, sample, aim),
         options=read_options(arguments, ScoringOptions),

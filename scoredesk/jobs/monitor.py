@@ -100,7 +100,7 @@ def monitor_files(
     divided = divide(files, settings)
     found = measure(read.project, divided, settings, progress)
     names = tuple(one.name for one in read.files)
-    found = replace(found, sources=names, notes=(*_notes(read.files), *found.notes))
+    found = replace(found, sources=names, notes=(*notes_of(read.files), *found.notes))
     return judged(replace(found, last_judged=_last_judged(found, divided)), settings.limits)
 
 
@@ -110,7 +110,7 @@ def _last_judged(found: Monitored, divided: Divided) -> int | None:
     return int(sources.max()) if len(sources) else None
 
 
-def _notes(files: Sequence[LaterRows]) -> list[str]:
+def notes_of(files: Sequence[LaterRows]) -> list[str]:
     """What is true of every file is said once."""
     common = [note for note in files[0].notes if all(note in one.notes for one in files)]
     own = (f"{one.name}: {note}" for one in files for note in one.notes if note not in common)

@@ -93,7 +93,7 @@ class NewPopulation:
         said = []
         if self._reader is not None:
             self._reader.check()
-        if self._applied:
+        if self.left_out:
             said.append(f"The project's exclusions leave out {counted(self.left_out, 'new row')}.")
         if self._bounds:
             said.append(f"Not applied, being of a period or an outcome: {listed(self._bounds)}.")

@@ -1,5 +1,6 @@
 """Recalibrating the open model, as a new one beside it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
 
@@ -12,14 +13,16 @@ from scoredesk.core.samples import Sample, read_start
 from scoredesk.data.dataset import Dataset
 from scoredesk.evaluation.monitoring.maturity import with_mature_outcomes
 from scoredesk.evaluation.monitoring.reference import Reference
-from scoredesk.evaluation.monitoring.rows import Asked, LaterRows, with_numbered_groups
+from scoredesk.evaluation.monitoring.rows import Asked, LaterRows, joined, with_numbered_groups
 from scoredesk.jobs.baselines import own_rows, ready_to_monitor
 from scoredesk.jobs.later_sources import Later, reader_of
+from scoredesk.jobs.monitor import notes_of, read_files
 from scoredesk.jobs.open import open_data
 from scoredesk.model.card import Scorecard, current_card
 from scoredesk.model.grades.recalibrate import Aim, Basis, own_basis, recalibrated
 from scoredesk.project.candidates import copy_model, unused_name
 from scoredesk.project.freshness import current_model
+from scoredesk.project.monitoring import InEngine
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.recalibration import Adjust, Recalibration
 from scoredesk.project.state import Project
@@ -30,13 +33,13 @@ from scoredesk.runtime.parallel import Progress, no_progress
 class Source:
     """Later rows, or one of the project's own samples. `since` and `before` are dates as typed."""
 
-    rows: Later | Sample
+    rows: Sequence[Later] | Sample
     options: ReadOptions = field(default_factory=ReadOptions)
     since: str = ""
     before: str = ""
 
     @classmethod
-    def chosen(cls, data: Later | None, sample: Sample | None, aim: Aim) -> "Source":
+    def chosen(cls, data: Sequence[Later] | None, sample: Sample | None, aim: Aim) -> "Source":
         """A long-run rate is met on the training sample, unless other rows are named."""
         if data is not None and sample is not None:
             raise ScoreDeskError("Give either later rows or one of the project's samples.")
@@ -65,25 +68,41 @@ def read_basis(
         if since or before:
             raise ScoreDeskError("Dates choose among later rows, and not within a sample.")
         return own_basis(project, dataset or open_data(project), source.rows, progress)
+    if len(source.rows) != 1:
+        if any(isinstance(one, InEngine) for one in source.rows):
+            raise ScoreDeskError("An engine recalibrates on one table, file or folder at a time.")
+        read = read_files(project, source.rows, source.options, dataset, progress)
+        return _basis_of(read.project, read.files, since, before, named=True)
     own = own_rows(project, dataset, progress)
     ready = ready_to_monitor(project, own, progress)
-    reader = reader_of(ready, source.rows, source.options, own, progress)
-    named = not isinstance(source.rows, pd.DataFrame)
+    reader = reader_of(ready, source.rows[0], source.options, own, progress)
+    named = not isinstance(source.rows[0], pd.DataFrame)
 
     def basis_with(other: Scorecard | None, progress: Progress) -> Basis:
         later = reader.read(progress, Asked((since, before), by_term=False, other=other))
-        basis = _basis_of(ready, later, since, before, named=named)
+        basis = _basis_of(ready, [later], since, before, named=named)
         return basis if later.scores is None else replace(basis, recount=basis_with)
 
     return basis_with(None, progress)
 
 
 def _basis_of(
-    project: Project, later: LaterRows, since: str | None, before: str | None, *, named: bool
+    project: Project,
+    files: Sequence[LaterRows],
+    since: str | None,
+    before: str | None,
+    *,
+    named: bool,
 ) -> Basis:
-    later = with_numbered_groups(later)
-    within = _in_period(project, later, since, before)
-    later = with_mature_outcomes(project, later, within, keep_all=bool(before))
+    later = with_numbered_groups(joined(files))
+    if len(files) > 1:
+        name = f"{len(files)} files from {files[0].name} to {files[-1].name}"
+        later = replace(later, name=name, notes=tuple(notes_of(files)))
+    _check_dated(project, files, since, before)
+    within = _within(later, since, before)
+    if not within.any():
+        raise ScoreDeskError(" ".join((f"No row of {later.name} is in that period.", *later.notes)))
+    later = with_mature_outcomes(project, later, files, within, keep_all=bool(before))
     name, outcome = later.name if named else "a table", later.outcome
     if later.dates is not None:
         known = within & outcome.usable
@@ -107,15 +126,14 @@ def _within(later: LaterRows, since: str | None, before: str | None) -> Bools:
     return within
 
 
-def _in_period(project: Project, later: LaterRows, since: str | None, before: str | None) -> Bools:
-    if later.dates is None and (since or before):
+def _check_dated(
+    project: Project, files: Sequence[LaterRows], since: str | None, before: str | None
+) -> None:
+    undated = [one.name for one in files if one.dates is None]
+    if undated and (since or before):
         column = project.monitoring.date or project.time
         lacking = f"has no column {column!r}" if column else "has no known date"
-        raise ScoreDeskError(f"{later.name} {lacking}, so no period can be chosen.")
-    within = _within(later, since, before)
-    if not within.any():
-        raise ScoreDeskError(" ".join((f"No row of {later.name} is in that period.", *later.notes)))
-    return within
+        raise ScoreDeskError(f"{undated[0]} {lacking}, so no period can be chosen.")
 
 
 def recalibrate(

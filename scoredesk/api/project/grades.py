@@ -1,7 +1,7 @@
 """Rating grades, calibration tests and recalibration."""
 
 import html
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Self
@@ -177,7 +177,7 @@ class Grades(ProjectBase):
 
     def calibrate(
         self,
-        data: AnyTable | Location | None = None,
+        data: AnyTable | Location | Sequence[AnyTable | Location] | None = None,
         *,
         slope: bool = False,
         rate: float | None = None,
@@ -197,7 +197,7 @@ class Grades(ProjectBase):
 
         Parameters
         ----------
-        data : path, or a pandas, polars or Arrow table, optional
+        data : path, or a pandas, polars or Arrow table, or a list of them, optional
             Later rows, with the model's columns and the target's.
         slope : bool, default False
             Refit the slope of the log-odds as well as their intercept.
@@ -222,13 +222,16 @@ class Grades(ProjectBase):
         """
         agree_to(engine, password)
         aim = aim_of(self.project, slope, rate, move_points)
-        rows: Later | None = None
+        rows: list[Later] | None = None
         if data is None:
             refuse_unused(
                 [*reading, *(["engine"] if engine else [])], "there are no later rows to read"
             )
         else:
-            rows = as_later(data, engine) if engine or is_location(data) else as_project_rows(data)
+            rows = [
+                as_later(one, engine) if engine or is_location(one) else as_project_rows(one)
+                for one in (data if isinstance(data, list | tuple) else [data])
+            ]
         source = Source.chosen(rows, None if sample is None else grading.sample_named(sample), aim)
         options = ScoringOptions.given(reading)
         source = replace(source, options=options, since=_date(since), before=_date(before))

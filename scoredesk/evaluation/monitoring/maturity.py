@@ -1,5 +1,6 @@
 """Keeping a recalibration to the outcomes that monitoring would trust."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,19 +18,22 @@ from scoredesk.project.state import Project
 
 
 def with_mature_outcomes(
-    project: Project, rows: LaterRows, chosen: Bools, *, keep_all: bool
+    project: Project, rows: LaterRows, files: Sequence[LaterRows], chosen: Bools, *, keep_all: bool
 ) -> LaterRows:
     """The `chosen` rows of immature periods lose their outcomes, and a note names those.
 
+    The `rows` are those of the `files`. Several have the periods that they have in monitoring.
     With `keep_all`, or if none is mature, every outcome stays and the note is a caution.
     The project is `ready_to_monitor`.
     """
     model = current_model(project)
     baseline = model.baseline
     assert baseline is not None
-    months = 0 if rows.dates is None else project.monitoring.outcome_months
-    settings = replace(project.monitoring, by=PeriodBy.AUTO, start=None, outcome_months=months)
-    divided, card, cutoff = divide([rows], settings), current_card(project), project.policy.cutoff
+    dated = all(one.dates is not None for one in files)
+    months = project.monitoring.outcome_months if dated else 0
+    by = project.monitoring.by if dated and len(files) > 1 else PeriodBy.AUTO
+    settings = replace(project.monitoring, by=by, start=None, outcome_months=months)
+    divided, card, cutoff = divide(files, settings), current_card(project), project.policy.cutoff
     passed = None
     if cutoff is not None:
         passed = approved(score_rows(model, card, rows).scores, cutoff, card.scaling)

@@ -1,5 +1,6 @@
 """Recalibrating the open model. The result shows at once, and is kept only on request."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.banner import Banner, Placeholder
 from scoredesk.gui.widgets.dialog import Dialog
 from scoredesk.gui.widgets.fields import Choice, Number, Text
-from scoredesk.gui.widgets.file_dialogs import choose_file, data_file_filter
+from scoredesk.gui.widgets.file_dialogs import choose_files, data_file_filter
 from scoredesk.gui.widgets.layout import STRETCH, button, card, column, form, plain_tip, row
 from scoredesk.jobs import recalibrate
 from scoredesk.jobs.later_sources import later_file
@@ -39,17 +40,17 @@ _MOVE = {False: "Only the probabilities", True: "The points"}
 
 
 def ask_to_recalibrate(
-    session: Session, parent: QWidget, path: Path | InEngine | None = None
+    session: Session, parent: QWidget, paths: Sequence[Path | InEngine] = ()
 ) -> "RecalibrateDialog":
-    dialog = RecalibrateDialog(parent, session, path)
+    dialog = RecalibrateDialog(parent, session, paths)
     dialog.open()
     return dialog
 
 
 class RecalibrateDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, path: Path | InEngine | None) -> None:
+    def __init__(self, parent: QWidget, session: Session, paths: Sequence[Path | InEngine]) -> None:
         super().__init__(parent, f"Recalibrate {session.project.model_name}")
-        self._session, self._path, self._options = session, path, ReadOptions()
+        self._session, self._paths, self._options = session, paths, ReadOptions()
         self._basis: Basis | None = None
         self._unread = ""
         self._result = Computed[Project](session.tasks, "recalibrate", self._show, "Recalibrating")
@@ -57,6 +58,7 @@ class RecalibrateDialog(Dialog):
         self.rows = Choice(self._sources(), lambda _: self._read(), "The rows to recalibrate on.")
         self.file_button = button("Choose a file…", self._choose)
         self.since = Text("Any date", lambda _: self._read(), "Such as 2011 or 2011-07-01.")
+        self.since.setText(project.monitoring.start if paths else None)
         self.before = Text("Any date", lambda _: self._read(), "The first date that is left out.")
         tip = "The intercept moves every PD up or down. The slope also spreads or narrows them."
         offered = _ADJUST if project.scaling.gives_odds else {Adjust.SLOPE: _ADJUST[Adjust.SLOPE]}
@@ -110,12 +112,12 @@ class RecalibrateDialog(Dialog):
         return {_FILE: "Later rows", **{one: f"{one.name.capitalize()} sample" for one in samples}}
 
     def _choose(self) -> None:
-        if path := choose_file(self, "Later rows", data_file_filter()):
-            self._path, self._options = later_file(path), ReadOptions()
+        if paths := choose_files(self, "Later rows", data_file_filter()):
+            self._paths, self._options = list(map(later_file, sorted(paths))), ReadOptions()
             self._read()
 
     def _adjust_chosen(self) -> None:
-        lacks_rows = self.rows.value == _FILE and self._path is None
+        lacks_rows = self.rows.value == _FILE and not self._paths
         if self.adjust.value is Adjust.RATE and lacks_rows and self._session.assignment:
             self.rows.show_value(Sample.TRAINING)
             self._read()
@@ -125,9 +127,9 @@ class RecalibrateDialog(Dialog):
         session, self._basis, self._unread = self._session, None, ""
         self._stop()
         source = None if self.rows.value == _FILE else recalibrate.Source(self.rows.value)
-        if source is None and self._path is not None:
+        if source is None and self._paths:
             dates = self.since.text(), self.before.text()
-            source = recalibrate.Source(self._path, self._options, *dates)
+            source = recalibrate.Source(self._paths, self._options, *dates)
         if source is not None:
             dataset = session.dataset if session.has_data else None
             job = partial(recalibrate.read_basis, session.project, dataset, source)
@@ -167,7 +169,7 @@ class RecalibrateDialog(Dialog):
         self.keep_button.setEnabled(done is not None)
         if problem := self._unread or self._result.problem:
             self.placeholder.say("No recalibration", problem)
-        elif from_file and self._path is None:
+        elif from_file and not self._paths:
             about = "It needs the model's columns, and the outcomes that are known by now."
             self.placeholder.say(
                 "Choose a file of later rows", about, "Choose a file…", self._choose
@@ -180,16 +182,18 @@ class RecalibrateDialog(Dialog):
         self._stack.setCurrentWidget(self.view if shown else self.placeholder)
 
     def _file_title(self) -> str:
-        if self._path is None:
+        if not self._paths:
             return "Choose…"
-        where = (
-            self._path
-            if isinstance(self._path, Path)
-            else self._path.path or self._path.place.address
+        places = (
+            one if isinstance(one, Path) else one.path or one.place.address for one in self._paths
         )
-        self.file_button.setToolTip(plain_tip(str(where)))
+        self.file_button.setToolTip(plain_tip("\n".join(map(str, places))))
+        if len(self._paths) > 1:
+            return f"{len(self._paths)} files"
         room = self.fontMetrics().horizontalAdvance("0") * 22
-        name = self.fontMetrics().elidedText(self._path.name, Qt.TextElideMode.ElideMiddle, room)
+        name = self.fontMetrics().elidedText(
+            self._paths[0].name, Qt.TextElideMode.ElideMiddle, room
+        )
         return name.replace("&", "&&")
 
     def _keep(self) -> None:

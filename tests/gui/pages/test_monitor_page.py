@@ -115,14 +115,16 @@ def test_recalibrate_starts_from_the_monitored_file(analyst, page):
     dialog.reject()
 
 
-def test_recalibration_starts_on_the_last_file_that_is_mature(analyst, tmp_path):
-    paths, young = [tmp_path / "old.csv", tmp_path / "young.csv"], later(seed=2)
+def test_recalibration_starts_on_all_the_files_that_are_mature(analyst, tmp_path):
+    paths, young = [tmp_path / f"{name}.csv" for name in "abc"], later(seed=2)
     later().to_csv(paths[0], index=False)
-    young.assign(bad=young["bad"].where(young["bad"] == 1)).to_csv(paths[1], index=False)
+    later(seed=3).to_csv(paths[1], index=False)
+    young.assign(bad=young["bad"].where(young["bad"] == 1)).to_csv(paths[2], index=False)
     project = sd.new_project(dated(), "bad").fit().set_monitoring(files=paths)
     project.save(tmp_path / "card.scoredesk")
     analyst.open(tmp_path / "card.scoredesk")
     press(analyst, analyst.go_to("Monitor"), "Recalibrate…")
     dialog = QApplication.activeModalWidget()
-    assert dialog.file_button.text() == "old.csv"
-    dialog.reject()
+    assert dialog.file_button.text() == "2 files"
+    analyst.click(dialog.keep_button)
+    assert analyst.project.model.recalibrations[-1].source.startswith("2 files from a.csv to b.csv")

@@ -210,9 +210,9 @@ class MonitorPage(Page):
         self.session.variable_wanted.emit(name)
 
     def _recalibrate(self) -> None:
-        path = self.work.latest_with_outcomes()
+        paths = self.work.to_recalibrate_on()
         self.session.open_model(self.model.name)
-        ask_to_recalibrate(self.session, self.window(), path)
+        ask_to_recalibrate(self.session, self.window(), paths)
 
     def _export(self) -> None:
         session, found, project = self.session, self._found, self.model.project

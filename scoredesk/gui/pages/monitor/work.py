@@ -40,12 +40,13 @@ class Work:
         """What to keep showing while the same files are measured again."""
         return self._found.last
 
-    def latest_with_outcomes(self) -> Path | InEngine | None:
-        """Mature ones, if any file has such."""
+    def to_recalibrate_on(self) -> list[Path | InEngine]:
+        """Up to the last file with mature outcomes. That alone, if an engine counts any of them."""
         found = self._found.value
         if found is None or found.last_judged is None:
-            return None
-        return _paths(found.settings)[found.last_judged]
+            return []
+        paths = _paths(found.settings)[: found.last_judged + 1]
+        return paths[-1:] if any(isinstance(one, InEngine) for one in paths) else paths
 
     def read_again(self) -> None:
         self._read.drop()
