@@ -34,6 +34,17 @@ def test_text_dates_are_left_out_and_bands_are_not(spell):
     assert list(sd.bin_frame(frame, "bad")) == ["band", "income"]
 
 
+@pytest.mark.parametrize("estimator", ["WoeEncoder", "ScorecardClassifier"])
+def test_an_estimator_bins_them_only_if_they_are_named(estimator):
+    rows, make = loans(SPELLINGS["month"]), getattr(sd, estimator)
+    bad = rows.pop("bad")
+    with pytest.warns(UserWarning, match="Dates held as text are left out: 'issued'"):
+        assert list(make().fit(rows, bad).bins_) == ["band", "income"]
+    asked = make(variables={"issued": {"categorical": True}}).fit(rows, bad)
+    assert asked.bins_["issued"].iv > 0.1
+    assert "issued" in make(project=asked.project_).fit(rows, bad).bins_
+
+
 def test_they_can_be_asked_for():
     frame = loans(SPELLINGS["month"])
     assert sd.bin_frame(frame, "bad", columns=["issued"])["issued"].iv > 0.1

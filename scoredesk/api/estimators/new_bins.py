@@ -5,15 +5,17 @@ from typing import Any
 
 import pandas as pd
 
-from scoredesk.api.arguments import level_names, method_with, refuse_unused, special_codes
+from scoredesk.api.arguments import level_names, method_with, refuse_unused, special_codes, warn_of
 from scoredesk.api.estimators.training import Labels, as_dict, check_in_x, start
 from scoredesk.api.estimators.weights import RowWeights
 from scoredesk.api.project import Project
 from scoredesk.core.codes import as_codes
+from scoredesk.core.errors import listed
 from scoredesk.core.limits import Method
 from scoredesk.jobs.bin import bring_up_to_date
 from scoredesk.jobs.create import SetUp
 from scoredesk.plugin_host.registry import installed
+from scoredesk.project.ignoring import IgnoredAs
 
 Settings = dict[str, Any]
 
@@ -31,8 +33,12 @@ def with_new_bins(
     special = keywords.pop("special", ())
     options = as_dict("binner_options", keywords.pop("binner_options", {}))
     method = method_with(Method(options=options, binner=keywords.pop("binner", "dp")), keywords)
-    wanted = replace(_reading(special, own, list(frame.columns)), method=method)
+    wanted = replace(_reading(special, own, list(frame.columns)), method=method, keep=list(own))
     state, dataset = start(frame, labels, weights, wanted)
+    if dates := [
+        name for name, one in state.variables.items() if one.reason is IgnoredAs.TEXT_DATE
+    ]:
+        warn_of([f"Dates held as text are left out: {listed(dates)}. `variables` can name them."])
     project = Project.of(bring_up_to_date(state, dataset, installed()), dataset)
     for name, settings in own.items():
         project = _with_own_bins(project, name, settings)

@@ -17,6 +17,7 @@ from scoredesk.core.target import Kind, evident_event, match_levels
 from scoredesk.core.values import level_name
 from scoredesk.data.dataset import Dataset
 from scoredesk.jobs.create import SetUp, SplitChoices, set_up, start_on_frame
+from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.state import ColumnType, Project, Role
 
 _ALL_ROWS_TRAIN = SplitChoices("100")
@@ -63,7 +64,10 @@ def start(
     wanted: SetUp,
     inputs: Collection[str] = (),
 ) -> tuple[Project, Dataset]:
-    """A project in which every row trains, and every column but formulas' `inputs` predicts."""
+    """A project in which every row trains, and every column but formulas' `inputs` predicts.
+
+    Dates held as text predict only if `wanted` keeps them.
+    """
     target = _unused_name(labels.name, predictors.columns)
     table = predictors.reset_index(drop=True)
     table[target] = labels.classes[labels.places]
@@ -75,12 +79,17 @@ def start(
     variables = {name: project.variables[name] for name in predictors.columns if name not in inputs}
     if dates := [name for name, one in variables.items() if one.type is ColumnType.DATE]:
         raise ScoreDeskError(f"Dates are not binned: leave out {listed(dates)}.")
+    ignored = [
+        name
+        for name, one in variables.items()
+        if one.role is not Role.PREDICTOR and one.reason is not IgnoredAs.TEXT_DATE
+    ]
     wanted = replace(
         wanted,
         target=target,
         kind=Kind.BINARY,
         events=[level_name(labels.classes.tolist()[labels.event_at])],
-        keep=[name for name, one in variables.items() if one.role is not Role.PREDICTOR],
+        keep=[*wanted.keep, *ignored],
         split=_ALL_ROWS_TRAIN,
     )
     return set_up(project, table, wanted), Dataset(table)
