@@ -88,12 +88,22 @@ def main() -> None:
         hands.show("channel")
         hands.tab("Over time")
         picture("over-time")
+
+        later = _made_up_loans(seed=1).query("opened < '2023'")
+        later["opened"] += pd.DateOffset(years=3)
+        younger = 3 * (later["opened"].dt.month - 6).clip(lower=0)
+        later["age"] = (later["age"] - younger).clip(lower=18)
+        later.to_csv(Path(folder, "2025.csv"), index=False)
+        analyst.click(analyst.go_to("Model").fit_button)
+        analyst.will_answer(Path(folder, "2025.csv"))
+        analyst.click(analyst.go_to("Monitor").placeholder.button)
+        picture("monitor")
         window.show_session(None)
         window.close()
 
 
-def _made_up_loans(rows: int = 40_000) -> pd.DataFrame:
-    random = np.random.default_rng(0)
+def _made_up_loans(rows: int = 40_000, seed: int = 0) -> pd.DataFrame:
+    random = np.random.default_rng(seed)
     day = random.integers(0, 3 * 365, rows)
     channel = random.integers(0, 3, rows)
     income, age = random.lognormal(10.4 + day / 1500, 0.5).round(-2), random.integers(18, 75, rows)

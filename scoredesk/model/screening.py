@@ -162,7 +162,7 @@ def _periods(project: Project, dataset: Dataset) -> tuple[str, tuple[Ints, Ints]
         middle = dates.quantile(0.5, interpolation="higher")
         before: Bools = (dates < middle).to_numpy()
         if before.any():
-            when = f"the training rows before and from {column} {level_name(middle)}"
+            when = f"the training rows before {level_name(middle)} and the rest, by {column}"
             return when, (rows[before], rows[(dates >= middle).to_numpy()])
     if assignment.sizes[Sample.VALIDATION]:
         return "the training and validation samples", (rows, assignment.rows(Sample.VALIDATION))

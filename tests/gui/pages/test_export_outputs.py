@@ -48,6 +48,21 @@ def test_a_query_gives_what_is_ticked_and_offers_only_what_the_model_has(analyst
     assert_same(found, project.score(ROWS, decision=True, reasons=2))
 
 
+def test_tab_goes_from_a_code_to_its_wording_and_enter_keeps_the_dialog(analyst, tmp_path):
+    _, page = opened(analyst, tmp_path, "bad")
+    pick(analyst, "python")
+    analyst.click(page.buttons["reasons"])
+    dialog = QApplication.activeModalWidget()
+    analyst.press("F2")
+    for text, key in [("R1", "Tab"), ("First", "Tab"), ("R2", "Tab"), ("Second", "Return")]:
+        QTest.keyClicks(QApplication.focusWidget(), text)
+        analyst.press(key)
+    analyst.press("Return")
+    assert dialog.isVisible()
+    analyst.click(dialog.keep)
+    assert analyst.project.reason_codes.wordings == {"R1": "First", "R2": "Second"}
+
+
 @pytest.mark.parametrize("target", ["age", "home"])
 def test_a_model_of_an_amount_or_of_classes_exports(analyst, tmp_path, target):
     project, page = opened(analyst, tmp_path, target)

@@ -163,8 +163,10 @@ def test_dragging_the_cutoff_moves_the_figures_and_commits_once(analyst, page):
     before = analyst.read(tab.table, "Approval rate")
     analyst.hold_and_move(tab.rates.viewport(), start, end)
     assert analyst.project.policy.cutoff is None
+    assert tab.unset.isVisible()
     assert analyst.read(tab.table, "Approval rate") != before
     analyst.release(tab.rates.viewport(), end)
+    assert not tab.unset.isVisible()
     cutoff = analyst.project.policy.cutoff
     assert cutoff == pytest.approx(515, abs=1)
     training = frame.iloc[analyst.session.assignment.rows(Sample.TRAINING)]

@@ -3,9 +3,11 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from scoredesk.gui.pages.model.bands import BandsTab
 from scoredesk.gui.pages.model.card import CardTab
 from scoredesk.gui.pages.model.coefficients import CoefficientsTab
 from scoredesk.gui.pages.model.contributions import ContributionsTab
+from scoredesk.gui.pages.model.grades.tab import GradesTab
 from scoredesk.gui.pages.model.page import TABS
 from scoredesk.gui.pages.model.variables import VariablesTab
 from scoredesk.project.freshness import changed_since_fit
@@ -105,3 +107,5 @@ def test_the_card_shows_infinity_as_the_editor_does_but_copies_it_for_programs(a
     assert ("(-∞, " in shown, ", ∞)" in shown, "inf" in shown) == (True, True, False)
     table.copy()
     assert "(-inf, " in QApplication.clipboard().text()
+    analyst.click(page.tabs, page.tabs.tabRect(TABS.index(GradesTab)).center())
+    assert analyst.read(page.findChild(BandsTab).table, "Score")[0].startswith("(-∞, ")

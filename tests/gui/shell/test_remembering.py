@@ -5,8 +5,10 @@ from PySide6.QtWidgets import QMenu, QPushButton, QSplitter
 from scoredesk.core.limits import Limits, Method
 from scoredesk.gui.shell.default_limits import DefaultLimitsDialog, default_method
 from scoredesk.gui.shell.window import MainWindow
+from scoredesk.gui.widgets.file_dialogs import last_folder
 from scoredesk.plugin_host.registry import installed
 from tests.gui.menus import choose_from_menu, entry, shown
+from tests.modelling import loans, saved
 
 
 def test_the_size_and_theme_are_remembered(analyst):
@@ -29,6 +31,19 @@ def test_a_recent_project_opens_from_the_welcome_page(analyst, sample_path, tmp_
     links = analyst.window.welcome.findChildren(QPushButton)
     analyst.click(next(link for link in links if link.text() == "R&&D"))
     assert analyst.session.path.name == "R&D.scoredesk"
+
+
+@pytest.mark.parametrize(
+    ("page", "command"), [("Bins", "Copy Bins from a Project…"), ("Model", "Score a File…")]
+)
+def test_a_chooser_remembers_its_folder(analyst, tmp_path, page, command):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    other = saved(elsewhere, loans(600))
+    analyst.open(saved(tmp_path, loans(600)))
+    analyst.go_to(page)
+    analyst.will_answer(*([other] if page == "Bins" else [elsewhere / "data.csv", "scored.csv"]))
+    choose_from_menu(analyst, page, command)
+    assert last_folder() == str(elsewhere)
 
 
 def test_a_dragged_divider_is_remembered_until_the_layout_is_reset(analyst, sample_path):

@@ -1,12 +1,11 @@
 """The Bins page: the variables, the editor or a view of them all, and the binner."""
 
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from scoredesk.gui.pages.bins.commands import bins_commands
 from scoredesk.gui.pages.bins.comparison import Comparison
@@ -22,7 +21,7 @@ from scoredesk.gui.pages.page import Page, PageId
 from scoredesk.gui.session import Session
 from scoredesk.gui.widgets.actions import Command
 from scoredesk.gui.widgets.banner import Placeholder
-from scoredesk.gui.widgets.file_dialogs import PROJECT_FILTER
+from scoredesk.gui.widgets.file_dialogs import PROJECT_FILTER, choose_file
 from scoredesk.gui.widgets.layout import DRAGGED, card, column, row, splitter
 from scoredesk.gui.widgets.theme import MARGIN
 from scoredesk.io.project_file import load_project
@@ -131,11 +130,10 @@ class BinsPage(Page):
     def ask_to_copy_bins(self) -> None:
         """For the selected variables if there are several, and otherwise for all."""
         session, selected = self.session, self.variables.selected
-        folder = str(session.path.parent) if session.path else ""
-        chosen = QFileDialog.getOpenFileName(self, "Copy bins from", folder, PROJECT_FILTER)[0]
-        if not chosen:
+        path = choose_file(self, "Copy bins from", PROJECT_FILTER)
+        if path is None:
             return
-        path, before, names = Path(chosen), session.project, selected if len(selected) > 1 else None
+        before, names = session.project, selected if len(selected) > 1 else None
 
         def job(progress: Progress) -> Copied:
             return copy_bins(

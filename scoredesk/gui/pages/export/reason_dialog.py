@@ -53,6 +53,21 @@ class _Cells(QStyledItemDelegate):
         return QLineEdit(parent) if index.column() in (CODE, WORDING) else None  # type: ignore[return-value]
 
 
+class _Tree(QTreeWidget):
+    def moveCursor(
+        self, action: QTreeWidget.CursorAction, modifiers: Qt.KeyboardModifier
+    ) -> QModelIndex:
+        """Tab goes from a code to its wording and on to the next code, where a tree's goes down."""
+        here = self.currentIndex()
+        if action is self.CursorAction.MoveNext:
+            line = here if here.column() < WORDING else self.indexBelow(here)
+        elif action is self.CursorAction.MovePrevious:
+            line = here if here.column() > CODE else self.indexAbove(here)
+        else:
+            return super().moveCursor(action, modifiers)
+        return line.siblingAtColumn(WORDING if here.column() == CODE else CODE)
+
+
 class ReasonDialog(Dialog):
     """`project` has the model open whose reasons these are."""
 
@@ -60,7 +75,7 @@ class ReasonDialog(Dialog):
         super().__init__(parent, "Reason Codes")
         self._session, self._project = session, project
         self.lines: dict[QTreeWidgetItem, tuple[str, str]] = {}
-        self.tree = QTreeWidget()
+        self.tree = _Tree()
         self.tree.setAlternatingRowColors(True)
         self.tree.setAccessibleName("Reason codes")
         self.tree.setHeaderLabels(["Variable or bin", "Code", "Wording", "Points lost"])
@@ -93,7 +108,6 @@ class ReasonDialog(Dialog):
             row(STRETCH, button("Cancel", self.reject), self.keep),
             size=(900, 540),
         )
-        self.keep.setDefault(True)
         self.tree.setCurrentItem(next(iter(self.lines)), CODE)
         self.tree.setFocus()
 

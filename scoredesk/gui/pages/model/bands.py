@@ -32,7 +32,7 @@ class BandsTab(Tab):
         self.chart.show_chart(_chart(diagnostics))
         predicted = diagnostics.bands[Sample.TRAINING].predicted_rate
         explanation = "The mean probability that the card gives the band's training rows."
-        fields = [Field("Score", diagnostics.labels.__getitem__, 12)]
+        fields = [Field("Score", diagnostics.labels.__getitem__, 12, holds_bins=True)]
         if not np.isnan(predicted).all():
             fields.append(figure("Predicted", predicted.__getitem__, Style.PERCENT, explanation))
         for sample, band in diagnostics.bands.items():

@@ -84,9 +84,11 @@ class CutoffTab(Tab):
         for field in fields.values():
             field.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 11)
         forms = [form({title: field}) for title, field in fields.items()]
+        self.unset = label("Not set yet, so scoring gives no decisions.", "warning")
         top = row(
             forms[0],
             command_button(commands["best"], "Most profitable"),
+            self.unset,
             STRETCH,
             forms[1],
             8,
@@ -113,6 +115,7 @@ class CutoffTab(Tab):
         self.cutoff.blockSignals(True)
         self.cutoff.setDecimals(self._decimals)
         self.cutoff.blockSignals(False)
+        self.unset.setVisible(policy.cutoff is None)
         self.gain.show_value(policy.gain)
         self.loss.show_value(policy.loss)
         rates = (

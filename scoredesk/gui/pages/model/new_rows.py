@@ -16,7 +16,7 @@ from scoredesk.gui.pages.model.work import Work
 from scoredesk.gui.pages.model_choice import ModelInUse
 from scoredesk.gui.widgets.banner import Banner, show_lines
 from scoredesk.gui.widgets.fields import Number
-from scoredesk.gui.widgets.file_dialogs import data_file_filter, last_folder
+from scoredesk.gui.widgets.file_dialogs import choose_file, data_file_filter, last_folder
 from scoredesk.gui.widgets.layout import column, form, label, plain_tip
 from scoredesk.gui.widgets.questions import ask
 from scoredesk.io.tables.cells import counted
@@ -33,9 +33,7 @@ _OUTPUTS = {"CSV (*.csv)": "csv", "Parquet (*.parquet)": "parquet"}
 
 
 def choose_data(parent: QWidget, title: str) -> Path | None:
-    folder, filters = last_folder(), f"{data_file_filter()};;All files (*)"
-    name = QFileDialog.getOpenFileName(parent, title, folder, filters)[0]
-    return Path(name) if name else None
+    return choose_file(parent, title, data_file_filter())
 
 
 def settled(
