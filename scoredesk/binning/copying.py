@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from scoredesk.binning.variables import recounted
 from scoredesk.core.binning import Binning
+from scoredesk.core.column_names import column_named
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.data.choose_target import choose_target
 from scoredesk.data.copied_exclusions import with_exclusions_of
@@ -59,10 +60,11 @@ def copy_bins(
     takes the source's, its fallbacks and the roles of its columns. `origin` goes into the log.
     """
     project, skipped = with_formulas_of(project, source, names)
-    own = {name.strip().casefold(): name for name in project.variables}
+    own = list(project.variables)
 
     def here(name: str) -> str | None:
-        return name if name in project.variables else own.get(name.strip().casefold())
+        found = name if name in project.variables else column_named(name, own)
+        return found if found in project.variables else None
 
     if project.target is None:
         project = _set_up_like(project, dataset, source, {n: here(n) for n in source.variables})

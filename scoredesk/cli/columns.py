@@ -31,7 +31,7 @@ def add_column_arguments(parser: ArgumentParser) -> None:
 
 def orders_from(flags: list[str], columns: list[str]) -> dict[str, list[str]]:
     """By column, the levels that `--ordered` lists. A column's own name may hold a `=`."""
-    from scoredesk.io.tables.table import column_named
+    from scoredesk.core.column_names import column_named
 
     orders: dict[str, list[str]] = {}
     for text in flags:

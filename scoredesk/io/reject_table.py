@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scoredesk.core.bins import Bins
+from scoredesk.core.column_names import column_named
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.values import as_values, holds_numbers
 from scoredesk.data.rejects import with_every_column
@@ -23,7 +24,6 @@ from scoredesk.io.tables.cells import Arrow, Labels, decoded
 from scoredesk.io.tables.columns import distinct_cells
 from scoredesk.io.tables.layout import footer
 from scoredesk.io.tables.own_copy import stored, unpacked
-from scoredesk.io.tables.table import column_named
 from scoredesk.project.candidates import with_reject_sources
 from scoredesk.project.fitted_model import Model
 from scoredesk.project.read_options import ReadOptions, ScoringOptions

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from scoredesk.core.codes import Code, as_codes
+from scoredesk.core.column_names import column_named
 from scoredesk.core.errors import ScoreDeskError, listed
 from scoredesk.core.exclusion import Exclusion
 from scoredesk.core.limits import Method
@@ -27,7 +28,6 @@ from scoredesk.io.sources import describe, describe_frame
 from scoredesk.io.tables import DataTable
 from scoredesk.io.tables.dates import holds_dates
 from scoredesk.io.tables.limits import TooLarge
-from scoredesk.io.tables.table import column_named
 from scoredesk.jobs.classes import set_classes
 from scoredesk.jobs.derive import derive_each
 from scoredesk.jobs.derive_target import define_target

@@ -9,11 +9,11 @@ from typing import Any
 import pandas as pd
 
 from scoredesk.core.arrays import Bools
+from scoredesk.core.column_names import column_named
 from scoredesk.io.new_rows.by_schema import SchemaReader
 from scoredesk.io.new_rows.dates import DateReader
 from scoredesk.io.new_rows.scoring_file import NewRows
 from scoredesk.io.tables.cells import Arrow
-from scoredesk.io.tables.table import column_named
 from scoredesk.jobs.new_population import NewPopulation
 from scoredesk.project.fitted_model import check_columns
 from scoredesk.project.freshness import current_model

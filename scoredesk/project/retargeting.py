@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from scoredesk.core.column_names import name_key
 from scoredesk.core.target import Target
 from scoredesk.project.state import Candidate, Project, Role, Variable
 
@@ -11,7 +12,7 @@ def is_another_target(before: Target | None, after: Target | None) -> bool:
     if before is None or after is None:
         return False
     events = ({event.casefold() for event in one.events} for one in (before, after))
-    same_column = before.column.strip().casefold() == after.column.strip().casefold()
+    same_column = name_key(before.column) == name_key(after.column)
     other_events = bool(before.events) and not set.intersection(*events)
     return not same_column or before.kind is not after.kind or other_events
 

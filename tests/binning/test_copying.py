@@ -30,6 +30,15 @@ def copied_onto(frame, source):
     return copy_bins(new_project(frame, source_of(frame)), dataset, source, "old").project, dataset
 
 
+def test_columns_are_matched_as_in_scoring():
+    source, _ = binned(loans().rename(columns={"debt": "debt_ratio", "bad": "is_bad"}), "is_bad")
+    later = loans(seed=1).rename(columns={"debt": "Debt Ratio", "bad": "Is Bad"})
+    project, _ = copied_onto(later, source)
+    assert project.target.column == "Is Bad"
+    copied = project.variables["Debt Ratio"].binning
+    assert copied.bins == source.variables["debt_ratio"].binning.bins
+
+
 def test_copied_bins_are_held_against_the_development_sample_month_after_month():
     first = loans()
     project, dataset = binned(first, split=Split())

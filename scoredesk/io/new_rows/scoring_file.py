@@ -10,13 +10,13 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from scoredesk.core.column_names import column_named
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.io.new_rows.batches import Batches, open_batches
 from scoredesk.io.new_rows.by_schema import SchemaReader
 from scoredesk.io.tables import value_labels
 from scoredesk.io.tables.cells import Arrow, Labels, counted
 from scoredesk.io.tables.layout import footer
-from scoredesk.io.tables.table import column_named
 from scoredesk.project.fitted_model import check_columns
 from scoredesk.project.freshness import current_model
 from scoredesk.project.read_options import ReadOptions

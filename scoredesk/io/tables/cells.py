@@ -86,9 +86,5 @@ def decoded(cells: Arrow) -> Arrow:
     return cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
 
 
-def header_name(header: str) -> str:
-    return " ".join(header.replace("\ufeff", "").split())
-
-
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -13,6 +13,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.csv
 
+from scoredesk.core.column_names import header_name
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.io.tables import blanks, encodings, layout, limits, numbers
 from scoredesk.io.tables.cells import (
@@ -22,7 +23,6 @@ from scoredesk.io.tables.cells import (
     Tables,
     Watch,
     counted,
-    header_name,
     text_tables,
 )
 from scoredesk.io.tables.encodings import open_text

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,10 +14,11 @@ import pandas as pd
 import pyarrow as pa
 
 from scoredesk.core.arrays import Floats
+from scoredesk.core.column_names import header_name
 from scoredesk.core.errors import ScoreDeskError, listed, not_found
 from scoredesk.core.values import level_name
 from scoredesk.io.tables import value_labels
-from scoredesk.io.tables.cells import Arrow, Cells, Watch, header_name, unwatched, within
+from scoredesk.io.tables.cells import Arrow, Cells, Watch, unwatched, within
 from scoredesk.io.tables.columns import read_column
 from scoredesk.io.tables.formats import naming_faults, read_cells
 from scoredesk.io.tables.levels import read_as_written
@@ -229,16 +230,6 @@ def unique_names(headers: list[str]) -> tuple[list[str], tuple[str, ...]]:
         names.append(name)
     notice = f"Named blank or repeated headers {listed(made_up, 3)}."
     return names, (notice,) if made_up and any(written) else ()
-
-
-def column_named(wanted: str, names: Sequence[str]) -> str:
-    """Failing the name itself, the only one of `names` that differs just in case or spacing."""
-
-    def key(name: str) -> str:
-        return header_name(name.replace("_", " ")).casefold()
-
-    alike = [] if wanted in names else [name for name in names if key(name) == key(wanted)]
-    return alike[0] if len(alike) == 1 else wanted
 
 
 def _settled(cells: Cells, readings: list[Reading]) -> ReadOptions:
