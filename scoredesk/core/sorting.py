@@ -17,6 +17,8 @@ def running_totals(x: Floats, outcome: Outcome) -> tuple[Floats, Floats, Floats]
 
     Column i totals the values before the i-th; the last column adds the blanks.
     """
+    sums: Floats
+    rows: Floats
     if outcome.kind is Kind.BINARY and outcome.weights is None:
         # Sorting each class apart is several times quicker than carrying the target along.
         split = without_waiting(_split_classes, len(x))

@@ -21,6 +21,8 @@ from scoredesk.runtime.parallel import Progress, no_progress
 _SEED = "sample"
 _NAN = "'NaN'"
 _BUCKETS = 256
+# Of each rare value, so that some are likely to lie outside the sealed rows.
+_EXAMPLES = 4
 # PostgreSQL selects no more than 1,664 values, and each column takes two.
 _COLUMNS_A_SURVEY = 700
 
@@ -155,7 +157,7 @@ class Table:
         cells = self.cells(query)
         found = self.engine.fetch(
             f"SELECT * FROM (SELECT {cells}, {place} AS place\nFROM {query.rows}\n"
-            f"WHERE {' OR '.join(tests.values())}) AS found WHERE place = 1",
+            f"WHERE {' OR '.join(tests.values())}) AS found WHERE place <= {_EXAMPLES}",
             progress,
         )
         return in_set_order(found.drop_columns("place").rename_columns(list(self.headers)), ())

@@ -70,13 +70,8 @@ def card_inputs(project: Project, dataset: Dataset | None) -> CardInputs:
     return known[1]
 
 
-def tried_rows(project: Project, dataset: Dataset) -> Bools:
-    """Of a sample, the sealed rows too: one may stand for a rare spelling that open rows have."""
-    return ~dataset.sealed_in_frame(project) | project.data.sampled
-
-
 def _with_data(project: Project, dataset: Dataset) -> CardInputs:
-    model, is_open = current_model(project), tried_rows(project, dataset)
+    model, is_open = current_model(project), ~dataset.sealed_in_frame(project)
     schema, notices = project.data.schema, tuple[str, ...]()
 
     def inputs(raw: Mapping[str, Arrow]) -> CardInputs:

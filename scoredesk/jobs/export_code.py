@@ -15,7 +15,7 @@ from scoredesk.exports.outputs import CardOutputs, Outputs, outputs_of
 from scoredesk.exports.pmml import write_pmml
 from scoredesk.exports.pmml_reader import pmml_runner
 from scoredesk.exports.python import python_runner, write_python
-from scoredesk.exports.raw_cells import CardInputs, card_inputs, tried_rows
+from scoredesk.exports.raw_cells import CardInputs, card_inputs
 from scoredesk.exports.rules import Rules, Runner, variable_rules
 from scoredesk.exports.sql import write_sql
 from scoredesk.exports.sql_engines import sql_engine, sql_runner
@@ -30,7 +30,7 @@ from scoredesk.project.input_schema import ColumnSchema
 from scoredesk.project.state import Project
 from scoredesk.report.formula_cases import FormulaCases
 from scoredesk.report.test_cases import edge_values
-from scoredesk.runtime.parallel import Progress
+from scoredesk.runtime.parallel import Progress, map_columns
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,8 @@ def checked_code(
     trials, made_up = _trials(project, dataset, code, request)
     tried = f"{made_up:,} boundary, missing, special and unseen cases"
     if dataset is not None and (sample := dataset.which_rows(project)):
-        tried = f"the cells of {sample} and {tried}"
+        left_out = " (not its sealed ones)" if data.sealed else ""
+        tried = f"the cells of {sample}{left_out} and {tried}"
     elif dataset is not None:
         left_out = f" (not the {data.sealed:,} sealed)" if data.sealed else ""
         tried = f"the cells of the project's {counted(data.rows, 'row')}{left_out} and {tried}"
@@ -94,9 +95,8 @@ def checked_code(
     # The text that says so is itself the one that is run.
     text = _written(project, code, request, (checked, *notices))
     run = language.runner(text)
-    for done, (some, batch) in enumerate(work):
-        progress(done, len(work))
-        verify(run, code.scorer, some, batch)
+    rows = max(len(batch[0]) for _, batch in work)
+    map_columns(lambda part: verify(run, code.scorer, *part), work, rows, progress)
     return CheckedCode(text, checked, notices)
 
 
@@ -177,7 +177,7 @@ def _trials(
     joined = FormulaChecks(cases, data.formula_inputs, code.program)
     rows = joined.made_up(typed_fields=typed_fields)
     if dataset is not None:
-        rows.append(joined.own(dataset.frame, tried_rows(project, dataset)))
+        rows.append(joined.own(dataset.frame, ~dataset.sealed_in_frame(project)))
     rows += [rows[0].part(0, 0)] * (len(trials) - len(rows))
     pairs = zip(trials, rows, strict=True)
     return [[*trial, cells] for trial, cells in pairs], made_up + len(joined.rows)

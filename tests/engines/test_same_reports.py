@@ -101,3 +101,16 @@ def test_code_reads_the_tables_own_spellings_without_reading_its_files(tmp_path,
     score, rows = runpy.run_path(tmp_path / "card.py")["score"], frame[:300]
     found = [score(row) for row in rows.astype(object).where(rows.notna(), None).to_dict("records")]
     np.testing.assert_array_equal(found, project.score(rows)["score"])
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_code_shows_no_spelling_that_only_sealed_rows_have(tmp_path):
+    frame = accounts()
+    late = frame["month"] >= "2024-04-01"
+    frame.loc[late & (frame["home"] == "rent") & (frame["noise"] == 0), "home"] = "Rent."
+    project = project_on(as_parts(frame, tmp_path / "a"), engine="duckdb", test_from="2024-04-01")
+    fitted = project.fit()
+    fitted.export(tmp_path / "sealed.py")
+    fitted.open_test().export(tmp_path / "open.py")
+    assert "rent." not in (tmp_path / "sealed.py").read_text("utf-8").lower().replace("rent. ", "")
+    assert "rent.'" in (tmp_path / "open.py").read_text("utf-8").lower().replace('"', "'")
