@@ -66,6 +66,7 @@ def fitted_grid(sample: Floats, steps_a_percent: int, digits: int) -> Grid:
     for end in (slice(_AT_AN_END), slice(-_AT_AN_END, None)):
         heavy[end] |= counts[end] >= _REPEATED
     rest = numbers[~heavy.repeat(counts)]
+    heavy[[0, -1]] = True  # so that the range is known exactly
     marks = np.unique(np.quantile(rest, _QUANTILES, method="nearest")) if len(rest) else rest
     stretches: dict[float, int | None] = {}
     last = None

@@ -107,6 +107,7 @@ def test_any_sample_gives_a_small_grid_of_rising_edges(values):
     grid = fitted_grid(sample, 10, 14)
     assert (np.diff(grid.starts) > 0).all()
     assert len(grid.edges) < 20_000
+    assert {sample.min(), sample.max()} <= {*grid.edges}
     assert not grid.with_edges(sample.tolist()).inside_steps(sample.tolist())
 
 
