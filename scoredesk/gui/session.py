@@ -35,6 +35,7 @@ from scoredesk.project.inherited_bins import to_refit
 from scoredesk.project.state import Project
 from scoredesk.project.undo import Step, UndoStack
 from scoredesk.runtime.parallel import Progress
+from scoredesk.runtime.priority import right_of_way
 
 FIT_DROPPED = "The project changed during the fit, so its result was dropped."
 
@@ -49,7 +50,7 @@ class Session(QObject):
     """
 
     changed = Signal()
-    # A fit has started, or has ended.
+    # A fit has started, or has ended without changing the project.
     fit_changed = Signal()
     # A line for the status bar.
     said = Signal(str)
@@ -154,6 +155,7 @@ class Session(QObject):
         self.saved, self.file = project, file
         self.changed.emit()
 
+    @right_of_way()
     def commit(
         self, label: str, project: Project, variable: str | None = None, same_gesture: bool = False
     ) -> None:
@@ -247,12 +249,15 @@ class Session(QObject):
         """`done` gets the project as it is by then, with the new model."""
         before = self.project
 
+        @right_of_way()
         def ended(fitted: Project) -> None:
-            if adopted := adopt_fit(self.project, before, fitted):
+            now = self.project
+            if adopted := adopt_fit(now, before, fitted):
                 done(adopted)
             else:
                 dropped()
-            self.fit_changed.emit()
+            if self.project is now:
+                self.fit_changed.emit()
 
         def stopped(error: ScoreDeskError) -> None:
             if isinstance(error, EngineError):
@@ -366,6 +371,7 @@ class Session(QObject):
                 self.saved = self.project
         self._announce()
 
+    @right_of_way()
     def _binned(self, before: Project, binned: Project) -> None:
         if before.model_name == self.project.model_name:
             adopted = adopt_waiting(self.project, before, binned)

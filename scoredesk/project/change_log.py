@@ -6,6 +6,7 @@ To have something else logged, add its wording to a table in `project/decisions.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import TypeAlias
 
 from scoredesk.core.errors import listed
@@ -129,8 +130,11 @@ def _of_project(
 
 def _of_columns(touched: Sequence[_Touched], action: str) -> Iterator[Change]:
     alike = defaultdict[tuple[str, str], list[str]](list)
+    watched = attrgetter(*OF_COLUMNS)
     for name, old, new in touched:
-        for in_words in OF_COLUMNS:
+        if watched(old) == watched(new):
+            continue
+        for in_words in OF_COLUMNS.values():
             was, becomes = in_words(old), in_words(new)
             if was != becomes and was is not None and becomes is not None:
                 alike[was, becomes].append(name)

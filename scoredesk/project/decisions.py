@@ -112,12 +112,11 @@ OF_PROJECT: tuple[Wording, ...] = (
     lambda project: f"unseen values to {project.fallbacks.unseen.in_words}",
 )
 
-OF_COLUMNS: tuple[Callable[[Variable], str | None], ...] = (
-    _role,
-    _own_codes,
-    lambda variable: (
-        "read as categories" if variable.type.has_levels else f"read as {variable.type}s"
-    ),
-    lambda variable: "included" if variable.included else "excluded",
-    lambda variable: f"order {', '.join(variable.order)}" if variable.order else "no order",
-)
+# By the field that each puts into words.
+OF_COLUMNS: dict[str, Callable[[Variable], str | None]] = {
+    "role": _role,
+    "special": _own_codes,
+    "type": lambda one: "read as categories" if one.type.has_levels else f"read as {one.type}s",
+    "included": lambda one: "included" if one.included else "excluded",
+    "order": lambda one: f"order {', '.join(one.order)}" if one.order else "no order",
+}

@@ -230,7 +230,8 @@ class Project:
         conformed = {
             name: replace(variable, binning=binning.adjusted(binning.overrides, self.fallbacks))
             for name, variable in changed.items()
-            if (binning := variable.binning) and binning.fallbacks != self.fallbacks
+            if (binning := variable.binning) and binning.fallbacks is not self.fallbacks
+            if binning.fallbacks != self.fallbacks
         }
         model = with_current_names(self.model, changed)
         return replace(self, variables=self.variables | changed | conformed, model=model)

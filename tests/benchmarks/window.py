@@ -1,11 +1,10 @@
 """The real window, off screen at 1920x1080, from an event to its repaint: a million rows of 10
 variables with a date, and 16,000 rows of 6,000. A drag is the 90th percentile of its steps, and the
 other actions the worst of several. A stall is the longest that a 2 ms timer waited during the job.
+Each page and tab is timed at its first showing, and a page's tabs by the worst of them.
 
-Figures near 100 ms fall on either side of it from run to run. They are mostly a page's first
-showing, where building its widgets (50 to 70 ms) and first painting them come in one stretch; with
-6,000 variables, listing and sorting those adds about 30 ms, and one full pass of the garbage
-collector over a newly binned project can take 300 ms.
+Replacing an open project misses its limit: the garbage collector then makes one full pass, which is
+what frees the old project's rows.
 """
 
 import os
@@ -13,6 +12,8 @@ import statistics
 import tempfile
 import time
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -78,6 +79,27 @@ def longest_stall(analyst, act):
     analyst.wait_until(lambda: not analyst.window.files.autosave.tasks.running)
     timer.stop()
     return max(later - earlier for earlier, later in pairwise([*ticks, time.perf_counter()]))
+
+
+def worst_tab(analyst):
+    """The longest stall in turning to each of the page's other tabs."""
+    from PySide6.QtWidgets import QTabBar
+
+    return max(
+        longest_stall(analyst, partial(analyst.click, bar, bar.tabRect(at).center()))
+        for bar in analyst.page.findChildren(QTabBar)
+        for at in range(bar.count())
+        if bar.isVisible() and bar.isTabVisible(at) and at != bar.currentIndex()
+    )
+
+
+def monitor(analyst, path):
+    """The project's own file stands in for a later one."""
+    project = analyst.project
+    watched = replace(project.monitoring, files=(str(path),))
+    analyst.session.commit("add files", replace(project, monitoring=watched))
+    analyst.wait_until(lambda: analyst.page.work.last or analyst.page.work.problem)
+    assert not analyst.page.work.problem, analyst.page.work.problem
 
 
 def key(keys):
@@ -153,14 +175,22 @@ def measure(analyst, path, size):
     yield f"Select all variables, {size}", worst("Ctrl+A"), INSTANT
     yield f"Mark them all reviewed, {size}", worst("V"), INSTANT
     stalls["the gallery"] = longest_stall(analyst, lambda: [analyst.press("Ctrl+G") for _ in "12"])
-    stalls["saving"] = longest_stall(
-        analyst, lambda: analyst.window.files.save_to(path.with_suffix(".scoredesk"))
-    )
+    stalls["the Bins page's tabs"] = worst_tab(analyst)
+    saved = path.with_suffix(".scoredesk")
+    stalls["saving"] = longest_stall(analyst, lambda: analyst.window.files.save_to(saved))
     stalls["fitting"] = longest_stall(
         analyst, lambda: analyst.go_to("Model").commands["fit"].trigger()
     )
-    for page in ("Evaluate", "Export", "Data"):
-        stalls[f"the {page} page"] = longest_stall(analyst, lambda page=page: analyst.go_to(page))
+    stalls["the Model page's tabs"] = worst_tab(analyst)
+    for page in ("Evaluate", "Export", "Data", "Monitor"):
+        stalls[f"the {page} page"] = longest_stall(analyst, partial(analyst.go_to, page))
+        if page in ("Evaluate", "Data"):
+            stalls[f"the {page} page's tabs"] = worst_tab(analyst)
+    stalls["monitoring"] = longest_stall(analyst, partial(monitor, analyst, path))
+    stalls["the Monitor page's tabs"] = worst_tab(analyst)
+    analyst.window.files.save_to(saved)
+    analyst.settle()
+    stalls["replacing the project"] = longest_stall(analyst, partial(analyst.open, saved))
     for job, seconds in stalls.items():
         yield f"Longest stall, {size}: {job}", seconds, INSTANT
 

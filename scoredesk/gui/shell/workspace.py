@@ -79,6 +79,7 @@ class Workspace(QWidget):
             self._stack.addWidget(self._pages[which])
         return self._pages[which]
 
+    @right_of_way()
     def show_page(self, which: PageId) -> None:
         page = self.page(which)
         self.tabs.setCurrentIndex(list(PAGES).index(which))

@@ -3,8 +3,8 @@
 from functools import partial
 
 from scoredesk.core.codes import write_codes
-from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.data.likely_codes import find_likely_codes, likely_codes, with_codes
+from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.widgets.banner import Banner
 from scoredesk.gui.widgets.layout import button, plain_tip
@@ -19,8 +19,7 @@ class CodesOffer(Banner):
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self._editor = editor
-        self._found_in: CumulativeCounts | None = None
-        self.codes: tuple[float, ...] = ()
+        self._found = Computed[tuple[float, ...]](editor.session.tasks, "codes", self._offer)
         self.setToolTip(plain_tip(_HELP))
         self.here = button("Set apart", self.accept, "link")
         self.everywhere = button("Set apart in all variables", self.accept_everywhere, "link")
@@ -30,6 +29,10 @@ class CodesOffer(Banner):
         layout.addWidget(self.here)
         layout.addWidget(self.everywhere)
         editor.settling.connect(self._follow)
+
+    @property
+    def codes(self) -> tuple[float, ...]:
+        return self._found.value or ()
 
     def accept(self) -> None:
         session, name = self._editor.session, self._editor.name
@@ -52,8 +55,12 @@ class CodesOffer(Banner):
         session.tasks.start("likely codes", "Looking for special codes", job, done)
 
     def _follow(self) -> None:
-        totals = self._editor.totals
-        if totals is not self._found_in:
-            self._found_in, self.codes = totals, likely_codes(totals) if totals else ()
-            look = "look like special codes" if len(self.codes) > 1 else "looks like a special code"
-            self.show_notice(f"{write_codes(self.codes)} {look}." if self.codes else "")
+        if (totals := self._editor.totals) is None:
+            self._found.drop()
+        else:
+            self._found.want(totals, lambda _: likely_codes(totals))
+        self._offer()
+
+    def _offer(self) -> None:
+        look = "look like special codes" if len(self.codes) > 1 else "looks like a special code"
+        self.show_notice(f"{write_codes(self.codes)} {look}." if self.codes else "")

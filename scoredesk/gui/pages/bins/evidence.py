@@ -19,6 +19,7 @@ from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.plots.overlay import Overlay
 from scoredesk.gui.plots.picture import offered_charts
+from scoredesk.project.state import Project
 
 
 class Layer(StrEnum):
@@ -39,15 +40,17 @@ class Evidence:
     def __init__(self, editor: Editor) -> None:
         self._editor, session = editor, editor.session
         self.layers: set[Layer] = set()
-        self.best: Computed[Binning] = Computed(session.tasks, "best", self._told, kept=16)
-        self.noise: Computed[float] = Computed(session.tasks, "noise", self._told, kept=256)
+        # These three are only written out, so the chart and the table need no redrawing.
+        worded = editor.settled.emit
+        self.best: Computed[Binning] = Computed(session.tasks, "best", worded, kept=16)
+        self.noise: Computed[float] = Computed(session.tasks, "noise", worded, kept=256)
+        self.effect: Computed[ModelEffect] = Computed(session.tasks, "effect", worded, kept=16)
         self.validation: Computed[CumulativeCounts] = Computed(
             session.tasks, "validation", self._told, kept=2
         )
         self.bootstrap: Computed[list[tuple[float, ...]]] = Computed(
             session.tasks, "bootstrap", self._told, "Resampling", kept=16
         )
-        self.effect: Computed[ModelEffect] = Computed(session.tasks, "effect", self._told, kept=16)
         self.clustering: Computed[float] = Computed(
             session.tasks, "clustering", self._told, kept=16
         )
@@ -60,20 +63,32 @@ class Evidence:
 
     def toggle(self, layer: Layer) -> None:
         """Asking for the validation sample where there is none holds one out."""
-        session = self._editor.session
+        self._resampled = self._editor.name
         if layer is Layer.VALIDATION and not self.has_validation:
-            try:
-                held = with_validation(session.project, session.dataset)
-            except ScoreDeskError as error:
-                self._editor.refused.emit(str(error))
-            else:
-                self.layers.add(layer)
-                session.commit("hold out validation rows", held)
-                session.said.emit("A quarter of the training rows is held out for validation.")
+            self._hold_out()
         else:
             self.layers ^= {layer}
-        self._resampled = self._editor.name
-        self._told()
+            self._told()
+
+    def _hold_out(self) -> None:
+        session = self._editor.session
+        before = session.project
+
+        def done(held: Project) -> None:
+            if session.project is not before:  # edited meanwhile
+                self.toggle(Layer.VALIDATION)
+                return
+            self.layers.add(Layer.VALIDATION)
+            session.commit("hold out validation rows", held)
+            session.said.emit("A quarter of the training rows is held out for validation.")
+
+        def failed(error: ScoreDeskError) -> None:
+            self._editor.refused.emit(str(error))
+            self._told()
+
+        session.tasks.start(
+            "hold out", "", lambda _: with_validation(before, session.dataset), done, failed
+        )
 
     def follow(self) -> None:
         """Ask whatever the variable and the layers now call for."""

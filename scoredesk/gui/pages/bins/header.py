@@ -62,6 +62,7 @@ class Header(QWidget):
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         editor.changed.connect(self._follow)
+        editor.settled.connect(self._follow)
 
     def _follow(self) -> None:
         editor, best, noise = self._editor, self._evidence.best.value, self._evidence.noise.value

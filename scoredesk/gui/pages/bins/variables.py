@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from enum import Enum
-from heapq import nlargest
 
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
@@ -25,6 +24,7 @@ from scoredesk.gui.widgets.fields import Choice, search_box
 from scoredesk.gui.widgets.layout import ElidedLabel, column, row
 from scoredesk.gui.widgets.table import TableView
 from scoredesk.project import settings
+from scoredesk.runtime.priority import right_of_way
 
 # The cell's padding, a scroll bar and the margins, in pixels.
 _AROUND_NAME = 28
@@ -100,7 +100,7 @@ class VariableList(QWidget):
 
     @property
     def _longest_name(self) -> int:
-        longest = nlargest(5, self._session.project.predictors, key=len)
+        longest = sorted(self._session.project.predictors, key=len, reverse=True)[:5]
         return max(map(self.fontMetrics().horizontalAdvance, longest), default=0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -163,6 +163,7 @@ class VariableList(QWidget):
             self.table.clearSelection()
             self.chosen.emit(names[at])
 
+    @right_of_way()
     def toggle_included(self, name: str | None = None) -> None:
         project = self._session.project
         if names := self._with_selection(name):
@@ -170,6 +171,7 @@ class VariableList(QWidget):
             changed = settings.set_included(project, names, included)
             self._session.commit("include" if included else "exclude", changed)
 
+    @right_of_way()
     def toggle_reviewed(self, name: str | None = None, go_on: bool = False) -> None:
         project, listed = self._session.project, self.names
         if names := self._with_selection(name):

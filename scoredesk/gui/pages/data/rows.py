@@ -49,7 +49,8 @@ class RowsTable(TableView):
 
     def _show(self, frame: pd.DataFrame, rows: Sequence[int]) -> None:
         self._frame, self._arrays = frame, {}
-        self._names = [name for name in frame.columns if name in self._session.project.variables]
+        known = self._session.project.variables
+        self._names = [name for name in frame.columns.tolist() if name in known]
         digits = len(f"{len(frame):,}")
         number = Field("Row", lambda at: f"{at + 1:,}", digits, True, colour=lambda _: "muted")
         self.show_rows([number, *(self._field(name) for name in self._names)], rows)

@@ -25,12 +25,14 @@ from scoredesk.gui.widgets.theme import SPACING
 from scoredesk.sdk import Chart
 
 _LEAST_WIDTH, _LEAST_HEIGHT = 345, 290
+_MOST_ACROSS = 3
 _ENDINGS = {"PNG image (*.png)": "png", "SVG drawing (*.svg)": "svg"}
 
 
 class ChartCard(QFrame):
     def __init__(self, grid: "ChartGrid") -> None:
-        super().__init__()
+        super().__init__(grid)
+        self.hide()  # until it has a place in the grid
         self._grid = grid
         self.setProperty("role", "card")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -94,7 +96,8 @@ class ChartGrid(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._charts: dict[str, Chart] = {}
-        self._made: list[ChartCard] = []
+        # Some are made with the page, since the results bring enough to do.
+        self._made = [ChartCard(self) for _ in range(_MOST_ACROSS)]
         self._shape = 0, 0
         self._in_front: int | None = None
         self._layout = QGridLayout(self)
@@ -119,7 +122,7 @@ class ChartGrid(QWidget):
         self.arrange()
 
     def arrange(self) -> None:
-        across = min(max(self.width() // _LEAST_WIDTH, 1), 3)
+        across = min(max(self.width() // _LEAST_WIDTH, 1), _MOST_ACROSS)
         down = min(max(self.height() // _LEAST_HEIGHT, 1), 2)
         if across < len(self._charts) < across * down:
             across = 2
