@@ -89,14 +89,16 @@ def main() -> None:
         hands.tab("Over time")
         picture("over-time")
 
-        later = _made_up_loans(seed=1).query("opened < '2023'")
-        later["opened"] += pd.DateOffset(years=3)
+        later = _made_up_loans(seed=1).query("opened.dt.year == 2023")
+        later["opened"] += pd.DateOffset(years=2)
         younger = 3 * (later["opened"].dt.month - 6).clip(lower=0)
         later["age"] = (later["age"] - younger).clip(lower=18)
         later.to_csv(Path(folder, "2025.csv"), index=False)
         analyst.click(analyst.go_to("Model").fit_button)
         analyst.will_answer(Path(folder, "2025.csv"))
         analyst.click(analyst.go_to("Monitor").placeholder.button)
+        views = analyst.page.overview.detail.tabs
+        analyst.click(views, views.tabRect(0).center())
         picture("monitor")
         window.show_session(None)
         window.close()

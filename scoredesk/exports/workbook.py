@@ -69,7 +69,9 @@ def write_workbook(report: Report, progress: Watcher) -> bytes:
             "font_color": "#1b2430",
             "num_format": pattern,
         }
-        side = {"align": "right" if right else "left", "indent": int(name in ("header", "cell"))}
+        # LibreOffice applies an indent from the right to only some cells, which makes them ragged.
+        left = {"align": "left", "indent": int(name in ("header", "cell"))}
+        side = {"align": "right"} if right else left
         return book.add_format(shared | side | _LOOKS[name] | _TONES.get(tone, {}))
 
     for at, (name, section) in enumerate(zip(names, sections, strict=True)):

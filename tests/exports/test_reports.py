@@ -118,6 +118,7 @@ def test_the_workbook_has_native_charts_legal_sheets_and_no_formula(hard, folder
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
     assert any(str(cell.value).startswith("=1+1") for cell in cells)
     assert not any(cell.data_type == "f" for cell in cells)
+    assert {c.alignment.indent for c in cells if c.alignment.horizontal == "right"} == {0}
     hidden = {sheet.title for sheet in book if sheet.sheet_state == "hidden"}
     assert hidden == {"For importing", "Chart data"}
     with zipfile.ZipFile(folder / "report.xlsx") as parts:
