@@ -6,6 +6,7 @@ Python's own switch interval and 0.2 ms at ours, which is still 0.2 s for every 
 
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,6 +16,7 @@ _SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.0001
 
 _way_is_clear = threading.Event()
 _way_is_clear.set()
+_lapses_at = 0.0
 
 
 @contextmanager
@@ -33,8 +35,11 @@ def right_of_way() -> Iterator[None]:
     """Jobs pause at their next step meanwhile.
 
     Painting a table calls into Python thousands of times, and would queue for the GIL at each.
+    The right soon lapses, since a job may have paused with a lock that this thread needs.
     """
+    global _lapses_at
     nested = not _way_is_clear.is_set()
+    _lapses_at = time.monotonic() + _LONGEST_WAIT
     _way_is_clear.clear()
     try:
         yield
@@ -45,4 +50,4 @@ def right_of_way() -> Iterator[None]:
 
 def give_way() -> None:
     if not _way_is_clear.is_set():
-        _way_is_clear.wait(_LONGEST_WAIT)
+        _way_is_clear.wait(_lapses_at - time.monotonic())

@@ -3,6 +3,7 @@
 With an empty cache, the sample's bins are drawn 2.5 s after the start. Without this it takes 11 s.
 """
 
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numpy as np
+
+from scoredesk.runtime.priority import give_way
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,6 +31,19 @@ def compiling() -> Iterator[None]:
         yield
     finally:
         _compiling.discard(threading.get_ident())
+
+
+def let_compiling_give_way() -> None:
+    """numba has no steps of ours at which to pause, but it raises audit events all the time.
+
+    This cannot be undone, so it is never done in another program's process.
+    """
+
+    def pause(event: str, arguments: object) -> None:
+        if _compiling and threading.get_ident() in _compiling:
+            give_way()
+
+    sys.addaudithook(pause)
 
 
 def without_waiting(kernel: Function, size: int) -> Function:

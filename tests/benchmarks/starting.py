@@ -2,8 +2,8 @@
 PySide6 and pyqtgraph and shows an empty plot. The first run has an empty compile cache, opens the
 sample at once and chooses its target; its time is until the chart is drawn.
 
-The stalls that miss their limit come while the Data and Bins pages are first built: each takes
-about 60 ms alone, and longer while another thread is still importing or compiling under the GIL.
+The longest stalls come while the Data and Bins pages are first built and painted, since other
+threads are then still importing or compiling under the GIL.
 """
 
 import json

@@ -22,11 +22,13 @@ from scoredesk.io import is_project
 from scoredesk.runtime.collector import collect_if_due, manual_collection
 from scoredesk.runtime.memory import return_freed_memory, share_one_heap
 from scoredesk.runtime.priority import quick_switching
+from scoredesk.runtime.warming import compiling, let_compiling_give_way
 
 
 def run_window(path: Path | None) -> int:
     """The program: a window, on `path` if given, until the analyst quits."""
     share_one_heap()
+    let_compiling_give_way()
     application = start_application()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with guarded(new_window(), own_process=True) as window:
@@ -101,7 +103,6 @@ def _warm_up() -> None:
     from scoredesk.api.binning import bin_variable
     from scoredesk.gui.pages.page import PageId
     from scoredesk.gui.shell.page_list import PAGES, import_pages
-    from scoredesk.runtime.warming import compiling
 
     with compiling():
         import_pages(PageId.DATA, PageId.BINS)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
 from scoredesk.gui.tasks import Tasks
@@ -12,6 +12,7 @@ from scoredesk.gui.widgets.layout import column
 from scoredesk.gui.widgets.progress import TaskProgress
 from scoredesk.gui.widgets.theme import style_window
 from scoredesk.runtime.collector import thaw
+from scoredesk.runtime.priority import right_of_way
 
 if TYPE_CHECKING:  # these need pandas, which the window does not wait for
     from scoredesk.gui.session import Session
@@ -47,6 +48,7 @@ class Frame(QMainWindow):
     def session(self) -> "Session | None":
         return self.workspace.session if self.workspace else None
 
+    @right_of_way()
     def show_session(self, session: "Session | None") -> None:
         """Replace the open project, without asking."""
         if self.workspace is not None:
@@ -74,6 +76,12 @@ class Frame(QMainWindow):
             self.plugins_changed.connect(session.changed)
             self._watch(session.tasks)
         self.session_changed.emit()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() is not QEvent.Type.UpdateRequest:
+            return super().event(event)
+        with right_of_way():  # all that has changed in the window is painted now
+            return super().event(event)
 
     def say(self, message: str) -> None:
         self.statusBar().showMessage(message, 8000)
