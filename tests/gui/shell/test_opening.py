@@ -5,7 +5,7 @@ import zipfile
 
 import pandas as pd
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
@@ -46,7 +46,7 @@ def test_by_drop(analyst, data):
     content, copy = QMimeData(), Qt.DropAction.CopyAction
     content.setUrls([QUrl.fromLocalFile(data)])
     QApplication.sendEvent(
-        analyst.window, QDragEnterEvent(QPointF(99, 99), copy, content, LEFT, NO_KEY)
+        analyst.window, QDragEnterEvent(QPoint(99, 99), copy, content, LEFT, NO_KEY)
     )
     QApplication.sendEvent(analyst.window, QDropEvent(QPointF(99, 99), copy, content, LEFT, NO_KEY))
     analyst.wait_until(lambda: analyst.session)
