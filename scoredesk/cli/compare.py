@@ -32,6 +32,8 @@ def run(arguments: Namespace) -> None:
     studies = [Study(project, dataset, installed(), name) for name in names]
     with watched():
         found = dict(zip(names, compare_on_variables(studies, show_progress), strict=True))
+    if sample := dataset.which_rows(project):
+        tell(f"The held-out figures are of {sample}.")
     for name, trials in found.items():
         for trial in trials:
             if trial.failure:

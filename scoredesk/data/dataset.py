@@ -190,6 +190,10 @@ class Dataset:
         """Whether a column's levels are few enough to be a `ByValue` key."""
         return True
 
+    def in_whole_groups(self, project: Project, times: float) -> float:
+        """A group's size or design effect in the frame, restated for all of each group's rows."""
+        return times
+
     @property
     def counts(self) -> Floats | None:
         """How many rows each of a condensed frame's stands for."""
@@ -344,7 +348,7 @@ class Dataset:
 
 def _totals_key(project: Project, name: str) -> Hashable:
     reading = project.variables[name].type, project.special_for(name), project.order_for(name)
-    return assignment_key(project), name, reading, meaning(project, name)
+    return assignment_key(project), project.data.sampled, name, reading, meaning(project, name)
 
 
 def _size(totals: CumulativeCounts) -> int:

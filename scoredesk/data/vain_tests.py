@@ -30,6 +30,9 @@ def vain_tests(
     texts = {one.text.translate(ASCII_LOWER): one.text for one in found if one.kind is Kind.TEXT}
     numbers = {float(one.text) for one in found if one.kind is Kind.NUMBER}
     rows = slice(None) if seen is None else seen
+    where = "the rows that can be seen"
+    if project.data.sampled:
+        where = f"a sample of {len(frame):,} rows"
     notices: list[str] = []
     for test in steps(expression_of(project, formula)):
         if not (isinstance(test, Call) and (column := _tested(test))):
@@ -41,7 +44,7 @@ def vain_tests(
             if typed := [texts[one] for one in folded if one in texts]:
                 held = column_of(column, frame, column.name)[rows].dropna().unique()
                 codes = [one for one in project.special_for(column.name) if isinstance(one, str)]
-                notices += _misspelt(column.name, typed, [*held, *codes])
+                notices += _misspelt(column.name, typed, [*held, *codes], where)
         elif schema and schema.percent and test.op in _BOUNDS:
             bounds = [one for one in numbers if one > 1 and one in constants]
             if bounds and (column_of(test.args[0], frame, "")[rows].max() < (bound := max(bounds))):
@@ -63,10 +66,10 @@ def _tested(test: Call) -> Column | None:
     return value if isinstance(value, Column) else None
 
 
-def _misspelt(name: str, typed: list[str], held: list[str]) -> Iterator[str]:
+def _misspelt(name: str, typed: list[str], held: list[str], where: str) -> Iterator[str]:
     levels = {level.translate(ASCII_LOWER): level for level in held}
     for text in typed:
         if (folded := text.translate(ASCII_LOWER)) not in levels:
             nearest = get_close_matches(folded, levels, n=1)
             hint = f" Did you mean {levels[nearest[0]]!r}?" if nearest else ""
-            yield f"{name!r} is never {text!r} in the rows that can be seen.{hint}"
+            yield f"{name!r} is never {text!r} in {where}.{hint}"

@@ -52,8 +52,11 @@ class Columns:
             raise not_found("column", name, self.readings)
         return self.readings[name]
 
-    def cell(self, name: str, *, exact: bool = False) -> Cell:
-        """A date is its days since 1970. No `exact` number is narrow."""
+    def cell(self, name: str, *, exact: bool = False, numeric: bool = False) -> Cell:
+        """A date is its days since 1970. No `exact` number is narrow.
+
+        A column of text gives its numbers if it is taken as `numeric`.
+        """
         query = self.query
         if (expression := meaning(self.project, name)) is not None:
             result = self.formula(expression)
@@ -64,7 +67,7 @@ class Columns:
         if reading.type is Type.DATE:
             return Cell(query.of_step(reading.date(query).days), None)
         if reading.type is Type.TEXT:
-            return Cell(None, reading.text(query))
+            return Cell(reading.number(query), None) if numeric else Cell(None, reading.text(query))
         if exact:
             return Cell(reading.number(query), reading.text(query))
         return Cell(reading.as_stored(query), reading.text(query), reading.narrow)
@@ -73,6 +76,10 @@ class Columns:
         """Its number if it holds numbers, and otherwise its text."""
         cell = self.cell(name, exact=True)
         return Value(cell.number or cell.text or "", cell.number is None)
+
+    def number(self, name: str) -> str:
+        """Of a weight or an amount, even one that was read as text."""
+        return self.cell(name, exact=True, numeric=True).number or self.query.say.literal(None)
 
     def month(self, name: str) -> str:
         """Counted from January 1970."""
@@ -98,7 +105,7 @@ class Columns:
     def by_bin(self, name: str, bins: Bins, figures: Sequence[float]) -> str:
         """The figure of each row's bin, as `Bins.assign` finds it."""
         query, say = self.query, self.query.say
-        cell = self.cell(name, exact=not bins.numeric)
+        cell = self.cell(name, exact=not bins.numeric, numeric=bins.numeric)
         number, text = (
             None if sql is None else query.as_step(sql, kind)
             for sql, kind in ((cell.number, Kind.NUMBER), (cell.text, Kind.TEXT))

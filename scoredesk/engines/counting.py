@@ -15,7 +15,7 @@ from scoredesk.engines.columns import Columns
 from scoredesk.engines.condensed import CountedDivider, Entries
 from scoredesk.engines.keys import numbers_of
 from scoredesk.engines.query import Value
-from scoredesk.engines.strata import Strata, stratum
+from scoredesk.engines.strata import Strata, refuse_faulty_weights, stratum
 from scoredesk.project.settings import sampling_of
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress
@@ -57,12 +57,12 @@ def count_by(
     totals = {"rows": "COUNT(*)"}
     weighed = {sql: sql for sql in sums}
     if project.target is not None and target.centre is not None:
-        y = columns.value(project.target.column).name
+        y = columns.number(project.target.column)
         centred = query.named(f"{y} - {query.say.literal(target.centre)}")
         weighed |= {"y": centred, "y squared": f"{centred} * {centred}"}
     times = ""
     if project.target is not None and project.weight is not None:
-        weight = columns.value(project.weight).name
+        weight = columns.number(project.weight)
         times, totals["weight"] = f"{weight} * ", f"SUM({weight})"
         weighed["weight squared"] = weight
     totals |= {name: f"SUM({times}({sql}))" for name, sql in weighed.items()}
@@ -94,11 +94,7 @@ def _counted(
         return Counted(Entries(figures["rows"]), keys, figures["rows"], figures, census)
     sampling, size = sampling_of(project), len(target.levels)
     strata = Strata.unpacked(codes, size, len(project.exclusions))
-    if faulty := round(figures["rows"][strata.faulty_weight].sum()):
-        raise ScoreDeskError(
-            f"The weights in {project.weight!r} must be numbers of zero or more, but {faulty:,} "
-            "are blank, infinite or negative."
-        )
+    refuse_faulty_weights(project.weight, round(figures["rows"][strata.faulty_weight].sum()))
     figures.setdefault("weight", figures["rows"])
     if project.weight_kind is WeightKind.COUNTS and project.weight is not None:
         figures["rows"] = figures["weight"]

@@ -23,6 +23,7 @@ from scoredesk.engines.columns import Columns
 from scoredesk.engines.condensed import Condensed, CountedDivider
 from scoredesk.engines.counting import Counted, TargetReading, count_by
 from scoredesk.engines.engine import TableChanged
+from scoredesk.engines.extent import Extent
 from scoredesk.engines.gradient import slope_terms
 from scoredesk.engines.opening import OpenTable
 from scoredesk.engines.resolution import Resolution
@@ -43,12 +44,21 @@ class EngineDataset(Dataset):
     opened: OpenTable
     _answers: OrderedDict[Hashable, Condensed] = field(default_factory=OrderedDict, init=False)
     _censuses: dict[Hashable, Mapping[int, int]] = field(default_factory=dict, init=False)
+    _fellows: dict[str, float] = field(default_factory=dict, init=False)
     _scanning: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     @cached_property
     def _resolution(self) -> Resolution:
         narrow = frozenset(name for name, one in self.opened.readings.items() if one.narrow)
-        return Resolution(self, self.opened.survey.rows / len(self.frame), narrow)
+        extent = Extent.of(self.frame, self.opened.place.sample_by, self.opened.survey.rows)
+        return Resolution(self, extent, narrow)
+
+    def in_whole_groups(self, project: Project, times: float) -> float:
+        if (group := project.group) is None or not project.data.sampled:
+            return times
+        if group not in self._fellows:
+            self._fellows[group] = self._resolution.extent.fellows(self.frame[group])
+        return 1 + (times - 1) * self._fellows[group]
 
     def can_count(self, project: Project, name: str) -> bool:
         return not project.data.sampled or self._resolution.can_count(project, name)
@@ -219,7 +229,7 @@ class EngineDataset(Dataset):
         return Condensed(frame, entries=entries, keyed=others, grids=on_grids)
 
     def _straddling_groups(self, project: Project) -> int:
-        return round(self.assignment(project).straddling_groups * self._resolution.scale)
+        return round(self.assignment(project).straddling_groups * self._resolution.extent.scale)
 
     def _check_unchanged(self, project: Project, census: Mapping[int, int]) -> None:
         """Every scan counts each sample's outcomes again, and they must be as they were."""
@@ -245,4 +255,5 @@ def _reading_key(project: Project, key: Key, grids: Mapping[ByValue, Grid | None
     """What a key's answer rests on, besides the key itself."""
     if isinstance(key, ByScore):
         return tuple(meaning(project, one.name) for one in key.variables)
-    return meaning(project, key.name), grids[key] if isinstance(key, ByValue) else None
+    counted_as = (project.variables[key.name].type, grids[key]) if isinstance(key, ByValue) else ()
+    return meaning(project, key.name), counted_as

@@ -16,7 +16,7 @@ def slope_terms(columns: Columns, trial: Trial) -> list[str]:
     if target.kind is Kind.BINARY:
         y = columns.by_bin(target.column, Bins(groups=(target.events,)), [1.0, 0.0, 0.0])
     else:
-        y = columns.value(target.column).name
+        y = columns.number(target.column)
     values = [columns.by_bin(key.name, key.bins, figures) for key, figures in trial.columns]
     pairs = zip(values, trial.coefficients.tolist(), strict=True)
     linear = " + ".join(

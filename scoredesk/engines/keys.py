@@ -40,7 +40,8 @@ def step_means(steps: pa.ChunkedArray, sums: Floats, weights: Floats) -> Floats:
 
 
 def by_value(columns: Columns, key: ByValue, grid: Grid | None) -> Keyed:
-    cell, variable = columns.cell(key.name), columns.project.variables[key.name]
+    variable = columns.project.variables[key.name]
+    cell = columns.cell(key.name, numeric=variable.type is ColumnType.NUMBER)
     if cell.number is None:
         text = Value(cell.text or "", is_text=True)
         return Keyed([text], lambda cells: pd.array(cells.cast(pa.string()), dtype="str"))

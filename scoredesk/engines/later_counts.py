@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 
 from scoredesk.core.arrays import Bools, Floats, Ints, ratio
-from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.outcome import Outcome, WeightKind, read_outcome
 from scoredesk.core.samples import Sample
 from scoredesk.core.target import Kind
@@ -22,7 +21,7 @@ from scoredesk.engines.keys import numbers_of
 from scoredesk.engines.later_scores import Predictions
 from scoredesk.engines.phrases import case
 from scoredesk.engines.query import Value
-from scoredesk.engines.strata import Strata, packed, place_among
+from scoredesk.engines.strata import Strata, packed, refuse_faulty_weights, target_place
 from scoredesk.evaluation.monitoring.reference import Reference
 from scoredesk.evaluation.monitoring.rows import Asked, Cell, LaterRows
 from scoredesk.runtime.parallel import Progress
@@ -93,11 +92,8 @@ class LaterCounts:
             )
         self._by_group = answers.pop() if wanted.followed is not None else None
         self.by_score, *self._by_term = answers
-        if faulty := self.by_score.rows_in(self.by_score.strata.faulty_weight):
-            raise ScoreDeskError(
-                f"The weights in {project.weight!r} must be numbers of zero or more, but "
-                f"{faulty:,} are blank, infinite or negative."
-            )
+        faulty = self.by_score.rows_in(self.by_score.strata.faulty_weight)
+        refuse_faulty_weights(project.weight, faulty)
         if len({one.totals["rows"].sum() for one in answers}) > 1:
             raise TableChanged("The table changed while it was being counted. Try again.")
 
@@ -116,7 +112,7 @@ class LaterCounts:
         columns, wanted, query = self._columns, self._wanted, self._columns.query
         place = str(len(self._levels))
         if wanted.outcomes:
-            place = place_among(columns, self._target.column, self._levels)
+            place = target_place(columns, self._levels)
         tests = [] if wanted.sealed is None else [(wanted.sealed, str(int(Sample.TEST)))]
         drawn = case(tests, str(int(Sample.TRAINING)))
         keys = {"stratum": Value(packed(columns, place, len(self._levels), drawn))}
@@ -144,7 +140,7 @@ class LaterCounts:
 
     @cached_property
     def _error(self) -> str:
-        y = self._columns.value(self._target.column).name
+        y = self._columns.number(self._target.column)
         return self._columns.query.named(f"{y} - {self._said.expected}")
 
     def _group(self, share: float) -> Value:
@@ -161,12 +157,12 @@ class LaterCounts:
         if wanted.asked.other is not None:
             weighed["other"] = said.points(wanted.asked.other)
         if self._amount and wanted.outcomes:
-            y, centre = columns.value(self._target.column).name, self._reference.baseline.actual
+            y, centre = columns.number(self._target.column), self._reference.baseline.actual
             y = columns.query.named(f"{y} - {columns.query.say.literal(centre)}")
             weighed |= {"y": y, "y²": f"{y} * {y}", "error²": f"{self._error} * {self._error}"}
         totals, times = {"rows": "COUNT(*)"}, ""
         if self._project.weight is not None:
-            weighed["weight²"] = weight = columns.value(self._project.weight).name
+            weighed["weight²"] = weight = columns.number(self._project.weight)
             totals["weight"], times = f"SUM({weight})", f"{weight} * "
         if wanted.date is not None and not wanted.asked.by_term:
             days = columns.value(wanted.date).name

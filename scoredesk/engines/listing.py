@@ -15,20 +15,13 @@ from scoredesk.core.formula.tree import Type
 from scoredesk.core.target import MOST_CLASSES
 from scoredesk.data.profiles import MOST_LEVELS
 from scoredesk.engines.engine import Stored
+from scoredesk.engines.extent import Extent
 from scoredesk.engines.readings import Reading, rule_of
 from scoredesk.engines.table import Table
 from scoredesk.exports.steps.dates import DateFormat, date_format
 from scoredesk.io.new_rows.dates import DateReader
 from scoredesk.io.tables import DataTable
 from scoredesk.runtime.parallel import Progress
-
-
-def likely_distinct(counts: Any, scale: float) -> float:
-    """In a table `scale` times a sample, from the rows that each of the sample's values has.
-
-    Values that were met once tell how fast new ones come, so this errs on the high side.
-    """
-    return float(len(counts) + np.count_nonzero(np.asarray(counts) == 1) * (scale - 1))
 
 
 def first_readings(table: Table, cells: pa.Table, sample: DataTable) -> dict[str, Reading]:
@@ -56,7 +49,7 @@ def dates_in(name: str, cells: pa.ChunkedArray, day_first: bool | None) -> DateF
     return date_format(cells.unique().drop_null().cast(pa.string()).to_pylist(), days)
 
 
-def worth_listing(reading: Reading, column: "pd.Series[Any]", scale: float) -> bool:
+def worth_listing(reading: Reading, column: "pd.Series[Any]", extent: Extent) -> bool:
     """Any text but a key's; and numbers so few that they may be classes, or mark samples."""
     if reading.type is Type.DATE:
         return False
@@ -64,7 +57,7 @@ def worth_listing(reading: Reading, column: "pd.Series[Any]", scale: float) -> b
         return column.head(1000).nunique() <= MOST_CLASSES and column.nunique() <= MOST_CLASSES
     if reading.type is Type.NUMBER:
         return True
-    return likely_distinct(column.value_counts(), scale) <= 2 * MOST_LEVELS
+    return extent.distinct(column) <= 2 * MOST_LEVELS
 
 
 def with_cells(readings: Sequence[Reading], progress: Progress) -> dict[str, Reading]:

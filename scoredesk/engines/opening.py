@@ -9,6 +9,7 @@ import pyarrow as pa
 from scoredesk.data.likely_groups import names_a_party
 from scoredesk.data.profiles import is_named_as_id
 from scoredesk.engines.engine import Stored
+from scoredesk.engines.extent import Extent
 from scoredesk.engines.listing import first_readings, not_sampled, with_cells, worth_listing
 from scoredesk.engines.readings import Reading
 from scoredesk.engines.table import Survey, Table
@@ -50,9 +51,10 @@ def open_table(
     sample = table.read(cells, options)
     if survey.rows <= wanted:
         return OpenTable(table, place, survey, sample, {}, _texts(table, cells))
-    readings, scale = first_readings(table, cells, sample), survey.rows / len(cells)
+    readings = first_readings(table, cells, sample)
+    extent = Extent.of(sample.frame, keys, survey.rows)
     chosen = [
-        one for name, one in readings.items() if worth_listing(one, sample.frame[name], scale)
+        one for name, one in readings.items() if worth_listing(one, sample.frame[name], extent)
     ]
     readings |= with_cells(chosen, progress)
     if lacking := not_sampled(readings, cells):

@@ -33,6 +33,7 @@ from scoredesk.exports.steps.step import Kind
 from scoredesk.project.input_schema import ColumnSchema, InputRule, input_rule
 
 _NUMBERS = (Stored.WHOLE, Stored.FLOAT32, Stored.NUMBER)
+_TRUTHS: dict[object, float] = {"True": 1.0, "False": 0.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +110,9 @@ class Reading:
         if self.typed:
             return self.table.raw(query, self.name).name
         numeral, text = self._numeral(query), self.table.text(query, self.name)
-        told = {cell: one for cell, one in self.meanings.items() if isinstance(one, float)}
+        truths = _TRUTHS if self.type is Type.TEXT else {}
+        read = ((cell, truths.get(one, one)) for cell, one in self.meanings.items())
+        told = {cell: one for cell, one in read if isinstance(one, float)}
         if not told:
             return numeral
         return query.named(f"COALESCE({numeral}, {_translated(query, text, told, 'NULL')})")

@@ -18,7 +18,7 @@ from scoredesk.core.values import as_values
 from scoredesk.data.dataset import Dataset
 from scoredesk.data.groupings import ByBin, ByMonth, ByValue, Grouping, Key
 from scoredesk.data.profiles import MOST_LEVELS
-from scoredesk.engines.listing import likely_distinct
+from scoredesk.engines.extent import Extent
 from scoredesk.project.formulas import meaning
 from scoredesk.project.state import ColumnType, Project
 
@@ -28,10 +28,10 @@ _DIGITS, _NARROW_DIGITS = 14, 6
 
 @dataclass(eq=False)
 class Resolution:
-    """The table has `scale` times the rows of the `sample`. `narrow` names its 32-bit columns."""
+    """`narrow` names the 32-bit columns of the `sample`."""
 
     sample: Dataset
-    scale: float
+    extent: Extent
     narrow: frozenset[str]
     _distinct: dict[Hashable, float] = field(default_factory=dict)
     _grids: dict[Hashable, Grid] = field(default_factory=dict)
@@ -42,7 +42,7 @@ class Resolution:
         if key not in self._distinct:
             column = self.sample.column(project, name)
             column = column.dt.floor("D") if column.dtype.kind == "M" else column
-            self._distinct[key] = likely_distinct(column.value_counts(sort=False), self.scale)
+            self._distinct[key] = self.extent.distinct(column)
         return self._distinct[key]
 
     def can_count(self, project: Project, name: str) -> bool:
@@ -80,10 +80,8 @@ class Resolution:
         for key in keys:
             places = self._roughly(project, key)[rows]
             cells = pd.factorize(cells * (places.max() + 1) + places)[0]
-        effect, place = design_effect(cells, divider.outcome.take(rows)), project.data.engine
-        whole_groups = place is not None and place.sample_by == (project.group,)
-        # Otherwise the sample has only a share of each row's fellows.
-        return effect if whole_groups else 1 + (effect - 1) * self.scale
+        effect = design_effect(cells, divider.outcome.take(rows))
+        return self.sample.in_whole_groups(project, effect)
 
     def _roughly(self, project: Project, key: Key) -> Ints:
         """Each row's level, month or bin, or its tenth of the numbers."""

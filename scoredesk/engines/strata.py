@@ -12,6 +12,7 @@ from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.formula.parts import EPOCH
 from scoredesk.core.formula.tree import Type
 from scoredesk.core.samples import Sample, SplitBy
+from scoredesk.core.target import Kind
 from scoredesk.engines import lots
 from scoredesk.engines.columns import Columns
 from scoredesk.engines.phrases import case
@@ -50,8 +51,25 @@ def stratum(columns: Columns, levels: Sequence[str]) -> str:
     project, query = columns.project, columns.query
     if project.target is None:
         return query.named("CAST(0 AS INTEGER)")
-    place = place_among(columns, project.target.column, levels)
-    return packed(columns, place, len(levels), drawn_sample(columns))
+    return packed(columns, target_place(columns, levels), len(levels), drawn_sample(columns))
+
+
+def target_place(columns: Columns, levels: Sequence[str]) -> str:
+    """As the `level` of `Strata`. A word in place of an amount is a blank."""
+    target = columns.project.target
+    assert target is not None
+    place = place_among(columns, target.column, levels)
+    if target.kind is not Kind.CONTINUOUS:
+        return place
+    return case([(f"{columns.number(target.column)} IS NULL", str(len(levels)))], place)
+
+
+def refuse_faulty_weights(name: str | None, rows: int) -> None:
+    if rows:
+        raise ScoreDeskError(
+            f"The weights in {name!r} must be numbers of zero or more, but {rows:,} are blank, "
+            "infinite or negative."
+        )
 
 
 def packed(columns: Columns, place: str, levels: int, drawn: str) -> str:
@@ -80,7 +98,7 @@ def place_among(columns: Columns, name: str, levels: Sequence[str]) -> str:
 def _weight(columns: Columns) -> str:
     if columns.project.weight is None:
         return str(_SOME_WEIGHT)
-    weight, say = columns.value(columns.project.weight).name, columns.query.say
+    weight, say = columns.number(columns.project.weight), columns.query.say
     sound = f"{weight} > 0 AND {weight} < {say.literal(np.inf)}"
     return case(
         [(sound, str(_SOME_WEIGHT)), (f"{weight} = 0", str(_NO_WEIGHT))], str(_FAULTY_WEIGHT)

@@ -62,10 +62,11 @@ def derive_notices(project: Project, dataset: Dataset, name: str) -> list[str]:
     seen = dataset.unsealed_in_frame(project)
     column, formula = column[seen], project.variables[name].formula
     notices = [why_ignored(project, name), *vain_tests(project, formula, dataset.frame, seen)]
+    where = f" of {sample}" if (sample := dataset.which_rows(project)) else ""
     if column.isna().all():
-        notices.append(f"{name!r} is blank in every row.")
+        notices.append(f"{name!r} is blank in every row{where}.")
     elif column.nunique(dropna=False) == 1:
-        notices.append(f"{name!r} is the same in every row.")
+        notices.append(f"{name!r} is the same in every row{where}.")
     return [notice for notice in notices if notice]
 
 

@@ -14,6 +14,7 @@ from scoredesk.core.outcome import WeightKind
 from scoredesk.data.exclusions import columns_read
 from scoredesk.engines import later_seal
 from scoredesk.engines.columns import Columns
+from scoredesk.engines.extent import Extent
 from scoredesk.engines.later_counts import LaterCounts, Wanted
 from scoredesk.engines.listing import dates_in, with_cells, worth_listing
 from scoredesk.engines.opening import SAMPLE_ROWS
@@ -188,7 +189,8 @@ class CountingReader(LaterReader):
             is_class = one.name == self._target.column and bool(self._outcomes)
             if one.typed and not (is_class or bins.get(one.name, Bins()).groups is not None):
                 return False
-            return worth_listing(one, cells[one.name].to_pandas(), self._size / len(cells))
+            column = cells[one.name].to_pandas()
+            return worth_listing(one, column, Extent.of(column.to_frame(), (), self._size))
 
         read = (name for name in whole.headers if name in inputs or name in self._date_readers)
         readings = {name: reading(name) for name in read}

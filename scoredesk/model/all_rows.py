@@ -6,7 +6,7 @@ slope. The usual fit of those outcomes is then a step towards the table's own, a
 such rounds settle it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -26,6 +26,8 @@ from scoredesk.runtime.parallel import Progress
 _MOST_ROUNDS = 6
 # A round that moves the log-odds less, as a root mean square, leaves about a fiftieth of that.
 _SETTLED = 0.005
+# A group of two rows at hand has over so many in the table.
+_PARTED = 2.5
 
 
 class AllRows:
@@ -53,6 +55,7 @@ class AllRows:
         self._rows = Rows(codes, sizes, outcome.y, weights / weights.sum(), lambda: None)
         self._columns = block_diag([[1.0]], *shapes.values())
         self._tried: list[tuple[Floats, Slope]] = []
+        self._settled = False
 
     def matched(self, model: Model) -> Outcome | None:
         """The sample's outcomes to fit next, or None once the model has settled."""
@@ -62,7 +65,8 @@ class AllRows:
         if self._tried:
             moved = rows.weights @ (linear - self._tried[-1][0]) ** 2
             unit = 1.0 if logistic else self._variance()
-            if moved < _SETTLED**2 * unit or len(self._tried) == _MOST_ROUNDS:
+            self._settled = moved < _SETTLED**2 * unit
+            if self._settled or len(self._tried) == _MOST_ROUNDS:
                 return None
         columns = [(key, tuple(one)) for key, own in self._shapes.items() for one in own.T.tolist()]
         trial = Trial(tuple(columns), float(coefficients[0]), coefficients[1:], logistic)
@@ -98,8 +102,20 @@ class AllRows:
             mean=every.mean,
             deviance=deviance * every.size / self._weight,
             null_deviance=null * every.size,
-            notices=(notice, *model.notices),
+            notices=(notice, *self._cautions(), *model.notices),
         )
+
+    def _cautions(self) -> Iterator[str]:
+        if not self._settled:
+            yield (
+                f"The fit had not settled after {_MOST_ROUNDS} scans, so its coefficients are "
+                "approximate. Take a larger sample."
+            )
+        if self._dataset.in_whole_groups(self._project, 2.0) > _PARTED:
+            yield (
+                f"The sample parts the groups of {self._project.group!r}, so the errors and "
+                "p-values may be too small. Name the group when you start the project."
+            )
 
     @property
     def _weight(self) -> float:

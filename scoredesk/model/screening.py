@@ -66,6 +66,8 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
     leaks = with_inherited(project, likely_leaks(binned))
     outcome, training = assignment.training, assignment.training_rows
     weights, folds = outcome.weights, cache(partial(draw_folds, outcome, FOLDS, project.split.seed))
+    in_table = [name for name, one in binned.items() if one.lucky and project.data.sampled]
+    totals_of = dataset.counter(project, in_table, progress)
 
     def judge(name: str) -> tuple[SelectionResult, Codes | None]:
         variable, binning = project.variables[name], binned.get(name)
@@ -84,8 +86,9 @@ def screen(project: Project, dataset: Dataset, progress: Progress = no_progress)
                 codes = codes if training is None else codes[training]
                 if outcome.groups is not None:
                     effect = design_effect(codes.astype(np.int64), outcome)
+                    effect = dataset.in_whole_groups(project, effect)
                 if binning.lucky:
-                    table = dataset.totals(project, name) if project.data.sampled else None
+                    table = totals_of(name) if name in in_table else None
                     honest = out_of_fold_bins(
                         column.take(training), binning.bins, outcome, folds(), table
                     )

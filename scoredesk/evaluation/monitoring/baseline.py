@@ -102,6 +102,7 @@ def count_baseline(
     outcomes: tuple[str, ...] = ()
     if model.kind is not Kind.CONTINUOUS:
         outcomes = dataset.values_in(project, project.target.column, numeric=False).levels or ()
+    at_hand = dataset.assignment(project).training
     drawn = yardstick.rows.divider(project).drawn == Sample.TRAINING
     return Baseline(
         set_up_of(project),
@@ -118,7 +119,7 @@ def count_baseline(
         known=scored.outcome.size
         / assignment.outcome.rows_in(drawn & assignment.described(project)),
         outcomes=outcomes,
-        alike=_group_size(project, dataset),
+        alike=dataset.in_whole_groups(project, group_size(at_hand.groups)),
         seal=mark_sealed(project, dataset, progress),
         excluded=excluded_shares(project, dataset),
         held_out=_held_out(project, dataset, yardstick),
@@ -169,14 +170,6 @@ def _power(
     times = math.sqrt(some.outcome.size / scored.outcome.size)
     errors = {key: one.error and one.error * times for key, one in power_of(some, 1).items()}
     return {key: Measured(one.value, errors.get(key)) for key, one in power.items()}
-
-
-def _group_size(project: Project, dataset: Dataset) -> float:
-    size, place = group_size(dataset.assignment(project).training.groups), project.data.engine
-    if place is None or not project.data.sampled or place.sample_by == (project.group,):
-        return size
-    # The sample has only a share of each row's fellows.
-    return 1 + (size - 1) * project.data.rows / len(dataset.frame)
 
 
 def with_baseline(project: Project, baseline: Baseline) -> Project:
