@@ -42,8 +42,11 @@ def names_a_party(name: str) -> bool:
     return _NAMES_A_PARTY.fullmatch(plain_words(name)) is not None
 
 
-def find_group(frame: pd.DataFrame, candidates: list[str]) -> LikelyGroup | None:
-    """The first column within whose values others are constant, or a period never repeats."""
+def find_group(frame: pd.DataFrame, candidates: list[str], all_rows: int) -> LikelyGroup | None:
+    """The first column within whose values others are constant, or a period never repeats.
+
+    The frame may be a sample of a table that has `all_rows`.
+    """
     names = list(frame.columns[:_MOST_COLUMNS])
     rows = np.random.default_rng(0).choice(len(frame), min(len(frame), _MOST_ROWS), replace=False)
 
@@ -64,7 +67,7 @@ def find_group(frame: pd.DataFrame, candidates: list[str]) -> LikelyGroup | None
     ):
         if len(rows) < 2 * LEAST_GROUPS or frame[name].dtype.kind in "bmM":
             continue
-        if is_number(name) and not _could_be_ids(cells(name), len(frame)):
+        if is_number(name) and not _could_be_ids(name, cells(name), all_rows):
             continue
         if (pairs := _pairs(cells(name))) is None:
             continue
@@ -98,14 +101,15 @@ def other_names_of(frame: pd.DataFrame, group: str, candidates: list[str]) -> li
     return [name for name in candidates if name != group and names_a_party(name) and is_twin(name)]
 
 
-def _could_be_ids(cells: Floats, rows: int) -> bool:
-    """Whole numbers that count up, or long ones of one length that are not rounded."""
+def _could_be_ids(name: str, cells: Floats, rows: int) -> bool:
+    """Whole numbers that are named so, count up, or are long, of one length and not rounded."""
     numbers = cells[np.isfinite(cells)]
     if not len(numbers) or (numbers != np.floor(numbers)).any():
         return False
     low, high = numbers.min(), numbers.max()
     long_codes = low >= 1e5 and high < 10 * low and (numbers % 10 > 0).any()
-    return bool(low >= 0 and (LEAST_GROUPS <= high - low + 1 <= 1.5 * rows or long_codes))
+    count_up = LEAST_GROUPS <= high - low + 1 <= 1.5 * rows
+    return bool(low >= 0 and (names_a_party(name) or count_up or long_codes))
 
 
 def _pairs(keys: Floats) -> tuple[Ints, Ints, Ints] | None:

@@ -147,10 +147,13 @@ def _described(project: Project, dataset: Dataset) -> Ints | slice:
     return rows if counted is None else counted[rows]
 
 
-def first_look(name: str, column: "pd.Series[Any]") -> Variable:
-    """A column's type and order, and whether to ignore it by default."""
+def first_look(name: str, column: "pd.Series[Any]", scale: float = 1.0) -> Variable:
+    """A column's type and order, and whether to ignore it by default.
+
+    It may be a sample of a table that has `scale` times its rows.
+    """
     kind = column_type(column)
-    reason = _reason_to_ignore(name, column, kind)
+    reason = _reason_to_ignore(name, column, kind, scale)
     if reason:
         return Variable(kind, Role.IGNORED, reason)
     order = order_of(column, name) if kind is ColumnType.CATEGORY else None
@@ -161,7 +164,9 @@ def is_named_as_id(name: str) -> bool:
     return bool(_ID_NAME.search(name))
 
 
-def _reason_to_ignore(name: str, column: "pd.Series[Any]", kind: ColumnType) -> IgnoredAs:
+def _reason_to_ignore(
+    name: str, column: "pd.Series[Any]", kind: ColumnType, scale: float
+) -> IgnoredAs:
     if kind is ColumnType.DATE:
         return IgnoredAs.DATE
     if kind is ColumnType.CATEGORY and len(column) > MOST_LEVELS:
@@ -188,7 +193,7 @@ def _reason_to_ignore(name: str, column: "pd.Series[Any]", kind: ColumnType) -> 
     if is_named_as_id(name) and len(distinct) > len(numbers) / 2:
         return IgnoredAs.ID
     # Amounts can all differ too, but they do not count up in steps of one or run to ten digits.
-    counts_up = distinct[-1] - distinct[0] < 1.5 * len(distinct)
+    counts_up = distinct[-1] - distinct[0] < 1.5 * len(distinct) * scale
     long_code = distinct[0] >= 1e9 and distinct[-1] < 2 * distinct[0]
     is_id = len(distinct) == len(numbers) and (counts_up or long_code)
     return IgnoredAs.ID if is_id else IgnoredAs.UNSAID

@@ -49,7 +49,7 @@ def _without_bookkeeping(project: Project, frame: pd.DataFrame) -> Project:
     """Ignore a count of rows or a customer's number, either of which would seem to predict."""
     if name := find_counts(frame):
         names, reason = [name], IgnoredAs.LIKELY_COUNTS
-    elif (group := find_group(frame, project.predictors)) and group.only_names:
+    elif (group := find_group(frame, project.predictors, project.data.rows)) and group.only_names:
         names = [group.column, *other_names_of(frame, group.column, project.predictors)]
         reason = IgnoredAs.LIKELY_GROUP
     else:
@@ -60,7 +60,7 @@ def _without_bookkeeping(project: Project, frame: pd.DataFrame) -> Project:
 
 
 def _first_look(name: str, frame: pd.DataFrame, source: DataSource) -> Variable:
-    variable = first_look(name, frame[name])
+    variable = first_look(name, frame[name], max(source.rows / max(len(frame), 1), 1.0))
     if name in source.options.text_columns and variable.type is ColumnType.NUMBER:
         return replace(variable, type=ColumnType.CATEGORY)
     # A sample is weighted by its outcome, which the weight would give away.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -38,7 +38,7 @@ class Likeness(Enum):
 
 @dataclass(frozen=True)
 class Suggestion:
-    """`number` is how many rows the column counts, or how many groups it has."""
+    """`number` is how many rows the column counts, or how many groups it has, if that is known."""
 
     likeness: Likeness
     column: str
@@ -48,9 +48,11 @@ class Suggestion:
         if self.likeness is Likeness.WEIGHT:
             return f"{self.column!r} looks like a sampling weight."
         if self.likeness is Likeness.COUNTS:
-            return f"{self.column!r} looks like a count of rows, {self.number:,} in all."
+            total = f", {self.number:,} in all" if self.number else ""
+            return f"{self.column!r} looks like a count of rows{total}."
+        values = f"{self.number:,} values" if self.number else "values"
         return (
-            f"{self.column!r} looks like a group: its {self.number:,} values repeat. "
+            f"{self.column!r} looks like a group: its {values} repeat. "
             "A test flatters the model unless each one's rows stay in one sample."
         )
 
@@ -70,7 +72,8 @@ def suggestions(project: Project, frame: pd.DataFrame) -> list[Suggestion]:
         roles = [*project.with_role(Role.TARGET), *project.with_role(Role.WEIGHT)]
         frame = DerivedColumns(frame).table(project, [*frame.columns, *roles])
     found = next(_weights(project, frame, free), None), next(_groups(project, frame, free), None)
-    return [suggestion for suggestion in found if suggestion is not None]
+    # A sample's number would be taken for the table's.
+    return [replace(one, number=0) if project.data.sampled else one for one in found if one]
 
 
 def looks_like_weight(name: str, frame: pd.DataFrame) -> bool:
@@ -126,7 +129,7 @@ def _groups(project: Project, frame: pd.DataFrame, free: list[str]) -> Iterator[
     if project.group is not None:
         return
     # In a table of counts, each value of a predictor repeats with each outcome.
-    if find_counts(frame) is None and (found := find_group(frame, free)):
+    if find_counts(frame) is None and (found := find_group(frame, free, project.data.rows)):
         yield Suggestion(Likeness.GROUP, found.column, frame[found.column].nunique())
     for name in filter(names_a_party, free):
         groups, rows = frame[name].nunique(), frame[name].count()

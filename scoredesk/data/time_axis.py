@@ -47,10 +47,19 @@ def with_time_axis(project: Project, frame: pd.DataFrame) -> Project:
         for name, reason in reasons.items()
     }
     if fit := [name for name in names if reasons[name] is IgnoredAs.DATE]:
+        if project.date not in fit:
+            fit.sort(key=lambda name: _is_trait(project, frame, name))
         full = (name for name in fit if name == project.date or dated[name].mean() >= _NEARLY_ALL)
         axis = next(full, fit[0])
         changed[axis] = replace(changed[axis], role=Role.DATE, reason=IgnoredAs.UNSAID)
     return project.with_variables(changed)
+
+
+def _is_trait(project: Project, frame: pd.DataFrame, name: str) -> bool:
+    """Whether all of an account's rows have the same date, as they do the day of its opening."""
+    likely = (n for n, one in project.variables.items() if one.reason == IgnoredAs.LIKELY_GROUP)
+    group = project.group or next(likely, None)
+    return group is not None and bool((frame.groupby(group)[name].nunique() <= 1).all())
 
 
 def _is_dated(column: "pd.Series[Any]") -> Bools:

@@ -10,6 +10,7 @@ from scoredesk.data.set_up import new_project
 from scoredesk.data.suggestions import Likeness, Suggestion, suggestions
 from scoredesk.data.time_axis import with_time_axis
 from scoredesk.project import settings
+from scoredesk.project.engine_table import DUCKDB, EngineTable
 from scoredesk.project.ignoring import IgnoredAs
 from scoredesk.project.state import DataSource, Role
 from tests.modelling import loans
@@ -78,6 +79,38 @@ def test_a_customer_shows_by_its_traits_or_its_months(shape, kept):
     project = start(frame.sample(frac=1, random_state=0))
     assert project.predictors == ["debt", *kept]
     assert suggestions(project, frame) == [Suggestion(Likeness.GROUP, "cif", 250)]
+
+
+def account_months(name, numbers):
+    account = np.arange(3000) // 12
+    return loans()[["debt", "bad"]].assign(
+        **{name: numbers[account]},
+        opened=DAYS.to_numpy()[account * 37 % 250],
+        month=DAYS.to_numpy()[1000 + np.arange(3000) % 12 * 30],
+    )
+
+
+def test_account_numbers_with_gaps_are_no_predictor():
+    project = start(account_months("AccountNo", np.arange(250) * 701))
+    assert project.predictors == ["debt"]
+
+
+def test_the_month_is_the_time_axis_though_the_opening_comes_first():
+    frame = account_months("cif", np.arange(250))
+    project = start(frame)
+    assert project.date == "month"
+    assert with_time_axis(settings.set_role(project, "opened", Role.DATE), frame).date == "opened"
+
+
+def test_numbers_that_count_up_in_the_table_are_known_in_its_sample():
+    random = np.random.default_rng(0)
+    frame = account_months("cif", np.sort(random.choice(25_000, 250, replace=False)))
+    frame["seq"] = random.choice(300_000, 3000, replace=False)
+    source = DataSource(None, "", 300_000, engine=EngineTable(DUCKDB, (), 3000))
+    project = new_project(frame, source)
+    assert project.predictors == ["debt", "bad"]
+    (found,) = suggestions(project, frame)
+    assert str(found).startswith("'cif' looks like a group: its values repeat.")
 
 
 def test_a_predictor_with_columns_derived_from_it_is_no_group():
