@@ -76,7 +76,7 @@ def build_report(
     """A model that is out of date is refused, unless the report is to hold the bins only.
 
     Without the data, the parts that need rows are left out, and the report says so. An `outline`
-    has every section, but not the figures that take many fits.
+    has every section, but not the figures that take many fits, nor the lists of all the bins.
     """
     target = project.target
     if target is None and project.model and project.model.inherited:
@@ -104,7 +104,9 @@ def build_report(
         *sign_off_sections(project.document),
         *draft.sections,
         changes_section(project, target.kind),
-        *bins_sections(project, dataset, model.names if model else (), classes, progress),
+        *bins_sections(
+            project, dataset, model.names if model else (), classes, progress, outline=outline
+        ),
     )
     kind = "Scorecard" if card else "Model" if model else "Binning"
     title = project.document.title or f"{kind} report: {target.column}"

@@ -31,6 +31,8 @@ def bins_sections(
     in_model: Sequence[str],
     classes: tuple[str, ...],
     progress: Progress,
+    *,
+    outline: bool = False,
 ) -> list[Section]:
     """The model's variables come first, and then the others from the strongest down."""
     names = list(dict.fromkeys([*in_model, *project.ranked(project.predictors)]))
@@ -72,13 +74,12 @@ def bins_sections(
     if unbinned:
         blocks.append(table("Variables without bins", ("Variable", "Why"), unbinned))
     if rest:
-        pages.append(
-            Section("Further variables", "The weakest, without charts.", (_listing("Bins", rest),))
-        )
+        further = () if outline else (_listing("Bins", rest),)
+        pages.append(Section("Further variables", "The weakest, without charts.", further))
     summary = "Each variable's bins, counted on the training sample and on any other that is open."
     sections = [Section("Bins", summary, tuple(blocks), tuple(pages))]
     if flat:
-        every = (_listing("", flat),)
+        every = () if outline else (_listing("", flat),)
         sections.append(Section("All bins", "Every bin in one table.", every, printable=False))
     return sections
 
