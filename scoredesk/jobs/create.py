@@ -23,7 +23,7 @@ from scoredesk.data.dataset import Dataset
 from scoredesk.data.profiles import check_levels
 from scoredesk.data.set_up import new_project
 from scoredesk.data.time_axis import with_time_axis
-from scoredesk.io.new_rows.batches import text_files
+from scoredesk.io.new_rows.batches import suits_duckdb, text_files
 from scoredesk.io.sources import describe, describe_frame
 from scoredesk.io.tables import DataTable
 from scoredesk.io.tables.dates import holds_dates
@@ -111,7 +111,7 @@ def offering_duckdb(path: Path, how: str) -> Iterator[None]:
     try:
         yield
     except TooLarge as error:
-        if not (path.is_dir() or text_files(path) or path.suffix.lower() in (".parquet", ".pq")):
+        if not suits_duckdb(path):
             raise
         raise TooLarge(f"{error} Or add {how} to count the rows where they lie.") from error
     except ScoreDeskError as error:

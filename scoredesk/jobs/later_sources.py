@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from scoredesk.io.new_rows.batches import is_text_file
+from scoredesk.io.new_rows.batches import suits_duckdb
 from scoredesk.io.tables.limits import free_memory
 from scoredesk.jobs.baselines import OwnRows
 from scoredesk.jobs.later_rows import LaterReader
@@ -34,11 +34,8 @@ def later_source(data: str | Path, engine: str | None) -> Path | InEngine:
 
 def later_file(path: Path) -> Path | InEngine:
     """A folder, or a file whose rows might not fit in memory, is left to DuckDB."""
-    countable = path.is_file() and (
-        path.suffix.lower() in (".parquet", ".pq") or is_text_file(path)
-    )
-    large = countable and path.stat().st_size > _MOST_OF_MEMORY * free_memory()
-    return later_source(path, DUCKDB if large or path.is_dir() else None)
+    large = path.is_file() and path.stat().st_size > _MOST_OF_MEMORY * free_memory()
+    return later_source(path, DUCKDB if path.is_dir() or (large and suits_duckdb(path)) else None)
 
 
 def reader_of(

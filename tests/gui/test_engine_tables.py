@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from scoredesk.core.samples import Sample
 from scoredesk.engines import addresses
+from scoredesk.gui.pages.bins.evidence import Layer
 from scoredesk.gui.pages.connecting import PasswordDialog
 from scoredesk.gui.pages.model.variables import VariablesTab
 from scoredesk.io.tables import limits
@@ -180,6 +181,19 @@ def test_a_cut_inside_a_step_is_recounted_and_the_editor_keeps_its_place(
     assert (editor.name, editor.cuts[editor.cut]) == ("balance", 512.34567)
     assert "counted on a grid" in hands.bench.facts.text()
     assert_counts(hands, table)
+
+
+def test_the_validation_rows_are_counted_again_for_a_cut_inside_a_step(analyst, hands, table):
+    hands.show("balance")
+    analyst.click(hands.page.panel.layers[Layer.VALIDATION])
+    held = table["balance"].iloc[census(analyst, table).rows(Sample.VALIDATION)]
+    # Just under a row's own value, which its step would put below the cut.
+    cut = round(held.sort_values().iloc[len(held) // 2] - 1e-5, 5)
+    analyst.type(hands.bench.new_cut, str(cut))
+    assert cut in hands.bins.cuts
+    expected = np.bincount(np.digitize(held, hands.bins.cuts)).tolist()
+    for computed in (hands.page.evidence.validation, hands.bench.table._held):
+        assert computed.value.tally(hands.bins).count[: len(expected)].tolist() == expected
 
 
 @pytest.mark.parametrize("how", ["lost", "cancelled"])

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.gui.shell.autosave import Autosave, abandoned
 from scoredesk.gui.shell.frame import Frame
-from scoredesk.gui.shell.open_flow import IN_PLACE, IN_PLACE_SUFFIXES, OpenFlow
+from scoredesk.gui.shell.open_flow import IN_PLACE, OpenFlow
 from scoredesk.gui.widgets.actions import Command
 from scoredesk.gui.widgets.file_dialogs import (
     PROJECT_FILTER,
@@ -152,7 +152,9 @@ class Files:
         ).open()
 
     def ask_for_large_file(self) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in (*IN_PLACE_SUFFIXES, ".gz"))
+        from scoredesk.io.new_rows.batches import PARQUET_SUFFIXES, TEXT_SUFFIXES
+
+        patterns = " ".join(f"*{one}" for one in (*PARQUET_SUFFIXES, *TEXT_SUFFIXES, ".gz"))
         if path := choose_file(self._window, "Open in place", f"Parquet and CSV ({patterns})"):
             self.opener.in_place(path)
 

@@ -34,7 +34,6 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-IN_PLACE_SUFFIXES = (".parquet", ".csv", ".tsv", ".txt")
 IN_PLACE = (
     "ScoreDesk can leave the rows where they lie and count all of them there, with only a sample "
     "in memory."
@@ -409,10 +408,10 @@ class OpenFlow:
 
 
 def _is_for_an_engine(path: Path, error: ScoreDeskError) -> bool:
+    from scoredesk.io.new_rows.batches import suits_duckdb
     from scoredesk.io.tables.limits import TooLarge
 
-    countable = path.is_dir() or {*map(str.lower, path.suffixes)} & {*IN_PLACE_SUFFIXES}
-    return isinstance(error, TooLarge) and bool(countable)
+    return isinstance(error, TooLarge) and suits_duckdb(path)
 
 
 def _name(origin: Path | bytes) -> str:

@@ -13,7 +13,7 @@ from scoredesk.core.samples import Sample
 from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.bins.bin_fields import BIN, CUT, BinFields, Slot
 from scoredesk.gui.pages.bins.editor import Editor
-from scoredesk.gui.pages.bins.evidence import inputs_of
+from scoredesk.gui.pages.bins.evidence import validation_inputs
 from scoredesk.gui.pages.bins.naming import rename_bin
 from scoredesk.gui.pages.bins.override_dialog import OverrideDialog, can_override
 from scoredesk.gui.widgets.table import Field, TableView
@@ -191,7 +191,7 @@ class BinTable(TableView):
         study = self._editor.study
         assignment = self._editor.session.assignment
         if study is not None and assignment is not None and assignment.sizes[Sample.VALIDATION]:
-            self._held.want(inputs_of(study)[0], lambda watch: validation_totals(study, watch))
+            self._held.want(validation_inputs(study), lambda watch: validation_totals(study, watch))
         else:
             self._held.drop()
 

@@ -19,6 +19,7 @@ from scoredesk.gui.computed import Computed
 from scoredesk.gui.pages.bins.editor import Editor
 from scoredesk.gui.plots.overlay import Overlay
 from scoredesk.gui.plots.picture import offered_charts
+from scoredesk.project.formulas import meaning
 from scoredesk.project.state import Project
 
 
@@ -32,8 +33,13 @@ def inputs_of(study: Study) -> tuple[object, ...]:
     """All that a search on this variable depends on. Its present bins are not among them."""
     project, name = study.project, study.name
     reading = project.variables[name].type, project.special_for(name), study.order
-    rows = assignment_key(project), name, reading
+    rows = assignment_key(project), name, reading, meaning(project, name)
     return rows, study.method, study.pins, tuple(study.registry.binners.values())
+
+
+def validation_inputs(study: Study) -> object:
+    """A cut inside a step of an engine's grid needs the validation rows counted again too."""
+    return inputs_of(study)[0], study.totals.grid
 
 
 class Evidence:
@@ -110,7 +116,7 @@ class Evidence:
         else:
             self.clustering.drop()
         if Layer.VALIDATION in self.layers and self.has_validation:
-            self.validation.want(inputs[0], partial(validation_totals, study))
+            self.validation.want(validation_inputs(study), partial(validation_totals, study))
         else:
             self.validation.drop()
         if Layer.BOOTSTRAP in self.layers:
