@@ -29,7 +29,7 @@ class Extent:
         if not drawn_by:
             return cls(rows / len(sample), np.arange(len(sample)))
         alike = sample.groupby(list(drawn_by), sort=False, dropna=False)
-        return cls(rows / len(sample), alike.ngroup().to_numpy(np.int64))
+        return cls(rows / len(sample), np.asarray(alike.ngroup(), np.int64))
 
     def distinct(self, column: "pd.Series[Any]") -> float:
         """The table's values in one of the sample's columns. It errs on the high side."""

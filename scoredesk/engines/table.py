@@ -12,6 +12,7 @@ from scoredesk.core.arrays import Floats
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.engines import lots
 from scoredesk.engines.engine import Engine, Stored, TableChanged, TableName
+from scoredesk.engines.phrases import case
 from scoredesk.engines.query import Query, Value
 from scoredesk.io.tables.cells import Cells, unwatched
 from scoredesk.io.tables.table import DataTable, table_of, unique_names
@@ -129,6 +130,10 @@ class Table:
             return f"CAST({query.say.checksum.format(value.name)} AS BIGINT)"
         # A term alone is the same for -5 and 5, and for 0 and a blank.
         sign = f"CASE WHEN {value.name} < 0 THEN 1 WHEN {value.name} >= 0 THEN 2 ELSE 0 END"
+        if self.stored[name] in (Stored.NUMBER, Stored.FLOAT32):
+            # It also stops at thousandths, where a rate or a PD has only begun.
+            small = f"ABS({value.name}) < 1000", f"{value.name} * 1000000"
+            value = Value(query.named(case([small], value.name)))
         return f"{lots.term(query, value)} + {sign}"
 
     def sample(self, keys: Sequence[str], wanted: int, rows: int, progress: Progress) -> pa.Table:

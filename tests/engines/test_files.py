@@ -11,7 +11,10 @@ from scipy.stats import chisquare
 import scoredesk as sd
 from scoredesk.core.errors import Cancelled
 from scoredesk.data.stable_hash import hashed_lots
+from scoredesk.engines.drivers.duckdb_files import DuckDbFiles
 from scoredesk.engines.engine import TableChanged
+from scoredesk.engines.table import Table
+from scoredesk.project.read_options import ReadOptions
 from tests.engines.accounts import accounts, as_parts, project_on
 
 
@@ -173,3 +176,13 @@ def test_many_variables_share_a_scan(tmp_path):
     engine = project_on(as_parts(frame, tmp_path / "a"), engine="duckdb", ignore=[])
     assert engine._dataset.opened.table.engine.traffic.queries <= 8
     same_bins(project_on(frame, ignore=[]), engine)
+
+
+def test_a_checksum_of_cells_notices_a_small_change_in_a_rate(tmp_path, monkeypatch):
+    monkeypatch.setattr(DuckDbFiles, "digest", lambda *_: None)  # as on a server
+    digests = []
+    for at, rate in enumerate([0.0012, 0.0012, 0.00121]):
+        pd.DataFrame({"id": [1, 2], "pd": [0.5, rate]}).to_parquet(path := tmp_path / f"{at}.pq")
+        table = Table.of(DuckDbFiles(path, ReadOptions(), lambda _: None), ())
+        digests.append(table.survey(["id"]).digest)
+    assert digests[0] == digests[1] != digests[2]

@@ -47,3 +47,11 @@ def test_a_word_in_place_of_an_amount_is_no_outcome(tmp_path):
     )
     assert engine.sizes == whole.sizes
     assert engine.training.mean == pytest.approx(whole.training.mean)
+
+
+@pytest.mark.parametrize("unit", ["s", "us", "ns"])
+def test_durations_are_days_as_scoring_reads_them(tmp_path, unit):
+    frame = accounts(9000)
+    frame["age"] = pd.to_timedelta(frame["age"] * 12, "h").dt.as_unit(unit)
+    whole, engine = on_file(frame, tmp_path / "rows.parquet")
+    pd.testing.assert_frame_equal(engine.bins["age"].table, whole.bins["age"].table)

@@ -40,6 +40,7 @@ _STORED = {
     "FLOAT": Stored.FLOAT32,
     "BOOLEAN": Stored.TRUTH,
 }
+_IN_A_DAY = {"s": 86_400.0, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
 
 
 class DuckDbFiles(Engine):
@@ -61,13 +62,16 @@ class DuckDbFiles(Engine):
                 raise ScoreDeskError("There is no such file.")
             texts = text_files(path)
             parts = [] if texts else _parquet_parts(path)
-            names = [] if texts else columnar.stream_parquet(parts, options)[0].names
+            schema = pa.schema([]) if texts else columnar.stream_parquet(parts, options)[0]
+        self._durations = {
+            one.name: one.type.unit for one in schema if pa.types.is_duration(one.type)
+        }
         if texts:
             self._files = [self._folder / "rows.parquet"]
             self._headers = self._copy_out(path, watch)
         else:
             self._files = [path / part.name if part.name else path for part in parts]
-            self._headers = names
+            self._headers = schema.names
         self._partitioned = any(part.keys for part in parts)
         self._stamps = self._stamp()
         self._sources = dict.fromkeys(texts, "") or {
@@ -109,11 +113,18 @@ class DuckDbFiles(Engine):
         return [()]
 
     def source(self, table: TableName) -> str:
-        return (
+        files = (
             f"read_parquet({_listed(list(map(_escaped, self._files)))}, union_by_name = true, "
             f"binary_as_string = true, hive_partitioning = {self._partitioned}"
             f"{', hive_types_autocast = false' if self._partitioned else ''})"
         )
+        # Parquet holds a duration as a bare count of its unit, and ScoreDesk reads it in days.
+        say = PHRASES[self.dialect]
+        in_days = ", ".join(
+            f"{say.name(name)} / {say.literal(_IN_A_DAY[unit])} AS {say.name(name)}"
+            for name, unit in self._durations.items()
+        )
+        return f"(SELECT * REPLACE ({in_days}) FROM {files})" if in_days else files
 
     def columns(self, table: TableName, progress: Progress = no_progress) -> dict[str, Stored]:
         if len({name.casefold() for name in self._headers}) < len(self._headers):
