@@ -5,6 +5,7 @@ import random
 from collections import Counter
 
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt, QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -58,10 +59,11 @@ class Monkey:
 
     def __init__(self, analyst, seed, folder):
         self.analyst, self.chance, self.folder = analyst, random.Random(seed), folder
-        self.done, self.reached = Counter(), Counter()
+        self.done, self.reached, self.tried = Counter(), Counter(), Counter()
         (folder / "written").mkdir()
         timer = QTimer(analyst.window, interval=5)
-        timer.timeout.connect(self.dismiss)
+        # A timer waits for its own slot, and one answer may bring up another question.
+        timer.timeout.connect(lambda: QTimer.singleShot(0, timer, self.dismiss))
         timer.start()
 
     def dismiss(self):
@@ -158,6 +160,19 @@ class Monkey:
         widgets = (self.dialog or self.analyst.page).findChildren(QWidget)
         return [w for w in widgets if isinstance(w, kinds) and w.isVisible() and w.isEnabled()]
 
+    def seldom_tried(self, things):
+        """One of them. What is seldom on offer is then taken when it is."""
+
+        def name(one):
+            is_named = isinstance(one, QAbstractButton | QAction)
+            return type(one), one.text() if is_named else one.accessibleName()
+
+        (chosen,) = self.chance.choices(
+            things, [(1 + self.tried[name(one)]) ** -2 for one in things]
+        )
+        self.tried[name(chosen)] += 1
+        return chosen
+
     def point(self, widget):
         return QPoint(*(self.chance.randrange(max(n, 1)) for n in widget.size().toTuple()))
 
@@ -189,7 +204,7 @@ class Monkey:
     def work_a_field(self):
         if not (fields := self.shown(*WORKED)):
             return
-        field = self.chance.choice(fields)
+        field = self.seldom_tried(fields)
         if isinstance(field, QComboBox):
             field.setFocus()
             QTest.keyClick(field, self.chance.choice([Qt.Key.Key_Up, Qt.Key.Key_Down]))
@@ -208,10 +223,13 @@ class Monkey:
                 QTest.mouseRelease(surface, LEFT, keys, at)
 
     def run_a_command(self):
+        if (tables := self.shown(QAbstractItemView)) and self.chance.random() < 0.5:
+            surface = self.chance.choice(tables).viewport()  # many commands need a selection
+            QTest.mouseClick(surface, LEFT, NO_KEY, self.point(surface))
         commands = self.analyst.page.commands
         actions = [commands[command.id] for command in self.analyst.page.command_table()]
         if enabled := [action for action in actions if action.isEnabled()]:
-            self.chance.choice(enabled).trigger()
+            self.seldom_tried(enabled).trigger()
 
     def press_a_key(self):
         key = getattr(Qt.Key, f"Key_{self.chance.choice(KEYS)}")

@@ -74,7 +74,9 @@ def test_random_actions_keep_the_counts_the_file_and_the_memory(
             assert load_project(tmp_path / "copy.scoredesk") == analyst.project
         if step % 100 == 0 and start == "a finished project":
             open_afresh(analyst, path)  # since random edits soon leave no model to work on
-        if step % 100 == 0 and analyst.session.assignment is None:
+        elif step % 500 == 200:
+            analyst.choose_target("home")  # whose classes have a dialog of their own
+        elif step % 500 == 300 or (step % 100 == 0 and analyst.session.assignment is None):
             analyst.choose_target("bad")  # or most of the run would have nothing to edit
         if step % 500 == 0:
             footprints.append(footprint())
