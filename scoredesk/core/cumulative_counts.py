@@ -119,8 +119,8 @@ class CumulativeCounts:
         if self.grid is None:
             return ()
         return (
-            f"It has too many distinct values to list, so its rows are counted on a grid of "
-            f"{len(self.values):,} steps. The counts of its bins are exact.",
+            "It has too many distinct values to list, so its rows are counted on a grid. "
+            "The counts of its bins are exact.",
         )
 
     def tally(self, bins: Bins) -> BinStats:

@@ -186,6 +186,10 @@ class Dataset:
         """A regression's loss and derivatives on all training rows, where some are not at hand."""
         raise NotImplementedError
 
+    def errors_by_bin(self, project: Project, trial: Trial, progress: Progress) -> Floats:
+        """Its weighted errors on those rows, summed in each bin of one column after another."""
+        raise NotImplementedError
+
     def can_count(self, project: Project, name: str) -> bool:
         """Whether a column's levels are few enough to be a `ByValue` key."""
         return True

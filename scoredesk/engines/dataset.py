@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from scoredesk.core.arrays import Floats
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.grid import Grid
 from scoredesk.core.samples import Sample
@@ -100,6 +101,24 @@ class EngineDataset(Dataset):
         training = rows.assignment(project).samples == Sample.TRAINING
         deviance, squared, *gradient = (counted.sums[term][training].sum() for term in terms)
         return Slope(float(deviance), float(squared), np.array(gradient))
+
+    def errors_by_bin(self, project: Project, trial: Trial, progress: Progress) -> Floats:
+        columns = self._columns(project)
+        _, _, error, *_ = slope_terms(columns, trial)
+        keyed = {key: keys.by_bin(columns, key) for key, _ in trial.columns}
+        sets = [one.values for one in keyed.values()]
+        step, found = self.opened.table.engine.most_keys - 1, list[Counted]()
+        with self._turn(progress):
+            for at in range(0, len(sets), step):
+                some = sets[at : at + step]
+                found += count_by(columns, self._target(project), some, [error], progress)
+        sums = []
+        for key, counted in zip(keyed, found, strict=True):
+            rows = self._condensed(project, (key,), {key: keyed[key]}, {}, counted)
+            training = rows.assignment(project).samples == Sample.TRAINING
+            bins = rows.bin_numbers(project, key)[training]
+            sums.append(np.bincount(bins, counted.sums[error][training], key.bins.size))
+        return np.concatenate(sums)
 
     @contextmanager
     def _turn(self, progress: Progress) -> Iterator[None]:

@@ -65,7 +65,7 @@ class AllRows:
         if self._tried:
             moved = rows.weights @ (linear - self._tried[-1][0]) ** 2
             unit = 1.0 if logistic else self._variance()
-            self._settled = moved < _SETTLED**2 * unit
+            self._settled = bool(moved < _SETTLED**2 * unit)
             if self._settled or len(self._tried) == _MOST_ROUNDS:
                 return None
         columns = [(key, tuple(one)) for key, own in self._shapes.items() for one in own.T.tolist()]
@@ -77,9 +77,7 @@ class AllRows:
         # Each row is nudged as far as its outcome is in doubt, so a sure one stays sure.
         doubt = fitted * (1 - fitted) if logistic else np.ones(len(fitted))
         curvature = self._columns.T @ rows.crossed(rows.weights * doubt) @ self._columns
-        size = np.sqrt(np.maximum(np.diag(curvature), np.finfo(float).tiny))
-        lacking = (slope.gradient / self._weight - own) / size
-        nudge = np.linalg.lstsq(curvature / np.outer(size, size), lacking, rcond=1e-10)[0] / size
+        nudge = nudge_for(slope.gradient / self._weight - own, curvature)
         return replace(self._sample, y=rows.y + doubt * rows.spread(self._columns @ nudge))
 
     def described(self, model: Model, how: str) -> Model:
@@ -133,6 +131,14 @@ class AllRows:
             for key, own in self._shapes.items()
         )
         return np.concatenate([[model.intercepts[0].value], *found])
+
+
+def nudge_for(lacking: Floats, curvature: Floats) -> Floats:
+    """The step that makes up a `lacking` slope, in the columns that any row at hand has."""
+    size = np.sqrt(np.diag(curvature).clip(0))
+    size = np.where(size > 0, size, np.inf)
+    scaled = curvature / np.outer(size, size)
+    return np.asarray(np.linalg.lstsq(scaled, lacking / size, rcond=1e-10)[0] / size)
 
 
 def on_sample_alone(project: Project, dataset: Dataset, model: Model) -> Model:

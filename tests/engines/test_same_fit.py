@@ -1,12 +1,14 @@
 """A fit that starts on a sample ends where a fit on all the rows does."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from sklearn.metrics import roc_auc_score
 
 from scoredesk.core.samples import Sample
 from scoredesk.jobs.evaluate import cross_validate
+from scoredesk.model.all_rows import nudge_for
 from scoredesk.model.predict import predict
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project.fitted_model import Status
@@ -85,6 +87,34 @@ def test_a_joint_card_is_calibrated_on_all_the_rows_and_nearly_as_strong(tmp_pat
         roc_auc_score(later["bad"], predict(one.project.model, later)) for one in (whole, engine)
     )
     assert ours > theirs - 0.005
+
+
+def rare_outcome(rows, seed):
+    """A sample of 4,000 rows has about 60 events in training, too few to show the `weak` ones."""
+    random = np.random.default_rng(seed)
+    names = ["strong", "weak_1", "weak_2", "weak_3"]
+    frame = pd.DataFrame(random.normal(size=(rows, 4)).round(1), columns=names)
+    frame["code"] = [f"P{n}" for n in random.integers(0, 1500, rows)]
+    risk = -4.4 + frame[names] @ [0.8, 0.2, -0.2, 0.2]
+    risk += 0.5 * np.sin(frame["code"].str[1:].astype(int))
+    bad = risk + random.logistic(size=rows) > 0
+    return frame.assign(account_id=np.arange(rows), bad=bad.astype(int))
+
+
+@pytest.mark.parametrize("ignored", [["code"], []])
+def test_a_joint_search_finds_what_the_sample_is_too_small_to_show(tmp_path, ignored):
+    frame, later = rare_outcome(120_000, 0), rare_outcome(120_000, 1)
+    whole, engine = (one.fit(method="joint") for one in pair(frame, tmp_path, ignore=ignored))
+    theirs, ours = (
+        roc_auc_score(later["bad"], predict(one.project.model, later)) for one in (whole, engine)
+    )
+    assert {*engine.project.model.names} >= {"strong", "weak_1", "weak_2", "weak_3"}
+    assert ours > theirs - 0.005
+
+
+def test_a_column_that_no_row_at_hand_has_sways_no_other():
+    curvature = np.array([[2.0, 0.0, 1.0], [0.0, 0.0, 0.0], [1.0, 0.0, 2.0]])
+    assert nudge_for(np.array([3.0, 5.0, 3.0]), curvature) == pytest.approx([1, 0, 1])
 
 
 def test_classes_and_cross_validation_say_that_they_use_the_sample(tmp_path):

@@ -22,11 +22,10 @@ from scoredesk.model.joint.fine_classes import FineClasses, fine_classes
 from scoredesk.model.joint.ladder import ladder
 from scoredesk.model.joint.own_bins import as_binned_alone, incumbents, with_binnings
 from scoredesk.model.joint.points import fit_points
-from scoredesk.model.joint.prior import parts_of
 from scoredesk.model.joint.rows import Rows, losses
 from scoredesk.model.joint.search import Search
 from scoredesk.model.joint.shortlist import shortlist
-from scoredesk.model.joint.smooth import fit_smooth
+from scoredesk.model.joint.whole_table import smooth_on_table
 from scoredesk.model.screening import Screening, screen
 from scoredesk.model.stepwise import Refusal
 from scoredesk.project.fitted_model import Estimate, Model, SelectionResult, Term
@@ -62,7 +61,7 @@ def fit_joint(project: Project, dataset: Dataset, progress: Progress) -> FreeFit
             if not names:
                 break
             variables, rows = _fine_rows(stage, dataset, screening, names, tick)
-            smooth = fit_smooth(rows, list(map(parts_of, variables)))
+            rows, smooth = smooth_on_table(stage, dataset, variables, rows, progress)
             search = Search(variables, rows, smooth, project.selection, incumbents(project))
             search.run()
             refusals |= {names[at]: refusal for at, refusal in search.refusals().items()}
@@ -79,7 +78,7 @@ def fit_joint(project: Project, dataset: Dataset, progress: Progress) -> FreeFit
                             _with_points, outcome, search, replace(rows, y=matched.y), matched.y
                         )
                         model = with_points(model, around_fixed=False)
-                    model = table.described(model, "Its variables and bins were searched for on")
+                    model = table.described(model, "The search took its correlations from")
     results = _results(project, dataset, screening, refusals)
     model = replace(model, selection_results=results, psi_between=screening.psi_between)
     sampled = model.notices
@@ -126,7 +125,7 @@ def _fine_rows(
 
     found = map_columns(classed, range(len(names)), len(outcome.y), lambda done, total: tick())
     # Unequal weights and groups are less evidence than so many rows, rejects are none,
-    # and nor are the rows that stay in an engine.
+    # and nor, until they are scanned, are the rows that stay in an engine.
     evidence = min(own for _, own in found)
     weights = np.ones(len(outcome.y)) if outcome.weights is None else outcome.weights
     weights = weights / weights.sum() * evidence / (outcome.mean * (1 - outcome.mean))

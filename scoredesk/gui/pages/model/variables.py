@@ -37,8 +37,8 @@ class VariablesTab(Tab):
         self._in_model: set[str] = set()
         buttons = [commands.button(use, text) for use, text in USES.items()]
         self.sample = label(
-            "The strengths are of all the training rows. "
-            f"Variables are selected on {work.session.sample}.",
+            "The strengths and the selection are of all the training rows. "
+            f"The other figures are of {work.session.sample}.",
             "muted",
             wrap=True,
         )
