@@ -5,10 +5,12 @@ The built-in ones are held to the same checks by the tests, and so skip them her
 
 import weakref
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from itertools import count
 from typing import Any
+
+import numpy as np
 
 from scoredesk.core.arrays import read_only
 from scoredesk.core.limits import OptionValue
@@ -98,8 +100,10 @@ def _handed_over(predictions: Predictions) -> Predictions:
     """Fit to be pickled, and read-only because the arrays are cached and shared."""
 
     def plain(outcome: Outcome) -> Outcome:
-        arrays = {name: getattr(outcome, name) for name in ("y", "weights", "groups", "inferred")}
-        views: Any = {name: read_only(one) for name, one in arrays.items() if one is not None}
+        parts = {field.name: getattr(outcome, field.name) for field in fields(outcome)}
+        views: Any = {
+            name: read_only(one) for name, one in parts.items() if isinstance(one, np.ndarray)
+        }
         return replace(outcome, find_keys=None, **views)
 
     return replace(

@@ -19,6 +19,7 @@ from typing import Any, cast
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.plugin_host.discovery import Source
 from scoredesk.plugin_host.faults import Plugin, own_code, own_line, title_of
+from scoredesk.runtime.stopping import if_stopped
 from scoredesk.runtime.waiting import Watcher
 
 SECONDS_VARIABLE = "SCOREDESK_PLUGIN_SECONDS"
@@ -50,7 +51,7 @@ class PluginProcess:
             if repr(options) in self._stopped:
                 raise ScoreDeskError(self._stopped[repr(options)])
             seconds = _time_limit()
-            reply = self._ask(pickle.dumps((job, seconds), 5), look)
+            reply = self._ask(pickle.dumps((pickle.dumps(job, 5), seconds), 5), look)
             if isinstance(reply, bytes):
                 self._stopped[repr(options)] = self._cause(
                     reply.decode("ascii", "replace"), seconds
@@ -83,10 +84,11 @@ class PluginProcess:
         )
         thread.start()
         try:
-            thread.join(_PATIENCE)
-            while thread.is_alive():
-                look()
-                thread.join(_SECONDS_BETWEEN_LOOKS)
+            with if_stopped(process.kill):
+                thread.join(_PATIENCE)
+                while thread.is_alive():
+                    look()
+                    thread.join(_SECONDS_BETWEEN_LOOKS)
         except BaseException:
             process.kill()
             process.wait()
@@ -133,6 +135,8 @@ def _exchange(process: "subprocess.Popen[bytes]", request: bytes) -> Any:
         process.stdin.flush()
         if replies.peek(1).startswith(pickle.PROTO):
             return pickle.load(replies)
+        # Windows also reports a fault that is then caught, and that process would wait for more.
+        process.stdin.close()
         last_words = replies.read()
     _end(process)
     return last_words

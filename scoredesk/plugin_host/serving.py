@@ -31,12 +31,13 @@ def _answer(requests: BinaryIO, replies: BinaryIO) -> NoReturn:
     origin, title = pickle.load(requests)
     plugin = None
     while True:
-        job, seconds = pickle.load(requests)
+        packed_job, seconds = pickle.load(requests)
         try:
             # This watchdog needs neither the GIL nor ScoreDesk, which may have been killed.
             if plugin is None:
                 faulthandler.dump_traceback_later(IMPORT_SECONDS, file=replies, exit=True)
                 plugin = _load(origin, title)
+            job = pickle.loads(packed_job)  # only now, as an option may be of the plugin's own type
             faulthandler.dump_traceback_later(seconds, file=replies, exit=True)
             reply: tuple[object, ScoreDeskError | None] = job(plugin), None
         except ScoreDeskError as error:

@@ -8,6 +8,7 @@ import scoredesk as sd
 from scoredesk.cli import main
 from scoredesk.core.errors import Cancelled
 from scoredesk.plugin_host.registry import installed
+from scoredesk.runtime import stopping
 from scoredesk.runtime.waiting import watched
 from tests.plugin_host.writing import binner_text, evaluator_text, plugin_processes
 
@@ -45,6 +46,39 @@ def test_a_binner_that_hangs_or_crashes_is_named_and_ended(write, monkeypatch, c
         assert not plugin_processes()
     with watched():
         assert sd.bin_variable(X, Y, binner="mine", bad=False).cuts == [30]
+
+
+def test_a_fault_that_is_reported_and_then_survived_is_a_crash(write):
+    """Windows reports an access violation in ctypes, which then turns it into an exception."""
+    before = "import faulthandler, sys\nfrom traceback import walk_stack"
+    serving = "next(f for f, _ in walk_stack(sys._getframe()) if f.f_code.co_name == 'serve')"
+    cuts = f"faulthandler.dump_traceback({serving}.f_locals['replies']) or [30]"
+    write(binner_text(cuts=cuts, before=before))
+    with watched(), pytest.raises(sd.ScoreDeskError, match=r"crashed \(mine.py, line 11\)"):
+        sd.bin_variable(X, Y, binner="mine")
+    assert not plugin_processes()
+
+
+def test_an_option_may_default_to_a_type_of_the_plugin(write):
+    before = "import enum\nclass Cut(enum.IntEnum):\n    LOW = 30"
+    options = "(Option('cut', Cut.LOW, 'Cut'),)"
+    write(binner_text(cuts="[options['cut'].value]", options=options, before=before))
+    with watched():
+        assert sd.bin_variable(X, Y, binner="mine").cuts == [30]
+
+
+def test_a_signal_that_ends_scoredesk_ends_a_plugin_at_work(write, monkeypatch):
+    monkeypatch.setattr(stopping, "_duties", [])
+
+    def signalled(_):
+        (process,) = plugin_processes()
+        stopping.clear_up()
+        process.wait(10)
+        raise Cancelled
+
+    write(binner_text(cuts="any(iter(int, 1))"))
+    with watched(signalled), pytest.raises(Cancelled):
+        sd.bin_variable(X, Y, binner="mine")
 
 
 def test_a_watcher_is_told_the_name_and_can_end_the_process(write):

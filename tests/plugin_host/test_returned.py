@@ -98,6 +98,16 @@ def test_the_rest_is_refused_with_the_plugin_the_part_and_the_line(evaluated, re
         evaluated(result)
 
 
+@pytest.mark.parametrize("array", ["counts", "squares"])
+def test_the_totals_of_counted_rows_are_read_only_too(plugin_folder, array):
+    (plugin_folder / "mine.py").write_text(evaluator_text(f"predictions.actual.{array}.fill(0)"))
+    installed().scan()
+    y, totals = np.array(Y, float), np.full(4, 2.0)
+    actual = sdk.Outcome(sdk.Kind.BINARY, y, totals, counts=totals, squares=totals)
+    with pytest.raises(sd.ScoreDeskError, match="read-only"):
+        EvaluatorRun(installed().evaluator("mine")).evaluate(sdk.Predictions(actual, np.array(P)))
+
+
 @pytest.mark.parametrize("kind", list(sdk.Kind))
 def test_checking_changes_nothing_that_a_built_in_evaluator_returns(kind):
     def plain(value):
