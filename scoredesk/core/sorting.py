@@ -54,8 +54,8 @@ def running_totals(x: Floats, outcome: Outcome) -> tuple[Floats, Floats, Floats]
         passed = np.append(0, counts.cumsum())[ends] if len(counts) else ends
         rows = passed[np.newaxis].astype(np.float64) if outcome.weighted else sums[:1]
         return ordered if len(starts) == len(ordered) else ordered[starts], sums, rows
-    y = outcome.y.astype(np.uint8)
-    lines = (2 - y if outcome.kind is Kind.BINARY else 1 + y).take(order, mode="clip")
+    codes = outcome.y.astype(np.uint8)
+    lines = (2 - codes if outcome.kind is Kind.BINARY else 1 + codes).take(order, mode="clip")
     sums = np.empty((1 + (len(outcome.classes) or 2), len(ordered) + 2))
     rows = np.empty(sums.shape if outcome.weighted else (0, 0))
     distinct = _add_classes(ordered, lines, weights, counts, sums, rows)

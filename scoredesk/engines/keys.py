@@ -36,7 +36,7 @@ def numbers_of(cells: pa.ChunkedArray) -> Floats:
 def step_means(steps: pa.ChunkedArray, sums: Floats, weights: Floats) -> Floats:
     """Over all of a step's entries, or its rows would not tie across samples and outcomes."""
     places = np.unique(numbers_of(steps), return_inverse=True)[1]
-    return ratio(*(np.bincount(places, line) for line in (sums, weights)))[places]
+    return ratio(*(np.bincount(places, line).astype(float) for line in (sums, weights)))[places]
 
 
 def by_value(columns: Columns, key: ByValue, grid: Grid | None) -> Keyed:

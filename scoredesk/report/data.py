@@ -43,7 +43,7 @@ def data_name(project: Project) -> str:
 def data_section(project: Project, dataset: Dataset | None, progress: Progress) -> Section:
     target = project.target
     assert target is not None
-    census = dataset and dataset.census(project, progress)
+    census = None if dataset is None else dataset.census(project, progress)
     raw = len(project.variables) - len(project.derived)
     more = f", and {len(project.derived):,} derived" if project.derived else ""
     facts = {

@@ -171,7 +171,9 @@ class SwapSet:
         if actual.groups is None:
             squares = (parts / actual.each_weight) ** 2 @ actual.squared_weights
         else:
-            by_group = np.bincount(np.unique(actual.groups, return_inverse=True)[1], parts)
+            by_group = np.bincount(np.unique(actual.groups, return_inverse=True)[1], parts).astype(
+                float
+            )
             squares = by_group @ by_group
         error = math.sqrt(2 * squares * actual.design_effect)
         return math.erfc(abs(parts.sum()) / error) if error else 1.0
