@@ -87,6 +87,13 @@ def excluded_by(
     if len(declined) and _is_of_accounts(project, frame, exclusion, rows, declined):
         rows[declined] = False
     rows = rows if divider.counted is None else rows[divider.counted]
+    return under_the_seal(project, divider, exclusion, rows)
+
+
+def under_the_seal(
+    project: Project, divider: Divider, exclusion: Exclusion, rows: Bools
+) -> tuple[Bools, bool]:
+    """As `excluded_by`, from the `rows` that meet its condition."""
     sealed = held_back(project, divider)
     if not project.is_sealed(Sample.TEST) or not sealed.any():
         return rows, False
@@ -144,16 +151,20 @@ def _reads_outcome(project: Project, exclusion: Exclusion, divider: Divider) -> 
 
 
 def _sorts_by_outcome(matched: Bools, outcome: Outcome, seen: Ints) -> bool:
-    sides = matched, ~matched
+    sides, y = (matched, ~matched), outcome.y[seen]
+    rows = np.ones(len(y)) if outcome.counts is None else outcome.counts[seen]
     if outcome.kind is Kind.CONTINUOUS:
-        y = outcome.y[seen]
-        gaps = (abs(y[side].mean() - y.mean()) for side in sides if side.sum() >= _LEAST_ROWS)
-        return any(gap > _DEVIATIONS * y.std() for gap in gaps)
-    classes = outcome.y[seen].astype(np.int64)
-    overall = np.bincount(classes)
+        large = [side for side in sides if rows[side].sum() >= _LEAST_ROWS]
+        if not large:
+            return False
+        y = y - np.average(y, weights=rows)
+        most = _DEVIATIONS * np.sqrt(np.average(y**2, weights=rows))
+        return any(abs(np.average(y[side], weights=rows[side])) > most for side in large)
+    classes = y.astype(np.int64)
+    overall = np.bincount(classes, rows)
     for side in sides:
-        counts = np.bincount(classes[side], minlength=len(overall))
+        counts = np.bincount(classes[side], rows[side], len(overall))
         pure = counts >= max(_PURE * counts.sum(), _LEAST_ROWS)
-        if (pure & (overall <= len(classes) / 2)).any():
+        if (pure & (overall <= rows.sum() / 2)).any():
             return True
     return False

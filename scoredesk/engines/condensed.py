@@ -16,7 +16,7 @@ from scoredesk.core.outcome import Outcome
 from scoredesk.core.values import Values
 from scoredesk.data.assigned_rows import SampleAssignment
 from scoredesk.data.dataset import Dataset
-from scoredesk.data.exclusions import held_back
+from scoredesk.data.exclusions import under_the_seal
 from scoredesk.data.groupings import ByBin, ByScore, Grouping
 from scoredesk.data.sample_assignment import Divider
 from scoredesk.project.seal import Sampling
@@ -43,7 +43,6 @@ class Entries:
     counts: Floats
     divider: CountedDivider | None = None
     matched: Mapping[str, Bools] = field(default_factory=dict)
-    deferred: frozenset[str] = frozenset()
     straddling_groups: int = 0
 
 
@@ -93,9 +92,7 @@ class Condensed(Dataset):
 
     def matching(self, project: Project, exclusion: Exclusion) -> tuple[Bools, bool]:
         rows = self.entries.matched[exclusion.condition]
-        if exclusion.condition not in self.entries.deferred:
-            return rows, False
-        return rows & ~held_back(project, self.divider(project)), True
+        return under_the_seal(project, self.divider(project), exclusion, rows)
 
     def assignment(self, project: Project) -> SampleAssignment:
         if not self._assignments:

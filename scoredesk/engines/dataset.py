@@ -45,7 +45,7 @@ class EngineDataset(Dataset):
     opened: OpenTable
     _answers: OrderedDict[Hashable, Condensed] = field(default_factory=OrderedDict, init=False)
     _censuses: dict[Hashable, Mapping[int, int]] = field(default_factory=dict, init=False)
-    _fellows: dict[str, float] = field(default_factory=dict, init=False)
+    _fellows: dict[Hashable, float] = field(default_factory=dict, init=False)
     _scanning: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     @cached_property
@@ -57,9 +57,10 @@ class EngineDataset(Dataset):
     def in_whole_groups(self, project: Project, times: float) -> float:
         if (group := project.group) is None or not project.data.sampled:
             return times
-        if group not in self._fellows:
-            self._fellows[group] = self._resolution.extent.fellows(self.frame[group])
-        return 1 + (times - 1) * self._fellows[group]
+        if (key := (group, sampling_of(project).counts)) not in self._fellows:
+            extent = self._resolution.extent
+            self._fellows[key] = extent.fellows(self.frame[group], self.counted_rows(project))
+        return 1 + (times - 1) * self._fellows[key]
 
     def can_count(self, project: Project, name: str) -> bool:
         return not project.data.sampled or self._resolution.can_count(project, name)
@@ -234,15 +235,12 @@ class EngineDataset(Dataset):
             else:
                 others[key] = found
         entries = counted.entries
-        if (divider := entries.divider) is not None:
-            waiting = (one for one in project.exclusions if self.matching(project, one)[1])
-            entries = replace(entries, deferred=frozenset(one.condition for one in waiting))
-            if project.group is not None:
-                effect = self._resolution.design_effect(project, grouping)
-                parted = 0 if grouping else self._straddling_groups(project)
-                entries = replace(
-                    entries, divider=_discounted(divider, effect), straddling_groups=parted
-                )
+        if entries.divider is not None and project.group is not None:
+            divider = _discounted(
+                entries.divider, self._resolution.design_effect(project, grouping)
+            )
+            parted = 0 if grouping else self._straddling_groups(project)
+            entries = replace(entries, divider=divider, straddling_groups=parted)
         on_grids = {key.name: grid for key, grid in grids.items() if grid and key in grouping}
         frame = pd.DataFrame(columns, pd.RangeIndex(len(entries.counts)))
         return Condensed(frame, entries=entries, keyed=others, grids=on_grids)

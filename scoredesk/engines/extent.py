@@ -39,15 +39,16 @@ class Extent:
         once, twice = (float(np.count_nonzero(times == n)) for n in (1, 2))
         return len(times) + min(once * (self.scale - 1), _TIMES_CHAO * once**2 / (2 * twice + 1))
 
-    def fellows(self, groups: "pd.Series[Any]") -> float:
+    def fellows(self, groups: "pd.Series[Any]", counted: Ints | None) -> float:
         """How many pairs of rows share a group in the table, for each that whole groups would give.
 
         It is 1 where the sample has whole groups, and `scale` where each row was drawn alone.
+        Where weights are counts, `counted` has each row as many times.
         """
         numbers = pd.factorize(groups)[0]
-        known = numbers >= 0
-        every = _pairs(numbers[known])
-        together = _pairs((numbers * len(numbers) + self.draws)[known])
+        rows = np.arange(len(numbers)) if counted is None else counted
+        rows = rows[numbers[rows] >= 0]
+        every, together = _pairs(numbers[rows]), _pairs((numbers * len(numbers) + self.draws)[rows])
         return (together + (every - together) * self.scale) / every if every else 1.0
 
 

@@ -7,6 +7,7 @@ import pytest
 from scoredesk.cli import main
 from scoredesk.core.samples import Sample
 from scoredesk.data.groupings import ByValue
+from scoredesk.data.waterfall import waterfall
 from scoredesk.engines import resolution
 from scoredesk.engines.extent import Extent
 from scoredesk.model import all_rows
@@ -108,3 +109,19 @@ def test_the_comparison_of_binners_names_the_sample(both, tmp_path, capsys):
     both[1].save(path := tmp_path / "accounts.scoredesk")
     assert main(["compare", str(path), "--variable", "insured"]) == 0
     assert "held-out figures are of a sample of" in capsys.readouterr().err
+
+
+def test_the_rows_that_a_count_stands_for_are_drawn_together():
+    extent = Extent(80, np.arange(3))
+    assert extent.fellows(pd.Series(["a", "a", None]), None) == 80
+    assert extent.fellows(pd.Series(["a", "b", None]), np.array([0, 0, 0, 1, 2, 2])) == 1
+
+
+def test_an_exclusion_too_rare_for_the_sample_still_tells_no_sealed_outcome(tmp_path):
+    frame = accounts()
+    frame["recovered"] = frame.index.isin(frame.index[frame["bad"] == 1][:40]).astype(int)
+    whole, engine = pair(frame, tmp_path, exclude_rows="recovered > 0")
+    assert engine._dataset.frame["recovered"].sum() < 10
+    theirs, ours = (waterfall(one.project, one._dataset) for one in (whole, engine))
+    assert any(line.deferred for line in theirs)
+    assert [(a.rows, a.deferred) for a in ours] == [(a.rows, a.deferred) for a in theirs]
