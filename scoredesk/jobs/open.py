@@ -45,7 +45,7 @@ def open_data(project: Project, progress: Progress = no_progress) -> Dataset:
     if source.fingerprint != project.data.fingerprint:
         raise ScoreDeskError(
             f"{source.name} has changed since the project was saved. "
-            "Open the project in the window to recount its bins."
+            "Open the project in the window to recount its bins, or call `recount` in Python."
         )
     return dataset
 
@@ -68,6 +68,14 @@ def dataset_of(frame: pd.DataFrame) -> Dataset:
 
 def data_path(project: Project) -> Path | None:
     return None if project.data.path is None else Path(project.data.path)
+
+
+def with_sample_size(project: Project, rows: int) -> Project:
+    """The project as it is to be found again, with so many of its table's rows at hand."""
+    if project.data.engine is None:
+        raise ScoreDeskError("Only a table that an engine counts has a sample.")
+    place = replace(project.data.engine, sample_rows=rows)
+    return replace(project, data=replace(project.data, engine=place))
 
 
 def find_data(project: Project, path: Path | None, progress: Progress = no_progress) -> Found:

@@ -6,6 +6,7 @@ import pytest
 import statsmodels.api as sm
 from sklearn.metrics import roc_auc_score
 
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.samples import Sample
 from scoredesk.jobs.evaluate import cross_validate
 from scoredesk.model.all_rows import nudge_for
@@ -115,6 +116,22 @@ def test_a_joint_search_finds_what_the_sample_is_too_small_to_show(tmp_path, ign
 def test_a_column_that_no_row_at_hand_has_sways_no_other():
     curvature = np.array([[2.0, 0.0, 1.0], [0.0, 0.0, 0.0], [1.0, 0.0, 2.0]])
     assert nudge_for(np.array([3.0, 5.0, 3.0]), curvature) == pytest.approx([1, 0, 1])
+
+
+def test_a_larger_sample_keeps_the_work_and_the_seal(tmp_path):
+    whole, engine = (one.set_cuts("age", [40]).fit() for one in pair(accounts(), tmp_path))
+    larger = engine.recount(sample_rows=12_000)
+    assert len(larger._dataset.frame) == pytest.approx(12_000, rel=0.1)
+    assert larger.project.variables == engine.project.variables
+    assert not larger.out_of_date
+    every = engine.recount(sample_rows=30_000).fit()
+    assert every.project.broken_seal is None
+    assert larger.recount().project.broken_seal is None
+    assert every.coefficients.std_error.tolist() == pytest.approx(
+        whole.coefficients.std_error.tolist()
+    )
+    with pytest.raises(ScoreDeskError, match="Only a table that an engine counts"):
+        whole.recount(tmp_path / "accounts", sample_rows=2000)
 
 
 def test_classes_and_cross_validation_say_that_they_use_the_sample(tmp_path):

@@ -85,3 +85,17 @@ def test_a_moved_table_is_found_again(analyst, hands, server):
     analyst.click_cell(dialog.tables, ("main", "moved"), "Table")
     analyst.click(dialog.confirm_button)
     assert (analyst.project.data.name, analyst.project.variables) == ("main.moved", before)
+
+
+def test_the_sample_is_made_larger_and_the_work_stays(analyst, hands):
+    before = analyst.project.variables
+    menu(analyst, "find-data")
+    dialog = QApplication.activeModalWidget()
+    analyst.wait_until(lambda: not dialog.tasks.running)
+    analyst.click_cell(dialog.tables, ("main", "accounts"), "Table")
+    analyst.click(dialog.sample_button)
+    analyst.type(dialog.sample_rows.lineEdit(), "6000")
+    analyst.click(dialog.confirm_button)
+    assert len(analyst.session.dataset.frame) == pytest.approx(6000, rel=0.1)
+    assert analyst.project.variables == before
+    assert analyst.session.unsaved

@@ -33,7 +33,14 @@ from scoredesk.data.unmatched_codes import unmatched_notices
 from scoredesk.io.tables import load_table
 from scoredesk.jobs import edit_columns
 from scoredesk.jobs.create import SplitChoices, choose_split
-from scoredesk.jobs.open import data_path, dataset_of, find_data, on_frame, read_again
+from scoredesk.jobs.open import (
+    data_path,
+    dataset_of,
+    find_data,
+    on_frame,
+    read_again,
+    with_sample_size,
+)
 from scoredesk.project import ordering, settings, state
 from scoredesk.project.read_options import ReadOptions
 from scoredesk.project.state import ColumnType, Role
@@ -187,7 +194,12 @@ class SetUpEdits(Population):
         return self._edited("hold out", with_validation(self.project, self._dataset), reason)
 
     def recount(
-        self, data: AnyTable | Location | None = None, *, reason: str = "", **reading: Any
+        self,
+        data: AnyTable | Location | None = None,
+        *,
+        sample_rows: int | None = None,
+        reason: str = "",
+        **reading: Any,
     ) -> Self:
         """Move the project to other data, or to where its own has gone.
 
@@ -198,23 +210,29 @@ class SetUpEdits(Population):
         ----------
         data : path, or a pandas, polars or Arrow table, optional
             By default the project's own file, as it is today.
+        sample_rows : int, optional
+            Of a table that an engine counts, the rows to bring to hand from now on.
         **reading
             For a file, the overrides of `read_table`. By default it is read as before.
         """
         if data is not None and not is_location(data):
-            refuse_unused(reading, "the table has been read already")
+            sized = {} if sample_rows is None else {"sample_rows": sample_rows}
+            refuse_unused(reading | sized, "the table has been read already")
             frame = as_project_rows(data)
             project, dataset = on_frame(self.project, frame), dataset_of(frame)
         else:
             path = data_path(self.project) if data is None else as_path(data)
             if self.project.data.engine is not None:
                 refuse_unused(reading, "an engine reads the rows as it did before")
+            wanted = self.project
+            if sample_rows is not None:
+                wanted = with_sample_size(wanted, int(sample_rows))
             if reading and path is not None:
                 table = load_table(path, ReadOptions.given(reading))
                 before = self._rows.dataset.frame if self._rows.dataset else pd.DataFrame()
                 found = read_again(self.project, before, table, path)
             else:
-                found = find_data(self.project, path)
+                found = find_data(wanted, path)
             if found.problem:
                 raise ScoreDeskError(found.problem) from found.cause
             warn_of(found.notices)

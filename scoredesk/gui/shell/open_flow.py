@@ -194,7 +194,7 @@ class OpenFlow:
             from scoredesk.gui.pages.database_dialog import DatabaseDialog
 
             use = partial(self._use_data, session, None)
-            DatabaseDialog(self._window, title, use, near=data.engine).open()
+            DatabaseDialog(self._window, title, use, near=data.engine, sampled=True).open()
         elif path := (
             choose_folder(self._window, title)
             if data.engine and not Path(data.name).suffix
@@ -292,7 +292,8 @@ class OpenFlow:
 
         project = moved = session.project
         if place is not None and (old := project.data.engine) is not None:
-            there = replace(old, address=place.address, table=place.table)
+            rows = place.sample_rows or old.sample_rows
+            there = replace(old, address=place.address, table=place.table, sample_rows=rows)
             moved = replace(project, data=replace(project.data, engine=there))
 
         def done(opened: "Opened") -> None:
