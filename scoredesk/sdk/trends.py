@@ -41,7 +41,7 @@ def best_over_trends(
 
     def positions(one: Problem) -> Ints:
         found = search(one)
-        given = np.asarray(() if found is None else found)
+        given = np.sort(np.asarray(() if found is None else found))
         if len(given) and (given.dtype.kind not in "iu" or given[-1] >= one.size):
             raise ScoreDeskError(
                 "A search for `best_over_trends` returns positions, not cuts, and finds them in "

@@ -93,6 +93,14 @@ def test_a_binner_may_refuse_some_targets_but_not_all():
         check_binner(Choosy(), kinds=[sdk.Kind.MULTICLASS])
 
 
+def test_a_search_may_give_its_positions_in_any_order():
+    events = np.array([90.0, 60, 30, 10, 40])
+    sums = np.cumsum([[0, *5 * [100], 0], [0, *events, 0], [0, *100 - events, 0]], axis=1)
+    problem = sdk.Problem(sdk.Kind.BINARY, np.arange(5.0), sums, sums, 5, 0, 1, sdk.Trend.MONOTONIC)
+    found = sdk.best_over_trends(problem, lambda one: sdk.best_among(one, [1, 2, 3, 4])[::-1])
+    assert (found.trend, found.cuts.tolist()) == (sdk.Trend.DESCENDING, [1, 2, 3])
+
+
 def test_the_helpers_that_take_and_give_positions_work_together():
     class Among(sdk.Binner):
         id = name = "among"

@@ -22,6 +22,7 @@ from scoredesk.io import is_project
 from scoredesk.runtime.collector import collect_if_due, manual_collection
 from scoredesk.runtime.memory import return_freed_memory, share_one_heap
 from scoredesk.runtime.priority import quick_switching
+from scoredesk.runtime.stopping import clear_up
 from scoredesk.runtime.warming import compiling, let_compiling_give_way
 
 
@@ -36,7 +37,8 @@ def run_window(path: Path | None) -> int:
         QTimer.singleShot(0, window, partial(_begin, window, path))
         status = application.exec()
     if not wait_for_threads(0.5):
-        # A job that is compiling, or stuck in a plugin, cannot be interrupted. Nothing is unsaved.
+        # A job that is compiling cannot be interrupted. Nothing is unsaved.
+        clear_up()
         QSettings().sync()
         os._exit(status)
     return status

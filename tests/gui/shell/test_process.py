@@ -27,6 +27,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from scoredesk.cli import main
 from scoredesk.gui.shell.application import start_application
+from scoredesk.runtime.stopping import on_stop
+
+on_stop(lambda: print("cleared up", flush=True))
 
 def step():
     window = next(w for w in QApplication.topLevelWidgets() if hasattr(w, "files"))
@@ -111,6 +114,8 @@ def test_quitting_during_a_job_exits_cleanly(tmp_path, environment, job):
     command = [sys.executable, "-c", QUITTING, tmp_path / "loans.csv", job]
     ended = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
     assert ended.stdout.startswith(f"quit during {job} {None if job == 'open' else 50_000}")
+    if job == "stuck":  # Python then does none of its own clearing up
+        assert ended.stdout.endswith("cleared up\n")
     complaints = [line for line in ended.stderr.splitlines() if "This plugin does not" not in line]
     assert (ended.returncode, complaints) == (0, [])
     assert not (tmp_path / "home" / "errors.log").exists()
