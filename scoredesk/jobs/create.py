@@ -23,11 +23,12 @@ from scoredesk.data.dataset import Dataset
 from scoredesk.data.profiles import check_levels
 from scoredesk.data.set_up import new_project
 from scoredesk.data.time_axis import with_time_axis
-from scoredesk.io.new_rows.batches import suits_duckdb, text_files
+from scoredesk.io.new_rows.batches import text_files
 from scoredesk.io.sources import describe, describe_frame
 from scoredesk.io.tables import DataTable
 from scoredesk.io.tables.dates import holds_dates
 from scoredesk.io.tables.limits import TooLarge
+from scoredesk.io.tables.suffixes import suits_duckdb
 from scoredesk.jobs.classes import set_classes
 from scoredesk.jobs.derive import derive_each
 from scoredesk.jobs.derive_target import define_target

@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from scoredesk.io.new_rows.batches import suits_duckdb
 from scoredesk.io.tables.limits import free_memory
+from scoredesk.io.tables.suffixes import suits_duckdb
 from scoredesk.jobs.baselines import OwnRows
 from scoredesk.jobs.later_rows import LaterReader
 from scoredesk.project.engine_table import DUCKDB

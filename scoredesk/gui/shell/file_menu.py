@@ -152,7 +152,7 @@ class Files:
         ).open()
 
     def ask_for_large_file(self) -> None:
-        from scoredesk.io.new_rows.batches import PARQUET_SUFFIXES, TEXT_SUFFIXES
+        from scoredesk.io.tables.suffixes import PARQUET_SUFFIXES, TEXT_SUFFIXES
 
         patterns = " ".join(f"*{one}" for one in (*PARQUET_SUFFIXES, *TEXT_SUFFIXES, ".gz"))
         if path := choose_file(self._window, "Open in place", f"Parquet and CSV ({patterns})"):

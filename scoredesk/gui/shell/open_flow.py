@@ -409,8 +409,8 @@ class OpenFlow:
 
 
 def _is_for_an_engine(path: Path, error: ScoreDeskError) -> bool:
-    from scoredesk.io.new_rows.batches import suits_duckdb
     from scoredesk.io.tables.limits import TooLarge
+    from scoredesk.io.tables.suffixes import suits_duckdb
 
     return isinstance(error, TooLarge) and suits_duckdb(path)
 

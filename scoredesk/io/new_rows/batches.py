@@ -14,11 +14,9 @@ import pyarrow as pa
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.io.tables import archives, arff, columnar, delimited, encodings, formats
 from scoredesk.io.tables.cells import Arrow, Labels, Opener, opener
+from scoredesk.io.tables.suffixes import is_text_file
 from scoredesk.io.tables.table import unique_names
 from scoredesk.project.read_options import ReadOptions
-
-TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
-PARQUET_SUFFIXES = (".parquet", ".pq")
 
 _BLOCK = 1 << 23
 _BATCH_CELLS = 1 << 20
@@ -57,17 +55,6 @@ def open_batches(path: Path, options: ReadOptions) -> Batches:
             yield from found.parts
 
     return replace(found, parts=parts())
-
-
-def is_text_file(path: Path) -> bool:
-    """By its name, as loans.csv and loans.csv.gz are."""
-    *_, inner, suffix = ["", "", *map(str.lower, path.suffixes)]
-    return (inner if suffix in archives.STREAMS else suffix) in TEXT_SUFFIXES
-
-
-def suits_duckdb(path: Path) -> bool:
-    """Whether it is a folder, or is named as a file that DuckDB can count."""
-    return path.is_dir() or path.suffix.lower() in PARQUET_SUFFIXES or is_text_file(path)
 
 
 def text_files(path: Path) -> list[Path]:

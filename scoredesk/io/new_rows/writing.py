@@ -12,9 +12,10 @@ import pyarrow.parquet
 
 from scoredesk.core.errors import ScoreDeskError
 from scoredesk.io.atomic import replacing
-from scoredesk.io.new_rows.batches import TEXT_SUFFIXES, Batches
+from scoredesk.io.new_rows.batches import Batches
 from scoredesk.io.tables import zones
 from scoredesk.io.tables.cells import Arrow
+from scoredesk.io.tables.suffixes import TEXT_SUFFIXES
 from scoredesk.project.read_options import ReadOptions
 
 # Leading zeros mark a code, and a float would round more than 15 digits before the point.
