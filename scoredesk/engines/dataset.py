@@ -246,7 +246,9 @@ class EngineDataset(Dataset):
         return Condensed(frame, entries=entries, keyed=others, grids=on_grids)
 
     def _straddling_groups(self, project: Project) -> int:
-        return round(self.assignment(project).straddling_groups * self._resolution.extent.scale)
+        """To two digits, since it is an estimate."""
+        guess = self.assignment(project).straddling_groups * self._resolution.extent.scale
+        return round(float(f"{guess:.2g}"))
 
     def _check_unchanged(self, project: Project, census: Mapping[int, int]) -> None:
         """Every scan counts each sample's outcomes again, and they must be as they were."""

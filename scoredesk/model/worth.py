@@ -46,6 +46,7 @@ class Worth:
     adds: dict[str, BySample]
     wald: dict[str, float]
     caveat: str
+    steps_caveat: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +101,9 @@ def worth_of_variables(
         else "",
     )
     measure = "Gini" if model.kind is Kind.BINARY else "R²"
-    return Worth(measure, tuple(trials.rows), after_steps, adds, wald, " ".join(caveats).strip())
+    of_steps = f"The {measure} after each step is of {sample}." if sample else ""
+    caveat = " ".join(caveats).strip()
+    return Worth(measure, tuple(trials.rows), after_steps, adds, wald, caveat, of_steps)
 
 
 def _additions(trials: _Trials, inside: list[str], whole: Point) -> Iterator[tuple[str, BySample]]:

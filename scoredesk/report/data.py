@@ -27,8 +27,8 @@ from scoredesk.sdk.tables import Cell
 
 _KINDS = {WeightKind.SAMPLING: "sampling weights", WeightKind.COUNTS: "counts"}
 _ON_SAMPLE = (
-    "Counts, bins, metrics, bands and stability are of all the rows. The selection of variables, "
-    "their correlations and contributions, and any cross-validation rest on {}."
+    "Counts, bins, metrics, bands and stability are of all the rows. Standard errors, "
+    "correlations, what each variable adds and any cross-validation rest on {}."
 )
 
 

@@ -100,7 +100,8 @@ def selection_section(model: Model, project: Project, worth: Worth | None) -> Se
     ]
     if steps:
         after = [f"{worth.measure}, {one.name.lower()}" for one in worth.samples] if worth else []
-        blocks.append(table("Steps", ("Step", "Variable", "Move", "p-value", *after), steps))
+        header = ("Step", "Variable", "Move", "p-value", *after)
+        blocks.append(table("Steps", header, steps, worth.steps_caveat if worth else ""))
     if worth is not None:
         blocks.append(worth_table(model, worth))
     summary = "Why each candidate is in the model or out of it."

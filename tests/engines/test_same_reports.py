@@ -65,6 +65,9 @@ def test_what_rests_on_the_sample_says_so(cards):
     engine = cards[0]
     sample = engine._dataset.which_rows(engine.project)
     assert sample in worth_of_variables(engine.project, engine._dataset).caveat
+    sections = {one.title: one for one in build_report(engine.project, engine._dataset).sections}
+    (steps,) = (one for one in sections["Selection"].blocks if getattr(one, "title", "") == "Steps")
+    assert sample in steps.help
     edited = engine.set_cuts("bureau", [550, 650])
     assert sample in str(model_effect(edited.project, edited._dataset, installed()))
 
@@ -114,3 +117,12 @@ def test_code_shows_no_spelling_that_only_sealed_rows_have(tmp_path):
     fitted.open_test().export(tmp_path / "open.py")
     assert "rent." not in (tmp_path / "sealed.py").read_text("utf-8").lower().replace("rent. ", "")
     assert "rent.'" in (tmp_path / "open.py").read_text("utf-8").lower().replace('"', "'")
+
+
+def test_the_groups_that_a_date_parts_are_given_as_a_round_estimate(tmp_path):
+    exact, rough = (
+        one._dataset.census(one.project).straddling_groups
+        for one in pair(accounts(), tmp_path, group="account_id", test_from="2024-01-01")
+    )
+    assert rough % 100 == 0
+    assert rough == pytest.approx(exact, rel=0.1)

@@ -15,6 +15,7 @@ from scoredesk.core.samples import Sample
 from scoredesk.engines import addresses
 from scoredesk.gui.pages.bins.evidence import Layer
 from scoredesk.gui.pages.connecting import PasswordDialog
+from scoredesk.gui.pages.model.coefficients import CoefficientsTab
 from scoredesk.gui.pages.model.variables import VariablesTab
 from scoredesk.io.tables import limits
 from scoredesk.jobs.open import dataset_of
@@ -135,6 +136,7 @@ def test_every_page_counts_all_the_rows_and_says_what_rests_on_the_sample(analys
     assert not page.commands["infer"].isEnabled()
     assert "All the Rows in Memory" in page.commands["infer"].text()
     visit(analyst, page.tabs)
+    assert sample in page.stack.tab(CoefficientsTab).caveat.text()
 
     page = analyst.go_to("Evaluate")
     assert page.comparison is not None

@@ -7,7 +7,7 @@ from scoredesk.core.target import Kind
 from scoredesk.gui.pages.model.tab import Tab, figure
 from scoredesk.gui.pages.model.work import Work
 from scoredesk.gui.widgets.actions import Actions
-from scoredesk.gui.widgets.layout import column, splitter
+from scoredesk.gui.widgets.layout import column, label, splitter
 from scoredesk.gui.widgets.table import Field, TableView
 from scoredesk.jobs.fit import HIGH_VIF
 from scoredesk.model.tables import INTERCEPT, coefficients
@@ -26,13 +26,16 @@ class CoefficientsTab(Tab):
             TableView("Selection steps"),
         )
         parts = splitter(Qt.Orientation.Vertical, {self.table: 5, self.steps: 3})
-        self.setLayout(column(parts, margin=6))
+        self.caveat = label(role="muted", wrap=True)
+        self.setLayout(column(parts, self.caveat, margin=6))
         self.setFocusProxy(self.table)
 
     def refresh(self) -> None:
-        model = self.work.model()
+        model, worth = self.work.model(), self.work.worth()
+        self.caveat.setText(worth.steps_caveat if worth and model.steps else "")
+        self.caveat.setVisible(bool(self.caveat.text()))
         self.steps.setVisible(bool(model.steps))
-        self.steps.show_rows(_step_fields(model, self.work.worth()), range(len(model.steps)))
+        self.steps.show_rows(_step_fields(model, worth), range(len(model.steps)))
         if model.kind is Kind.MULTICLASS or model.joint:
             self._show_bin_effects(model)
         else:
