@@ -54,12 +54,16 @@ def test_every_library_that_is_imported_is_declared():
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     declared = {*map(plain, project["dependencies"])}
+    # Only a database's driver may import what its extra installs. PySpark brings Py4J.
+    extras = project["optional-dependencies"]
+    for_drivers = {*map(plain, extras["postgres"] + extras["spark"]), "py4j"}
     imported = set()
     for path in (*ROOT.glob("scoredesk/**/*.py"), *ROOT.glob("plugins/**/*.py")):
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 names = [node.module] if isinstance(node, ast.ImportFrom) else node.names
-                imported |= {getattr(name, "name", name).partition(".")[0] for name in names}
+                found = {getattr(name, "name", name).partition(".")[0] for name in names}
+                imported |= found - for_drivers if path.parent.name == "drivers" else found
     owners = metadata.packages_distributions()
     others = {name for name in imported - sys.stdlib_module_names if "scoredesk" not in name}
     assert [name for name in others if not declared & {*map(plain, owners[name])}] == []

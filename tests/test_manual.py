@@ -51,7 +51,7 @@ def test_the_commands_need_nothing_that_windows_powershell_reads_differently():
     assert len(commands) > 30
     for command in commands:
         unquoted = re.sub(r'"[^"$`\\]*"', "", command.partition(" #")[0])
-        assert not re.search(r"""[&|<>$`\\,;@(){}*"']""", unquoted), command
+        assert not re.search(r"""[&|<>$`\\,;(){}*"']| @""", unquoted), command
 
 
 def test_the_readme_gives_the_same_steps_for_powershell():

@@ -1,5 +1,6 @@
 """Files as people save them, counted by DuckDB; and what happens when they change."""
 
+import sys
 import threading
 import time
 
@@ -70,7 +71,8 @@ def test_a_folder_of_text_files_with_titles_and_empty_rows(tmp_path):
 def test_partitions_and_odd_names(tmp_path):
     odd = {"age": 'a "b"; DROP --', "use": "sd_1", "home": ".日本", "income": "mark"}
     frame = accounts().rename(columns=odd)
-    frame.to_parquet(folder := tmp_path / "year=2024" / "a*'b", partition_cols=["noise"])
+    name = "a[1]'b" if sys.platform == "win32" else "a*'b"  # Windows allows no star
+    frame.to_parquet(folder := tmp_path / "year=2024" / name, partition_cols=["noise"])
     same_bins(project_on(folder), project_on(folder, engine="duckdb"))
 
 
