@@ -54,9 +54,9 @@ def test_every_library_that_is_imported_is_declared():
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     declared = {*map(plain, project["dependencies"])}
-    # Only a database's driver may import what its extra installs. PySpark brings Py4J.
+    # Only a database's driver may import what its extra installs. PySpark brings gRPC and Py4J.
     extras = project["optional-dependencies"]
-    for_drivers = {*map(plain, extras["postgres"] + extras["spark"]), "py4j"}
+    for_drivers = {*map(plain, extras["postgres"] + extras["spark"]), "grpc", "py4j"}
     imported = set()
     for path in (*ROOT.glob("scoredesk/**/*.py"), *ROOT.glob("plugins/**/*.py")):
         for node in ast.walk(ast.parse(path.read_bytes())):
