@@ -10,6 +10,7 @@ from scoredesk.core.limits import Method
 from scoredesk.gui.pages.bins.workbench import TabId, Workbench
 from scoredesk.gui.tasks import wait_for_threads
 from scoredesk.plugin_host.registry import installed
+from tests.gui.pages.test_evaluate_page import judge_columns
 from tests.plugin_host.writing import binner_text, evaluator_text, plugin_processes
 
 DURATION = "duration_in_month"
@@ -112,6 +113,23 @@ def test_a_threshold_that_cannot_be_moved_is_told_of(analyst, start):
     assert "'mine' failed. ZeroDivisionError" in page.placeholder.text
     analyst.click(page.placeholder.button)
     assert page.headline.threshold.text() == first
+
+
+def test_a_curve_of_any_colour_can_be_dragged_beside_another_model(
+    analyst, plugin_folder, tmp_path
+):
+    curves = "[Series('', [0, 1], [0, 1], colour=c, thresholds=[0.75, 0.25]) for c in (2, 3, 4)]"
+    chart = f"Chart('c', 'C', 'x', 'y', {curves}, [Marker(0, 0)])"
+    drawn = f"lambda at: dataclasses.replace(cut_at(at, drawn), charts=[{chart}])"
+    text = evaluator_text("drawn(0.3)", before=f"import dataclasses\ndrawn = {drawn}")
+    (plugin_folder / "mine.py").write_text(text)
+    installed().scan()
+    (path := tmp_path / "scored.csv").write_text("bad,a,b\n" + 20 * "1,0.9,0.6\n0,0.2,0.3\n")
+    page = judge_columns(analyst, path, "bad", "a", "b")
+    analyst.choose(page.sources.evaluator_box, "mine")
+    view = page.charts.cards[0].view
+    analyst.click(view.viewport(), view.point_at(0, 0))
+    assert 0.3 < float(page.headline.threshold.text()) <= 0.75
 
 
 def test_a_looping_method_of_the_project_is_stopped_once(analyst, start, monkeypatch, tmp_path):

@@ -290,8 +290,9 @@ class EvaluatePage(Page):
         """Dragging along an entry's curve brings that entry into focus."""
         assert self.comparison is not None
         entries = self.comparison.entries
-        if len(entries) > 1:
-            self._focus_name = entries[colour if colour >= 0 else self._focus].name
+        # A chart that is not overlaid keeps its evaluator's own colours, which may be more.
+        if len(entries) > 1 and 0 <= colour < len(entries):
+            self._focus_name = entries[colour].name
         self._move_threshold(threshold)
 
     def _move_threshold(self, threshold: float) -> None:
