@@ -11,7 +11,7 @@ from scoredesk.core.codes import as_codes
 from scoredesk.core.cumulative_counts import CumulativeCounts
 from scoredesk.core.decimals import write_number
 from scoredesk.data.dataset import Dataset
-from scoredesk.project.settings import outdate
+from scoredesk.project.settings import follow_inputs, outdate
 from scoredesk.project.state import ColumnType, Project
 from scoredesk.runtime.parallel import Progress, map_on_cores, no_progress
 
@@ -82,7 +82,7 @@ def with_codes(project: Project, found: Mapping[str, Sequence[float]]) -> Projec
         for name, codes in found.items()
         if codes
     }
-    return outdate(project.with_variables(changed), changed)
+    return follow_inputs(project, outdate(project.with_variables(changed), changed))
 
 
 def _far_codes(values: Floats, rows: Floats) -> int:

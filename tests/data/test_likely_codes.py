@@ -70,6 +70,14 @@ def test_a_long_tail_or_a_scale_is_left_alone(body, others):
     assert found(body, others) == ()
 
 
+def test_what_is_derived_from_a_variable_is_counted_again_when_its_codes_are_set_apart():
+    frame = loans()
+    frame.loc[::30, "age"] = -999
+    project = sd.new_project(frame, "bad", split="100").derive("is_old", "age > 50")
+    blanks = project.set_likely_codes_apart().bins["is_old"].table.set_index("bin")["count"]
+    assert blanks["(missing)"] == (frame["age"] == -999).sum()
+
+
 def test_a_code_in_sealed_rows_alone_is_not_seen():
     frame = loans()
     project, dataset = binned(frame, split=Split())
