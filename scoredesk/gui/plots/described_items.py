@@ -146,6 +146,7 @@ class Ticks(pg.AxisItem):  # type: ignore[misc]
     def _fit_labels(self) -> None:
         """Shorten the categories' names to their room and, where even that is short, skip some."""
         if not self._labels:
+            self._make_room(None)
             self.setTicks(None)
             return
         metrics, level = QFontMetricsF(QApplication.font()), self.orientation == "bottom"
@@ -158,6 +159,7 @@ class Ticks(pg.AxisItem):  # type: ignore[misc]
             and len(self._labels) <= _MOST_STAGGERED
         ):
             # Every other name goes a line lower, where it has the room of two.
+            self._make_room((2 + self.label.isVisible()) * metrics.height() + _GAP)
             self.setTicks(
                 [
                     [
@@ -167,6 +169,7 @@ class Ticks(pg.AxisItem):  # type: ignore[misc]
                 ]
             )
             return
+        self._make_room(None)
         needed = min(widest, 2 * metrics.height()) if level else metrics.ascent()
         alike = len({label[:2] for label in self._labels}) <= len(self._labels) / 2
         if level and alike and widest > each - _GAP:
@@ -175,6 +178,11 @@ class Ticks(pg.AxisItem):  # type: ignore[misc]
         room = max(every * each - _GAP, needed + 1) if level else 8 * metrics.height()
         cut = (metrics.elidedText(n, Qt.TextElideMode.ElideRight, room) for n in self._labels)
         self.setTicks([list(enumerate(cut))[::every]])
+
+    def _make_room(self, height: float | None) -> None:
+        """With None, pyqtgraph finds the height itself, but it may leave room for only one line."""
+        if height != self.fixedHeight:
+            self.setHeight(height)
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         """The least round step that leaves each label room."""
