@@ -1,5 +1,6 @@
 """Starting a new plugin, and turning plugins off and on."""
 
+import os
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -7,7 +8,7 @@ from string import Template
 from scoredesk.core.errors import ScoreDeskError, not_found
 from scoredesk.io.atomic import replacing
 from scoredesk.plugin_host.declarations import check_id
-from scoredesk.plugin_host.discovery import disabled_list, disabled_origins
+from scoredesk.plugin_host.discovery import disabled_list, disabled_origins, short_name
 from scoredesk.plugin_host.registry import Registry
 
 
@@ -29,11 +30,16 @@ def write_new_binner(binner_id: str, folder: Path, registry: Registry) -> Path:
 
 
 def find_origin(name: str, registry: Registry) -> str:
-    """The origin that a name stands for: a plugin's id, an origin, or the name of its file."""
-    known = {Path(origin).name: origin for origin in reversed(registry.sources)}
+    """The origin that a name stands for: a plugin's id, an origin, or its file's name or path."""
+    origins = list(reversed(registry.sources))
+    # A plugin that is disabled or broken has no id to go by, but is mostly named after it.
+    known = {short_name(origin): origin for origin in origins}
+    dropped = {Path(origin).name: origin for origin in origins if origin.endswith(".py")}
+    known |= {file.removesuffix(".py"): origin for file, origin in dropped.items()} | dropped
     known |= {plugin.id: origin for plugin, origin in registry.origins.items()}
-    if name in registry.sources:
-        return name
+    for origin in (name, os.path.realpath(name)):
+        if origin in registry.sources:
+            return origin
     if name not in known:
         raise not_found("plugin", name, known)
     return known[name]

@@ -1,5 +1,8 @@
 """Checking an evaluator's chart. An error while Qt paints one would end the program."""
 
+from dataclasses import replace
+from itertools import count
+
 import numpy as np
 
 from scoredesk.core.arrays import Floats
@@ -26,16 +29,26 @@ def checked_chart(found: object) -> Chart:
     key = text(chart.key, "the key of a chart")
     of = f"of the chart {key!r}"
     x, y = _axis(chart.x, f"the x axis {of}"), _axis(chart.y, f"the y axis {of}")
+    series = [_series(one, of) for one in items(chart.series, f"the series {of}", _MOST_SERIES)]
     return Chart(
         key,
         text(chart.title, f"the title {of}") or key,
         x,
         y,
-        tuple(_series(one, of) for one in items(chart.series, f"the series {of}", _MOST_SERIES)),
+        _told_apart(series),
         tuple(_marker(one, of) for one in items(chart.markers, f"the markers {of}", _MOST_SERIES)),
         None if chart.heat is None else _heat(chart.heat, x, y, f"the heat map {of}"),
         text(chart.help, f"the help {of}"),
     )
+
+
+def _told_apart(series: list[Series]) -> tuple[Series, ...]:
+    """Named series that are all left in the default colour take the palette's in turn."""
+    own = [one for one in series if one.colour is not None]
+    if any(one.colour or one.dash or one.rank is not None or not one.name for one in own):
+        return tuple(series)
+    turn = count()
+    return tuple(one if one.colour is None else replace(one, colour=next(turn)) for one in series)
 
 
 def _axis(found: object, part: str) -> Axis:

@@ -33,6 +33,11 @@ class Source:
     built_in: bool = False
 
 
+def short_name(origin: str) -> str:
+    """The likely id of an origin's plugin: `my-binner` for `my_binner.py` or `bank.my_binner`."""
+    return Path(origin).name.removesuffix(".py").rpartition(".")[2].replace("_", "-")
+
+
 def plugin_folder() -> Path:
     """The user's own plugin folder, which may not exist yet."""
     usual = platformdirs.user_data_path("ScoreDesk", appauthor=False, roaming=True)

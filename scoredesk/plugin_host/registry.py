@@ -16,7 +16,13 @@ from scoredesk.core.limits import Method
 from scoredesk.core.target import Kind
 from scoredesk.plugin_host.calling import enrol
 from scoredesk.plugin_host.declarations import check_declaration
-from scoredesk.plugin_host.discovery import PROJECT, Source, disabled_origins, find_sources
+from scoredesk.plugin_host.discovery import (
+    PROJECT,
+    Source,
+    disabled_origins,
+    find_sources,
+    short_name,
+)
 from scoredesk.plugin_host.faults import PLUGIN_FAULTS, Plugin, describe, own_line, places_of
 from scoredesk.sdk import Binner, Evaluator, hookspecs
 
@@ -114,8 +120,11 @@ class Registry:
         raise ScoreDeskError(f"No evaluator for a {kind} target is installed.")
 
     def _absent(self, what: str, name: str, known: Collection[str]) -> ScoreDeskError:
-        off = [f"The plugin {origin} is disabled." for origin in self.disabled]
-        reasons = [*map(str, self.failures), *off]
+        lacking = [(failure.origin, str(failure)) for failure in self.failures]
+        lacking += [(origin, f"The plugin {origin} is disabled.") for origin in self.disabled]
+        if own := [reason for origin, reason in lacking if short_name(origin) == name]:
+            return ScoreDeskError(f"There is no {what} {name!r}. {own[0]}")
+        reasons = [reason for _, reason in lacking]
         return ScoreDeskError(" ".join((str(not_found(what, name, known)), *reasons[:3])))
 
     def _add(self, origin: str, offer: _Offer) -> None:

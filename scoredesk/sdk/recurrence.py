@@ -12,6 +12,7 @@ from numba.extending import register_jitable
 
 from scoredesk.core.arrays import Bools, Floats, Ints
 from scoredesk.core.bin_stats import BinStats
+from scoredesk.core.errors import ScoreDeskError
 from scoredesk.core.target import Kind
 from scoredesk.runtime.jit import kernel
 from scoredesk.sdk.problem import Problem
@@ -28,12 +29,13 @@ def best_among(
 ) -> Ints | None:
     """The best of these positions and the pins that keep every limit and a definite trend.
 
-    It returns positions, or None if the limits cannot be kept.
+    It returns positions, or None if the limits cannot be kept. Those given may be in any order.
     Past `most_positions`, an even part of them is tried.
     `objective[start, end]` is what a bin is worth, where that is not its part of the strength.
     """
-    every = math.ceil(len(positions) / most_positions(problem)) or 1
-    allowed = np.array(sorted({*np.asarray(positions[::every]).tolist(), *problem.pins}), np.int64)
+    offered = _dividing(problem, positions)
+    every = math.ceil(len(offered) / most_positions(problem)) or 1
+    allowed = np.array(sorted({*offered[::every].tolist(), *problem.pins}), np.int64)
     grid = problem.on_grid(allowed)
     edges, whole = np.arange(grid.size + 1), grid.tally([])
     pinned = np.zeros(len(edges), dtype=np.bool_)
@@ -70,6 +72,18 @@ def best_among(
         grid.kind is Kind.CONTINUOUS,
     )
     return allowed[chain[1:-1] - 1] if len(chain) else None
+
+
+def _dividing(problem: Problem, positions: Sequence[int] | Ints) -> Ints:
+    """In order, once each, and without the two ends, which `searchsorted` readily gives."""
+    given = np.sort(positions)
+    if len(stray := given[(given < 0) | (given > problem.size) | (given != np.floor(given))]):
+        raise ScoreDeskError(
+            "`best_among` takes positions, not cuts, in the problem that it is given. That had "
+            f"{problem.size:,} values, and it was offered {stray[:8].tolist()}. "
+            "`values.searchsorted(cuts)` turns cuts into positions."
+        )
+    return given[(np.diff(given, prepend=0) > 0) & (given < problem.size)].astype(np.int64)
 
 
 def most_positions(problem: Problem) -> int:

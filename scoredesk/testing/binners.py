@@ -15,6 +15,7 @@ from scoredesk.core.limits import Limits, Method, OptionValue, Trend
 from scoredesk.core.outcome import Outcome
 from scoredesk.core.target import Kind
 from scoredesk.core.values import Values, as_values
+from scoredesk.plugin_host.proposals import proposal_of
 from scoredesk.plugin_host.registry import Registry
 from scoredesk.sdk import Binner
 from scoredesk.testing.findings import ROWS, Findings, option_sets, outcome_of, require
@@ -52,6 +53,11 @@ def check_binner(binner: Binner, /, kinds: Iterable[Kind] = Kind, **options: Opt
     chosen, *others = option_sets(binner, options)
     served = False
     for kind in map(Kind, kinds):
+        with findings.case(f"numbers from a million up; a {kind} target"):
+            require(
+                not _returns_positions(binner, kind, chosen),
+                "It returns positions, not cuts. Return `problem.values[positions]`.",
+            )
         passed: list[tuple[tuple[CumulativeCounts, Method], Binning]] = []
         for number, (title, column, outcome) in enumerate(_variables(kind)):
             has_code = column.levels is None and bool((column.numbers == _SPECIAL).any())
@@ -84,6 +90,18 @@ def check_binner(binner: Binner, /, kinds: Iterable[Kind] = Kind, **options: Opt
                 "Its cuts change when it is run again on several threads.",
             )
     findings.report(served)
+
+
+def _returns_positions(binner: Binner, kind: Kind, options: dict[str, OptionValue]) -> bool:
+    """Unlike fixed cuts, positions follow the number of values, however far off those lie."""
+    found = []
+    for rows in (ROWS, ROWS // 2):
+        rank = np.arange(rows, dtype=np.float64)
+        outcome = outcome_of(kind, 4 * rank / rows - 2, np.random.default_rng(0))
+        totals = count_values(as_values(1e6 + rank), outcome, ())
+        problem = problem_for(totals, Method(binner.id), binner.supervised).problem
+        found.append(set(np.asarray(proposal_of(binner, problem, options).cuts).tolist()))
+    return all(found) and found[0] != found[1] and found[0] | found[1] <= set(range(ROWS + 1))
 
 
 def _check_limits(binning: Binning, *, one_class: bool) -> None:

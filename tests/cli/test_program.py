@@ -119,6 +119,9 @@ def test_the_script_saves_what_it_would_print(folder):
         ("loans.csv", "card.py", "would replace card.py"),
         ("loans.csv", ".", "not a file"),
         ("spoilt.csv", "earlier.csv", "unlike any number"),
+        ("spoilt.csv", "earlier.csv", "Line 1902: "),
+        ("comma.csv", "earlier.csv", "Line 2: It has"),
+        ("gbk.csv", "earlier.csv", "gbk.csv is not UTF-8"),
         ("absent.csv", "earlier.csv", "absent.csv"),
     ],
 )
@@ -126,6 +129,9 @@ def test_a_script_that_fails_leaves_every_file_as_it_was(folder, data, output, m
     spoilt = LOANS.astype({"年龄": str})
     spoilt.loc[1900, "年龄"] = "20+"
     spoilt.to_csv(folder / "spoilt.csv", index=False)
+    text = LOANS.to_csv(index=False, lineterminator="\n")
+    (folder / "comma.csv").write_text(text.replace("\n", "\n1,", 1), "utf-8")
+    (folder / "gbk.csv").write_text(text, "gb18030")
     (folder / "earlier.csv").write_text("earlier scores")
     before = {path: path.read_bytes() for path in folder.iterdir()}
     done = started(sys.executable, "card.py", data, "-o", output, folder=folder)

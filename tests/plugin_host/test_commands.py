@@ -103,6 +103,24 @@ def test_evaluators_have_flags_too(run, tmp_path, monkeypatch):
     assert json.loads(run(*start, "--fn-value", "-8")[1])["metrics"]["profit"] == -8 + 1
 
 
+def test_a_plugin_that_is_off_or_broken_answers_to_its_usual_name(
+    run, bin_sample, plugin_folder, monkeypatch
+):
+    (plugin_folder / "mine.py").write_text(binner_text())
+    for name in ("a", "b", "c", "my_own"):
+        (plugin_folder / f"{name}.py").write_text("1 / 0")
+    for name in ("mine", "best-ks"):
+        assert run("plugins", "disable", name)[0] == 0
+        assert run("plugins", "enable", name)[0] == 0
+    assert json.loads(run("plugins", "--json")[1])["disabled"] == []
+    monkeypatch.chdir(plugin_folder.parent)
+    for name in ("my-own", f"{plugin_folder.name}/my_own.py"):
+        status, output, _ = run("plugins", "check", name)
+        assert (status, "(my_own.py, line 1)" in output) == (1, True)
+    told = bin_sample("--binner", "my-own")[2]
+    assert ("my_own.py failed to load" in told, "a.py" in told) == (True, False)
+
+
 def test_listing_disabling_and_enabling(run, bin_sample, plugin_folder):
     path = plugin_folder / "mine.py"
     path.write_text(binner_text())

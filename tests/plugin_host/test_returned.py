@@ -58,6 +58,15 @@ def test_points_are_taken_in_any_obvious_form(evaluated, points):
     assert series.mark is sdk.Mark.JOINED
 
 
+@pytest.mark.parametrize(
+    ("last", "colours"), [("", [0, None, 1]), ("colour=3", [0, None, 3]), ("dash=1", [0, None, 0])]
+)
+def test_series_that_would_look_alike_get_colours_of_their_own(evaluated, last, colours):
+    three = f"Series('a', 0, 0), Series('b', 0, 0, colour=None), Series('c', 0, 0, {last})"
+    chart = evaluated(with_chart(f"[{three.replace('0', '[0]')}]")).charts["c"]
+    assert [series.colour for series in chart.series] == colours
+
+
 def test_tables_may_be_frames_or_hold_plain_numbers(evaluated, tmp_path, capsys):
     frame = "pd.DataFrame({'band': [1, 2], 'rate': [0.5, None]}).set_index('band')"
     table = "Table('t', 'T', ['a', 'b'], np.eye(2))"
