@@ -70,6 +70,7 @@ class Fields:
             self._derive_amount(rules, self.cell)
             return
         document.declare(self.cell, TEXT, [""])
+        # The empty group stands for an empty constant, as in `replaced`.
         bare = applied("replace", reference(self.cell), rf"^{_SPACE}+|{_SPACE}+\z()", "$1")
         self.folded = self._derive("text", applied("lowercase", bare), TEXT)
         if rules.format is not None:

@@ -20,6 +20,10 @@ def serve() -> NoReturn:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
+    if sys.platform != "win32":
+        # A plugin's own workers would hold this open, and ScoreDesk would wait for them.
+        os.register_at_fork(after_in_child=faulthandler.disable)
+        os.register_at_fork(after_in_child=replies.close)
     faulthandler.enable(replies)
     try:
         _answer(requests, replies)

@@ -1,5 +1,7 @@
 """Outside plugins in a process of their own."""
 
+import sys
+
 import numpy as np
 import psutil
 import pytest
@@ -57,6 +59,19 @@ def test_a_fault_that_is_reported_and_then_survived_is_a_crash(write):
     with watched(), pytest.raises(sd.ScoreDeskError, match=r"crashed \(mine.py, line 11\)"):
         sd.bin_variable(X, Y, binner="mine")
     assert not plugin_processes()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not fork")
+def test_a_plugin_is_given_up_though_a_worker_of_its_own_lives_on(write, monkeypatch, tmp_path):
+    monkeypatch.setenv("SCOREDESK_PLUGIN_SECONDS", "2")
+    wait = f"Path({str(tmp_path / 'worker')!r}).write_text(str(os.getpid())); time.sleep(60)"
+    before = f"import os, time\nfrom pathlib import Path\ndef wait():\n    {wait}; os._exit(0)"
+    write(binner_text(cuts="os.wait() if os.fork() else wait()", before=before))
+    with watched(), pytest.raises(sd.ScoreDeskError, match="was stopped"):
+        sd.bin_variable(X, Y, binner="mine")
+    worker = psutil.Process(int((tmp_path / "worker").read_text()))
+    assert worker.status() != psutil.STATUS_ZOMBIE
+    worker.kill()
 
 
 def test_an_option_may_default_to_a_type_of_the_plugin(write):
