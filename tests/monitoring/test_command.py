@@ -104,9 +104,12 @@ def test_the_manual(card, tmp_path, monkeypatch, doc_examples):
     monkeypatch.chdir(tmp_path)
     card.save("loans.scoredesk")
     later().to_csv("2024.csv", index=False)
+    (tmp_path / "2024-parts").mkdir()
+    later().to_parquet("2024-parts/part-0.parquet")
     page = (ROOT / "docs" / "monitoring.md").read_text(encoding="utf-8")
     for line in re.findall(r"^scoredesk monitor (.*)", page, re.MULTILINE):
-        assert run(*shlex.split(line)) == 0
+        if "://" not in line:  # the manual's server is made up, and must not be called
+            assert run(*shlex.split(line)) == 0
     exec(*doc_examples("monitoring.md"), {})
     limits = sd.open_project("loans.scoredesk").project.monitoring.limits
     assert (limits.score_psi.breach, limits.variable_psi.breach) == (0.15, 0.4)
