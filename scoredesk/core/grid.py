@@ -13,6 +13,8 @@ from scoredesk.core.decimals import shortest_decimal
 
 _TAILS = (0.0001, 0.001)
 _QUANTILES = np.unique([*np.linspace(0, 1, 101), *_TAILS, *(1 - tail for tail in _TAILS)])
+# Even on a coarse grid, since the stretches there are wide, and make most of a squared error.
+_STEPS_IN_A_TAIL = 10
 # A value gets a step of its own if it has this share of the rows, or is repeated at either end.
 _HEAVY, _AT_AN_END, _REPEATED = 0.01, 5, 3
 
@@ -70,9 +72,10 @@ def fitted_grid(sample: Floats, steps_a_percent: int, digits: int) -> Grid:
     marks = np.unique(np.quantile(rest, _QUANTILES, method="nearest")) if len(rest) else rest
     stretches: dict[float, int | None] = {}
     last = None
-    for low, high in pairwise(marks.tolist()):
-        size = max(abs(low), abs(high))
-        step = max((high / 2 - low / 2) * 2 / steps_a_percent, size * 10.0 ** (2 - digits), 1e-300)
+    for at, (low, high) in enumerate(pairwise(marks.tolist())):
+        size, in_tail = max(abs(low), abs(high)), min(at, len(marks) - 2 - at) <= len(_TAILS)
+        steps = max(steps_a_percent, _STEPS_IN_A_TAIL) if in_tail else steps_a_percent
+        step = max((high / 2 - low / 2) * 2 / steps, size * 10.0 ** (2 - digits), 1e-300)
         power = math.floor(math.log10(step))
         if power != last:
             finer = power if last is None else min(power, last)
