@@ -16,7 +16,7 @@ from scoredesk.evaluation.evaluator_run import EvaluatorRun
 from scoredesk.evaluation.lineup import Lineup, model_predictions
 from scoredesk.model.applicant_cutoffs import reject_cutoffs
 from scoredesk.model.bands import Cutoffs, cutoffs_of, without_outcome
-from scoredesk.model.scored_rows import Scorer, population
+from scoredesk.model.scored_rows import KeyedModel, population
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project.freshness import out_of_date
 from scoredesk.project.state import Project
@@ -100,7 +100,7 @@ def evaluate_project(
 
 def _learnt(project: Project, dataset: Dataset, progress: Progress) -> Predictions:
     """The model's predictions for all the training rows."""
-    rows = dataset.condensed(project, (Scorer.of(project).key,), progress)
+    rows = dataset.condensed(project, (KeyedModel.of(project).key,), progress)
     every = model_predictions(project, dataset, population(project, rows), rows)
     return take(every, rows.assignment(project).training_rows)
 

@@ -22,7 +22,7 @@ from scoredesk.data.dataset import Dataset
 from scoredesk.data.groupings import ByBin, ByValue, Grouping, Key
 from scoredesk.evaluation.cases import Case, Columns, Rows, case_title, make_cases
 from scoredesk.evaluation.incumbents import read_columns
-from scoredesk.model.scored_rows import MOST_CROSSED, Scorer, population
+from scoredesk.model.scored_rows import MOST_CROSSED, KeyedModel, population
 from scoredesk.project.settings import on_sample
 from scoredesk.project.state import ColumnType, Project
 from scoredesk.runtime.parallel import Progress, no_progress
@@ -169,8 +169,8 @@ class Lineup:
             keys.append(ByValue(project.target.column, coarse=True))
         return tuple(keys)
 
-    def _scorer(self, name: str, paired: bool) -> Scorer:
-        return replace(Scorer.of(self._models[name]), crossed=paired or self._amounts)
+    def _scorer(self, name: str, paired: bool) -> KeyedModel:
+        return replace(KeyedModel.of(self._models[name]), crossed=paired or self._amounts)
 
     def _column_key(self, name: str, judged: bool, paired: bool) -> ByValue | ByBin:
         """A column that is not judged in a count still says which rows are left out of it."""
@@ -193,10 +193,10 @@ def model_predictions(
     dataset: Dataset,
     outcome: Outcome,
     rows: Dataset | None = None,
-    scorer: Scorer | None = None,
+    scorer: KeyedModel | None = None,
 ) -> Predictions:
     """For the dataset's own rows, or for `rows` that it has condensed by the scorer's key."""
-    rows, scorer = rows or dataset, scorer or Scorer.of(project)
+    rows, scorer = rows or dataset, scorer or KeyedModel.of(project)
     model, assignment = scorer.model, rows.assignment(project)
     training = outcome.take(assignment.training_rows)
     if not model.inherited:

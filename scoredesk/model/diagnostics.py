@@ -23,7 +23,7 @@ from scoredesk.model.bands import (
 )
 from scoredesk.model.card import current_card
 from scoredesk.model.indeterminates import Indeterminates, Standing, place
-from scoredesk.model.scored_rows import Scorer, population, scores_and_bins
+from scoredesk.model.scored_rows import KeyedModel, population, scores_and_bins
 from scoredesk.project.state import Project
 from scoredesk.runtime.parallel import Progress, no_progress
 
@@ -55,7 +55,7 @@ class Yardstick:
     """
 
     def __init__(self, project: Project, dataset: Dataset, progress: Progress) -> None:
-        self.scorer = Scorer.of(project)
+        self.scorer = KeyedModel.of(project)
         self.model = self.scorer.model
         self.card = current_card(project) if self.model.kind is Kind.BINARY else None
         self._project, self._dataset, self._progress = project, dataset, progress

@@ -18,7 +18,7 @@ from scoredesk.model.fixed_fit import FreeFit
 from scoredesk.model.joint.fit import fit_joint
 from scoredesk.model.regression_fit import fit_regression
 from scoredesk.model.score_range import scaled_to_range
-from scoredesk.model.scored_rows import Scorer
+from scoredesk.model.scored_rows import KeyedModel
 from scoredesk.project.fitted_model import Model, Term
 from scoredesk.project.freshness import fit_inputs_of
 from scoredesk.project.span import regular, span_of
@@ -80,7 +80,7 @@ def _with_points_fixed(project: Project, names: list[str]) -> list[str]:
 def _training_ginis(
     project: Project, dataset: Dataset, models: Sequence[Model], progress: Progress
 ) -> Iterator[float]:
-    scorers = [Scorer(model, scaled_to_range(model, project.scaling)) for model in models]
+    scorers = [KeyedModel(model, scaled_to_range(model, project.scaling)) for model in models]
     counted = dataset.condensed_each(project, [(one.key,) for one in scorers], progress)
     for scorer, rows in zip(scorers, counted, strict=True):
         assignment = rows.assignment(project)

@@ -31,7 +31,7 @@ MOST_CROSSED, _CROSSED_STEPS = 2000, 400
 
 
 @dataclass(frozen=True, eq=False)
-class Scorer:
+class KeyedModel:
     """Its methods take a dataset that is `condensed` by its `key`, and answer for each entry.
 
     The key of one that is `crossed` has few enough values to be counted together with another.
@@ -42,7 +42,7 @@ class Scorer:
     crossed: bool = False
 
     @classmethod
-    def of(cls, project: Project) -> "Scorer":
+    def of(cls, project: Project) -> "KeyedModel":
         return cls(current_model(project), project.scaling)
 
     @cached_property
@@ -123,7 +123,7 @@ def by_blank(term: Term) -> ByBin | None:
     return ByBin(term.name, Bins(special=levels_of(bins)) if bins.numeric else Bins(groups=()))
 
 
-def _for_baseline(project: Project, scorer: Scorer) -> list[Grouping]:
+def _for_baseline(project: Project, scorer: KeyedModel) -> list[Grouping]:
     """What monitoring's baseline needs besides, so that to save a model takes no further scan."""
     split = project.split
     date = split.column if split.test_from else project.time
@@ -132,13 +132,13 @@ def _for_baseline(project: Project, scorer: Scorer) -> list[Grouping]:
     return [(key,) for key in keys if key is not None]
 
 
-def model_groupings(project: Project, scorer: Scorer) -> list[Grouping]:
+def model_groupings(project: Project, scorer: KeyedModel) -> list[Grouping]:
     """By the score, by each term's bins, and by whatever else a model's usual jobs ask for."""
     return [(scorer.key,), *((key,) for key in scorer.bins), *_for_baseline(project, scorer)]
 
 
 def scores_and_bins(
-    project: Project, dataset: Dataset, scorer: Scorer, progress: Progress = no_progress
+    project: Project, dataset: Dataset, scorer: KeyedModel, progress: Progress = no_progress
 ) -> tuple[Dataset, Sequence[tuple[Dataset, Ints]]]:
     """The rows by their score, and by each term's bins with their numbers, from one scan."""
     by_score, *others = dataset.condensed_each(project, model_groupings(project, scorer), progress)

@@ -13,7 +13,7 @@ from scoredesk.evaluation.by_sample import evaluate_project
 from scoredesk.evaluation.contest.verdict import compare_models, has_rivals
 from scoredesk.model.card import Scorecard, current_card
 from scoredesk.model.diagnostics import diagnose_model
-from scoredesk.model.scored_rows import Scorer, model_groupings
+from scoredesk.model.scored_rows import KeyedModel, model_groupings
 from scoredesk.model.worth import worth_of_variables
 from scoredesk.plugin_host.registry import installed
 from scoredesk.project.candidates import standing_of
@@ -121,7 +121,7 @@ def _count_together(
     if date := date_column(project):
         wanted.append((ByValue(date),))
     if model and model.terms:
-        wanted += model_groupings(project, Scorer.of(project))
+        wanted += model_groupings(project, KeyedModel.of(project))
     dataset.condensed_each(project, [(), *wanted], progress)
 
 

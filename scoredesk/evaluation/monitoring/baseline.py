@@ -18,7 +18,7 @@ from scoredesk.evaluation.monitoring.scored import Scored, card_of, of_predictio
 from scoredesk.evaluation.monitoring.sealed import mark_sealed
 from scoredesk.model.bands import count_cutoffs
 from scoredesk.model.diagnostics import Yardstick
-from scoredesk.model.scored_rows import Scorer, by_blank, population
+from scoredesk.model.scored_rows import KeyedModel, by_blank, population
 from scoredesk.project.baseline import Baseline, Counts, HeldOut, Line, Measured
 from scoredesk.project.fitted_model import Model, Term
 from scoredesk.project.freshness import current_model, fit_inputs_of
@@ -148,7 +148,7 @@ def _scored(project: Project, yardstick: Yardstick, samples: Sequence[Sample]) -
 
 
 def _scored_in(project: Project, rows: Dataset, samples: Sequence[Sample]) -> Scored:
-    scorer, assignment = Scorer.of(project), rows.assignment(project)
+    scorer, assignment = KeyedModel.of(project), rows.assignment(project)
     chosen = np.concatenate([assignment.rows(one) for one in samples])
     outcome = population(project, rows).take(chosen)
     if scorer.card is None:

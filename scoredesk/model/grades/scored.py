@@ -20,7 +20,7 @@ from scoredesk.core.values import Values
 from scoredesk.data.dataset import Dataset
 from scoredesk.model.bands import even_bands
 from scoredesk.model.card import current_card
-from scoredesk.model.scored_rows import Scorer, population
+from scoredesk.model.scored_rows import KeyedModel, population
 from scoredesk.project.fitted_model import Model
 from scoredesk.project.freshness import current_model
 from scoredesk.project.recalibration import Adjust
@@ -114,7 +114,7 @@ def scored_samples(
 ) -> dict[Sample, Scored]:
     """The current card on each open sample, restated to any population rate."""
     card, model = current_card(project), current_model(project)
-    scorer = Scorer.of(project)
+    scorer = KeyedModel.of(project)
     rows = dataset.condensed(project, (scorer.key,), progress)
     outcome, samples = population(project, rows), rows.assignment(project)
     scores, found = scorer.scores(project, rows), {}
