@@ -137,11 +137,11 @@ class Regression:
         raise Separation(columns[moving].tolist())
 
     def maximum(self, columns: Ints, start: Floats | None = None) -> Point:
-        """As `fit`, but with a prior where there would be no maximum."""
+        """As `fit`, but with a prior where there would be no maximum, or no single one."""
         start = self.null.beta[columns] if start is None else start
         try:
             return self.fit(columns, start)
-        except Separation:
+        except (Separation, np.linalg.LinAlgError):
             return replace(self, penalised=True).fit(columns, start)
 
     def estimates(self, point: Point) -> list[Estimate]:

@@ -9,7 +9,9 @@ from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
 import scoredesk as sd
-from tests.modelling import loans
+from scoredesk.model.regression import Regression
+from scoredesk.model.screening import screen
+from tests.modelling import binned, loans
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -43,6 +45,14 @@ def test_each_variables_worth_is_that_of_a_refit():
     assert table.loc["debt", "wald_chi2"] == pytest.approx(wald, rel=1e-4)
     steps = project.steps()[["training", "validation"]].to_numpy()
     assert steps == pytest.approx(np.array([ginis("age"), both]))
+
+
+def test_a_trial_on_a_variable_and_its_twin_shares_the_coefficient():
+    project, dataset = binned(loans().assign(twin=lambda rows: rows["age"]))
+    regression = Regression(screen(project, dataset).design(["age", "twin"]), lambda: None)
+    alone = regression.maximum(np.array([0, 1])).beta[1]
+    both = regression.maximum(np.array([0, 1, 2])).beta[1:]
+    assert both.sum() == pytest.approx(alone, rel=0.01)
 
 
 def test_the_worth_of_a_sealed_sample_is_not_given():

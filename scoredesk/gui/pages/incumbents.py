@@ -12,7 +12,7 @@ from scoredesk.runtime.parallel import Progress
 def add_incumbent(
     session: Session,
     column: str,
-    failed: Callable[[ScoreDeskError], object],
+    failed: Callable[[ScoreDeskError], object] | None = None,
     higher_is_safer: bool | None = None,
 ) -> None:
     before, dataset = session.project, session.dataset

@@ -94,6 +94,13 @@ def assert_matrix_is_at_the_threshold(analyst, frame):
     return threshold, recall
 
 
+def test_a_column_that_cannot_be_an_incumbent_is_refused_in_words(analyst, tmp_path):
+    analyst.open(saved(tmp_path, loans()))
+    table = analyst.go_to("Evaluate").sources.table
+    analyst.tick(table, "home", "Column")
+    assert "'home'" in analyst.window.banner.text
+
+
 def test_bankloans_columns_give_the_known_aucs(analyst, shared_data, tmp_path):
     with pytest.warns(UserWarning, match="labels"):
         sd.read_table(shared_data / "bankloan.sav").to_csv(tmp_path / "bank.csv", index=False)

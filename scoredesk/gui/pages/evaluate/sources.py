@@ -231,7 +231,7 @@ class Sources(QObject):
             others = {other: safer for other, safer in self._unsaved.items() if other != name}
             self._set("_unsaved", others | {name: False} if on else others)
         elif on:
-            add_incumbent(session, name, session.tasks.failed.emit)
+            add_incumbent(session, name)
         else:
             session.commit("remove incumbent", remove_incumbent(session.project, name))
 
@@ -240,7 +240,7 @@ class Sources(QObject):
         if session.project.target is None:
             self._set("_unsaved", self._unsaved | {name: safer})
         else:
-            add_incumbent(session, name, session.tasks.failed.emit, safer)
+            add_incumbent(session, name, higher_is_safer=safer)
 
     def _check_box(self, text: str, tip: str) -> QCheckBox:
         box = QCheckBox(text)

@@ -59,6 +59,8 @@ class VariablesTab(Tab):
         self.work.change(f"{use}", partial(set_use, names=self.selected, use=use))
 
     def open_bins(self, index: QModelIndex | None = None) -> None:
+        if index is None and not self.selected:  # the command may outlast the selection
+            return
         name = self.selected[0] if index is None else self.table.source.items[index.row()]
         self.work.session.page_wanted.emit(PageId.BINS)
         self.work.session.variable_wanted.emit(name)
