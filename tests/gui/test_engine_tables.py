@@ -241,8 +241,9 @@ def test_a_changed_table_offers_the_recount(analyst, hands, table, server):
     assert_counts(hands, table[:9000])
 
 
-def test_random_actions_count_all_the_rows(analyst, hands, table, home):  # noqa: F811
-    monkey, whole = Monkey(analyst, int(os.environ.get("SCOREDESK_SEED", 1))), dataset_of(table)
+def test_random_actions_count_all_the_rows(analyst, hands, table, home, tmp_path):  # noqa: F811
+    monkey = Monkey(analyst, int(os.environ.get("SCOREDESK_SEED", 1)), tmp_path)
+    whole = dataset_of(table)
     checked = 0
     for step in range(600 if FULL_RUNS else 40):
         monkey.act()

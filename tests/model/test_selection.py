@@ -120,7 +120,7 @@ def test_a_variable_that_drifts_within_the_training_period_is_flagged_or_dropped
     project = fit(*work, max_psi=0.25)
     assert verdict(project, "debt").status is Status.UNSTABLE
     assert verdict(project, "age").psi < 0.05
-    assert project.model.psi_between.endswith("day 2018-07-02")
+    assert project.model.psi_between == "the training rows before 2018-07-02 and the rest, by day"
 
 
 def test_stability_falls_back_on_the_validation_sample_but_never_the_test_sample():
