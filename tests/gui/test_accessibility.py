@@ -1,6 +1,7 @@
 from itertools import pairwise
 
 import pytest
+import shiboken6
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import (
     QTabBar,
     QTableView,
     QWidget,
+    QWidgetItem,
 )
 
 from scoredesk.gui.shell.page_list import PAGES
@@ -110,3 +112,14 @@ def test_every_dialog(analyst, command):
     analyst.window.commands[command].trigger()
     analyst.settle()
     assert faults_of(analyst, analyst.window.findChild(Dialog)) == []
+
+
+def test_tab_holds_no_layout_item(analyst, sample_path):
+    """PySide would keep it after Qt had deleted it, and closing the project could then crash."""
+    analyst.open(sample_path)
+    analyst.choose_target("creditability")
+    for title in PAGES:
+        analyst.go_to(title)
+        analyst.press("Tab")
+        analyst.press("Tab")
+    assert not [one for one in shiboken6.getAllValidWrappers() if isinstance(one, QWidgetItem)]

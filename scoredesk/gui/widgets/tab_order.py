@@ -26,15 +26,19 @@ def controls(parent: QWidget) -> Iterator[QWidget]:
 
 
 def _children(parent: QWidget) -> list[QWidget]:
-    if (layout := parent.layout()) is not None:
-        return list(_laid_out(layout))
     widgets = [child for child in parent.children() if isinstance(child, QWidget)]
+    if (layout := parent.layout()) is not None:
+        return list(_laid_out(layout, widgets))
     return sorted(widgets, key=lambda child: (child.y(), child.x()))
 
 
-def _laid_out(layout: QLayout) -> Iterator[QWidget]:
-    for item in filter(None, map(layout.itemAt, range(layout.count()))):
-        if (widget := item.widget()) is not None:
-            yield widget
-        elif (inner := item.layout()) is not None:
-            yield from _laid_out(inner)
+def _laid_out(layout: QLayout, widgets: list[QWidget]) -> Iterator[QWidget]:
+    """Not by `itemAt`, whose wrappers outlive the items that Qt deletes, and corrupt the heap."""
+    inner = [child for child in layout.children() if isinstance(child, QLayout)]
+    parts: list[QWidget | QLayout] = [*widgets, *inner]
+    places = {layout.indexOf(part): part for part in parts}
+    for place in sorted(places.keys() - {-1}):
+        if isinstance(part := places[place], QLayout):
+            yield from _laid_out(part, widgets)
+        else:
+            yield part

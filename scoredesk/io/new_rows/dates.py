@@ -71,7 +71,7 @@ class DateReader:
         self._lost += int(counts[lost].sum())
         examples = text.filter(lost)[:_EXAMPLES].to_pylist()
         self._examples = list(dict.fromkeys(self._examples + examples))[:_EXAMPLES]
-        return np.append(stamps.to_numpy(zero_copy_only=False), np.datetime64("NaT"))[places]
+        return np.append(stamps.to_numpy(zero_copy_only=False), np.datetime64("NaT", "s"))[places]
 
     def _settle(self, shown: set[bool]) -> None:
         """A date such as 13/01/2024 shows an order, which the other dates must not contradict."""

@@ -116,12 +116,12 @@ class SettingsForm(QWidget):
             form({one.title: self.fields[name] for name, one in group.items()})
             for group in (_SELECTION, _POINTS)
         )
-        for layout in (self._selection, points):
+        widest = self.fontMetrics().horizontalAdvance("Max correlation")
+        for layout, group in ((self._selection, _SELECTION), (points, _POINTS)):
             layout.setVerticalSpacing(3)
-            for at in range(layout.rowCount()):
-                caption = layout.itemAt(at, layout.ItemRole.LabelRole)
-                if caption and (widget := caption.widget()):
-                    widget.setMinimumWidth(self.fontMetrics().horizontalAdvance("Max correlation"))
+            for name in group:
+                if caption := layout.labelForField(self.fields[name]):
+                    caption.setMinimumWidth(widest)
         tip = "Such as 300-850. Each fit then finds the base points and the PDO that span it."
         self.range = Text("Any", self._set_range, tip)
         add_field(points, "Score range", self.range)
