@@ -83,7 +83,9 @@ def outputs_of(project: Project, request: Request) -> tuple[Outputs, Scorer]:
     extras = request.extras if request.format == "sql" else possible
     if request.format == "pmml":  # whose evaluators show the points themselves
         extras = Extras(extras.probability, extras.grade, extras.decision, False, extras.reasons)
-    wanted = ScoreColumns(extras.points, extras.reasons, extras.decision, request.bin_names, extras.grade)
+    wanted = ScoreColumns(
+        extras.points, extras.reasons, extras.decision, request.bin_names, extras.grade
+    )
     named = {f"bin_{one.name}": one.bins.labels for one in model.terms if request.bin_names}
     scorer = Scorer(project, wanted)
     if extras.probability and not possible.probability:

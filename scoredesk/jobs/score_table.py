@@ -145,7 +145,9 @@ def score_into_table(
         extras.reasons,
     )
     held = tuple(source.headers.values())
-    request = Request("sql", server.dialect, _ROWS, extras=wanted, columns=held, bin_names=extras.bins)
+    request = Request(
+        "sql", server.dialect, _ROWS, extras=wanted, columns=held, bin_names=extras.bins
+    )
     if dataset is None and project.data.rows:
         with suppress(ScoreDeskError):  # the export's notice then says so
             dataset = open_data(project, progress)
