@@ -2,7 +2,9 @@
 Eight variables are counted on a grid. Each size is run once, in a process of its own, whose peak
 memory is given. Binning takes in opening the files and drawing the sample. The 100,000,000 rows are
 five links to each file, so their sample has five rows of each account. optbinning's
-`BinningProcessSketch` is given 100,000 of the rows from memory, and its time is scaled up.
+`BinningProcessSketch` is given 100,000 of the rows from memory, and its time is scaled up in two
+ways: all of it, and only the part that counts, since its solving does not grow with the rows. The
+second is the fairer to it.
 """
 
 import multiprocessing
@@ -89,13 +91,16 @@ def run():
                 os.link(file, large / f"{copy}-{file.name}")
         found = {20: apart(whole_job, small), 100: apart(whole_job, large)}
         counting, solving = apart(peer_seconds, small / "0.parquet")
-    yield {
-        "job": "Bin 20,000,000 rows by 20",
-        "ours": found[20][0],
-        "peer": "optbinning BinningProcessSketch",
-        "peer_seconds": counting * PARTS * PART_ROWS / PEER_ROWS + solving,
-        "target": 100,
-    }
+    scale = PARTS * PART_ROWS / PEER_ROWS
+    scaled = {"whole time": (counting + solving) * scale, "counting": counting * scale + solving}
+    for what, seconds in scaled.items():
+        yield {
+            "job": "Bin 20,000,000 rows by 20",
+            "ours": found[20][0],
+            "peer": f"optbinning BinningProcessSketch, its {what} scaled up",
+            "peer_seconds": seconds,
+            "target": 100,
+        }
     for millions, (*times, memory) in found.items():
         steps = zip(("Bin", "Fit", "Evaluate", "In all"), (*times, sum(times)), strict=True)
         yield {

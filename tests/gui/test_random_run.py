@@ -7,6 +7,7 @@ import shutil
 import numpy as np
 import psutil
 import pytest
+from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication
 
@@ -40,6 +41,8 @@ def check_counts(session):
 
 
 def footprint():
+    # The widgets of a project that was just closed wait for the event loop to delete them.
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     return_freed_memory()  # as the application does every few seconds
     return psutil.Process().memory_info().rss / 2**20, len(QApplication.allWidgets())
