@@ -27,6 +27,11 @@ def check_qt_can_start(on_screen: bool = True) -> None:
         platform = "xcb"
     if on_screen and platform == "xcb" and not os.environ.get("DISPLAY"):
         raise ScoreDeskError("There is no display for the window. See `scoredesk --help`.")
+    check_system_libraries(platform)
+
+
+def check_system_libraries(platform: str) -> None:
+    """Load Qt and one of its Linux platforms, such as xcb, without opening a display."""
     spec = find_spec("PySide6")
     qt = Path(spec.origin).parent / "Qt" if spec and spec.origin else Path()
     needed = [qt / "lib" / "libQt6Widgets.so.6", qt / "plugins/platforms" / f"libq{platform}.so"]
@@ -34,8 +39,9 @@ def check_qt_can_start(on_screen: bool = True) -> None:
         try:
             ctypes.CDLL(str(library))
         except OSError as error:
+            cause = error.__cause__ or error  # the application folder's loader wraps the real one
             raise ScoreDeskError(
-                f"Qt lacks a system library ({str(error).partition(':')[0]}). "
+                f"Qt lacks a system library ({str(cause).partition(':')[0]}). "
                 f"On Debian or Ubuntu, run `sudo apt-get install {_DEBIAN}`. "
                 f"On Fedora, run `sudo dnf install {_FEDORA}`."
             ) from error
