@@ -53,7 +53,8 @@ def whole_job(folder):
     project.evaluate()
     times.append(time.perf_counter())
     assert len(project.project.model.terms) == 14
-    return *np.diff(times), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    return *np.diff(times).tolist(), peak
 
 
 def peer_seconds(file):
