@@ -60,6 +60,8 @@ Python {platform.python_version()}; {versions}.
 
 
 def duration(seconds):
+    if seconds >= 999.5:
+        return f"{seconds:,.0f} s"
     return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
 
 

@@ -1,7 +1,6 @@
 """A folder of Parquet files with an account number, 20 made-up variables and a target, on DuckDB.
 Eight variables are counted on a grid. Each size is run once, in a process of its own, whose peak
-memory is given. Binning takes in opening the files and drawing the sample. The 100,000,000 rows are
-five links to each file, so their sample has five rows of each account. optbinning's
+memory is given. Binning takes in opening the files and drawing the sample. optbinning's
 `BinningProcessSketch` is given 100,000 of the rows from memory, and its time is scaled up in two
 ways: all of it, and only the part that counts, since its solving does not grow with the rows. The
 second is the fairer to it.
@@ -14,6 +13,7 @@ import tempfile
 import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -71,9 +71,8 @@ def peer_seconds(file):
     return counting, time.perf_counter() - start - counting
 
 
-def write(folder):
-    for number in range(PARTS):
-        part(number).to_parquet(folder / f"{number}.parquet", row_group_size=125_000)
+def write(folder, number):
+    part(number).to_parquet(folder / f"{number}.parquet", row_group_size=125_000)
 
 
 def apart(job, *given):
@@ -83,15 +82,13 @@ def apart(job, *given):
 
 def run():
     with tempfile.TemporaryDirectory() as home:
-        small, large = Path(home, "small"), Path(home, "large")
-        small.mkdir()
-        large.mkdir()
-        apart(write, small)
-        for file in small.iterdir():
-            for copy in range(5):
-                os.link(file, large / f"{copy}-{file.name}")
-        found = {20: apart(whole_job, small), 100: apart(whole_job, large)}
-        counting, solving = apart(peer_seconds, small / "0.parquet")
+        folder, found, written = Path(home), {}, 0
+        for parts in (PARTS, 5 * PARTS):
+            with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as writers:
+                list(writers.map(partial(write, folder), range(written, parts)))
+            os.sync()  # or writing them out would go on while the job is timed
+            found[parts], written = apart(whole_job, folder), parts
+        counting, solving = apart(peer_seconds, folder / "0.parquet")
     scale = PARTS * PART_ROWS / PEER_ROWS
     scaled = {"whole time": (counting + solving) * scale, "counting": counting * scale + solving}
     for what, seconds in scaled.items():
