@@ -520,20 +520,6 @@ def test_spark_connect(spark, card, tmp_path):
     assert soon(lambda: not spark.busy())
 
 
-def test_spark_starts_again_after_its_java_has_died(spark):
-    """The last, since the fixture's session goes with it."""
-    engine, java = server_at(agree("spark")), spark.session.sparkContext._gateway.proc
-
-    def kill(*_):
-        if java.poll() is None and spark.busy():
-            java.kill()
-            java.wait()
-
-    with warnings.catch_warnings(action="ignore"), pytest.raises(EngineError):
-        engine.fetch(spark.slow, kill)
-    assert engine.fetch("SELECT 7 AS x").to_pydict() == {"x": [7]}
-
-
 @pytest.mark.parametrize(
     ("server", "target", "keywords"),
     [
@@ -557,3 +543,17 @@ def test_later_rows_are_monitored_where_they_lie(server, monkeypatch, target, ke
     if target == "bad":
         counted = project.calibrate(table, engine=server.address, slope=True)
         assert counted.project.scaling == project.calibrate(both, slope=True).project.scaling
+
+
+def test_spark_starts_again_after_its_java_has_died(spark):
+    """The last, since the fixture's session goes with it."""
+    engine, java = server_at(agree("spark")), spark.session.sparkContext._gateway.proc
+
+    def kill(*_):
+        if java.poll() is None and spark.busy():
+            java.kill()
+            java.wait()
+
+    with warnings.catch_warnings(action="ignore"), pytest.raises(EngineError):
+        engine.fetch(spark.slow, kill)
+    assert engine.fetch("SELECT 7 AS x").to_pydict() == {"x": [7]}

@@ -48,7 +48,7 @@ def test_statsmodels_finds_no_move_left(monkeypatch, seed, small_work):
     for left_out in (one for one in model.selection_results if not one.kept):
         binning = project.variables[left_out.name].binning
         woe = binning.tally.woe[binning.bins.assign(dataset.predictor(project, left_out.name))]
-        p_value = float(np.squeeze(peer.score_test(exog_extra=woe[:, None]).pvalue))
+        p_value = float(np.squeeze(peer.score_test(exog_extra=woe[:, None])[1]))
         larger = sm.GLM(frame.bad, x.assign(new=woe), family)
         if left_out.status is Status.WRONG_SIGN:
             assert larger.fit().params["new"] > 0
