@@ -51,7 +51,8 @@ def introduction():
 
 `python -m tests.benchmarks` writes this page; it needs the `test` and `bench` extras and the public
 data. Each ratio is of two jobs timed side by side in one process. A time is the least of repeated
-runs after a first that warms up, unless its section says otherwise.
+runs after a first that warms up, unless its section says otherwise. The machine is shared, and its
+speed varies about twofold. Each section is a run of its own, so compare times only within one.
 
 Measured on {named[1] if named else platform.processor()}, {os.cpu_count()} cores, \
 {psutil.virtual_memory().total / 2**30:.0f} GiB, {platform.system()}, \

@@ -3,8 +3,9 @@ variables with a date, and 16,000 rows of 6,000. A drag is the 90th percentile o
 other actions the worst of several. A stall is the longest that a 2 ms timer waited during the job.
 Each page and tab is timed at its first showing, and a page's tabs by the worst of them.
 
-Replacing an open project misses its limit: the garbage collector then makes one full pass, which is
-what frees the old project's rows.
+Many figures lie near their limits, and fall on either side as the machine's speed varies. Replacing
+an open project misses by most: the garbage collector then makes one full pass, which is what frees
+the old project's rows.
 """
 
 import os
