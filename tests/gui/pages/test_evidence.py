@@ -34,6 +34,11 @@ def iv(hands, cuts):
     return hands.recount(replace(hands.bins, cuts=tuple(cuts), homes=()))["IV"].sum()
 
 
+def test_no_sample_is_mentioned_before_there_is_a_target(analyst, sample_path):
+    analyst.open(sample_path)
+    assert not analyst.go_to("Bins").panel.sample.isVisible()
+
+
 def test_the_price_shows_during_a_drag_and_under_the_pointer(analyst, hands):
     rows, cuts = hands.rows(), hands.bins.cuts
     exact = {"max_bins": 8, "min_share": hands.variable.binning.min_share, "trend": "monotonic"}

@@ -75,6 +75,7 @@ class Panel(QWidget):
             control.setToolTip(plain_tip(commands[command].toolTip()))
         sample = editor.session.sample
         self.sample = label(f"The bootstrap resamples {sample}.", "muted", True)
+        self.sample.hide()
         rounding = row(self.buttons["round"], self.step)
         rounding.setStretch(0, 1)
         rounding.setStretch(1, 1)
